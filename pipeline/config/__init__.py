@@ -1,0 +1,67 @@
+"""Step 1: from YAML or a dict to a checked `Config`."""
+
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from ..errors import KillgateError
+from . import document
+from .document import Document
+from .inputs import FILE_COLUMN, Column, Input, Labels, Predictions, Threshold
+from .model import Config
+from .rules import Rule
+from .values import explain
+
+__all__ = [
+    "FILE_COLUMN",
+    "Column",
+    "Config",
+    "ConfigSource",
+    "Document",
+    "Input",
+    "Labels",
+    "Predictions",
+    "Rule",
+    "Threshold",
+    "read_document",
+    "validate",
+]
+
+ConfigSource = str | PathLike[str] | Mapping[str, Any]
+
+
+def read_document(source: ConfigSource, overrides: Sequence[str] = ()) -> Document:
+    if isinstance(source, Mapping):
+        found = document.from_mapping(source)
+    elif not Path(source).exists():
+        raise KillgateError(
+            f"There is no config at {Path(source).as_posix()}. Give its path, or write one with "
+            "`killgate init LABELS PREDICTIONS`."
+        )
+    else:
+        found = document.read(Path(source))
+    if not isinstance(found.content, dict):
+        hint = " Use plain colons, not full-width ones (：)." if "：" in str(found.content) else ""
+        raise KillgateError(f"{found.name} must be a map of labels, predictions and classes.{hint}")
+    for assignment in overrides:
+        found.override(assignment)
+    # Below the top level, null is a name like any other.
+    for key, value in found.content.items():
+        if value in ("null", "~"):
+            found.content[key] = None
+    return found
+
+
+def validate(found: Document) -> Config:
+    try:
+        config = Config.model_validate(found.content)
+    except ValidationError as error:
+        messages = dict(map(explain, reversed(error.errors())))
+        raise KillgateError(
+            *(found.problem(*item) for item in reversed(messages.items()))
+        ) from None
+    config._document = found
+    return config

@@ -1,0 +1,178 @@
+"""YAML as plain text, lists and maps, with the line that each key stands on."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from .. import limits
+from ..errors import KillgateError
+
+KeyPath = tuple[str, ...]
+
+_BACKSLASH = (
+    "In double quotes a backslash starts an escape: write a Windows path or a pattern in "
+    "single quotes, as in 'D:\\new\\labels.csv'."
+)
+_SYNTAX_HINTS = {
+    "escape": _BACKSLASH,
+    "\\t": "Indent with spaces, not tabs.",
+    "alias": 'Put a * in quotes: "*".',
+}
+
+
+@dataclass
+class Document:
+    """Scalars stay as written, so that NO, 001 and 1.10 are names. An empty value is None."""
+
+    name: str
+    content: Any = None
+    lines: dict[KeyPath, int] = field(default_factory=dict)
+    overrides: dict[str, str] = field(default_factory=dict)
+
+    def problem(self, path: Sequence[str], message: str) -> str:
+        key = ".".join(path)
+        if any(f"{key}.".startswith(f"{override}.") for override in self.overrides):
+            return f"--set {key}: {message}"
+        known = (self.lines.get(tuple(path[:end])) for end in range(len(path), 0, -1))
+        line = next(filter(None, known), None)
+        place = f"{self.name}, line {line}" if line else self.name
+        return f"{place}: {key}: {message}" if key else f"{place}: {message}"
+
+    def override(self, assignment: str) -> None:
+        key, equals, value = assignment.partition("=")
+        key = key.strip()
+        if not equals or not key:
+            raise KillgateError(f"--set {assignment}: write KEY=VALUE, as in output=out.")
+        node, rest = self.content, key
+        while True:
+            # A key that is there wins over splitting, so a class may be called 0.5mm.
+            present = (name for name in node if f"{rest}.".startswith(f"{name}."))
+            head = max(present, key=len, default=rest.partition(".")[0])
+            if head == rest:
+                break
+            if node.get(head) is None:
+                node[head] = {}
+            node, rest = node[head], rest[len(head) + 1 :]
+            if not isinstance(node, dict):
+                raise KillgateError(f"--set {key}: {head} holds no keys; set it as a whole.")
+        node[head] = parse(value, f"--set {key}").content
+        self.overrides[key] = value
+
+
+def read(path: Path) -> Document:
+    name = path.as_posix()
+    try:
+        with path.open("rb") as file:
+            data = file.read(limits.CONFIG_BYTES + 1)
+        if len(data) > limits.CONFIG_BYTES:
+            raise _too_large(name)
+        return parse(data.decode("utf-8-sig"), name)
+    except UnicodeDecodeError:
+        raise KillgateError(
+            f"{name} is not UTF-8 text. Save it again with the encoding UTF-8 "
+            "(in Notepad: Save as, then Encoding)."
+        ) from None
+    except OSError as error:
+        raise KillgateError(f"{name} can't be read: {error.strerror}.") from None
+
+
+def parse(text: str, name: str) -> Document:
+    document = Document(name)
+    try:
+        root = yaml.compose(text, Loader=yaml.BaseLoader)
+        document.content = _Builder(document).build(root, ()) if root else None
+    except yaml.MarkedYAMLError as error:
+        raise KillgateError(_syntax_problem(error, text, name)) from None
+    except yaml.YAMLError as error:
+        raise KillgateError(f"{name} is not valid YAML: {str(error).splitlines()[0]}.") from None
+    except RecursionError:
+        raise KillgateError(f"{name} is nested too deeply, or an alias holds itself.") from None
+    return document
+
+
+def from_mapping(content: Mapping[str, Any]) -> Document:
+    return Document("config", _as_text(content))
+
+
+def _as_text(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {_as_text(key): _as_text(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_as_text(item) for item in value]
+    if isinstance(value, bool):
+        return str(value).lower()
+    return None if value is None else str(value)
+
+
+def _too_large(name: str) -> KillgateError:
+    return KillgateError(f"{name} is over the limit of 1 MB for a config, with aliases expanded.")
+
+
+def _syntax_problem(error: yaml.MarkedYAMLError, text: str, name: str) -> str:
+    said = ", ".join(filter(None, [error.context, error.problem]))
+    marks = [mark.line + 1 for mark in (error.context_mark, error.problem_mark) if mark]
+    lines = " to ".join(map(str, dict.fromkeys(marks)))
+    hint = next((hint for sign, hint in _SYNTAX_HINTS.items() if sign in said), "")
+    if not hint and "：" in text:
+        hint = "A key ends with a plain colon and a space, not a full-width one (：)."
+    return f"{name}, line {lines}: not valid YAML: {said}. {hint}".strip()
+
+
+class _Builder:
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.size = 0
+
+    def build(self, node: yaml.Node, path: KeyPath) -> Any:
+        self.size += 1 + (len(node.value) if isinstance(node, yaml.ScalarNode) else 0)
+        if self.size > limits.CONFIG_BYTES:
+            raise _too_large(self.document.name)
+        if isinstance(node, yaml.MappingNode):
+            return self._mapping(node, path)
+        if isinstance(node, yaml.SequenceNode):
+            return [self.build(item, path) for item in node.value]
+        assert isinstance(node, yaml.ScalarNode)
+        is_path = path[-1:] in {
+            ("path",),
+            ("names",),
+            ("inspected",),
+            ("image_folder",),
+            ("output",),
+        }
+        if is_path and node.style == '"' and not node.value.isprintable() and "\\" in _source(node):
+            raise self._error(node, _BACKSLASH)
+        return node.value if node.value or node.style else None
+
+    def _mapping(self, node: yaml.MappingNode, path: KeyPath) -> dict[str, Any]:
+        merged: dict[str, Any] = {}
+        own: dict[str, Any] = {}
+        for key_node, value_node in node.value:
+            key = self.build(key_node, ())
+            if not isinstance(key, str):
+                raise self._error(key_node, "a key must be a name.")
+            if key in own:
+                first = self.document.lines[(*path, key)]
+                raise self._error(key_node, f"{key} is given twice (first on line {first}).")
+            if key == "<<":
+                merged |= self._merged(value_node, path)
+                continue
+            self.document.lines[(*path, key)] = key_node.start_mark.line + 1
+            own[key] = self.build(value_node, (*path, key))
+        return merged | own
+
+    def _merged(self, node: yaml.Node, path: KeyPath) -> dict[str, Any]:
+        value = self.build(node, path)
+        maps = value if isinstance(value, list) else [value]
+        if not all(isinstance(item, dict) for item in maps):
+            raise self._error(node, "<< takes a map, or a list of maps.")
+        return {key: item for mapping in reversed(maps) for key, item in mapping.items()}
+
+    def _error(self, node: yaml.Node, message: str) -> KillgateError:
+        return KillgateError(f"{self.document.name}, line {node.start_mark.line + 1}: {message}")
+
+
+def _source(node: yaml.Node) -> str:
+    return (node.start_mark.buffer or "")[node.start_mark.pointer : node.end_mark.pointer]

@@ -1,0 +1,232 @@
+"""The whole config, and the checks that span its sections."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    BeforeValidator,
+    Field,
+    PlainValidator,
+    PrivateAttr,
+    field_validator,
+    model_validator,
+)
+
+from ..errors import choices, quoted
+from ..names import fold
+from .document import Document
+from .inputs import BOX_FORMATS, AnyColumn, Input, Labels, Predictions
+from .rules import Rule, parse_rules
+from .values import BadKey, Cost, Name, Names, PathText, Rate, Section, Text, as_list
+
+Language = Literal["en", "zh-TW", "zh-CN"]
+Languages = Annotated[
+    list[Language],
+    BeforeValidator(as_list, json_schema_input_type=list[Language] | Language),
+    Field(min_length=1, max_length=2),
+]
+
+
+def _slices_by_name(value: Any) -> Any:
+    if isinstance(value, dict):
+        return value
+    if not all(isinstance(name, str) for name in as_list(value)):
+        raise ValueError("give a list of column names, or a map of name to column.")
+    return {name: name for name in as_list(value)}
+
+
+Slices = Annotated[
+    dict[Name, AnyColumn],
+    BeforeValidator(
+        _slices_by_name, json_schema_input_type=dict[str, AnyColumn] | list[Name] | Name
+    ),
+]
+
+
+class ClassLists(Section):
+    good: Names = Field(description="The good classes; [] for a model that only sorts defects.")
+    defects: Names | None = Field(default=None, description="All the defects, most severe first.")
+    reject: Names = Field(
+        default=[], description="What the model writes for a reject with no type."
+    )
+    review: Names = Field(default=[], description="What the model writes when a person decides.")
+    groups: dict[Name, Names] = Field(default={}, description="A map of name to defects.")
+    borderline: Names = Field(default=[], description="Labels for which either verdict is fine.")
+
+    @model_validator(mode="after")
+    def _one_meaning_each(self) -> Self:
+        # A label and a prediction may share a word: NG for both, or unsure for both.
+        compatible = [{"defects", "reject"}, {"borderline", "review"}, {"borderline", "reject"}]
+        seen: list[tuple[str, str]] = []
+        for key in ("good", "defects", "borderline", "reject", "review"):
+            for name in getattr(self, key) or []:
+                for other in (other for folded, other in seen if folded == fold(name)):
+                    if {key, other} not in compatible:
+                        raise BadKey(f"{quoted(name)} is already in classes.{other}.", key)
+                seen.append((fold(name), key))
+        return self
+
+
+class Production(Section):
+    defect_rate: Rate = Field(description="The share of the line's parts that are defective.")
+    overkill_cost: Cost | None = Field(
+        default=None, description="The cost of rejecting a good part."
+    )
+    miss_cost: Cost | None = Field(
+        default=None, description="The cost of passing a defective part."
+    )
+
+
+class Config(Section):
+    labels: Labels = Field(description="Where the true classes are.")
+    predictions: Predictions = Field(description="Where the model's answers are.")
+    baseline: Predictions | None = Field(
+        default=None, description="The production model's answers."
+    )
+    classes: ClassLists = Field(description="Which classes are good, and which are defects.")
+    inspected: PathText | None = Field(
+        default=None, description="All the samples: a folder of images, or a text file of ids."
+    )
+    slices: Slices = Field(default={}, description="Columns to break the figures down by.")
+    unit: AnyColumn | None = Field(
+        default=None, description="The column that groups samples into parts."
+    )
+    production: Production | None = Field(
+        default=None, description="Projects the rates to the line."
+    )
+    image_folder: PathText | None = Field(
+        default=None, description="The folder that ids are relative to."
+    )
+    iou: float = Field(default=0.5, gt=0, le=1, description="The overlap at which two boxes match.")
+    gates: Annotated[tuple[Rule, ...], PlainValidator(parse_rules, json_schema_input_type=Any)] = (
+        Field(default=(), description="Limits on the figures, in the shape of the results.")
+    )
+    output: PathText = Field(default="reports", description="The folder for the reports.")
+    title: Text | None = Field(default=None, description="Heads the reports.")
+    metadata: dict[str, Any] = Field(
+        default={}, description="Anything to show in the reports' head."
+    )
+    language: Languages = Field(default=["en"], description="One language, or two side by side.")
+    engine: Literal["duckdb", "spark"] = Field(
+        default="duckdb", description="What does the row work."
+    )
+    memory_limit: str | None = Field(
+        default=None, description="Such as 4GB; the rest spills to disk."
+    )
+
+    _document: Document = PrivateAttr()
+
+    @property
+    def document(self) -> Document:
+        return self._document
+
+    @property
+    def models(self) -> dict[str, Predictions]:
+        both = {"predictions": self.predictions, "baseline": self.baseline}
+        return {role: model for role, model in both.items() if model}
+
+    @property
+    def inputs(self) -> dict[str, Labels | Predictions]:
+        return {"labels": self.labels, **self.models}
+
+    @property
+    def has_boxes(self) -> bool:
+        return self.labels.has_boxes and self.predictions.has_boxes
+
+    @property
+    def has_repeats(self) -> bool:
+        return any(source.repeated == "worst" for source in self.inputs.values())
+
+    @property
+    def reads_boxes(self) -> bool:
+        return any(source.has_boxes for source in self.inputs.values())
+
+    @property
+    def pictures(self) -> Path | None:
+        """The folder that ids are relative to."""
+        if self.image_folder:
+            return Path(self.image_folder)
+        inputs = [s.path[0] for s in self.inputs.values() if s.format in {None, "folder"}]
+        folders = map(Path, filter(None, [self.inspected, *inputs]))
+        return next(filter(Path.is_dir, folders), None)
+
+    def has_review(self, model: Predictions) -> bool:
+        return bool(self.classes.review or model.review_threshold)
+
+    @field_validator("labels", "predictions", "baseline")
+    @classmethod
+    def _boxes_list_only_defects(cls, source: Input) -> Input:
+        if not source.has_boxes:
+            return source
+        for key in ("id", "class_", "where", "box", "score", "probabilities"):
+            if source.format in BOX_FORMATS and key in source.model_fields_set:
+                raise BadKey(f"{source.format} has no columns; leave it out.", key.rstrip("_"))
+        absent = "good" if isinstance(source, Labels) else "pass"
+        for key, value in {"missing": absent, "repeated": "worst"}.items():
+            if key in source.model_fields_set and getattr(source, key) != value:
+                raise BadKey(f"is always {value} for boxes; leave it out.", key)
+        return source.model_copy(update={"missing": absent, "repeated": "worst"})
+
+    @field_validator("memory_limit")
+    @classmethod
+    def _a_size(cls, size: str) -> str:
+        if not re.fullmatch(r"\d+(\.\d+)? ?[MGT]i?B", size, re.IGNORECASE):
+            raise ValueError(f"{quoted(size)} is not a size, like 500MB or 4GB.")
+        return size
+
+    @model_validator(mode="after")
+    def _sections_agree(self) -> Self:
+        self._check_samples_are_known()
+        for role, model in self.models.items():
+            self._check_model(role, model)
+        if self.gates:
+            self._check_guards()
+        return self
+
+    def _check_samples_are_known(self) -> None:
+        if self.labels.missing == "good" and not self.classes.good:
+            raise BadKey("needs a class, for the samples with no label.", "classes", "good")
+        if self.inspected or self.labels.format == "coco":
+            return
+        only_defects = self.labels.missing == "good" and self.predictions.missing == "pass"
+        if only_defects or self.reads_boxes:
+            raise BadKey(
+                "this key is required: a good sample leaves no trace in these inputs. Give a "
+                "folder of the images, or a text file with one id a line.",
+                "inspected",
+            )
+
+    def _check_model(self, role: str, model: Predictions) -> None:
+        good = set(map(fold, self.classes.good))
+        if not good and (model.threshold or model.missing == "pass"):
+            raise BadKey(f"needs a class, for the samples that {role} passes.", "classes", "good")
+        offered = set(map(fold, model.probabilities))
+        if offered and (len(offered) < len(model.probabilities) or offered <= good):
+            raise BadKey("name each class once, a defect among them.", role, "probabilities")
+        if offered and good and not offered & good:
+            raise BadKey("names no class of classes.good.", role, "probabilities")
+        if len(model.id or [1]) != len(self.labels.id or [1]):
+            raise BadKey("must have as many columns as labels.id.", role, "id")
+        valid = [*self.slices, *(["class"] if model.names_defects else [])]
+        for key in ("threshold", "review_threshold"):
+            threshold = getattr(model, key)
+            if threshold and threshold.by and threshold.by not in valid:
+                message = f"{quoted(threshold.by)} is not in slices. {choices(threshold.by, valid)}"
+                raise BadKey(message, role, key, "by")
+
+    def _check_guards(self) -> None:
+        """A model must not pass by declining to decide."""
+        capped = {rule.path for rule in self.gates if rule.side == "max" and rule.blocking}
+        if self.has_review(self.predictions) and ("review_rate",) not in capped:
+            raise BadKey(
+                "a model could pass by sending everything to review. Add a blocking gate "
+                "such as review_rate: {max: 10%}.",
+                "gates",
+            )
+        if self.predictions.missing == "reject" and ("audit", "missing_predictions") not in capped:
+            raise BadKey(
+                "with missing: reject, a model could pass by not answering. Add a blocking gate "
+                "such as audit: {missing_predictions: {max: 0}}.",
+                "gates",
+            )

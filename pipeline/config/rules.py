@@ -1,0 +1,69 @@
+"""The `gates` section: a tree that mirrors the results, with a limit at each leaf."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, Literal
+
+from pydantic import Field, ValidationError
+
+from .values import BadKey, Confidence, Limit, Quantity, Section, explain
+
+Side = Literal["max", "min"]
+
+
+class Limits(Section):
+    max: Limit | None = Field(default=None, description="The highest value that passes.")
+    min: Limit | None = Field(default=None, description="The lowest value that passes.")
+    confidence: Confidence | None = Field(
+        default=None,
+        description="The one-sided exact bound at this confidence must meet the limit too.",
+    )
+    skip_below: int = Field(default=0, ge=0, description="Skip members with a smaller denominator.")
+    blocking: bool = Field(default=True, description="Whether the gate counts towards the verdict.")
+
+
+@dataclass(frozen=True)
+class Rule:
+    path: tuple[str, ...]
+    side: Side
+    limit: Quantity
+    confidence: Fraction | None
+    skip_below: int
+    blocking: bool
+
+
+def parse_rules(tree: Any) -> tuple[Rule, ...]:
+    return () if tree == {} else tuple(_walk(tree, ()))
+
+
+def _walk(node: Any, path: tuple[str, ...]) -> Iterator[Rule]:
+    if not isinstance(node, dict) or not node:
+        example = node if isinstance(node, str) else "5%"
+        shape = f"{{max: {example}}} or {{min: {example}}}"
+        raise BadKey(f"give {shape if path else 'a map of figures to limits'}.", *path)
+    # Told by the values, not the keys, so that a class may be called max.
+    if path and not all(isinstance(child, dict) for child in node.values()):
+        yield from _rules(node, path)
+        return
+    for key, child in node.items():
+        yield from _walk(child, (*path, key))
+
+
+def _rules(node: dict[str, Any], path: tuple[str, ...]) -> Iterator[Rule]:
+    for key, value in node.items():
+        if value is None and key in Limits.model_fields:
+            raise BadKey("has no value.", *path, key)
+    try:
+        limits = Limits.model_validate(node)
+    except ValidationError as error:
+        inner, message = explain(error.errors()[0])
+        if inner[0] not in Limits.model_fields:
+            message += f" If {inner[0]} is a figure, give it a limit: {{max: ...}}."
+        raise BadKey(message, *path, *inner) from None
+    if limits.max is None and limits.min is None:
+        raise BadKey("needs a max or a min.", *path)
+    sides: dict[Side, Quantity | None] = {"max": limits.max, "min": limits.min}
+    for side in sorted(sides, key=lambda key: list(node).index(key) if key in node else 0):
+        if limit := sides[side]:
+            yield Rule(path, side, limit, limits.confidence, limits.skip_below, limits.blocking)

@@ -1,0 +1,79 @@
+"""The one error that users see, and the wording that its messages share."""
+
+import errno
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from difflib import get_close_matches
+
+EXAMPLES = 5
+DISK_FULL = (
+    "The disk is full. Free some space for the output folder and for the temporary folder, or "
+    "point TMPDIR (TEMP on Windows) at a larger disk."
+)
+
+
+class KillgateError(Exception):
+    """The run could not be evaluated. Each problem says what, where and how to fix it."""
+
+    def __init__(self, *problems: str) -> None:
+        self.problems = list(dict.fromkeys(problems))
+        super().__init__(*self.problems)
+
+    def __str__(self) -> str:
+        return "\n\n".join(self.problems)
+
+
+class Problems(list[str]):
+    """Gathers problems, so that one run reports all that it can find."""
+
+    @contextmanager
+    def gathering(self) -> Iterator[None]:
+        try:
+            yield
+        except KillgateError as error:
+            self.extend(error.problems)
+
+    def stop_if_any(self) -> None:
+        if self:
+            raise KillgateError(*self)
+
+
+def fault(summary: str, examples: Sequence[str], fix: str) -> str:
+    return "\n".join([summary, *(f"  {line}" for line in examples[:EXAMPLES]), f"  Fix: {fix}"])
+
+
+def counted(number: int, noun: str) -> str:
+    plural = "es" if noun.endswith(("s", "x")) else "s"
+    return f"{number:,} {noun}{'' if number == 1 else plural}"
+
+
+def quoted(value: str, width: int = 120) -> str:
+    return repr(value if len(value) <= width else value[:width] + "...")
+
+
+def listed(values: Iterable[str], most: int = 30) -> str:
+    names = list(values)
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(quoted(name, 60) for name in names[:most]) + rest if names else "none"
+
+
+def choices(wrong: str, valid: Iterable[str]) -> str:
+    """The nearest valid name, if one is near, and the valid names."""
+    names = list(valid)
+    nearest = get_close_matches(wrong.lower()[:100], names, n=1)
+    guess = f"Did you mean {quoted(nearest[0])}? " if nearest else ""
+    return f"{guess}There are: {listed(names)}."
+
+
+@contextmanager
+def explained_os_errors() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno == errno.ENOSPC:
+            raise KillgateError(DISK_FULL) from None
+        if isinstance(error, FileNotFoundError) and error.filename:
+            raise KillgateError(f"There is no file at {error.filename}.") from None
+        raise KillgateError(
+            f"{error.filename or 'A file'} can't be used: {error.strerror or error}."
+        ) from None

@@ -1,0 +1,8 @@
+"""Sizes past which input is refused."""
+
+CLASSES = 1_000
+SLICE_VALUES = 10_000
+# Each value of a slice has a whole matrix in results.json.
+SLICE_MATRIX_CELLS = 50_000_000
+CONFIG_BYTES = 2**20
+LINE_BYTES = 16 * 2**20
