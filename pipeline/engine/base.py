@@ -1,0 +1,30 @@
+"""What the row work needs from an engine."""
+
+from pathlib import Path
+from typing import Any, Protocol
+
+from ..errors import KillgateError
+
+
+class UnreadableRows(KillgateError):
+    """The engine stopped on a file's content."""
+
+
+class Engine(Protocol):
+    """Runs SQL in DuckDB's dialect, with two functions of its own.
+
+    `tidy(text)` trims white space and applies Unicode NFC. `to_number(text)` gives a finite
+    double, or NULL.
+    """
+
+    def rows(self, sql: str) -> list[tuple[Any, ...]]:
+        """The result of a query. Callers keep it small."""
+
+    def view(self, name: str, sql: str) -> None:
+        """Names a query, to be run on each use."""
+
+    def table(self, name: str, sql: str) -> None:
+        """Runs a query and keeps its result in the engine."""
+
+    def export(self, sql: str, path: Path) -> None:
+        """Writes an ordered query as UTF-8 CSV, with no header."""

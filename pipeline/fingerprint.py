@@ -1,0 +1,112 @@
+"""What a verdict was made from: the version, the config and every file read."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from . import files
+from .config import Config
+from .config.inputs import Format
+from .errors import KillgateError
+from .version import VERSION
+
+Fingerprint = dict[str, Any]
+
+
+def sources(config: Config, given: Iterable[str] = ()) -> dict[Path, Format]:
+    """The files and folders that a run reads, but for the roles `given` as DataFrames."""
+    found: dict[Path, Format] = {}
+    for role, source in config.inputs.items():
+        if role not in given:
+            found |= dict.fromkeys(files.data_files(role, source), files.format_of(role, source))
+        if isinstance(source.names, str):
+            found[Path(source.names)] = "csv"
+    if config.inspected:
+        found.setdefault(Path(config.inspected), "folder")
+    return found
+
+
+def fingerprint(
+    config: Config, digests: dict[str, str], images: Iterable[Path] = ()
+) -> Fingerprint:
+    """`images` are those that were opened for their size."""
+    # Where the reports go doesn't change what they say.
+    effective = {key: value for key, value in config.document.content.items() if key != "output"}
+    return {
+        "killgate": VERSION,
+        "config": hashlib.sha256(json.dumps(effective).encode()).hexdigest(),
+        "files": digests,
+        "images": {path.as_posix(): file_digest(path) for path in images},
+    }
+
+
+def digests(found: dict[Path, Format]) -> dict[str, str]:
+    return {
+        path.as_posix(): _folder_digest(path, kind) if path.is_dir() else file_digest(path)
+        for path, kind in found.items()
+    }
+
+
+def frame_digests(frames: Mapping[str, Any]) -> dict[str, str]:
+    found = {}
+    for role, frame in frames.items():
+        from pandas.util import hash_pandas_object
+
+        digest = hashlib.sha256(repr(list(frame.columns)).encode())
+        for _, column in frame.items():
+            hashable = column.astype(str) if column.dtype == object else column
+            digest.update(hash_pandas_object(hashable, categorize=False).to_numpy().tobytes())
+        found[frame_name(role)] = digest.hexdigest()
+    return found
+
+
+def frame_name(role: str) -> str:
+    return f"the {role} DataFrame"
+
+
+def stamps(paths: Iterable[Path]) -> dict[Path, tuple[int, int]]:
+    stats = {path: path.stat() for path in paths if not path.is_dir()}
+    return {path: (stat.st_size, stat.st_mtime_ns) for path, stat in stats.items()}
+
+
+def refuse_changes(before: dict[Path, tuple[int, int]]) -> None:
+    """A file that is still being written would be judged in one state and signed in another."""
+    for path, stamp in stamps(before).items():
+        if stamp != before[path]:
+            raise KillgateError(
+                f"{path.as_posix()} changed during the run. Run again when it is complete."
+            )
+
+
+def file_digest(path: Path) -> str:
+    digest = hashlib.sha256()
+    with path.open("rb", buffering=0) as file:
+        # Large pieces, so that a thread that hashes seldom waits for the interpreter.
+        while piece := file.read(2**23):
+            digest.update(piece)
+    return digest.hexdigest()
+
+
+def _folder_digest(folder: Path, kind: Format) -> str:
+    """Of a folder of images only the names are read; of annotations, the content too."""
+    digest = hashlib.sha256()
+    for name in files.members(folder, kind):
+        content = b"" if kind == "folder" else (folder / name).read_bytes()
+        digest.update(f"{name}\0{len(content)}\0".encode(errors="replace") + content)
+    return digest.hexdigest()
+
+
+def differences(stored: Fingerprint, now: Fingerprint) -> list[str]:
+    changed = []
+    if stored["killgate"] != now["killgate"]:
+        changed.append(f"they were made by killgate {stored['killgate']}, and this is {VERSION}")
+    if stored["config"] != now["config"]:
+        changed.append("the config, or a --set, differs")
+    before, after = stored["files"] | stored["images"], now["files"] | now["images"]
+    for name in before | after:
+        if before.get(name) != after.get(name):
+            how = "is new" if name not in before else "changed" if name in after else "is gone"
+            changed.append(f"{name} {how}")
+    return changed

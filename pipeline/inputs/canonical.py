@@ -1,0 +1,224 @@
+"""From a reader's table to the one shape that the tally reads, with the checks on each row."""
+
+from dataclasses import dataclass, field
+
+from ..config import FILE_COLUMN, Column, Config, Input, Labels, Predictions
+from ..engine import sql
+from ..errors import quoted
+from ..names import fold, spelling
+from .table import Table
+
+# Joins the parts of a composite id. Unlike "/", it keeps (a/b, c) apart from (a, b/c).
+ID_JOINT = "\x1f"
+CORNERS = ("x1", "y1", "x2", "y2")
+_PATTERN_FIX = "correct the value or the pattern. A backslash in the value is matched as /."
+
+
+@dataclass(frozen=True)
+class Check:
+    """A condition that no row may meet. `shown` is the cell to print."""
+
+    what: str
+    column: str
+    shown: str
+    condition: str
+    fix: str
+
+
+@dataclass
+class Shape:
+    """The canonical columns of one input: `id`, `kept`, and those that it has of `class`,
+    `good_index`, `score`, `unit`, `slice_N` and the corners of a box.
+
+    `cells` are computed from the table, and `derived` from the cells. `stored` names a table
+    that holds the result already.
+    """
+
+    role: str
+    table: Table
+    cells: dict[str, str] = field(default_factory=dict)
+    derived: dict[str, str] = field(default_factory=dict)
+    checks: list[Check] = field(default_factory=list)
+    headings: dict[str, str] = field(default_factory=dict)
+    stored: str = ""
+
+    def has(self, name: str) -> bool:
+        return name in self.cells or name in self.derived
+
+    def offers(self, column: Column) -> bool:
+        return column.column == FILE_COLUMN or self.table.has(column.column)
+
+    def query(self, *, numbered: bool = False) -> str:
+        if self.stored:
+            return f"SELECT * FROM {self.stored}"
+        query = self.table.numbered if numbered else self.table.sql
+        faulty = sql.any_of(check.condition for check in self.checks)
+        for layer in (self.cells, self.derived, {"faulty": f"coalesce({faulty}, FALSE)"}):
+            added = "".join(f", {value} AS {name}" for name, value in layer.items())
+            query = f"SELECT *{added} FROM ({query}) AS layer"
+        return query
+
+    def raw(self, column: Column) -> str:
+        return "file" if column.column == FILE_COLUMN else self.table.column(column.column)
+
+    def add_cell(self, name: str, column: Column, clean: str) -> None:
+        """`clean` is the SQL for the value, with {} for the cell."""
+        value = self.raw(column)
+        self.headings[name] = column.column
+        if column.pattern:
+            # A pattern that itself looks for a backslash sees the value as written.
+            whole = f"tidy({value})" if "\\\\" in column.pattern else _as_id(value)
+            value = f"nullif(regexp_extract({whole}, {sql.text(column.pattern)}, 1), '')"
+            self.cells[f"{name}_part"] = value
+            what = f"a value that doesn't match the pattern {quoted(column.pattern)}"
+            self.add_check(what, column, f"{name}_part IS NULL", _PATTERN_FIX)
+        self.cells[name] = clean.replace("{}", value)
+
+    def add_check(self, what: str, column: Column, condition: str, fix: str) -> None:
+        self.checks.append(Check(what, column.column, self.raw(column), condition, fix))
+
+    def add_key(self, name: str, column: Column, noun: str) -> None:
+        self.add_cell(name, column, f"nullif({_as_id('{}')}, '')")
+        if not column.pattern:
+            self.add_check(
+                f"a blank {noun}", column, f"{name} IS NULL", "fill it in, or remove the row."
+            )
+        broken = f"contains({name}, chr(10)) OR contains({name}, chr(13))"
+        self.add_check(f"a line break in the {noun}", column, broken, "look for a stray quote.")
+
+    def add_number(self, name: str, column: Column, noun: str) -> None:
+        self.add_cell(name, column, "to_number({})")
+        what = f"a {noun} that isn't a finite number"
+        self.add_check(what, column, f"{name} IS NULL", "write a number, such as 0.93 or 0,93.")
+
+
+def _as_id(value: str) -> str:
+    return f"replace(tidy({value}), chr(92), '/')"
+
+
+def class_column(source: Input) -> Column | None:
+    if isinstance(source, Labels):
+        return source.class_ or Column(column="label")
+    assert isinstance(source, Predictions)
+    if source.probabilities or not source.names_defects:
+        return None
+    return source.class_ or Column(column="prediction")
+
+
+def id_columns(source: Input) -> list[Column]:
+    return source.id or [Column(column="id")]
+
+
+def columns_by_key(role: str, source: Input) -> list[tuple[str, Column]]:
+    """The columns that an input must have, each with the key that names it."""
+    found = [("id", column) for column in id_columns(source)]
+    found += [("class", column) for column in [class_column(source)] if column]
+    found += [("box", column) for column in source.box or []]
+    found += [("where", Column(column=name)) for name in source.where]
+    if isinstance(source, Predictions):
+        found += [("score", column) for column in [source.score] if column]
+        found += [("probabilities", column) for column in source.probabilities.values()]
+    return [(f"{role}.{key}", column) for key, column in found]
+
+
+def attributes(config: Config) -> dict[str, tuple[str, Column]]:
+    """The canonical columns that may come from any input, each with its key."""
+    found = {
+        f"slice_{index}": (f"slices.{name}", column)
+        for index, (name, column) in enumerate(config.slices.items())
+    }
+    return found | ({"unit": ("unit", config.unit)} if config.unit else {})
+
+
+def add_attribute(shape: Shape, name: str, column: Column) -> None:
+    if name == "unit":
+        shape.add_key(name, column, "unit")
+    else:
+        shape.add_cell(name, column, "coalesce(nullif(tidy({}), ''), '(blank)')")
+
+
+def listing_shape(table: Table) -> Shape:
+    shape = Shape("inspected", table, {"kept": "TRUE"})
+    shape.add_key("id", Column(column="id"), "id")
+    return shape
+
+
+def input_shape(config: Config, role: str, source: Input, table: Table) -> Shape:
+    shape = Shape(role, table, {"kept": _where(source, table)})
+    _add_id(shape, id_columns(source))
+    if column := class_column(source):
+        # Classes are few, so their spelling is settled in Python, once for each.
+        shape.add_cell("class", column, "{}" if column.pattern else "coalesce({}, '')")
+    if source.box:
+        _add_box(shape, source.box)
+    if isinstance(source, Predictions) and source.score:
+        _add_score(shape, source.score)
+    if isinstance(source, Predictions) and source.probabilities:
+        _add_probabilities(shape, config, source)
+    return shape
+
+
+def _where(source: Input, table: Table) -> str:
+    tests = ["TRUE"]
+    for name, values in source.where.items():
+        cell = "file" if name == FILE_COLUMN else table.column(name)
+        plain = [spelling(value).lower() for value in values]
+        accepted = [*plain, *(f"{value}.0" for value in plain if value.isdigit())]
+        tests.append(f"lower(tidy(coalesce({cell}, ''))) IN ({sql.texts(accepted) or 'NULL'})")
+    return f"coalesce({' AND '.join(tests)}, FALSE)"
+
+
+def _add_id(shape: Shape, columns: list[Column]) -> None:
+    parts = [f"id_{index}" for index in range(len(columns))]
+    for part, column in zip(parts, columns, strict=True):
+        shape.add_key(part, column, "id")
+    shape.derived["id"] = f" || chr({ord(ID_JOINT)}) || ".join(parts)
+    shape.headings["id"] = ", ".join(column.column for column in columns)
+
+
+def _add_score(shape: Shape, column: Column) -> None:
+    shape.add_number("score", column, "score")
+    # 1,234 is a decimal in most files, but may be a thousand in one that also has 0.5.
+    cell = "score_part" if column.pattern else shape.raw(column)
+    thousand = sql.text("^ *-?[1-9][0-9]{0,2},[0-9]{3} *$")
+    shape.derived["score_style"] = f"""CASE WHEN contains({cell}, '.') THEN 1
+        WHEN NOT contains({cell}, ',') THEN 0 WHEN regexp_matches({cell}, {thousand}) THEN 2 ELSE 0 END"""
+
+
+def _add_box(shape: Shape, columns: list[Column]) -> None:
+    for corner, column in zip(CORNERS, columns, strict=True):
+        shape.add_number(corner, column, "coordinate")
+    fix = "give the corners x1, y1, x2, y2, with x1 <= x2 and y1 <= y2; not a width and a height."
+    shape.add_check("a box that ends before it starts", columns[2], "x2 < x1 OR y2 < y1", fix)
+
+
+def _add_probabilities(shape: Shape, config: Config, source: Predictions) -> None:
+    cells = {name: f"p{index}" for index, name in enumerate(source.probabilities)}
+    for name, column in source.probabilities.items():
+        shape.add_number(cells[name], column, "probability")
+        outside = f"{cells[name]} NOT BETWEEN 0 AND 1.000001"
+        fix = "write probabilities, not logits or percentages."
+        shape.add_check("a probability outside 0 to 1", column, outside, fix)
+
+    lists = config.classes
+    good = [fold(name) for name in lists.good]
+    after_defects = [*map(fold, lists.reject), *map(fold, lists.review), *good]
+    defects = lists.defects or sorted(name for name in cells if fold(name) not in after_defects)
+    severity = {name: rank for rank, name in enumerate([*map(fold, defects), *after_defects])}
+    by_severity = sorted(cells, key=lambda name: severity.get(fold(name), -1))
+    passing = {
+        cells[name]: str(good.index(fold(name))) for name in by_severity if fold(name) in good
+    }
+    # With a threshold the score decides, and the classes only name the answer on each side.
+    named = [name for name in by_severity if not (source.threshold and fold(name) in good)]
+    shape.derived["class"] = _likeliest({cells[name]: sql.text(name) for name in named})
+    shape.headings["class"] = ", ".join(column.column for column in source.probabilities.values())
+    if passing:
+        shape.derived["score"] = f"round(1 - ({' + '.join(passing)}), 12) + 0"
+        shape.derived["good_index"] = _likeliest(passing)
+
+
+def _likeliest(answers: dict[str, str]) -> str:
+    """On a tie, the first."""
+    branches = " ".join(f"WHEN {cell} THEN {answer}" for cell, answer in answers.items())
+    return f"CASE greatest({', '.join([*answers, '0'])}) {branches} END"

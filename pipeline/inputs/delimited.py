@@ -1,0 +1,101 @@
+"""Delimited text. A clean UTF-8 file goes straight to the engine."""
+
+from collections import defaultdict
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from ..engine import DuckDB, sql
+from ..engine.duck import scan_csv
+from . import table
+from .layout import Layout, find_layout, records
+from .repair import Repair
+from .table import Request, Table
+from .text import copy_as_utf8, is_gzip, open_bytes, open_text
+
+
+def read(engine: DuckDB, request: Request) -> Table:
+    first = find_layout(request, request.files[0])
+    request = request.settled(dict(first.wanted))
+    layouts = {request.files[0]: first}
+    layouts |= {path: find_layout(request, path) for path in request.files[1:]}
+    if request.careful or not all(map(_suits_the_engine, layouts.values())):
+        repair = Repair(request)
+        mended = table.staged(
+            engine, first.header, request.needed, repair.rows(layouts), table.lines
+        )
+        return replace(mended, multiline_records=repair.multiline_records)
+
+    # Shards may order their columns differently, so only equal layouts share a scan.
+    scans: dict[Layout, dict[Path, Path]] = defaultdict(dict)
+    for path, layout in layouts.items():
+        direct = request.source.encoding == "utf-8" and layout.lines_above == request.source.header
+        if direct and not is_gzip(path):
+            scans[layout][path] = path
+        else:
+            scans[replace(layout, lines_above=0)][_body(engine, request, path, layout)] = path
+    queries = [_scan(layout, files) for layout, files in scans.items()]
+    columns = table.column_names(request.needed)
+    in_order = sql.union(
+        f"SELECT *, row_number() OVER () AS seen FROM ({query})" for query in queries
+    )
+    numbered = f"SELECT *, row_number() OVER (PARTITION BY file ORDER BY seen) AS position FROM ({in_order})"
+    return Table(
+        first.header, columns, sql.union(queries), numbered, partial(find_lines, request, layouts)
+    )
+
+
+def _suits_the_engine(layout: Layout) -> bool:
+    # In a file of one column, the engine can't tell an empty line from a blank value.
+    return layout.separator.isascii() and len(layout.separator) == 1 and len(layout.header) > 1
+
+
+def _body(engine: DuckDB, request: Request, path: Path, layout: Layout) -> Path:
+    """A UTF-8 copy of the rows alone. The engine's own `skip` counts records, not lines."""
+    with open_text(path, request.source.codec, request.role) as file:
+        for _ in range(layout.lines_above):
+            file.readline()
+        return copy_as_utf8(file, engine.new_file())
+
+
+def _scan(layout: Layout, files: dict[Path, Path]) -> str:
+    """Stops on an empty row or a record of several lines, so that `Repair` looks at them."""
+    fields = [f"f{index}" for index in range(len(layout.header))]
+    wanted = [fields[index] for _, index in layout.wanted]
+    empty = " AND ".join(
+        f"coalesce(trim({field}), '') IN ('', chr(9))" for field in wanted or fields
+    )
+    # Only a quote lets a record span lines, and a search for one is cheaper than this check.
+    spanning = [f"contains({field}, chr(10)) OR contains({field}, chr(13))" for field in fields]
+    doubts = [empty, *(spanning if any(map(_has_quotes, files)) else [])]
+    options = f"header = {bool(layout.lines_above)}, compression = 'none'"
+    names = [path.as_posix() for path in files.values()]
+    file = (
+        f"[{sql.texts(names)}][CAST(file_index AS BIGINT) + 1]" if names[1:] else sql.text(names[0])
+    )
+    cells = "".join(f", {field} AS c{index}" for index, field in enumerate(wanted))
+    return f"""
+        SELECT {file} AS file{cells}
+        FROM {scan_csv(files, dict.fromkeys(fields, "VARCHAR"), layout.separator, options)}
+        WHERE CASE WHEN {sql.any_of(doubts)} THEN error('needs a closer look') ELSE TRUE END"""
+
+
+def _has_quotes(path: Path) -> bool:
+    with open_bytes(path) as file:
+        return any(b'"' in piece for piece in iter(partial(file.read, 2**18), b""))
+
+
+def find_lines(
+    request: Request, layouts: dict[Path, Layout], file: str, positions: list[int]
+) -> dict[int, str]:
+    """The engine numbers records and passes over empty lines; people count lines."""
+    layout = layouts[Path(file)]
+    places = table.rows(file, positions)
+    with open_text(Path(file), request.source.codec, request.role) as text:
+        body = records(islice(text, layout.lines_above, None), layout.separator)
+        filled = islice((read for read, fields in body if fields), max(positions))
+        for position, read in enumerate(filled, 1):
+            if position in places:
+                places[position] = f"line {layout.lines_above + read}"
+    return places

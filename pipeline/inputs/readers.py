@@ -1,0 +1,30 @@
+"""Which reader reads a source. A new format is one function, and one line here."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from ..engine import DuckDB, Engine
+from . import delimited, excel, folder, json_rows, typed
+from .sources import Frames, Source
+from .table import Request, Table
+
+READERS: dict[str, Callable[[DuckDB, Request], Table]] = {
+    "csv": delimited.read,
+    "parquet": typed.read_parquet,
+    "json": json_rows.read,
+    "jsonl": json_rows.read,
+    "excel": excel.read,
+    "folder": folder.read,
+}
+
+
+def read(engine: Engine, source: Source, frames: Frames) -> Table:
+    assert isinstance(engine, DuckDB)
+    if source.format == "frame":
+        return typed.read_frame(engine, source.request, frames[source.request.role])
+    return READERS[source.format](engine, source.request)
+
+
+def read_inspected(engine: Engine, path: Path) -> Table:
+    assert isinstance(engine, DuckDB)
+    return folder.read_inspected(engine, path)

@@ -1,0 +1,84 @@
+"""Delimited text that the engine won't take as it is: read line by line, to mend it or say why."""
+
+import csv
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from pathlib import Path
+
+from ..errors import EXAMPLES, KillgateError, counted, fault
+from .header import is_empty
+from .layout import Layout, records
+from .table import Request
+from .text import bounded_lines, open_text
+
+# Put after the last line. An open quote swallows it.
+_END = "\ufdd0"
+
+
+@dataclass
+class Repair:
+    request: Request
+    multiline_records: int = 0
+    ragged_count: int = 0
+    ragged: list[str] = field(default_factory=list)
+    quotes: list[str] = field(default_factory=list)
+
+    def rows(self, layouts: dict[Path, Layout]) -> Iterator[list[object]]:
+        for path, layout in layouts.items():
+            yield from self._file_rows(path, layout)
+        if problems := list(self._problems()):
+            raise KillgateError(*problems)
+
+    def _file_rows(self, path: Path, layout: Layout) -> Iterator[list[object]]:
+        name, width = path.as_posix(), len(layout.header)
+        indexes = [index for _, index in layout.wanted]
+        # A separator at the end of the header makes a column with no name.
+        least = max(index for index, column in enumerate(layout.header) if column.strip()) + 1
+        line = layout.lines_above + 1
+        with open_text(path, self.request.source.codec, self.request.role) as file:
+            lines = chain(islice(bounded_lines(file, path), layout.lines_above, None), [_END])
+            try:
+                for read, fields in records(lines, layout.separator):
+                    start, line = line, layout.lines_above + read + 1
+                    if line - start > 1 and not self._is_one_record(name, start, fields, layout):
+                        continue
+                    if is_empty(fields) or fields == [_END] or fields == ["\x1a"]:
+                        continue
+                    if len(fields) == width or (len(fields) >= least and is_empty(fields[width:])):
+                        yield [name, start, *[fields[index] for index in indexes]]
+                        continue
+                    self.ragged_count += 1
+                    if self.ragged_count <= EXAMPLES:
+                        count = counted(len(fields), "field")
+                        self.ragged.append(f"{name}, line {start}: {count}, not {width}")
+            except csv.Error:
+                self.quotes.append(f"{name}, line {line}: a quote is never closed")
+
+    def _is_one_record(self, name: str, start: int, fields: list[str], layout: Layout) -> bool:
+        if fields[-1].endswith(_END):
+            self.quotes.append(f"{name}, line {start}: a quote is never closed")
+            return False
+        unquoted = list(filter(None, layout.separator.join(fields).split("\n")))
+        separators = {line.count(layout.separator) for line in unquoted}
+        if len(unquoted) > 1 and separators == {len(layout.header) - 1}:
+            self.quotes.append(f"{name}, line {start}: a quote takes in {len(unquoted)} whole rows")
+            return False
+        self.multiline_records += 1
+        return True
+
+    def _problems(self) -> Iterator[str]:
+        role = self.request.role
+        if self.ragged:
+            yield fault(
+                f"{role}: {counted(self.ragged_count, 'row')} with too few or too many fields.",
+                self.ragged,
+                "put quotes around a value that holds the separator. If it is the last row, the "
+                "file was cut off: write it again.",
+            )
+        if self.quotes:
+            yield fault(
+                f"{role}: {counted(len(self.quotes), 'stray quote')}.",
+                self.quotes,
+                'remove it, or write it twice inside a quoted value: "5"" scratch".',
+            )

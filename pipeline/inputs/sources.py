@@ -1,0 +1,107 @@
+"""Which inputs are read from the same place, and what each reading must find."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from .. import files
+from ..config import FILE_COLUMN, Config, Input, Predictions
+from ..errors import KillgateError, fault, quoted
+from ..fingerprint import frame_name
+from ..names import fold
+from . import excel
+from .canonical import attributes, class_column, columns_by_key
+from .table import Request
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Frames = Mapping[str, "pd.DataFrame"]
+
+
+@dataclass(frozen=True)
+class Source:
+    """Roles that share a source share one reading of it, so their rows line up."""
+
+    roles: list[str]
+    format: str
+    request: Request
+
+
+def find_sources(config: Config, frames: Frames) -> list[Source]:
+    paths = {r: [] if r in frames else files.data_files(r, s) for r, s in config.inputs.items()}
+    formats = {
+        r: "frame" if r in frames else files.format_of(r, s) for r, s in config.inputs.items()
+    }
+    origins = {
+        role: frozenset[object](
+            [id(frames[role])] if role in frames else map(Path.resolve, paths[role])
+        )
+        for role in config.inputs
+    }
+    sharing: dict[object, list[str]] = {}
+    for role, source in config.inputs.items():
+        if role != "labels" and origins[role] & origins["labels"]:
+            name = paths[role][0].as_posix() if paths[role] else frame_name(role)
+            if formats[role] != "excel" or _same_sheet(config, role, paths[role][0]):
+                _refuse_own_answers(config, role, name, formats[role])
+        reading = (source.encoding, source.separator, source.header, source.skip, source.sheet)
+        alone = role if source.has_boxes else None
+        sharing.setdefault((origins[role], formats[role], reading, alone), []).append(role)
+    return [
+        Source(roles, formats[roles[0]], _request(config, roles, paths[roles[0]]))
+        for roles in sharing.values()
+    ]
+
+
+def _request(config: Config, roles: list[str], paths: list[Path]) -> Request:
+    wanted = [pair for role in roles for pair in columns_by_key(role, config.inputs[role])]
+    optional = list(attributes(config).values()) if roles != ["baseline"] else []
+    # With every role in one table, a row needs no id to find its partner.
+    alone = len(roles) == len(config.inputs) and not config.inspected
+    if alone and not any(source.id for source in config.inputs.values()):
+        optional += [pair for pair in wanted if pair[0].endswith(".id")]
+        wanted = [pair for pair in wanted if not pair[0].endswith(".id")]
+    seen = {FILE_COLUMN}
+    needed: dict[str, str] = {}
+    extra: dict[str, str] = {}
+    for into, pairs in ((needed, wanted), (extra, optional)):
+        for key, column in pairs:
+            if fold(column.column) not in seen:
+                seen.add(fold(column.column))
+                into[column.column] = key
+    return Request(roles[0], config.inputs[roles[0]], paths, needed, extra)
+
+
+def _same_sheet(config: Config, role: str, path: Path) -> bool:
+    first = excel.sheet_names(path)[0]
+    return fold(config.labels.sheet or first) == fold(config.inputs[role].sheet or first)
+
+
+def _refuse_own_answers(config: Config, role: str, name: str, format_name: str) -> None:
+    labels, model = config.labels, config.models[role]
+    if _other_rows(labels, model):
+        return
+    truth = class_column(labels)
+    assert truth
+    answers = [class_column(model), model.score, *model.probabilities.values()]
+    # In these formats, the label and the prediction are one thing under two names.
+    same = {"prediction": "label"} if format_name in {*files.FOLDER_FORMATS, "coco"} else {}
+    for answer in filter(None, answers):
+        columns = {same.get(fold(c.column), fold(c.column)) for c in (answer, truth)}
+        if len(columns) == 1 and answer.pattern == truth.pattern:
+            summary = (
+                f"labels and {role} both read the column {quoted(truth.column)} of {name}, so the "
+                "model would score 100%."
+            )
+            raise KillgateError(fault(summary, [], f"point {role} at what the model answered."))
+
+
+def _other_rows(labels: Input, model: Predictions) -> bool:
+    """Whether `where` keeps the two roles apart."""
+    return any(
+        fold(first) == fold(second) and not set(map(fold, ours)) & set(map(fold, theirs))
+        for (first, ours), (second, theirs) in product(labels.where.items(), model.where.items())
+    )

@@ -1,0 +1,102 @@
+"""What a reader is asked for, and the one shape that every reader gives back."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+from ..config import Input
+from ..engine import DuckDB
+from ..errors import KillgateError, fault, listed, quoted
+from ..names import fold
+
+Places = Callable[[str, list[int]], dict[int, str]]
+
+
+def lines(_file: str, positions: list[int]) -> dict[int, str]:
+    return {position: f"line {position}" for position in positions}
+
+
+def rows(_file: str, positions: list[int]) -> dict[int, str]:
+    return {position: f"row {position}" for position in positions}
+
+
+@dataclass(frozen=True)
+class Table:
+    """`sql` selects `file` and a text column for each name in `columns`: the wanted part of
+    the `header`.
+
+    `numbered` adds `position`, which may be slow: it is run only to show where a fault is.
+    `places` words a file's positions for people.
+    """
+
+    header: Sequence[str]
+    columns: dict[str, str]
+    sql: str
+    numbered: str
+    places: Places = rows
+    multiline_records: int = 0
+
+    def has(self, name: str) -> bool:
+        return fold(name) in self.columns
+
+    def column(self, name: str) -> str:
+        return self.columns[fold(name)]
+
+
+@dataclass(frozen=True)
+class Request:
+    """`needed` and `optional` map a column's name to the config key that asks for it.
+
+    `careful` is set on a second try, after the engine stopped on a row.
+    """
+
+    role: str
+    source: Input
+    files: list[Path]
+    needed: dict[str, str]
+    optional: dict[str, str]
+    careful: bool = False
+
+    def holds_needed(self, header: Iterable[str]) -> bool:
+        return set(map(fold, header)) >= set(map(fold, self.needed))
+
+    def find(self, header: Sequence[str], file: str, hint: str = "") -> dict[str, int]:
+        """Where each wanted column stands in a file's header."""
+        folded = [fold(name) for name in header]
+        found, problems = {}, []
+        for name, key in (self.needed | self.optional).items():
+            if folded.count(fold(name)) == 1:
+                found[name] = folded.index(fold(name))
+            elif fold(name) in folded:
+                problems.append(f"{file} has two columns named {quoted(name)}. Rename one.")
+            elif name in self.needed:
+                there = listed(filter(None, header))
+                summary = f"{file} has no column {quoted(name)}. Its columns are: {there}."
+                problems.append(fault(summary, [], f"set {key} to one of them.{hint}"))
+        if problems:
+            raise KillgateError(*problems)
+        return found
+
+    def settled(self, found: Iterable[str]) -> Self:
+        """The first shard settles which optional columns there are; the others must agree."""
+        wanted = self.needed | self.optional
+        return replace(self, needed={name: wanted[name] for name in found}, optional={})
+
+
+def column_names(names: Iterable[str]) -> dict[str, str]:
+    return {fold(name): f"c{index}" for index, name in enumerate(names)}
+
+
+def staged(
+    engine: DuckDB,
+    header: Sequence[str],
+    names: Iterable[str],
+    cells: Iterable[Sequence[object]],
+    places: Places,
+) -> Table:
+    """A table of rows from Python, each the file, the position and then the cells."""
+    columns = column_names(names)
+    types = {"file": "VARCHAR", "position": "BIGINT"} | dict.fromkeys(columns.values(), "VARCHAR")
+    query = f"SELECT * FROM {engine.stage(types, cells)}"
+    return Table(header, columns, query, query, places)
