@@ -1,0 +1,124 @@
+"""The run's classes, and the code that stands for each in the engine.
+
+A lower code is more severe, so the worst of several rows is their minimum.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from .. import limits
+from ..config.model import ClassLists
+from ..errors import KillgateError, choices, quoted
+from ..names import fold, spelling
+
+REJECT = limits.CLASSES  # the defects are 0 and up
+REVIEW = REJECT + 1
+BORDERLINE = REJECT + 2
+GOOD = 3 * limits.CLASSES  # the first good class; the others count down
+
+
+@dataclass(frozen=True)
+class Classes:
+    lists: ClassLists
+    defects: list[str]
+
+    @property
+    def good(self) -> list[str]:
+        return self.lists.good
+
+    @cached_property
+    def names(self) -> dict[int, str]:
+        """By code, in the matrix's order."""
+        good = {GOOD - index: name for index, name in enumerate(self.good)}
+        return good | dict(enumerate(self.defects))
+
+    @cached_property
+    def label_codes(self) -> dict[str, int]:
+        codes = {fold(name): code for code, name in self.names.items()}
+        return codes | dict.fromkeys(map(fold, self.lists.borderline), BORDERLINE)
+
+    @cached_property
+    def prediction_codes(self) -> dict[str, int]:
+        codes = {fold(name): code for code, name in self.names.items()}
+        codes |= dict.fromkeys(map(fold, self.lists.reject), REJECT)
+        return codes | dict.fromkeys(map(fold, self.lists.review), REVIEW)
+
+    @cached_property
+    def groups(self) -> dict[str, list[int]]:
+        codes = {fold(name): code for code, name in enumerate(self.defects)}
+        for group, members in self.lists.groups.items():
+            for name in members:
+                if fold(name) not in codes:
+                    raise KillgateError(
+                        f"classes.groups.{group}: {quoted(name)} is not a defect of this run. "
+                        f"{choices(name, self.defects)} If it is real but has no samples, list all "
+                        "the defects in classes.defects."
+                    )
+        return {
+            group: sorted({codes[fold(name)] for name in members})
+            for group, members in self.lists.groups.items()
+        }
+
+
+@dataclass(frozen=True)
+class Axes:
+    """One model's matrix: its columns, and the column of each code."""
+
+    classes: Classes
+    typed: bool
+    has_review: bool
+
+    @classmethod
+    def of(cls, classes: Classes, *, untyped: bool, has_review: bool) -> "Axes":
+        # With one good class and one defect, a reject can only mean that defect.
+        return cls(
+            classes, not untyped or len(classes.good) == len(classes.defects) == 1, has_review
+        )
+
+    @cached_property
+    def rows(self) -> list[str]:
+        return list(self.classes.names.values())
+
+    @cached_property
+    def columns(self) -> list[str]:
+        lists = self.classes.lists
+        decided = (
+            self.rows if self.typed else [*lists.good, [*lists.reject, self._own("reject")][0]]
+        )
+        return [*decided, *[*lists.review, self._own("review")][: self.has_review]]
+
+    @cached_property
+    def column_of(self) -> dict[int, int]:
+        first_reject = len(self.classes.good)
+        columns = {
+            code: index if self.typed else min(index, first_reject)
+            for index, code in enumerate(self.classes.names)
+        }
+        return columns | {REJECT: first_reject, REVIEW: len(self.columns) - 1}
+
+    def _own(self, word: str) -> str:
+        return f"({word})" if word in self.rows else word
+
+
+def find_classes(lists: ClassLists, labels: Mapping[str, int], named: Iterable[str]) -> Classes:
+    """`labels` counts the labels' spellings. `named` are predicted classes that the config names."""
+    if lists.defects is not None:
+        defects = lists.defects
+    else:
+        by_use: Counter[str] = Counter()
+        for name, count in labels.items():
+            by_use[spelling(name)] += count
+        grouped = {fold(name): name for members in lists.groups.values() for name in members}
+        not_defects = set(map(fold, [*lists.good, *lists.borderline, *lists.review]))
+        shown: dict[str, str] = {}
+        for name in sorted(by_use, key=lambda name: (-by_use[name], name)):
+            shown.setdefault(fold(name), grouped.get(fold(name), name))
+        for name in named:
+            if fold(name) not in map(fold, lists.reject):
+                shown.setdefault(fold(name), grouped.get(fold(name), name))
+        defects = sorted(name for key, name in shown.items() if key not in not_defects)
+    if len(lists.good) + len(defects) > limits.CLASSES:
+        raise KillgateError(f"This run is over the limit of {limits.CLASSES:,} classes.")
+    return Classes(lists, defects)
