@@ -1,0 +1,1 @@
+"""Step 4: matrices and figures, as pure functions of the tally's counts."""

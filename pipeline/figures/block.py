@@ -1,0 +1,248 @@
+"""The figures block. The whole run, each slice and the baseline all get theirs here."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..tally.classes import Axes
+from ..tally.model import Counts, Ranking
+from .figure import (
+    Block,
+    Blocks,
+    Ints,
+    Members,
+    Plain,
+    Series,
+    Undefined,
+    count,
+    rate,
+    with_intervals,
+)
+from .matrices import crosstab
+
+
+@dataclass(frozen=True)
+class _Totals:
+    """Sums over a stack of matrices. A name in the plural has a column for each true class."""
+
+    matrices: Ints
+    axes: Axes
+
+    @property
+    def split(self) -> int:
+        """Where the defects start, in rows and in columns."""
+        return len(self.axes.classes.good)
+
+    @cached_property
+    def sizes(self) -> Ints:
+        return _sum(self.matrices)
+
+    @cached_property
+    def passes(self) -> Ints:
+        return _sum(self.matrices[:, :, : self.split])
+
+    @cached_property
+    def rejects(self) -> Ints:
+        return _sum(self.matrices[:, :, self.split : len(self.axes.columns) - self.axes.has_review])
+
+    @cached_property
+    def hits(self) -> Ints:
+        """Predicted as their own class; for an untyped model, given the right verdict."""
+        if self.axes.typed:
+            return np.diagonal(self.matrices, axis1=1, axis2=2)
+        return np.hstack([self.passes[:, : self.split], self.rejects[:, self.split :]])
+
+    @cached_property
+    def calls(self) -> Ints:
+        """Predicted as each class."""
+        if not self.axes.typed:
+            return self.hits
+        return _sum(self.matrices.transpose(0, 2, 1))[:, : len(self.axes.rows)]
+
+    @cached_property
+    def total(self) -> Ints:
+        return _sum(self.sizes)
+
+    def of_good(self, by_class: Ints) -> Ints:
+        return _sum(by_class[:, : self.split])
+
+    def of_defects(self, by_class: Ints) -> Ints:
+        return _sum(by_class[:, self.split :])
+
+
+def _sum(array: Ints) -> Ints:
+    summed: Ints = array.sum(axis=-1)
+    return summed
+
+
+def blocks(counts: Counts) -> dict[str, Block]:
+    """A block for each member, sorted."""
+    axes = counts.axes
+    members = {name: index for index, name in enumerate(sorted({cell[0] for cell in counts.cells}))}
+    rows = {code: index for index, code in enumerate(axes.classes.names)}
+    cells = [(members[m], rows[label], axes.column_of[p], n) for m, label, p, n in counts.cells]
+    matrices = crosstab(cells, (len(members), len(axes.rows), len(axes.columns)))
+    totals = _Totals(matrices, axes)
+
+    figures = _verdict_figures(totals) | _typed(axes, _agreement(totals))
+    rankings = [(counts.rankings or {}).get(name) for name in members]
+    figures |= _ranking_figures(totals, rankings)
+    if counts.lucky is not None:
+        lucky = np.array([counts.lucky.get(name, 0) for name in members])
+        figures["lucky_catches"] = count(lucky, figures["defective"].top)
+
+    defects, groups = _escapes(totals, counts, members)
+    tree = with_intervals(figures) | {
+        "matrix": Plain(
+            lambda: [
+                {"rows": axes.rows, "columns": axes.columns, "counts": m} for m in matrices.tolist()
+            ]
+        ),
+        "classes": Members({name: _class(totals, i, defects) for i, name in enumerate(axes.rows)}),
+        "groups": Members(
+            {
+                name: with_intervals(group)
+                for name, group in zip(axes.classes.groups, groups, strict=True)
+            }
+        ),
+    }
+    stack = Blocks(tree, len(members))
+    return {name: stack[index] for name, index in members.items()}
+
+
+def _verdict_figures(t: _Totals) -> dict[str, Series]:
+    good, defective = t.of_good(t.sizes), t.of_defects(t.sizes)
+    overkilled, missed, caught = (
+        t.of_good(t.rejects),
+        t.of_defects(t.passes),
+        t.of_defects(t.rejects),
+    )
+    reviewed = t.total - _sum(t.passes + t.rejects)
+    return {
+        "samples": count(t.total, t.total),
+        "good": count(good, t.total),
+        "defective": count(defective, t.total),
+        "overkilled": count(overkilled, good),
+        "overkill_rate": rate(overkilled, good),
+        "missed": count(missed, defective),
+        "miss_kill_rate": rate(missed, defective),
+        **_typed(t.axes, {"mistyped": count(caught - t.of_defects(t.hits), defective)}),
+        "reviewed": count(reviewed, t.total),
+        "review_rate": rate(reviewed, t.total),
+        "accuracy": rate(_sum(t.hits), t.total),
+        "defect_precision": rate(caught, caught + overkilled),
+        "defect_recall": rate(caught, defective),
+        "defect_f1": _f1(caught, defective, caught + overkilled),
+    }
+
+
+def _typed(axes: Axes, figures: dict[str, Series]) -> dict[str, Series]:
+    return figures if axes.typed else {key: series.undefined() for key, series in figures.items()}
+
+
+def _f1(hits: Ints, size: Ints, calls: Ints) -> Series:
+    return Series("share", 2 * hits, size + calls, size + calls - hits)
+
+
+def _agreement(t: _Totals) -> dict[str, Series]:
+    spans = t.sizes + t.calls
+
+    def mean_f1(weights: Ints) -> Series:
+        def exact(index: int) -> Fraction:
+            terms = zip(*(a[index].tolist() for a in (weights, t.hits, spans)), strict=True)
+            total = sum(
+                (Fraction(2 * w * hits, span) for w, hits, span in terms if span), Fraction()
+            )
+            return total / int(weights[index].sum())
+
+        top = (weights * (2 * t.hits / np.maximum(spans, 1))).sum(axis=1)
+        return Series("share", top, _sum(weights), t.total, exact)
+
+    chance = _sum(t.sizes * t.calls)
+    return {
+        "macro_f1": mean_f1((spans > 0).astype(np.int64)),
+        "weighted_f1": mean_f1(t.sizes),
+        "kappa": Series("signed", t.total * _sum(t.hits) - chance, t.total**2 - chance, t.total),
+    }
+
+
+def _ranking_figures(t: _Totals, rankings: list[Ranking | None]) -> dict[str, Series]:
+    good, defective = t.of_good(t.sizes), t.of_defects(t.sizes)
+    wins = np.array([ranking.wins if ranking else 0 for ranking in rankings])
+    precisions = np.array([ranking.precision_sum if ranking else 0 for ranking in rankings])
+    figures = {
+        "auroc": Series("share", wins, 2 * good * defective, t.total),
+        "average_precision": Series("share", precisions, defective, defective),
+    }
+    return figures if any(rankings) else {key: s.undefined() for key, s in figures.items()}
+
+
+def _escapes(
+    t: _Totals, counts: Counts, members: dict[str, int]
+) -> tuple[list[dict[str, Series]], list[dict[str, Series]]]:
+    """How many of each defect, and of each group, there were and got through."""
+    classes = t.axes.classes
+
+    def table(found: list[tuple[Any, ...]], width: int) -> tuple[Ints, Ints]:
+        both = np.zeros((2, len(members), width), dtype=np.int64)
+        for member, index, *numbers in found:
+            both[:, members[member], index] = numbers
+        return both[0], both[1]
+
+    def figures(sizes: Ints, missed: Ints) -> list[dict[str, Series]]:
+        return [
+            {"samples": count(n, t.total), "missed": count(k, n), "miss_kill_rate": rate(k, n)}
+            for n, k in zip(sizes.T, missed.T, strict=True)
+        ]
+
+    if counts.carried is not None and counts.pooled is not None:
+        return (
+            figures(*table(counts.carried, len(classes.defects))),
+            figures(*table(counts.pooled, len(classes.groups))),
+        )
+    membership = np.zeros((len(classes.defects), len(classes.groups)), dtype=np.int64)
+    for index, codes in enumerate(classes.groups.values()):
+        membership[codes, index] = 1
+    sizes, missed = t.sizes[:, t.split :], t.passes[:, t.split :]
+    return figures(sizes, missed), figures(sizes @ membership, missed @ membership)
+
+
+def _class(t: _Totals, index: int, defects: list[dict[str, Series]]) -> dict[str, Any]:
+    size, hits, calls = t.sizes[:, index], t.hits[:, index], t.calls[:, index]
+    if index < t.split:
+        overkilled = t.rejects[:, index]
+        kills = {
+            "samples": count(size, t.total),
+            "overkilled": count(overkilled, size),
+            "overkill_rate": rate(overkilled, size),
+        }
+    else:
+        kills = defects[index - t.split]
+    typed = {
+        "precision": rate(hits, calls),
+        "recall": rate(hits, size),
+        "f1": _f1(hits, size, calls),
+    }
+    against_rest = _typed(
+        t.axes, _one_vs_rest(hits, size - hits, calls - hits, t.total - size - calls + hits)
+    )
+    own = with_intervals(kills | _typed(t.axes, typed))
+    return own | {"one_vs_rest": against_rest if t.axes.typed else Undefined(against_rest)}
+
+
+def _one_vs_rest(tp: Ints, fn: Ints, fp: Ints, tn: Ints) -> dict[str, Series]:
+    return {
+        "tp": count(tp, tp + fn),
+        "fn": count(fn, tp + fn),
+        "fp": count(fp, fp + tn),
+        "tn": count(tn, fp + tn),
+        "accuracy": rate(tp + tn, tp + fn + fp + tn),
+        "overkill_rate": rate(fn, tp + fn),
+        "miss_kill_rate": rate(fp, fp + tn),
+        "specificity": rate(tn, fp + tn),
+        "npv": rate(tn, tn + fn),
+        "fdr": rate(fp, fp + tp),
+    }

@@ -1,0 +1,193 @@
+"""A figure is a number that knows what it was counted from, so that a gate can judge it exactly."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import statistics
+
+# count: k out of n. rate: k/n. share: another number from 0 to 1. signed: one from -1 to 1.
+Kind = Literal["count", "rate", "share", "signed", "ppm", "amount"]
+Ints = NDArray[np.int64]
+Tree = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Figure:
+    """`n` is the evidence: the samples that the figure rests on; None where that means nothing.
+
+    `changed` is, for the change of a kill rate, the samples that got worse and that got better.
+    """
+
+    kind: Kind
+    exact: Fraction | None
+    k: int | None = None
+    n: int | None = None
+    changed: tuple[int, int] | None = None
+
+    @classmethod
+    def count(cls, k: int, n: int | None = None) -> Self:
+        return cls("count", Fraction(k), k, n)
+
+    @property
+    def value(self) -> int | float | None:
+        if self.exact is None:
+            return None
+        return int(self.exact) if self.kind == "count" else float(self.exact)
+
+    @property
+    def has_bound(self) -> bool:
+        return self.kind == "rate" or self.changed is not None
+
+
+class Members(dict[str, Any]):
+    """Classes, groups or slice values: what "*" ranges over."""
+
+
+@dataclass(frozen=True)
+class Series:
+    """One figure for many blocks at once: `top` over `bottom`, or a count where that is None."""
+
+    kind: Kind
+    top: NDArray[Any]
+    bottom: Ints | None
+    n: Ints | None
+    exact: Callable[[int], Fraction] | None = None
+
+    def at(self, index: int) -> Figure:
+        if self.n is None:
+            return Figure(self.kind, None)
+        top, n = self.top[index].item(), int(self.n[index])
+        if self.bottom is None:
+            return Figure.count(top, n)
+        k = top if self.kind == "rate" else None
+        if not self.bottom[index]:
+            return Figure(self.kind, None, k, n)
+        if self.exact:
+            return Figure(self.kind, self.exact(index), k, n)
+        return Figure(self.kind, Fraction(top) / int(self.bottom[index]), k, n)
+
+    def values(self) -> list[Any]:
+        if self.bottom is None:
+            return list(self.top.tolist())
+        return _where_defined((self.top / np.maximum(self.bottom, 1)).tolist(), self.bottom)
+
+    def undefined(self) -> "Series":
+        """For a figure that this model can't have, however many samples there are."""
+        nothing = np.zeros_like(self.top, dtype=np.int64)
+        return replace(self, top=nothing, bottom=nothing, n=None)
+
+
+def count(k: Ints, n: Ints) -> Series:
+    return Series("count", k, None, n)
+
+
+def rate(k: Ints, n: Ints) -> Series:
+    return Series("rate", k, n, n)
+
+
+def _where_defined(values: list[Any], bottom: Ints) -> list[Any]:
+    for index in np.flatnonzero(bottom == 0).tolist():
+        values[index] = None
+    return values
+
+
+@dataclass(frozen=True)
+class Plain:
+    """Something that no gate can limit, for many blocks at once. Made only when asked for."""
+
+    make: Callable[[], list[Any]]
+
+    @cached_property
+    def items(self) -> list[Any]:
+        return self.make()
+
+
+class Undefined(dict[str, Any]):
+    """Figures that this model can't have. A gate finds no evidence in them; JSON shows null."""
+
+
+def with_intervals(tree: dict[str, Any]) -> dict[str, Any]:
+    def intervals(series: Series) -> Plain:
+        k, n = series.top, series.bottom
+        assert n is not None
+        return Plain(lambda: _where_defined(statistics.intervals(k, n).tolist(), n))
+
+    rates = {key: s for key, s in tree.items() if isinstance(s, Series) and s.kind == "rate"}
+    return tree | {"intervals": {key: intervals(series) for key, series in rates.items()}}
+
+
+@dataclass(frozen=True, eq=False)
+class Blocks:
+    """A tree of series. Computing over arrays keeps 5,000 lots as quick as five."""
+
+    tree: dict[str, Any]
+    size: int
+
+    def __getitem__(self, index: int) -> "Block":
+        return Block(self.tree, index, self)
+
+    @cached_property
+    def documents(self) -> list[Any]:
+        return self.documents_of(self.tree)
+
+    def documents_of(self, node: Any) -> list[Any]:
+        if isinstance(node, Series):
+            return node.values()
+        if isinstance(node, Plain):
+            return node.items
+        if isinstance(node, Undefined) or not node:
+            return [None if isinstance(node, Undefined) else {}] * self.size
+        columns = zip(*map(self.documents_of, node.values()), strict=True)
+        return [dict(zip(node, values, strict=True)) for values in columns]
+
+
+@dataclass(frozen=True, eq=False)
+class Block(Tree):
+    """One block of `Blocks`, or a part of one, as a map with `Figure` leaves."""
+
+    node: dict[str, Any]
+    index: int
+    whole: Blocks = field(repr=False)
+
+    def __getitem__(self, key: str) -> Any:
+        child = self.node[key]
+        if isinstance(child, Series):
+            return child.at(self.index)
+        if isinstance(child, Plain):
+            return child.items[self.index]
+        if isinstance(child, Members):
+            return Members(
+                {name: Block(tree, self.index, self.whole) for name, tree in child.items()}
+            )
+        return Block(child, self.index, self.whole)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.node)
+
+    def __contains__(self, key: object) -> bool:
+        return key in self.node
+
+    def __len__(self) -> int:
+        return len(self.node)
+
+    def document(self) -> Any:
+        if self.node is self.whole.tree:
+            return self.whole.documents[self.index]
+        return self.whole.documents_of(self.node)[self.index]
+
+
+def as_document(node: Any) -> Any:
+    """Plain values, as `results.json` holds them."""
+    if isinstance(node, Figure):
+        return node.value
+    if isinstance(node, Block):
+        return node.document()
+    if isinstance(node, dict):
+        return {key: as_document(child) for key, child in node.items()}
+    return node

@@ -1,0 +1,73 @@
+"""Bounds on a rate (Clopper-Pearson) and on a paired difference of rates (Tango, McNemar)."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import bdtr, betaincinv, ndtri
+
+_TWO_SIDED_95 = 0.975
+_MOST_SAMPLES = 10**13
+
+
+def upper_bound(k: int, n: int, confidence: float) -> float:
+    """One-sided and exact. For a lower bound, take 1 minus that of n - k."""
+    return 1.0 if k == n else float(betaincinv(k + 1, n - k, confidence))
+
+
+def intervals(k: NDArray[Any], n: NDArray[Any]) -> NDArray[np.float64]:
+    """Two-sided 95% intervals, a row of low and high for each k of n."""
+    # Many lots have the same counts, and each quantile takes microseconds.
+    pairs, places = np.unique(k + 1j * n, return_inverse=True)
+    hits, others = pairs.real, pairs.imag - pairs.real
+    low = np.where(hits > 0, betaincinv(np.maximum(hits, 1), others + 1, 1 - _TWO_SIDED_95), 0.0)
+    high = np.where(others > 0, betaincinv(hits + 1, np.maximum(others, 1), _TWO_SIDED_95), 1.0)
+    return np.stack([low, high], axis=1)[places]
+
+
+def paired_upper_bound(worse: int, better: int, n: int, confidence: float) -> float:
+    """Tango's score bound on (worse - better) / n. For a lower bound, swap them and negate."""
+    z = float(ndtri(confidence))
+    low, high = (worse - better) / n, 1.0
+    for _ in range(64):
+        middle = (low + high) / 2
+        # The likeliest share of samples that get better, if the true difference is `middle`.
+        slope = (2 * n - worse + better) * middle - worse - better
+        root = math.sqrt(max(slope**2 + 8 * n * better * middle * (1 - middle), 0))
+        improving = (root - slope) / (4 * n)
+        spread = math.sqrt(max(n * (2 * improving + middle * (1 - middle)), 0))
+        low, high = (middle, high) if n * middle - worse + better < z * spread else (low, middle)
+    return high
+
+
+def paired_interval(worse: int, better: int, n: int) -> list[float] | None:
+    if not n:
+        return None
+    return [
+        -paired_upper_bound(better, worse, n, _TWO_SIDED_95),
+        paired_upper_bound(worse, better, n, _TWO_SIDED_95),
+    ]
+
+
+def mcnemar(worse: int, better: int) -> float:
+    """The exact two-sided p-value."""
+    return (
+        min(1.0, 2 * float(bdtr(min(worse, better), worse + better, 0.5)))
+        if worse + better
+        else 1.0
+    )
+
+
+def least(holds: Callable[[int], bool]) -> int | None:
+    """The least count, from 1, for which a condition holds that stays true from there on."""
+    low, high = 0, 1
+    while not holds(high):
+        low, high = high, 2 * high
+        if high > _MOST_SAMPLES:
+            return None
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (low, middle) if holds(middle) else (middle, high)
+    return high
