@@ -1,0 +1,63 @@
+"""Aggregated data for `dvc plots`, and the template that draws a matrix from counts."""
+
+from collections.abc import Iterator, Mapping
+from importlib.resources import files
+from typing import Any
+
+from pydantic_core import to_json
+
+from ..results import Results
+from ..tally.model import Scores
+
+
+def _records(records: list[dict[str, Any]]) -> Iterator[bytes]:
+    yield b"[\n" + b",\n".join(map(to_json, records)) + b"\n]\n"
+
+
+def confusion(results: Results) -> Iterator[bytes]:
+    """Past 30 classes, the empty cells are left out."""
+    matrix = results["matrix"]
+    small = len(matrix["rows"]) <= 30
+    return _records(
+        [
+            {"label": label, "prediction": prediction, "count": count, "row": row, "column": column}
+            for row, (label, counts) in enumerate(
+                zip(matrix["rows"], matrix["counts"], strict=True)
+            )
+            for column, (prediction, count) in enumerate(
+                zip(matrix["columns"], counts, strict=True)
+            )
+            if count or small
+        ]
+    )
+
+
+def confusion_template(_: Results) -> Iterator[bytes]:
+    yield (files("killgate.templates") / "confusion.vega.json").read_bytes()
+
+
+def kill_rates(results: Results) -> Iterator[bytes]:
+    """A good class's overkill, and a defect's miss-kill."""
+    return _records(
+        [
+            {
+                "class": name,
+                "kill_rate": figures.get("overkill_rate", figures.get("miss_kill_rate")),
+            }
+            for name, figures in results["classes"].items()
+        ]
+    )
+
+
+def tradeoff(scores: Scores | None, block: Mapping[str, Any]) -> Iterator[bytes]:
+    good, defective = block["good"].k, block["defective"].k
+    return _records(
+        [
+            {
+                "threshold": point.threshold,
+                "overkill_rate": point.overkilled / good if good else None,
+                "miss_kill_rate": point.missed / defective if defective else None,
+            }
+            for point in (scores.curve if scores else [])
+        ]
+    )

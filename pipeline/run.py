@@ -1,0 +1,78 @@
+"""The whole job: config, inputs, tally, figures, gates."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+from . import engine, fingerprint
+from .config import Config, ConfigSource, read_document, validate
+from .errors import KillgateError, explained_os_errors
+from .inputs import Frames, load
+from .tally.counting import tally
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from .results import Results
+
+
+def evaluate(
+    config: ConfigSource,
+    *,
+    labels: "pd.DataFrame | None" = None,
+    predictions: "pd.DataFrame | None" = None,
+    baseline: "pd.DataFrame | None" = None,
+    overrides: Sequence[str] = (),
+) -> "Results":
+    """Evaluates a run, and writes nothing until `Results.write`.
+
+    `config` is a path or a dict. A DataFrame takes the place of its input's `path`.
+    `overrides` are `KEY=VALUE`, as for `--set`. Bad input raises `KillgateError`.
+    """
+    given = {"labels": labels, "predictions": predictions, "baseline": baseline}
+    frames = {role: frame for role, frame in given.items() if frame is not None}
+    document = read_document(config, overrides)
+    for role, frame in frames.items():
+        if not isinstance(frame, import_module("pandas").DataFrame):
+            raise KillgateError(
+                f"{role}= takes a pandas DataFrame. Give a file's path in the config."
+            )
+        keys = document.content.get(role)
+        document.content[role] = (keys if isinstance(keys, dict) else {}) | {
+            "path": fingerprint.frame_name(role)
+        }
+    return run(validate(document), frames)
+
+
+def run(config: Config, frames: Frames) -> "Results":
+    with explained_os_errors(), _scratch() as scratch, ThreadPoolExecutor(1) as beside:
+        read = fingerprint.sources(config, frames)
+        before = fingerprint.stamps(read)
+        # The engine frees the interpreter, so hashing and pandas' slow import overlap with it.
+        digests = beside.submit(fingerprint.digests, read)
+        results = beside.submit(import_module, ".results", __package__)
+        with engine.start(config) as started:
+            inputs = load(started, config, frames)
+            counted = tally(started, config, inputs, Path(scratch.name, "mistakes.csv"))
+        opened = inputs.detections.images.opened if inputs.detections else []
+        made_from = fingerprint.fingerprint(
+            config, digests.result() | fingerprint.frame_digests(frames), opened
+        )
+        fingerprint.refuse_changes(before)
+        found: Results = results.result().Results.of(config, counted, made_from, scratch)
+        return found
+
+
+@contextmanager
+def _scratch() -> Iterator[TemporaryDirectory[str]]:
+    """A folder that outlives the block, unless the block fails."""
+    folder = TemporaryDirectory(prefix="killgate-")
+    try:
+        yield folder
+    except BaseException:
+        folder.cleanup()
+        raise

@@ -1,0 +1,1 @@
+"""The reports' templates, styles, scripts and translations."""
