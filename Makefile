@@ -1,0 +1,32 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# DVC's stages call `killgate` by name.
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+
+.PHONY: demo test lint bench schema
+
+demo: .venv/.base
+	$(BIN)/killgate run
+
+test: .venv/.dev
+	$(BIN)/pytest -n auto $(ARGS)
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: .venv/.dev
+	$(BIN)/python -m benchmarks $(ARGS)
+
+schema: .venv/.base
+	$(BIN)/python -m killgate.config.schema > configs/killgate.schema.json
+
+.venv/.base: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+	touch $@
+
+.venv/.dev: .venv/.base
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	touch $@

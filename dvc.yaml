@@ -1,0 +1,53 @@
+vars:
+  - configs/report.yaml
+
+stages:
+  # Exits 0 on a blocked release too: DVC keeps no outputs of a stage that fails.
+  report:
+    cmd: killgate run configs/report.yaml --exit-zero
+    deps:
+      - ${labels.path}
+      - ${predictions.path}
+      - ${baseline.path}
+      - ${image_folder}
+    params:
+      - configs/report.yaml:
+    # Without persist, DVC deletes the last report before a run that may not finish.
+    outs:
+      - ${output}/results.json: {persist: true}
+      - ${output}/report.html: {persist: true}
+      - ${output}/report.md: {persist: true}
+      - ${output}/mistakes.csv: {persist: true}
+      - ${output}/junit.xml: {persist: true}
+      - ${output}/plots/confusion.vega.json: {persist: true}
+    metrics:
+      - ${output}/metrics.json: {persist: true}
+    plots:
+      - ${output}/plots/confusion.json:
+          persist: true
+          template: ${output}/plots/confusion.vega.json
+          x: prediction
+          y: label
+      - ${output}/plots/kill_rates.json:
+          persist: true
+          template: bar_horizontal
+          x: kill_rate
+          y: class
+      - ${output}/plots/tradeoff.json:
+          persist: true
+          template: scatter
+          x: miss_kill_rate
+          y: overkill_rate
+
+  # A release stage depends on approved.json. It isn't cached, so that no checkout brings one back.
+  gate:
+    cmd: killgate gate configs/report.yaml
+    deps:
+      - ${output}/results.json
+      - ${labels.path}
+      - ${predictions.path}
+      - ${baseline.path}
+    params:
+      - configs/report.yaml:
+    outs:
+      - ${output}/approved.json: {cache: false}
