@@ -192,4 +192,8 @@ def main() -> None:
     # A run is short and makes few cycles; collecting during the imports takes a tenth of it.
     gc.disable()
     prepare_process()
-    app(prog_name="killgate")
+    try:
+        app(prog_name="killgate")
+    finally:
+        # Spares the interpreter a last collection of all that pandas imported.
+        gc.freeze()

@@ -1,6 +1,7 @@
 """The process's side of the CLI: streams, progress, signals and the exit status."""
 
 import io
+import os
 import signal
 import sys
 from collections.abc import Iterator
@@ -26,6 +27,8 @@ def prepare_process() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    # No matrix here is worth BLAS's threads, and they spin while the engine needs the cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # A cancelled CI job cleans up like Ctrl-C.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
 

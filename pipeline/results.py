@@ -120,7 +120,7 @@ class Results:
         if not (found.file and found.file.stat().st_size):
             return pd.DataFrame(columns=found.header)
         frame = pd.read_csv(found.file, header=None, dtype=str, keep_default_na=False)
-        if self.tally.whole.rankings:
+        if self.tally.whole.rankings is not None:
             frame[4] = frame[4].replace("", "nan").map(float)
         return frame.set_axis(found.header, axis=1)
 

@@ -56,12 +56,12 @@ def tune(config: Config, limit: Fraction, confidence: Fraction | None) -> Tuned:
         first = blocks(tally(started, config, inputs, unused).whole)[""]
         defects = first["defective"].k
         allowed = _misses_allowed(defects, limit, confidence)
-        if not (best := best_point(started, allowed)):
+        if not (best := best_point(started, defects - allowed)):
             raise NoThreshold(
                 "No threshold meets the limit: too many defects have no score at all."
             )
         steps = {0, *(allowed * part // 4 for part in (1, 2, 3, 4, 6, 8)), allowed + 1, allowed + 2}
-        points = set(filter(None, (best_point(started, misses) for misses in steps)))
+        points = set(filter(None, (best_point(started, defects - misses) for misses in steps)))
         risk, key = best[0], "threshold"
         if model.review_threshold and model.threshold:
             # All from the reject threshold on is stopped anyway, so the band can at most close.
@@ -71,7 +71,9 @@ def tune(config: Config, limit: Fraction, confidence: Fraction | None) -> Tuned:
             )
         config = _with(config, **{key: Threshold.plain(model.sign * risk + 0)})
         final = tally(started, config, inputs, unused)
-    nearby = [CurvePoint(model.sign * r + 0, *counts) for r, *counts in sorted(points)]
+    nearby = [
+        CurvePoint(model.sign * r + 0, good, defects - caught) for r, good, caught in sorted(points)
+    ]
     return Tuned(config, key, model.sign * risk + 0, blocks(final.whole)[""], nearby, final.scores)
 
 

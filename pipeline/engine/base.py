@@ -11,11 +11,7 @@ class UnreadableRows(KillgateError):
 
 
 class Engine(Protocol):
-    """Runs SQL in DuckDB's dialect, with two functions of its own.
-
-    `tidy(text)` trims white space and applies Unicode NFC. `to_number(text)` gives a finite
-    double, or NULL.
-    """
+    """Runs SQL in DuckDB's dialect, which has one function added: `is_ascii(text)`."""
 
     def rows(self, sql: str) -> list[tuple[Any, ...]]:
         """The result of a query. Callers keep it small."""

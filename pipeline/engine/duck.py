@@ -14,18 +14,7 @@ from ..errors import DISK_FULL, KillgateError
 from . import sql
 from .base import UnreadableRows
 
-_SPACES = " \t\r\n\xa0\u3000"
-# The one-argument trim is several times faster, but leaves tabs and line ends.
-_MACROS = f"""
-    CREATE MACRO tidy(x) AS nfc_normalize(
-        CASE WHEN contains(x, chr(9)) OR contains(x, chr(10))
-             THEN trim(x, {sql.text(_SPACES)}) ELSE trim(x) END);
-    CREATE MACRO finite(x) AS CASE WHEN isfinite(x) THEN x + 0 END;
-    CREATE MACRO to_number(x) AS CASE
-        WHEN contains(x, '_') THEN NULL
-        ELSE finite(coalesce(TRY_CAST(x AS DOUBLE), TRY_CAST(replace(trim(x), ',', '.') AS DOUBLE)))
-    END
-"""
+_MACROS = "CREATE MACRO is_ascii(x) AS strlen(x) = length(x)"
 
 
 def paths(files: Iterable[Path]) -> str:

@@ -89,7 +89,7 @@ def blocks(counts: Counts) -> dict[str, Block]:
 
     figures = _verdict_figures(totals) | _typed(axes, _agreement(totals))
     rankings = [(counts.rankings or {}).get(name) for name in members]
-    figures |= _ranking_figures(totals, rankings)
+    figures |= _ranking_figures(totals, rankings, counts.rankings is not None)
     if counts.lucky is not None:
         lucky = np.array([counts.lucky.get(name, 0) for name in members])
         figures["lucky_catches"] = count(lucky, figures["defective"].top)
@@ -169,15 +169,15 @@ def _agreement(t: _Totals) -> dict[str, Series]:
     }
 
 
-def _ranking_figures(t: _Totals, rankings: list[Ranking | None]) -> dict[str, Series]:
+def _ranking_figures(t: _Totals, rankings: list[Ranking | None], scored: bool) -> dict[str, Series]:
     good, defective = t.of_good(t.sizes), t.of_defects(t.sizes)
-    wins = np.array([ranking.wins if ranking else 0 for ranking in rankings])
+    losses = np.array([ranking.losses if ranking else 0 for ranking in rankings])
     precisions = np.array([ranking.precision_sum if ranking else 0 for ranking in rankings])
     figures = {
-        "auroc": Series("share", wins, 2 * good * defective, t.total),
+        "auroc": Series("share", 2 * good * defective - losses, 2 * good * defective, t.total),
         "average_precision": Series("share", precisions, defective, defective),
     }
-    return figures if any(rankings) else {key: s.undefined() for key, s in figures.items()}
+    return figures if scored else {key: s.undefined() for key, s in figures.items()}
 
 
 def _escapes(

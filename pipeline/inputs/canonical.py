@@ -6,6 +6,7 @@ from ..config import FILE_COLUMN, Column, Config, Input, Labels, Predictions
 from ..engine import sql
 from ..errors import quoted
 from ..names import fold, spelling
+from .cleaning import ANY_SIGNS, Signs, as_id, as_number, not_a_number, tidy
 from .table import Table
 
 # Joins the parts of a composite id. Unlike "/", it keeps (a/b, c) apart from (a, b/c).
@@ -30,12 +31,13 @@ class Shape:
     """The canonical columns of one input: `id`, `kept`, and those that it has of `class`,
     `good_index`, `score`, `unit`, `slice_N` and the corners of a box.
 
-    `cells` are computed from the table, and `derived` from the cells. `stored` names a table
+    `parts`, `cells` and `derived` each build on those before. `stored` names a table
     that holds the result already.
     """
 
     role: str
     table: Table
+    parts: dict[str, str] = field(default_factory=dict)
     cells: dict[str, str] = field(default_factory=dict)
     derived: dict[str, str] = field(default_factory=dict)
     checks: list[Check] = field(default_factory=list)
@@ -53,7 +55,12 @@ class Shape:
             return f"SELECT * FROM {self.stored}"
         query = self.table.numbered if numbered else self.table.sql
         faulty = sql.any_of(check.condition for check in self.checks)
-        for layer in (self.cells, self.derived, {"faulty": f"coalesce({faulty}, FALSE)"}):
+        for layer in (
+            self.parts,
+            self.cells,
+            self.derived,
+            {"faulty": f"coalesce({faulty}, FALSE)"},
+        ):
             added = "".join(f", {value} AS {name}" for name, value in layer.items())
             query = f"SELECT *{added} FROM ({query}) AS layer"
         return query
@@ -61,39 +68,42 @@ class Shape:
     def raw(self, column: Column) -> str:
         return "file" if column.column == FILE_COLUMN else self.table.column(column.column)
 
-    def add_cell(self, name: str, column: Column, clean: str) -> None:
-        """`clean` is the SQL for the value, with {} for the cell."""
-        value = self.raw(column)
+    def add_cell(self, name: str, column: Column) -> str:
+        """Gives the cell that holds the column's text, cut by its pattern."""
         self.headings[name] = column.column
-        if column.pattern:
-            # A pattern that itself looks for a backslash sees the value as written.
-            whole = f"tidy({value})" if "\\\\" in column.pattern else _as_id(value)
-            value = f"nullif(regexp_extract({whole}, {sql.text(column.pattern)}, 1), '')"
-            self.cells[f"{name}_part"] = value
-            what = f"a value that doesn't match the pattern {quoted(column.pattern)}"
-            self.add_check(what, column, f"{name}_part IS NULL", _PATTERN_FIX)
-        self.cells[name] = clean.replace("{}", value)
+        cell, signs = self.raw(column), self.signs(column)
+        if not column.pattern:
+            return cell
+        # A pattern that itself looks for a backslash sees the value as written.
+        whole = tidy(cell, signs) if "\\\\" in column.pattern else as_id(cell, signs)
+        part = f"{name}_part"
+        self.parts[part] = f"nullif(regexp_extract({whole}, {sql.text(column.pattern)}, 1), '')"
+        what = f"a value that doesn't match the pattern {quoted(column.pattern)}"
+        self.add_check(what, column, f"{part} IS NULL", _PATTERN_FIX)
+        return part
+
+    def signs(self, column: Column) -> Signs:
+        return ANY_SIGNS if column.column == FILE_COLUMN else self.table.signs
 
     def add_check(self, what: str, column: Column, condition: str, fix: str) -> None:
         self.checks.append(Check(what, column.column, self.raw(column), condition, fix))
 
     def add_key(self, name: str, column: Column, noun: str) -> None:
-        self.add_cell(name, column, f"nullif({_as_id('{}')}, '')")
-        if not column.pattern:
-            self.add_check(
-                f"a blank {noun}", column, f"{name} IS NULL", "fill it in, or remove the row."
-            )
-        broken = f"contains({name}, chr(10)) OR contains({name}, chr(13))"
-        self.add_check(f"a line break in the {noun}", column, broken, "look for a stray quote.")
+        self.cells[name] = as_id(self.add_cell(name, column), self.signs(column))
+        blank = f"{name} = ''" if column.pattern else f"{name} IS NULL OR {name} = ''"
+        self.add_check(f"a blank {noun}", column, blank, "fill it in, or remove the row.")
+        if "\n" in self.signs(column):
+            broken = f"contains({name}, chr(10)) OR contains({name}, chr(13))"
+            self.add_check(f"a line break in the {noun}", column, broken, "look for a stray quote.")
 
-    def add_number(self, name: str, column: Column, noun: str) -> None:
-        self.add_cell(name, column, "to_number({})")
+    def add_number(self, name: str, column: Column, noun: str) -> str:
+        cell = self.add_cell(name, column)
+        self.cells[name] = as_number(cell)
         what = f"a {noun} that isn't a finite number"
-        self.add_check(what, column, f"{name} IS NULL", "write a number, such as 0.93 or 0,93.")
-
-
-def _as_id(value: str) -> str:
-    return f"replace(tidy({value}), chr(92), '/')"
+        self.add_check(
+            what, column, not_a_number(name, cell), "write a number, such as 0.93 or 0,93."
+        )
+        return cell
 
 
 def class_column(source: Input) -> Column | None:
@@ -134,7 +144,8 @@ def add_attribute(shape: Shape, name: str, column: Column) -> None:
     if name == "unit":
         shape.add_key(name, column, "unit")
     else:
-        shape.add_cell(name, column, "coalesce(nullif(tidy({}), ''), '(blank)')")
+        value = tidy(shape.add_cell(name, column), shape.signs(column))
+        shape.cells[name] = f"coalesce(nullif({value}, ''), '(blank)')"
 
 
 def listing_shape(table: Table) -> Shape:
@@ -148,7 +159,8 @@ def input_shape(config: Config, role: str, source: Input, table: Table) -> Shape
     _add_id(shape, id_columns(source))
     if column := class_column(source):
         # Classes are few, so their spelling is settled in Python, once for each.
-        shape.add_cell("class", column, "{}" if column.pattern else "coalesce({}, '')")
+        cell = shape.add_cell("class", column)
+        shape.cells["class"] = cell if column.pattern else f"coalesce({cell}, '')"
     if source.box:
         _add_box(shape, source.box)
     if isinstance(source, Predictions) and source.score:
@@ -164,7 +176,9 @@ def _where(source: Input, table: Table) -> str:
         cell = "file" if name == FILE_COLUMN else table.column(name)
         plain = [spelling(value).lower() for value in values]
         accepted = [*plain, *(f"{value}.0" for value in plain if value.isdigit())]
-        tests.append(f"lower(tidy(coalesce({cell}, ''))) IN ({sql.texts(accepted) or 'NULL'})")
+        tests.append(
+            f"lower(coalesce({tidy(cell, ANY_SIGNS)}, '')) IN ({sql.texts(accepted) or 'NULL'})"
+        )
     return f"coalesce({' AND '.join(tests)}, FALSE)"
 
 
@@ -177,9 +191,8 @@ def _add_id(shape: Shape, columns: list[Column]) -> None:
 
 
 def _add_score(shape: Shape, column: Column) -> None:
-    shape.add_number("score", column, "score")
+    cell = shape.add_number("score", column, "score")
     # 1,234 is a decimal in most files, but may be a thousand in one that also has 0.5.
-    cell = "score_part" if column.pattern else shape.raw(column)
     thousand = sql.text("^ *-?[1-9][0-9]{0,2},[0-9]{3} *$")
     shape.derived["score_style"] = f"""CASE WHEN contains({cell}, '.') THEN 1
         WHEN NOT contains({cell}, ',') THEN 0 WHEN regexp_matches({cell}, {thousand}) THEN 2 ELSE 0 END"""

@@ -9,10 +9,11 @@ from pathlib import Path
 from ..engine import DuckDB, sql
 from ..engine.duck import scan_csv
 from . import table
+from .cleaning import Signs, signs_in, tidy
 from .layout import Layout, find_layout, records
 from .repair import Repair
 from .table import Request, Table
-from .text import copy_as_utf8, is_gzip, open_bytes, open_text
+from .text import copy_as_utf8, is_gzip, open_text
 
 
 def read(engine: DuckDB, request: Request) -> Table:
@@ -35,15 +36,15 @@ def read(engine: DuckDB, request: Request) -> Table:
             scans[layout][path] = path
         else:
             scans[replace(layout, lines_above=0)][_body(engine, request, path, layout)] = path
-    queries = [_scan(layout, files) for layout, files in scans.items()]
+    signs = frozenset[str]().union(*(signs_in(path) for files in scans.values() for path in files))
+    queries = [_scan(layout, files, signs) for layout, files in scans.items()]
     columns = table.column_names(request.needed)
     in_order = sql.union(
         f"SELECT *, row_number() OVER () AS seen FROM ({query})" for query in queries
     )
     numbered = f"SELECT *, row_number() OVER (PARTITION BY file ORDER BY seen) AS position FROM ({in_order})"
-    return Table(
-        first.header, columns, sql.union(queries), numbered, partial(find_lines, request, layouts)
-    )
+    places = partial(find_lines, request, layouts)
+    return Table(first.header, columns, sql.union(queries), numbered, places, signs=signs)
 
 
 def _suits_the_engine(layout: Layout) -> bool:
@@ -59,16 +60,19 @@ def _body(engine: DuckDB, request: Request, path: Path, layout: Layout) -> Path:
         return copy_as_utf8(file, engine.new_file())
 
 
-def _scan(layout: Layout, files: dict[Path, Path]) -> str:
+def _scan(layout: Layout, files: dict[Path, Path], signs: Signs) -> str:
     """Stops on an empty row or a record of several lines, so that `Repair` looks at them."""
     fields = [f"f{index}" for index in range(len(layout.header))]
     wanted = [fields[index] for _, index in layout.wanted]
-    empty = " AND ".join(
-        f"coalesce(trim({field}), '') IN ('', chr(9))" for field in wanted or fields
-    )
-    # Only a quote lets a record span lines, and a search for one is cheaper than this check.
+    empty = " AND ".join(f"coalesce({field}, '') < '!'" for field in wanted or fields)
+    if signs & {" ", "\t"}:
+        blank = " AND ".join(
+            f"coalesce({tidy(field, signs)}, '') = ''" for field in wanted or fields
+        )
+        empty = f"CASE WHEN {empty} THEN {blank} ELSE FALSE END"
+    # Only a quote lets a record span lines.
     spanning = [f"contains({field}, chr(10)) OR contains({field}, chr(13))" for field in fields]
-    doubts = [empty, *(spanning if any(map(_has_quotes, files)) else [])]
+    doubts = [empty, *(spanning if '"' in signs else [])]
     options = f"header = {bool(layout.lines_above)}, compression = 'none'"
     names = [path.as_posix() for path in files.values()]
     file = (
@@ -79,11 +83,6 @@ def _scan(layout: Layout, files: dict[Path, Path]) -> str:
         SELECT {file} AS file{cells}
         FROM {scan_csv(files, dict.fromkeys(fields, "VARCHAR"), layout.separator, options)}
         WHERE CASE WHEN {sql.any_of(doubts)} THEN error('needs a closer look') ELSE TRUE END"""
-
-
-def _has_quotes(path: Path) -> bool:
-    with open_bytes(path) as file:
-        return any(b'"' in piece for piece in iter(partial(file.read, 2**18), b""))
 
 
 def find_lines(

@@ -9,6 +9,7 @@ from ..config import Input
 from ..engine import DuckDB
 from ..errors import KillgateError, fault, listed, quoted
 from ..names import fold
+from .cleaning import ANY_SIGNS, Signs
 
 Places = Callable[[str, list[int]], dict[int, str]]
 
@@ -27,7 +28,7 @@ class Table:
     the `header`.
 
     `numbered` adds `position`, which may be slow: it is run only to show where a fault is.
-    `places` words a file's positions for people.
+    `places` words a file's positions for people. `signs` are what its cells may hold.
     """
 
     header: Sequence[str]
@@ -36,6 +37,7 @@ class Table:
     numbered: str
     places: Places = rows
     multiline_records: int = 0
+    signs: Signs = ANY_SIGNS
 
     def has(self, name: str) -> bool:
         return fold(name) in self.columns

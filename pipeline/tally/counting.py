@@ -38,8 +38,6 @@ def tally(engine: Engine, config: Config, inputs: Inputs, mistakes_file: Path) -
     baseline = count(units, "baseline") if config.baseline else None
     # Last, so that the ranked scores left in the engine are the whole run's.
     whole = count(units)
-    if not whole.cells:
-        raise KillgateError("No sample is left to judge: every one is borderline or has no label.")
 
     boxes = match_boxes(config, inputs, coding, axes["predictions"]) if config.has_boxes else None
     steps.begin("Listing the mistakes")
@@ -54,7 +52,7 @@ def tally(engine: Engine, config: Config, inputs: Inputs, mistakes_file: Path) -
         per_sample=per_sample,
         baseline=baseline,
         pairs=rollup.pairs(engine, units) if baseline else None,
-        scores=scores.summary(engine, config.predictions) if whole.rankings else None,
+        scores=scores.summary(engine, config.predictions) if whole.rankings is not None else None,
         boxes=boxes,
     )
 

@@ -46,7 +46,10 @@ def id_problems(engine: Engine, config: Config, inputs: Inputs) -> Iterator[str]
 
 
 def _repeated(engine: Engine, loaded: Loaded) -> Iterator[str]:
-    engine.table("repeats", f"SELECT id FROM {loaded.numbered} GROUP BY id HAVING count(*) > 1")
+    engine.table(
+        "repeats",
+        f"SELECT id FROM {loaded.numbered} WHERE id <> '' GROUP BY id HAVING count(*) > 1",
+    )
     fix = "list each sample once."
     if loaded.role != "inspected":
         fix = (
@@ -80,7 +83,7 @@ def unmatched(engine: Engine, have: Loaded, lack: Loaded, fix: str = "") -> Iter
 
 
 def _ids_only_in(have: Loaded, lack: Loaded) -> str:
-    return f"""SELECT id FROM {have.numbered} AS a WHERE id IS NOT NULL
+    return f"""SELECT id FROM {have.numbered} AS a WHERE id <> ''
         AND NOT EXISTS (SELECT 1 FROM {lack.numbered} AS b WHERE b.id = a.id)"""
 
 

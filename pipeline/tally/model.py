@@ -11,9 +11,9 @@ BoxRole = Literal["labels", "predictions"]
 
 
 class Ranking(NamedTuple):
-    """`wins` is twice the pairs of a defect and a good sample in the right order, plus the ties."""
+    """`losses` is twice the pairs of a defect and a good sample in the wrong order, plus ties."""
 
-    wins: int
+    losses: int
     precision_sum: float
 
 

@@ -1,9 +1,11 @@
 """The one roll-up, for units, for ids with several rows and for images with boxes; and its counts."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 
 from ..config import Config
 from ..engine import Engine
+from ..errors import KillgateError
 from ..inputs import Inputs
 from .classes import BORDERLINE, REJECT, Axes, Classes
 from .decision import COLUMNS
@@ -53,17 +55,21 @@ def model_axes(engine: Engine, config: Config, classes: Classes, role: str) -> A
 
 
 def count(engine: Engine, inputs: Inputs, axes: Axes, role: str, view: View) -> Counts:
-    """Leaves the table `ranked` behind, if the model has scores."""
+    """Leaves `counted` behind, which are the samples or units, and with scores `ranked`."""
     code, risk = COLUMNS[role]
     scored = inputs.roles[role].shape.has("score")
     columns = worst("label", code, *([risk] if scored else []))
-    source = f"({view.rolled(columns)}) AS a"
     if view.key:
         on_defects = {"on_defects": f"min(CASE WHEN label < {REJECT} THEN {code} END)"}
         engine.table("rolled", view.rolled(columns | on_defects))
-        source = "rolled"
-    cells = engine.rows(f"SELECT member, label, {code}, count(*) FROM {source} GROUP BY 1, 2, 3")
-    counts = Counts(axes, cells, rankings=rankings(engine, source, risk) if scored else None)
+    engine.view("counted", "SELECT * FROM rolled" if view.key else view.rolled(columns))
+    cells = engine.rows(f"SELECT member, label, {code}, count(*) FROM counted GROUP BY 1, 2, 3")
+    if not cells:
+        raise KillgateError("No sample is left to judge: every one is borderline or has no label.")
+    sizes: Counter[str] = Counter()
+    for member, *_, size in cells:
+        sizes[member] += size
+    counts = Counts(axes, cells, rankings=rankings(engine, risk, sizes) if scored else None)
     if view.key:
         counts = _with_carried_defects(engine, counts, code, view)
     if view.key == "unit":

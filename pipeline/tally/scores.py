@@ -1,68 +1,102 @@
-"""Ranking the scores, in the engine. Equal scores stay together."""
+"""Ranking the scores of the view `counted`, in the engine. Equal scores stay together."""
 
 from ..config import Predictions
 from ..engine import Engine, sql
-from .classes import BORDERLINE, REJECT
+from .classes import REJECT
 from .model import CurvePoint, Ranking, ScoreBin, Scores
 
 _BINS = 40
+_STEPS_IN_A_BIN = 4
 _FINITE = f"abs(risk) < {sql.number(float('inf'))}"
 
 
-def rankings(engine: Engine, source: str, risk: str) -> dict[str, Ranking]:
-    """Makes the table `ranked`: each risk, with the samples at it, and at it or above."""
-    running = "OVER (PARTITION BY member ORDER BY risk DESC ROWS UNBOUNDED PRECEDING)"
+def rankings(engine: Engine, risk: str, sizes: dict[str, int]) -> dict[str, Ranking]:
+    """Makes the table `ranked`: each risk that a defect has, with how it stands among the rest.
+
+    One sort places every row, and from there only the defects, which are few, need to be kept.
+    `caught` and `overkilled` are what a threshold at that risk rejects.
+    """
+    members = ", ".join(
+        f"({n}, {sql.text(name)}, {size})" for n, (name, size) in enumerate(sizes.items())
+    )
+    engine.table("members", f"SELECT * FROM (VALUES {members}) AS a (number, member, size)")
+    # Rows sort quicker under a number than under a name, and quicker still under nothing.
+    several = len(sizes) > 1
+    source = (
+        "counted JOIN members USING (member)"
+        if several
+        else "(SELECT *, 0 AS number FROM counted) AS a"
+    )
+    falling = f"OVER ({'PARTITION BY number' if several else ''} ORDER BY {risk} DESC)"
     engine.table(
         "ranked",
         f"""
-        SELECT *, CAST(sum(good) {running} AS BIGINT) AS good_above,
-            CAST(sum(defective) {running} AS BIGINT) AS defective_above
+        SELECT member, risk, defective, caught, rejected - caught AS overkilled,
+            above - caught + defective AS good_above
         FROM (
-            SELECT member, {risk} AS risk, count(CASE WHEN label > {BORDERLINE} THEN 1 END) AS good,
-                count(CASE WHEN label < {REJECT} THEN 1 END) AS defective
-            FROM {source} GROUP BY 1, 2
-        ) AS a""",
+            SELECT member, risk, defective, above, CAST(round(reach * size) AS BIGINT) AS rejected,
+                CAST(sum(defective) OVER (
+                    PARTITION BY number ORDER BY risk DESC ROWS UNBOUNDED PRECEDING) AS BIGINT) AS caught
+            FROM (
+                SELECT number, risk, count(*) AS defective, min(place) - 1 AS above, min(reach) AS reach
+                FROM (
+                    SELECT number, {risk} AS risk, label < {REJECT} AS is_defect,
+                        rank() {falling} AS place, cume_dist() {falling} AS reach
+                    FROM {source}
+                ) AS placed WHERE is_defect GROUP BY 1, 2
+            ) AS levels JOIN members USING (number)
+        ) AS totals""",
     )
     # Whole numbers and decimals add up the same in any order; doubles don't.
     found = engine.rows("""
-        SELECT member, sum(good * (2 * defective_above - defective)),
-            sum(CASE WHEN defective > 0 THEN defective * CAST(
-                CAST(defective_above AS DOUBLE) / (defective_above + good_above) AS DECIMAL(18, 16)) END)
+        SELECT member, sum(defective * (good_above + overkilled)),
+            sum(defective * CAST(CAST(caught AS DOUBLE) / (caught + overkilled) AS DECIMAL(18, 16)))
         FROM ranked GROUP BY 1""")
-    return {
-        member: Ranking(int(wins), float(precisions or 0)) for member, wins, precisions in found
-    }
+    return {member: Ranking(int(losses), float(precisions)) for member, losses, precisions in found}
 
 
 def summary(engine: Engine, model: Predictions) -> Scores | None:
-    """A few hundred exact points of the whole run's `ranked` table, and a histogram."""
-    [(low, high, good, defective)] = engine.rows(f"""
+    """A histogram, and a few hundred exact points of the trade-off."""
+    [(low, high, defective, always_good, always_caught)] = engine.rows(f"""
         SELECT min(CASE WHEN {_FINITE} THEN risk END), max(CASE WHEN {_FINITE} THEN risk END),
-            max(good_above), max(defective_above) FROM ranked""")
+            count_if(label < {REJECT}), count_if(risk > 0 AND NOT {_FINITE} AND label > {REJECT}),
+            count_if(risk > 0 AND NOT {_FINITE} AND label < {REJECT})
+        FROM counted""")
     if low is None:
         return None
     width = (high / _BINS - low / _BINS) or 1.0
-    place = f"(risk / {sql.number(width)} - {sql.number(low / width)})"
-    # A point wherever the score, or a count on a plain or a log scale, has moved a step.
+    step = f"(risk / {sql.number(width)} - {sql.number(low / width)}) * {_STEPS_IN_A_BIN}"
+    marked = (
+        model.sign * model.threshold.values[""]
+        if model.threshold and not model.threshold.by
+        else low
+    )
     steps = engine.rows(f"""
-        SELECT least(floor(2 * {place}), {2 * _BINS - 1}), max(risk), min(good_above), min(defective_above),
-            sum(good), sum(defective)
-        FROM ranked WHERE {_FINITE}
-        GROUP BY 1, floor(100.0 * (good_above + defective_above) / {good + defective}),
-            floor(8 * ln(1 + good_above)), floor(12 * ln(1 + {defective} - defective_above))""")
-    points = {risk: (overkilled, caught) for _, risk, overkilled, caught, *_ in steps}
-    if model.threshold and not model.threshold.by:
-        risk = model.sign * model.threshold.values[""]
-        [(overkilled, caught)] = engine.rows(
-            f"SELECT max(good_above), max(defective_above) FROM ranked WHERE risk >= {sql.number(risk)}"
-        )
-        points[risk] = (overkilled or 0, caught or 0)
-    curve = [CurvePoint(model.sign * r + 0, o, defective - c) for r, (o, c) in points.items()]
+        SELECT CAST(least(floor({step}), {_BINS * _STEPS_IN_A_BIN - 1}) AS INTEGER), risk >= {sql.number(marked)},
+            min(risk), count(*), count_if(label < {REJECT})
+        FROM counted WHERE {_FINITE} GROUP BY 1, 2 ORDER BY 3 DESC""")
 
+    rejected = (always_good, always_caught)
+    points = {marked: rejected}
     totals = [[0, 0] for _ in range(_BINS if high > low else 1)]
-    for half, *_, goods, defects in steps:
-        totals[int(half) // 2][0] += int(goods)
-        totals[int(half) // 2][1] += int(defects)
+    for number, is_rejected, risk, size, defects in steps:
+        rejected = points[risk] = (rejected[0] + size - defects, rejected[1] + defects)
+        if is_rejected:
+            points[marked] = rejected
+        totals[number // _STEPS_IN_A_BIN][0] += size - defects
+        totals[number // _STEPS_IN_A_BIN][1] += defects
+    # Even steps in the score are too coarse where the misses are few, which is where limits are.
+    points |= {
+        risk: (good, caught)
+        for risk, good, caught in engine.rows(f"""
+        SELECT max(risk), min(overkilled), min(caught) FROM ranked WHERE {_FINITE}
+        GROUP BY floor(12 * ln(1 + {defective} - caught)), floor(40.0 * caught / {defective})""")
+    }
+
+    curve = [
+        CurvePoint(model.sign * r + 0, good, defective - caught)
+        for r, (good, caught) in points.items()
+    ]
     edges = [model.sign * (low + index * width) for index in range(len(totals) + 1)]
     bins = [
         ScoreBin(min(edges[i : i + 2]), max(edges[i : i + 2]), *t) for i, t in enumerate(totals)
@@ -70,11 +104,9 @@ def summary(engine: Engine, model: Predictions) -> Scores | None:
     return Scores(sorted(curve), sorted(bins))
 
 
-def best_point(engine: Engine, most_missed: int) -> tuple[float, int, int] | None:
-    """The highest risk of a defect that misses no more than this, with its overkills and misses."""
-    missed = "(SELECT max(defective_above) FROM ranked) - defective_above"
+def best_point(engine: Engine, least_caught: int) -> tuple[float, int, int] | None:
+    """The highest risk of a defect that catches this many, with its overkills and its catches."""
     found = engine.rows(f"""
-        SELECT risk, good_above, {missed} FROM ranked
-        WHERE defective > 0 AND {_FINITE} AND {missed} <= {most_missed}
+        SELECT risk, overkilled, caught FROM ranked WHERE {_FINITE} AND caught >= {least_caught}
         ORDER BY risk DESC LIMIT 1""")
     return (found[0][0], found[0][1], found[0][2]) if found else None

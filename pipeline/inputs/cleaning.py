@@ -1,0 +1,62 @@
+"""SQL that cleans a cell. A step is left out where the file has no character that needs it."""
+
+from functools import partial
+from pathlib import Path
+
+from ..engine import sql
+
+Signs = frozenset[str]
+NOT_ASCII = "not ASCII"
+_SEARCHED = ' \t\\"'
+ANY_SIGNS: Signs = frozenset([*_SEARCHED, "\n", NOT_ASCII])
+_SPACES = {" ": " ", "\t": "\t", "\n": "\r\n", NOT_ASCII: "\xa0\u3000\ufeff\u200b"}
+# Latin letters and Chinese characters are in NFC already, and asking is 4 times quicker than doing.
+_MAY_CHANGE = sql.text("[^ -\u02ff\u4e00-\u9fff]")
+
+
+def signs_in(path: Path) -> Signs:
+    """A search of the bytes costs a tenth of what cleaning every cell would."""
+    found = set()
+    with path.open("rb", buffering=0) as file:
+        for piece in iter(partial(file.read, 2**20), b""):
+            found |= {sign for sign in set(_SEARCHED) - found if ord(sign) in piece}
+            if NOT_ASCII not in found and not piece.isascii():
+                found.add(NOT_ASCII)
+    return frozenset(found)
+
+
+def tidy(cell: str, signs: Signs) -> str:
+    """Trimmed, and in Unicode NFC."""
+    spaces = "".join(spaces for sign, spaces in _SPACES.items() if sign in signs)
+    value = cell
+    if spaces:
+        ends = (
+            f"{end}_with({cell}, {sql.text(space)})"
+            for space in spaces
+            for end in ("starts", "ends")
+        )
+        value = (
+            f"CASE WHEN {sql.any_of(ends)} THEN trim({cell}, {sql.text(spaces)}) ELSE {cell} END"
+        )
+    if NOT_ASCII not in signs:
+        return value
+    plain = f"NOT regexp_matches({cell}, {_MAY_CHANGE})"
+    unchanged = f"CASE WHEN is_ascii({cell}) THEN TRUE ELSE {plain} END"
+    return f"CASE WHEN {unchanged} THEN {value} ELSE nfc_normalize({value}) END"
+
+
+def as_id(cell: str, signs: Signs) -> str:
+    value = tidy(cell, signs)
+    return f"replace({value}, chr(92), '/')" if "\\" in signs else value
+
+
+def as_number(cell: str) -> str:
+    """With a decimal point or a decimal comma. The result needs `not_a_number`."""
+    return (
+        f"coalesce(TRY_CAST({cell} AS DOUBLE), TRY_CAST(replace({cell}, ',', '.') AS DOUBLE)) + 0"
+    )
+
+
+def not_a_number(number: str, cell: str) -> str:
+    # The cast takes nan, inf and 1_0.
+    return f"{number} IS NULL OR NOT abs({number}) < {sql.number(float('inf'))} OR contains({cell}, '_')"
