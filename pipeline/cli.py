@@ -8,7 +8,8 @@ import typer
 
 from . import steps, storage
 from .console import errors_exit, prepare_process, progress, terminal
-from .errors import KillgateError
+from .errors import KillgateError, listed
+from .names import printable
 from .version import VERSION
 
 if TYPE_CHECKING:
@@ -186,6 +187,43 @@ def tune(
             typer.echo(CAUTION, err=True)
         else:
             show_tuning(terminal(), tuned)
+
+
+@app.command()
+def init(
+    labels: Annotated[str, typer.Argument(help="The file or folder of true classes.")],
+    predictions: Annotated[str, typer.Argument(help="The file or folder of the model's answers.")],
+    good: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A good class. May be repeated.")
+    ] = None,
+    encoding: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="For a file that isn't UTF-8: gbk, big5 or utf-16."),
+    ] = None,
+) -> None:
+    """Look at two inputs, write configs/report.yaml and print the DVC stages."""
+    with errors_exit():
+        from .starter.init import write_config
+        from .starter.writing import stages_text
+
+        proposal = write_config(
+            DEFAULT_CONFIG, labels, predictions, encoding, lambda seen: good or _ask_good(seen)
+        )
+        stages = stages_text(proposal, DEFAULT_CONFIG)
+        typer.echo(printable(f"To run it with DVC, put this in dvc.yaml:\n\n{stages}"))
+        typer.echo(
+            f"Wrote {DEFAULT_CONFIG.as_posix()}. Read it, set your own limits, then: killgate run"
+        )
+        for question in proposal.questions:
+            typer.echo(printable(f"To settle: {question}"))
+
+
+def _ask_good(seen: list[str]) -> list[str]:
+    typer.echo(printable(f"The labels' classes are: {listed(seen)}."))
+    try:
+        return [typer.prompt("What is a good part called?").strip()]
+    except typer.Abort:
+        raise KillgateError("killgate never guesses the good class. Name it with --good.") from None
 
 
 def main() -> None:

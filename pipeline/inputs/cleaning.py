@@ -16,7 +16,7 @@ _MAY_CHANGE = sql.text("[^ -\u02ff\u4e00-\u9fff]")
 
 def signs_in(path: Path) -> Signs:
     """A search of the bytes costs a tenth of what cleaning every cell would."""
-    found = set()
+    found: set[str] = set()
     with path.open("rb", buffering=0) as file:
         for piece in iter(partial(file.read, 2**20), b""):
             found |= {sign for sign in set(_SEARCHED) - found if ord(sign) in piece}

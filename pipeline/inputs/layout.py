@@ -12,7 +12,7 @@ from .table import Request
 from .text import bounded_lines, not_text, open_text
 
 # The comma comes last because it may be a decimal comma.
-_SEPARATORS = ("\t", ";", "|", ",")
+SEPARATORS = ("\t", ";", "|", ",")
 csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
 
 
@@ -49,7 +49,7 @@ def layout_of(request: Request, file: str, head: list[str]) -> Layout:
     """`head` is the file's first lines after `skip`."""
     if header.is_empty(head):
         raise header.no_rows(file)
-    separators = [request.source.separator] if request.source.separator else _SEPARATORS
+    separators = [request.source.separator] if request.source.separator else SEPARATORS
     find = _named_columns if request.source.header else _numbered_columns
     separator, above, names = find(request, file, head, separators)
     hint = f" If it has no header, set {request.role}.header: false and use numbers."

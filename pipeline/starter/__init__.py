@@ -1,0 +1,1 @@
+"""`killgate init`: looks at two inputs and proposes a config."""
