@@ -2,10 +2,13 @@
 
 import glob
 import os
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
-from .config import Input
+from .config import Config, Input
 from .config.inputs import Format
 from .errors import KillgateError
 
@@ -43,6 +46,97 @@ _IN_FOLDERS = EXTENSIONS | {
     "labelme": (".json",),
 }
 FOLDER_FORMATS = ("folder", "yolo", "voc", "labelme")
+HIDDEN = (".", "~$")
+
+
+@dataclass(frozen=True, order=True)
+class Remote:
+    """A file or a folder at a URI, as it was when listed. It answers as a `Path` does."""
+
+    uri: str
+    is_folder: bool
+    size: int
+    modified: int
+
+    @property
+    def name(self) -> str:
+        return self.uri.rpartition("/")[2]
+
+    def as_posix(self) -> str:
+        return self.uri
+
+    def is_dir(self) -> bool:
+        return self.is_folder
+
+    def resolve(self) -> Path | str:
+        """Equal for two names of one file."""
+        local = self.uri.removeprefix("file:")
+        return self.uri if local == self.uri else Path(local).resolve()
+
+
+class Listing(NamedTuple):
+    """An input's files are all local, or all at URIs."""
+
+    format: Format
+    local: list[Path]
+    remote: list[Remote]
+
+    @property
+    def files(self) -> list[Path | Remote]:
+        return [*self.local, *self.remote]
+
+
+def listing(config: Config, role: str) -> Listing:
+    source = config.inputs[role]
+    if not any(map(_is_uri, source.path)):
+        return Listing(format_of(role, source), data_files(role, source), [])
+    _check_uris(config, f"{role}.path", source.path)
+    from .engine.hadoop import Hadoop
+
+    hadoop = Hadoop()
+    named = []
+    for uri in source.path:
+        if not (found := hadoop.matches(uri)):
+            raise KillgateError(f"{role}.path: there is no file at {uri}.")
+        named += found
+    format_name = source.format or _one_format(role, named)
+    files = []
+    for entry in named:
+        inside = [entry]
+        if entry.is_dir() and format_name not in FOLDER_FORMATS:
+            endings = _IN_FOLDERS[format_name]
+            inside = [file for file in hadoop.walk(entry) if file.name.lower().endswith(endings)]
+        if not inside:
+            raise KillgateError(f"{role}.path: {entry.uri} holds no {format_name} file.")
+        files += inside
+    return Listing(format_name, [], list(dict.fromkeys(files)))
+
+
+def inspected(config: Config) -> Path | Remote:
+    assert config.inspected
+    if not _is_uri(config.inspected):
+        return Path(config.inspected)
+    _check_uris(config, "inspected", [config.inspected])
+    from .engine.hadoop import Hadoop
+
+    return Hadoop().status(config.inspected)
+
+
+def _is_uri(path: str) -> bool:
+    # A scheme has two letters or more; one is a Windows drive.
+    return bool(re.match(r"[A-Za-z][\w+.-]+:/", path))
+
+
+def _check_uris(config: Config, key: str, paths: list[str]) -> None:
+    if config.engine != "spark":
+        uri = next(filter(_is_uri, paths))
+        raise KillgateError(f"{key}: {uri} is a URI. Give a path, or set engine: spark.")
+    if not all(map(_is_uri, paths)):
+        raise KillgateError(f"{key} mixes URIs and paths. Write each path as a file:// URI.")
+    if any("**" in path for path in paths):
+        raise KillgateError(
+            f"{key}: in a URI, ** would search only one level. Name the folder, and set format."
+        )
 
 
 def matches(role: str, source: Input) -> list[Path]:
@@ -67,9 +161,11 @@ def _glob(pattern: str) -> list[str]:
 
 
 def format_of(role: str, source: Input) -> Format:
-    if source.format:
-        return source.format
-    formats = {_by_extension(role, path) for path in matches(role, source)}
+    return source.format or _one_format(role, matches(role, source))
+
+
+def _one_format(role: str, paths: Iterable[Path | Remote]) -> Format:
+    formats = {_by_extension(role, path) for path in paths}
     if len(formats) > 1:
         raise KillgateError(
             f"{role}.path names files of several formats ({', '.join(sorted(formats))}). "
@@ -78,7 +174,7 @@ def format_of(role: str, source: Input) -> Format:
     return formats.pop()
 
 
-def _by_extension(role: str, path: Path) -> Format:
+def _by_extension(role: str, path: Path | Remote) -> Format:
     if path.is_dir():
         return "folder"
     name = path.name.lower()
@@ -122,7 +218,7 @@ def walk(folder: Path, extensions: Collection[str] = ("",)) -> list[str]:
             raise KillgateError(f"{place} is a link to a folder that holds it. Remove the link.")
         with os.scandir(place) as entries:
             for entry in entries:
-                if entry.name.startswith((".", "~$")):
+                if entry.name.startswith(HIDDEN):
                     continue
                 if entry.is_dir():
                     pending.append((entry.path, f"{prefix}{entry.name}/", above | {real}))

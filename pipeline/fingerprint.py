@@ -10,21 +10,25 @@ from . import files
 from .config import Config
 from .config.inputs import Format
 from .errors import KillgateError
+from .files import Remote
 from .version import VERSION
 
 Fingerprint = dict[str, Any]
+Sources = dict[Path | Remote, Format]
+Stamps = dict[Path | Remote, tuple[int, int]]
 
 
-def sources(config: Config, given: Iterable[str] = ()) -> dict[Path, Format]:
+def sources(config: Config, given: Iterable[str] = ()) -> Sources:
     """The files and folders that a run reads, but for the roles `given` as DataFrames."""
-    found: dict[Path, Format] = {}
+    found: Sources = {}
     for role, source in config.inputs.items():
         if role not in given:
-            found |= dict.fromkeys(files.data_files(role, source), files.format_of(role, source))
+            listing = files.listing(config, role)
+            found |= dict.fromkeys(listing.files, listing.format)
         if isinstance(source.names, str):
             found[Path(source.names)] = "csv"
     if config.inspected:
-        found.setdefault(Path(config.inspected), "folder")
+        found.setdefault(files.inspected(config), "folder")
     return found
 
 
@@ -42,11 +46,15 @@ def fingerprint(
     }
 
 
-def digests(found: dict[Path, Format]) -> dict[str, str]:
-    return {
-        path.as_posix(): _folder_digest(path, kind) if path.is_dir() else file_digest(path)
-        for path, kind in found.items()
-    }
+def digests(found: Sources) -> dict[str, str]:
+    return {path.as_posix(): _digest(path, kind) for path, kind in found.items()}
+
+
+def _digest(path: Path | Remote, kind: Format) -> str:
+    if isinstance(path, Remote):
+        # Hashing its content would pull the whole data lake through this machine.
+        return hashlib.sha256(f"{path.size} {path.modified}".encode()).hexdigest()
+    return _folder_digest(path, kind) if path.is_dir() else file_digest(path)
 
 
 def frame_digests(frames: Mapping[str, Any]) -> dict[str, str]:
@@ -66,12 +74,19 @@ def frame_name(role: str) -> str:
     return f"the {role} DataFrame"
 
 
-def stamps(paths: Iterable[Path]) -> dict[Path, tuple[int, int]]:
-    stats = {path: path.stat() for path in paths if not path.is_dir()}
-    return {path: (stat.st_size, stat.st_mtime_ns) for path, stat in stats.items()}
+def stamps(paths: Iterable[Path | Remote]) -> Stamps:
+    read = [path for path in paths if not path.is_dir()]
+    stats = {path: path.stat() for path in read if isinstance(path, Path)}
+    found: Stamps = {path: (stat.st_size, stat.st_mtime_ns) for path, stat in stats.items()}
+    if remote := [path for path in read if isinstance(path, Remote)]:
+        from .engine.hadoop import Hadoop
+
+        status = Hadoop().status
+        found |= {file: ((now := status(file.uri)).size, now.modified) for file in remote}
+    return found
 
 
-def refuse_changes(before: dict[Path, tuple[int, int]]) -> None:
+def refuse_changes(before: Stamps) -> None:
     """A file that is still being written would be judged in one state and signed in another."""
     for path, stamp in stamps(before).items():
         if stamp != before[path]:

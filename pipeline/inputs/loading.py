@@ -1,7 +1,6 @@
 """Reads each source, gives it the canonical shape and surveys it."""
 
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 from .. import steps
 from ..config import Config
@@ -50,7 +49,7 @@ def load(engine: Engine, config: Config, frames: Frames) -> Inputs:
                 engine, config, inputs.detections.images.table, inputs
             )
         elif config.inspected:
-            listing = readers.read_inspected(engine, Path(config.inspected))
+            listing = readers.read_inspected(engine, config)
             inputs.roles["inspected"] = _load_listing(engine, config, listing, inputs)
     problems.stop_if_any()
     _check_attributes_were_found(config, inputs)
@@ -166,7 +165,7 @@ def _check_patterns(engine: Engine, config: Config) -> None:
 
 def _name(source: Source) -> str:
     request = source.request
-    return ", ".join(request.source.path) if request.files else frame_name(request.role)
+    return ", ".join(request.source.path) if source.format != "frame" else frame_name(request.role)
 
 
 def _no_rows(loaded: Loaded) -> KillgateError:

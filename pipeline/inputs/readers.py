@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from .. import files
+from ..config import Config
 from ..engine import DuckDB, Engine
 from . import delimited, excel, folder, json_rows, typed
 from .sources import Frames, Source
@@ -19,12 +21,20 @@ READERS: dict[str, Callable[[DuckDB, Request], Table]] = {
 
 
 def read(engine: Engine, source: Source, frames: Frames) -> Table:
-    assert isinstance(engine, DuckDB)
+    if not isinstance(engine, DuckDB):
+        from . import spark
+
+        return spark.read(engine, source)
     if source.format == "frame":
         return typed.read_frame(engine, source.request, frames[source.request.role])
     return READERS[source.format](engine, source.request)
 
 
-def read_inspected(engine: Engine, path: Path) -> Table:
-    assert isinstance(engine, DuckDB)
+def read_inspected(engine: Engine, config: Config) -> Table:
+    path = files.inspected(config)
+    if not isinstance(engine, DuckDB):
+        from . import spark
+
+        return spark.read_inspected(engine, path)
+    assert isinstance(path, Path)
     return folder.read_inspected(engine, path)

@@ -16,6 +16,15 @@ from .text import bounded_lines, open_text
 _END = "\ufdd0"
 
 
+def ragged_rows(role: str, count: int, examples: list[str]) -> str:
+    return fault(
+        f"{role}: {counted(count, 'row')} with too few or too many fields.",
+        examples,
+        "put quotes around a value that holds the separator. If it is the last row, the "
+        "file was cut off: write it again.",
+    )
+
+
 @dataclass
 class Repair:
     request: Request
@@ -70,12 +79,7 @@ class Repair:
     def _problems(self) -> Iterator[str]:
         role = self.request.role
         if self.ragged:
-            yield fault(
-                f"{role}: {counted(self.ragged_count, 'row')} with too few or too many fields.",
-                self.ragged,
-                "put quotes around a value that holds the separator. If it is the last row, the "
-                "file was cut off: write it again.",
-            )
+            yield ragged_rows(role, self.ragged_count, self.ragged)
         if self.quotes:
             yield fault(
                 f"{role}: {counted(len(self.quotes), 'stray quote')}.",

@@ -23,35 +23,45 @@ Frames = Mapping[str, "pd.DataFrame"]
 
 @dataclass(frozen=True)
 class Source:
-    """Roles that share a source share one reading of it, so their rows line up."""
+    """Roles that share a source share one reading of it, so their rows line up.
+
+    Files at URIs are in `remote`, and not in the request.
+    """
 
     roles: list[str]
     format: str
     request: Request
+    remote: list[files.Remote]
 
 
 def find_sources(config: Config, frames: Frames) -> list[Source]:
-    paths = {r: [] if r in frames else files.data_files(r, s) for r, s in config.inputs.items()}
-    formats = {
-        r: "frame" if r in frames else files.format_of(r, s) for r, s in config.inputs.items()
-    }
+    found = {role: files.listing(config, role) for role in config.inputs if role not in frames}
+    formats = {role: found[role].format if role in found else "frame" for role in config.inputs}
+    paths = {role: found[role].local if role in found else [] for role in config.inputs}
     origins = {
         role: frozenset[object](
-            [id(frames[role])] if role in frames else map(Path.resolve, paths[role])
+            [id(frames[role])] if role in frames else [file.resolve() for file in found[role].files]
         )
         for role in config.inputs
     }
     sharing: dict[object, list[str]] = {}
     for role, source in config.inputs.items():
         if role != "labels" and origins[role] & origins["labels"]:
-            name = paths[role][0].as_posix() if paths[role] else frame_name(role)
-            if formats[role] != "excel" or _same_sheet(config, role, paths[role][0]):
+            name = found[role].files[0].as_posix() if role in found else frame_name(role)
+            workbooks = paths[role] if formats[role] == "excel" else []
+            if not workbooks or _same_sheet(config, role, workbooks[0]):
                 _refuse_own_answers(config, role, name, formats[role])
         reading = (source.encoding, source.separator, source.header, source.skip, source.sheet)
         alone = role if source.has_boxes else None
         sharing.setdefault((origins[role], formats[role], reading, alone), []).append(role)
+    remote = {role: listing.remote for role, listing in found.items()}
     return [
-        Source(roles, formats[roles[0]], _request(config, roles, paths[roles[0]]))
+        Source(
+            roles,
+            formats[roles[0]],
+            _request(config, roles, paths[roles[0]]),
+            remote.get(roles[0], []),
+        )
         for roles in sharing.values()
     ]
 

@@ -26,6 +26,8 @@ def join(engine: Engine, config: Config, inputs: Inputs, coding: Coding) -> dict
     problems += coding.problems
     # Where all inputs must hold the same ids, the join's size shows any repeat for free.
     strict = not config.has_repeats and all(s.missing == "error" for s in config.inputs.values())
+    # Not on Spark, where the LIMIT below would gather all rows in one task.
+    strict = strict and config.engine == "duckdb"
     single = [] if strict else matching.single_row_roles(config, inputs)
     if problems or any(matching.has_repeats(engine, role) for role in single):
         raise KillgateError(*problems, *matching.id_problems(engine, config, inputs))

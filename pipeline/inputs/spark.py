@@ -1,0 +1,57 @@
+"""Which sources Spark reads, and how it says so of the others."""
+
+from pathlib import Path
+
+from ..config import Input
+from ..engine import Engine
+from ..engine.hadoop import Hadoop
+from ..engine.spark import Spark
+from ..engine.spark_session import explained_spark_errors
+from ..errors import KillgateError, fault
+from ..files import Remote
+from . import spark_csv, spark_parquet
+from .sources import Source
+from .spark_shards import Shard, Shards
+from .table import Table
+
+
+def read(engine: Engine, source: Source) -> Table:
+    assert isinstance(engine, Spark)
+    request = source.request
+    found: list[Path | Remote] = [*request.files, *source.remote]
+    _refuse_others(request.role, request.source, source.format, found)
+    reader = spark_csv.read if source.format == "csv" else spark_parquet.read
+    with explained_spark_errors():
+        return reader(Shards(engine, Hadoop()), request, list(map(Shard.of, found)))
+
+
+def read_inspected(engine: Engine, file: Path | Remote) -> Table:
+    assert isinstance(engine, Spark)
+    if file.is_dir():
+        raise _refusal("inspected", "a folder of images", "list the ids in a text file")
+    with explained_spark_errors():
+        return spark_csv.read_inspected(Shards(engine, Hadoop()), Shard.of(file))
+
+
+def _refuse_others(role: str, spec: Input, format_name: str, found: list[Path | Remote]) -> None:
+    if format_name == "frame":
+        raise _refusal(role, "a pandas DataFrame", "write it to Parquet")
+    if format_name == "folder":
+        fix = f"if it holds part files, set {role}.format to parquet or csv"
+        raise _refusal(role, "a folder of images", fix)
+    if format_name == "parquet":
+        return
+    if format_name != "csv":
+        raise _refusal(role, f"the format {format_name}", "convert it to Parquet or CSV")
+    if spec.encoding != "utf-8":
+        raise _refusal(role, f"the encoding {spec.encoding}", "save it as UTF-8")
+    if spec.separator == "whitespace":
+        raise _refusal(role, "separator: whitespace", "separate the columns by one character")
+    for file in found:
+        if file.name.lower().endswith(".gz"):
+            raise _refusal(role, f"the compressed file {file.as_posix()}", "unpack it")
+
+
+def _refusal(role: str, what: str, fix: str) -> KillgateError:
+    summary = f"{role}: engine: spark reads Parquet and plain UTF-8 CSV, and not {what}."
+    return KillgateError(fault(summary, [], f"{fix}, or set engine: duckdb."))
