@@ -1,11 +1,49 @@
-"""`report.html`."""
+"""`report.html`: one file that needs no network."""
 
-from html import escape
+import base64
+import hashlib
+
+from markupsafe import Markup
 
 from ..results import Results
-from .terminal import summary_text
+from .charts import charts
+from .gallery import gallery
+from .story import tell
+from .templating import html_templates, resource
+
+_STYLES = ("page.css", "front.css", "details.css", "print.css")
+
+
+def warm_up() -> None:
+    """Compiles the templates that every report needs, so that rendering needn't."""
+    for name in ("report.html", "parts.html", "front.html", "matrix.html", "mistakes.html"):
+        html_templates().get_template(name)
 
 
 def render_html(results: Results) -> str:
-    head = '<!doctype html><meta charset="utf-8"><meta name="generator" content="killgate">'
-    return f"{head}<pre>{escape(summary_text(results))}</pre>\n"
+    story = tell(results)
+    style, script = "".join(map(resource, _STYLES)), resource("report.js")
+    policy = (
+        "default-src 'none'; img-src data:; base-uri 'none'; form-action 'none'; "
+        f"style-src {_source(style)}; script-src {_source(script)}"
+    )
+    drawn = charts(results)
+    contents = (
+        ["gates"] * bool(story.other_gates) + ["matrix", "mistakes"] + ["scores"] * bool(drawn)
+    )
+    template = html_templates().get_template("report.html")
+    return template.render(
+        story=story,
+        say=story.say,
+        gallery=gallery(story, results),
+        charts=drawn,
+        contents=contents + [section.key for section in story.sections],
+        policy=Markup(policy),
+        style=Markup(style),
+        script=Markup(script),
+    )
+
+
+def _source(code: str) -> str:
+    """By its hash, the policy lets this code run and no other."""
+    return f"'sha256-{base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()}'"

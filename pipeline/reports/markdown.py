@@ -1,10 +1,39 @@
-"""`report.md`."""
+"""`report.md`: the same story, cut to fit a pull-request comment."""
 
-from html import escape
-
+from .. import limits
 from ..results import Results
-from .terminal import summary_text
+from .story import mistakes, tell
+from .story.matrix import MARKS
+from .templating import markdown_templates
+
+_MOST_CHARACTERS = 59_000
+_MOST_MISTAKES = 40
+_MOST_NEW_MISSES = 10
+
+
+def warm_up() -> None:
+    """Compiles the template, so that rendering needn't."""
+    markdown_templates().get_template("report.md")
 
 
 def render_markdown(results: Results) -> str:
-    return f"<!-- killgate -->\n<pre>{escape(summary_text(results))}</pre>\n"
+    story, found = tell(results), results.tally.mistakes
+    new, new_total = mistakes.newly_missed(results)
+    chosen, _ = mistakes.choose(found.shown, _MOST_MISTAKES)
+    context = {
+        "story": story,
+        "say": story.say,
+        "marks": MARKS,
+        "new_misses": mistakes.table(story.say, results, new[:_MOST_NEW_MISSES], new_total),
+        "mistakes": mistakes.table(story.say, results, chosen, sum(found.totals.values())),
+        "mistake_counts": mistakes.summary(story.say, results),
+    }
+    template = markdown_templates().get_template("report.md")
+    # The longest tables give up rows until all fits. If that isn't enough, the details go.
+    most = limits.CLASSES
+    while most:
+        text = template.render(context, most=most, details=True)
+        if len(text) <= _MOST_CHARACTERS:
+            return text
+        most = int(most * min(0.8, _MOST_CHARACTERS / len(text)))
+    return template.render(context, most=1, details=False)

@@ -1,6 +1,6 @@
 """Numbers for people. A rate that isn't 0 never shows as 0, and one that isn't 100% never as 100%."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 
@@ -14,7 +14,7 @@ def decimal(value: Number, places: int = 2, apart_from: Iterable[Number] = ()) -
     # Two significant digits at least, which also keeps a small value from showing as 0.
     while value and abs(value) * 10**places < 10:
         places += 1
-    marks = [Fraction(mark) for mark in apart_from if abs(Fraction(mark) - value) > 1e-13]
+    marks = [Fraction(str(mark)) for mark in apart_from if abs(Fraction(mark) - value) > 1e-13]
     while any((round(value, places) - mark) * (value - mark) <= 0 for mark in marks):
         places += 1
     return f"{Decimal(round(value * 10**places)).scaleb(-places):,f}"
@@ -25,7 +25,13 @@ def percent(
 ) -> str:
     if value is None:
         return NOTHING
-    marks = [Fraction(100), *(100 * Fraction(mark) for mark in apart_from)]
+    # The same digits, without the fractions: a report on 1,000 classes has 15,000 of these.
+    if isinstance(value, float) and not apart_from and not signed and 0.001 <= value <= 1:
+        digits = f"{Decimal(value):.2%}"
+        if digits != "100.00%" or value == 1:
+            return digits
+    # By its digits: the float 0.05 is a little over the limit that it stands for.
+    marks = [Fraction(100), *(100 * Fraction(str(mark)) for mark in apart_from)]
     digits = decimal(100 * Fraction(value), 2, marks) if value else "0"
     return f"{'+' if signed and value > 0 else ''}{digits}%"
 
@@ -59,3 +65,29 @@ def limit_text(kind: str, limit: Number) -> str:
 
 def out_of(k: int | None, n: int | None) -> str:
     return "" if k is None or n is None else f"{k:,}/{n:,}"
+
+
+def interval(ends: Sequence[float] | None, *, signed: bool = False) -> str:
+    """Signed ends get brackets, since a dash between them would read as a minus."""
+    if not ends:
+        return ""
+    low, high = (percent(end, signed=signed) for end in ends)
+    return f"[{low}, {high}]" if signed else f"{low} – {high}"
+
+
+def p_value(value: float | None) -> str:
+    if value is None:
+        return NOTHING
+    return "< 0.0001" if value < 0.0001 else decimal(value, 3, [0.05])
+
+
+def exact(value: float) -> str:
+    """The shortest text that reads back as the same number: for thresholds."""
+    return repr(float(value)).removesuffix(".0")
+
+
+def score(value: float, apart_from: Iterable[float] = ()) -> str:
+    """Four significant digits, unless that would put it on, or across, one of `apart_from`."""
+    near = float(f"{value:.4g}")
+    misleads = any((near - mark) * (value - mark) <= 0 for mark in apart_from)
+    return exact(value if misleads else near)

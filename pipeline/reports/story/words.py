@@ -1,0 +1,71 @@
+"""The reports' sentences, in one language or two, from the catalogues in `templates/words`."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+from ...names import printable
+
+_LONGEST_TEXT = 200
+
+
+@dataclass(frozen=True)
+class Said:
+    """One thing, as plain text in each of the report's languages."""
+
+    versions: dict[str, str]
+
+    def __str__(self) -> str:
+        return " / ".join(dict.fromkeys(self.versions.values()))
+
+
+Text = str | Said
+
+
+def tidy(text: str) -> str:
+    """A user's text, fit to show. Both ends stay, since ids often differ only at the end."""
+    if len(text) > _LONGEST_TEXT:
+        text = f"{text[: _LONGEST_TEXT // 2]}…{text[-_LONGEST_TEXT // 2 :]}"
+    return text if text.isprintable() else " ".join(printable(text).split())
+
+
+@cache
+def catalogue(language: str) -> dict[str, str]:
+    text = (files("killgate.templates") / "words" / f"{language}.json").read_text("utf-8")
+    return dict(json.loads(text))
+
+
+class Words:
+    """`say("gates.more", count=3)` fills in the catalogue's sentence."""
+
+    def __init__(self, languages: Sequence[str]) -> None:
+        self.languages = list(dict.fromkeys(languages))
+
+    def __call__(self, key: str, /, **values: Text | int) -> Said:
+        def version(language: str) -> str:
+            filled = {name: _in(language, value) for name, value in values.items()}
+            return catalogue(language)[key].format_map(filled)
+
+        return Said({language: version(language) for language in self.languages})
+
+    def figure(self, key: str) -> Text:
+        """The name of a key of the results."""
+        return self(f"figure.{key}") if f"figure.{key}" in catalogue("en") else key
+
+    def join(self, parts: Iterable[Text], joint: str = " · ") -> Said:
+        kept = [part for part in parts if part]
+        return Said({name: joint.join(_in(name, part) for part in kept) for name in self.languages})
+
+    def some(self, parts: Sequence[Text], most: int, total: int | None = None) -> Text:
+        """The first few of a list, and how many more there are."""
+        listed = self.join(parts[:most], ", ")
+        more = (total or len(parts)) - len(parts[:most])
+        return self("and_more", listed=listed, count=more) if more else listed
+
+
+def _in(language: str, value: Text | int) -> str:
+    if isinstance(value, Said):
+        return value.versions[language]
+    return f"{value:,}" if isinstance(value, int) else tidy(value)
