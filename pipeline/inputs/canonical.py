@@ -227,7 +227,8 @@ def _add_probabilities(shape: Shape, config: Config, source: Predictions) -> Non
     shape.derived["class"] = _likeliest({cells[name]: sql.text(name) for name in named})
     shape.headings["class"] = ", ".join(column.column for column in source.probabilities.values())
     if passing:
-        shape.derived["score"] = f"round(1 - ({' + '.join(passing)}), 12) + 0"
+        # The engines agree on rounding to a whole number, but not on round(x, 12).
+        shape.derived["score"] = f"round((1 - ({' + '.join(passing)})) * 1e12) / 1e12 + 0"
         shape.derived["good_index"] = _likeliest(passing)
 
 
