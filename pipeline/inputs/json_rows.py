@@ -62,8 +62,18 @@ def _scan(engine: DuckDB, request: Request, path: Path) -> str:
     if not plain:
         with open_text(path, request.source.codec, request.role) as text:
             path = copy_as_utf8(text, engine.new_file())
+    if shape == "array":
+        check_list_is_closed(path)
     return f"""read_json_objects({paths([path])}, format = '{shape}', hive_partitioning = false,
         compression = 'uncompressed')"""
+
+
+def check_list_is_closed(path: Path) -> None:
+    """The engine takes a list that was cut off after a comma for a whole one."""
+    with path.open("rb") as file:
+        file.seek(max(path.stat().st_size - 2**16, 0))
+        if not file.read().rstrip().endswith(b"]"):
+            raise UnreadableRows("its list is never closed")
 
 
 def _shape(request: Request, path: Path) -> str:

@@ -7,7 +7,7 @@ from ...config import Input
 from ...engine import DuckDB, UnreadableRows, sql
 from ...engine.duck import paths
 from ...errors import KillgateError, counted, fault, listed
-from ..json_rows import parse_json
+from ..json_rows import check_list_is_closed, parse_json
 from ..renaming import renaming
 from ..text import copy_as_utf8, open_text
 from .annotation import Size, size_of
@@ -53,6 +53,7 @@ def _scan(copy: Path, types: dict[str, str], shape: str) -> str:
 
 
 def _parse_results(engine: DuckDB, path: Path, copy: Path) -> CocoFile:
+    check_list_is_closed(copy)
     name = engine.new_name()
     types = dict(column.split() for column in _BOX.split(", "))
     engine.table(
