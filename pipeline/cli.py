@@ -176,7 +176,7 @@ def tune(
         except tuning.NoThreshold as reason:
             typer.echo(reason, err=True)
             raise typer.Exit(BLOCKED) from None
-        curve = storage.Output("[", plots.tradeoff(tuned.scores, tuned.block))
+        curve = storage.Output(plots.TRADEOFF_MARK, plots.tradeoff(tuned.scores, tuned.block))
         storage.store(Path(tuned.config.output), {"plots/tune.json": curve})
         if as_json:
             typer.echo(

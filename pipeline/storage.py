@@ -1,6 +1,7 @@
 """The output folder: nothing half-written, and no file touched that killgate didn't write."""
 
 import errno
+import re
 import shutil
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -15,7 +16,7 @@ _WORKSHOP = ".killgate-unfinished"
 
 
 class Output(NamedTuple):
-    """The content is `parts`, joined. `mark` is near the top of every such file that is ours."""
+    """The content is `parts`, joined. The pattern `mark` is near the top of every such file of ours."""
 
     mark: str
     parts: Iterable[str | bytes | Path]
@@ -59,7 +60,7 @@ def _check_replaceable(target: Path, mark: str) -> None:
         return
     with target.open("rb") as file:
         top = file.read(2048)
-    if top and mark.encode() not in top:
+    if top and not re.search(mark.encode(), top):
         raise KillgateError(
             f"{target.as_posix()} was not written by killgate, so it won't be replaced. Move it, "
             "or choose another output folder."

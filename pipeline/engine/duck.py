@@ -4,12 +4,13 @@ import csv
 import glob
 import itertools
 from collections.abc import Iterable, Sequence
+from concurrent.futures import wait
 from pathlib import Path
 from typing import Any
 
 import duckdb
 
-from .. import limits
+from .. import background, limits
 from ..errors import DISK_FULL, KillgateError
 from . import sql
 from .base import UnreadableRows
@@ -51,15 +52,16 @@ class DuckDB:
         self.connection.close()
 
     def rows(self, sql: str) -> list[tuple[Any, ...]]:
+        # A thread that runs a query may not hear Ctrl-C until the query ends.
+        query = background.start(lambda: self.connection.execute(sql).fetchall())
         try:
-            return self.connection.execute(sql).fetchall()
+            return background.finish(query)
         except duckdb.Error as error:
             raise _explained(error) from None
-        except RuntimeError as error:
-            if "interrupted" in str(error):
+        finally:
+            while not query.done():
                 self.connection.interrupt()
-                raise KeyboardInterrupt from None
-            raise
+                wait([query], 0.05)
 
     def view(self, name: str, sql: str) -> None:
         self.rows(f"CREATE OR REPLACE TEMP VIEW {name} AS {sql}")

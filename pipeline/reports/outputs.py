@@ -16,14 +16,16 @@ def write_outputs(results: Results, folder: Path) -> None:
         storage.withdraw_approval(folder)
     outputs = {
         # First, since Excel may hold it open: if it can't be replaced, nothing is.
-        "mistakes.csv": Output("kind", data.mistakes_csv(results)),
+        "mistakes.csv": Output("id.kind.label.prediction", data.mistakes_csv(results)),
         "report.html": Output('content="killgate', [render_html(results)]),
         "report.md": Output("<!-- killgate", [render_markdown(results)]),
         "junit.xml": Output('name="killgate"', data.junit_xml(results)),
-        "plots/confusion.json": Output('"prediction"', plots.confusion(results)),
+        "plots/confusion.json": Output('"count":[0-9]+,"row"', plots.confusion(results)),
         "plots/confusion.vega.json": Output("killgate", plots.confusion_template(results)),
         "plots/kill_rates.json": Output('"kill_rate"', plots.kill_rates(results)),
-        "plots/tradeoff.json": Output("[", plots.tradeoff(results.tally.scores, results.figures)),
+        "plots/tradeoff.json": Output(
+            plots.TRADEOFF_MARK, plots.tradeoff(results.tally.scores, results.figures)
+        ),
         "metrics.json": Output('"overkilled"', data.metrics_json(results)),
         # Last, so that results are never newer than their reports.
         storage.RESULTS: Output('"format_version"', data.results_json(results)),

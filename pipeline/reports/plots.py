@@ -9,6 +9,8 @@ from pydantic_core import to_json
 from ..results import Results
 from ..tally.model import Scores
 
+TRADEOFF_MARK = r'"overkill_rate":.*"miss_kill_rate"|^\[\s*\]'
+
 
 def _records(records: list[dict[str, Any]]) -> Iterator[bytes]:
     yield b"[\n" + b",\n".join(map(to_json, records)) + b"\n]\n"
