@@ -1,0 +1,189 @@
+import json
+import os
+import select
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+import killgate
+from killgate import fingerprint
+
+from .support import LABELS, ROOT, environment
+
+
+def test_help_and_version(project):
+    assert project.cli("--version").output == f"killgate {killgate.__version__}\n"
+    assert all(name in project.cli("--help").output for name in ("run", "gate", "init", "tune"))
+    assert "killgate init" in project.cli("run").stderr
+
+
+@pytest.mark.parametrize(
+    ("gates", "verdict", "run", "gate"),
+    [
+        ("{}", "UNGATED", 0, 2),
+        ("{missed: {max: 1}}", "PASS", 0, 0),
+        ("{missed: {max: 0}}", "FAIL", 1, 1),
+        ("{miss_kill_rate: {max: 60%, confidence: 95%}}", "INCONCLUSIVE", 1, 1),
+    ],
+)
+def test_the_exit_status_follows_the_verdict(project, gates, verdict, run, gate):
+    project.files().config(f"gates: {gates}")
+    done = project.cli("run", "config.yaml")
+    assert (done.exit_code, verdict in done.stdout, "50.00% (1/2)" in done.stdout) == (
+        run,
+        True,
+        True,
+    )
+    assert project.cli("run", "config.yaml", "--exit-zero").exit_code == 0
+    assert project.cli("gate", "config.yaml").exit_code == gate
+    assert (project.reports / "approved.json").exists() == (verdict == "PASS")
+
+
+def test_exit_zero_does_not_hide_an_error(project):
+    assert project.config().cli("run", "config.yaml", "--exit-zero").exit_code == 2
+
+
+def test_a_fault_of_our_own_is_no_verdict(project, monkeypatch):
+    monkeypatch.setattr(fingerprint, "stamps", None)
+    done = project.files().config().cli("run", "config.yaml", "--exit-zero")
+    assert (done.exit_code, "fault in killgate" in done.stderr) == (2, True)
+
+
+CONFIG = "labels: {path: 'l/*.csv', names: names.txt}\ninspected: images\ngates: {missed: {max: 1}}"
+CHANGES = {
+    "a label": lambda p: p.write("l/1.csv", LABELS.replace("a,OK", "a,NG")),
+    "a new shard": lambda p: p.write("l/2.csv", "id,label\n"),
+    "a lost file": lambda p: (p.folder / "predictions.csv").unlink(),
+    "the names": lambda p: p.write("names.txt", "NG\nOK\n"),
+    "a new image": lambda p: p.write("images/e.png", ""),
+    "a limit": lambda p: p.config(CONFIG.replace("max: 1", "max: 2")),
+    "no results": lambda p: (p.reports / "results.json").unlink(),
+    "cut results": lambda p: p.write("reports/results.json", '{"format_version": 1'),
+    "an edited verdict": lambda p: edit_results(p, verdict="fail"),
+    "a newer format": lambda p: edit_results(p, format_version=99),
+}
+
+
+def edit_results(project, **keys):
+    project.write("reports/results.json", json.dumps(project.output("results.json") | keys))
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_gate_refuses_stale_results_and_withdraws_its_approval(project, change):
+    with_ids = {"a": "a.png", "b": "b.png", "c": "c.png", "d": "d.png"}
+    project.files().config(CONFIG).write("names.txt", "OK\nNG\n")
+    for name, target in [("labels.csv", "l/1.csv"), ("predictions.csv", "predictions.csv")]:
+        header, *rows = (project.folder / name).read_text().splitlines()
+        project.write(target, "\n".join([header, *(with_ids[row[0]] + row[1:] for row in rows)]))
+    for name in with_ids.values():
+        project.write(f"images/{name}", "")
+    project.cli("run", "config.yaml")
+    assert project.cli("gate", "config.yaml").exit_code == 0
+    assert project.output("approved.json") == {
+        "verdict": "pass",
+        "fingerprint": project.output("results.json")["fingerprint"],
+    }
+    CHANGES[change](project)
+    done = project.cli("gate", "config.yaml")
+    assert (done.exit_code, "killgate run" in done.stderr) == (2, True)
+    assert not (project.reports / "approved.json").exists()
+
+
+def test_gate_needs_the_same_overrides_but_not_the_same_comments_or_folder(project):
+    project.files().config("gates: {missed: {max: 0}}")
+    looser = ["--set", "gates.missed.max=1"]
+    assert (
+        "gates.missed.max=1" in project.cli("run", "config.yaml", "--output", "out", *looser).stdout
+    )
+    (project.folder / "out").rename("reports")
+    assert project.cli("gate", "config.yaml").exit_code == 2
+    project.config("# A comment\ngates:\n  missed: {max: 0}")
+    assert project.cli("gate", "config.yaml", *looser).exit_code == 0
+
+
+def test_results_of_format_1_still_open(project, monkeypatch):
+    stored = ROOT / "tests/stored/format_1"
+    for path in stored.iterdir():
+        project.write(
+            f"reports/{path.name}" if path.suffix == ".json" else path.name, path.read_bytes()
+        )
+    old = project.output("results.json")
+    monkeypatch.setattr(fingerprint, "VERSION", old["fingerprint"]["killgate"])
+    assert project.cli("gate", "config.yaml").exit_code == 0
+    monkeypatch.setattr(fingerprint, "VERSION", "99")
+    assert "made by killgate" in project.cli("gate", "config.yaml").stderr
+    now = killgate.evaluate("config.yaml")
+    assert [now[key] for key in ("verdict", "matrix", "audit")] == [
+        old[key] for key in ("verdict", "matrix", "audit")
+    ]
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "cp936", "cp1252"])
+def test_a_narrow_console_encoding_does_not_crash_the_summary(project, encoding):
+    project.samples("label,prediction", ("OK,OK", 1), ("刮傷✓,OK", 1)).config(
+        "gates: {missed: {max: 0}}"
+    )
+    done = project.process(
+        "run",
+        "config.yaml",
+        PYTHONIOENCODING=encoding,
+        PYTHONUTF8="0",
+        LC_ALL="C",
+        PYTHONCOERCECLOCALE="0",
+    )
+    assert (done.returncode, done.stderr) == (1, b"")
+    assert "FAIL" in done.stdout.decode(encoding)
+    assert "刮傷✓" in project.output("report.md")
+
+
+def test_help_and_gate_import_nothing_heavy(project):
+    project.files().config("gates: {missed: {max: 1}}").cli("run", "config.yaml")
+    for arguments in (["--help"], ["gate", "config.yaml"]):
+        done = project.process(*arguments, PYTHONPROFILEIMPORTTIME="1")
+        imported = {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}
+        assert done.returncode == 0
+        assert not imported & {"pandas", "numpy", "duckdb", "scipy", "jinja2"}
+
+
+# The join becomes a query that would run for hours.
+ENDLESS = """
+from killgate import cli
+from killgate.tally import counting
+def join(engine, *_):
+    engine.rows("SELECT max(hash(i)) FROM range(1e15::BIGINT) AS t (i)")
+counting.join = join
+cli.main()
+"""
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_long_run_shows_progress_and_stops_cleanly(project, stop):
+    project.files().config()
+    (scratch := project.folder / "scratch").mkdir()
+    screen, terminal = os.openpty()
+    command = [sys.executable, "-c", ENDLESS, "run", "config.yaml"]
+    variables = environment(TMPDIR=str(scratch), TERM="xterm")
+    with subprocess.Popen(
+        command, stderr=terminal, env=variables, preexec_fn=hear_interrupts
+    ) as process:
+        try:
+            shown, deadline = b"", time.monotonic() + 60
+            while b"Joining by id" not in shown and time.monotonic() < deadline:
+                shown += os.read(screen, 4096) if select.select([screen], [], [], 1)[0] else b""
+            assert b"Joining by id" in shown
+            assert list(scratch.iterdir())
+            process.send_signal(stop)
+            assert process.wait(30) == 2
+        finally:
+            process.kill()
+    assert not list(scratch.iterdir())
+    assert not project.reports.exists()
+
+
+def hear_interrupts():
+    """A shell starts its background jobs deaf to them."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
