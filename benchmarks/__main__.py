@@ -1,0 +1,162 @@
+"""`python -m benchmarks [SUITE ...]`. With no suite, `core`; `all` is every one but `huge`."""
+
+import sys
+
+from . import data
+from .timing import Job, api, cli, compare, rival
+
+MILLION = 10**6
+SCORED = {"path": "predictions.csv", "score": "score"}
+FULL = {"predictions": SCORED, "slices": ["line"]}
+
+
+def core():
+    for rows, repeats in [(1000, 9), (MILLION, 5), (10 * MILLION, 3)]:
+        folder = data.run(rows)
+        jobs = [
+            rival("bare_pandas", folder),
+            cli("killgate, classes only", folder),
+            cli("killgate, with a score and a slice", folder, **FULL),
+            api("the same from Python", folder, **FULL),
+        ]
+        if rows <= MILLION:
+            jobs.append(api("the same on DataFrames", folder, ["labels", "predictions"], **FULL))
+        compare(f"{rows:,} rows", jobs, repeats)
+
+
+def huge():
+    jobs = [cli(f"{n}M rows", data.run(n * MILLION), memory_limit="3GB", **FULL) for n in (10, 100)]
+    compare("memory_limit: 3GB", jobs, 1)
+
+
+def startup():
+    run = cli("run", data.run(1000))
+    program = run.command[:3]
+    jobs = [
+        Job("gate", run.folder, [*program, "gate", run.command[-1]]),
+        Job("--help", run.folder, [*program, "--help"]),
+    ]
+    compare("1,000 rows", [run, *jobs], 9)
+
+
+def files(extension, **keys):
+    return {role: {"path": f"{role}{extension}", **keys} for role in ("labels", "predictions")}
+
+
+def formats():
+    def made(name, convert):
+        return data.converted(MILLION, name, convert)
+
+    compare(
+        "1,000,000 rows",
+        [
+            cli("clean CSV", data.run(MILLION)),
+            cli("Parquet", made("parquet", data.to_parquet), **files(".parquet")),
+            cli("JSON Lines", made("jsonl", data.to_json("jsonl")), **files(".jsonl")),
+            cli("JSON", made("json", data.to_json("json")), **files(".json")),
+            cli("GBK", made("gbk", data.to_gbk), **files(".csv", encoding="gbk")),
+            cli("an empty last row", made("empty", data.with_last_row(",,\n"))),
+            cli(
+                "failing: an unmatched last row",
+                made("stray", data.with_last_row("x.png,OK,L1\n")),
+                2,
+            ),
+            cli("failing: a cut-off last row", made("cut", data.with_last_row("x.png,O")), 2),
+        ],
+    )
+    sheets = data.converted(100_000, "excel", data.to_excel)
+    compare(
+        "100,000 rows of Excel",
+        [rival("calamine", sheets), cli("killgate", sheets, **files(".xlsx"))],
+    )
+
+
+def decisions():
+    columns = ", 'C' || i % 3 AS camera, 'S' || i // 4 % 2 AS shift"
+    columns += ", 'lot' || i % 5000 AS lot, 'board' || i // 4 AS board"
+    folder = data.run(MILLION, "decisions", [*data.STRIDES], columns)
+    together = {
+        "slices": ["line", "camera", "shift"],
+        "unit": "board",
+        "baseline": {"path": "baseline.csv"},
+    }
+    by_lot = {"slices": {"lot": {"*": {"overkill_rate": {"max": "50%", "confidence": "95%"}}}}}
+    plain = cli("plain run", folder)
+    scored = cli("with a score", folder, predictions=SCORED)
+    compare(
+        "1,000,000 rows",
+        [
+            plain,
+            cli("three slices, units and a baseline", folder, **together),
+            cli("a slice of 5,000 lots, each gated", folder, slices=["lot"], gates=by_lot),
+            scored,
+            Job(
+                "tune",
+                folder,
+                [*scored.command[:3], "tune", scored.command[-1], "--max-miss-kill", "3%"],
+            ),
+        ],
+    )
+
+
+def shapes():
+    long_ids = f"'D:\\检测站\\' || repeat('第二产线_外观检查/', 8) || {data.PATH_ID}"
+    unused = "".join(f", hash(i + {n}) % 1000 AS extra_{n}" for n in range(50))
+    for name, shape in {
+        "long Chinese ids": {"ids": long_ids},
+        "50 unused columns": {"label_columns": unused},
+        "500 classes": {"defects": 499},
+        "wrong half the time": {"wrong": 0.5},
+        "all scores distinct": {"decimals": 15},
+    }.items():
+        folder = data.run(MILLION, name.replace(" ", "_"), **shape)
+        compare(
+            f"1,000,000 rows, {name}",
+            [rival("bare_pandas", folder), cli("killgate", folder, **FULL)],
+        )
+    shards = files("/*.csv")
+    shards["predictions"]["score"] = "score"
+    compare(
+        "other shapes",
+        [
+            cli("1,000,000 rows in one file", data.run(MILLION), **FULL),
+            cli(
+                "in 1,000 shards",
+                data.converted(MILLION, "shards", data.to_shards),
+                **FULL | shards,
+            ),
+            cli("10,000 images of 12 megapixels", data.gallery(), image_folder="images", **FULL),
+        ],
+    )
+
+
+def boxes():
+    keys = files(".json", format="coco")
+    folder = data.coco(50_000, 2, 10)
+    others = [rival(name, folder) for name in ("pycocotools", "faster_coco_eval", "hotcoco")]
+    compare("50,000 images, 500,000 boxes", [*others, cli("killgate", folder, **keys)])
+    crowded = data.coco(1, 5000, 5000)
+    compare(
+        "one image, 5,000 boxes",
+        [rival("pycocotools", crowded), cli("killgate", crowded, **keys)],
+        1,
+    )
+
+
+def libraries():
+    folder = data.run(MILLION)
+    others = [rival(name, folder) for name in ("scikit_learn", "pycm", "evidently")]
+    compare("1,000,000 rows", [cli("killgate", folder, **FULL), *others], 1)
+
+
+SUITES = {
+    suite.__name__: suite
+    for suite in (core, startup, formats, decisions, shapes, boxes, libraries, huge)
+}
+
+if __name__ == "__main__":
+    chosen = list(SUITES)[:-1] if sys.argv[1:] == ["all"] else sys.argv[1:] or ["core"]
+    if not set(chosen) <= set(SUITES):
+        sys.exit(f"The suites are: {', '.join(SUITES)}.")
+    for name in chosen:
+        SUITES[name]()

@@ -1,0 +1,127 @@
+"""Times whole processes in turn, so that a busy machine slows each alike."""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from .data import HOME, cached
+
+RIVALS = Path(__file__).with_name("rivals.py")
+# In an environment of their own, since Evidently needs an older pandas.
+OTHERS = {
+    "pycm": "pycm pandas",
+    "evidently": "evidently>=0.7,<0.8 pandas<3",
+    "faster_coco_eval": "faster-coco-eval",
+    "hotcoco": "hotcoco",
+}
+THROUGH_THE_API = """
+import sys, time, pandas as pd, killgate
+frames = {role: pd.read_csv(f"{role}.csv") for role in sys.argv[2:]}
+start = time.perf_counter()
+killgate.evaluate(sys.argv[1], **frames).write()
+if frames:
+    print(time.perf_counter() - start)
+"""
+
+
+@dataclass
+class Job:
+    name: str
+    folder: Path
+    command: list
+    results: Path | None = None
+    status: int = 0
+    seconds: list = field(default_factory=list)
+    megabytes: float = 0
+    printed: str = ""
+
+    def run(self):
+        start = time.perf_counter()
+        process = subprocess.Popen(
+            self.command,
+            cwd=self.folder,
+            text=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+        )
+        self.printed = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        elapsed = time.perf_counter() - start
+        if process.returncode != self.status:
+            sys.exit(f"{self.name} exited with {process.returncode}:\n{self.printed}")
+        timed_itself = THROUGH_THE_API in self.command and self.printed
+        self.seconds.append(float(self.printed) if timed_itself else elapsed)
+        unit = 2**20 if sys.platform == "darwin" else 2**10
+        self.megabytes = max(self.megabytes, usage.ru_maxrss / unit)
+
+    def counts(self):
+        if self.results:
+            results = json.loads(self.results.read_text("utf-8"))
+            matched = {"matched": results["boxes"]["matched"]} if "boxes" in results else {}
+            return {key: results[key] for key in ("overkilled", "missed")} | matched
+        return json.loads(self.printed.splitlines()[-1]) if str(RIVALS) in self.command else {}
+
+
+def _config(name, folder, keys):
+    slug = "".join(filter(str.isalnum, name))
+    config = {
+        "labels": {"path": "labels.csv"},
+        "predictions": {"path": "predictions.csv"},
+        "classes": {"good": "OK"},
+        "gates": {"miss_kill_rate": {"max": "99%"}},
+        "output": f"reports/{slug}",
+    }
+    (folder / f"{slug}.yaml").write_text(json.dumps(config | keys))
+    return f"{slug}.yaml", folder / config["output"] / "results.json"
+
+
+def cli(name, folder, status=0, **keys):
+    config, results = _config(name, folder, keys)
+    command = [sys.executable, "-m", "killgate", "run", config]
+    return Job(name, folder, command, None if status else results, status)
+
+
+def api(name, folder, frames=(), **keys):
+    """With DataFrames, only the call is timed: their owner has pandas and the data loaded."""
+    config, results = _config(name, folder, keys)
+    return Job(name, folder, [sys.executable, "-c", THROUGH_THE_API, config, *frames], results)
+
+
+def rival(name, folder):
+    def install(home):
+        subprocess.run([sys.executable, "-m", "venv", home], check=True)
+        subprocess.run([home / "bin/pip", "install", "--quiet", *OTHERS[name].split()], check=True)
+
+    python = cached(f"venv_{name}", install) / "bin/python" if name in OTHERS else sys.executable
+    return Job(name.replace("_", " "), folder, [python, str(RIVALS), name])
+
+
+def compare(title, jobs, repeats=3):
+    """Prints each job's median time as a ratio to the first's. Jobs on one folder must agree."""
+    for _ in range(repeats):
+        for job in jobs:
+            job.run()
+    agreed = {}
+    for job in jobs:
+        for key, count in job.counts().items():
+            if agreed.setdefault((job.folder, "unit" in job.name, key), count) != count:
+                sys.exit(f"{job.name} disagrees on {key} in {job.folder.relative_to(HOME)}")
+    first = statistics.median(jobs[0].seconds)
+    print(f"\n| {title} | seconds | time against the first | peak MB |\n|---|--:|--:|--:|")
+    for job in jobs:
+        seconds = statistics.median(job.seconds)
+        ratio = (
+            f"{first / seconds:.1f}× as fast"
+            if seconds < first
+            else f"{seconds / first:.1f}× the time"
+        )
+        print(
+            f"| {job.name} | {seconds:.2f} | {ratio * (job is not jobs[0])} | {job.megabytes:,.0f} |",
+            flush=True,
+        )
