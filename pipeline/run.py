@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from . import engine, fingerprint
+from . import background, engine, fingerprint
 from .config import Config, ConfigSource, read_document, validate
 from .errors import KillgateError, explained_os_errors
 from .inputs import Frames, load
@@ -52,19 +52,28 @@ def run(config: Config, frames: Frames) -> "Results":
     with explained_os_errors(), _scratch() as scratch, ThreadPoolExecutor(1) as beside:
         read = fingerprint.sources(config, frames)
         before = fingerprint.stamps(read)
-        # The engine frees the interpreter, so hashing and pandas' slow import overlap with it.
-        digests = beside.submit(fingerprint.digests, read)
-        results = beside.submit(import_module, ".results", __package__)
+        # The engine frees the interpreter, so hashing and the slow imports overlap with it.
+        digests = background.start(lambda: fingerprint.digests(read))
+        imports = beside.submit(_import_later_steps)
         with engine.start(config) as started:
             inputs = load(started, config, frames)
             counted = tally(started, config, inputs, Path(scratch.name, "mistakes.csv"))
         opened = inputs.detections.images.opened if inputs.detections else []
         made_from = fingerprint.fingerprint(
-            config, digests.result() | fingerprint.frame_digests(frames), opened
+            config, background.finish(digests) | fingerprint.frame_digests(frames), opened
         )
         fingerprint.refuse_changes(before)
-        found: Results = results.result().Results.of(config, counted, made_from, scratch)
-        return found
+        imports.result()
+        from .results import Results
+
+        return Results.of(config, counted, made_from, scratch)
+
+
+def _import_later_steps() -> None:
+    from .reports import html, markdown, outputs, terminal  # noqa: F401
+
+    html.warm_up()
+    markdown.warm_up()
 
 
 @contextmanager
