@@ -12,7 +12,7 @@ from .story.words import Said, tidy
 
 # GitHub finds mentions, references, links and emoji after it has undone every escape. Only a
 # code span hides them.
-_LINKED = r"(?:[\w.+-]*@[\w./-]+|#\d+|\bGH-\d+|\w+://[\w./-]*|\bwww\.[\w./-]*|:[a-z0-9_+-]+:)+"
+_LINKED = r"(?:[\w.+-]*@[\w./-]+|#\d+|\bGH-\d+|\w+://[\w./-]*|\bwww\.[\w./-]*|:[a-z+-][\w+-]*:)+"
 _MARKUP = r"[`|&]|<(?! )|>|[\\*\[\]~$#]|(?<![^\W_])_|_(?![^\W_])"
 _SPECIAL = re.compile(f"({_LINKED})|{_MARKUP}", re.IGNORECASE)
 _ENTITIES = {"`": "&#96;", "|": "&#124;", "&": "&amp;", "<": "&lt;", ">": "&gt;"}

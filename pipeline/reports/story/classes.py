@@ -44,7 +44,7 @@ def _kill_table(say: Words, run: Document, key: str, member: str) -> Table:
         members = in_turn(members, lambda pair: "missed" in pair[1])
     rates = [rate for rate in KILLS if any(rate in block for _, block in members)]
     others = [other for other in ("per_sample", "baseline") if other in run]
-    own = [name for name in _OWN_FORMULAS if key == "classes"]
+    own = list(_OWN_FORMULAS) if key == "classes" and run["mistyped"] is not None else []
 
     def row(name: str, block: Document) -> Row:
         rate = next(rate for rate in KILLS if rate in block)

@@ -13,7 +13,7 @@ from .reason import reason
 from .words import Said, Text, Words
 
 # By the number of languages: what one A4 page has room for.
-_MOST_GATES = {1: 10, 2: 6}
+_MOST_GATES = {1: 10, 2: 7}
 _MOST_METADATA = 6
 _MOST_FILES = 4
 _MOST_NAMED = 3
@@ -100,7 +100,7 @@ def _kill(say: Words, run: Document, rate: str, noun: Said) -> Kill:
 
 def _gate_notes(say: Words, ranked: Sequence[Gate]) -> Iterator[Said]:
     if rest := ranked[gates_in_front(say) :]:
-        yield say("gates.more", count=len(rest), statuses=gates.status_counts(say, rest))
+        yield say("gates.more", statuses=gates.status_counts(say, rest))
     if any(gate.more_needed for gate in ranked):
         yield say("gates.needed_note")
     if any(map(gates.has_bound, ranked)):

@@ -11,7 +11,7 @@ from .parts import Cell, Gauge, Row, Section, Table, cells, in_turn
 from .words import Said, Text, Words
 
 STATUSES = ("fail", "inconclusive", "skipped", "pass")
-_MOST_LISTED = {"fail": 500, "inconclusive": 100, "skipped": 100, "pass": 100}
+_MOST_LISTED = {"fail": 300, "inconclusive": 60, "skipped": 60, "pass": 60}
 _USUAL_CONFIDENCE = Fraction(95, 100)
 _KILL_COUNTS = {"missed", "overkilled", "newly_missed", "newly_overkilled"}
 _SIGNS = {"max": "≤", "min": "≥"}

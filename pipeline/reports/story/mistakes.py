@@ -33,7 +33,8 @@ def summary(say: Words, results: Results) -> Said:
     if not totals:
         has_files = results.tally.mistakes.file is not None
         return say("mistakes.none" if has_files else "mistakes.unknown")
-    return say.join(say("counted", what=say(f"kind.{key}"), count=n) for key, n in totals.items())
+    counts = say.join(say("counted", what=say(f"kind.{key}"), count=n) for key, n in totals.items())
+    return say("mistakes.not_units", counts=counts) if results.config.unit else counts
 
 
 def score_text(results: Results, mistake: Mistake) -> str:

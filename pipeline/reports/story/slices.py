@@ -22,7 +22,7 @@ from .words import Words
 
 _MOST_SLICES = 20
 # The large slices share these rows, so that the report doesn't grow with their number.
-_ROWS = 300
+_ROWS = 240
 _SHARES = ("accuracy", "defect_f1", "macro_f1", "auroc")
 _MET = STATUSES.index("skipped")
 

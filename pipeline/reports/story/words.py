@@ -58,11 +58,10 @@ class Words:
         kept = [part for part in parts if part]
         return Said({name: joint.join(_in(name, part) for part in kept) for name in self.languages})
 
-    def some(self, parts: Sequence[Text], most: int, total: int | None = None) -> Text:
-        """The first few of a list, and how many more there are."""
-        listed = self.join(parts[:most], ", ")
+    def some(self, parts: Sequence[str], most: int, total: int | None = None) -> Said:
+        """The first few, and how many more. It has no words, so two languages show it once."""
         more = (total or len(parts)) - len(parts[:most])
-        return self("and_more", listed=listed, count=more) if more else listed
+        return self.join([*parts[:most], f"… (+{more:,})" if more else ""], ", ")
 
 
 def _in(language: str, value: Text | int) -> str:

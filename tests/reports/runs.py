@@ -1,0 +1,95 @@
+"""Synthetic runs for the reports' tests."""
+
+import io
+from contextlib import chdir
+from functools import cache
+
+import numpy as np
+import pandas as pd
+from PIL import Image
+
+import killgate
+
+from ..support import ROOT
+
+HOSTILE = [
+    "<script>window.ran=1</script>",
+    '"><img src=x onerror="window.ran=1">',
+    "</title></style></svg>{{ 7*7 }}{x}",
+    "a|b `c` *d* _e_ ~~f~~ \\| $g$",
+    "@someone #12 https://example.com www.example.com a@example.com [x](y) :smile:",
+]
+
+
+@cache
+def example(name, *overrides):
+    """One of `configs/`, with its pictures found from any working directory."""
+    folders = {"report": "examples/line/images", "boxes": "examples/boxes/images"}
+    with chdir(ROOT):
+        results = killgate.evaluate(f"configs/{name}.yaml", overrides=overrides)
+    if name in folders:
+        pictures = {"image_folder": str(ROOT / folders[name])}
+        object.__setattr__(results, "config", results.config.model_copy(update=pictures))
+    return results
+
+
+def from_columns(config=None, **columns):
+    """`prediction` and `score` are the model's, `baseline` the old model's, the rest the labels'."""
+    table = pd.DataFrame(columns)
+    if "id" not in table:
+        table["id"] = [f"s{number:06}" for number in range(len(table))]
+    answers = [name for name in ("prediction", "score") if name in table]
+    frames = {"labels": table.drop(columns=answers), "predictions": table[["id", *answers]]}
+    if "baseline" in table:
+        frames["baseline"] = table[["id", "baseline"]].rename(columns={"baseline": "prediction"})
+    return killgate.evaluate({"classes": {"good": ["OK"]}, **(config or {})}, **frames)
+
+
+def random_run(config=None, *, samples=6000, classes=4, lots=5, name="defect {}"):
+    random = np.random.default_rng(1)
+    names = np.array(["OK", *(name.format(number) for number in range(1, classes))])
+    labels = np.where(np.arange(samples) % 2, 0, np.arange(samples) // 2 % classes)
+
+    def predicted():
+        wrong = np.where(random.random(samples) < 0.3, 0, random.integers(0, classes, samples))
+        return names[np.where(random.random(samples) < 0.1, wrong, labels)]
+
+    return from_columns(
+        config,
+        label=names[labels],
+        prediction=predicted(),
+        baseline=predicted(),
+        score=np.round(random.normal(0.3 + 0.4 * (labels > 0), 0.15), 4),
+        lot=[f"L{number:04}" for number in random.integers(0, lots, samples)],
+        board=[f"b{number // 3}" for number in range(samples)],
+    )
+
+
+def hostile_run(folder=None):
+    """Every text that a user supplies tries to be markup."""
+    words = " ".join(HOSTILE[:2])
+    config = {
+        "title": words,
+        "metadata": dict(zip(HOSTILE, reversed(HOSTILE), strict=True)),
+        "classes": {"good": ["OK"], "groups": {HOSTILE[2]: HOSTILE[:1]}},
+        "slices": {HOSTILE[1]: "lot"},
+        "predictions": {"score": "score"},
+        "gates": {"classes": {"*": {"missed": {"max": 0}}}},
+        "language": ["en", "zh-TW"],
+        **({"image_folder": str(folder)} if folder else {}),
+    }
+    return from_columns(
+        config,
+        id=[*HOSTILE, "good"],
+        label=[*HOSTILE, "OK"],
+        prediction=["OK"] * 5 + HOSTILE[:1],
+        baseline=[*HOSTILE, "OK"],
+        lot=[*HOSTILE, "plain"],
+        score=[0.1, 0.2, 0.3, 0.4, 0.5, 0.6],
+    )
+
+
+def encoded(pixels, format_name="PNG", **options):
+    file = io.BytesIO()
+    Image.fromarray(pixels).save(file, format_name, **options)
+    return file.getvalue()

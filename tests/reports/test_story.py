@@ -1,0 +1,307 @@
+"""What both reports say."""
+
+import json
+import re
+from html import unescape
+from string import Formatter
+from typing import get_args
+
+import numpy as np
+import pytest
+
+import killgate
+from killgate.config.model import Language
+from killgate.figures.figure import Figure, Members
+from killgate.reports import numbers
+from killgate.reports.html import render_html
+from killgate.reports.markdown import render_markdown
+from killgate.reports.story import tell
+from killgate.reports.story.words import catalogue
+
+from ..support import ROOT
+from .runs import example, from_columns, random_run
+
+UNITS = {
+    "unit": "board",
+    "slices": ["lot"],
+    "predictions": {"score": "score", "threshold": 0.55, "review_threshold": 0.45},
+    "production": {"defect_rate": "1%"},
+}
+
+
+def visible(results):
+    page = re.sub(r"<(style|script)\b.*?</\1>", "", render_html(results), flags=re.DOTALL)
+    return " ".join(unescape(re.sub(r"<[^>]*>", " ", page)).split())
+
+
+@pytest.fixture(params=[visible, render_markdown], ids=["html", "markdown"])
+def text_of(request):
+    return request.param
+
+
+def counted(gates, missed=3, caught=409):
+    counts = [[990, 10], [missed, caught]]
+    return killgate.from_counts(counts, good="OK", classes=["OK", "crack"], gates=gates)
+
+
+@pytest.mark.parametrize(
+    ("gates", "reason"),
+    [
+        (None, "No blocking gate is set, so nothing is approved."),
+        ({"missed": {"max": 3}}, "May be released: every blocking gate is met."),
+        (
+            {"classes": {"crack": {"missed": {"max": 0}}}},
+            "Blocked: the model passed 3 of 412 defective samples (crack); the limit is 0.",
+        ),
+        (
+            {"missed": {"max": 0, "blocking": False}, "accuracy": {"min": "99.1%"}},
+            "Blocked: Accuracy is 99.08%; the minimum is 99.1%.",
+        ),
+        (
+            {"miss_kill_rate": {"max": "0.728%"}, "overkilled": {"max": 9}},
+            "Blocked: the model passed 3 of 412 defective samples (0.73%); the limit is 0.728%. "
+            "Other gates that block it: 1.",
+        ),
+        (
+            {"miss_kill_rate": {"max": "1%", "confidence": "95%"}},
+            "Blocked until proved: Miss-kill rate is 0.73%, but at 95% confidence the sample "
+            "proves only ≤ 1.87%; the limit is 1%.",
+        ),
+        ({"auroc": {"min": 0.9}}, "Blocked until proved: there is no evidence for AUROC."),
+    ],
+)
+def test_the_verdict_has_its_reason(text_of, gates, reason):
+    assert reason in text_of(counted(gates))
+
+
+@pytest.mark.parametrize("gate", [{"missed": {"max": 0}}, {"miss_kill_rate": {"max": "1%"}}])
+def test_a_gate_without_confidence_shows_what_the_sample_proves(text_of, gate):
+    text = text_of(counted(gate, missed=0, caught=63))
+    assert "≤ 4.64%" in text
+    assert "Fix the sample size before testing" in text
+
+
+def test_an_unproved_gate_says_how_many_samples_it_needs(text_of):
+    gates = {"miss_kill_rate": {"max": "1%", "confidence": "95%"}}
+    assert "+199" in text_of(counted(gates, missed=0, caught=100))
+
+
+def test_a_value_just_over_its_limit_has_the_digits_to_show_it(text_of):
+    results = killgate.from_counts(
+        [[96999, 3001], [0, 1]], good=0, gates={"overkill_rate": {"max": "3%"}}
+    )
+    assert "(3.001%); the limit is 3%" in text_of(results)
+
+
+def test_one_miss_in_a_million_is_not_zero(text_of):
+    text = text_of(counted(None, missed=1, caught=999_999))
+    assert "0.0001" in text
+    assert not re.search(r"(?<![\d.])0\.0+%", text)
+
+
+def test_the_worked_example_has_its_one_vs_rest_table(text_of):
+    text = " ".join(text_of(example("abc")).replace("|", " ").split())
+    assert "C 11 9 2 38 84.62% 55.00% 66.67% 81.67% 45.00% 5.00% 95.00% 80.85% 15.38%" in text
+    assert all(formula in text for formula in ["FN / (TP+FN)", "FP / (FP+TN)", "2TP / (2TP+FP+FN)"])
+
+
+def test_the_demo_shows_every_block(text_of):
+    results = example("report", "gates.overkill_rate.max=4%")
+    text = text_of(results)
+    expected = [
+        *("22/595", "critical", "0/162", "L2404", "33/587", "55.2 ppm", "-3.03%", "< 0.0001"),
+        *("bracket-inspector 2.4", "Reject at score ≥ 0.5", "gates.overkill_rate.max"),
+        *results.fingerprint["files"].values(),
+    ]
+    assert [each for each in expected if each not in text] == []
+    new, old = (m.id for m in results.tally.mistakes.shown[:2])
+    assert text.index(new) < text.index("Confusion matrix") < text.index(old)
+
+
+def test_units_and_review_show_beside_the_samples(text_of):
+    results = random_run(UNITS)
+    text, samples = text_of(results), results["per_sample"]
+    assert results["lucky_catches"]
+    for expected in (
+        f"{samples['missed']:,}/{samples['defective']:,}",
+        f"{results['missed']:,}/{results['defective']:,}",
+        f"{results['reviewed']:,}/{results['samples']:,}",
+        *("Units caught by luck", "By unit", "By sample", "Review load", "review at score ≥ 0.45"),
+        "rejects without naming a defect",
+    ):
+        assert expected in text
+
+
+def test_boxes_show_with_their_background(text_of):
+    text = text_of(example("boxes"))
+    for expected in (
+        "missed 3 of 15 labelled boxes",
+        "background",
+        "False alarms",
+        "0.4 (scratch)",
+    ):
+        assert expected in text
+
+
+def test_what_the_config_let_through_is_on_the_first_page(project):
+    project.files(
+        "id,label\na,OK\nb,NG\nc,edge\nd,ng\ne,NG\n",
+        "id,prediction\na,OK\nb,NG\nc,OK\nd,NG\nf,OK\n",
+    )
+    results = project.evaluate(
+        "labels: {path: labels.csv, missing: ignore}\n"
+        "predictions: {path: predictions.csv, missing: pass}\n"
+        "classes: {good: OK, borderline: edge}\n"
+        "gates: {missed: {max: 0, blocking: false}}",
+        overrides=["title=x"],
+    )
+    assert {str(fact.label): str(fact.text) for fact in tell(results).front.exceptions} == {
+        "Gates not met, but not blocking": "1",
+        "No label (ignored)": "1",
+        "No prediction (taken as passed)": "1",
+        "Borderline, left out": "1",
+        "Classes with merged spellings": "1",
+        "Overridden": "title=x",
+    }
+
+
+def test_among_thousands_of_gates_a_failure_leads_and_the_skipped_are_listed(text_of):
+    lots = [f"L{number // 2:04}" for number in range(4000)] + ["bad", "bad", "tiny"]
+    config = {
+        "classes": {"good": "OK", "defects": "NG"},
+        "slices": ["lot"],
+        "gates": {"slices": {"lot": {"*": {"overkilled": {"max": 0, "skip_below": 2}}}}},
+    }
+    predictions = ["OK"] * 4001 + ["NG"] * 2
+    results = from_columns(config, label=["OK"] * 4003, prediction=predictions, lot=lots)
+    first, second, *_ = tell(results).front.gates.rows
+    assert [str(cell.text) for cell in first[:3]] == ["Fail", "lot = bad · Overkilled", "1"]
+    assert [str(cell.text) for cell in second[:3]] == ["Skipped", "lot = tiny · Overkilled", "1"]
+    assert "1,992 passed" in text_of(results)
+    assert "more not shown; results.json has all" in text_of(results)
+
+
+def test_a_slice_that_stands_out_comes_first():
+    section = next(s for s in tell(example("report")).sections if s.key == "slices")
+    worst = section.tables[0].rows[0]
+    assert worst[0].text == "L2404"
+    assert [(cell.text, cell.mark) for cell in worst if cell.mark] == [("5.62%", "overkilled")]
+
+
+@pytest.mark.parametrize("good", [1, 40])
+def test_a_folded_matrix_keeps_its_totals_and_its_worst_class(good):
+    counts = np.diag(np.full(200, 50))
+    counts[177, 0], counts[0, 150], counts[60, 61] = 2, 3, 1
+    counts[100:130, 131] = 4
+    results = killgate.from_counts(counts, good=list(range(good)))
+    [matrix] = tell(results).matrices
+
+    def total(kind):
+        squares = [square for line in matrix.lines for square in line.squares]
+        return sum(int(each.number.replace(",", "")) for each in squares if kind in {"", each.kind})
+
+    assert len(matrix.lines) <= 16
+    assert "177" in [line.band.name for line in matrix.lines]
+    assert (total(""), total("missed"), total("overkilled")) == (counts.sum(), 2, 3)
+    assert matrix.totals[-1] == f"{counts.sum():,}"
+    pooled = [int(s.pooled[2:]) for line in matrix.lines for s in line.squares if s.pooled]
+    assert total("mistyped") + sum(pooled) == results["mistyped"]
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"label": ["OK"], "score": [0.5]},
+        {"label": ["OK", "NG"], "score": [0.5, 0.5]},
+        {"label": ["OK", "NG"], "score": [-1e308, 1e308]},
+        {"label": ["OK", "NG"], "score": [1e-300, 2e-300]},
+    ],
+)
+def test_odd_scores_draw(columns):
+    config = {
+        "classes": {"good": "OK", "defects": "NG"},
+        "predictions": {"score": "score", "threshold": 7},
+    }
+    page = render_html(from_columns(config, **columns))
+    assert 'id="slider"' in page
+    assert not re.search(
+        r"\b(nan|inf|NaN|Infinity)\b", page.partition("<body")[2].partition("// The")[0]
+    )
+
+
+def test_a_model_that_only_sorts_defects_has_reports(text_of):
+    assert "n/a" in text_of(killgate.from_counts([[5, 1], [2, 7]], good=[]))
+
+
+def test_the_same_inputs_give_the_same_bytes():
+    first, second = example("boxes"), example.__wrapped__("boxes")
+    for render in (render_html, render_markdown):
+        assert render(first) == render(second)
+        assert str(ROOT) not in render(first)
+
+
+def test_sizes_stay_in_bounds():
+    every = {"*": {"overkill_rate": {"max": "8%", "confidence": "90%", "skip_below": 4}}}
+    config = {"slices": ["lot", "board"], "predictions": {"score": "score"}}
+    large = random_run(config | {"gates": {"slices": {"lot": every}}}, samples=24000, lots=3000)
+    assert len(render_html(example("abc")).encode()) < 150_000
+    assert len(render_html(large).encode()) < 500_000
+
+
+@pytest.mark.parametrize("language", get_args(Language))
+def test_no_translation_is_missing(language):
+    def fields(texts):
+        return {key: {f[1] for f in Formatter().parse(text) if f[1]} for key, text in texts.items()}
+
+    assert fields(catalogue(language)) == fields(catalogue("en"))
+    if language != "en":
+        same = {text for key, text in catalogue(language).items() if text == catalogue("en")[key]}
+        assert same <= {"n/a", "AUROC", "F1", "TP", "FN", "FP", "TN", "NPV", "FDR"}
+
+
+@pytest.mark.parametrize(("language", "encoding"), [("zh-TW", "cp950"), ("zh-CN", "gb2312")])
+def test_each_chinese_keeps_to_its_own_characters(language, encoding):
+    "".join(
+        re.findall("[\u4e00-\u9fff]", json.dumps(catalogue(language), ensure_ascii=False))
+    ).encode(encoding)
+
+
+def test_every_figure_has_a_name():
+    def keys(node):
+        for key, child in node.items():
+            if isinstance(child, Figure) and not isinstance(node, Members):
+                yield key
+            elif hasattr(child, "items"):
+                yield from keys(child)
+
+    runs = [example("report"), example("boxes"), random_run(UNITS)]
+    found = {f"figure.{key}" for results in runs for key in keys(results.figures)}
+    assert found - set(catalogue("en")) == set()
+
+
+@pytest.mark.parametrize(
+    ("language", "expected", "absent"),
+    [
+        ("zh-TW", ["過殺率", "漏殺率"], ["Overkill rate", "过杀率"]),
+        ("zh-CN", ["过杀率", "漏杀率"], ["Overkill rate", "過殺率"]),
+        ("[zh-TW, en]", ["過殺率", "Overkill rate", "合格", "PASS"], ["过杀率"]),
+    ],
+)
+def test_languages(text_of, language, expected, absent):
+    text = text_of(example("report", f"language={language}"))
+    assert [word for word in expected + absent if word in text] == expected
+
+
+@pytest.mark.parametrize(
+    ("score", "threshold", "shown"),
+    [(0.123456, 0.5, "0.1235"), (0.499996, 0.5, "0.499996"), (0.5, 0.5, "0.5"), (12.0, 3, "12")],
+)
+def test_a_score_never_rounds_onto_its_threshold(score, threshold, shown):
+    assert numbers.score(score, [threshold]) == shown
+
+
+def test_the_quick_way_to_a_percentage_gives_the_same_digits():
+    for value in [
+        k / n for n in (7, 800, 20_000, 99_999) for k in (1, 2, 21, n // 3, n - 1, n) if k <= n
+    ]:
+        assert numbers.percent(value) == numbers.percent(value, [-1])
