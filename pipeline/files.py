@@ -6,11 +6,14 @@ import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from .config import Config, Input
 from .config.inputs import Format
 from .errors import KillgateError
+
+if TYPE_CHECKING:
+    from .engine.hadoop import Hadoop
 
 IMAGE_EXTENSIONS = frozenset(
     [
@@ -91,9 +94,7 @@ def listing(config: Config, role: str) -> Listing:
     if not any(map(_is_uri, source.path)):
         return Listing(format_of(role, source), data_files(role, source), [])
     _check_uris(config, f"{role}.path", source.path)
-    from .engine.hadoop import Hadoop
-
-    hadoop = Hadoop()
+    hadoop = open_hadoop()
     named = []
     for uri in source.path:
         if not (found := hadoop.matches(uri)):
@@ -117,9 +118,17 @@ def inspected(config: Config) -> Path | Remote:
     if not _is_uri(config.inspected):
         return Path(config.inspected)
     _check_uris(config, "inspected", [config.inspected])
+    return open_hadoop().status(config.inspected)
+
+
+def open_hadoop() -> "Hadoop":
+    """Starts Spark, whose configuration says how to reach a URI."""
+    from .engine.spark_session import check_installed
+
+    check_installed()
     from .engine.hadoop import Hadoop
 
-    return Hadoop().status(config.inspected)
+    return Hadoop()
 
 
 def _is_uri(path: str) -> bool:

@@ -79,9 +79,7 @@ def stamps(paths: Iterable[Path | Remote]) -> Stamps:
     stats = {path: path.stat() for path in read if isinstance(path, Path)}
     found: Stamps = {path: (stat.st_size, stat.st_mtime_ns) for path, stat in stats.items()}
     if remote := [path for path in read if isinstance(path, Remote)]:
-        from .engine.hadoop import Hadoop
-
-        status = Hadoop().status
+        status = files.open_hadoop().status
         found |= {file: ((now := status(file.uri)).size, now.modified) for file in remote}
     return found
 

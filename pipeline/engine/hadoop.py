@@ -1,14 +1,28 @@
 """Files as Spark sees them: through Hadoop's file systems, with Spark's own configuration."""
 
 import io
+import json
 import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
 from typing import Any
+
+from pyspark.sql.types import StructField, StructType
 
 from ..files import HIDDEN, Remote
 from .base import UnreadableRows
 from .spark_session import explained_spark_errors, private_session
+
+
+@dataclass(frozen=True)
+class ParquetSchema:
+    text: str
+    java: Any = field(compare=False)
+
+    @property
+    def names(self) -> list[str]:
+        return [column.getName() for column in self.java.getFields()]
 
 
 class Hadoop:
@@ -16,9 +30,12 @@ class Hadoop:
         session = private_session()
         java: Any = session._jvm
         with explained_spark_errors():
-            self._settings = session._jsparkSession.sessionState().newHadoopConf()
+            state = session._jsparkSession.sessionState()
+            self._settings = state.newHadoopConf()
             self._path = java.org.apache.hadoop.fs.Path
             self._parquet = java.org.apache.parquet
+            reading = java.org.apache.spark.sql.execution.datasources.parquet
+            self._converter = reading.ParquetToSparkSchemaConverter(state.conf())
 
     def matches(self, pattern: str) -> list[Remote]:
         """An existing file's name is never taken as a glob."""
@@ -44,13 +61,23 @@ class Hadoop:
         with self._at(uri) as (system, path), closing(system.open(path)) as stream:
             yield io.BufferedReader(_Stream(stream))
 
-    def parquet_schema(self, uri: str) -> str:
-        """From the footer, which spares the job that Spark would run for each file."""
+    def parquet_schema(self, uri: str) -> ParquetSchema:
         with self._at(uri) as (_, path):
             only_schema = self._parquet.format.converter.ParquetMetadataConverter.SKIP_ROW_GROUPS
             reader = self._parquet.hadoop.ParquetFileReader
-            footer = reader.readFooter(self._settings, path, only_schema)
-            return str(footer.getFileMetaData().getSchema().toString())
+            schema = (
+                reader.readFooter(self._settings, path, only_schema).getFileMetaData().getSchema()
+            )
+            return ParquetSchema(schema.toString(), schema)
+
+    def spark_field(self, schema: ParquetSchema, place: int) -> StructField | None:
+        """None if Spark has no type for this column."""
+        alone = self._parquet.schema.MessageType("row", [schema.java.getType(place)])
+        try:
+            with explained_spark_errors():
+                return StructType.fromJson(json.loads(self._converter.convert(alone).json()))[0]
+        except UnreadableRows:
+            return None
 
     def encoded(self, uri: str) -> str:
         """As Spark's `_metadata.file_path` spells it."""

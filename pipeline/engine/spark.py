@@ -50,11 +50,11 @@ class Spark:
             for row in self.session.sql(translate(sql)).toLocalIterator():
                 file.write(",".join(map(_cell, row)) + "\n")
 
-    def named(self, frame: DataFrame) -> str:
-        """Gives a name to select from."""
+    def query_of(self, frame: DataFrame) -> str:
+        """SQL that selects these rows."""
         name = f"staged_{next(self._serial)}"
         frame.createTempView(name)
-        return name
+        return f"SELECT * FROM {name}"
 
 
 def _release(table: DataFrame) -> None:

@@ -44,8 +44,6 @@ def _replacement(node: exp.Expr) -> exp.Expr | None:
             guard = f"NOT :x RLIKE {text(_ONLY_JAVA_READS)}"
             return _filled(f"CASE WHEN {guard} THEN TRY_CAST(:x AS DOUBLE) END", node.this)
         # Spark rounds a double's decimal digits, and DuckDB its product with a power of ten.
-        case exp.Round() if digits := node.args.get("decimals"):
-            return _filled(f"round(:x * 1e{digits}) / 1e{digits}", node.this)
         case exp.Cast() if node.is_type("decimal"):
             digits = node.to.expressions[1].name
             units = f"CAST(round(:x * 1e{digits}) AS BIGINT)"

@@ -48,7 +48,6 @@ def check_installed() -> None:
 
 def private_session() -> "SparkSession":
     """Has the settings of the application's session, and shares no setting or view with it."""
-    check_installed()
     with explained_spark_errors():
         shared = _shared_session()
         session = shared.newSession()

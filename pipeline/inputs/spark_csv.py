@@ -54,7 +54,7 @@ def read_inspected(shards: Shards, file: Shard) -> Table:
     lines.refuse_if_not_text()
     filled = "line RLIKE " + text(r"(?U)\S")
     quick, numbered = (
-        f"SELECT * FROM {shards.engine.named(frame.where(filled).withColumnRenamed('line', 'c0'))}"
+        shards.engine.query_of(frame.where(filled).withColumnRenamed("line", "c0"))
         for frame in (lines.unordered, lines.numbered)
     )
     return Table(["id"], table.column_names(["id"]), quick, numbered, table.lines)
@@ -90,8 +90,8 @@ def _scan(
         _refuse_broken_rows(role, layout, numbered)
         quick = numbered.drop("position")
     return (
-        f"SELECT * FROM {shards.engine.named(_cells(quick, layout))}",
-        f"SELECT * FROM {shards.engine.named(_cells(numbered, layout))}",
+        shards.engine.query_of(_cells(quick, layout)),
+        shards.engine.query_of(_cells(numbered, layout)),
         frozenset(sign for sign, count in zip(_SIGNS, found, strict=True) if count),
     )
 

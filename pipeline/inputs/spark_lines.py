@@ -23,7 +23,7 @@ class Lines:
     def of(cls, shards: Shards, files: list[Shard]) -> Self:
         columns = [f"{shards.file(files)} AS file", "value AS line"]
         order = ["_metadata.file_block_start AS block", "monotonically_increasing_id() AS seen"]
-        scan = shards.scan("text", files)
+        scan = shards.scan("text", files, "value STRING")
         position = "row_number() OVER (PARTITION BY file ORDER BY block, seen) AS position"
         numbered = scan.selectExpr(*columns, *order).selectExpr("file", "line", position)
         return cls(scan.selectExpr(*columns), numbered)

@@ -2,45 +2,39 @@
 
 from collections import defaultdict
 
-from pyspark.sql.types import StructField
+from pyspark.sql.types import StructField, StructType
 
 from ..engine import UnreadableRows, sql
+from ..engine.hadoop import ParquetSchema
 from ..errors import KillgateError, fault, quoted
 from . import table
 from .spark_shards import Shard, Shards
 from .table import Request, Table
 
+_TEXTS = {"string", "binary"}
 _FRACTIONS = {"float", "double", "decimal"}
-_PLAIN = {
-    "boolean",
-    "byte",
-    "short",
-    "integer",
-    "long",
-    "date",
-    "timestamp",
-    "timestamp_ntz",
-    "void",
-}
+_WHOLE = {"byte", "short", "integer", "long"}
+_READ = {*_TEXTS, *_FRACTIONS, *_WHOLE, "boolean", "date", "timestamp", "timestamp_ntz", "void"}
 
 
 def read(shards: Shards, request: Request, files: list[Shard]) -> Table:
     queries = []
-    for alike in _by_schema(shards, files):
-        frame = shards.scan("parquet", alike)
-        found = request.find(frame.columns, alike[0].name)
+    for schema, alike in _by_schema(shards, files).items():
+        found = request.find(schema.names, alike[0].name)
         request = request.settled(found)
-        cells = [
-            f"{_as_text(frame.schema[place], alike[0].name)} AS c{index}"
-            for index, place in enumerate(found.values())
-        ]
-        places = [f"{shards.file(alike)} AS file", "_metadata.row_index + 1 AS position"]
-        queries.append(f"SELECT * FROM {shards.engine.named(frame.selectExpr(*places, *cells))}")
+        # Only these, since Spark would stop on an unused column of a type that it lacks.
+        fields = [_field(shards, schema, place, alike[0].name) for place in found.values()]
+        rows = shards.scan("parquet", alike, StructType(fields)).selectExpr(
+            f"{shards.file(alike)} AS file",
+            "_metadata.row_index + 1 AS position",
+            *(f"{_as_text(field)} AS c{index}" for index, field in enumerate(fields)),
+        )
+        queries.append(shards.engine.query_of(rows))
     query = sql.union(queries)
-    return Table(frame.columns, table.column_names(request.needed), query, query)
+    return Table(schema.names, table.column_names(request.needed), query, query)
 
 
-def _by_schema(shards: Shards, files: list[Shard]) -> list[list[Shard]]:
+def _by_schema(shards: Shards, files: list[Shard]) -> dict[ParquetSchema, list[Shard]]:
     """Spark reads all files by the schema of one, and a column that another lacks as blank."""
     groups = defaultdict(list)
     for file in files:
@@ -50,19 +44,25 @@ def _by_schema(shards: Shards, files: list[Shard]) -> list[list[Shard]]:
             if "not a Parquet file" not in str(error):
                 raise
             raise KillgateError(f"{file.name} is damaged, or is not a Parquet file.") from None
-    return list(groups.values())
+    return groups
 
 
-def _as_text(field: StructField, file: str) -> str:
+def _field(shards: Shards, schema: ParquetSchema, place: int, file: str) -> StructField:
+    field = shards.hadoop.spark_field(schema, place)
+    if not field or field.dataType.typeName() not in _READ:
+        name = quoted(schema.names[place])
+        summary = f"{file}: engine: spark doesn't read the type of the column {name}."
+        raise KillgateError(fault(summary, [], "write it as text, or set engine: duckdb."))
+    return field
+
+
+def _as_text(field: StructField) -> str:
     column, kind = "`" + field.name.replace("`", "``") + "`", field.dataType.typeName()
     digits = f"CAST({column} AS STRING)"
-    if kind in {"string", "binary"}:
-        return f"validate_utf8({digits} COLLATE UTF8_BINARY)"
-    if kind in _PLAIN:
-        return digits
+    if kind in _TEXTS:
+        return f"validate_utf8({digits})"
     if kind not in _FRACTIONS:
-        summary = f"{file}: engine: spark doesn't read the {kind} column {quoted(field.name)}."
-        raise KillgateError(fault(summary, [], "write it as text, or set engine: duckdb."))
+        return digits
     whole = f"coalesce(TRY_CAST({column} AS BIGINT), TRY_CAST({column} AS DECIMAL(38, 0)))"
     if kind == "decimal":
         return f"CASE WHEN {column} % 1 = 0 THEN CAST({whole} AS STRING) ELSE {digits} END"

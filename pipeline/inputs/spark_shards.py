@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from pyspark.sql import DataFrame
+from pyspark.sql.types import StructType
 
 from ..engine.hadoop import Hadoop, escaped
 from ..engine.spark import Spark
@@ -38,10 +39,10 @@ class Shards:
     engine: Spark
     hadoop: Hadoop
 
-    def scan(self, format_name: str, shards: list[Shard]) -> DataFrame:
+    def scan(self, format_name: str, shards: list[Shard], schema: StructType | str) -> DataFrame:
         for shard in shards:
             _refuse_hidden(shard)
-        reader = self.engine.session.read.format(format_name).options(**_OPTIONS)
+        reader = self.engine.session.read.format(format_name).schema(schema).options(**_OPTIONS)
         frame = reader.load([escaped(shard.uri) for shard in shards])
         if (taken := len(frame.inputFiles())) != len(shards):
             raise KillgateError(
