@@ -8,6 +8,8 @@ from .numbers import score
 
 _MOST_CLOSE_UPS = 3
 _MOST_OUTLINES = 20
+_MOST_NAMED = 6
+_LONGEST_NAME = 22
 _LEAST_PIXELS = 64
 _CONTEXT = 3
 # In a frame whose longer side is 100. An outline stands clear of its box, so as to hide none of it.
@@ -91,7 +93,8 @@ def _span(middle: float, length: int, limit: int) -> tuple[int, int]:
 def outlines(boxes: Sequence[Box], window: Window, *, named: bool) -> list[Outline]:
     """In drawing order, so that a missed box lies on top."""
     seen = [box for box in boxes if window.touches(box)][:_MOST_OUTLINES]
-    return [_outline(box, window, named) for box in reversed(seen)]
+    drawn = [_outline(box, window, named and i < _MOST_NAMED) for i, box in enumerate(seen)]
+    return drawn[::-1]
 
 
 def _outline(box: Box, window: Window, named: bool) -> Outline:
@@ -101,11 +104,12 @@ def _outline(box: Box, window: Window, named: bool) -> Outline:
     )
     x = ((x1 + x2) / 2 - window.left) * window.scale - width / 2
     y = ((y1 + y2) / 2 - window.top) * window.scale - height / 2
+    name = box.name if len(box.name) <= _LONGEST_NAME else f"{box.name[:_LONGEST_NAME]}…"
     # A label's name goes above its box and a prediction's below, so that a pair stays legible.
     if box.role == "labels":
-        text, baseline = box.name if box.matched else f"▲ {box.name}", y - 2.5
+        text, baseline = name if box.matched else f"▲ {name}", y - 2.5
     else:
-        text = box.name if box.score is None else f"{box.name} {score(box.score)}"
+        text = name if box.score is None else f"{name} {score(box.score)}"
         baseline = y + height + _LINE_OF_TEXT
     across, down = window.frame
     start = max(1, min(x, across - 3.6 * len(text)))
