@@ -12,6 +12,12 @@ import killgate
 
 from ..support import ROOT
 
+UNITS = {
+    "unit": "board",
+    "slices": ["lot"],
+    "predictions": {"score": "score", "threshold": 0.55, "review_threshold": 0.45},
+    "production": {"defect_rate": "1%"},
+}
 HOSTILE = [
     "<script>window.ran=1</script>",
     '"><img src=x onerror="window.ran=1">',

@@ -1,42 +1,18 @@
 """What both reports say."""
 
-import json
 import re
-from html import unescape
-from string import Formatter
-from typing import get_args
 
 import numpy as np
 import pytest
 
 import killgate
-from killgate.config.model import Language
-from killgate.figures.figure import Figure, Members
 from killgate.reports import numbers
 from killgate.reports.html import render_html
 from killgate.reports.markdown import render_markdown
 from killgate.reports.story import tell
-from killgate.reports.story.words import catalogue
 
 from ..support import ROOT
-from .runs import example, from_columns, random_run
-
-UNITS = {
-    "unit": "board",
-    "slices": ["lot"],
-    "predictions": {"score": "score", "threshold": 0.55, "review_threshold": 0.45},
-    "production": {"defect_rate": "1%"},
-}
-
-
-def visible(results):
-    page = re.sub(r"<(style|script)\b.*?</\1>", "", render_html(results), flags=re.DOTALL)
-    return " ".join(unescape(re.sub(r"<[^>]*>", " ", page)).split())
-
-
-@pytest.fixture(params=[visible, render_markdown], ids=["html", "markdown"])
-def text_of(request):
-    return request.param
+from .runs import UNITS, example, from_columns, random_run
 
 
 def counted(gates, missed=3, caught=409):
@@ -246,50 +222,6 @@ def test_sizes_stay_in_bounds():
     large = random_run(config | {"gates": {"slices": {"lot": every}}}, samples=24000, lots=3000)
     assert len(render_html(example("abc")).encode()) < 150_000
     assert len(render_html(large).encode()) < 500_000
-
-
-@pytest.mark.parametrize("language", get_args(Language))
-def test_no_translation_is_missing(language):
-    def fields(texts):
-        return {key: {f[1] for f in Formatter().parse(text) if f[1]} for key, text in texts.items()}
-
-    assert fields(catalogue(language)) == fields(catalogue("en"))
-    if language != "en":
-        same = {text for key, text in catalogue(language).items() if text == catalogue("en")[key]}
-        assert same <= {"n/a", "AUROC", "F1", "TP", "FN", "FP", "TN", "NPV", "FDR"}
-
-
-@pytest.mark.parametrize(("language", "encoding"), [("zh-TW", "cp950"), ("zh-CN", "gb2312")])
-def test_each_chinese_keeps_to_its_own_characters(language, encoding):
-    "".join(
-        re.findall("[\u4e00-\u9fff]", json.dumps(catalogue(language), ensure_ascii=False))
-    ).encode(encoding)
-
-
-def test_every_figure_has_a_name():
-    def keys(node):
-        for key, child in node.items():
-            if isinstance(child, Figure) and not isinstance(node, Members):
-                yield key
-            elif hasattr(child, "items"):
-                yield from keys(child)
-
-    runs = [example("report"), example("boxes"), random_run(UNITS)]
-    found = {f"figure.{key}" for results in runs for key in keys(results.figures)}
-    assert found - set(catalogue("en")) == set()
-
-
-@pytest.mark.parametrize(
-    ("language", "expected", "absent"),
-    [
-        ("zh-TW", ["過殺率", "漏殺率"], ["Overkill rate", "过杀率"]),
-        ("zh-CN", ["过杀率", "漏杀率"], ["Overkill rate", "過殺率"]),
-        ("[zh-TW, en]", ["過殺率", "Overkill rate", "合格", "PASS"], ["过杀率"]),
-    ],
-)
-def test_languages(text_of, language, expected, absent):
-    text = text_of(example("report", f"language={language}"))
-    assert [word for word in expected + absent if word in text] == expected
 
 
 @pytest.mark.parametrize(
