@@ -307,6 +307,14 @@ def test_a_bad_coco_result_is_refused(project, change, said):
     )
 
 
+def test_coco_ids_may_be_written_as_floats(project):
+    write_coco(project, [BOX], [BOX], 1)
+    project.write(
+        "labels.json", (project.folder / "labels.json").read_text().replace('id": 0', 'id": 0.0')
+    )
+    assert project.evaluate(COCO_BOTH % "")["boxes"]["matched"] == 1
+
+
 def test_a_coco_file_that_was_cut_off_is_refused(project):
     write_coco(project, [BOX], []).write("found.json", f"[{json.dumps(BOX)},")
     assert "not valid JSON" in project.error(COCO_BOTH % "")

@@ -46,6 +46,7 @@ def test_scalars_are_read_as_written(project):
         ("labels: {path: labels.csv, names: nowhere.txt}", "no file at nowhere.txt"),
         ('labels: {path: "data\\labels.csv"}', "single quotes"),
         ('labels: {path: "D:\\new\\test.csv"}', "single quotes"),
+        ("labels:\xa0\n  path: labels.csv", "plain colons and spaces"),
         ("labels:\n\tpath: labels.csv", "not tabs"),
         ("gates:\n  classes:\n    *: {}", 'in quotes: "*"'),
         ("classes: {good: OK, defects: [ok]}", "already in classes.good"),

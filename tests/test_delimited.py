@@ -106,6 +106,7 @@ def test_a_comma_that_may_mark_thousands_is_refused(project):
             ["blank id", "labels.csv, line 8, column id"],
         ),
         ("id,label,note\na,OK,\nb,OK,\nc,NG,\nd,NG,\n,,lost\n", ["blank id", "line 6"]),
+        (LABELS + "id,label\n", ["the header again", "line 6"]),
         ("", ["labels.csv has no rows"]),
         ("id,label\n\n,\n", ["labels.csv has no rows"]),
     ],

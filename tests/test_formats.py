@@ -90,6 +90,7 @@ def forms(project, rows):
         "\r\n".join(json.dumps(record, ensure_ascii=False) for record in records) + "\n\n",
         {},
     )
+    yield "t.jsonl", "\r".join(map(json.dumps, records)), {}
     yield "t.PARQUET", parquet(project, frame, floats), {}
     yield "t.xlsx", saved(workbook([["Title"], [], *table[:9], [], *table[9:]])), {}
     yield "t.xls", saved(old_workbook(table)), {}

@@ -116,8 +116,8 @@ def _syntax_problem(error: yaml.MarkedYAMLError, text: str, name: str) -> str:
     marks = [mark.line + 1 for mark in (error.context_mark, error.problem_mark) if mark]
     lines = " to ".join(map(str, dict.fromkeys(marks)))
     hint = next((hint for sign, hint in _SYNTAX_HINTS.items() if sign in said), "")
-    if not hint and "：" in text:
-        hint = "A key ends with a plain colon and a space, not a full-width one (：)."
+    if not hint and any(sign in text for sign in "：\xa0\u3000"):
+        hint = "Use plain colons and spaces: the file has a full-width or non-breaking one."
     return f"{name}, line {lines}: not valid YAML: {said}. {hint}".strip()
 
 

@@ -161,6 +161,7 @@ def input_shape(config: Config, role: str, source: Input, table: Table) -> Shape
         # Classes are few, so their spelling is settled in Python, once for each.
         cell = shape.add_cell("class", column)
         shape.cells["class"] = cell if column.pattern else f"coalesce({cell}, '')"
+        _refuse_second_header(shape, source, column)
     if source.box:
         _add_box(shape, source.box)
     if isinstance(source, Predictions) and source.score:
@@ -168,6 +169,18 @@ def input_shape(config: Config, role: str, source: Input, table: Table) -> Shape
     if isinstance(source, Predictions) and source.probabilities:
         _add_probabilities(shape, config, source)
     return shape
+
+
+def _refuse_second_header(shape: Shape, source: Input, classes: Column) -> None:
+    """Files that were pasted together would bring a sample called id, with the defect label."""
+    written = {fold(name): name for name in shape.table.header}
+    columns = [id_columns(source)[0], classes]
+    if source.header and all(fold(column.column) in written for column in columns):
+        again = " AND ".join(
+            f"{shape.raw(c)} = {sql.text(written[fold(c.column)])}" for c in columns
+        )
+        fix = f"remove it, or list the files that were joined in {shape.role}.path."
+        shape.add_check("the header again", classes, again, fix)
 
 
 def _where(source: Input, table: Table) -> str:

@@ -59,7 +59,7 @@ def _scan(engine: DuckDB, request: Request, path: Path) -> str:
     with open_bytes(path) as file:
         plain = request.source.encoding == "utf-8" and file.read(1) in b"[{" and not is_gzip(path)
     shape = _shape(request, path)
-    if not plain:
+    if request.careful or not plain:
         with open_text(path, request.source.codec, request.role) as text:
             path = copy_as_utf8(text, engine.new_file())
     if shape == "array":

@@ -87,7 +87,8 @@ def _parse_full(engine: DuckDB, path: Path, copy: Path) -> CocoFile:
 
 def _by_id(path: Path, noun: str, entries: list[tuple[str, ...]]) -> dict[str, str]:
     found: dict[str, str] = {}
-    for key, name, *_ in entries:
+    for written, name, *_ in entries:
+        key = written and written.removesuffix(".0")
         if key is None or not name or key in found:
             cause = "is there twice" if key in found else "lacks its id or its name"
             raise KillgateError(f"{path.as_posix()}: the {noun} with id {key} {cause}.")
