@@ -116,6 +116,20 @@ def test_a_damaged_file_is_refused_with_its_line(project, text, said):
     assert all(words in error for words in said), error
 
 
+@pytest.mark.parametrize("unused", [0, 30])
+def test_empty_rows_are_passed_over_and_keep_the_line_numbers_right(project, unused):
+    rows = ["id,label", "a,OK", " ,", "b,OK", ",\u3000", "c,NG", "d,NG"]
+    text = "".join(row + "," * unused + "\n" for row in rows)
+    assert four(project.files(text).evaluate())
+    assert "line 7, column label" in project.files(text.replace("d,NG", "d,")).error()
+
+
+def test_a_large_file_that_needs_repair_keeps_every_row(project):
+    rows = "".join(f"{'long/' * 40}{number},OK,OK\n" for number in range(350_000))
+    project.write("run.csv", f"id,label,prediction\r\n{rows}")
+    assert project.evaluate("labels: {path: run.csv}\npredictions: {path: run.csv}")["samples"] == 350_000
+
+
 def test_records_of_several_lines_are_counted(project):
     results = project.files('id,label,note\na,OK,"one\ntwo"\nb,OK,\nc,NG,\nd,NG,\n').evaluate()
     assert four(results)

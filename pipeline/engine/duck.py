@@ -86,8 +86,11 @@ class DuckDB:
             writer.writerow(types)
             writer.writerows(rows)
         longest = min(2 * limits.LINE_BYTES, max(path.stat().st_size, 2**16))
-        options = f"header = true, new_line = '\\n', max_line_size = {longest}, buffer_size = {longest + 1}"
-        self.view(name, f"SELECT * FROM {scan_csv([path], types, ',', options)}")
+        # In parallel, the engine guesses where a line starts, and can lose its place among quotes.
+        options = f"""header = true, new_line = '\\n', parallel = false,
+            max_line_size = {longest}, buffer_size = {2 * longest}"""
+        self.table(name, f"SELECT * FROM {scan_csv([path], types, ',', options)}")
+        path.unlink()
         return name
 
 

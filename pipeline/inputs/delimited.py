@@ -10,10 +10,15 @@ from ..engine import DuckDB, sql
 from ..engine.duck import scan_csv
 from . import table
 from .cleaning import Signs, signs_in, tidy
+from .header import is_empty
 from .layout import Layout, find_layout, records
 from .repair import Repair
 from .table import Request, Table
 from .text import copy_as_utf8, is_gzip, open_text
+
+_NARROW = 20
+# Stops the scan, so that the file is read again by `Repair`.
+_NEEDS_REPAIR = "error('needs a closer look')"
 
 
 def read(engine: DuckDB, request: Request) -> Table:
@@ -61,18 +66,14 @@ def _body(engine: DuckDB, request: Request, path: Path, layout: Layout) -> Path:
 
 
 def _scan(layout: Layout, files: dict[Path, Path], signs: Signs) -> str:
-    """Stops on an empty row or a record of several lines, so that `Repair` looks at them."""
     fields = [f"f{index}" for index in range(len(layout.header))]
     wanted = [fields[index] for _, index in layout.wanted]
-    empty = " AND ".join(f"coalesce({field}, '') < '!'" for field in wanted or fields)
-    if signs & {" ", "\t"}:
-        blank = " AND ".join(
-            f"coalesce({tidy(field, signs)}, '') = ''" for field in wanted or fields
-        )
-        empty = f"CASE WHEN {empty} THEN {blank} ELSE FALSE END"
-    # Only a quote lets a record span lines.
-    spanning = [f"contains({field}, chr(10)) OR contains({field}, chr(13))" for field in fields]
-    doubts = [empty, *(spanning if '"' in signs else [])]
+    # Reading all of a wide file's columns, just to know an empty row, would slow every run.
+    empty_row = _blank(fields, signs) if len(fields) <= _NARROW else _NEEDS_REPAIR
+    kept = f"CASE WHEN {_blank(wanted or fields, signs)} THEN NOT {empty_row} ELSE TRUE END"
+    if '"' in signs:
+        spanning = (f"contains({field}, chr({end}))" for field in fields for end in (10, 13))
+        kept = f"CASE WHEN {sql.any_of(spanning)} THEN {_NEEDS_REPAIR} ELSE {kept} END"
     options = f"header = {bool(layout.lines_above)}, compression = 'none'"
     names = [path.as_posix() for path in files.values()]
     file = (
@@ -82,18 +83,25 @@ def _scan(layout: Layout, files: dict[Path, Path], signs: Signs) -> str:
     return f"""
         SELECT {file} AS file{cells}
         FROM {scan_csv(files, dict.fromkeys(fields, "VARCHAR"), layout.separator, options)}
-        WHERE CASE WHEN {sql.any_of(doubts)} THEN error('needs a closer look') ELSE TRUE END"""
+        WHERE {kept}"""
+
+
+def _blank(fields: list[str], signs: Signs) -> str:
+    """One plain comparison settles it for most rows."""
+    maybe = f"coalesce({fields[0]}, '') NOT BETWEEN '!' AND '~~'"
+    surely = " AND ".join(f"coalesce({tidy(field, signs)}, '') = ''" for field in fields)
+    return f"(CASE WHEN {maybe} THEN {surely} ELSE FALSE END)"
 
 
 def find_lines(
     request: Request, layouts: dict[Path, Layout], file: str, positions: list[int]
 ) -> dict[int, str]:
-    """The engine numbers records and passes over empty lines; people count lines."""
+    """The engine numbers records and passes over empty ones; people count lines."""
     layout = layouts[Path(file)]
     places = table.rows(file, positions)
     with open_text(Path(file), request.source.codec, request.role) as text:
         body = records(islice(text, layout.lines_above, None), layout.separator)
-        filled = islice((read for read, fields in body if fields), max(positions))
+        filled = islice((read for read, fields in body if not is_empty(fields)), max(positions))
         for position, read in enumerate(filled, 1):
             if position in places:
                 places[position] = f"line {layout.lines_above + read}"
