@@ -63,22 +63,13 @@ def _open(
     path: Path, output: Path | None, overrides: list[str] | None, earlier: list[Path]
 ) -> tuple["Config", Path]:
     """The approval goes first, so that a broken config can't leave one standing."""
-    from .config import read_document, validate
-    from .config.values import portable_path
+    from .config import output_folder, read_document, validate
 
-    named = None
-    try:
-        document = read_document(path)
-        named = document.content.get("output")
-        document = read_document(path, overrides or [])
-        named = document.content.get("output")
-    finally:
-        folder = output or Path(
-            portable_path(named) if isinstance(named, str) and named.strip() else "reports"
-        )
+    folder = output or output_folder(path, overrides or [])
+    if output or path.exists():
         storage.withdraw_approval(folder)
-        earlier.append(folder / storage.RESULTS)
-    return validate(document), folder
+    earlier.append(folder / storage.RESULTS)
+    return validate(read_document(path, overrides or [])), folder
 
 
 @app.command()

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -11,25 +12,34 @@ from .config import Config
 from .config.inputs import Format
 from .errors import KillgateError
 from .files import Remote
+from .names import frame_name
 from .version import VERSION
 
 Fingerprint = dict[str, Any]
-Sources = dict[Path | Remote, Format]
+# A folder may be read in several ways: for its annotations, and for its images.
+Sources = dict[Path | Remote, list[Format]]
 Stamps = dict[Path | Remote, tuple[int, int]]
 
 
 def sources(config: Config, given: Iterable[str] = ()) -> Sources:
     """The files and folders that a run reads, but for the roles `given` as DataFrames."""
-    found: Sources = {}
+    found: Sources = defaultdict(list)
     for role, source in config.inputs.items():
         if role not in given:
             listing = files.listing(config, role)
-            found |= dict.fromkeys(listing.files, listing.format)
+            for file in listing.files:
+                found[file].append(listing.format)
         if isinstance(source.names, str):
-            found[Path(source.names)] = "csv"
+            found[_existing(f"{role}.names", Path(source.names))].append("csv")
     if config.inspected:
-        found.setdefault(files.inspected(config), "folder")
+        found[_existing("inspected", files.inspected(config))].append("folder")
     return found
+
+
+def _existing(key: str, path: Path | Remote) -> Path | Remote:
+    if isinstance(path, Path) and not path.exists():
+        raise KillgateError(f"{key}: there is no file at {path.as_posix()}.")
+    return path
 
 
 def fingerprint(
@@ -40,21 +50,21 @@ def fingerprint(
     effective = {key: value for key, value in config.document.content.items() if key != "output"}
     return {
         "killgate": VERSION,
-        "config": hashlib.sha256(json.dumps(effective).encode()).hexdigest(),
+        "config": hashlib.sha256(json.dumps(effective, sort_keys=True).encode()).hexdigest(),
         "files": digests,
         "images": {path.as_posix(): file_digest(path) for path in images},
     }
 
 
 def digests(found: Sources) -> dict[str, str]:
-    return {path.as_posix(): _digest(path, kind) for path, kind in found.items()}
+    return {path.as_posix(): _digest(path, kinds) for path, kinds in found.items()}
 
 
-def _digest(path: Path | Remote, kind: Format) -> str:
+def _digest(path: Path | Remote, kinds: list[Format]) -> str:
     if isinstance(path, Remote):
         # Hashing its content would pull the whole data lake through this machine.
         return hashlib.sha256(f"{path.size} {path.modified}".encode()).hexdigest()
-    return _folder_digest(path, kind) if path.is_dir() else file_digest(path)
+    return _folder_digest(path, kinds) if path.is_dir() else file_digest(path)
 
 
 def frame_digests(frames: Mapping[str, Any]) -> dict[str, str]:
@@ -68,10 +78,6 @@ def frame_digests(frames: Mapping[str, Any]) -> dict[str, str]:
             digest.update(hash_pandas_object(hashable, categorize=False).to_numpy().tobytes())
         found[frame_name(role)] = digest.hexdigest()
     return found
-
-
-def frame_name(role: str) -> str:
-    return f"the {role} DataFrame"
 
 
 def stamps(paths: Iterable[Path | Remote]) -> Stamps:
@@ -102,12 +108,13 @@ def file_digest(path: Path) -> str:
     return digest.hexdigest()
 
 
-def _folder_digest(folder: Path, kind: Format) -> str:
+def _folder_digest(folder: Path, kinds: list[Format]) -> str:
     """Of a folder of images only the names are read; of annotations, the content too."""
     digest = hashlib.sha256()
-    for name in files.members(folder, kind):
-        content = b"" if kind == "folder" else (folder / name).read_bytes()
-        digest.update(f"{name}\0{len(content)}\0".encode(errors="replace") + content)
+    for kind in sorted(set(kinds)):
+        for name in files.members(folder, kind):
+            content = b"" if kind == "folder" else (folder / name).read_bytes()
+            digest.update(f"{name}\0{len(content)}\0".encode(errors="replace") + content)
     return digest.hexdigest()
 
 

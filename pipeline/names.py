@@ -1,4 +1,4 @@
-"""When two spellings are the same column or class."""
+"""How names are compared and shown."""
 
 import re
 import unicodedata
@@ -29,3 +29,8 @@ def fold(name: str) -> str:
 def printable(text: str) -> str:
     """Control characters would steer a terminal, and XML can't hold them."""
     return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def frame_name(role: str) -> str:
+    """What stands for a path where a DataFrame was given."""
+    return f"the {role} DataFrame"

@@ -115,11 +115,12 @@ class Results:
 
     @property
     def mistakes(self) -> pd.DataFrame:
-        """The rows of `mistakes.csv`."""
+        """The rows of `mistakes.csv`, without the apostrophes that keep Excel from running a cell."""
         found = self.tally.mistakes
         if not (found.file and found.file.stat().st_size):
             return pd.DataFrame(columns=found.header)
         frame = pd.read_csv(found.file, header=None, dtype=str, keep_default_na=False)
+        frame = frame.replace("^'(?=[=+@-])", "", regex=True)
         if self.tally.whole.rankings is not None:
             frame[4] = frame[4].replace("", "nan").map(float)
         return frame.set_axis(found.header, axis=1)

@@ -12,6 +12,7 @@ from . import background, engine, fingerprint
 from .config import Config, ConfigSource, read_document, validate
 from .errors import KillgateError, explained_os_errors
 from .inputs import Frames, load
+from .names import frame_name
 from .tally.counting import tally
 
 if TYPE_CHECKING:
@@ -43,7 +44,7 @@ def evaluate(
             )
         keys = document.content.get(role)
         document.content[role] = (keys if isinstance(keys, dict) else {}) | {
-            "path": fingerprint.frame_name(role)
+            "path": frame_name(role)
         }
     return run(validate(document), frames)
 

@@ -42,7 +42,11 @@ def tuning_config(document: Document) -> Config:
     config = validate(document)
     if not config.predictions.has_scores or not config.classes.good:
         raise KillgateError("tune needs predictions.score, the column of scores, and a good class.")
-    return config if config.predictions.threshold else _with(config, threshold=Threshold.plain(0))
+    return (
+        config
+        if config.predictions.review_threshold
+        else _with(config, threshold=Threshold.plain(0))
+    )
 
 
 def tune(config: Config, limit: Fraction, confidence: Fraction | None) -> Tuned:

@@ -83,3 +83,16 @@ def test_a_matrix_in_any_form_gives_the_figures_of_its_rows(project):
 def test_a_bad_matrix_is_refused(counts, options, said):
     with pytest.raises(killgate.KillgateError, match=said):
         killgate.from_counts(counts, good=0, **options)
+
+
+def test_columns_of_any_type_become_text():
+    labels = LABELS.assign(
+        id=pd.Series([1.0, "2", 3, 4], dtype=object),
+        label=["OK", "OK", "-5V", "-5V"],
+        size=pd.cut([1, 2, 8, 9], [0, 5, 10]),
+        month=pd.period_range("2026-01", periods=4, freq="M"),
+    )
+    config = {"classes": {"good": "OK", "reject": "NG"}, "slices": ["size", "month"]}
+    results = killgate.evaluate(config, labels=labels, predictions=PREDICTIONS)
+    assert list(results["slices"]["size"]) == ["(0, 5]", "(5, 10]"]
+    assert results.mistakes.loc[0].tolist() == ["3", "missed", "-5V", "OK", "(5, 10]", "2026-03"]

@@ -153,7 +153,11 @@ def test_spellings_are_merged_and_shown(project):
         (["OK,OK", "pit,pit"], "classes: {good: OK, defects: burr}", "outside classes.defects"),
         (["OK,OK", "pit,crashed"], "", "that no label has ('crashed')"),
         (["OK,0", "NG,1"], "predictions: {path: predictions.csv, names: [good, NG]}", "('good')"),
-        (["OK,OK", "limit,limit"], "classes: {good: OK, borderline: limit}", "classes.review"),
+        (
+            ["OK,OK"],
+            "predictions: {path: labels.csv, class: {column: label, pattern: '(.+)'}}",
+            "score 100%",
+        ),
         (["OK,OK", "ask,ask"], "classes: {good: OK, review: ask}", "is in classes.review"),
         (["limit,OK"], "classes: {good: OK, defects: pit, borderline: limit}", "No sample is left"),
         (["OK,OK"], "predictions: {path: ./labels.csv, class: LABEL}", "would score 100%"),
@@ -213,9 +217,9 @@ def test_a_column_of_ids_is_refused_as_a_class_or_a_slice(project, ordinary_rows
 
 
 def test_input_at_the_limits_is_taken(project):
-    rows = [[n, f"c{n % 1000}", n] for n in range(10_000)]
-    project.write("run.csv", csv_text([["id", "label", "lot"], *rows]))
-    config = "labels: {path: run.csv}\npredictions: {path: run.csv, class: {column: label, pattern: '(c\\d+)'}}\n"
+    rows = [[n, f"c{n % 1000}", "c0", n] for n in range(10_000)]
+    project.write("run.csv", csv_text([["id", "label", "prediction", "lot"], *rows]))
+    config = "labels: {path: run.csv}\npredictions: {path: run.csv}\n"
     assert len(project.evaluate(config + "classes: {good: c0}")["classes"]) == 1000
     assert "matrix cells" in project.error(config + "classes: {good: c0}\nslices: [lot]")
 
@@ -235,3 +239,44 @@ def test_the_limit_on_a_config(project):
     nested = "".join(f"\n  k{n}: &k{n} [{', '.join([f'*k{n - 1}'] * 9)}]" for n in range(1, 12))
     assert "limit of 1 MB" in project.error(f"metadata:\n  k0: &k0 some text here{nested}")
     assert "limit of 1 MB" in project.error("# " + "x" * limits.CONFIG_BYTES)
+
+
+@pytest.mark.parametrize(
+    ("written", "cell"), [("1.00", "1.00"), ("-1", "-1.0"), ("2.0", "2"), ("İzmir", "İzmir")]
+)
+def test_where_keeps_a_row_that_has_the_value(project, written, cell):
+    project.write("run.csv", f"label,prediction,v\nNG,OK,{cell}\nOK,OK,x\nOK,OK,y\n")
+    source = f"{{path: run.csv, where: {{v: [{written}, x]}}}}"
+    results = project.evaluate(f"labels: {source}\npredictions: {source}")
+    assert (results["samples"], results["missed"]) == (2, 1)
+
+
+def test_a_slice_that_only_a_log_of_rejects_has_would_hide_the_misses(project):
+    project.files(predictions="id,prediction,line\nd,NG,A\n")
+    assert "only the predictions" in project.error(
+        "predictions: {path: predictions.csv, missing: pass}\nslices: line"
+    )
+
+
+def test_a_borderline_answer_is_fine_only_on_a_borderline_sample(project):
+    groups, config = [("OK,OK", 1), ("limit,limit", 1)], "classes: {good: OK, borderline: limit}"
+    assert project.samples("label,prediction", *groups).evaluate(config)["samples"] == 1
+    assert "a borderline class" in project.samples(
+        "label,prediction", *groups, ("pit,limit", 1)
+    ).error(config)
+
+
+def test_inspected_lists_a_composite_id_as_a_path(project):
+    project.files("lot,n,label\nL,1,NG\n", "lot,n,prediction\nL,2,NG\n").write(
+        "all.txt", "L/1\nL\\2\nL/3\n"
+    )
+    results = project.evaluate(
+        "labels: {path: labels.csv, id: [lot, n], missing: good}\ninspected: all.txt\n"
+        "predictions: {path: predictions.csv, id: [lot, n], missing: pass}"
+    )
+    assert results["matrix"]["counts"] == [[1, 1], [1, 0]]
+
+
+def test_no_pattern_is_offered_that_inspected_would_need(project):
+    project.files().write("all.txt", "a.png\nb.png\nc.png\nd.png\n")
+    assert "pattern" not in project.error("inspected: all.txt")

@@ -353,3 +353,38 @@ def test_a_detector_against_labels_for_whole_images(yolo):
         "predictions: {path: found, format: yolo, names: truth/classes.txt}\ninspected: all.txt"
     )
     assert (results["overkilled"], results["missed"], "boxes" in results.document) == (1, 0, False)
+
+
+@pytest.mark.parametrize("threshold", ["0.5", "{by: class, values: {pit: 0.5, burr: 0.2}}"])
+def test_a_box_below_the_threshold_brings_no_class(project, threshold):
+    found = [BOX | {"score": 0.9}, BOX | {"category_id": 1, "score": 0.1}]
+    results = write_coco(project, [BOX], found, 2).evaluate(COCO_BOTH % f"threshold: {threshold}")
+    assert results["matrix"]["rows"] == ["OK", "pit"]
+    assert results["boxes"]["matrix"]["counts"] == [[1, 0], [0, 0]]
+
+
+def test_a_table_of_boxes_needs_no_class_under_a_threshold(yolo):
+    yolo.write("found.csv", "id,s,a,b,c,d\nu3_a,0.9,1,1,5,5\nu2_b,0.1,1,1,5,5\n")
+    config = yolo_config().split("\n")
+    config[1] = "predictions: {path: found.csv, box: [a, b, c, d], score: s, threshold: 0.5%s}"
+    results = yolo.evaluate("\n".join(config) % "")
+    assert (results["overkilled"], results["boxes"]["matrix"]["columns"]) == (
+        1,
+        ["reject", "background"],
+    )
+    assert "where keeps" in yolo.error("\n".join(config) % ", where: {id: other}")
+
+
+def test_one_folder_may_hold_images_labels_and_predictions_and_each_can_go_stale(project):
+    box = "<bndbox><xmin>0</xmin><ymin>0</ymin><xmax>5</xmax><ymax>5</ymax></bndbox>"
+    size = "<size><width>10</width><height>10</height></size>"
+    files = {"a.png": "", "b.png": "", "a.txt": "0 .25 .25 .5 .5"}
+    files["a.xml"] = f"<annotation>{size}<object><name>0</name>{box}</object></annotation>"
+    config = "labels: {path: d, format: voc}\npredictions: {path: d, format: yolo}\ninspected: d\n"
+    for lost in ("b.png", "a.txt", "a.xml"):
+        for name, content in files.items():
+            project.write(f"d/{name}", content)
+        project.evaluate(config + "gates: {boxes: {missed: {max: 0}}}").write()
+        assert project.cli("gate", "config.yaml").exit_code == 0
+        (project.folder / "d" / lost).unlink()
+        assert project.cli("gate", "config.yaml").exit_code == 2

@@ -107,6 +107,10 @@ def test_a_comma_that_may_mark_thousands_is_refused(project):
         ),
         ("id,label,note\na,OK,\nb,OK,\nc,NG,\nd,NG,\n,,lost\n", ["blank id", "line 6"]),
         (LABELS + "id,label\n", ["the header again", "line 6"]),
+        (
+            'id,label,"note\na,OK,x\nb,OK,5"\nc,NG,x\nd,NG,x\n',
+            ["line 1: a stray quote in the header"],
+        ),
         ("", ["labels.csv has no rows"]),
         ("id,label\n\n,\n", ["labels.csv has no rows"]),
     ],
@@ -127,7 +131,10 @@ def test_empty_rows_are_passed_over_and_keep_the_line_numbers_right(project, unu
 def test_a_large_file_that_needs_repair_keeps_every_row(project):
     rows = "".join(f"{'long/' * 40}{number},OK,OK\n" for number in range(350_000))
     project.write("run.csv", f"id,label,prediction\r\n{rows}")
-    assert project.evaluate("labels: {path: run.csv}\npredictions: {path: run.csv}")["samples"] == 350_000
+    assert (
+        project.evaluate("labels: {path: run.csv}\npredictions: {path: run.csv}")["samples"]
+        == 350_000
+    )
 
 
 def test_records_of_several_lines_are_counted(project):
@@ -172,7 +179,7 @@ def test_shards_may_differ_in_order_separator_and_titles(project):
 
 
 @pytest.mark.parametrize(
-    "score", ["nan", "NaN", "inf", "-Infinity", "1e999", "1_0", "", "87%", "0x1"]
+    "score", ["nan", "NaN", "inf", "-Infinity", "1e999", "1_0", "", "87%", "+-1", "0x1"]
 )
 def test_a_score_must_be_a_finite_number(project, score):
     project.files(predictions=f"id,score\na,0.1\nb,0.7\nc,{score}\nd,0.9\n")

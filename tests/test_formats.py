@@ -163,6 +163,11 @@ GOOD_LINE = '{"id": "a", "label": "OK"}\n'
         ("l.json", f"[{GOOD_LINE}, null]", "l.json, record 2, column id"),
         ("l.json", '{"a": "OK", "b": "NG"}', "one object for each sample"),
         ("l.json", '{"images": [], "annotations": [{"id": 1}]}', "format: coco"),
+        (
+            "l.jsonl",
+            GOOD_LINE + '{"id": "b", "label": NaN}\n{"id": "c", "label": []}',
+            "2 rows with a blank class",
+        ),
         ("l.json", "[]", "no rows"),
         ("l.json", '[{"id": "a", "label": "良品"}]'.encode("gbk"), "labels.encoding"),
         ("l.parquet", "id,label\n", "not a Parquet file"),
@@ -262,3 +267,13 @@ def test_names_files(project, name, content):
     assert "labels.names doesn't list" in project.files("id,label\na,0\nb,0\nc,1\nd,2\n").error(
         config
     )
+
+
+@pytest.mark.parametrize("row", [["#REF!", "#N/A"], ['="NG"', '="OK"']])
+def test_a_row_of_errors_or_uncalculated_formulas_is_not_an_empty_row(project, row):
+    book = openpyxl.Workbook()
+    for cells in (["label", "prediction"], ["OK", "OK"], [], row, ["NG", "NG"]):
+        book.active.append(cells)
+    project.write("r.xlsx", saved(book))
+    error = project.error("labels: {path: r.xlsx}\npredictions: {path: r.xlsx}")
+    assert "1 row with a blank class.\n  r.xlsx, row 4" in error

@@ -199,6 +199,7 @@ def test_figures_that_need_a_type_are_no_evidence_for_an_untyped_model(project):
         ("{missed: {max: few}}", "not a number"),
         ("{missed: {max: }}", "has no value"),
         ("{missed: {}}", "{max:"),
+        ("{classes: {pit: {missed: {max: 0}, recall: 0.9}}}", "pit.recall: give {max: 0.9}"),
         ("{missed: 0}", "{max: 0}"),
         ("{missed: {maximum: 0}}", "Did you mean 'max'?"),
         ("{missed: {confidence: 95%}}", "needs a max or a min"),
@@ -242,5 +243,14 @@ def test_a_model_may_not_pass_by_not_deciding(project, setting, guard, name):
         assert name in project.error(f"{setting}\ngates: {{missed: {{max: 1}}, {weak}}}")
     assert (
         project.evaluate(f"{setting}\ngates: {{missed: {{max: 1}}, {guard % 'max: 0'}}}").verdict
+        == "pass"
+    )
+
+
+def test_average_precision_on_its_limit_passes(project):
+    project.samples("label,score", ("NG,0.9", 1), ("OK,0.8", 3), ("NG,0.5", 1))
+    model = "predictions: {path: predictions.csv, score: score, threshold: 0.5}"
+    assert (
+        project.evaluate(model + "\ngates: {average_precision: {min: 0.7, max: 0.7}}").verdict
         == "pass"
     )

@@ -90,6 +90,32 @@ CASES = {
         },
         "it's.csv p.csv --good no",
     ),
+    "the label beside the answer": (
+        {"l.csv": LABELS, "p.csv": "id,label,output\na,OK,OK\nb,OK,NG\nc,NG,OK\nd,NG,NG\n"},
+        "l.csv p.csv --good OK",
+    ),
+    "the label beside a score": (
+        {"l.csv": LABELS, "p.csv": "id,label,anomaly_score\na,OK,.1\nb,OK,.9\nc,NG,.2\nd,NG,.8\n"},
+        "l.csv p.csv --good OK",
+    ),
+    "one class's name inside another's": (
+        {
+            "l.csv": LABELS.replace("NG", "NOK"),
+            "p.csv": "id,p_NOK,p_OK,p_pit\na,0,1,0\nb,0,.2,.8\nc,.4,.6,0\nd,1,0,0\n",
+        },
+        "l.csv p.csv --good OK",
+    ),
+    "an index column, and no header": (
+        {"l.csv": ",part,y\n0,a,OK\n1,b,OK\n2,c,NG\n3,d,NG\n", "p.csv": "a,OK\nb,NG\nc,OK\nd,NG\n"},
+        "l.csv p.csv --good OK",
+    ),
+    "a row number beside a barcode": (
+        {
+            "l.csv": "序号,条码,判定\n1,a,OK\n2,b,OK\n3,c,NG\n4,d,NG\n",
+            "p.csv": "序号,条码,判定\n1,a,OK\n2,c,OK\n3,b,NG\n4,d,NG\n",
+        },
+        "l.csv p.csv --good OK",
+    ),
     "yolo": (YOLO, "set/labels runs/labels --good OK"),
     "coco": (
         {

@@ -260,3 +260,12 @@ def test_an_input_that_changes_during_the_run_is_refused(project, monkeypatch):
 
     monkeypatch.setattr(fingerprint, "frame_digests", frame_digests)
     assert "labels.csv changed during the run" in project.files().error()
+
+
+@pytest.mark.parametrize(
+    "damage", ["output: out\noutput: out\n", "gates: [\noutput: 'out' # here\n"]
+)
+def test_a_config_that_is_no_yaml_still_loses_its_approval(project, damage):
+    approval = project.write("out/approved.json", "{}")
+    project.write("config.yaml", damage)
+    assert (project.cli("run", "config.yaml").exit_code, approval.exists()) == (2, False)

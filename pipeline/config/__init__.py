@@ -1,6 +1,7 @@
 """Step 1: from YAML or a dict to a checked `Config`."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -11,9 +12,9 @@ from ..errors import KillgateError
 from . import document
 from .document import Document
 from .inputs import FILE_COLUMN, Column, Input, Labels, Predictions, Threshold
-from .model import Config
+from .model import OUTPUT, Config
 from .rules import Rule
-from .values import explain
+from .values import explain, portable_path
 
 __all__ = [
     "FILE_COLUMN",
@@ -26,6 +27,7 @@ __all__ = [
     "Predictions",
     "Rule",
     "Threshold",
+    "output_folder",
     "read_document",
     "validate",
 ]
@@ -53,6 +55,23 @@ def read_document(source: ConfigSource, overrides: Sequence[str] = ()) -> Docume
         if value in ("null", "~"):
             found.content[key] = None
     return found
+
+
+def output_folder(path: Path, overrides: Sequence[str]) -> Path:
+    """Where the outputs are, even if the config can't be read as a whole."""
+    with suppress(KillgateError, ValueError):
+        return Path(
+            portable_path(str(read_document(path, overrides).content.get("output") or OUTPUT))
+        )
+    with suppress(KillgateError, ValueError, OSError):
+        lines = path.read_text("utf-8-sig", "replace").splitlines()
+        lines += [assignment.replace("=", ": ", 1) for assignment in overrides]
+        for line in reversed(lines):
+            if line.startswith("output: "):
+                return Path(
+                    portable_path(str(document.parse(line, "").content["output"] or OUTPUT))
+                )
+    return Path(OUTPUT)
 
 
 def validate(found: Document) -> Config:

@@ -101,7 +101,9 @@ class Input(Section):
     header: bool = Field(
         default=True, description="If false, the columns are named 1, 2, and so on."
     )
-    skip: int = Field(default=0, ge=0, description="Lines to pass over at the top, blank ones too.")
+    skip: int = Field(
+        default=0, ge=0, le=10**9, description="Lines to pass over at the top, blank ones too."
+    )
     sheet: Name | None = Field(
         default=None, description="A workbook's sheet; by default the first."
     )
@@ -178,12 +180,17 @@ class Predictions(Input):
 
     @property
     def names_defects(self) -> bool:
-        return bool(self.class_ or self.probabilities or self.has_boxes or not self.threshold)
+        """With a threshold, a table's class is read only if the config asks for it."""
+        asked = self.class_ or self.probabilities or self.format in BOX_FORMATS
+        return bool(asked or not self.threshold or self.threshold.by == "class")
 
     @model_validator(mode="after")
     def _one_way_to_decide(self) -> Self:
         if self.probabilities and (self.score or self.class_ or self.names or self.sign < 0):
             raise BadKey("can't go with score, class, names or higher_is.", "probabilities")
+        columns = [(fold(column.column), column.pattern) for column in self.probabilities.values()]
+        if len(set(columns)) < len(columns):
+            raise BadKey("two classes have the same column.", "probabilities")
         if not self.has_scores and (self.threshold or self.sign < 0):
             raise BadKey(
                 "needs score, the column of scores.", "threshold" if self.threshold else "higher_is"

@@ -20,6 +20,7 @@ from .inputs import BOX_FORMATS, AnyColumn, Input, Labels, Predictions
 from .rules import Rule, parse_rules
 from .values import BadKey, Cost, Name, Names, PathText, Rate, Section, Text, as_list
 
+OUTPUT = "reports"
 Language = Literal["en", "zh-TW", "zh-CN"]
 Languages = Annotated[
     list[Language],
@@ -102,7 +103,7 @@ class Config(Section):
     gates: Annotated[tuple[Rule, ...], PlainValidator(parse_rules, json_schema_input_type=Any)] = (
         Field(default=(), description="Limits on the figures, in the shape of the results.")
     )
-    output: PathText = Field(default="reports", description="The folder for the reports.")
+    output: PathText = Field(default=OUTPUT, description="The folder for the reports.")
     title: Text | None = Field(default=None, description="Heads the reports.")
     metadata: dict[str, Any] = Field(
         default={}, description="Anything to show in the reports' head."

@@ -43,7 +43,8 @@ def _walk(node: Any, path: tuple[str, ...]) -> Iterator[Rule]:
         shape = f"{{max: {example}}} or {{min: {example}}}"
         raise BadKey(f"give {shape if path else 'a map of figures to limits'}.", *path)
     # Told by the values, not the keys, so that a class may be called max.
-    if path and not all(isinstance(child, dict) for child in node.values()):
+    scalars = [key for key, child in node.items() if not isinstance(child, dict)]
+    if path and (len(scalars) == len(node) or Limits.model_fields.keys() & set(scalars)):
         yield from _rules(node, path)
         return
     for key, child in node.items():

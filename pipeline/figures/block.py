@@ -173,9 +173,14 @@ def _ranking_figures(t: _Totals, rankings: list[Ranking | None], scored: bool) -
     good, defective = t.of_good(t.sizes), t.of_defects(t.sizes)
     losses = np.array([ranking.losses if ranking else 0 for ranking in rankings])
     precisions = np.array([ranking.precision_sum if ranking else 0 for ranking in rankings])
+
+    def mean_precision(index: int) -> Fraction:
+        """The sum is good to 15 decimals, so 0.7 is found to be 0.7."""
+        return round(Fraction(precisions[index].item()) / int(defective[index]), 14)
+
     figures = {
         "auroc": Series("share", 2 * good * defective - losses, 2 * good * defective, t.total),
-        "average_precision": Series("share", precisions, defective, defective),
+        "average_precision": Series("share", precisions, defective, defective, mean_precision),
     }
     return figures if scored else {key: s.undefined() for key, s in figures.items()}
 
@@ -199,13 +204,14 @@ def _escapes(
         ]
 
     if counts.carried is not None and counts.pooled is not None:
+        carried = [(member, classes.place[code], *rest) for member, code, *rest in counts.carried]
         return (
-            figures(*table(counts.carried, len(classes.defects))),
+            figures(*table(carried, len(classes.defects))),
             figures(*table(counts.pooled, len(classes.groups))),
         )
     membership = np.zeros((len(classes.defects), len(classes.groups)), dtype=np.int64)
     for index, codes in enumerate(classes.groups.values()):
-        membership[codes, index] = 1
+        membership[[classes.place[code] for code in codes], index] = 1
     sizes, missed = t.sizes[:, t.split :], t.passes[:, t.split :]
     return figures(sizes, missed), figures(sizes @ membership, missed @ membership)
 

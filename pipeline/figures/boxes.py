@@ -10,13 +10,13 @@ from .matrices import crosstab
 
 def boxes(counts: BoxCounts, images: int) -> dict[str, Any]:
     axes = counts.axes
-    defects, good = axes.classes.defects, len(axes.classes.good)
+    defects, good = list(axes.classes.defects.values()), len(axes.classes.good)
     background = "(background)" if "background" in defects else "background"
     rows, columns = [*defects, background], [*axes.columns[good:], background]
     cells = [
         (
             0,
-            len(defects) if label is None else label,
+            len(defects) if label is None else axes.classes.place[label],
             len(columns) - 1 if found is None else axes.column_of[found] - good,
             number,
         )

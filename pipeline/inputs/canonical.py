@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 from ..config import FILE_COLUMN, Column, Config, Input, Labels, Predictions
 from ..engine import sql
 from ..errors import quoted
-from ..names import fold, spelling
+from ..names import fold, spelling, trimmed
 from .cleaning import ANY_SIGNS, Signs, as_id, as_number, not_a_number, tidy
 from .table import Table
 
 # Joins the parts of a composite id. Unlike "/", it keeps (a/b, c) apart from (a, b/c).
+# With `inspected`, whose ids are paths, "/" joins them.
 ID_JOINT = "\x1f"
 CORNERS = ("x1", "y1", "x2", "y2")
 _PATTERN_FIX = "correct the value or the pattern. A backslash in the value is matched as /."
@@ -156,7 +157,7 @@ def listing_shape(table: Table) -> Shape:
 
 def input_shape(config: Config, role: str, source: Input, table: Table) -> Shape:
     shape = Shape(role, table, {"kept": _where(source, table)})
-    _add_id(shape, id_columns(source))
+    _add_id(shape, id_columns(source), "/" if config.inspected else ID_JOINT)
     if column := class_column(source):
         # Classes are few, so their spelling is settled in Python, once for each.
         cell = shape.add_cell("class", column)
@@ -187,19 +188,19 @@ def _where(source: Input, table: Table) -> str:
     tests = ["TRUE"]
     for name, values in source.where.items():
         cell = "file" if name == FILE_COLUMN else table.column(name)
-        plain = [spelling(value).lower() for value in values]
-        accepted = [*plain, *(f"{value}.0" for value in plain if value.isdigit())]
-        tests.append(
-            f"lower(coalesce({tidy(cell, ANY_SIGNS)}, '')) IN ({sql.texts(accepted) or 'NULL'})"
-        )
+        # A spreadsheet's 1.0 is 1.
+        whole = [spelling(value) for value in values if spelling(value).lstrip("-").isdigit()]
+        accepted = [*map(trimmed, values), *whole, *(f"{value}.0" for value in whole)]
+        lowered = ", ".join(f"lower({sql.text(value)})" for value in accepted)
+        tests.append(f"lower(coalesce({tidy(cell, ANY_SIGNS)}, '')) IN ({lowered or 'NULL'})")
     return f"coalesce({' AND '.join(tests)}, FALSE)"
 
 
-def _add_id(shape: Shape, columns: list[Column]) -> None:
+def _add_id(shape: Shape, columns: list[Column], joint: str) -> None:
     parts = [f"id_{index}" for index in range(len(columns))]
     for part, column in zip(parts, columns, strict=True):
         shape.add_key(part, column, "id")
-    shape.derived["id"] = f" || chr({ord(ID_JOINT)}) || ".join(parts)
+    shape.derived["id"] = f" || chr({ord(joint)}) || ".join(parts)
     shape.headings["id"] = ", ".join(column.column for column in columns)
 
 
@@ -214,7 +215,7 @@ def _add_score(shape: Shape, column: Column) -> None:
 def _add_box(shape: Shape, columns: list[Column]) -> None:
     for corner, column in zip(CORNERS, columns, strict=True):
         shape.add_number(corner, column, "coordinate")
-    fix = "give the corners x1, y1, x2, y2, with x1 <= x2 and y1 <= y2; not a width and a height."
+    fix = "`box` takes the corners x1, y1, x2, y2, and COCO's width and height can't be negative."
     shape.add_check("a box that ends before it starts", columns[2], "x2 < x1 OR y2 < y1", fix)
 
 

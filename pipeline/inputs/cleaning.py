@@ -58,5 +58,6 @@ def as_number(cell: str) -> str:
 
 
 def not_a_number(number: str, cell: str) -> str:
-    # The cast takes nan, inf and 1_0.
-    return f"{number} IS NULL OR NOT abs({number}) < {sql.number(float('inf'))} OR contains({cell}, '_')"
+    # The cast takes nan, inf, 1_0 and +-1.
+    infinite = f"NOT abs({number}) < {sql.number(float('inf'))}"
+    return f"{number} IS NULL OR {infinite} OR contains({cell}, '_') OR starts_with({cell}, '+-')"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,6 +11,7 @@ from ..engine import DuckDB
 from ..errors import KillgateError, choices, quoted
 from ..names import fold
 from . import header, table
+from .excel_errors import rows_with_errors
 from .table import Request, Table
 
 if TYPE_CHECKING:
@@ -98,9 +100,13 @@ def find_header(
 def _rows(request: Request, path: Path, cells: Cells) -> Iterator[list[object]]:
     above, _, found = find_header(request, path, cells)
     file, indexes = path.as_posix(), list(found.values())
+    errors = cache(lambda: rows_with_errors(path, _sheet_name(request, path, sheet_names(path))))
     for number, row in enumerate(cells[above:], above + 1):
         wanted = [as_text(row[index]) for index in indexes]
-        if not (header.is_empty(wanted) and header.is_empty(list(map(as_text, row)))):
+        if (
+            not (header.is_empty(wanted) and header.is_empty(list(map(as_text, row))))
+            or number in errors()
+        ):
             yield [file, number, *wanted]
 
 

@@ -49,9 +49,13 @@ def read(engine: DuckDB, request: Request) -> Table:
 
 
 def _as_text(value: str) -> str:
-    """Numbers keep their digits: as doubles, two long ids could become one."""
+    """Numbers keep their digits: as doubles, two long ids could become one.
+
+    A list, an object or the NaN that Python writes for a missing value is blank.
+    """
     raw = f"CAST({value} AS VARCHAR)"
     return f"""CASE WHEN starts_with({raw}, '"') OR {raw} = 'null' THEN json_extract_string({value}, '$')
+        WHEN starts_with({raw}, '[') OR starts_with({raw}, '{{') OR {raw} = 'NaN' THEN NULL
         WHEN ends_with({raw}, '.0') THEN left({raw}, -2) ELSE {raw} END"""
 
 

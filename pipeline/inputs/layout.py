@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from .. import limits
+from ..errors import KillgateError
 from . import header
 from .table import Request
 from .text import bounded_lines, not_text, open_text
@@ -34,6 +35,13 @@ def records(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[st
         yield reader.line_num, fields
 
 
+def rows_taken_in(fields: list[str], separator: str, width: int) -> int:
+    """How many whole rows a record of several lines would be without its quotes, if it would."""
+    lines = list(filter(None, separator.join(fields).split("\n")))
+    whole = len(lines) > 1 and {line.count(separator) for line in lines} == {width - 1}
+    return len(lines) if whole else 0
+
+
 def find_layout(request: Request, path: Path) -> Layout:
     source = request.source
     with open_text(path, source.codec, request.role) as file:
@@ -55,6 +63,8 @@ def layout_of(request: Request, file: str, head: list[str]) -> Layout:
     hint = f" If it has no header, set {request.role}.header: false and use numbers."
     if len(names) == 1:
         hint = f" If spaces separate its columns, set {request.role}.separator: whitespace."
+    if len(head) > header.SEARCHED_ROWS:
+        hint += f" If the header is below line {header.SEARCHED_ROWS}, set {request.role}.skip."
     wanted = request.find(names, file, hint if request.source.header or len(names) == 1 else "")
     return Layout(separator, request.source.skip + above, tuple(names), tuple(wanted.items()))
 
@@ -68,6 +78,14 @@ def _named_columns(
         for separator, length, names in sorted(splits, key=lambda s: (-len(s[2]), s[0] != ",")):
             if not header.is_empty(names) and request.holds_needed(names):
                 rows = [next(records([line], separator))[1] for line in head] if start else [names]
+                if (
+                    rows_taken_in(names, separator, len(names))
+                    or start + length == len(head) > start + 1
+                ):
+                    line = request.source.skip + start + 1
+                    raise KillgateError(
+                        f"{file}, line {line}: a stray quote in the header takes in the rows below. Remove it."
+                    )
                 if length == 1:
                     header.refuse_rows_above(request, file, rows, start)
                 return separator, start + length, names

@@ -7,8 +7,7 @@ from ..config import Config
 from ..config.inputs import BOX_FORMATS
 from ..engine import Engine, UnreadableRows, sql
 from ..errors import KillgateError, Problems, fault, listed, quoted
-from ..fingerprint import frame_name
-from ..names import fold
+from ..names import fold, frame_name
 from . import header, readers
 from .boxes import Detections
 from .canonical import (
@@ -51,6 +50,10 @@ def load(engine: Engine, config: Config, frames: Frames) -> Inputs:
         elif config.inspected:
             listing = readers.read_inspected(engine, config)
             inputs.roles["inspected"] = _load_listing(engine, config, listing, inputs)
+    if problems:
+        problems += [
+            problem for loaded in inputs.roles.values() for problem in loaded.row_problems()
+        ]
     problems.stop_if_any()
     _check_attributes_were_found(config, inputs)
     if inputs.detections:
@@ -92,7 +95,8 @@ def _load_roles(
         loaded[role] = Loaded(
             engine, _name(source), shape, survey(engine, config, shape), renaming(spec), named
         )
-        if not loaded[role].survey.rows and not spec.has_boxes:
+        # A detector may find nothing, but a `where` that keeps nothing is a slip.
+        if not loaded[role].survey.rows and (loaded[role].survey.left_out or not spec.has_boxes):
             raise _no_rows(loaded[role])
     return loaded
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..errors import EXAMPLES, KillgateError, counted, fault
 from .header import is_empty
-from .layout import Layout, records
+from .layout import Layout, records, rows_taken_in
 from .table import Request
 from .text import bounded_lines, open_text
 
@@ -68,10 +68,8 @@ class Repair:
         if fields[-1].endswith(_END):
             self.quotes.append(f"{name}, line {start}: a quote is never closed")
             return False
-        unquoted = list(filter(None, layout.separator.join(fields).split("\n")))
-        separators = {line.count(layout.separator) for line in unquoted}
-        if len(unquoted) > 1 and separators == {len(layout.header) - 1}:
-            self.quotes.append(f"{name}, line {start}: a quote takes in {len(unquoted)} whole rows")
+        if taken := rows_taken_in(fields, layout.separator, len(layout.header)):
+            self.quotes.append(f"{name}, line {start}: a quote takes in {taken} whole rows")
             return False
         self.multiline_records += 1
         return True

@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING
 from .. import files
 from ..config import FILE_COLUMN, Config, Input, Predictions
 from ..errors import KillgateError, fault, quoted
-from ..fingerprint import frame_name
-from ..names import fold
+from ..names import fold, frame_name
 from . import excel
 from .canonical import attributes, class_column, columns_by_key
 from .table import Request
@@ -46,7 +45,8 @@ def find_sources(config: Config, frames: Frames) -> list[Source]:
     }
     sharing: dict[object, list[str]] = {}
     for role, source in config.inputs.items():
-        if role != "labels" and origins[role] & origins["labels"]:
+        same_kind = formats[role] == formats["labels"] or formats[role] not in files.FOLDER_FORMATS
+        if role != "labels" and same_kind and origins[role] & origins["labels"]:
             name = found[role].files[0].as_posix() if role in found else frame_name(role)
             workbooks = paths[role] if formats[role] == "excel" else []
             if not workbooks or _same_sheet(config, role, workbooks[0]):
@@ -101,7 +101,9 @@ def _refuse_own_answers(config: Config, role: str, name: str, format_name: str) 
     same = {"prediction": "label"} if format_name in {*files.FOLDER_FORMATS, "coco"} else {}
     for answer in filter(None, answers):
         columns = {same.get(fold(c.column), fold(c.column)) for c in (answer, truth)}
-        if len(columns) == 1 and answer.pattern == truth.pattern:
+        # Two patterns may cut a label and an answer from one name.
+        apart = answer.pattern and truth.pattern and answer.pattern != truth.pattern
+        if len(columns) == 1 and not apart:
             summary = (
                 f"labels and {role} both read the column {quoted(truth.column)} of {name}, so the "
                 "model would score 100%."

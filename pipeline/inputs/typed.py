@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..engine import DuckDB, UnreadableRows, sql
 from ..engine.duck import paths
 from ..errors import KillgateError
-from ..fingerprint import frame_name
+from ..names import frame_name
 from . import table
+from .excel import as_text
 from .table import Request, Table
 
 if TYPE_CHECKING:
@@ -51,14 +52,25 @@ def read_frame(engine: DuckDB, request: Request, frame: "pd.DataFrame") -> Table
     wanted = frame.iloc[:, list(found.values())].set_axis(
         list(table.column_names(found).values()), axis=1
     )
-    # The engine would judge a column of mixed objects by a sample of it.
-    mixed = [name for name, dtype in wanted.dtypes.items() if dtype == "object"]
-    wanted = wanted.astype(dict.fromkeys(mixed, "string")).assign(position=range(1, len(frame) + 1))
+    wanted = wanted.assign(
+        **{str(name): _plain(wanted[name]) for name in wanted}, position=range(1, len(frame) + 1)
+    )
     name = engine.new_name()
     engine.connection.register(name, wanted)
     cells = _cells([column[:2] for column in engine.rows(f"DESCRIBE {name}")[:-1]])
     query = f"SELECT {sql.text(file)} AS file, position{cells} FROM {name}"
     return Table(header, table.column_names(found), query, query)
+
+
+def _plain(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    """The engine judges mixed objects by a sample, and knows no intervals or periods."""
+    import pandas as pd
+
+    if column.dtype.kind in "iufb" and not isinstance(column.dtype, pd.SparseDtype):
+        return column
+    if pd.api.types.infer_dtype(column) == "string":
+        return column.astype("string") if column.dtype == object else column
+    return column.astype(object).map(as_text, na_action="ignore").astype("string")
 
 
 def _cells(columns: list[tuple[str, ...]]) -> str:

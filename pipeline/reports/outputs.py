@@ -20,13 +20,13 @@ def write_outputs(results: Results, folder: Path) -> None:
         "report.html": Output('content="killgate', [render_html(results)]),
         "report.md": Output("<!-- killgate", [render_markdown(results)]),
         "junit.xml": Output('name="killgate"', data.junit_xml(results)),
-        "plots/confusion.json": Output('"count":[0-9]+,"row"', plots.confusion(results)),
+        "plots/confusion.json": Output(r'^\[\s*\{"row":[0-9]+,"column"', plots.confusion(results)),
         "plots/confusion.vega.json": Output("killgate", plots.confusion_template(results)),
-        "plots/kill_rates.json": Output('"kill_rate"', plots.kill_rates(results)),
+        "plots/kill_rates.json": Output(r'^\[\s*\{"kill_rate"', plots.kill_rates(results)),
         "plots/tradeoff.json": Output(
             plots.TRADEOFF_MARK, plots.tradeoff(results.tally.scores, results.figures)
         ),
-        "metrics.json": Output('"overkilled"', data.metrics_json(results)),
+        "metrics.json": Output(r'^\{\s*"verdict": "\w+",\s*"samples"', data.metrics_json(results)),
         # Last, so that results are never newer than their reports.
         storage.RESULTS: Output('"format_version"', data.results_json(results)),
     }

@@ -22,7 +22,7 @@ def confusion(results: Results) -> Iterator[bytes]:
     small = len(matrix["rows"]) <= 30
     return _records(
         [
-            {"label": label, "prediction": prediction, "count": count, "row": row, "column": column}
+            {"row": row, "column": column, "label": label, "prediction": prediction, "count": count}
             for row, (label, counts) in enumerate(
                 zip(matrix["rows"], matrix["counts"], strict=True)
             )
@@ -43,8 +43,8 @@ def kill_rates(results: Results) -> Iterator[bytes]:
     return _records(
         [
             {
-                "class": name,
                 "kill_rate": figures.get("overkill_rate", figures.get("miss_kill_rate")),
+                "class": name,
             }
             for name, figures in results["classes"].items()
         ]

@@ -12,8 +12,10 @@ from ..config.values import explain
 from ..engine import DuckDB
 from ..errors import KillgateError
 from ..inputs import load
+from .classes import settle_classes
+from .draft import Proposal
 from .peek import Peek, peek
-from .proposal import Proposal, propose, settle_classes
+from .proposal import propose
 from .writing import config_text
 
 

@@ -18,7 +18,7 @@ from ..inputs.layout import SEPARATORS, records
 from ..inputs.table import Request
 from ..inputs.text import bounded_lines, open_text
 from ..names import fold, spelling
-from .vocabulary import KNOWN, word
+from .vocabulary import KNOWN, VERDICTS, word
 
 _MOST_COLUMNS = 200
 _MOST_IDS = 50_000
@@ -32,6 +32,10 @@ class Profile:
     distinct: int
     span: tuple[float, float] | None
     values: list[str]
+
+    @property
+    def has_fractions(self) -> bool:
+        return self.span is not None and any("." in value or "," in value for value in self.values)
 
 
 @dataclass
@@ -49,12 +53,15 @@ class Peek:
     def path(self) -> Path:
         return Path(self.keys["path"])
 
+    def pairs(self, key: str, column: str) -> list[tuple[str, str]]:
+        """Ids with their values, by file name, so that two long inputs give the same samples."""
+        name, value = as_id(self.columns[key].cell, ANY_SIGNS), self.columns[column].cell
+        found = self.engine.rows(f"""SELECT DISTINCT {name} AS id, coalesce({value}, '') FROM {self.table}
+            WHERE id <> '' ORDER BY parse_filename(id, true), id LIMIT {_MOST_IDS}""")
+        return [(name, value) for name, value in found]
+
     def ids(self, column: str) -> list[str]:
-        """Ordered by file name, so that two long inputs give the same samples."""
-        value = as_id(self.columns[column].cell, ANY_SIGNS)
-        found = self.engine.rows(f"""SELECT DISTINCT {value} AS id FROM {self.table} WHERE id <> ''
-            ORDER BY parse_filename(id, true), id LIMIT {_MOST_IDS}""")
-        return [name for (name,) in found]
+        return list(dict(self.pairs(column, column)))
 
 
 def peek(engine: DuckDB, role: str, path: str, encoding: str | None) -> Peek:
@@ -147,7 +154,9 @@ def _find_header(request: Request, kind: Format) -> dict[str, Any]:
     keys: dict[str, Any] = {"separator": best} if best == "whitespace" and kind == "csv" else {}
     if kind == "excel" and len(options) > 1:
         keys["sheet"] = best
-    widest = [row for row in rows if sum(map(bool, row)) >= sum(map(bool, rows[-1]))]
+    # pandas leaves the name of its index column blank.
+    filled = min(sum(map(bool, rows[-1])), max(2, sum(map(bool, rows[-1])) - 1))
+    widest = [row for row in rows if sum(map(bool, row)) >= filled]
     names = max(rows, key=_known_names) if max(map(_known_names, rows)) > 1 else widest[0]
     if _looks_like_a_sample(names, rows):
         return keys | {"header": False, "columns": header.numbers(len(names))}
@@ -164,7 +173,10 @@ def _looks_like_a_sample(names: list[str], rows: list[list[str]]) -> bool:
     files_or_numbers = any(
         re.fullmatch(r".*\.(png|jpe?g|bmp|tiff?|wav)|-?[\d.]+", c, re.I) for c in names
     )
-    return _known_names(names) < 2 and (recurs or files_or_numbers)
+    verdicts = any(word(cell) in VERDICTS for cell in names)
+    return _known_names(names) < 2 and (
+        recurs or files_or_numbers or (verdicts and not _known_names(names))
+    )
 
 
 def _profile(engine: DuckDB, table: str, cell: str) -> Profile:

@@ -13,7 +13,7 @@ def _words(text: str) -> list[str]:
 IDS = _words("""
     id imagepath filename filepath image imagename imageid img imgpath path file sourceref source
     sampleid sample serial serialnumber sn partid name 图片 圖片 图片名 圖片名稱 图片名称 图片路径
-    圖片路徑 图像 影像 文件名 檔名 檔案名稱 序列号 序号 序號 编号 編號 条码 條碼
+    圖片路徑 图像 影像 文件名 檔名 檔案名稱 条码 條碼 序列号 编号 編號 序号 序號
 """)
 TRUTHS = _words("""
     gtlabel groundtruth truelabel truth ytrue gt actual target anomalylabelmetadataclassname
@@ -33,6 +33,8 @@ DEFECT_SCORES = _words("predscore anomalyscore defectscore 异常分数 異常�
 SCORES = _words("score 分数 分數 得分")
 CONFIDENCES = _words("prob probability confidence conf logit scores0 置信度 信心度")
 REJECTS = _words("ng nok defect defective bad fail reject anomaly anomalous abnormal 不良 不良品")
+# Only to tell a first sample from a header, never to choose the good class.
+VERDICTS = {*REJECTS, *_words("ok good pass normal 良品")}
 CORNERS = [
     _words("x1 xmin left"),
     _words("y1 ymin top"),

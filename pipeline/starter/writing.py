@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..names import printable
-from .proposal import Proposal
+from .draft import Proposal
 
 _TAIL = """
 # Starter limits: set the line's own. With confidence: 95% beside a max, the samples must prove it.

@@ -63,7 +63,10 @@ def _boxes(config: Config, inputs: Inputs, coding: Coding, role: str) -> str:
             n: f"{role if shape.has(c) else 'image'}.{c}"
             for n, c in zip(config.slices, columns, strict=True)
         }
-        code, counts = decision(config, coding.classes, role, slices), f"code <= {REJECT}"
+        code, counts = (
+            decision(config, coding.classes, role, slices),
+            f"code BETWEEN 0 AND {REJECT}",
+        )
     relative = role in inputs.detections.relative
     sides = dict(zip(CORNERS, ["width", "height"] * 2, strict=True))
     corners = ", ".join(

@@ -22,7 +22,7 @@ GOOD = 3 * limits.CLASSES  # the first good class; the others count down
 @dataclass(frozen=True)
 class Classes:
     lists: ClassLists
-    defects: list[str]
+    defects: dict[int, str]
 
     @property
     def good(self) -> list[str]:
@@ -32,7 +32,12 @@ class Classes:
     def names(self) -> dict[int, str]:
         """By code, in the matrix's order."""
         good = {GOOD - index: name for index, name in enumerate(self.good)}
-        return good | dict(enumerate(self.defects))
+        return good | self.defects
+
+    @cached_property
+    def place(self) -> dict[int, int]:
+        """Each defect's place among the defects, by code."""
+        return {code: index for index, code in enumerate(self.defects)}
 
     @cached_property
     def label_codes(self) -> dict[str, int]:
@@ -41,19 +46,18 @@ class Classes:
 
     @cached_property
     def prediction_codes(self) -> dict[str, int]:
-        codes = {fold(name): code for code, name in self.names.items()}
-        codes |= dict.fromkeys(map(fold, self.lists.reject), REJECT)
+        codes = self.label_codes | dict.fromkeys(map(fold, self.lists.reject), REJECT)
         return codes | dict.fromkeys(map(fold, self.lists.review), REVIEW)
 
     @cached_property
     def groups(self) -> dict[str, list[int]]:
-        codes = {fold(name): code for code, name in enumerate(self.defects)}
+        codes = {fold(name): code for code, name in self.defects.items()}
         for group, members in self.lists.groups.items():
             for name in members:
                 if fold(name) not in codes:
                     raise KillgateError(
                         f"classes.groups.{group}: {quoted(name)} is not a defect of this run. "
-                        f"{choices(name, self.defects)} If it is real but has no samples, list all "
+                        f"{choices(name, self.defects.values())} If it is real but has no samples, list all "
                         "the defects in classes.defects."
                     )
         return {
@@ -121,4 +125,4 @@ def find_classes(lists: ClassLists, labels: Mapping[str, int], named: Iterable[s
         defects = sorted(name for key, name in shown.items() if key not in not_defects)
     if len(lists.good) + len(defects) > limits.CLASSES:
         raise KillgateError(f"This run is over the limit of {limits.CLASSES:,} classes.")
-    return Classes(lists, defects)
+    return Classes(lists, dict(enumerate(defects)))

@@ -2,14 +2,16 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain
 
 from ..config import Config
-from ..engine import sql
+from ..engine import Engine, sql
 from ..errors import fault, listed
 from ..inputs import Inputs, Loaded
 from ..names import fold, trimmed
 from .classes import BORDERLINE, Classes, find_classes
+from .decision import COLUMNS
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,20 @@ def code_classes(config: Config, inputs: Inputs) -> Coding:
     return Coding(classes, codes, merged, problems)
 
 
+def without_unused_defects(engine: Engine, config: Config, coding: Coding) -> Coding:
+    """A class that no label has, and that stays below the threshold, is no defect of this run."""
+    classes = coding.classes
+    needed = {*coding.codes["labels"].values(), *chain(*classes.groups.values())}
+    if config.classes.defects is not None or needed >= classes.defects.keys():
+        return coding
+    for role in config.models:
+        needed |= {
+            code for (code,) in engine.rows(f"SELECT DISTINCT {COLUMNS[role][0]} FROM joined")
+        }
+    defects = {code: name for code, name in classes.defects.items() if code in needed}
+    return replace(coding, classes=replace(classes, defects=defects))
+
+
 def _is_a_name(value: str) -> bool:
     name = trimmed(value)
     return bool(name) and not any(sign in name for sign in "\r\n\0")
@@ -66,9 +82,10 @@ def _named(config: Config, inputs: Inputs, role: str, found: dict[str, str]) -> 
     """The predicted classes that the config vouches for, though no label may have them."""
     model, loaded = config.models[role], inputs.roles[role]
     own = list(loaded.renaming.names.values())
-    # Names with no good class among them may hold a misspelt one, which would pass for a defect.
+    # With no good class in sight, the names may hold a misspelt one, which would pass for a defect.
     lists_only_defects = model.missing == "pass" or model.threshold or not config.classes.good
-    if not (lists_only_defects or set(map(fold, own)) & set(map(fold, config.classes.good))):
+    words = set(map(fold, [*own, *found.values()]))
+    if not (lists_only_defects or words & set(map(fold, config.classes.good))):
         own = []
     by_class = model.threshold.values if model.threshold and model.threshold.by == "class" else {}
     grouped = [name for members in config.classes.groups.values() for name in members]

@@ -12,7 +12,7 @@ from ..inputs.survey import limit_slice
 from . import rollup, scores
 from .boxes import match_boxes, with_boxes
 from .classes import Axes
-from .coding import Coding, code_classes
+from .coding import Coding, code_classes, without_unused_defects
 from .join import join
 from .mistakes import find_mistakes
 from .model import Counts, Tally
@@ -23,6 +23,7 @@ def tally(engine: Engine, config: Config, inputs: Inputs, mistakes_file: Path) -
     coding = code_classes(config, inputs)
     steps.begin("Joining by id")
     lacking = join(engine, config, inputs, coding)
+    coding = without_unused_defects(engine, config, coding)
     steps.begin("Counting")
     axes = {role: rollup.model_axes(engine, config, coding.classes, role) for role in config.models}
     units = View.of_units(config)

@@ -14,7 +14,7 @@ from . import matching
 from .classes import BORDERLINE, GOOD, REJECT
 from .coding import Coding
 from .decision import COLUMNS, NO_THRESHOLD, decision, when_missing
-from .unsettled import unsettled_problems
+from .unsettled import refuse_slices_of_rejects, unsettled_problems
 
 BITS = {"labels": 1, "predictions": 2, "baseline": 4, "inspected": 8}
 
@@ -54,6 +54,8 @@ def join(engine: Engine, config: Config, inputs: Inputs, coding: Coding) -> dict
         lacking = {role: _count(found, "labels", lacking=role) for role in config.models}
     else:
         lacking = {role: found.total() - _count(found, role) for role in config.models}
+    if lacking["predictions"]:
+        refuse_slices_of_rejects(config, inputs)
     return {"labels": found.total() - _count(found, "labels"), **lacking, "borderline": borderline}
 
 
@@ -75,7 +77,7 @@ def coded(config: Config, inputs: Inputs, coding: Coding, role: str, extra: str 
         code = "n"
     risk = f"{config.models[role].sign} * score" if shape.has("score") else "CAST(NULL AS DOUBLE)"
     if role in config.models and config.models[role].has_boxes:
-        risk = f"CASE WHEN n > {BORDERLINE} THEN {sql.number(float('-inf'))} ELSE {risk} END"
+        risk = f"CASE WHEN {code} > {BORDERLINE} THEN {sql.number(float('-inf'))} ELSE {risk} END"
     passed_as = f"{GOOD} - good_index" if shape.has("good_index") else GOOD
     own = "".join(f", {name}" for name in attributes(config) if shape.has(name))
     return f"""SELECT id, CAST({code} AS SMALLINT) AS code, {passed_as} AS passed_as{own}{extra},
@@ -137,7 +139,7 @@ def _first(values: list[str]) -> str:
 
 def _summary(engine: Engine, config: Config) -> tuple[Counter[int], int, int]:
     """The samples by the roles that have them; the borderline ones; those left unsettled."""
-    doubts = [f"{COLUMNS[role][0]} = {NO_THRESHOLD}" for role in config.models]
+    doubts = [f"{COLUMNS[role][0]} IN ({NO_THRESHOLD}, {BORDERLINE})" for role in config.models]
     doubt = sql.any_of([*doubts, *(["unit IS NULL"] if config.unit else [])])
     samples = f"SELECT found, label, {doubt} AS doubt FROM joined"
     if config.has_repeats:

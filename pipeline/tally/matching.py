@@ -1,5 +1,6 @@
 """Whether the inputs name the same samples, each once; and if not, where they part."""
 
+import re
 from collections.abc import Iterator
 
 from ..config import Config
@@ -10,8 +11,8 @@ from ..inputs import Inputs, Loaded
 from ..inputs.canonical import Check
 
 _MISSING_CHOICES = {
-    "labels": "ignore leaves such samples out, and good suits a file that lists only defects",
-    "model": "pass suits a file that lists only rejects, and reject counts them as rejected",
+    "labels": "to ignore (to leave such samples out) or to good (if the file lists only defects)",
+    "model": "to pass (if the file lists only rejects) or to reject (to count them as rejected)",
 }
 
 
@@ -74,10 +75,10 @@ def unmatched(engine: Engine, have: Loaded, lack: Loaded, fix: str = "") -> Iter
         ]
         fix = f"they differ only by folder or extension. Set, {', and '.join(pasted)}"
     elif lack.role == "inspected":
-        fix = "inspected must list all the samples, with the same ids."
+        fix = "inspected must list all the samples, with the same ids, folders and extensions."
     elif not fix:
         choice = _MISSING_CHOICES["labels" if lack.role == "labels" else "model"]
-        fix = f"add the rows, or set {lack.role}.missing: {choice}."
+        fix = f"add the rows, or set {lack.role}.missing {choice}."
     what = f"an id that is missing from {lack.role} ({lack.name})"
     return have.cell_problem("id", what, "id IN (SELECT id FROM strays)", fix)
 
@@ -96,7 +97,16 @@ def _pattern(engine: Engine, have: Loaded, lack: Loaded) -> str | None:
         [name for (name,) in engine.rows(f"SELECT DISTINCT id FROM ({query}) AS a WHERE {alike}")]
         for query in ("SELECT id FROM strays", _ids_only_in(lack, have))
     )
-    return matching_pattern(ours, theirs)
+    pattern = matching_pattern(ours, theirs)
+    # Neither `inspected` nor an annotation format takes a pattern.
+    sides = [(have, ours), (lack, theirs)]
+    fixed = [name for side, ids in sides if side.role == "inspected" for name in ids]
+    fits = (
+        pattern
+        and not (have.shape.stored or lack.shape.stored)
+        and all(re.findall(pattern, n) == [n] for n in fixed)
+    )
+    return pattern if fits else None
 
 
 def no_overlap(engine: Engine, inputs: Inputs, role: str) -> KillgateError:

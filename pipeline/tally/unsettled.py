@@ -1,12 +1,13 @@
-"""Faults that show only after the join: a sample with no threshold, or with no single unit."""
+"""Faults that show only after the join: a sample with no verdict, no slice or no single unit."""
 
 from collections.abc import Iterator
 
 from ..config import Config
 from ..engine import Engine, sql
-from ..errors import counted, fault, listed
+from ..errors import KillgateError, counted, fault, listed
 from ..inputs import Inputs
 from ..names import fold
+from .classes import BORDERLINE
 from .coding import Coding
 from .decision import COLUMNS, NO_THRESHOLD, by_class
 
@@ -16,6 +17,7 @@ def unsettled_problems(
 ) -> Iterator[str]:
     for role in config.models:
         yield from _without_threshold(engine, config, inputs, coding, role)
+        yield from _called_borderline(engine, inputs, coding, role)
     if not config.unit:
         return
     [(count,)] = engine.rows("SELECT count(*) FROM judged WHERE unit IS NULL")
@@ -34,6 +36,38 @@ def unsettled_problems(
             yield fault(
                 f"unit: an id is in two units: {names}.", [], "add the unit's column to id."
             )
+
+
+def refuse_slices_of_rejects(config: Config, inputs: Inputs) -> None:
+    """The misses that a log of rejects lacks would all fall outside the slices that are gated."""
+    for index, name in enumerate(config.slices):
+        holders = [
+            role for role, loaded in inputs.roles.items() if loaded.shape.has(f"slice_{index}")
+        ]
+        if holders == ["predictions"]:
+            summary = (
+                f"slices.{name}: only the predictions have this column, and they lack some samples."
+            )
+            raise KillgateError(
+                fault(
+                    summary,
+                    [],
+                    "put the column in the labels, or cut it from the id with a pattern.",
+                )
+            )
+
+
+def _called_borderline(engine: Engine, inputs: Inputs, coding: Coding, role: str) -> Iterator[str]:
+    """Such an answer does no harm on a borderline sample, but on another it is no verdict."""
+    if engine.rows(f"SELECT 1 FROM judged WHERE {COLUMNS[role][0]} = {BORDERLINE} LIMIT 1"):
+        values = [value for value, code in coding.codes[role].items() if code == BORDERLINE]
+        fix = (
+            "some of these samples aren't borderline, so say what the answer means: list it in "
+            f"classes.reject or classes.review too, or map it to a good class with {role}.names."
+        )
+        yield from inputs.roles[role].cell_problem(
+            "class", "a borderline class", f"class IN ({sql.texts(values)})", fix
+        )
 
 
 def _without_threshold(

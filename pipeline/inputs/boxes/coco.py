@@ -107,7 +107,10 @@ def box_query(
     categories = engine.stage(pair, ((index.categories if index else {}) | renamed).items())
     # Ultralytics writes a file's stem as the id, and a stem of digits could be any image's id.
     by_stem = "CASE WHEN TRY_CAST(b.image_id AS DOUBLE) IS NULL THEN b.image_id END"
-    image = "i.name" if file.is_full else f"coalesce(b.file_name, i.name, {by_stem})"
+    agreed = (
+        "CASE WHEN b.file_name IS NULL OR ends_with(i.name, '/' || b.file_name) THEN i.name END"
+    )
+    image = "i.name" if file.is_full else f"coalesce({agreed}, b.file_name, {by_stem})"
     x, y, width, height = (f"TRY_CAST(bbox[{n}] AS DOUBLE)" for n in range(1, 5))
     name = engine.new_name()
     engine.table(
@@ -116,7 +119,7 @@ def box_query(
         SELECT {sql.text(file.path.as_posix())} AS file, position, {image} AS c0, k.name AS c1,
             bbox[1] AS c2, bbox[2] AS c3, CAST({x} + {width} AS VARCHAR) AS c4,
             CAST({y} + {height} AS VARCHAR) AS c5, score AS c6, image_id, category_id,
-            len(bbox) AS sides
+            coalesce(len(bbox), 0) AS bbox_length
         FROM {file.boxes} b
         LEFT JOIN {images} i ON i.key = {_whole("b.image_id")}
         LEFT JOIN {categories} k ON k.key = {_whole("b.category_id")}""",
@@ -145,8 +148,8 @@ def box_query(
         engine,
         name,
         file,
-        "coalesce(sides, 0) <> 4",
-        "sides",
+        "bbox_length <> 4",
+        "bbox_length",
         "a bbox of the wrong length",
         "a bbox is [x, y, width, height].",
     )
