@@ -11,7 +11,7 @@ _CONTROLS = re.compile(
 
 
 def trimmed(text: str) -> str:
-    return unicodedata.normalize("NFC", _EDGES.sub("", text))
+    return unicodedata.normalize("NFC", text.strip() if text.isascii() else _EDGES.sub("", text))
 
 
 def spelling(name: str) -> str:

@@ -1,5 +1,6 @@
 """`killgate tune`: the least overkill under a miss-kill limit."""
 
+import math
 from bisect import bisect_right
 from dataclasses import dataclass
 from fractions import Fraction
@@ -45,7 +46,7 @@ def tuning_config(document: Document) -> Config:
     return (
         config
         if config.predictions.review_threshold
-        else _with(config, threshold=Threshold.plain(0))
+        else _with(config, threshold=Threshold.plain(config.predictions.sign * math.inf))
     )
 
 
@@ -57,8 +58,7 @@ def tune(config: Config, limit: Fraction, confidence: Fraction | None) -> Tuned:
         engine.start(config) as started,
     ):
         inputs, unused = load(started, config, {}), Path(folder, "mistakes.csv")
-        first = blocks(tally(started, config, inputs, unused).whole)[""]
-        defects = first["defective"].k
+        defects = blocks(tally(started, config, inputs, unused).whole)[""]["defective"].k
         allowed = _misses_allowed(defects, limit, confidence)
         if not (best := best_point(started, defects - allowed)):
             raise NoThreshold(

@@ -99,10 +99,14 @@ class Shape:
 
     def add_number(self, name: str, column: Column, noun: str) -> str:
         cell = self.add_cell(name, column)
-        self.cells[name] = as_number(cell)
+        is_text = cell not in self.table.numeric
+        self.cells[name] = as_number(cell) if is_text else cell
         what = f"a {noun} that isn't a finite number"
         self.add_check(
-            what, column, not_a_number(name, cell), "write a number, such as 0.93 or 0,93."
+            what,
+            column,
+            not_a_number(name, cell if is_text else "''"),
+            "write a number, such as 0.93 or 0,93.",
         )
         return cell
 

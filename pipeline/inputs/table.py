@@ -28,7 +28,8 @@ class Table:
     the `header`.
 
     `numbered` adds `position`, which may be slow: it is run only to show where a fault is.
-    `places` words a file's positions for people. `signs` are what its cells may hold.
+    `places` words a file's positions for people. `signs` are what its cells may hold, and
+    `numeric` the columns that a box format gives as doubles.
     """
 
     header: Sequence[str]
@@ -38,6 +39,7 @@ class Table:
     places: Places = rows
     multiline_records: int = 0
     signs: Signs = ANY_SIGNS
+    numeric: frozenset[str] = frozenset()
 
     def has(self, name: str) -> bool:
         return fold(name) in self.columns

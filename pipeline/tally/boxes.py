@@ -58,15 +58,14 @@ def _boxes(config: Config, inputs: Inputs, coding: Coding, role: str) -> str:
         shape = inputs.roles[role].shape
         columns = [name for name in attributes(config) if name != "unit"]
         values = "".join(f", min({name}) AS {name}" for name in columns)
-        source += f" LEFT JOIN (SELECT id{values} FROM joined GROUP BY id) image USING (id)"
+        if values:
+            source += f" LEFT JOIN (SELECT id{values} FROM joined GROUP BY id) image USING (id)"
         slices = {
             n: f"{role if shape.has(c) else 'image'}.{c}"
             for n, c in zip(config.slices, columns, strict=True)
         }
-        code, counts = (
-            decision(config, coding.classes, role, slices),
-            f"code BETWEEN 0 AND {REJECT}",
-        )
+        code = decision(config, coding.classes, role, slices)
+        counts = f"code BETWEEN 0 AND {REJECT}"
     relative = role in inputs.detections.relative
     sides = dict(zip(CORNERS, ["width", "height"] * 2, strict=True))
     corners = ", ".join(
@@ -74,7 +73,7 @@ def _boxes(config: Config, inputs: Inputs, coding: Coding, role: str) -> str:
     )
     return f"""
         SELECT id, code, risk, {corners}, {relative} AND width IS NULL AS relative,
-            row_number() OVER (ORDER BY risk DESC, tie_order, file, position) AS box
+            row_number() OVER (ORDER BY risk DESC, tie_order, hash(file), position) AS box
         FROM (SELECT {role}.* REPLACE ({code} AS code) FROM {source}) LEFT JOIN image_sizes USING (id)
         WHERE {counts}"""
 

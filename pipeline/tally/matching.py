@@ -40,17 +40,25 @@ def has_repeats(engine: Engine, role: str) -> bool:
 
 
 def id_problems(engine: Engine, config: Config, inputs: Inputs) -> Iterator[str]:
+    _keep_ids(engine, inputs)
     for role in single_row_roles(config, inputs):
         yield from _repeated(engine, inputs.roles[role])
     for have, lack in required_pairs(config, inputs):
         yield from unmatched(engine, inputs.roles[have], inputs.roles[lack])
 
 
+def _keep_ids(engine: Engine, inputs: Inputs) -> None:
+    for role in inputs.roles:
+        engine.table(f"{role}_ids", f"SELECT id FROM {role} WHERE id <> ''")
+
+
 def _repeated(engine: Engine, loaded: Loaded) -> Iterator[str]:
     engine.table(
         "repeats",
-        f"SELECT id FROM {loaded.numbered} WHERE id <> '' GROUP BY id HAVING count(*) > 1",
+        f"SELECT id FROM {loaded.role}_ids GROUP BY id HAVING count(*) > 1",
     )
+    if not engine.rows("SELECT 1 FROM repeats LIMIT 1"):
+        return iter(())
     fix = "list each sample once."
     if loaded.role != "inspected":
         fix = (
@@ -84,18 +92,19 @@ def unmatched(engine: Engine, have: Loaded, lack: Loaded, fix: str = "") -> Iter
 
 
 def _ids_only_in(have: Loaded, lack: Loaded) -> str:
-    return f"""SELECT id FROM {have.numbered} AS a WHERE id <> ''
-        AND NOT EXISTS (SELECT 1 FROM {lack.numbered} AS b WHERE b.id = a.id)"""
+    return f"""SELECT id FROM {have.role}_ids AS a
+        WHERE NOT EXISTS (SELECT 1 FROM {lack.role}_ids AS b WHERE b.id = a.id)"""
 
 
 def _pattern(engine: Engine, have: Loaded, lack: Loaded) -> str | None:
     """Tried on a few unmatched ids, and on all the others that have the same file names."""
+    engine.table("other_strays", _ids_only_in(lack, have))
     stem = f"regexp_extract(id, {sql.text(STEM)}, 1)"
     first = engine.rows(f"SELECT {stem} FROM (SELECT id FROM strays ORDER BY id LIMIT 20) AS a")
     alike = f"{stem} IN ({sql.texts(name for (name,) in first)}) ORDER BY id LIMIT 5000"
     ours, theirs = (
-        [name for (name,) in engine.rows(f"SELECT DISTINCT id FROM ({query}) AS a WHERE {alike}")]
-        for query in ("SELECT id FROM strays", _ids_only_in(lack, have))
+        [name for (name,) in engine.rows(f"SELECT DISTINCT id FROM {table} WHERE {alike}")]
+        for table in ("strays", "other_strays")
     )
     pattern = matching_pattern(ours, theirs)
     # Neither `inspected` nor an annotation format takes a pattern.
@@ -111,4 +120,5 @@ def _pattern(engine: Engine, have: Loaded, lack: Loaded) -> str | None:
 
 def no_overlap(engine: Engine, inputs: Inputs, role: str) -> KillgateError:
     fix = "no id is in both inputs, which `missing` would hide. Check that they name samples alike."
+    _keep_ids(engine, inputs)
     return KillgateError(*unmatched(engine, inputs.roles[role], inputs.roles["labels"], fix))

@@ -6,13 +6,14 @@ from pathlib import Path
 from ...config import Input
 from ...engine import DuckDB, UnreadableRows, sql
 from ...engine.duck import paths
-from ...errors import KillgateError, counted, fault, listed
+from ...errors import EXAMPLES, KillgateError, Problems, counted, fault, listed
+from ..canonical import Check
 from ..json_rows import check_list_is_closed, parse_json
 from ..renaming import renaming
 from ..text import copy_as_utf8, open_text
 from .annotation import Size, size_of
 
-_BOX = "image_id VARCHAR, file_name VARCHAR, category_id VARCHAR, bbox VARCHAR[], score VARCHAR"
+_BOX = "image_id VARCHAR, file_name VARCHAR, category_id VARCHAR, bbox DOUBLE[], score VARCHAR"
 _FULL = {
     "images": "STRUCT(id VARCHAR, file_name VARCHAR, width VARCHAR, height VARCHAR)[]",
     "categories": "STRUCT(id VARCHAR, name VARCHAR)[]",
@@ -111,65 +112,59 @@ def box_query(
         "CASE WHEN b.file_name IS NULL OR ends_with(i.name, '/' || b.file_name) THEN i.name END"
     )
     image = "i.name" if file.is_full else f"coalesce({agreed}, b.file_name, {by_stem})"
-    x, y, width, height = (f"TRY_CAST(bbox[{n}] AS DOUBLE)" for n in range(1, 5))
     name = engine.new_name()
-    engine.table(
+    engine.view(
         name,
         f"""
         SELECT {sql.text(file.path.as_posix())} AS file, position, {image} AS c0, k.name AS c1,
-            bbox[1] AS c2, bbox[2] AS c3, CAST({x} + {width} AS VARCHAR) AS c4,
-            CAST({y} + {height} AS VARCHAR) AS c5, score AS c6, image_id, category_id,
-            coalesce(len(bbox), 0) AS bbox_length
+            bbox[1] AS c2, bbox[2] AS c3, bbox[1] + bbox[3] AS c4, bbox[2] + bbox[4] AS c5, score AS c6,
+            coalesce(TRY_CAST(category_id AS DOUBLE), 0) AS tie_order, image_id, category_id, bbox
         FROM {file.boxes} b
         LEFT JOIN {images} i ON i.key = {_whole("b.image_id")}
         LEFT JOIN {categories} k ON k.key = {_whole("b.category_id")}""",
     )
-    known = listed(f"{key}: {value}" for key, value in (index.categories if index else {}).items())
-    _refuse(
-        engine,
-        name,
-        file,
-        "c0 IS NULL",
-        "image_id",
-        "an unknown image",
-        "use the ids of the COCO labels' images, or give each box a file_name.",
-    )
-    _refuse(
-        engine,
-        name,
-        file,
-        "c1 IS NULL",
-        "category_id",
-        "an unknown category",
-        f"the categories are: {known}. If the model counts them another way (from 0 or from 1), "
-        f"map its ids with {role}.names.",
-    )
-    _refuse(
-        engine,
-        name,
-        file,
-        "bbox_length <> 4",
-        "bbox_length",
-        "a bbox of the wrong length",
-        "a bbox is [x, y, width, height].",
-    )
-    order = "coalesce(TRY_CAST(category_id AS DOUBLE), 0)"
-    return f"SELECT file, position, c0, c1, c2, c3, c4, c5, c6, {order} AS tie_order FROM {name}"
+    _refuse_strays(engine, role, name, file.path, index.categories if index else {})
+    return f"SELECT * EXCLUDE (image_id, category_id, bbox) FROM {name}"
 
 
 def _whole(number: str) -> str:
     return f"CASE WHEN ends_with({number}, '.0') THEN left({number}, -2) ELSE {number} END"
 
 
-def _refuse(
-    engine: DuckDB, table: str, file: CocoFile, condition: str, shown: str, what: str, fix: str
+def _refuse_strays(
+    engine: DuckDB, role: str, boxes: str, path: Path, categories: dict[str, str]
 ) -> None:
-    found = engine.rows(
-        f"SELECT count(*) OVER (), position, {shown} FROM {table} WHERE {condition} ORDER BY 2 LIMIT 5"
+    known = listed(f"{key}: {name}" for key, name in categories.items())
+    image_fix = "use the ids of the COCO labels' images, or give each box a file_name."
+    category_fix = (
+        f"the categories are: {known}. If the model counts them another way (from 0 or from 1), "
+        f"map its ids with {role}.names."
     )
-    if found:
-        name = file.path.as_posix()
-        examples = [f"{name}, box {position}: {shown} is {value}" for _, position, value in found]
-        raise KillgateError(
-            fault(f"{name}: {counted(found[0][0], 'box')} with {what}.", examples, fix)
-        )
+    checks = [
+        Check("an unknown image", "image_id", "image_id", "c0 IS NULL", image_fix),
+        Check("an unknown category", "category_id", "category_id", "c1 IS NULL", category_fix),
+        Check(
+            "a bad bbox",
+            "bbox",
+            "bbox",
+            "len(bbox) IS DISTINCT FROM 4",
+            "a bbox is [x, y, width, height].",
+        ),
+    ]
+    [counts] = engine.rows(
+        f"SELECT {', '.join(f'count_if({c.condition})' for c in checks)} FROM {boxes}"
+    )
+    problems, file = Problems(), path.as_posix()
+    for check, count in zip(checks, counts, strict=True):
+        if count:
+            found = engine.rows(
+                f"SELECT position, {check.shown} FROM {boxes} WHERE {check.condition} ORDER BY 1 LIMIT {EXAMPLES}"
+            )
+            examples = [
+                f"{file}, box {n}: {check.column} is {'absent' if v is None else v}"
+                for n, v in found
+            ]
+            problems.append(
+                fault(f"{file}: {counted(count, 'box')} with {check.what}.", examples, check.fix)
+            )
+    problems.stop_if_any()

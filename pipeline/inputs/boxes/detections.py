@@ -18,6 +18,11 @@ from .annotation import PARSERS, POSITION_NOUNS
 from .images import Images, stem
 
 BOX_COLUMNS = ["image", "class", *CORNERS, "score"]
+_CELLS = table.column_names(BOX_COLUMNS)
+_CORNERS = frozenset(_CELLS[corner] for corner in CORNERS)
+_TYPES = {"file": "VARCHAR", "position": "BIGINT"} | {
+    cell: "DOUBLE" if cell in _CORNERS else "VARCHAR" for cell in _CELLS.values()
+}
 
 
 class Detections:
@@ -66,10 +71,7 @@ class Detections:
         if request.source.format == "coco":
             query = self._coco_query(request, mentions)
         else:
-            types = {"file": "VARCHAR", "position": "BIGINT"} | {
-                f"c{n}": "VARCHAR" for n in range(7)
-            }
-            staged = self.engine.stage(types, self._annotation_rows(request, mentions))
+            staged = self.engine.stage(_TYPES, self._annotation_rows(request, mentions))
             query = f"SELECT *, 0 AS tie_order FROM {staged}"
         self.images.refuse_unknown(request.role, mentions)
         if request.role == "labels":
@@ -88,7 +90,7 @@ class Detections:
             )
         names = BOX_COLUMNS if scores or not boxes else BOX_COLUMNS[:-1]
         places = partial(_places, POSITION_NOUNS[str(request.source.format)])
-        return Table(["id"], table.column_names(names), query, query, places)
+        return Table(["id"], table.column_names(names), query, query, places, numeric=_CORNERS)
 
     def _coco_query(self, request: Request, mentions: dict[str, str]) -> str:
         own, labels = self._coco[request.role], self._coco.get("labels", [])

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 
 from ...engine import DuckDB, sql
@@ -21,6 +22,7 @@ def as_id(name: str) -> str:
     return trimmed(name).replace("\\", "/")
 
 
+@lru_cache(2**18)
 def stem(name: str) -> str:
     return re.sub(_EXTENSION, "", as_id(name)).removeprefix("./")
 
@@ -40,9 +42,9 @@ class Images:
         self.ids: dict[str, str] = {}
         clashes = []
         for name in self.names:
-            if self.key(name) in self.ids:
-                clashes.append(f"{self.ids[self.key(name)]} and {name}")
-            self.ids[self.key(name)] = as_id(name)
+            if (key := self.key(name)) in self.ids:
+                clashes.append(f"{self.ids[key]} and {name}")
+            self.ids[key] = as_id(name)
         if clashes:
             summary = f"{counted(len(clashes), 'image')} can't be told from another by path without the extension."
             raise KillgateError(fault(summary, clashes, "rename or remove one of each pair."))
