@@ -241,8 +241,8 @@ slices: {file: $file}"""
     def test_parquet_shards_keep_their_own_columns(self, project):
         write_parquet(project, "lake/label=OK/1.parquet", "SELECT 1 AS id, 'NG' AS label")
         write_parquet(project, "lake/label=OK/2.parquet", "SELECT 2 AS id, 'NG' AS label")
-        write_parquet(project, "lake/label=NG/3.parquet", "SELECT 'OK' AS LABEL, '03' AS id")
-        project.write("predictions.csv", "id,prediction\n1,OK\n2,OK\n03,OK\n")
+        write_parquet(project, "lake/label=NG/3.parquet", "SELECT 'OK' AS LABEL, ' 0\\3\r' AS id")
+        project.write("predictions.csv", "id,prediction\n1,OK\n2,OK\n0/3,OK\n")
         config = "labels: {path: lake/*/*.parquet}\nslices: {file: $file}"
         assert same_outputs(project, config)["missed"] == 2
 

@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import DISK_FULL, KillgateError
@@ -96,15 +97,23 @@ def explained_spark_errors() -> Iterator[None]:
     from pyspark.errors import PySparkException
     from pyspark.logger import PySparkLogger
 
-    # It would print the stack trace of an error that is reported anyway.
-    logger: logging.Logger = PySparkLogger.getLogger("SQLQueryContextLogger")
-    was_disabled, logger.disabled = logger.disabled, True
+    def from_elsewhere(record: logging.LogRecord) -> bool:
+        return not {"py4j", "pyspark"} & set(Path(record.pathname).parts)
+
+    # These would print a stack trace for Ctrl-C, and for an error that is reported anyway.
+    loggers = [
+        PySparkLogger.getLogger("SQLQueryContextLogger"),
+        *map(logging.getLogger, ["", "py4j.clientserver"]),
+    ]
+    for logger in loggers:
+        logger.addFilter(from_elsewhere)
     try:
         yield
     except (PySparkException, Py4JError, ConnectionError) as error:
         raise _explained(error) from None
     finally:
-        logger.disabled = was_disabled
+        for logger in loggers:
+            logger.removeFilter(from_elsewhere)
 
 
 def _explained(error: Exception) -> KillgateError:

@@ -14,17 +14,15 @@ from ..engine import sql
 from ..engine.spark_dialect import text, texts
 from ..errors import KillgateError, counted, fault
 from . import header, table
-from .cleaning import ANY_SIGNS, NOT_ASCII, Signs
+from .cleaning import Signs
 from .layout import Layout, layout_of
 from .repair import ragged_rows
 from .spark_lines import NOT_TEXT, Lines, first_of, not_utf8
 from .spark_shards import Shard, Shards
+from .spark_signs import sign_counts, signs_found
 from .table import Request, Table
 from .text import bounded_lines
 
-_SIGNS = {sign: f"contains(line, {text(sign)})" for sign in sorted(ANY_SIGNS)} | {
-    NOT_ASCII: "octet_length(line) > length(line)"
-}
 _STRAY_QUOTE = "size(fields) = 0"
 
 
@@ -79,10 +77,8 @@ def _scan(
     known = sorted({line for top in tops.values() for line in top})
     at_top = f"line IN ({texts(known)})" if known else "FALSE"
     faulty = f"{NOT_TEXT} OR NOT {at_top} AND NOT {_empty(layout)} AND NOT {_fits(layout)}"
-    tests = [at_top, faulty, *_SIGNS.values()]
-    [(like_top, faults, *found)] = (
-        _split(lines.unordered, layout).selectExpr(*(f"count_if({t})" for t in tests)).collect()
-    )
+    counts = [f"count_if({at_top})", f"count_if({faulty})", *sign_counts("line")]
+    [(like_top, faults, *signs)] = _split(lines.unordered, layout).selectExpr(*counts).collect()
     numbered = _rows(lines.numbered.where(f"position > {layout.lines_above}"), layout)
     quick = _rows(lines.unordered.where(f"NOT {at_top}"), layout)
     if faults or like_top != layout.lines_above * len(tops):
@@ -92,7 +88,7 @@ def _scan(
     return (
         shards.engine.query_of(_cells(quick, layout)),
         shards.engine.query_of(_cells(numbered, layout)),
-        frozenset(sign for sign, count in zip(_SIGNS, found, strict=True) if count),
+        signs_found(signs),
     )
 
 

@@ -2,13 +2,17 @@
 
 from collections import defaultdict
 
+from pyspark.sql import DataFrame
+from pyspark.sql.functions import concat_ws
 from pyspark.sql.types import StructField, StructType
 
 from ..engine import UnreadableRows, sql
 from ..engine.hadoop import ParquetSchema
 from ..errors import KillgateError, fault, quoted
 from . import table
+from .cleaning import Signs
 from .spark_shards import Shard, Shards
+from .spark_signs import sign_counts, signs_found
 from .table import Request, Table
 
 _TEXTS = {"string", "binary"}
@@ -18,7 +22,7 @@ _READ = {*_TEXTS, *_FRACTIONS, *_WHOLE, "boolean", "date", "timestamp", "timesta
 
 
 def read(shards: Shards, request: Request, files: list[Shard]) -> Table:
-    queries = []
+    queries, signs = [], frozenset[str]()
     for schema, alike in _by_schema(shards, files).items():
         found = request.find(schema.names, alike[0].name)
         request = request.settled(found)
@@ -30,8 +34,9 @@ def read(shards: Shards, request: Request, files: list[Shard]) -> Table:
             *(f"{_as_text(field)} AS c{index}" for index, field in enumerate(fields)),
         )
         queries.append(shards.engine.query_of(rows))
+        signs |= _signs(rows, fields)
     query = sql.union(queries)
-    return Table(schema.names, table.column_names(request.needed), query, query)
+    return Table(schema.names, table.column_names(request.needed), query, query, signs=signs)
 
 
 def _by_schema(shards: Shards, files: list[Shard]) -> dict[ParquetSchema, list[Shard]]:
@@ -54,6 +59,12 @@ def _field(shards: Shards, schema: ParquetSchema, place: int, file: str) -> Stru
         summary = f"{file}: engine: spark doesn't read the type of the column {name}."
         raise KillgateError(fault(summary, [], "write it as text, or set engine: duckdb."))
     return field
+
+
+def _signs(rows: DataFrame, fields: list[StructField]) -> Signs:
+    texts = [f"c{n}" for n, field in enumerate(fields) if field.dataType.typeName() in _TEXTS]
+    joined = rows.select(concat_ws("", *texts).alias("cells"))
+    return signs_found(joined.selectExpr(*sign_counts("cells")).collect()[0])
 
 
 def _as_text(field: StructField) -> str:
