@@ -1,5 +1,6 @@
 """`python -m benchmarks [SUITE ...]`. With no suite, `core`; `all` is every one but `huge`."""
 
+import compileall
 import sys
 
 from . import data
@@ -158,5 +159,7 @@ if __name__ == "__main__":
     chosen = list(SUITES)[:-1] if sys.argv[1:] == ["all"] else sys.argv[1:] or ["core"]
     if not set(chosen) <= set(SUITES):
         sys.exit(f"The suites are: {', '.join(SUITES)}.")
+    # As pip does on installing, and has done for pandas.
+    compileall.compile_dir(data.HOME.parents[1] / "pipeline", quiet=1)
     for name in chosen:
         SUITES[name]()

@@ -3,7 +3,7 @@
 import glob
 import os
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -15,26 +15,8 @@ from .errors import KillgateError
 if TYPE_CHECKING:
     from .engine.hadoop import Hadoop
 
-IMAGE_EXTENSIONS = frozenset(
-    [
-        ".avif",
-        ".bmp",
-        ".gif",
-        ".heic",
-        ".jfif",
-        ".jp2",
-        ".jpeg",
-        ".jpg",
-        ".pbm",
-        ".pgm",
-        ".png",
-        ".pnm",
-        ".ppm",
-        ".tif",
-        ".tiff",
-        ".webp",
-    ]
-)
+_IMAGES = "avif bmp gif heic jfif jp2 jpeg jpg pbm pgm png pnm ppm tif tiff webp"
+IMAGE_EXTENSIONS = frozenset(f".{name}" for name in _IMAGES.split())
 EXTENSIONS: dict[Format, tuple[str, ...]] = {
     "csv": (".csv", ".tsv", ".txt", ".gz"),
     "parquet": (".parquet", ".pq"),
@@ -50,6 +32,8 @@ _IN_FOLDERS = EXTENSIONS | {
 }
 FOLDER_FORMATS = ("folder", "yolo", "voc", "labelme")
 HIDDEN = (".", "~$")
+# The files beside these are not the table's rows: some are deleted, or not yet written.
+_NOT_PLAIN_SHARDS = {"_delta_log": "is a Delta table", "_temporary": "is still being written"}
 
 
 @dataclass(frozen=True, order=True)
@@ -106,6 +90,7 @@ def listing(config: Config, role: str) -> Listing:
         inside = [entry]
         if entry.is_dir() and format_name not in FOLDER_FORMATS:
             endings = _IN_FOLDERS[format_name]
+            _refuse_managed(role, entry.uri, hadoop.matches)
             inside = [file for file in hadoop.walk(entry) if file.name.lower().endswith(endings)]
         if not inside:
             raise KillgateError(f"{role}.path: {entry.uri} holds no {format_name} file.")
@@ -204,11 +189,20 @@ def data_files(role: str, source: Input) -> list[Path]:
         return matches(role, source)
     files = []
     for path in matches(role, source):
+        _refuse_managed(role, path.as_posix(), os.path.isdir)
         inside = [path / name for name in members(path, format_name)] if path.is_dir() else [path]
         if not inside:
             raise KillgateError(f"{role}.path: {path.as_posix()} holds no {format_name} file.")
         files += inside
     return files
+
+
+def _refuse_managed(role: str, folder: str, exists: Callable[[str], object]) -> None:
+    for name, state in _NOT_PLAIN_SHARDS.items():
+        if exists(f"{folder}/{name}"):
+            raise KillgateError(
+                f"{role}.path: {folder} {state} (it holds {name}). Give a folder of plain, finished files."
+            )
 
 
 def members(folder: Path, format_name: Format) -> list[str]:

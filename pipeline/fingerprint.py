@@ -70,12 +70,11 @@ def _digest(path: Path | Remote, kinds: list[Format]) -> str:
 def frame_digests(frames: Mapping[str, Any]) -> dict[str, str]:
     found = {}
     for role, frame in frames.items():
-        from pandas.util import hash_pandas_object
-
         digest = hashlib.sha256(repr(list(frame.columns)).encode())
         for _, column in frame.items():
-            hashable = column.astype(str) if column.dtype == object else column
-            digest.update(hash_pandas_object(hashable, categorize=False).to_numpy().tobytes())
+            values = column.to_numpy()
+            is_numeric = values.dtype.kind in "iufb"
+            digest.update(values.tobytes() if is_numeric else ascii(values.tolist()).encode())
         found[frame_name(role)] = digest.hexdigest()
     return found
 

@@ -111,6 +111,10 @@ def test_a_comma_that_may_mark_thousands_is_refused(project):
             'id,label,"note\na,OK,x\nb,OK,5"\nc,NG,x\nd,NG,x\n',
             ["line 1: a stray quote in the header"],
         ),
+        (
+            "id,label\n" + "".join(f"{n},OK\n" for n in range(3)) + "é\0x,OK\n",
+            ["null byte in the id", "line 5"],
+        ),
         ("", ["labels.csv has no rows"]),
         ("id,label\n\n,\n", ["labels.csv has no rows"]),
     ],

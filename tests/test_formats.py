@@ -196,6 +196,8 @@ def test_parquet_shards_in_a_folder_and_a_fault_in_one(project):
         parquet(project, pd.DataFrame({"label": ["NG", None], "id": ["c", "d"]})),
     )
     assert "t/label=y/0.parquet, row 2, column label" in project.error(config)
+    project.write("t/_delta_log/0.json", "")
+    assert "is a Delta table" in project.error(config)
 
 
 def test_a_sheet_with_numeric_ids_and_merged_cells(project):

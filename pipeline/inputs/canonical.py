@@ -96,6 +96,12 @@ class Shape:
         if "\n" in self.signs(column):
             broken = f"contains({name}, chr(10)) OR contains({name}, chr(13))"
             self.add_check(f"a line break in the {noun}", column, broken, "look for a stray quote.")
+        if "\0" in self.signs(column):
+            # Normalising cuts a text there, which could make two ids one.
+            cut = f"contains({self.raw(column)}, chr(0))"
+            self.add_check(
+                f"a null byte in the {noun}", column, cut, "the file is damaged: write it again."
+            )
 
     def add_number(self, name: str, column: Column, noun: str) -> str:
         cell = self.add_cell(name, column)

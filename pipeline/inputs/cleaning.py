@@ -7,7 +7,7 @@ from ..engine import sql
 
 Signs = frozenset[str]
 NOT_ASCII = "not ASCII"
-_SEARCHED = ' \t\\"'
+_SEARCHED = ' \t\\"\0'
 ANY_SIGNS: Signs = frozenset([*_SEARCHED, "\n", NOT_ASCII])
 _SPACES = {" ": " ", "\t": "\t", "\n": "\r\n", NOT_ASCII: "\xa0\u3000\ufeff\u200b"}
 # Latin letters and Chinese characters are in NFC already, and asking is 4 times quicker than doing.

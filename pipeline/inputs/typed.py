@@ -58,7 +58,9 @@ def read_frame(engine: DuckDB, request: Request, frame: "pd.DataFrame") -> Table
     name = engine.new_name()
     engine.connection.register(name, wanted)
     cells = _cells([column[:2] for column in engine.rows(f"DESCRIBE {name}")[:-1]])
-    query = f"SELECT {sql.text(file)} AS file, position{cells} FROM {name}"
+    # Python's strings are slow to scan, so they are copied into the engine once.
+    engine.table(f"{name}_cells", f"SELECT position{cells} FROM {name}")
+    query = f"SELECT {sql.text(file)} AS file, * FROM {name}_cells"
     return Table(header, table.column_names(found), query, query)
 
 
