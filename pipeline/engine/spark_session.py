@@ -33,7 +33,7 @@ _SETTINGS = {
     "spark.sql.variable.substitute": "false",
 }
 _NEEDS = (
-    "engine: spark needs the extra, pip install 'killgate[spark]', and Java 17 or later on the "
+    "engine: spark needs the extra killgate[spark] installed, and Java 17 or later on the "
     "PATH or at JAVA_HOME."
 )
 

@@ -33,7 +33,7 @@ class Shape:
     `good_index`, `score`, `unit`, `slice_N` and the corners of a box.
 
     `parts`, `cells` and `derived` each build on those before. `stored` names a table
-    that holds the result already.
+    that holds the result already. `uncleaned` are the keys as written.
     """
 
     role: str
@@ -43,6 +43,7 @@ class Shape:
     derived: dict[str, str] = field(default_factory=dict)
     checks: list[Check] = field(default_factory=list)
     headings: dict[str, str] = field(default_factory=dict)
+    uncleaned: dict[str, str] = field(default_factory=dict)
     stored: str = ""
 
     def has(self, name: str) -> bool:
@@ -90,7 +91,10 @@ class Shape:
         self.checks.append(Check(what, column.column, self.raw(column), condition, fix))
 
     def add_key(self, name: str, column: Column, noun: str) -> None:
-        self.cells[name] = as_id(self.add_cell(name, column), self.signs(column))
+        cell = self.add_cell(name, column)
+        self.cells[name] = as_id(cell, self.signs(column))
+        if self.cells[name] != cell:
+            self.uncleaned[name] = cell
         blank = f"{name} = ''" if column.pattern else f"{name} IS NULL OR {name} = ''"
         self.add_check(f"a blank {noun}", column, blank, "fill it in, or remove the row.")
         if "\n" in self.signs(column):

@@ -24,6 +24,9 @@ class Loaded:
     named: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
+        if self.survey.keys_are_clean:
+            # Cleaning long ids is slow, and it has been seen to change none.
+            self.shape.cells |= self.shape.uncleaned
         self.engine.view(self.role, f"SELECT * FROM ({self.shape.query()}) AS a WHERE kept")
 
     @property

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from .. import limits
 from ..config import Config
-from ..engine import Engine
+from ..engine import Engine, sql
 from ..errors import KillgateError, fault, listed
 from ..names import fold
 from .canonical import Shape
@@ -24,6 +24,7 @@ class Survey:
     classes: Counter[str]
     faulty: bool
     mixes_decimal_marks: bool
+    keys_are_clean: bool
 
 
 def survey(engine: Engine, config: Config, shape: Shape) -> Survey:
@@ -31,15 +32,22 @@ def survey(engine: Engine, config: Config, shape: Shape) -> Survey:
     _glance(engine, config, shape, f"SELECT * FROM ({query}) AS a WHERE kept LIMIT {_GLANCE}")
     name = "CASE WHEN kept THEN class END" if shape.has("class") else "NULL"
     style = "score_style" if shape.has("score_style") else "0"
+    cleaned = sql.any_of(f"{key} <> {cell}" for key, cell in shape.uncleaned.items())
+    counts = ", ".join(
+        f"count(CASE WHEN {c} THEN 1 END)"
+        for c in ("faulty", f"{style} = 1", f"{style} = 2", cleaned)
+    )
     groups = engine.rows(f"""
-        SELECT kept, {name} AS name, count(*), count_if(faulty), count_if({style} = 1), count_if({style} = 2)
+        SELECT kept, {name} AS name, count(*), {counts}
         FROM ({query}) AS a GROUP BY 1, 2 LIMIT {_MOST_SPELLINGS + 2}""")
     kept = [group[1:] for group in groups if group[0]]
     classes = Counter({name: count for name, count, *_ in kept if name is not None})
     _limit_classes(shape, classes)
-    rows, faulty, points, thousands = (sum(group[index] for group in kept) for index in range(1, 5))
+    rows, faulty, points, thousands, changed = (
+        sum(group[n] for group in kept) for n in range(1, 6)
+    )
     left_out = sum(group[2] for group in groups) - rows
-    return Survey(rows, left_out, classes, bool(faulty), bool(points and thousands))
+    return Survey(rows, left_out, classes, bool(faulty), bool(points and thousands), not changed)
 
 
 def _glance(engine: Engine, config: Config, shape: Shape, first_rows: str) -> None:
