@@ -136,6 +136,8 @@ def boxes():
     folder = data.coco(50_000, 2, 10)
     others = [rival(name, folder) for name in ("pycocotools", "faster_coco_eval", "hotcoco")]
     compare("50,000 images, 500,000 boxes", [*others, cli("killgate", folder, **keys)])
+    texts = files("", format="yolo") | {"inspected": "images.txt"}
+    compare("the same as YOLO files", [cli("killgate", data.yolo(folder), **texts)])
     crowded = data.coco(1, 5000, 5000)
     compare(
         "one image, 5,000 boxes",
@@ -150,9 +152,15 @@ def libraries():
     compare("1,000,000 rows", [cli("killgate", folder, **FULL), *others], 1)
 
 
+def spark():
+    folder = data.run(MILLION)
+    engines = [cli(name, folder, engine=name, **FULL) for name in ("duckdb", "spark")]
+    compare("1,000,000 rows", engines, 1)
+
+
 SUITES = {
     suite.__name__: suite
-    for suite in (core, startup, formats, decisions, shapes, boxes, libraries, huge)
+    for suite in (core, startup, formats, decisions, shapes, boxes, libraries, spark, huge)
 }
 
 if __name__ == "__main__":

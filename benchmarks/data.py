@@ -152,3 +152,21 @@ def coco(images, labelled, predicted):
         (folder / "predictions.json").write_text(json.dumps(found))
 
     return cached(f"coco_{images}_{predicted}", write)
+
+
+def yolo(source):
+    """The boxes of `coco`, as a text file for each image."""
+
+    def write(folder):
+        truth = json.loads((source / "labels.json").read_text())
+        found = json.loads((source / "predictions.json").read_text())
+        (folder / "images.txt").write_text("".join(f"{i['file_name']}\n" for i in truth["images"]))
+        for role, boxes in {"labels": truth["annotations"], "predictions": found}.items():
+            (folder / role).mkdir()
+            for box in boxes:
+                x, y, width, height = (side / 4200 for side in box["bbox"])
+                shares = " ".join(f"{n:g}" for n in (x + width / 2, y + height / 2, width, height))
+                with (folder / role / f"{box['image_id']}.txt").open("a") as file:
+                    file.write(f"{box['category_id']} {shares} {box.get('score', '')}\n")
+
+    return cached(f"{source.name}_yolo", write)

@@ -16,7 +16,8 @@ _WORKSHOP = ".killgate-unfinished"
 
 
 class Output(NamedTuple):
-    """The content is `parts`, joined. The pattern `mark` is near the top of every such file of ours."""
+    """The content is `parts`, joined. The pattern `mark` is near the top of every such file of ours,
+    those of earlier releases too."""
 
     mark: str
     parts: Iterable[str | bytes | Path]

@@ -4,6 +4,7 @@ import csv
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import chain, islice
+from operator import itemgetter
 from pathlib import Path
 
 from ..errors import EXAMPLES, KillgateError, counted, fault
@@ -14,6 +15,8 @@ from .text import bounded_lines, open_text
 
 # Put after the last line. An open quote swallows it.
 _END = "\ufdd0"
+# DOS tools end a file with Ctrl-Z.
+_NO_ROWS = {_END, "\x1a"}
 
 
 def ragged_rows(role: str, count: int, examples: list[str]) -> str:
@@ -33,15 +36,15 @@ class Repair:
     ragged: list[str] = field(default_factory=list)
     quotes: list[str] = field(default_factory=list)
 
-    def rows(self, layouts: dict[Path, Layout]) -> Iterator[list[object]]:
+    def rows(self, layouts: dict[Path, Layout]) -> Iterator[tuple[str, ...]]:
         for path, layout in layouts.items():
             yield from self._file_rows(path, layout)
         if problems := list(self._problems()):
             raise KillgateError(*problems)
 
-    def _file_rows(self, path: Path, layout: Layout) -> Iterator[list[object]]:
+    def _file_rows(self, path: Path, layout: Layout) -> Iterator[tuple[str, ...]]:
         name, width = path.as_posix(), len(layout.header)
-        indexes = [index for _, index in layout.wanted]
+        cells = itemgetter(-2, -1, *(index for _, index in layout.wanted))
         # A separator at the end of the header makes a column with no name.
         least = max(index for index, column in enumerate(layout.header) if column.strip()) + 1
         line = layout.lines_above + 1
@@ -52,14 +55,16 @@ class Repair:
                     start, line = line, layout.lines_above + read + 1
                     if line - start > 1 and not self._is_one_record(name, start, fields, layout):
                         continue
-                    if is_empty(fields) or fields == [_END] or fields == ["\x1a"]:
+                    size = len(fields)
+                    if is_empty(fields) or (size == 1 and fields[0] in _NO_ROWS):
                         continue
-                    if len(fields) == width or (len(fields) >= least and is_empty(fields[width:])):
-                        yield [name, start, *[fields[index] for index in indexes]]
+                    if size == width or (size >= least and is_empty(fields[width:])):
+                        fields += (name, str(start))
+                        yield cells(fields)
                         continue
                     self.ragged_count += 1
                     if self.ragged_count <= EXAMPLES:
-                        count = counted(len(fields), "field")
+                        count = counted(size, "field")
                         self.ragged.append(f"{name}, line {start}: {count}, not {width}")
             except csv.Error:
                 self.quotes.append(f"{name}, line {line}: a quote is never closed")

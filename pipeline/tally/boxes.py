@@ -50,7 +50,7 @@ def match_boxes(config: Config, inputs: Inputs, coding: Coding, axes: Axes) -> B
 
 
 def _boxes(config: Config, inputs: Inputs, coding: Coding, role: str) -> str:
-    """The boxes that count, numbered in the order that breaks ties."""
+    """The boxes that count, each with a number."""
     assert inputs.detections
     rows = coded(config, inputs, coding, role, f", {', '.join(CORNERS)}, tie_order, file, position")
     source, code, counts = f"({rows}) {role}", "code", f"code < {REJECT} OR code = {BORDERLINE}"
@@ -73,9 +73,14 @@ def _boxes(config: Config, inputs: Inputs, coding: Coding, role: str) -> str:
     )
     return f"""
         SELECT id, code, risk, {corners}, {relative} AND width IS NULL AS relative,
-            row_number() OVER (ORDER BY risk DESC, tie_order, hash(file), position) AS box
+            tie_order, file, position, row_number() OVER () AS box
         FROM (SELECT {role}.* REPLACE ({code} AS code) FROM {source}) LEFT JOIN image_sizes USING (id)
         WHERE {counts}"""
+
+
+def _as_listed(table: str) -> str:
+    """COCO breaks ties by category, then by the order in the file."""
+    return f"({table}.tie_order, {table}.file, {table}.position)"
 
 
 def _candidates(iou: float) -> str:
@@ -83,12 +88,13 @@ def _candidates(iou: float) -> str:
     return f"""
         SELECT found, truth FROM (
             SELECT p.box AS found, t.box AS truth, t.code = {BORDERLINE} AS borderline,
+                p.risk, {_as_listed("p")} AS found_order, {_as_listed("t")} AS truth_order,
                 (least(p.x2, t.x2) - greatest(p.x1, t.x1)) * (least(p.y2, t.y2) - greatest(p.y1, t.y1)) AS shared,
                 shared / ((p.x2 - p.x1) * (p.y2 - p.y1) + (t.x2 - t.x1) * (t.y2 - t.y1) - shared) AS iou
             FROM predictions_boxes p JOIN labels_boxes t
             ON p.id = t.id AND p.x1 < t.x2 AND t.x1 < p.x2 AND p.y1 < t.y2 AND t.y1 < p.y2
         ) WHERE shared > 0 AND iou >= {sql.number(iou - _TOLERANCE)}
-        ORDER BY found, borderline, iou DESC, truth DESC"""
+        ORDER BY risk DESC, found_order, borderline, iou DESC, truth_order DESC"""
 
 
 def _pair_off(candidates: Iterable[tuple[int, ...]]) -> list[tuple[int, int]]:
@@ -108,12 +114,13 @@ def with_boxes(engine: DuckDB, config: Config, mistakes: Mistakes, axes: Axes) -
         "labels": ("truth", "found"),
         "predictions": ("found", "truth"),
     }
+    order = f"risk DESC, {_as_listed('b')}"
     for role, (own, other) in sides.items():
         for image, code, risk, relative, matched, x1, y1, x2, y2 in engine.rows(f"""
             SELECT b.id, code, risk, relative, {other} IS NOT NULL AS matched, x1, y1, x2, y2
             FROM {role}_boxes b JOIN box_matches ON {own} = box WHERE b.id IN ({ids})
-            QUALIFY row_number() OVER (PARTITION BY b.id ORDER BY matched, box) <= {_DRAWN_ON_ONE_IMAGE}
-            ORDER BY box"""):
+            QUALIFY row_number() OVER (PARTITION BY b.id ORDER BY matched, {order}) <= {_DRAWN_ON_ONE_IMAGE}
+            ORDER BY {order}"""):
             name = axes.classes.names.get(code) or axes.columns[axes.column_of[code]]
             score = None if risk is None else config.predictions.sign * risk
             boxes[image].append(Box(role, name, (x1, y1, x2, y2), relative, score, matched))

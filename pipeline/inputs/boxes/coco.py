@@ -25,12 +25,15 @@ _FULL = {
 class CocoFile:
     """`boxes` names a table in the engine. A list of results has no images or categories."""
 
-    path: Path
+    name: str
     boxes: str
     is_full: bool = False
     images: dict[str, str] = field(default_factory=dict)
-    sizes: dict[str, Size] = field(default_factory=dict)
+    sides: list[tuple[str, ...]] = field(default_factory=list)
     categories: dict[str, str] = field(default_factory=dict)
+
+    def sizes(self) -> dict[str, Size]:
+        return {image: size for _, image, *sides in self.sides if (size := size_of(*sides))}
 
 
 def parse(engine: DuckDB, role: str, source: Input, path: Path) -> CocoFile:
@@ -60,7 +63,7 @@ def _parse_results(engine: DuckDB, path: Path, copy: Path) -> CocoFile:
     engine.table(
         name, f"SELECT row_number() OVER () AS position, * FROM {_scan(copy, types, 'array')}"
     )
-    return CocoFile(path, name)
+    return CocoFile(path.as_posix(), name)
 
 
 def _parse_full(engine: DuckDB, path: Path, copy: Path) -> CocoFile:
@@ -80,9 +83,13 @@ def _parse_full(engine: DuckDB, path: Path, copy: Path) -> CocoFile:
         engine.rows(f"SELECT unnest({key}, max_depth := 2) FROM {whole}")
         for key in ("images", "categories")
     )
-    sizes = {image: size for _, image, *sides in images if (size := size_of(*sides))}
     return CocoFile(
-        path, name, True, _by_id(path, "image", images), sizes, _by_id(path, "category", categories)
+        path.as_posix(),
+        name,
+        True,
+        _by_id(path, "image", images),
+        images,
+        _by_id(path, "category", categories),
     )
 
 
@@ -116,14 +123,14 @@ def box_query(
     engine.view(
         name,
         f"""
-        SELECT {sql.text(file.path.as_posix())} AS file, position, {image} AS c0, k.name AS c1,
+        SELECT {sql.text(file.name)} AS file, position, {image} AS c0, k.name AS c1,
             bbox[1] AS c2, bbox[2] AS c3, bbox[1] + bbox[3] AS c4, bbox[2] + bbox[4] AS c5, score AS c6,
             coalesce(TRY_CAST(category_id AS DOUBLE), 0) AS tie_order, image_id, category_id, bbox
         FROM {file.boxes} b
         LEFT JOIN {images} i ON i.key = {_whole("b.image_id")}
         LEFT JOIN {categories} k ON k.key = {_whole("b.category_id")}""",
     )
-    _refuse_strays(engine, role, name, file.path, index.categories if index else {})
+    _refuse_strays(engine, role, name, file.name, index.categories if index else {})
     return f"SELECT * EXCLUDE (image_id, category_id, bbox) FROM {name}"
 
 
@@ -132,7 +139,7 @@ def _whole(number: str) -> str:
 
 
 def _refuse_strays(
-    engine: DuckDB, role: str, boxes: str, path: Path, categories: dict[str, str]
+    engine: DuckDB, role: str, boxes: str, file: str, categories: dict[str, str]
 ) -> None:
     known = listed(f"{key}: {name}" for key, name in categories.items())
     image_fix = "use the ids of the COCO labels' images, or give each box a file_name."
@@ -154,7 +161,7 @@ def _refuse_strays(
     [counts] = engine.rows(
         f"SELECT {', '.join(f'count_if({c.condition})' for c in checks)} FROM {boxes}"
     )
-    problems, file = Problems(), path.as_posix()
+    problems = Problems()
     for check, count in zip(checks, counts, strict=True):
         if count:
             found = engine.rows(

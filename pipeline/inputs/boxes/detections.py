@@ -42,20 +42,22 @@ class Detections:
         parsed = [file for found in self._coco.values() for file in found]
         self.categories = [name for file in parsed for name in file.categories.values()]
         self.images = self._find_images()
-        for file in reversed(parsed):
-            self.images.sizes |= {self.images.key(name): size for name, size in file.sizes.items()}
+        for file in reversed(parsed if self.relative else []):
+            self.images.sizes |= {
+                self.images.key(name): size for name, size in file.sizes().items()
+            }
 
     def _find_images(self) -> Images:
         config, labels = self.config, self._coco.get("labels", [])
         for file in labels:
             if not file.is_full:
                 raise KillgateError(
-                    f"{file.path.as_posix()} is a list of results; labels need a full COCO file."
+                    f"{file.name} is a list of results; labels need a full COCO file."
                 )
         if config.inspected:
             rows = list(folder.inspected_rows(Path(config.inspected)))
         else:
-            rows = [(f.path.as_posix(), 1, name) for f in labels for name in f.images.values()]
+            rows = [(f.name, 1, name) for f in labels for name in f.images.values()]
         by_id = not config.inspected and all(
             role in self._coco and not any(file.is_full for file in self._coco[role])
             for role in config.models
@@ -94,9 +96,7 @@ class Detections:
 
     def _coco_query(self, request: Request, mentions: dict[str, str]) -> str:
         own, labels = self._coco[request.role], self._coco.get("labels", [])
-        mentions |= {
-            f"{f.path.as_posix()}: {name}": name for f in own for name in f.images.values()
-        }
+        mentions |= {f"{f.name}: {name}": name for f in own for name in f.images.values()}
         # The ids of several label files could clash, so results can refer to one only.
         index = labels[0] if len(labels) == 1 else None
         return sql.union(
@@ -138,7 +138,7 @@ class Detections:
 
     def match_images(self, shape: Shape) -> None:
         """Makes each id its image's. An unknown one stays, for the audit to report."""
-        query = self.images.with_image(shape.query(numbered=True), "id")
+        query = self.images.with_image(shape.query(numbered=True))
         order = "" if self.config.inputs[shape.role].format in BOX_FORMATS else ", 0 AS tie_order"
         name = self.engine.new_name()
         self.engine.table(

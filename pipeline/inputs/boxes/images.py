@@ -14,6 +14,7 @@ from .annotation import Size
 
 # Only known extensions, so that part.v2 is not taken for part.
 _EXTENSION = r"(?i)\.(?:" + "|".join(sorted(e[1:] for e in IMAGE_EXTENSIONS)) + ")$"
+_WITHOUT_EXTENSION = re.compile(_EXTENSION).sub
 _QUARTER_TURNS = {5, 6, 7, 8}
 _ORIENTATION = 0x0112
 
@@ -24,7 +25,7 @@ def as_id(name: str) -> str:
 
 @lru_cache(2**18)
 def stem(name: str) -> str:
-    return re.sub(_EXTENSION, "", as_id(name)).removeprefix("./")
+    return _WITHOUT_EXTENSION("", as_id(name)).removeprefix("./")
 
 
 @dataclass
@@ -55,11 +56,14 @@ class Images:
     def key(self, name: str) -> str:
         return stem(name) if self.by_stem else as_id(name)
 
-    def with_image(self, query: str, name: str) -> str:
-        """Adds the column `image` to a query: the image that its column `name` stands for."""
-        key = f"regexp_replace(regexp_replace({name}, {sql.text(_EXTENSION)}, ''), '^\\./', '')"
-        return f"""SELECT a.*, image FROM ({query}) a
-            LEFT JOIN {self._lookup} ON image_key = {key if self.by_stem else name}"""
+    def with_image(self, query: str) -> str:
+        """Adds the column `image` to a query: the image that its `id` stands for, if any."""
+        key = f"regexp_replace(regexp_replace(id, {sql.text(_EXTENSION)}, ''), '^\\./', '')"
+        # Most ids are their image's own, and skip the regular expressions.
+        return f"""SELECT a.*, coalesce(same.image, alike.image) AS image FROM ({query}) a
+            LEFT JOIN {self._lookup} same ON same.image = id
+            LEFT JOIN {self._lookup} alike
+            ON alike.image_key = CASE WHEN same.image IS NULL AND {self.by_stem} THEN {key} END"""
 
     def refuse_unknown(self, role: str, mentions: dict[str, str]) -> None:
         """`mentions` maps where an image is mentioned to its name."""
