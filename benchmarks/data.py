@@ -1,6 +1,7 @@
 """Synthetic inputs for the benchmarks. Each is written once, under benchmarks/data."""
 
 import json
+import multiprocessing
 import random
 import shutil
 from pathlib import Path
@@ -19,7 +20,12 @@ def cached(name, write):
     if not (folder / "complete").exists():
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True)
-        write(folder)
+        # In a child, since a process that is timed starts its peak memory from this one's.
+        child = multiprocessing.get_context("fork").Process(target=write, args=[folder])
+        child.start()
+        child.join()
+        if child.exitcode:
+            raise SystemExit(f"{folder} could not be written")
         (folder / "complete").touch()
     return folder
 
@@ -55,9 +61,11 @@ def run(rows, name="", roles=("labels", "predictions"), label_columns="", **shap
 def converted(rows, name, convert):
     """The plain run, with each file passed through `convert(source, target folder, role)`."""
 
+    plain = run(rows)
+
     def write(folder):
         for role in ("labels", "predictions"):
-            convert(run(rows) / f"{role}.csv", folder, role)
+            convert(plain / f"{role}.csv", folder, role)
 
     return cached(f"{name}_{rows}", write)
 

@@ -55,6 +55,9 @@ def run(config: Config, frames: Frames) -> "Results":
         before = fingerprint.stamps(read)
         # The engine frees the interpreter, so hashing and the slow imports overlap with it.
         digests = background.start(lambda: fingerprint.digests(read))
+        if any(path.is_dir() for path in read):
+            # Two threads that each open many small files only take turns, and slowly.
+            background.finish(digests)
         imports = beside.submit(_import_later_steps)
         with engine.start(config) as started:
             inputs = load(started, config, frames)
