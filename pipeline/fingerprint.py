@@ -73,8 +73,10 @@ def frame_digests(frames: Mapping[str, Any]) -> dict[str, str]:
         digest = hashlib.sha256(repr(list(frame.columns)).encode())
         for _, column in frame.items():
             values = column.to_numpy()
-            is_numeric = values.dtype.kind in "iufb"
-            digest.update(values.tobytes() if is_numeric else ascii(values.tolist()).encode())
+            if values.dtype.kind in "iufb":
+                digest.update(values.tobytes())
+            else:
+                digest.update("\0".join(map(str, values.tolist())).encode(errors="replace"))
         found[frame_name(role)] = digest.hexdigest()
     return found
 

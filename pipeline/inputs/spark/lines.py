@@ -5,9 +5,9 @@ from typing import Any, Self
 
 from pyspark.sql import DataFrame
 
-from .. import limits
-from ..errors import EXAMPLES, KillgateError, fault
-from .spark_shards import Shard, Shards
+from ... import limits
+from ...errors import EXAMPLES, KillgateError, fault
+from .shards import Shard, Shards
 
 NOT_TEXT = f"NOT is_valid_utf8(line) OR octet_length(line) > {limits.LINE_BYTES}"
 

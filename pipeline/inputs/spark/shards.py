@@ -7,11 +7,11 @@ from typing import NamedTuple, Self
 from pyspark.sql import DataFrame
 from pyspark.sql.types import StructType
 
-from ..engine.hadoop import Hadoop, escaped
-from ..engine.spark import Spark
-from ..engine.spark_dialect import texts
-from ..errors import KillgateError, fault
-from ..files import Remote
+from ...engine.hadoop import Hadoop, escaped
+from ...engine.spark import Spark
+from ...engine.spark_dialect import texts
+from ...errors import KillgateError, fault
+from ...files import Remote
 
 _OPTIONS = {
     # Otherwise a folder named label=OK would be a column.

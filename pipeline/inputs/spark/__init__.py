@@ -2,17 +2,17 @@
 
 from pathlib import Path
 
-from ..config import Input
-from ..engine import Engine
-from ..engine.hadoop import Hadoop
-from ..engine.spark import Spark
-from ..engine.spark_session import explained_spark_errors
-from ..errors import KillgateError, fault
-from ..files import Remote
-from . import spark_csv, spark_parquet
-from .sources import Source
-from .spark_shards import Shard, Shards
-from .table import Table
+from ...config import Input
+from ...engine import Engine
+from ...engine.hadoop import Hadoop
+from ...engine.spark import Spark
+from ...engine.spark_session import explained_spark_errors
+from ...errors import KillgateError, fault
+from ...files import Remote
+from ..sources import Source
+from ..table import Table
+from . import delimited, parquet
+from .shards import Shard, Shards
 
 
 def read(engine: Engine, source: Source) -> Table:
@@ -20,7 +20,7 @@ def read(engine: Engine, source: Source) -> Table:
     request = source.request
     found: list[Path | Remote] = [*request.files, *source.remote]
     _refuse_others(request.role, request.source, source.format, found)
-    reader = spark_csv.read if source.format == "csv" else spark_parquet.read
+    reader = delimited.read if source.format == "csv" else parquet.read
     with explained_spark_errors():
         return reader(Shards(engine, Hadoop()), request, list(map(Shard.of, found)))
 
@@ -30,7 +30,7 @@ def read_inspected(engine: Engine, file: Path | Remote) -> Table:
     if file.is_dir():
         raise _refusal("inspected", "a folder of images", "list the ids in a text file")
     with explained_spark_errors():
-        return spark_csv.read_inspected(Shards(engine, Hadoop()), Shard.of(file))
+        return delimited.read_inspected(Shards(engine, Hadoop()), Shard.of(file))
 
 
 def _refuse_others(role: str, spec: Input, format_name: str, found: list[Path | Remote]) -> None:

@@ -10,18 +10,18 @@ from pathlib import Path
 
 from pyspark.sql import DataFrame
 
-from ..engine import sql
-from ..engine.spark_dialect import text, texts
-from ..errors import KillgateError, counted, fault
-from . import header, table
-from .cleaning import Signs
-from .layout import Layout, layout_of
-from .repair import ragged_rows
-from .spark_lines import NOT_TEXT, Lines, first_of, not_utf8
-from .spark_shards import Shard, Shards
-from .spark_signs import sign_counts, signs_found
-from .table import Request, Table
-from .text import bounded_lines
+from ...engine import sql
+from ...engine.spark_dialect import text, texts
+from ...errors import KillgateError, counted, fault
+from .. import header, table
+from ..cleaning import Signs
+from ..layout import Layout, layout_of
+from ..repair import ragged_rows
+from ..table import Request, Table
+from ..text import bounded_lines
+from .lines import NOT_TEXT, Lines, first_of, not_utf8
+from .shards import Shard, Shards
+from .signs import sign_counts, signs_found
 
 _STRAY_QUOTE = "size(fields) = 0"
 

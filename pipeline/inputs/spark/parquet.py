@@ -6,14 +6,14 @@ from pyspark.sql import DataFrame
 from pyspark.sql.functions import concat_ws
 from pyspark.sql.types import StructField, StructType
 
-from ..engine import UnreadableRows, sql
-from ..engine.hadoop import ParquetSchema
-from ..errors import KillgateError, fault, quoted
-from . import table
-from .cleaning import Signs
-from .spark_shards import Shard, Shards
-from .spark_signs import sign_counts, signs_found
-from .table import Request, Table
+from ...engine import UnreadableRows, sql
+from ...engine.hadoop import ParquetSchema
+from ...errors import KillgateError, fault, quoted
+from .. import table
+from ..cleaning import Signs
+from ..table import Request, Table
+from .shards import Shard, Shards
+from .signs import sign_counts, signs_found
 
 _TEXTS = {"string", "binary"}
 _FRACTIONS = {"float", "double", "decimal"}

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from ..engine.spark_dialect import text
-from .cleaning import ANY_SIGNS, NOT_ASCII, Signs
+from ...engine.spark_dialect import text
+from ..cleaning import ANY_SIGNS, NOT_ASCII, Signs
 
 _SIGNS = sorted(ANY_SIGNS)
 
