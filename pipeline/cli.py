@@ -26,7 +26,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-ConfigPath = Annotated[Path, typer.Argument(metavar="[CONFIG]", help="The YAML config.")]
+ConfigPath = Annotated[Path, typer.Argument(metavar="CONFIG", help="The YAML config.")]
 OutputFolder = Annotated[
     Path | None, typer.Option(metavar="DIR", help="The reports' folder, in place of the config's.")
 ]

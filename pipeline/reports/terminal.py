@@ -38,6 +38,8 @@ _KILLS = {
 }
 _MOST_ROWS = 12
 _MOST_GATES = 40
+_BESIDE_A_NAME = 52
+_INDENTED = (0, 0, 1, 2)
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -55,7 +57,7 @@ def grid(
         )
     for row in rows:
         table.add_row(*(plain(cell) if isinstance(cell, str) else cell for cell in row))
-    return Padding(table, (0, 0, 1, 2), expand=False)
+    return Padding(table, _INDENTED, expand=False)
 
 
 def show_summary(console: Console, results: Document) -> None:
@@ -74,29 +76,17 @@ def summary_text(results: "Results") -> str:
 
 def show_verdict(console: Console, results: Document) -> None:
     gates = sorted(results["gates"], key=lambda gate: list(_COLOURS).index(gate["status"]))
-    rows = [
-        [
-            plain(g["status"], _COLOURS[g["status"]]),
-            gate_text.name(g),
-            gate_text.value(g),
-            gate_text.limit(g),
-            gate_text.remark(g),
-        ]
-        for g in gates[:_MOST_GATES]
-    ]
-    if rows:
-        console.print(_gate_lines(rows))
-    if len(gates) > _MOST_GATES:
-        console.print(
-            plain(f"  {len(gates) - _MOST_GATES:,} more gates are in results.json.\n", "dim")
-        )
+    if gates:
+        console.print(_gate_lines(gates[:_MOST_GATES], console.width))
+    notes = [f"{len(gates) - _MOST_GATES:,} more gates are in results.json."] * (
+        len(gates) > _MOST_GATES
+    )
     if any(gate["more_needed"] for gate in gates):
-        console.print(
-            plain(
-                "  Fix the sample size before testing: adding samples until a gate passes inflates its error.\n",
-                "dim",
-            )
+        notes.append(
+            "Fix the sample size before testing: adding samples until a gate passes inflates its error."
         )
+    for note in notes:
+        console.print(Padding(plain(note, "dim"), _INDENTED, expand=False))
     verdict = results["verdict"]
     statuses = Counter(gate["status"] for gate in gates if gate["blocking"])
     tally = ", ".join(f"{count:,} {status}" for status, count in statuses.items())
@@ -104,17 +94,23 @@ def show_verdict(console: Console, results: Document) -> None:
     console.print(badge, plain(_MEANINGS[verdict] + (f" (gates: {tally})." if tally else ".")))
 
 
-def _gate_lines(rows: list[list[Any]]) -> Padding:
+def _gate_lines(gates: list[Document], width: int) -> Padding:
     """A remark goes under its gate, where it has room on a narrow console."""
     table = Table(box=None, pad_edge=False, header_style="dim")
     for title in ("Gate", "", "Value", "Limit"):
         table.add_column(title, overflow="fold", no_wrap=title != "")
-    for status, name, value, limit, remark in rows:
-        described = Text("\n").join(
-            [plain(name), *(plain(part, "dim") for part in remark.split("; ") if part)]
+    for gate in gates:
+        name, (*owner, figure) = gate_text.name(gate), gate["figure"]
+        if owner and len(name) > width - _BESIDE_A_NAME:
+            name = f"{'.'.join(owner)}.\n{figure}"
+        remarks = [plain(part, "dim") for part in gate_text.remark(gate).split("; ") if part]
+        table.add_row(
+            plain(gate["status"], _COLOURS[gate["status"]]),
+            Text("\n").join([plain(name), *remarks]),
+            plain(gate_text.value(gate)),
+            plain(gate_text.limit(gate)),
         )
-        table.add_row(status, described, plain(value), plain(limit))
-    return Padding(table, (0, 0, 1, 2), expand=False)
+    return Padding(table, _INDENTED, expand=False)
 
 
 def kill_rate(block: Document, kill: str) -> str:
