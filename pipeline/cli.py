@@ -99,6 +99,12 @@ def run(
 
         console = terminal()
         show_summary(console, results.document)
+        if checked.pictures and not checked.pictures.is_dir():
+            console.print(
+                plain(
+                    f"The report has no pictures: there is no image_folder {checked.image_folder}."
+                )
+            )
         console.print(plain(f"Report: {(folder / 'report.html').as_posix()}"), soft_wrap=True)
     if results.verdict in {"fail", "inconclusive"} and not exit_zero:
         raise typer.Exit(BLOCKED)

@@ -70,8 +70,10 @@ def _digest(path: Path | Remote, kinds: list[Format]) -> str:
 def frame_digests(frames: Mapping[str, Any]) -> dict[str, str]:
     found = {}
     for role, frame in frames.items():
-        digest = hashlib.sha256(repr(list(frame.columns)).encode())
-        for _, column in frame.items():
+        # A named index can be read as a column.
+        whole = frame.reset_index(allow_duplicates=True) if any(frame.index.names) else frame
+        digest = hashlib.sha256(repr(list(whole.columns)).encode())
+        for _, column in whole.items():
             values = column.to_numpy()
             if values.dtype.kind in "iufb":
                 digest.update(values.tobytes())

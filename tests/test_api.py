@@ -96,3 +96,12 @@ def test_columns_of_any_type_become_text():
     results = killgate.evaluate(config, labels=labels, predictions=PREDICTIONS)
     assert list(results["slices"]["size"]) == ["(0, 5]", "(5, 10]"]
     assert results.mistakes.loc[0].tolist() == ["3", "missed", "-5V", "OK", "(5, 10]", "2026-03"]
+
+
+def test_the_fingerprint_covers_an_index_of_ids():
+    answers = PREDICTIONS.set_index("id")
+    digests = [
+        killgate.evaluate(CONFIG, labels=LABELS, predictions=frame)["fingerprint"]["files"]
+        for frame in (answers, answers.set_axis(answers.index[::-1]))
+    ]
+    assert digests[0] != digests[1]

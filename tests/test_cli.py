@@ -187,3 +187,15 @@ def test_a_long_run_shows_progress_and_stops_cleanly(project, stop):
 def hear_interrupts():
     """A shell starts its background jobs deaf to them."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
+def test_the_gate_that_blocks_is_shown_before_many_that_do_not(project):
+    project.samples("label,lot,prediction", ("OK,0,OK", 9), *((f"NG,{n},OK", 1) for n in range(45)))
+    project.config(
+        "slices: lot\nimage_folder: nowhere\ngates:\n"
+        "  slices: {lot: {'*': {missed: {max: 0, blocking: false}}}}\n"
+        "  overkill_rate: {max: 5%, confidence: 95%}"
+    )
+    printed = project.cli("run", "config.yaml").stdout
+    assert "50 more good, all right" in printed
+    assert "no image_folder nowhere" in printed

@@ -218,3 +218,11 @@ def test_each_point_of_the_score_curve_is_an_exact_count(seed):
         )
     assert sum(b.good for b in scores.bins) == good.sum()
     assert sum(b.defective for b in scores.bins) == (~good).sum()
+
+
+def test_the_histogram_reaches_a_threshold_that_is_far_from_the_scores(project):
+    project.samples("label,score", ("OK,0.1", 2), ("NG,0.4", 1))
+    bins = project.evaluate(
+        "predictions: {path: predictions.csv, score: score, threshold: 50}"
+    ).tally.scores.bins
+    assert (bins[0].start, bins[0].good, bins[-1].end) == (0.1, 2, pytest.approx(50))

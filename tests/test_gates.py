@@ -254,3 +254,16 @@ def test_average_precision_on_its_limit_passes(project):
         project.evaluate(model + "\ngates: {average_precision: {min: 0.7, max: 0.7}}").verdict
         == "pass"
     )
+
+
+def test_accuracy_cannot_be_gated_where_it_would_hide_wrong_types(project):
+    labels, swapped = "id,label\na,OK\nb,pit\nc,burr\n", "id,prediction\na,OK\nb,burr\n"
+    project.files(labels, swapped).write("old.csv", swapped + "c,pit\n")
+    assert "no type" in project.error(
+        "predictions: {path: predictions.csv, missing: reject}\n"
+        "gates: {accuracy: {min: 95%}, audit: {missing_predictions: {max: 1}}}"
+    )
+    project.files(labels, "id,prediction\na,OK\nb,NG\nc,OK\n")
+    config = "classes: {good: OK, reject: NG}\nbaseline: {path: old.csv}\ngates: "
+    assert "only one of the two" in project.error(config + "{change: {accuracy: {min: 0}}}")
+    assert project.evaluate(config + "{accuracy: {min: 0.6}}").verdict == "pass"

@@ -1,6 +1,6 @@
 """The figures block. The whole run, each slice and the baseline all get theirs here."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -22,6 +22,11 @@ from .figure import (
     with_intervals,
 )
 from .matrices import crosstab
+
+_PARTLY_TYPED = (
+    "some of this model's rejects have no type, so accuracy counts verdicts and would hide its "
+    "wrong types. Limit overkill_rate and miss_kill_rate, or give every reject a type."
+)
 
 
 @dataclass(frozen=True)
@@ -132,7 +137,9 @@ def _verdict_figures(t: _Totals) -> dict[str, Series]:
         **_typed(t.axes, {"mistyped": count(caught - t.of_defects(t.hits), defective)}),
         "reviewed": count(reviewed, t.total),
         "review_rate": rate(reviewed, t.total),
-        "accuracy": rate(_sum(t.hits), t.total),
+        "accuracy": replace(
+            rate(_sum(t.hits), t.total), caveat=_PARTLY_TYPED * t.axes.partly_typed
+        ),
         "defect_precision": rate(caught, caught + overkilled),
         "defect_recall": rate(caught, defective),
         "defect_f1": _f1(caught, defective, caught + overkilled),

@@ -8,12 +8,22 @@ from ..tally.model import Pairs
 from . import statistics
 from .figure import Figure, Tree
 
+_UNLIKE = (
+    "only one of the two models names its defects, so one accuracy counts classes and the other "
+    "verdicts. Limit the change of overkill_rate and miss_kill_rate."
+)
+
 
 def change(candidate: Tree, baseline: Tree, pairs: Pairs) -> dict[str, Any]:
+    one_is_typed = (candidate["mistyped"].exact is None) != (baseline["mistyped"].exact is None)
+
     def difference(key: str) -> Figure:
         now, before = candidate[key], baseline[key]
         defined = now.exact is not None and before.exact is not None
-        return Figure("signed", now.exact - before.exact if defined else None, n=now.n)
+        caveat = _UNLIKE if key == "accuracy" and one_is_typed else now.caveat or before.caveat
+        return Figure(
+            "signed", now.exact - before.exact if defined else None, n=now.n, caveat=caveat
+        )
 
     good, defective = candidate["good"].k, candidate["defective"].k
     paired = {

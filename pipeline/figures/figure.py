@@ -22,6 +22,7 @@ class Figure:
     """`n` is the evidence: the samples that the figure rests on; None where that means nothing.
 
     `changed` is, for the change of a kill rate, the samples that got worse and that got better.
+    A `caveat` says why no gate may rest on this figure.
     """
 
     kind: Kind
@@ -29,6 +30,7 @@ class Figure:
     k: int | None = None
     n: int | None = None
     changed: tuple[int, int] | None = None
+    caveat: str = ""
 
     @classmethod
     def count(cls, k: int, n: int | None = None) -> Self:
@@ -58,6 +60,7 @@ class Series:
     bottom: Ints | None
     n: Ints | None
     exact: Callable[[int], Fraction] | None = None
+    caveat: str = ""
 
     def at(self, index: int) -> Figure:
         if self.n is None:
@@ -70,7 +73,7 @@ class Series:
             return Figure(self.kind, None, k, n)
         if self.exact:
             return Figure(self.kind, self.exact(index), k, n)
-        return Figure(self.kind, Fraction(top) / int(self.bottom[index]), k, n)
+        return Figure(self.kind, Fraction(top) / int(self.bottom[index]), k, n, caveat=self.caveat)
 
     def values(self) -> list[Any]:
         if self.bottom is None:

@@ -105,6 +105,8 @@ def check_sense(rule: Rule, figure: Figure) -> None:
         problem = f"{number.text} can never {'pass' if is_max else 'fail'}.{percent_hint(number)}"
     if problem:
         raise BadKey(problem, *rule.path, rule.side)
+    if figure.caveat:
+        raise BadKey(figure.caveat, *rule.path)
     if rule.confidence and (problem := _unprovable(rule, figure)):
         raise BadKey(problem, *rule.path, "confidence")
 

@@ -6,6 +6,11 @@ from typing import Any
 from .numbers import figure_text, limit_text, out_of, short_percent
 
 Entry = Mapping[str, Any]
+_DENOMINATORS = {
+    "miss_kill_rate": "defective",
+    "defect_recall": "defective",
+    "overkill_rate": "good",
+}
 
 
 def _side(gate: Entry) -> str:
@@ -29,6 +34,13 @@ def value(gate: Entry) -> str:
     return f"{shown} ({counts})" if counts else shown
 
 
+def _counted(gate: Entry) -> str:
+    """Only samples in a rate's denominator help to prove it."""
+    if "one_vs_rest" not in gate["figure"] and gate["figure"][-1] in _DENOMINATORS:
+        return _DENOMINATORS[gate["figure"][-1]]
+    return f"like these {gate['n']:,}"
+
+
 def remark(gate: Entry) -> str:
     remarks = []
     if gate["bound"] is not None:
@@ -38,7 +50,7 @@ def remark(gate: Entry) -> str:
     elif gate["status"] == "inconclusive":
         remarks.append("no evidence")
     if gate["more_needed"]:
-        remarks.append(f"{gate['more_needed']} more samples, all right, would prove it")
+        remarks.append(f"{gate['more_needed']} more {_counted(gate)}, all right, would prove it")
     if gate["status"] == "skipped":
         remarks.append("too few samples")
     if not gate["blocking"]:

@@ -1,12 +1,12 @@
 """`report.md`: the same story, cut to fit a pull-request comment."""
 
-from .. import limits
 from ..results import Results
 from .story import mistakes, tell
 from .story.matrix import MARKS
 from .templating import markdown_templates
 
 _MOST_CHARACTERS = 59_000
+_MOST_ROWS = 200
 _MOST_MISTAKES = 40
 _MOST_NEW_MISSES = 10
 
@@ -30,10 +30,10 @@ def render_markdown(results: Results) -> str:
     }
     template = markdown_templates().get_template("report.md")
     # The longest tables give up rows until all fits. If that isn't enough, the details go.
-    most = limits.CLASSES
+    most = max(_MOST_ROWS, len(results["classes"]))
     while most:
         text = template.render(context, most=most, details=True)
         if len(text) <= _MOST_CHARACTERS:
             return text
-        most = int(most * min(0.8, _MOST_CHARACTERS / len(text)))
+        most = int(most * min(0.97, _MOST_CHARACTERS / len(text)))
     return template.render(context, most=1, details=False)

@@ -14,7 +14,12 @@ def decimal(value: Number, places: int = 2, apart_from: Iterable[Number] = ()) -
     # Two significant digits at least, which also keeps a small value from showing as 0.
     while value and abs(value) * 10**places < 10:
         places += 1
-    marks = [Fraction(str(mark)) for mark in apart_from if abs(Fraction(mark) - value) > 1e-13]
+    marks = [Fraction(str(mark)) for mark in apart_from]
+    # A value on its limit is shown as the limit is, and not rounded across it.
+    for mark in (mark for mark in marks if abs(mark - value) <= 1e-13):
+        while abs(round(mark, places) - mark) > 1e-13:
+            places += 1
+    marks = [mark for mark in marks if abs(mark - value) > 1e-13]
     while any((round(value, places) - mark) * (value - mark) <= 0 for mark in marks):
         places += 1
     return f"{Decimal(round(value * 10**places)).scaleb(-places):,f}"

@@ -75,7 +75,7 @@ def summary_text(results: "Results") -> str:
 
 
 def show_verdict(console: Console, results: Document) -> None:
-    gates = sorted(results["gates"], key=lambda gate: list(_COLOURS).index(gate["status"]))
+    gates = sorted(results["gates"], key=_urgency)
     if gates:
         console.print(_gate_lines(gates[:_MOST_GATES], console.width))
     notes = [f"{len(gates) - _MOST_GATES:,} more gates are in results.json."] * (
@@ -92,6 +92,11 @@ def show_verdict(console: Console, results: Document) -> None:
     tally = ", ".join(f"{count:,} {status}" for status, count in statuses.items())
     badge = Text(f" {verdict.upper()} ", f"bold reverse {_COLOURS[verdict]}")
     console.print(badge, plain(_MEANINGS[verdict] + (f" (gates: {tally})." if tally else ".")))
+
+
+def _urgency(gate: Document) -> tuple[bool, int]:
+    blocks = gate["blocking"] and gate["status"] in {"fail", "inconclusive"}
+    return not blocks, list(_COLOURS).index(gate["status"])
 
 
 def _gate_lines(gates: list[Document], width: int) -> Padding:

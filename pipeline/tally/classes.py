@@ -73,13 +73,15 @@ class Axes:
     classes: Classes
     typed: bool
     has_review: bool
+    partly_typed: bool = False
 
     @classmethod
-    def of(cls, classes: Classes, *, untyped: bool, has_review: bool) -> "Axes":
+    def of(
+        cls, classes: Classes, *, untyped: bool, has_review: bool, names_some: bool = False
+    ) -> "Axes":
         # With one good class and one defect, a reject can only mean that defect.
-        return cls(
-            classes, not untyped or len(classes.good) == len(classes.defects) == 1, has_review
-        )
+        typed = not untyped or len(classes.good) == len(classes.defects) == 1
+        return cls(classes, typed, has_review, names_some and not typed)
 
     @cached_property
     def rows(self) -> list[str]:

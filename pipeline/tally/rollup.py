@@ -45,13 +45,15 @@ def worst(*columns: str) -> dict[str, str]:
 
 def model_axes(engine: Engine, config: Config, classes: Classes, role: str) -> Axes:
     model, code = config.models[role], COLUMNS[role][0]
-    untyped = not model.names_defects
+    untyped, typed = not model.names_defects, 0
     if not untyped and (model.threshold or model.missing == "reject" or config.classes.reject):
         [(plain, typed)] = engine.rows(
             f"SELECT count_if({code} = {REJECT}), count_if({code} < {REJECT}) FROM judged"
         )
         untyped = bool(plain or (config.classes.reject and not typed))
-    return Axes.of(classes, untyped=untyped, has_review=config.has_review(model))
+    return Axes.of(
+        classes, untyped=untyped, has_review=config.has_review(model), names_some=bool(typed)
+    )
 
 
 def count(engine: Engine, inputs: Inputs, axes: Axes, role: str, view: View) -> Counts:

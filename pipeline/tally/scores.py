@@ -1,5 +1,7 @@
 """Ranking the scores of the view `counted`, in the engine. Equal scores stay together."""
 
+import math
+
 from ..config import Predictions
 from ..engine import Engine, sql
 from .classes import REJECT
@@ -64,7 +66,11 @@ def summary(engine: Engine, model: Predictions) -> Scores | None:
         FROM counted""")
     if low is None:
         return None
-    width = (high / _BINS - low / _BINS) or 1.0
+    # A threshold on another scale than the scores must be seen to be far from them.
+    given = [t.values.values() for t in (model.threshold, model.review_threshold) if t]
+    limits = [model.sign * value for values in given for value in values if math.isfinite(value)]
+    low, high = min([low, *limits]), max([high, *limits])
+    width = (high / _BINS - low / _BINS) or max(abs(low), 1) / 1000
     step = f"(risk / {sql.number(width)} - {sql.number(low / width)}) * {_STEPS_IN_A_BIN}"
     marked = (
         model.sign * model.threshold.values[""]

@@ -136,6 +136,7 @@ def _exceptions(say: Words, results: Results) -> Iterator[Fact]:
         yield Fact(say.figure("reviewed"), share)
     unmet = [gate for gate in checked if gate.status in {"fail", "inconclusive"}]
     counts: list[tuple[Text, int]] = [
+        (say("front.reviewed_samples"), run.get("per_sample", {}).get("reviewed", 0)),
         (say("front.skipped"), sum(gate.status == "skipped" for gate in checked)),
         (say("front.waived"), sum(not gate.rule.blocking for gate in unmet)),
         (say("front.lucky_units"), run.get("lucky_catches", 0)),
