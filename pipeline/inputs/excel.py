@@ -51,7 +51,8 @@ def sheet_names(path: Path) -> list[str]:
 
 def sheet_cells(request: Request, path: Path) -> Cells:
     with _workbook(path) as book:
-        sheet = book.get_sheet_by_name(_sheet_name(request, path, book.sheet_names))
+        name = _sheet_name(request, path, book.sheet_names)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
         cells: Cells = sheet.to_python(skip_empty_area=False)
         merged = sheet.merged_cell_ranges or []
     # A cell merged down several rows is stored in the top one, but people see it in all.
