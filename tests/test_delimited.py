@@ -176,6 +176,9 @@ def test_shards_may_differ_in_order_separator_and_titles(project):
     assert results.slices["shard"]["missed"].to_dict() == {
         f"shards/{n}.csv": n == 3 for n in range(1, 5)
     }
+    assert "first file of labels doesn't" in project.error(
+        "labels: {path: shards/*.csv}\nslices: x"
+    )
     project.write("shards/4.csv", "id,label\n\nd,\n")
     assert "shards/4.csv, line 3, column label" in project.error(
         "labels: {path: shards, format: csv}"

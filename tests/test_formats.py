@@ -168,13 +168,18 @@ GOOD_LINE = '{"id": "a", "label": "OK"}\n'
             GOOD_LINE + '{"id": "b", "label": NaN}\n{"id": "c", "label": []}',
             "2 rows with a blank class",
         ),
+        (
+            "l.jsonl",
+            GOOD_LINE * 300 + '{"id": "b", "Label": "NG"}',
+            "label in more than one letter case",
+        ),
         ("l.json", "[]", "no rows"),
         ("l.json", '[{"id": "a", "label": "良品"}]'.encode("gbk"), "labels.encoding"),
         ("l.parquet", "id,label\n", "not a Parquet file"),
         ("l.xlsx", "id,label\n", "can't be read as a workbook"),
         ("l.csv", saved(workbook([["id", "label"]])), "l.csv"),
     ],
-    ids=lambda value: value if isinstance(value, str) else "bytes",
+    ids=lambda value: value[:40] if isinstance(value, str) else "bytes",
 )
 def test_a_damaged_file_is_refused(project, name, content, said):
     project.files().write(name, content)

@@ -28,24 +28,38 @@ def read(engine: DuckDB, request: Request) -> Table:
             list(pointers), path.as_posix(), hint or " Give one object for each sample."
         )
         request = request.settled(found)
-        wanted = sql.texts(list(pointers.values())[index] for index in found.values())
-        queries.append(
-            f"SELECT {sql.text(path.as_posix())} AS file, json_extract(json, [{wanted}]) AS cells "
-            f"FROM {scan}"
-        )
+        wanted = [list(pointers.values())[index] for index in found.values()]
+        queries.append(f"""
+            SELECT {sql.text(path.as_posix())} AS file, json_extract(json, [{sql.texts(wanted)}]) AS cells,
+                {_respelt(wanted)} AS respelt
+            FROM {scan}""")
     columns = table.column_names(request.needed)
     cells = "".join(
         f", {_as_text(f'cells[{n}]')} AS {c}" for n, c in enumerate(columns.values(), 1)
     )
     # Parsing is most of the cost, so it is done once.
     name = engine.new_name()
-    engine.table(name, f"SELECT file{cells} FROM ({sql.union(queries)})")
+    engine.table(name, f"SELECT file, respelt{cells} FROM ({sql.union(queries)})")
+    for file, key in engine.rows(
+        f"SELECT file, respelt FROM {name} WHERE respelt <> '' ORDER BY ALL LIMIT 1"
+    ):
+        raise KillgateError(f"{file} writes the key {key} in more than one letter case. Use one.")
     numbered = sql.union(
         f"SELECT file, row_number() OVER () AS position{cells} FROM ({q})" for q in queries
     )
     return Table(
         list(pointers), columns, f"SELECT * FROM {name}", numbered, partial(_places, request)
     )
+
+
+def _respelt(pointers: list[str]) -> str:
+    """A key that a record has only in another letter case, and would otherwise seem to lack."""
+    branches = " ".join(
+        f"""WHEN CASE WHEN cells[{number}] IS NULL
+            THEN TRY(json_exists(lower(json), lower({sql.text(pointer)}))) END THEN {sql.text(pointer[1:])}"""
+        for number, pointer in enumerate(pointers, 1)
+    )
+    return f"CASE WHEN FALSE THEN NULL {branches} END"
 
 
 def _as_text(value: str) -> str:

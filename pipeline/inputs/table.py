@@ -52,7 +52,8 @@ class Table:
 class Request:
     """`needed` and `optional` map a column's name to the config key that asks for it.
 
-    `careful` is set on a second try, after the engine stopped on a row.
+    `careful` is set on a second try, after the engine stopped on a row. `absent` are the
+    optional columns that the first shard lacks.
     """
 
     role: str
@@ -61,6 +62,7 @@ class Request:
     needed: dict[str, str]
     optional: dict[str, str]
     careful: bool = False
+    absent: tuple[str, ...] = ()
 
     def holds_needed(self, header: Iterable[str]) -> bool:
         return set(map(fold, header)) >= set(map(fold, self.needed))
@@ -78,6 +80,11 @@ class Request:
                 there = listed(filter(None, header))
                 summary = f"{file} has no column {quoted(name)}. Its columns are: {there}."
                 problems.append(fault(summary, [], f"set {key} to one of them.{hint}"))
+        problems += [
+            f"{file} has the column {quoted(name)}, but the first file of {self.role} doesn't. Add it there."
+            for name in self.absent
+            if fold(name) in folded
+        ]
         if problems:
             raise KillgateError(*problems)
         return found
@@ -85,7 +92,9 @@ class Request:
     def settled(self, found: Iterable[str]) -> Self:
         """The first shard settles which optional columns there are; the others must agree."""
         wanted = self.needed | self.optional
-        return replace(self, needed={name: wanted[name] for name in found}, optional={})
+        needed = {name: wanted[name] for name in found}
+        absent = (*self.absent, *(name for name in self.optional if name not in needed))
+        return replace(self, needed=needed, optional={}, absent=absent)
 
 
 def column_names(names: Iterable[str]) -> dict[str, str]:
