@@ -138,7 +138,7 @@ def _verdict_figures(t: _Totals) -> dict[str, Series]:
         "reviewed": count(reviewed, t.total),
         "review_rate": rate(reviewed, t.total),
         "accuracy": replace(
-            rate(_sum(t.hits), t.total), caveat=_PARTLY_TYPED * t.axes.partly_typed
+            rate(_sum(t.hits), t.total), caveat=_PARTLY_TYPED if t.axes.partly_typed else ""
         ),
         "defect_precision": rate(caught, caught + overkilled),
         "defect_recall": rate(caught, defective),

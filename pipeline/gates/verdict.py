@@ -1,8 +1,11 @@
+"""What the gates' statuses come to. Light, since `killgate gate` needs it too."""
+
 from collections.abc import Iterable
 from typing import Literal
 
 Status = Literal["pass", "fail", "inconclusive", "skipped"]
 Verdict = Literal["pass", "fail", "inconclusive", "ungated"]
+STATUSES: tuple[Status, ...] = ("fail", "inconclusive", "skipped", "pass")
 
 
 def verdict(blocking: Iterable[Status]) -> Verdict:
@@ -13,3 +16,12 @@ def verdict(blocking: Iterable[Status]) -> Verdict:
     if "inconclusive" in statuses:
         return "inconclusive"
     return "pass" if "pass" in statuses else "ungated"
+
+
+def blocks(status: Status, blocking: bool) -> bool:
+    return blocking and status in {"fail", "inconclusive"}
+
+
+def urgency(status: Status, blocking: bool) -> tuple[bool, int]:
+    """A sort key: the gates that stop the release come first."""
+    return not blocks(status, blocking), STATUSES.index(status)

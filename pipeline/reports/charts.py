@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..results import Results
 from ..tally.model import CurvePoint, Scores
-from .numbers import exact, out_of, percent, short_percent
+from .numbers import exact, share, short_percent
 from .story.parts import KILLS
 
 # The plot's edges, in the 480 by 280 frame of templates/scores.html.
@@ -74,8 +74,8 @@ def charts(results: Results) -> Charts | None:
     stops = [
         Stop(
             exact(point.threshold),
-            _reading(point.missed, defective),
-            _reading(point.overkilled, good),
+            share(point.missed, defective),
+            share(point.overkilled, good),
             across(point.overkilled),
             up(point.missed),
             by_score(point.threshold),
@@ -99,10 +99,6 @@ def charts(results: Results) -> Charts | None:
     )
 
 
-def _reading(k: int, n: int) -> str:
-    return f"{percent(k / n if n else None)} ({out_of(k, n)})"
-
-
 def _log_scale(most: int, start: float, end: float) -> Scale:
     """Of a count, so that 0 has a place and a single sample shows beside a million."""
     return lambda count: round(start + (end - start) * math.log1p(count) / math.log1p(most or 1), 1)
@@ -113,8 +109,8 @@ def _score_scale(scores: Scores) -> Scale:
     low, high = scores.bins[0].start / 2, scores.bins[-1].end / 2
 
     def place(score: float) -> float:
-        share = (score / 2 - low) / (high - low) if high > low else 0.5
-        return round(_LEFT + (_RIGHT - _LEFT) * min(max(share, 0), 1), 1)
+        part = (score / 2 - low) / (high - low) if high > low else 0.5
+        return round(_LEFT + (_RIGHT - _LEFT) * min(max(part, 0), 1), 1)
 
     return place
 

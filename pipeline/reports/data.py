@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 
 from pydantic_core import to_json
 
+from ..gates.verdict import blocks
 from ..names import printable
 from ..results import Results
 from . import gate_text
@@ -58,10 +59,8 @@ def junit_xml(results: Results) -> Iterator[bytes]:
             filter(None, [f"{gate['status']}: {gate_text.value(gate)}", gate_text.remark(gate)])
         )
         if gate["status"] != "pass":
-            blocks = gate["blocking"] and gate["status"] != "skipped"
-            ElementTree.SubElement(
-                case, "failure" if blocks else "skipped", message=said
-            ).text = said
+            outcome = "failure" if blocks(gate["status"], gate["blocking"]) else "skipped"
+            ElementTree.SubElement(case, outcome, message=said).text = said
     for key, path in {"tests": "testcase", "failures": "*/failure", "skipped": "*/skipped"}.items():
         suite.set(key, str(len(suite.findall(path))))
     suite.set("errors", "0")

@@ -72,6 +72,10 @@ def out_of(k: int | None, n: int | None) -> str:
     return "" if k is None or n is None else f"{k:,}/{n:,}"
 
 
+def share(k: int, n: int) -> str:
+    return f"{percent(k / n if n else None)} ({out_of(k, n)})"
+
+
 def interval(ends: Sequence[float] | None, *, signed: bool = False) -> str:
     """Signed ends get brackets, since a dash between them would read as a minus."""
     if not ends:

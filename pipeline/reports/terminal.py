@@ -11,9 +11,10 @@ from rich.table import Table
 from rich.text import Text
 
 from ..errors import counted
+from ..gates.verdict import urgency
 from ..names import printable
 from . import gate_text
-from .numbers import figure_text, out_of, percent
+from .numbers import figure_text, percent, share
 
 if TYPE_CHECKING:
     from ..results import Results
@@ -75,7 +76,7 @@ def summary_text(results: "Results") -> str:
 
 
 def show_verdict(console: Console, results: Document) -> None:
-    gates = sorted(results["gates"], key=_urgency)
+    gates = sorted(results["gates"], key=lambda gate: urgency(gate["status"], gate["blocking"]))
     if gates:
         console.print(_gate_lines(gates[:_MOST_GATES], console.width))
     notes = [f"{len(gates) - _MOST_GATES:,} more gates are in results.json."] * (
@@ -92,11 +93,6 @@ def show_verdict(console: Console, results: Document) -> None:
     tally = ", ".join(f"{count:,} {status}" for status, count in statuses.items())
     badge = Text(f" {verdict.upper()} ", f"bold reverse {_COLOURS[verdict]}")
     console.print(badge, plain(_MEANINGS[verdict] + (f" (gates: {tally})." if tally else ".")))
-
-
-def _urgency(gate: Document) -> tuple[bool, int]:
-    blocks = gate["blocking"] and gate["status"] in {"fail", "inconclusive"}
-    return not blocks, list(_COLOURS).index(gate["status"])
 
 
 def _gate_lines(gates: list[Document], width: int) -> Padding:
@@ -119,8 +115,8 @@ def _gate_lines(gates: list[Document], width: int) -> Padding:
 
 
 def kill_rate(block: Document, kill: str) -> str:
-    rate, k, n = _KILLS[kill]
-    return f"{percent(block[rate])} ({out_of(block[k], block.get(n, block['samples']))})"
+    _, k, n = _KILLS[kill]
+    return share(block[k], block.get(n, block["samples"]))
 
 
 def _figures(results: Document) -> Iterator[RenderableType]:
@@ -194,10 +190,7 @@ def _classes(results: Document) -> Padding:
 
 def _extras(results: Document) -> Iterator[list[str]]:
     if results["reviewed"]:
-        yield [
-            "Review",
-            f"{percent(results['review_rate'])} ({out_of(results['reviewed'], results['samples'])})",
-        ]
+        yield ["Review", share(results["reviewed"], results["samples"])]
     if samples := results.get("per_sample"):
         yield [
             "Per sample",
@@ -214,7 +207,7 @@ def _extras(results: Document) -> Iterator[list[str]]:
             f"{change['newly_overkilled']:,} new, {change['overkills_fixed']:,} fixed",
         ]
     if boxes := results.get("boxes"):
-        missed = f"{percent(boxes['miss_kill_rate'])} ({out_of(boxes['missed'], boxes['labelled'])}) missed"
+        missed = f"{share(boxes['missed'], boxes['labelled'])} missed"
         yield ["Boxes", f"{missed}, {counted(boxes['false_alarms'], 'false alarm')}"]
         yield ["Caught by luck", counted(boxes["lucky_catches"], "image")]
     if line := results.get("production"):

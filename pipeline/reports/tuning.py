@@ -3,7 +3,7 @@
 from rich.console import Console
 
 from ..tune import Tuned
-from .numbers import out_of, percent
+from .numbers import share
 from .terminal import grid, kill_rate, plain
 
 CAUTION = (
@@ -18,16 +18,8 @@ def show_tuning(console: Console, tuned: Tuned) -> None:
     figures = [[kill, kill_rate(block, kill)] for kill in ("Miss-kill", "Overkill")]
     banded = tuned.key == "review_threshold"
     if banded:
-        figures.append(
-            [
-                "Review",
-                f"{percent(block['review_rate'])} ({out_of(block['reviewed'], block['samples'])})",
-            ]
-        )
+        figures.append(["Review", share(block["reviewed"], block["samples"])])
     console.print(grid(["", ""], figures))
-
-    def share(k: int, n: int) -> str:
-        return f"{percent(k / n if n else None)} ({out_of(k, n)})"
 
     rows = [
         [

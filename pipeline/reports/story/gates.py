@@ -6,20 +6,19 @@ from dataclasses import replace
 from fractions import Fraction
 
 from ...gates.judge import Gate
+from ...gates.verdict import STATUSES, urgency
 from ..numbers import figure_text, limit_text, out_of, short_percent
 from .parts import Cell, Gauge, Row, Section, Table, cells, in_turn
 from .words import Said, Text, Words
 
-STATUSES = ("fail", "inconclusive", "skipped", "pass")
 _MOST_LISTED = {"fail": 300, "inconclusive": 60, "skipped": 60, "pass": 60}
 _USUAL_CONFIDENCE = Fraction(95, 100)
 _KILL_COUNTS = {"missed", "overkilled", "newly_missed", "newly_overkilled"}
 _SIGNS = {"max": "≤", "min": "≥"}
 
 
-def urgency(gate: Gate) -> tuple[bool, int]:
-    blocks = gate.rule.blocking and gate.status in {"fail", "inconclusive"}
-    return not blocks, STATUSES.index(gate.status)
+def _urgency(gate: Gate) -> tuple[bool, int]:
+    return urgency(gate.status, gate.rule.blocking)
 
 
 def ranked(gates: Sequence[Gate]) -> list[Gate]:
@@ -32,13 +31,13 @@ def ranked(gates: Sequence[Gate]) -> list[Gate]:
         return place, -value if gate.rule.side == "max" else value
 
     turns = in_turn(sorted(gates, key=worst), lambda gate: (id(gate.rule), gate.status))
-    return sorted(turns, key=urgency)
+    return sorted(turns, key=_urgency)
 
 
 def first_gates(say: Words, gates: Sequence[Gate], most: int) -> Table:
     """Of the ranked gates. Within a status, those of one rule stand together."""
     order = [id(gate.rule) for gate in gates[:most]]
-    chosen = sorted(gates[:most], key=lambda gate: (urgency(gate), order.index(id(gate.rule))))
+    chosen = sorted(gates[:most], key=lambda gate: (_urgency(gate), order.index(id(gate.rule))))
     rows = [[*_row(say, gate), Cell("", gauge=_gauge(gate))] for gate in chosen]
     return Table([*_head(say), Cell(say("gates.picture"))], rows, labels=2)
 

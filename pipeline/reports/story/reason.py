@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ...gates.judge import Gate
+from ...gates.verdict import blocks
 from ..numbers import short_percent
 from . import gates
 from .words import Said, Text, Words
@@ -23,7 +24,7 @@ def reason(say: Words, verdict: str, ranked: Sequence[Gate], noun: Said) -> Said
     worst = ranked[0]
     why = _broken(say, worst, noun) if verdict == "fail" else _unproved(say, worst)
     sentence = say(f"reason.{verdict}", why=why)
-    others = sum(g.rule.blocking and g.status in {"fail", "inconclusive"} for g in ranked[1:])
+    others = sum(blocks(g.status, g.rule.blocking) for g in ranked[1:])
     return say("reason.others", sentence=sentence, count=others) if others else sentence
 
 

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 
+from ...gates.verdict import STATUSES
 from ...results import Results
 from ..numbers import out_of, percent
-from .gates import STATUSES
 from .parts import (
     KILLS,
     Cell,
