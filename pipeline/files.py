@@ -76,7 +76,7 @@ class Listing(NamedTuple):
 def listing(config: Config, role: str) -> Listing:
     source = config.inputs[role]
     if not any(map(_is_uri, source.path)):
-        return Listing(format_of(role, source), data_files(role, source), [])
+        return local_listing(role, source)
     _check_uris(config, f"{role}.path", source.path)
     hadoop = open_hadoop()
     named = []
@@ -154,10 +154,6 @@ def _glob(pattern: str) -> list[str]:
     return sorted(name for name in names if not Path(name).name.startswith("~$"))
 
 
-def format_of(role: str, source: Input) -> Format:
-    return source.format or _one_format(role, matches(role, source))
-
-
 def _one_format(role: str, paths: Iterable[Path | Remote]) -> Format:
     formats = {_by_extension(role, path) for path in paths}
     if len(formats) > 1:
@@ -182,19 +178,20 @@ def _by_extension(role: str, path: Path | Remote) -> Format:
     )
 
 
-def data_files(role: str, source: Input) -> list[Path]:
-    """Like `matches`, with a folder of shards opened up."""
-    format_name = format_of(role, source)
+def local_listing(role: str, source: Input) -> Listing:
+    """What `path` names, with a folder of shards opened up."""
+    named = matches(role, source)
+    format_name = source.format or _one_format(role, named)
     if format_name in FOLDER_FORMATS:
-        return matches(role, source)
+        return Listing(format_name, named, [])
     files = []
-    for path in matches(role, source):
+    for path in named:
         _refuse_managed(role, path.as_posix(), os.path.isdir)
         inside = [path / name for name in members(path, format_name)] if path.is_dir() else [path]
         if not inside:
             raise KillgateError(f"{role}.path: {path.as_posix()} holds no {format_name} file.")
         files += inside
-    return files
+    return Listing(format_name, files, [])
 
 
 def _refuse_managed(role: str, folder: str, exists: Callable[[str], object]) -> None:

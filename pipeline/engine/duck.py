@@ -23,6 +23,14 @@ def paths(files: Iterable[Path]) -> str:
     return f"[{sql.texts(glob.escape(str(file.absolute())) for file in files)}]"
 
 
+def file_name(files: Iterable[Path]) -> str:
+    """In a scan of several files, the name of a row's own, as the config wrote it."""
+    names = [file.as_posix() for file in files]
+    if len(names) == 1:
+        return sql.text(names[0])
+    return f"[{sql.texts(names)}][CAST(file_index AS BIGINT) + 1]"
+
+
 def scan_csv(files: Iterable[Path], types: dict[str, str], separator: str, options: str) -> str:
     """The whole dialect is stated: sniffing drops rows without a word."""
     columns = ", ".join(f"{name}: '{kind}'" for name, kind in types.items())

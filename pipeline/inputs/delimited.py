@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from ..engine import DuckDB, sql
-from ..engine.duck import scan_csv
+from ..engine.duck import file_name, scan_csv
 from . import table
 from .cleaning import Signs, signs_in, tidy
 from .header import is_empty
@@ -75,13 +75,9 @@ def _scan(layout: Layout, files: dict[Path, Path], signs: Signs) -> str:
         spanning = (f"contains({field}, chr({end}))" for field in fields for end in (10, 13))
         kept = f"CASE WHEN {sql.any_of(spanning)} THEN {_NEEDS_REPAIR} ELSE {kept} END"
     options = f"header = {bool(layout.lines_above)}, compression = 'none'"
-    names = [path.as_posix() for path in files.values()]
-    file = (
-        f"[{sql.texts(names)}][CAST(file_index AS BIGINT) + 1]" if names[1:] else sql.text(names[0])
-    )
     cells = "".join(f", {field} AS c{index}" for index, field in enumerate(wanted))
     return f"""
-        SELECT {file} AS file{cells}
+        SELECT {file_name(files.values())} AS file{cells}
         FROM {scan_csv(files, dict.fromkeys(fields, "VARCHAR"), layout.separator, options)}
         WHERE {kept}"""
 
@@ -98,11 +94,7 @@ def find_lines(
 ) -> dict[int, str]:
     """The engine numbers records and passes over empty ones; people count lines."""
     layout = layouts[Path(file)]
-    places = table.rows(file, positions)
     with open_text(Path(file), request.source.codec, request.role) as text:
         body = records(islice(text, layout.lines_above, None), layout.separator)
-        filled = islice((read for read, fields in body if not is_empty(fields)), max(positions))
-        for position, read in enumerate(filled, 1):
-            if position in places:
-                places[position] = f"line {layout.lines_above + read}"
-    return places
+        filled = (layout.lines_above + read for read, fields in body if not is_empty(fields))
+        return table.on_lines(table.rows(file, positions), filled)

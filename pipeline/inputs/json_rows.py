@@ -70,7 +70,12 @@ def _as_text(value: str) -> str:
     raw = f"CAST({value} AS VARCHAR)"
     return f"""CASE WHEN starts_with({raw}, '"') OR {raw} = 'null' THEN json_extract_string({value}, '$')
         WHEN starts_with({raw}, '[') OR starts_with({raw}, '{{') OR {raw} = 'NaN' THEN NULL
-        WHEN ends_with({raw}, '.0') THEN left({raw}, -2) ELSE {raw} END"""
+        ELSE {as_digits(raw)} END"""
+
+
+def as_digits(number: str) -> str:
+    """SQL for a JSON number's text, with 7.0 as 7."""
+    return f"CASE WHEN ends_with({number}, '.0') THEN left({number}, -2) ELSE {number} END"
 
 
 def _scan(engine: DuckDB, request: Request, path: Path) -> str:
@@ -162,11 +167,8 @@ def parse_json(text: str, path: Path, lines_above: int = 0) -> Any:
 
 
 def _places(request: Request, file: str, positions: list[int]) -> dict[int, str]:
-    places = {position: f"record {position}" for position in positions}
-    if _shape(request, Path(file)) == "newline_delimited":
-        with open_text(Path(file), request.source.codec, request.role) as text:
-            filled = (number for number, line in enumerate(text, 1) if line.strip())
-            for position, number in zip(range(1, max(positions) + 1), filled, strict=False):
-                if position in places:
-                    places[position] = f"line {number}"
-    return places
+    places = table.counted_as("record")(file, positions)
+    if _shape(request, Path(file)) != "newline_delimited":
+        return places
+    with open_text(Path(file), request.source.codec, request.role) as text:
+        return table.on_lines(places, (n for n, line in enumerate(text, 1) if line.strip()))

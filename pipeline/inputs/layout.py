@@ -24,6 +24,11 @@ class Layout:
     header: tuple[str, ...]
     wanted: tuple[tuple[str, int], ...]
 
+    @property
+    def least_fields(self) -> int:
+        """A separator at the end of the header makes a column with no name, which rows may lack."""
+        return max(index for index, column in enumerate(self.header) if column.strip()) + 1
+
 
 def records(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[str]]]:
     """Each record, with the count of lines read by its end."""

@@ -45,8 +45,7 @@ class Repair:
     def _file_rows(self, path: Path, layout: Layout) -> Iterator[tuple[str, ...]]:
         name, width = path.as_posix(), len(layout.header)
         cells = itemgetter(-2, -1, *(index for _, index in layout.wanted))
-        # A separator at the end of the header makes a column with no name.
-        least = max(index for index, column in enumerate(layout.header) if column.strip()) + 1
+        least = layout.least_fields
         line = layout.lines_above + 1
         with open_text(path, self.request.source.codec, self.request.role) as file:
             lines = chain(islice(bounded_lines(file, path), layout.lines_above, None), [_END])

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from typing import Self
 
@@ -14,12 +15,17 @@ from .cleaning import ANY_SIGNS, Signs
 Places = Callable[[str, list[int]], dict[int, str]]
 
 
-def lines(_file: str, positions: list[int]) -> dict[int, str]:
-    return {position: f"line {position}" for position in positions}
+def counted_as(noun: str) -> Places:
+    return lambda _file, positions: {position: f"{noun} {position}" for position in positions}
 
 
-def rows(_file: str, positions: list[int]) -> dict[int, str]:
-    return {position: f"row {position}" for position in positions}
+lines, rows = counted_as("line"), counted_as("row")
+
+
+def on_lines(places: dict[int, str], line_numbers: Iterable[int]) -> dict[int, str]:
+    """Words positions by their lines. `line_numbers` has one for each record of the file."""
+    found = enumerate(islice(line_numbers, max(places)), 1)
+    return places | {position: f"line {line}" for position, line in found if position in places}
 
 
 @dataclass(frozen=True)

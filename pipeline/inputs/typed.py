@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..engine import DuckDB, UnreadableRows, sql
-from ..engine.duck import paths
+from ..engine.duck import file_name, paths
 from ..errors import KillgateError
 from ..names import frame_name
 from . import table
@@ -32,8 +32,8 @@ def read_parquet(engine: DuckDB, request: Request) -> Table:
         request = request.settled(found)
         shards[_cells([schema[index][:2] for index in found.values()])].append(path)
     query = sql.union(
-        f"""SELECT [{sql.texts(path.as_posix() for path in files)}][CAST(file_index AS BIGINT) + 1]
-            AS file, file_row_number + 1 AS position{cells} FROM {_parquet(files)}"""
+        f"""SELECT {file_name(files)} AS file, file_row_number + 1 AS position{cells}
+            FROM {_parquet(files)}"""
         for cells, files in shards.items()
     )
     return Table(header, table.column_names(request.needed), query, query)

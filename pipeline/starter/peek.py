@@ -71,11 +71,11 @@ def peek(engine: DuckDB, role: str, path: str, encoding: str | None) -> Peek:
         return Peek(engine, keys | {"format": kind}, kind)
     if paths[0].suffix.lower() == ".manifest":
         keys["format"] = "jsonl"
-    kind = files.format_of(role, Labels.model_validate(keys))
+    kind, found, _ = files.local_listing(role, Labels.model_validate(keys))
     if encoding and kind in {"csv", "json", "jsonl"} and not _is_utf8(paths[0]):
         keys["encoding"] = encoding
     source = Labels.model_validate(keys)
-    request = Request(role, source, files.data_files(role, source), {}, {})
+    request = Request(role, source, found, {}, {})
     if kind in {"csv", "excel"}:
         keys |= _find_header(request, kind)
     else:

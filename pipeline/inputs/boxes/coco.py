@@ -8,7 +8,7 @@ from ...engine import DuckDB, UnreadableRows, sql
 from ...engine.duck import paths
 from ...errors import EXAMPLES, KillgateError, Problems, counted, fault, listed
 from ..canonical import Check
-from ..json_rows import check_list_is_closed, parse_json
+from ..json_rows import as_digits, check_list_is_closed, parse_json
 from ..renaming import renaming
 from ..text import copy_as_utf8, open_text
 from .annotation import Size, size_of
@@ -127,15 +127,11 @@ def box_query(
             bbox[1] AS c2, bbox[2] AS c3, bbox[1] + bbox[3] AS c4, bbox[2] + bbox[4] AS c5, score AS c6,
             coalesce(TRY_CAST(category_id AS DOUBLE), 0) AS tie_order, image_id, category_id, bbox
         FROM {file.boxes} b
-        LEFT JOIN {images} i ON i.key = {_whole("b.image_id")}
-        LEFT JOIN {categories} k ON k.key = {_whole("b.category_id")}""",
+        LEFT JOIN {images} i ON i.key = {as_digits("b.image_id")}
+        LEFT JOIN {categories} k ON k.key = {as_digits("b.category_id")}""",
     )
     _refuse_strays(engine, role, name, file.name, index.categories if index else {})
     return f"SELECT * EXCLUDE (image_id, category_id, bbox) FROM {name}"
-
-
-def _whole(number: str) -> str:
-    return f"CASE WHEN ends_with({number}, '.0') THEN left({number}, -2) ELSE {number} END"
 
 
 def _refuse_strays(

@@ -1,7 +1,6 @@
 """Reads the box formats as tables, and ties every input's rows to the run's images."""
 
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
 from ... import files
@@ -29,13 +28,15 @@ class Detections:
     """`unlabelled` counts the images with no label file. `relative` are the roles in YOLO's units."""
 
     def __init__(self, engine: Engine, config: Config) -> None:
-        if not isinstance(engine, DuckDB):
-            raise KillgateError("engine: spark doesn't read boxes. Use engine: duckdb.")
+        assert isinstance(engine, DuckDB), "starting Spark refuses a config with boxes"
         self.engine, self.config = engine, config
         self.unlabelled: int | None = None
         self.relative = {role for role, spec in config.inputs.items() if spec.format == "yolo"}
         self._coco = {
-            role: [coco.parse(engine, role, spec, path) for path in files.data_files(role, spec)]
+            role: [
+                coco.parse(engine, role, spec, path)
+                for path in files.local_listing(role, spec).local
+            ]
             for role, spec in config.inputs.items()
             if spec.format == "coco"
         }
@@ -91,7 +92,7 @@ class Detections:
                 "writes them with save_conf=True."
             )
         names = BOX_COLUMNS if scores or not boxes else BOX_COLUMNS[:-1]
-        places = partial(_places, POSITION_NOUNS[str(request.source.format)])
+        places = table.counted_as(POSITION_NOUNS[str(request.source.format)])
         return Table(["id"], table.column_names(names), query, query, places, numeric=_CORNERS)
 
     def _coco_query(self, request: Request, mentions: dict[str, str]) -> str:
@@ -177,7 +178,3 @@ def _annotation_files(request: Request) -> Iterator[tuple[Path, str]]:
             raise KillgateError(f"{request.role}.path: {root.as_posix()} holds no {kind} file.")
         # With an image's extension, so that matching takes off this one and no other.
         yield from ((root / name, f"{name.rpartition('.')[0]}.png") for name in names)
-
-
-def _places(noun: str, _file: str, positions: list[int]) -> dict[int, str]:
-    return {position: f"{noun} {position}" for position in positions}

@@ -122,8 +122,7 @@ def _empty(layout: Layout, cells: str = "line") -> str:
 
 def _fits(layout: Layout) -> str:
     width = len(layout.header)
-    # A separator at the end of the header makes a column with no name.
-    least = max(index for index, column in enumerate(layout.header) if column.strip()) + 1
+    least = layout.least_fields
     beyond = f"concat_ws(' ', slice(fields, {width + 1}, size(fields)))"
     return f"(size(fields) = {width} OR size(fields) >= {least} AND {_empty(layout, beyond)})"
 
