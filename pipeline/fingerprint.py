@@ -71,7 +71,8 @@ def frame_digests(frames: Mapping[str, Any]) -> dict[str, str]:
     found = {}
     for role, frame in frames.items():
         # A named index can be read as a column.
-        whole = frame.reset_index(allow_duplicates=True) if any(frame.index.names) else frame
+        named = any(name is not None for name in frame.index.names)
+        whole = frame.reset_index(allow_duplicates=True) if named else frame
         digest = hashlib.sha256(repr(list(whole.columns)).encode())
         for _, column in whole.items():
             values = column.to_numpy()

@@ -98,10 +98,12 @@ def test_columns_of_any_type_become_text():
     assert results.mistakes.loc[0].tolist() == ["3", "missed", "-5V", "OK", "(5, 10]", "2026-03"]
 
 
-def test_the_fingerprint_covers_an_index_of_ids():
-    answers = PREDICTIONS.set_index("id")
+@pytest.mark.parametrize("name", ["id", 0])
+def test_the_fingerprint_covers_an_index_of_ids(name):
+    answers = PREDICTIONS.set_index("id").rename_axis(name)
+    config = CONFIG | {"predictions": CONFIG.get("predictions", {}) | {"id": str(name)}}
     digests = [
-        killgate.evaluate(CONFIG, labels=LABELS, predictions=frame)["fingerprint"]["files"]
+        killgate.evaluate(config, labels=LABELS, predictions=frame)["fingerprint"]["files"]
         for frame in (answers, answers.set_axis(answers.index[::-1]))
     ]
     assert digests[0] != digests[1]
