@@ -204,6 +204,14 @@ def test_in_one_file_with_no_id_each_row_is_a_sample(project):
     assert "a repeated id" in project.error(config)
 
 
+@pytest.mark.parametrize("use", ["unit: id", "slices: [id]"])
+def test_row_numbers_never_stand_in_for_a_column_called_id(project, use):
+    project.write("run.csv", "serial,label,prediction\na,OK,OK\nb,NG,OK\n")
+    config = "labels: {path: run.csv, id: serial}\npredictions: {path: run.csv, id: serial}\n"
+    assert "neither the labels nor the predictions have" in project.error(config + use)
+    assert "labels.id" in project.error(config.replace(", id: serial", "") + use)
+
+
 @pytest.mark.parametrize("ordinary_rows", [0, 40_000])
 def test_a_column_of_ids_is_refused_as_a_class_or_a_slice(project, ordinary_rows):
     rows = [

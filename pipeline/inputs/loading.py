@@ -81,7 +81,7 @@ def _load_roles(
     table = (
         annotations.read(source.request) if annotations else readers.read(engine, source, frames)
     )
-    if "id" in source.request.optional and not table.has("id") and len(source.roles) > 1:
+    if source.ids_optional and not table.has("id"):
         table = _with_row_numbers(engine, table)
     loaded: dict[str, Loaded] = {}
     for role in source.roles:

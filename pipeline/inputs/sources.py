@@ -31,6 +31,7 @@ class Source:
     format: str
     request: Request
     remote: list[files.Remote]
+    ids_optional: bool
 
 
 def find_sources(config: Config, frames: Frames) -> list[Source]:
@@ -61,17 +62,24 @@ def find_sources(config: Config, frames: Frames) -> list[Source]:
             formats[roles[0]],
             _request(config, roles, paths[roles[0]]),
             remote.get(roles[0], []),
+            _ids_optional(config, roles),
         )
         for roles in sharing.values()
     ]
 
 
+def _ids_optional(config: Config, roles: list[str]) -> bool:
+    """With every role in one table, a row needs no id, unless the config speaks of one."""
+    alone = len(roles) == len(config.inputs) and not config.inspected
+    named = any(source.id for source in config.inputs.values())
+    used = any(fold(column.column) == "id" for _, column in attributes(config).values())
+    return alone and not named and not used
+
+
 def _request(config: Config, roles: list[str], paths: list[Path]) -> Request:
     wanted = [pair for role in roles for pair in columns_by_key(role, config.inputs[role])]
     optional = list(attributes(config).values()) if roles != ["baseline"] else []
-    # With every role in one table, a row needs no id to find its partner.
-    alone = len(roles) == len(config.inputs) and not config.inspected
-    if alone and not any(source.id for source in config.inputs.values()):
+    if _ids_optional(config, roles):
         optional += [pair for pair in wanted if pair[0].endswith(".id")]
         wanted = [pair for pair in wanted if not pair[0].endswith(".id")]
     seen = {FILE_COLUMN}
