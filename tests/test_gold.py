@@ -1,0 +1,31 @@
+"""The examples' outputs, byte for byte. After a change that is meant: `make gold`, and read the diff."""
+
+import os
+import re
+from pathlib import Path
+
+import pytest
+
+GOLD = Path(__file__).with_name("gold")
+# JPEG encoders differ, and the style and the script have tests of their own.
+VARYING = re.compile(r"(?s)(?<=base64,)[\w+/=]+|(?<=<style>).*?(?=</style>)|(?<=<script>).*?(?=</script>)|sha256-[\w+/=]+")
+
+
+def comparable(path):
+    text = path.read_text("utf-8")
+    return VARYING.sub("", text) if path.suffix == ".html" else text
+
+
+@pytest.mark.parametrize("example", ["abc", "boxes", "report"])
+def test_an_example_gives_its_gold_files(project, example):
+    project.copy_examples().cli("run", f"configs/{example}.yaml", "--output", "reports")
+    written = {
+        path.relative_to(project.reports).as_posix(): comparable(path)
+        for path in project.reports.glob("[!.]*.*")
+    }
+    folder = GOLD / example
+    if os.environ.get("WRITE_GOLD"):
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, text in written.items():
+            (folder / name).write_text(text, "utf-8", newline="\n")
+    assert written == {path.name: path.read_text("utf-8") for path in folder.iterdir()}
