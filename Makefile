@@ -3,7 +3,7 @@ BIN := .venv/bin
 # DVC's stages call `killgate` by name.
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: demo test lint bench schema
+.PHONY: demo test lint bench gold schema
 
 demo: .venv/.base
 	$(BIN)/killgate run
@@ -18,6 +18,9 @@ lint: .venv/.dev
 
 bench: .venv/.dev
 	$(BIN)/python -m benchmarks $(ARGS)
+
+gold: .venv/.dev
+	WRITE_GOLD=1 $(BIN)/pytest -q tests/test_gold.py
 
 schema: .venv/.base
 	$(BIN)/python -m killgate.config.schema > configs/killgate.schema.json

@@ -3,18 +3,18 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from .errors import KillgateError
-from .version import VERSION as __version__
+from .common.errors import KillgateError
+from .common.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from .counts import from_counts
-    from .results import Results
-    from .run import evaluate
+    from .api.counts import from_counts
+    from .api.evaluate import evaluate
+    from .api.results import Results
 
 __all__ = ["KillgateError", "Results", "__version__", "evaluate", "from_counts"]
 
 # Imported on first use, so that `killgate --help` and `killgate gate` don't wait for pandas.
-_HOMES = {"evaluate": ".run", "from_counts": ".counts", "Results": ".results"}
+_HOMES = {"evaluate": ".api.evaluate", "from_counts": ".api.counts", "Results": ".api.results"}
 
 
 def __getattr__(name: str) -> object:

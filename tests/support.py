@@ -13,7 +13,7 @@ import pytest
 from typer.testing import CliRunner
 
 import killgate
-from killgate.cli import app
+from killgate.commands.cli import app
 
 ROOT = Path(__file__).parent.parent
 DEFAULTS = {

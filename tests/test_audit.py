@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from killgate import limits
+from killgate.common import limits
 
 from .support import LABELS, PREDICTIONS, csv_text
 

@@ -9,7 +9,7 @@ import time
 import pytest
 
 import killgate
-from killgate import fingerprint
+from killgate.release import fingerprint
 
 from .support import LABELS, ROOT, environment
 
@@ -150,7 +150,7 @@ def test_help_and_gate_import_nothing_heavy(project):
 
 # The join becomes a query that would run for hours.
 ENDLESS = """
-from killgate import cli
+from killgate.commands import cli
 from killgate.tally import counting
 def join(engine, *_):
     engine.rows("SELECT max(hash(i)) FROM range(1e15::BIGINT) AS t (i)")

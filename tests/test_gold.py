@@ -8,7 +8,7 @@ import pytest
 
 GOLD = Path(__file__).with_name("gold")
 # JPEG encoders differ, and the style and the script have tests of their own.
-VARYING = re.compile(r"(?s)(?<=base64,)[\w+/=]+|(?<=<style>).*?(?=</style>)|(?<=<script>).*?(?=</script>)|sha256-[\w+/=]+")
+VARYING = re.compile(r"(?s)(base64,|sha256-)[\w+/=]+|<(style|script)>.*?</\2>")
 
 
 def comparable(path):

@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from killgate import fingerprint, storage
+from killgate.release import fingerprint, storage
 from killgate.reports import numbers
 
 from .support import LABELS, csv_text, environment
@@ -172,7 +172,8 @@ def test_a_failed_run_withdraws_the_approval_and_keeps_the_reports(approved, dam
 
 KILLED_AT = """
 import os, sys
-from killgate import cli, storage
+from killgate.commands import cli
+from killgate.release import storage
 owner, name, calls = {"write": (storage, "_write"), "move": (os, "replace")}[sys.argv[1]] + (int(sys.argv[2]),)
 original = getattr(owner, name)
 def dying(*arguments):

@@ -8,7 +8,7 @@ import pytest
 
 from .support import ROOT, environment
 
-SHOWS_ITS_HOME = "import killgate.cli as cli; print(cli.__file__); cli.main()"
+SHOWS_ITS_HOME = "import killgate.commands.cli as cli; print(cli.__file__); cli.main()"
 
 
 def call(*command, **options):

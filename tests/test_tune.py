@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from killgate import tune
+from killgate.api import tune
 from killgate.config import read_document
 
 from .support import csv_text

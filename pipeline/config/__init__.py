@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from ..errors import KillgateError
+from ..common.errors import KillgateError
 from . import document
 from .document import Document
 from .inputs import FILE_COLUMN, Column, Input, Labels, Predictions, Threshold

@@ -7,8 +7,8 @@ from typing import Any
 
 import yaml
 
-from .. import limits
-from ..errors import KillgateError
+from ..common import limits
+from ..common.errors import KillgateError
 
 KeyPath = tuple[str, ...]
 

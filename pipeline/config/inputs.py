@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, FiniteFloat, field_validator, model_validator
 
-from ..errors import quoted
-from ..names import fold
+from ..common.errors import quoted
+from ..common.names import fold
 from .values import BadKey, Name, PathText, Section, Text, as_list
 
 Format = Literal[

@@ -13,8 +13,8 @@ from pydantic import (
     model_validator,
 )
 
-from ..errors import choices, quoted
-from ..names import fold
+from ..common.errors import choices, quoted
+from ..common.names import fold
 from .document import Document
 from .inputs import BOX_FORMATS, AnyColumn, Input, Labels, Predictions
 from .rules import Rule, parse_rules

@@ -17,8 +17,8 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails
 
-from ..errors import choices, quoted
-from ..names import trimmed
+from ..common.errors import choices, quoted
+from ..common.names import trimmed
 
 _NUMBER = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,2})?)\s*(%|％|ppm)?", re.IGNORECASE)
 _INPUTS = {("labels",), ("predictions",), ("baseline",)}

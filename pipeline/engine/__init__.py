@@ -5,8 +5,8 @@ from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from ..common.errors import KillgateError
 from ..config import Config
-from ..errors import KillgateError
 from .base import Engine, UnreadableRows
 from .duck import DuckDB
 
@@ -27,7 +27,7 @@ def _duckdb(config: Config) -> Iterator[Engine]:
 
 
 def _spark(config: Config) -> AbstractContextManager[Engine]:
-    from .spark_session import check_installed
+    from ..spark.session import check_installed
 
     if config.reads_boxes:
         raise KillgateError("engine: spark doesn't read boxes. Set engine: duckdb.")
@@ -37,6 +37,6 @@ def _spark(config: Config) -> AbstractContextManager[Engine]:
             "spark.driver.memory and spark.executor.memory in Spark's configuration."
         )
     check_installed()
-    from .spark import Spark
+    from ..spark.engine import Spark
 
     return closing(Spark())

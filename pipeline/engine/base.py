@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any, Protocol
 
-from ..errors import KillgateError
+from ..common.errors import KillgateError
 
 
 class UnreadableRows(KillgateError):
@@ -15,6 +15,9 @@ class Engine(Protocol):
 
     def rows(self, sql: str) -> list[tuple[Any, ...]]:
         """The result of a query. Callers keep it small."""
+
+    def keep(self, sql: str) -> str:
+        """Runs a query and keeps its result in the engine. Gives a name to select from."""
 
     def view(self, name: str, sql: str) -> None:
         """Names a query, to be run on each use."""

@@ -10,8 +10,8 @@ from typing import Any
 
 import duckdb
 
-from .. import background, limits
-from ..errors import DISK_FULL, KillgateError
+from ..common import background, limits
+from ..common.errors import DISK_FULL, KillgateError
 from . import sql
 from .base import UnreadableRows
 
@@ -70,6 +70,11 @@ class DuckDB:
             while not query.done():
                 self.connection.interrupt()
                 wait([query], 0.05)
+
+    def keep(self, sql: str) -> str:
+        name = self.new_name()
+        self.rows(f"CREATE TEMP TABLE {name} AS {sql}")
+        return name
 
     def view(self, name: str, sql: str) -> None:
         self.rows(f"CREATE OR REPLACE TEMP VIEW {name} AS {sql}")

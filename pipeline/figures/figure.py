@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from . import statistics
 
 # count: k out of n. rate: k/n. share: another number from 0 to 1. signed: one from -1 to 1.
-Kind = Literal["count", "rate", "share", "signed", "ppm", "amount"]
+FigureKind = Literal["count", "rate", "share", "signed", "ppm", "amount"]
 Ints = NDArray[np.int64]
 Tree = Mapping[str, Any]
 
@@ -25,7 +25,7 @@ class Figure:
     A `caveat` says why no gate may rest on this figure.
     """
 
-    kind: Kind
+    kind: FigureKind
     exact: Fraction | None
     k: int | None = None
     n: int | None = None
@@ -55,7 +55,7 @@ class Members(dict[str, Any]):
 class Series:
     """One figure for many blocks at once: `top` over `bottom`, or a count where that is None."""
 
-    kind: Kind
+    kind: FigureKind
     top: NDArray[Any]
     bottom: Ints | None
     n: Ints | None

@@ -3,9 +3,9 @@
 from fractions import Fraction
 
 from ..config.model import Production
-from .figure import Figure, Kind, Tree
+from .figure import Figure, FigureKind, Tree
 
-_KINDS: dict[str, Kind] = {
+_KINDS: dict[str, FigureKind] = {
     "outgoing_ppm": "ppm",
     "yield_loss": "share",
     "review_load": "share",

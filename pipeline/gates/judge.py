@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
+from ..common.errors import Problems
 from ..config import Config, Rule
 from ..config.values import BadKey
-from ..errors import Problems
 from ..figures import statistics
 from ..figures.figure import Figure
 from . import lookup

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from typing import Any
 
+from ..common.errors import choices, quoted
+from ..common.names import fold
 from ..config import Rule
 from ..config.values import BadKey, percent_hint
-from ..errors import choices, quoted
 from ..figures.figure import Figure, Members
-from ..names import fold
 
 Path = tuple[str, ...]
 # A run may have no good class, or no defect, for "*" to find.

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, field
 
+from ..common.errors import quoted
+from ..common.names import fold, spelling, trimmed
 from ..config import FILE_COLUMN, Column, Config, Input, Labels, Predictions
 from ..engine import sql
-from ..errors import quoted
-from ..names import fold, spelling, trimmed
-from .cleaning import ANY_SIGNS, Signs, as_id, as_number, not_a_number, tidy
-from .table import Table
+from .cleaning import ANY_HAZARD, Hazards, as_id, as_number, not_a_number, tidy
+from .table import Cells
 
 # Joins the parts of a composite id. Unlike "/", it keeps (a/b, c) apart from (a, b/c).
 # With `inspected`, whose ids are paths, "/" joins them.
@@ -37,7 +37,7 @@ class Shape:
     """
 
     role: str
-    table: Table
+    table: Cells
     parts: dict[str, str] = field(default_factory=dict)
     cells: dict[str, str] = field(default_factory=dict)
     derived: dict[str, str] = field(default_factory=dict)
@@ -73,34 +73,34 @@ class Shape:
     def add_cell(self, name: str, column: Column) -> str:
         """Gives the cell that holds the column's text, cut by its pattern."""
         self.headings[name] = column.column
-        cell, signs = self.raw(column), self.signs(column)
+        cell, hazards = self.raw(column), self.hazards(column)
         if not column.pattern:
             return cell
         # A pattern that itself looks for a backslash sees the value as written.
-        whole = tidy(cell, signs) if "\\\\" in column.pattern else as_id(cell, signs)
+        whole = tidy(cell, hazards) if "\\\\" in column.pattern else as_id(cell, hazards)
         part = f"{name}_part"
         self.parts[part] = f"nullif(regexp_extract({whole}, {sql.text(column.pattern)}, 1), '')"
         what = f"a value that doesn't match the pattern {quoted(column.pattern)}"
         self.add_check(what, column, f"{part} IS NULL", _PATTERN_FIX)
         return part
 
-    def signs(self, column: Column) -> Signs:
-        return ANY_SIGNS if column.column == FILE_COLUMN else self.table.signs
+    def hazards(self, column: Column) -> Hazards:
+        return ANY_HAZARD if column.column == FILE_COLUMN else self.table.hazards
 
     def add_check(self, what: str, column: Column, condition: str, fix: str) -> None:
         self.checks.append(Check(what, column.column, self.raw(column), condition, fix))
 
     def add_key(self, name: str, column: Column, noun: str) -> None:
         cell = self.add_cell(name, column)
-        self.cells[name] = as_id(cell, self.signs(column))
+        self.cells[name] = as_id(cell, self.hazards(column))
         if self.cells[name] != cell:
             self.uncleaned[name] = cell
         blank = f"{name} = ''" if column.pattern else f"{name} IS NULL OR {name} = ''"
         self.add_check(f"a blank {noun}", column, blank, "fill it in, or remove the row.")
-        if "\n" in self.signs(column):
+        if "\n" in self.hazards(column):
             broken = f"contains({name}, chr(10)) OR contains({name}, chr(13))"
             self.add_check(f"a line break in the {noun}", column, broken, "look for a stray quote.")
-        if "\0" in self.signs(column):
+        if "\0" in self.hazards(column):
             # Normalising cuts a text there, which could make two ids one.
             cut = f"contains({self.raw(column)}, chr(0))"
             self.add_check(
@@ -159,17 +159,17 @@ def add_attribute(shape: Shape, name: str, column: Column) -> None:
     if name == "unit":
         shape.add_key(name, column, "unit")
     else:
-        value = tidy(shape.add_cell(name, column), shape.signs(column))
+        value = tidy(shape.add_cell(name, column), shape.hazards(column))
         shape.cells[name] = f"coalesce(nullif({value}, ''), '(blank)')"
 
 
-def listing_shape(table: Table) -> Shape:
+def listing_shape(table: Cells) -> Shape:
     shape = Shape("inspected", table, {"kept": "TRUE"})
     shape.add_key("id", Column(column="id"), "id")
     return shape
 
 
-def input_shape(config: Config, role: str, source: Input, table: Table) -> Shape:
+def input_shape(config: Config, role: str, source: Input, table: Cells) -> Shape:
     shape = Shape(role, table, {"kept": _where(source, table)})
     _add_id(shape, id_columns(source), "/" if config.inspected else ID_JOINT)
     if column := class_column(source):
@@ -198,7 +198,7 @@ def _refuse_second_header(shape: Shape, source: Input, classes: Column) -> None:
         shape.add_check("the header again", classes, again, fix)
 
 
-def _where(source: Input, table: Table) -> str:
+def _where(source: Input, table: Cells) -> str:
     tests = ["TRUE"]
     for name, values in source.where.items():
         cell = "file" if name == FILE_COLUMN else table.column(name)
@@ -206,7 +206,7 @@ def _where(source: Input, table: Table) -> str:
         whole = [spelling(value) for value in values if spelling(value).lstrip("-").isdigit()]
         accepted = [*map(trimmed, values), *whole, *(f"{value}.0" for value in whole)]
         lowered = ", ".join(f"lower({sql.text(value)})" for value in accepted)
-        tests.append(f"lower(coalesce({tidy(cell, ANY_SIGNS)}, '')) IN ({lowered or 'NULL'})")
+        tests.append(f"lower(coalesce({tidy(cell, ANY_HAZARD)}, '')) IN ({lowered or 'NULL'})")
     return f"coalesce({' AND '.join(tests)}, FALSE)"
 
 

@@ -5,29 +5,30 @@ from pathlib import Path
 
 from ..engine import sql
 
-Signs = frozenset[str]
+# The characters in a file that call for cleaning.
+Hazards = frozenset[str]
 NOT_ASCII = "not ASCII"
 _SEARCHED = ' \t\\"\0'
-ANY_SIGNS: Signs = frozenset([*_SEARCHED, "\n", NOT_ASCII])
+ANY_HAZARD: Hazards = frozenset([*_SEARCHED, "\n", NOT_ASCII])
 _SPACES = {" ": " ", "\t": "\t", "\n": "\r\n", NOT_ASCII: "\xa0\u3000\ufeff\u200b"}
 # Latin letters and Chinese characters are in NFC already, and asking is 4 times quicker than doing.
 _MAY_CHANGE = sql.text("[^ -\u02ff\u4e00-\u9fff]")
 
 
-def signs_in(path: Path) -> Signs:
+def hazards_in(path: Path) -> Hazards:
     """A search of the bytes costs a tenth of what cleaning every cell would."""
     found: set[str] = set()
     with path.open("rb", buffering=0) as file:
         for piece in iter(partial(file.read, 2**20), b""):
-            found |= {sign for sign in set(_SEARCHED) - found if ord(sign) in piece}
+            found |= {hazard for hazard in set(_SEARCHED) - found if ord(hazard) in piece}
             if NOT_ASCII not in found and not piece.isascii():
                 found.add(NOT_ASCII)
     return frozenset(found)
 
 
-def tidy(cell: str, signs: Signs) -> str:
+def tidy(cell: str, hazards: Hazards) -> str:
     """Trimmed, and in Unicode NFC."""
-    spaces = "".join(spaces for sign, spaces in _SPACES.items() if sign in signs)
+    spaces = "".join(spaces for hazard, spaces in _SPACES.items() if hazard in hazards)
     value = cell
     if spaces:
         ends = (
@@ -38,16 +39,16 @@ def tidy(cell: str, signs: Signs) -> str:
         value = (
             f"CASE WHEN {sql.any_of(ends)} THEN trim({cell}, {sql.text(spaces)}) ELSE {cell} END"
         )
-    if NOT_ASCII not in signs:
+    if NOT_ASCII not in hazards:
         return value
     plain = f"NOT regexp_matches({cell}, {_MAY_CHANGE})"
     unchanged = f"CASE WHEN is_ascii({cell}) THEN TRUE ELSE {plain} END"
     return f"CASE WHEN {unchanged} THEN {value} ELSE nfc_normalize({value}) END"
 
 
-def as_id(cell: str, signs: Signs) -> str:
-    value = tidy(cell, signs)
-    return f"replace({value}, chr(92), '/')" if "\\" in signs else value
+def as_id(cell: str, hazards: Hazards) -> str:
+    value = tidy(cell, hazards)
+    return f"replace({value}, chr(92), '/')" if "\\" in hazards else value
 
 
 def as_number(cell: str) -> str:

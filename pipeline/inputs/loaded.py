@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from ..common.errors import EXAMPLES, counted, fault, quoted
 from ..engine import Engine
-from ..errors import EXAMPLES, counted, fault, quoted
 from .canonical import ID_JOINT, Check, Shape
 from .renaming import Renaming
 from .survey import Survey

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, field, replace
 
-from .. import steps
+from ..common import steps
+from ..common.errors import KillgateError, Problems, fault, listed, quoted
+from ..common.names import fold, frame_name
 from ..config import Config
 from ..config.inputs import BOX_FORMATS
 from ..engine import Engine, UnreadableRows, sql
-from ..errors import KillgateError, Problems, fault, listed, quoted
-from ..names import fold, frame_name
-from . import header, readers
+from . import formats
 from .boxes import Detections
 from .canonical import (
     Shape,
@@ -20,10 +20,11 @@ from .canonical import (
     listing_shape,
 )
 from .loaded import Loaded
+from .readers import header
 from .renaming import renaming
 from .sources import Frames, Source, find_sources
 from .survey import survey
-from .table import Table
+from .table import Cells
 
 
 @dataclass
@@ -48,7 +49,7 @@ def load(engine: Engine, config: Config, frames: Frames) -> Inputs:
                 engine, config, inputs.detections.images.table, inputs
             )
         elif config.inspected:
-            listing = readers.read_inspected(engine, config)
+            listing = formats.read_inspected(engine, config)
             inputs.roles["inspected"] = _load_listing(engine, config, listing, inputs)
     if problems:
         problems += [
@@ -79,7 +80,7 @@ def _load_roles(
     boxes = inputs.detections
     annotations = boxes if source.format in BOX_FORMATS else None
     table = (
-        annotations.read(source.request) if annotations else readers.read(engine, source, frames)
+        annotations.read(source.request) if annotations else formats.read(engine, source, frames)
     )
     if source.ids_optional and not table.has("id"):
         table = _with_row_numbers(engine, table)
@@ -101,7 +102,7 @@ def _load_roles(
     return loaded
 
 
-def _load_listing(engine: Engine, config: Config, table: Table, inputs: Inputs) -> Loaded:
+def _load_listing(engine: Engine, config: Config, table: Cells, inputs: Inputs) -> Loaded:
     # A slice or a unit that is cut from the id can be cut from this list too.
     plain_ids = [c.column for c in id_columns(config.labels)[:1] if not c.pattern]
     aliases = dict.fromkeys(map(fold, plain_ids), table.column("id"))
@@ -141,7 +142,7 @@ def _check_attributes_were_found(config: Config, inputs: Inputs) -> None:
     problems.stop_if_any()
 
 
-def _with_row_numbers(engine: Engine, table: Table) -> Table:
+def _with_row_numbers(engine: Engine, table: Cells) -> Cells:
     number = "row_number() OVER (PARTITION BY file ORDER BY position)"
     engine.table(
         "rows_as_samples",

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ..common.errors import KillgateError
+from ..common.names import fold, trimmed
 from ..config import Input, document
-from ..errors import KillgateError
-from ..names import fold, trimmed
-from .text import open_text
+from .readers.text import open_text
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,12 @@ from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from .. import files
+from ..common.errors import KillgateError, fault, quoted
+from ..common.names import fold, frame_name
 from ..config import FILE_COLUMN, Config, Input, Predictions
-from ..errors import KillgateError, fault, quoted
-from ..names import fold, frame_name
-from . import excel
+from . import files
 from .canonical import attributes, class_column, columns_by_key
+from .readers import excel
 from .table import Request
 
 if TYPE_CHECKING:

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from .. import limits
+from ..common import limits
+from ..common.errors import KillgateError, fault, listed
+from ..common.names import fold
 from ..config import Config
 from ..engine import Engine, sql
-from ..errors import KillgateError, fault, listed
-from ..names import fold
 from .canonical import Shape
 
 # Enough rows to show that a column holds ids, and few enough to read at once.

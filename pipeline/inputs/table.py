@@ -6,11 +6,11 @@ from itertools import islice
 from pathlib import Path
 from typing import Self
 
+from ..common.errors import KillgateError, fault, listed, quoted
+from ..common.names import fold
 from ..config import Input
 from ..engine import DuckDB
-from ..errors import KillgateError, fault, listed, quoted
-from ..names import fold
-from .cleaning import ANY_SIGNS, Signs
+from .cleaning import ANY_HAZARD, Hazards
 
 Places = Callable[[str, list[int]], dict[int, str]]
 
@@ -29,12 +29,12 @@ def on_lines(places: dict[int, str], line_numbers: Iterable[int]) -> dict[int, s
 
 
 @dataclass(frozen=True)
-class Table:
+class Cells:
     """`sql` selects `file` and a text column for each name in `columns`: the wanted part of
     the `header`.
 
     `numbered` adds `position`, which may be slow: it is run only to show where a fault is.
-    `places` words a file's positions for people. `signs` are what its cells may hold, and
+    `places` words a file's positions for people. `hazards` are what its cells may hold, and
     `numeric` the columns that a box format gives as doubles.
     """
 
@@ -44,7 +44,7 @@ class Table:
     numbered: str
     places: Places = rows
     multiline_records: int = 0
-    signs: Signs = ANY_SIGNS
+    hazards: Hazards = ANY_HAZARD
     numeric: frozenset[str] = frozenset()
 
     def has(self, name: str) -> bool:
@@ -113,9 +113,9 @@ def staged(
     names: Iterable[str],
     cells: Iterable[Sequence[object]],
     places: Places,
-) -> Table:
+) -> Cells:
     """A table of rows from Python, each the file, the position and then the cells."""
     columns = column_names(names)
     types = {"file": "VARCHAR", "position": "BIGINT"} | dict.fromkeys(columns.values(), "VARCHAR")
     query = f"SELECT * FROM {engine.stage(types, cells)}"
-    return Table(header, columns, query, query, places)
+    return Cells(header, columns, query, query, places)

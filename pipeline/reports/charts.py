@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..results import Results
 from ..tally.model import CurvePoint, Scores
+from .content.parts import KILLS
+from .evaluation import Evaluation
 from .numbers import exact, share, short_percent
-from .story.parts import KILLS
 
 # The plot's edges, in the 480 by 280 frame of templates/scores.html.
 _LEFT, _RIGHT, _TOP, _BOTTOM = 62, 462, 14, 254
@@ -64,7 +64,7 @@ class Charts:
     sign: str
 
 
-def charts(results: Results) -> Charts | None:
+def charts(results: Evaluation) -> Charts | None:
     scores, model = results.tally.scores, results.config.predictions
     good, defective = results["good"], results["defective"]
     if not scores:
@@ -150,7 +150,7 @@ def _round_scores(scores: Scores) -> list[float]:
     return [step * n for n in range(math.ceil(low / step), math.floor(high / step) + 1)]
 
 
-def _tradeoff(results: Results, stops: list[Stop], across: Scale, up: Scale) -> Tradeoff:
+def _tradeoff(results: Evaluation, stops: list[Stop], across: Scale, up: Scale) -> Tradeoff:
     run, scales = results.document, {"overkill_rate": across, "miss_kill_rate": up}
     limits = {}
     for rate, (count, total) in KILLS.items():

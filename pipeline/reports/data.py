@@ -9,16 +9,16 @@ from xml.etree import ElementTree
 
 from pydantic_core import to_json
 
+from ..common.names import printable
 from ..gates.verdict import blocks
-from ..names import printable
-from ..results import Results
 from . import gate_text
+from .evaluation import Evaluation
 
 _COUNTS = ("samples", "good", "defective", "overkilled", "missed", "mistyped", "reviewed")
 _RATES = ("overkill_rate", "miss_kill_rate", "review_rate", "accuracy", "defect_f1", "macro_f1")
 
 
-def results_json(results: Results) -> Iterator[bytes]:
+def results_json(results: Evaluation) -> Iterator[bytes]:
     """A line for each top-level key: indenting 5,000 lots' matrices would triple the file."""
     for index, (key, value) in enumerate(results.document.items()):
         yield b'%s\n  "%s": ' % (b"," if index else b"{", key.encode())
@@ -26,7 +26,7 @@ def results_json(results: Results) -> Iterator[bytes]:
     yield b"\n}\n"
 
 
-def metrics_json(results: Results) -> Iterator[bytes]:
+def metrics_json(results: Evaluation) -> Iterator[bytes]:
     metrics: dict[str, Any] = {key: results[key] for key in ("verdict", *_COUNTS, *_RATES)}
     # DVC shows five decimals, so a small rate would read as 0.
     for kill in ("overkill", "miss_kill"):
@@ -41,7 +41,7 @@ def metrics_json(results: Results) -> Iterator[bytes]:
     yield to_json(metrics, indent=2) + b"\n"
 
 
-def mistakes_csv(results: Results) -> Iterator[str | Path]:
+def mistakes_csv(results: Evaluation) -> Iterator[str | Path]:
     # Without the byte-order mark, Excel reads Chinese names in the local code page.
     header = io.StringIO()
     csv.writer(header, lineterminator="\n").writerow(results.tally.mistakes.header)
@@ -50,7 +50,7 @@ def mistakes_csv(results: Results) -> Iterator[str | Path]:
         yield results.tally.mistakes.file
 
 
-def junit_xml(results: Results) -> Iterator[bytes]:
+def junit_xml(results: Evaluation) -> Iterator[bytes]:
     suite = ElementTree.Element("testsuite", name="killgate")
     for gate in results["gates"]:
         name = printable(f"{gate_text.name(gate)} {gate_text.limit(gate)}")

@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..results import Results
 from ..tally.model import Mistake
-from .story import Story, mistakes
-from .story.parts import Table
-from .story.words import Said
+from .content import Story, mistakes
+from .content.parts import Table
+from .evaluation import Evaluation
+from .words import Said
 
 if TYPE_CHECKING:
-    from .thumbnails import View
+    from .pictures.thumbnails import View
 
 _MOST_PICTURES = 120
 _MOST_LISTED = 400
@@ -38,7 +38,7 @@ class Gallery:
     has_boxes: bool
 
 
-def gallery(story: Story, results: Results) -> Gallery:
+def gallery(story: Story, results: Evaluation) -> Gallery:
     say, found, folder = story.say, results.tally.mistakes, results.config.pictures
     matrix = next(matrix for matrix in story.matrices if matrix.has_samples)
     listed, _ = mistakes.choose(found.shown, _MOST_LISTED)
@@ -53,7 +53,7 @@ def gallery(story: Story, results: Results) -> Gallery:
 
     cards = []
     if folder and pictured:
-        from .thumbnails import thumbnails
+        from .pictures.thumbnails import thumbnails
 
         cards = list(map(card, pictured, thumbnails(folder, pictured)))
     notes = [say("mistakes.pictured", count=len(cards))] if cards and rest else []

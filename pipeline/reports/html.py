@@ -5,10 +5,10 @@ import hashlib
 
 from markupsafe import Markup
 
-from ..results import Results
 from .charts import charts
+from .content import tell
+from .evaluation import Evaluation
 from .gallery import gallery
-from .story import tell
 from .templating import html_templates, resource
 
 _STYLES = ("page.css", "front.css", "details.css", "print.css")
@@ -20,7 +20,7 @@ def warm_up() -> None:
         html_templates().get_template(name)
 
 
-def render_html(results: Results) -> str:
+def render_html(results: Evaluation) -> str:
     story = tell(results)
     style, script = "".join(map(resource, _STYLES)), resource("report.js")
     policy = (

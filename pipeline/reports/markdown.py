@@ -1,8 +1,8 @@
 """`report.md`: the same story, cut to fit a pull-request comment."""
 
-from ..results import Results
-from .story import mistakes, tell
-from .story.matrix import MARKS
+from .content import mistakes, tell
+from .content.matrix import MARKS
+from .evaluation import Evaluation
 from .templating import markdown_templates
 
 _MOST_CHARACTERS = 59_000
@@ -16,7 +16,7 @@ def warm_up() -> None:
     markdown_templates().get_template("report.md")
 
 
-def render_markdown(results: Results) -> str:
+def render_markdown(results: Evaluation) -> str:
     story, found = tell(results), results.tally.mistakes
     new, new_total = mistakes.newly_missed(results)
     chosen, _ = mistakes.choose(found.shown, _MOST_MISTAKES)

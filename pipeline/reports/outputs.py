@@ -2,16 +2,16 @@
 
 from pathlib import Path
 
-from .. import storage
-from ..errors import explained_os_errors
-from ..results import Results
-from ..storage import Output
+from ..common.errors import explained_os_errors
+from ..release import storage
+from ..release.storage import Output
 from . import data, plots
+from .evaluation import Evaluation
 from .html import render_html
 from .markdown import render_markdown
 
 
-def write_outputs(results: Results, folder: Path) -> None:
+def write_outputs(results: Evaluation, folder: Path) -> None:
     with explained_os_errors():
         storage.withdraw_approval(folder)
     outputs = {

@@ -6,8 +6,8 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from ..results import Results
 from ..tally.model import Scores
+from .evaluation import Evaluation
 
 TRADEOFF_MARK = r'"overkill_rate":.*"miss_kill_rate"|^\[\s*\]'
 
@@ -16,7 +16,7 @@ def _records(records: list[dict[str, Any]]) -> Iterator[bytes]:
     yield b"[\n" + b",\n".join(map(to_json, records)) + b"\n]\n"
 
 
-def confusion(results: Results) -> Iterator[bytes]:
+def confusion(results: Evaluation) -> Iterator[bytes]:
     """Past 30 classes, the empty cells are left out."""
     matrix = results["matrix"]
     small = len(matrix["rows"]) <= 30
@@ -34,11 +34,11 @@ def confusion(results: Results) -> Iterator[bytes]:
     )
 
 
-def confusion_template(_: Results) -> Iterator[bytes]:
+def confusion_template(_: Evaluation) -> Iterator[bytes]:
     yield (files("killgate.templates") / "confusion.vega.json").read_bytes()
 
 
-def kill_rates(results: Results) -> Iterator[bytes]:
+def kill_rates(results: Evaluation) -> Iterator[bytes]:
     """A good class's overkill, and a defect's miss-kill."""
     return _records(
         [

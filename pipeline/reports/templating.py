@@ -8,7 +8,7 @@ from importlib.resources import files
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from .story.words import Said, tidy
+from .words import Said, tidy
 
 # GitHub finds mentions, references, links and emoji after it has undone every escape. Only a
 # code span hides them.

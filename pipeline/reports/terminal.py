@@ -10,14 +10,14 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from ..errors import counted
+from ..common.errors import counted
+from ..common.names import printable
 from ..gates.verdict import urgency
-from ..names import printable
 from . import gate_text
 from .numbers import figure_text, percent, share
 
 if TYPE_CHECKING:
-    from ..results import Results
+    from .evaluation import Evaluation
 
 Document = Mapping[str, Any]
 _COLOURS = {
@@ -67,7 +67,7 @@ def show_summary(console: Console, results: Document) -> None:
     show_verdict(console, results)
 
 
-def summary_text(results: "Results") -> str:
+def summary_text(results: "Evaluation") -> str:
     text = io.StringIO()
     show_summary(
         Console(file=text, width=100, color_system=None, force_jupyter=False), results.document

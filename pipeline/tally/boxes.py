@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from ..config import Config
 from ..engine import DuckDB, sql
-from ..inputs import Inputs
 from ..inputs.canonical import CORNERS, attributes
+from ..inputs.loading import Inputs
 from .classes import BORDERLINE, REJECT, Axes
 from .coding import Coding
 from .decision import decision

@@ -8,10 +8,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from .. import limits
+from ..common import limits
+from ..common.errors import KillgateError, choices, quoted
+from ..common.names import fold, spelling
 from ..config.model import ClassLists
-from ..errors import KillgateError, choices, quoted
-from ..names import fold, spelling
 
 REJECT = limits.CLASSES  # the defects are 0 and up
 REVIEW = REJECT + 1

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
 
+from ..common.errors import fault, listed
+from ..common.names import fold, trimmed
 from ..config import Config
 from ..engine import Engine, sql
-from ..errors import fault, listed
-from ..inputs import Inputs, Loaded
-from ..names import fold, trimmed
+from ..inputs.loaded import Loaded
+from ..inputs.loading import Inputs
 from .classes import BORDERLINE, Classes, find_classes
 from .decision import COLUMNS
 

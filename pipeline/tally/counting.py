@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import Any
 
-from .. import limits, steps
+from ..common import limits, steps
+from ..common.errors import KillgateError
 from ..config import Config
 from ..engine import Engine
-from ..errors import KillgateError
-from ..inputs import Inputs
+from ..inputs.loading import Inputs
 from ..inputs.survey import limit_slice
 from . import rollup, scores
 from .boxes import match_boxes, with_boxes

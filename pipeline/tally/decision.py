@@ -1,8 +1,8 @@
 """What a model decided for a row: SQL from its class, its score and the thresholds to a code."""
 
+from ..common.names import fold
 from ..config import Config, Predictions, Threshold
 from ..engine import sql
-from ..names import fold
 from .classes import BORDERLINE, GOOD, REJECT, REVIEW, Classes
 
 NO_THRESHOLD = -1

@@ -5,11 +5,11 @@ An id with several rows in two inputs gets every pairing of them, which the roll
 
 from collections import Counter
 
+from ..common.errors import KillgateError
 from ..config import Config
 from ..engine import Engine, sql
-from ..errors import KillgateError
-from ..inputs import Inputs
 from ..inputs.canonical import attributes
+from ..inputs.loading import Inputs
 from . import matching
 from .classes import BORDERLINE, GOOD, REJECT
 from .coding import Coding

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 
+from ..common.errors import KillgateError
 from ..config import Config
 from ..engine import Engine, sql
-from ..errors import KillgateError
-from ..ids import STEM, matching_pattern
-from ..inputs import Inputs, Loaded
 from ..inputs.canonical import Check
+from ..inputs.id_patterns import STEM, matching_pattern
+from ..inputs.loaded import Loaded
+from ..inputs.loading import Inputs
 
 _MISSING_CHOICES = {
     "labels": "to ignore (to leave such samples out) or to good (if the file lists only defects)",

@@ -4,15 +4,15 @@ from pathlib import Path
 
 from ..config import Config
 from ..engine import Engine, sql
-from ..inputs import Inputs
 from ..inputs.canonical import ID_JOINT, attributes
+from ..inputs.loading import Inputs
 from .classes import REJECT, Axes
-from .model import Kind, Mistake, Mistakes
+from .model import Mistake, MistakeKind, Mistakes
 from .rollup import View, missed, overkilled, worst
 
 SHOWN_OF_EACH_KIND = 150
 # By the table's column `kind`, which is also their order. A new miss is 0.
-_KINDS: dict[int, Kind] = {
+_KINDS: dict[int, MistakeKind] = {
     0: "missed",
     1: "missed",
     2: "missed_box",
@@ -28,7 +28,7 @@ def find_mistakes(
     scored = inputs.roles["predictions"].shape.has("score")
     engine.table("mistakes", _query(config, axes["predictions"], scored))
     header = _export(engine, config, axes, scored, file)
-    totals: dict[Kind, int] = {}
+    totals: dict[MistakeKind, int] = {}
     for kind, count in engine.rows("SELECT kind, count(*) FROM mistakes GROUP BY 1 ORDER BY 1"):
         totals[_KINDS[kind]] = totals.get(_KINDS[kind], 0) + count
     return Mistakes(header, file, totals, _shown(engine, config, axes["predictions"]))

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from .classes import Axes
 
-Kind = Literal["missed", "overkilled", "mistyped", "missed_box"]
+MistakeKind = Literal["missed", "overkilled", "mistyped", "missed_box"]
 BoxRole = Literal["labels", "predictions"]
 
 
@@ -72,7 +72,7 @@ class Mistake:
     """`row` and `column` are its cell in the matrix of samples."""
 
     id: str
-    kind: Kind
+    kind: MistakeKind
     row: int
     column: int
     label: str
@@ -92,7 +92,7 @@ class Mistakes:
 
     header: list[str]
     file: Path | None = None
-    totals: dict[Kind, int] = field(default_factory=dict)
+    totals: dict[MistakeKind, int] = field(default_factory=dict)
     shown: list[Mistake] = field(default_factory=list)
 
 

@@ -3,10 +3,10 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 
+from ..common.errors import KillgateError
 from ..config import Config
 from ..engine import Engine
-from ..errors import KillgateError
-from ..inputs import Inputs
+from ..inputs.loading import Inputs
 from .classes import BORDERLINE, REJECT, Axes, Classes
 from .decision import COLUMNS
 from .model import Counts, Pairs

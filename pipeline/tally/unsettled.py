@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from ..common.errors import KillgateError, counted, fault, listed
+from ..common.names import fold
 from ..config import Config
 from ..engine import Engine, sql
-from ..errors import KillgateError, counted, fault, listed
-from ..inputs import Inputs
-from ..names import fold
+from ..inputs.loading import Inputs
 from .classes import BORDERLINE
 from .coding import Coding
 from .decision import COLUMNS, NO_THRESHOLD, by_class

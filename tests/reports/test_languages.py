@@ -9,7 +9,7 @@ import pytest
 
 from killgate.config.model import Language
 from killgate.figures.figure import Figure, Members
-from killgate.reports.story.words import catalogue
+from killgate.reports.words import catalogue
 
 from .runs import UNITS, example, random_run
 

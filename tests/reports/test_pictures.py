@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from killgate.reports.content import tell
 from killgate.reports.gallery import gallery
 from killgate.reports.html import render_html
-from killgate.reports.story import tell
 
 from .runs import encoded, from_columns
 

@@ -7,9 +7,9 @@ import pytest
 
 import killgate
 from killgate.reports import numbers
+from killgate.reports.content import tell
 from killgate.reports.html import render_html
 from killgate.reports.markdown import render_markdown
-from killgate.reports.story import tell
 
 from ..support import ROOT
 from .runs import UNITS, example, from_columns, random_run

@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
-from ...errors import KillgateError
-from ..json_rows import parse_json
+from ...common.errors import KillgateError
+from ..readers.json_rows import parse_json
 
 Size = tuple[float, float]
 Corners = tuple[float, float, float, float]
 
 
-class Box(NamedTuple):
+class Mark(NamedTuple):
     position: int
     name: str
     corners: Corners
@@ -21,7 +21,7 @@ class Box(NamedTuple):
 
 
 class Annotation(NamedTuple):
-    boxes: list[Box]
+    boxes: list[Mark]
     size: Size | None = None
 
 
@@ -36,7 +36,7 @@ def parse_yolo(text: str, path: Path, is_prediction: bool) -> Annotation:
     return Annotation(boxes)
 
 
-def _yolo_box(number: int, fields: list[str], is_prediction: bool) -> Box:
+def _yolo_box(number: int, fields: list[str], is_prediction: bool) -> Mark:
     name, *rest = fields
     # Coordinates come in pairs, so an odd one out is the score.
     score = rest.pop() if is_prediction and len(rest) % 2 else None
@@ -49,9 +49,9 @@ def _yolo_box(number: int, fields: list[str], is_prediction: bool) -> Box:
     if min(values) < -0.01 or max(values) > 1.01:
         raise ValueError("YOLO coordinates are shares of the image's size, from 0 to 1, not pixels")
     if len(values) > 4:
-        return Box(number, name, _around(values[::2], values[1::2]), score)
+        return Mark(number, name, _around(values[::2], values[1::2]), score)
     x, y, width, height = values
-    return Box(number, name, (x - width / 2, y - height / 2, x + width / 2, y + height / 2), score)
+    return Mark(number, name, (x - width / 2, y - height / 2, x + width / 2, y + height / 2), score)
 
 
 def parse_voc(text: str, path: Path, _is_prediction: bool) -> Annotation:
@@ -74,7 +74,7 @@ def parse_voc(text: str, path: Path, _is_prediction: bool) -> Annotation:
                 f"{path.as_posix()}, object {number}: in <bndbox>, {error}."
             ) from None
         score = item.findtext("{*}score") or item.findtext("{*}confidence")
-        boxes.append(Box(number, item.findtext("{*}name", ""), _around([x1, x2], [y1, y2]), score))
+        boxes.append(Mark(number, item.findtext("{*}name", ""), _around([x1, x2], [y1, y2]), score))
     return Annotation(
         boxes, size_of(*(root.findtext(f"{{*}}size/{{*}}{s}") for s in ("width", "height")))
     )
@@ -88,7 +88,7 @@ def parse_labelme(text: str, path: Path, _is_prediction: bool) -> Annotation:
     for number, shape in enumerate(content["shapes"], 1):
         try:
             name = "" if shape["label"] is None else str(shape["label"])
-            boxes.append(Box(number, name, _shape_corners(shape), shape.get("score")))
+            boxes.append(Mark(number, name, _shape_corners(shape), shape.get("score")))
         except (KeyError, TypeError, ValueError):
             raise KillgateError(
                 f"{path.as_posix()}, shape {number} needs a label, and points as pairs of numbers."

@@ -3,14 +3,14 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ...common.errors import EXAMPLES, KillgateError, Problems, counted, fault, listed
 from ...config import Input
 from ...engine import DuckDB, UnreadableRows, sql
 from ...engine.duck import paths
-from ...errors import EXAMPLES, KillgateError, Problems, counted, fault, listed
 from ..canonical import Check
-from ..json_rows import as_digits, check_list_is_closed, parse_json
+from ..readers.json_rows import as_digits, check_list_is_closed, parse_json
+from ..readers.text import copy_as_utf8, open_text
 from ..renaming import renaming
-from ..text import copy_as_utf8, open_text
 from .annotation import Size, size_of
 
 _BOX = "image_id VARCHAR, file_name VARCHAR, category_id VARCHAR, bbox DOUBLE[], score VARCHAR"

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from ... import files
+from ...common.errors import EXAMPLES, KillgateError, Problems
 from ...config import Column, Config, Input, Predictions
 from ...config.inputs import BOX_FORMATS
 from ...engine import DuckDB, Engine, sql
-from ...errors import EXAMPLES, KillgateError, Problems
-from .. import folder, table
+from .. import files, table
 from ..canonical import CORNERS, Shape
-from ..table import Request, Table
-from ..text import open_text
+from ..readers import folder
+from ..readers.text import open_text
+from ..table import Cells, Request
 from . import coco
 from .annotation import PARSERS, POSITION_NOUNS
 from .images import Images, stem
@@ -69,7 +69,7 @@ class Detections:
         by_stem = not by_id or len(set(map(stem, names))) == len(names)
         return Images(self.engine, listing, names, by_stem)
 
-    def read(self, request: Request) -> Table:
+    def read(self, request: Request) -> Cells:
         mentions: dict[str, str] = {}
         if request.source.format == "coco":
             query = self._coco_query(request, mentions)
@@ -93,7 +93,7 @@ class Detections:
             )
         names = BOX_COLUMNS if scores or not boxes else BOX_COLUMNS[:-1]
         places = table.counted_as(POSITION_NOUNS[str(request.source.format)])
-        return Table(["id"], table.column_names(names), query, query, places, numeric=_CORNERS)
+        return Cells(["id"], table.column_names(names), query, query, places, numeric=_CORNERS)
 
     def _coco_query(self, request: Request, mentions: dict[str, str]) -> str:
         own, labels = self._coco[request.role], self._coco.get("labels", [])
@@ -129,7 +129,7 @@ class Detections:
             problems[EXAMPLES:] = [f"{request.role}: {more:,} more files have faults."]
         problems.stop_if_any()
 
-    def as_table(self, source: Input, read: Table) -> Input:
+    def as_table(self, source: Input, read: Cells) -> Input:
         """The config that a table with these boxes would have."""
         if source.format not in BOX_FORMATS:
             return source

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
+from ...common.errors import KillgateError, counted, fault
+from ...common.names import trimmed
 from ...engine import DuckDB, sql
-from ...errors import KillgateError, counted, fault
-from ...files import IMAGE_EXTENSIONS, inside
-from ...names import trimmed
-from ..table import Table
+from ..files import IMAGE_EXTENSIONS, inside
+from ..table import Cells
 from .annotation import Size
 
 # Only known extensions, so that part.v2 is not taken for part.
@@ -33,7 +33,7 @@ class Images:
     """`by_stem` is false where COCO's ids match everything, so a.jpg and a.png may both be there."""
 
     engine: DuckDB
-    table: Table
+    table: Cells
     names: list[str]
     by_stem: bool
     sizes: dict[str, Size] = field(default_factory=dict)

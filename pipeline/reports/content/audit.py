@@ -1,0 +1,93 @@
+"""What was read, what the config let through, and what the terms mean."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from ...config import Predictions, Threshold
+from ..evaluation import Evaluation
+from ..numbers import exact
+from ..words import Said, Text, Words
+from .parts import Cell, Section, Table, cells, count_cell
+
+_MOST_ROWS = 200
+_TERMS = (
+    *("miss_kill_rate", "overkill_rate", "mistyped", "reviewed", "accuracy", "f1", "kappa"),
+    *("auroc", "interval", "bound", "inconclusive", "lucky_catches", "nothing"),
+)
+
+
+def flattened(node: Any, key: str = "") -> list[tuple[str, str]]:
+    """Metadata of any depth, by dotted keys."""
+    if isinstance(node, dict):
+        prefix = f"{key}." if key else ""
+        return [pair for name, child in node.items() for pair in flattened(child, prefix + name)]
+    if isinstance(node, list) and any(isinstance(child, dict | list) for child in node):
+        return flattened({str(place): child for place, child in enumerate(node, 1)}, key)
+    values = node if isinstance(node, list) else [node]
+    return [(key, ", ".join("" if value is None else str(value) for value in values))]
+
+
+def decision(say: Words, model: Predictions, most: int) -> Said:
+    """How a score becomes a verdict, with at most so many of its thresholds."""
+
+    def rule(key: str, threshold: Threshold) -> Said:
+        sign = "≥" if model.sign > 0 else "≤"
+        if not threshold.by:
+            return say(key, sign=sign, value=exact(threshold.values[""]))
+        each = [f"{exact(value)} ({member})" for member, value in threshold.values.items()]
+        by = say("threshold.by", by=threshold.by, listed=say.some(each, most))
+        return say(key, sign=sign, value=by)
+
+    if not model.threshold:
+        return say("threshold.none")
+    band = rule("threshold.review", model.review_threshold) if model.review_threshold else ""
+    return say.join([rule("threshold.reject", model.threshold), band])
+
+
+def let_through(say: Words, results: Evaluation) -> Iterator[tuple[Text, int]]:
+    counted = results["audit"]
+    for role, source in results.config.inputs.items():
+        key = f"missing_{role}"
+        treated = say(f"audit.missing_{source.missing}")
+        yield say("bracketed", text=say.figure(key), detail=treated), counted[key]
+    yield say.figure("borderline"), counted["borderline"]
+    for key in ("left_out_by_where", "multiline_records"):
+        for role, count in counted[key].items():
+            if count:
+                yield say("bracketed", text=say.figure(key), detail=say.figure(role)), count
+
+
+def audit(say: Words, results: Evaluation) -> Section:
+    counted, made_from = results["audit"], results.fingerprint
+    roles = [role for role in (*results.config.inputs, "inspected") if role in counted]
+    counts = [(say("audit.rows", role=say.figure(role)), counted[role]) for role in roles]
+    rows = [[Cell(label), count_cell(n)] for label, n in (*counts, *let_through(say, results))]
+    spellings = [(name, ", ".join(others)) for name, others in counted["merged_spellings"].items()]
+    made = [(say("front.config"), made_from["config"]), *made_from["files"].items()]
+    tables = [
+        Table(cells(say("audit.what"), say("count")), rows),
+        _pairs(say.figure("overrides"), say("value"), list(counted["overrides"].items())),
+        _pairs(say.figure("merged_spellings"), say("audit.spellings"), spellings),
+        _pairs(say("threshold"), say("value"), list(_thresholds(results))),
+        _pairs(say("audit.metadata"), say("value"), flattened(results.config.metadata)),
+        _pairs(say("front.input"), "SHA-256", [*made, *made_from["images"].items()]),
+    ]
+    return Section("audit", [table for table in tables if table.rows])
+
+
+def _thresholds(results: Evaluation) -> Iterator[tuple[str, str]]:
+    for role, model in results.config.models.items():
+        both = {"threshold": model.threshold, "review_threshold": model.review_threshold}
+        for key, threshold in both.items():
+            for member, value in threshold.values.items() if threshold else ():
+                yield f"{role}.{key}{f' ({member})' if member else ''}", exact(value)
+
+
+def _pairs(first: Text, second: Text, pairs: Sequence[tuple[Text, Text]]) -> Table:
+    rows = [cells(*pair) for pair in pairs[:_MOST_ROWS]]
+    return Table(cells(first, second), rows, total=len(pairs), brief=_MOST_ROWS, labels=2)
+
+
+def terms(say: Words) -> Section:
+    rows = [cells(say(f"figure.{key}"), say(f"term.{key}")) for key in _TERMS]
+    return Section("terms", [Table(cells(say("term"), say("term.meaning")), rows, labels=2)])

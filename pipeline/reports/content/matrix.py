@@ -1,0 +1,172 @@
+"""A confusion matrix that stays readable: past a size, the quietest classes are pooled."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..evaluation import Evaluation
+from ..numbers import percent
+from ..words import Said, Text, Words
+from .parts import Document
+
+_MOST_UNFOLDED = 20
+_KEPT_WHEN_FOLDED = 14
+_KINDS = {
+    ("good", "defect"): "overkilled",
+    ("defect", "good"): "missed",
+    ("defect", "defect"): "mistyped",
+    ("good", "good"): "swapped",
+}
+MARKS = {"missed": "▲", "overkilled": "●", "mistyped": "◆", "reviewed": "◐", "swapped": "○"}
+
+
+class Band(NamedTuple):
+    """A row or a column as it is shown: one of the matrix's own, or several pooled."""
+
+    name: Text
+    side: str
+    members: list[int]
+
+
+class Square(NamedTuple):
+    """`pooled` counts the mistyped, in a square that holds right answers too. `link` names the
+    square to the mistakes that fall in it.
+    """
+
+    number: str
+    share: str
+    kind: str
+    pooled: str
+    link: str
+
+
+class Line(NamedTuple):
+    band: Band
+    squares: list[Square]
+    total: str
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """`has_samples` is true of the one matrix whose squares the mistakes belong to."""
+
+    title: Said
+    columns: list[Band]
+    lines: list[Line]
+    totals: list[str]
+    legend: dict[str, Said]
+    folded: bool
+    has_samples: bool
+
+    def square_of(self, row: int, column: int) -> str:
+        down = next(i for i, line in enumerate(self.lines) if row in line.band.members)
+        across = next(i for i, band in enumerate(self.columns) if column in band.members)
+        return f"{down}-{across}"
+
+
+def matrices(say: Words, results: Evaluation) -> list[Matrix]:
+    run, axes = results.document, results.tally.whole.axes
+    good = len(axes.classes.good)
+    rows = ["good" if index < good else "defect" for index in range(len(axes.rows))]
+    columns = rows if axes.typed else [*rows[:good], "defect"]
+    columns = columns + ["review"] * axes.has_review
+    blocks = {"samples": run}
+    if "per_sample" in run:
+        blocks = {"units": run, "samples": run["per_sample"]}
+    found = [_matrix(say, of, b["matrix"], rows, columns, axes.typed) for of, b in blocks.items()]
+    if results.tally.boxes:
+        # The background plays the good class: a box lost to it is a miss.
+        counts = run["boxes"]["matrix"]
+        rows, columns = (["defect"] * (len(counts[k]) - 1) + ["good"] for k in ("rows", "columns"))
+        found.append(_matrix(say, "boxes", counts, rows, columns, results.tally.boxes.axes.typed))
+    return found
+
+
+def _matrix(
+    say: Words, of: str, matrix: Document, row_sides: list[str], sides: list[str], typed: bool
+) -> Matrix:
+    counts = np.array(matrix["counts"], dtype=np.int64)
+    kept = _kept(counts, row_sides, sides, typed)
+    rows = _bands(say, matrix["rows"], row_sides, kept)
+    columns = _bands(say, matrix["columns"], sides, kept)
+
+    linked = of == "samples"
+    lines = [
+        _line(counts, row, columns, typed, f"{place}" if linked else "")
+        for place, row in enumerate(rows)
+    ]
+    sums = counts.sum(axis=0)
+    totals = [f"{int(sums[band.members].sum()):,}" for band in columns] + [f"{int(sums.sum()):,}"]
+    seen = {square.kind for each in lines for square in each.squares} | {"missed", "overkilled"}
+    seen |= {"mistyped" for each in lines for square in each.squares if square.pooled}
+    legend = {kind: say(f"kind.{kind}") for kind in MARKS if kind in seen}
+    if of == "boxes":
+        legend |= {"missed": say("kind.missed_box"), "overkilled": say("kind.false_alarm")}
+    title = say(f"matrix.{of}")
+    return Matrix(title, columns, lines, totals, legend, kept is not None, linked)
+
+
+def _line(
+    counts: NDArray[np.int64], row: Band, columns: list[Band], typed: bool, place: str
+) -> Line:
+    sums = counts[row.members].sum(axis=0)
+    total, squares = int(sums.sum()), []
+    for across, column in enumerate(columns):
+        count = int(sums[column.members].sum())
+        kind = _kind(row, column, typed) if count else "empty"
+        mistyped = 0
+        if kind == "right" and typed and row.side == "defect":
+            mistyped = count - int(counts[row.members, row.members].sum())
+        is_mistake = mistyped or kind in {"missed", "overkilled", "mistyped"}
+        squares.append(
+            Square(
+                number=f"{count:,}",
+                share=percent(count / total) if total else "–",
+                kind=kind,
+                pooled=f"{MARKS['mistyped']} {mistyped:,}" if mistyped else "",
+                link=f"{place}-{across}" if place and is_mistake else "",
+            )
+        )
+    return Line(row, squares, f"{total:,}")
+
+
+def _kind(row: Band, column: Band, typed: bool) -> str:
+    if column.side == "review":
+        return "reviewed"
+    if row.side == column.side == "defect" and not typed:
+        return "right"
+    same = row.side == column.side and row.members == column.members
+    return "right" if same else _KINDS[row.side, column.side]
+
+
+def _kept(
+    counts: NDArray[np.int64], row_sides: list[str], sides: list[str], typed: bool
+) -> set[int] | None:
+    """The classes with the most kills, then the most confusion; None if all of them fit."""
+    size = len(row_sides)
+    if size <= _MOST_UNFOLDED:
+        return None
+    is_good = np.array(row_sides) == "good"
+    passed, rejected = (counts[:, np.array(sides) == s].sum(axis=1) for s in ("good", "defect"))
+    confused = counts.sum(axis=1)
+    if typed:
+        confused = confused + counts.sum(axis=0)[:size] - 2 * counts.diagonal()
+    missed, overkilled = np.where(is_good, 0, passed), np.where(is_good, rejected, 0)
+    # A few good classes are always kept: the other squares are read against them.
+    anchors = np.flatnonzero(is_good)[np.argsort(-overkilled[is_good], kind="stable")][:3]
+    order = np.lexsort((-confused, -overkilled, -missed))
+    return set(list(dict.fromkeys([*anchors.tolist(), *order.tolist()]))[:_KEPT_WHEN_FOLDED])
+
+
+def _bands(say: Words, names: list[str], sides: list[str], kept: set[int] | None) -> list[Band]:
+    bands = []
+    for side in dict.fromkeys(sides):
+        members = [index for index, own in enumerate(sides) if own == side]
+        rest = [index for index in members if kept is not None and index not in kept]
+        rest = rest if len(rest) > 1 else []
+        bands += [Band(names[i], side, [i]) for i in sorted({*members} - {*rest})]
+        if rest:
+            bands.append(Band(say(f"matrix.other_{side}", count=len(rest)), side, rest))
+    return bands

@@ -1,0 +1,102 @@
+"""The pieces that both reports are made of. They hold text, never markup."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeVar
+
+from ..numbers import NOTHING, interval, out_of, percent
+from ..words import Text
+
+Document = Mapping[str, Any]
+Item = TypeVar("Item")
+# Each kill rate's count, and what that is counted out of.
+KILLS = {"miss_kill_rate": ("missed", "defective"), "overkill_rate": ("overkilled", "good")}
+
+
+class Gauge(NamedTuple):
+    """Places across a small picture, from 0 to 100. From `start` to `end` breaks the limit."""
+
+    value: float
+    bound: float
+    limit: float
+    start: float
+    end: float
+
+
+class Cell(NamedTuple):
+    """`note` is small print. `mark` is a gate's status or a kind of mistake."""
+
+    text: Text
+    note: Text = ""
+    mark: str = ""
+    gauge: Gauge | None = None
+
+
+Row = Sequence[Cell]
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows come in order of importance, since a report may cut them short.
+
+    `total` counts the rows that there would be with no cap, and `brief` is how many of them a
+    pull-request comment needs. The first `labels` columns are text, and the rest numbers.
+    """
+
+    head: Row
+    rows: Sequence[Row]
+    title: Text = ""
+    total: int = 0
+    brief: int = 30
+    labels: int = 1
+    sortable: bool = False
+    whole_in: str = "results.json"
+
+    def left_out(self, shown: int) -> int:
+        return max(self.total, len(self.rows)) - min(shown, len(self.rows))
+
+
+@dataclass(frozen=True)
+class Section:
+    """The catalogue has its title under `section.<key>`."""
+
+    key: str
+    tables: Sequence[Table]
+    notes: Sequence[Text] = field(default=())
+
+
+def cells(*texts: Text) -> list[Cell]:
+    return [Cell(text) for text in texts]
+
+
+def count_cell(count: int | None) -> Cell:
+    return Cell(NOTHING if count is None else f"{count:,}")
+
+
+def kill_cell(block: Document, rate: str) -> Cell:
+    """A kill rate with its k/n. A class has only one of the two, out of its own samples."""
+    if rate not in block:
+        return Cell("")
+    k, n = KILLS[rate]
+    return Cell(percent(block[rate]), out_of(block[k], block.get(n, block["samples"])))
+
+
+def interval_cell(block: Document, rate: str) -> Cell:
+    return Cell(interval(block["intervals"].get(rate)))
+
+
+def worst_first(block: Document) -> list[float]:
+    """A sort key: misses weigh more than overkills."""
+    return [-(block.get(rate) or 0) for rate in KILLS]
+
+
+def in_turn(items: Iterable[Item], group: Callable[[Item], Hashable]) -> list[Item]:
+    """The first of each group, then the second of each, so that a cap leaves some of all."""
+    seen: Counter[Hashable] = Counter()
+
+    def turn(item: Item) -> int:
+        seen[key := group(item)] += 1
+        return seen[key]
+
+    return sorted(items, key=turn)

@@ -1,0 +1,70 @@
+"""The reports' sentences, in one language or two, from the catalogues in `templates/words`."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+from ..common.names import printable
+
+_LONGEST_TEXT = 200
+
+
+@dataclass(frozen=True)
+class Said:
+    """One thing, as plain text in each of the report's languages."""
+
+    versions: dict[str, str]
+
+    def __str__(self) -> str:
+        return " / ".join(dict.fromkeys(self.versions.values()))
+
+
+Text = str | Said
+
+
+def tidy(text: str) -> str:
+    """A user's text, fit to show. Both ends stay, since ids often differ only at the end."""
+    if len(text) > _LONGEST_TEXT:
+        text = f"{text[: _LONGEST_TEXT // 2]}…{text[-_LONGEST_TEXT // 2 :]}"
+    return text if text.isprintable() else " ".join(printable(text).split())
+
+
+@cache
+def catalogue(language: str) -> dict[str, str]:
+    topics = (files("killgate.templates") / "words" / language).iterdir()
+    return {key: text for topic in topics for key, text in json.loads(topic.read_bytes()).items()}
+
+
+class Words:
+    """`say("gates.more", count=3)` fills in the catalogue's sentence."""
+
+    def __init__(self, languages: Sequence[str]) -> None:
+        self.languages = list(dict.fromkeys(languages))
+
+    def __call__(self, key: str, /, **values: Text | int) -> Said:
+        def version(language: str) -> str:
+            filled = {name: _in(language, value) for name, value in values.items()}
+            return catalogue(language)[key].format_map(filled)
+
+        return Said({language: version(language) for language in self.languages})
+
+    def figure(self, key: str) -> Text:
+        """The name of a key of the results."""
+        return self(f"figure.{key}") if f"figure.{key}" in catalogue("en") else key
+
+    def join(self, parts: Iterable[Text], joint: str = " · ") -> Said:
+        kept = [part for part in parts if part]
+        return Said({name: joint.join(_in(name, part) for part in kept) for name in self.languages})
+
+    def some(self, parts: Sequence[str], most: int, total: int | None = None) -> Said:
+        """The first few, and how many more. It has no words, so two languages show it once."""
+        more = (total or len(parts)) - len(parts[:most])
+        return self.join([*parts[:most], f"… (+{more:,})" if more else ""], ", ")
+
+
+def _in(language: str, value: Text | int) -> str:
+    if isinstance(value, Said):
+        return value.versions[language]
+    return f"{value:,}" if isinstance(value, int) else tidy(value)

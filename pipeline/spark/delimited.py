@@ -1,0 +1,157 @@
+"""Delimited text on Spark, read as lines and split in SQL.
+
+Spark's own CSV reader drops, pads and merges rows without a word, and can't number lines.
+"""
+
+import io
+from collections import defaultdict
+from itertools import islice
+from pathlib import Path
+
+from pyspark.sql import DataFrame
+
+from ..common.errors import KillgateError, counted, fault
+from ..engine import sql
+from ..inputs import table
+from ..inputs.cleaning import Hazards
+from ..inputs.readers import header
+from ..inputs.readers.layout import Layout, layout_of
+from ..inputs.readers.repair import ragged_rows
+from ..inputs.readers.text import bounded_lines
+from ..inputs.table import Cells, Request
+from .dialect import text, texts
+from .hazards import hazard_counts, hazards_found
+from .lines import NOT_TEXT, Lines, first_of, not_utf8
+from .shards import Shard, Shards
+
+_STRAY_QUOTE = "size(fields) = 0"
+
+
+def read(shards: Shards, request: Request, files: list[Shard]) -> Cells:
+    # Shards may order their columns differently, so only equal layouts share a scan.
+    scans: dict[Layout, dict[Shard, list[str]]] = defaultdict(dict)
+    for file in files:
+        head = _head(shards, file, request.source.skip + 2 * header.SEARCHED_ROWS)
+        layout = layout_of(request, file.name, head[request.source.skip :])
+        request = request.settled(dict(layout.wanted))
+        scans[layout][file] = [line.removesuffix("\n") for line in head[: layout.lines_above]]
+    quick, numbered, hazards = zip(
+        *(_scan(shards, request.role, *scan) for scan in scans.items()), strict=True
+    )
+    return Cells(
+        next(iter(scans)).header,
+        table.column_names(request.needed),
+        sql.union(quick),
+        sql.union(numbered),
+        table.lines,
+        hazards=frozenset().union(*hazards),
+    )
+
+
+def read_inspected(shards: Shards, file: Shard) -> Cells:
+    lines = Lines.of(shards, [file])
+    lines.refuse_if_not_text()
+    filled = "line RLIKE " + text(r"(?U)\S")
+    quick, numbered = (
+        shards.engine.query_of(frame.where(filled).withColumnRenamed("line", "c0"))
+        for frame in (lines.unordered, lines.numbered)
+    )
+    return Cells(["id"], table.column_names(["id"]), quick, numbered, table.lines)
+
+
+def _head(shards: Shards, file: Shard, count: int) -> list[str]:
+    with shards.hadoop.open(file.uri) as stream:
+        decoded = io.TextIOWrapper(stream, encoding="utf-8-sig", errors="surrogateescape")
+        head = list(islice(bounded_lines(decoded, Path(file.name)), count))
+    for number, line in enumerate(head, 1):
+        if line.encode(errors="replace").decode() != line or "\0" in head[0]:
+            raise not_utf8(f"{file.name}, line {number},")
+    return head
+
+
+def _scan(
+    shards: Shards, role: str, layout: Layout, tops: dict[Shard, list[str]]
+) -> tuple[str, str, Hazards]:
+    """`tops` are each file's lines above its first sample. Gives the two queries of a table."""
+    lines = Lines.of(shards, list(tops))
+    # Numbering takes a sort, so the top lines are told by their text if no row reads the same.
+    known = sorted({line for top in tops.values() for line in top})
+    at_top = f"line IN ({texts(known)})" if known else "FALSE"
+    faulty = f"{NOT_TEXT} OR NOT {at_top} AND NOT {_empty(layout)} AND NOT {_fits(layout)}"
+    counts = [f"count_if({at_top})", f"count_if({faulty})", *hazard_counts("line")]
+    [(like_top, faults, *hazards)] = _split(lines.unordered, layout).selectExpr(*counts).collect()
+    numbered = _rows(lines.numbered.where(f"position > {layout.lines_above}"), layout)
+    quick = _rows(lines.unordered.where(f"NOT {at_top}"), layout)
+    if faults or like_top != layout.lines_above * len(tops):
+        lines.refuse_if_not_text()
+        _refuse_broken_rows(role, layout, numbered)
+        quick = numbered.drop("position")
+    return (
+        shards.engine.query_of(_cells(quick, layout)),
+        shards.engine.query_of(_cells(numbered, layout)),
+        hazards_found(hazards),
+    )
+
+
+def _rows(lines: DataFrame, layout: Layout) -> DataFrame:
+    return _split(lines.where(f"NOT {_empty(layout)}"), layout)
+
+
+def _split(lines: DataFrame, layout: Layout) -> DataFrame:
+    """Adds `fields`, with their quotes still on. A line with a stray quote has none."""
+    separator, pattern = text(layout.separator), _pattern(layout)
+    pad = "" if layout.separator == " " else " *+"
+    field = rf'\G({pad}"(?:[^"]++|"")*+"{pad}|(?!{pad}")[^{pattern}]*+){pattern}'
+    fields = f"regexp_extract_all(line || {separator}, {text(field)}, 1)"
+    return lines.selectExpr(
+        "*",
+        f"""CASE WHEN NOT contains(line, '"') THEN split(line, {text(pattern)}, -1)
+            WHEN concat_ws({separator}, {fields}) = line THEN {fields} ELSE array() END AS fields""",
+    )
+
+
+def _pattern(layout: Layout) -> str:
+    """In the form that Java splits by without a regular expression."""
+    return layout.separator if layout.separator.isalnum() else "\\" + layout.separator
+
+
+def _empty(layout: Layout, cells: str = "line") -> str:
+    """Nothing but separators, spaces and empty quotes; or the mark that ends a DOS file."""
+    blank = rf'(?U)^(?:(?:[\s{_pattern(layout)}]|"\s*+"(?!"))*+|\x1a)$'
+    return f"({cells} RLIKE {text(blank)})"
+
+
+def _fits(layout: Layout) -> str:
+    width = len(layout.header)
+    least = layout.least_fields
+    beyond = f"concat_ws(' ', slice(fields, {width + 1}, size(fields)))"
+    return f"(size(fields) = {width} OR size(fields) >= {least} AND {_empty(layout, beyond)})"
+
+
+def _cells(rows: DataFrame, layout: Layout) -> DataFrame:
+    inside = text('(?s)^ *"(.*)" *$')
+    cells = [
+        f"""nullif(CASE WHEN startswith(ltrim(fields[{place}]), '"')
+            THEN replace(regexp_extract(fields[{place}], {inside}, 1), '""', '"')
+            ELSE fields[{place}] END, '') AS c{index}"""
+        for index, (_, place) in enumerate(layout.wanted)
+    ]
+    return rows.selectExpr("*", *cells).drop("line", "fields")
+
+
+def _refuse_broken_rows(role: str, layout: Layout, rows: DataFrame) -> None:
+    count, first = first_of(rows.where(_STRAY_QUOTE), "NULL")
+    if count:
+        raise KillgateError(
+            fault(
+                f"{role}: {counted(count, 'stray quote')}.",
+                [f"{place}: a quote is never closed, or text follows it" for place, _ in first],
+                'remove it, or write it twice inside a quoted value: "5"" scratch". For values of '
+                "several lines, set engine: duckdb.",
+            )
+        )
+    count, first = first_of(rows.where(f"NOT {_fits(layout)}"), "size(fields)")
+    if count:
+        width = len(layout.header)
+        examples = [f"{place}: {counted(size, 'field')}, not {width}" for place, size in first]
+        raise KillgateError(ragged_rows(role, count, examples))

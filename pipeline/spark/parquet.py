@@ -1,0 +1,93 @@
+"""Parquet on Spark. Typed cells become the same text as on DuckDB."""
+
+from collections import defaultdict
+
+from pyspark.sql import DataFrame
+from pyspark.sql.functions import concat_ws
+from pyspark.sql.types import StructField, StructType
+
+from ..common.errors import KillgateError, fault, quoted
+from ..engine import UnreadableRows, sql
+from ..inputs import table
+from ..inputs.cleaning import Hazards
+from ..inputs.table import Cells, Request
+from .hadoop import ParquetSchema
+from .hazards import hazard_counts, hazards_found
+from .shards import Shard, Shards
+
+_TEXTS = {"string", "binary"}
+_FRACTIONS = {"float", "double", "decimal"}
+_WHOLE = {"byte", "short", "integer", "long"}
+_READ = {*_TEXTS, *_FRACTIONS, *_WHOLE, "boolean", "date", "timestamp", "timestamp_ntz", "void"}
+
+
+def read(shards: Shards, request: Request, files: list[Shard]) -> Cells:
+    queries, hazards = [], frozenset[str]()
+    for schema, alike in _by_schema(shards, files).items():
+        found = request.find(schema.names, alike[0].name)
+        request = request.settled(found)
+        # Only these, since Spark would stop on an unused column of a type that it lacks.
+        fields = [_field(shards, schema, place, alike[0].name) for place in found.values()]
+        rows = shards.scan("parquet", alike, StructType(fields)).selectExpr(
+            f"{shards.file(alike)} AS file",
+            "_metadata.row_index + 1 AS position",
+            *(f"{_as_text(field)} AS c{index}" for index, field in enumerate(fields)),
+        )
+        queries.append(shards.engine.query_of(rows))
+        hazards |= _hazards(rows, fields)
+    query = sql.union(queries)
+    return Cells(schema.names, table.column_names(request.needed), query, query, hazards=hazards)
+
+
+def _by_schema(shards: Shards, files: list[Shard]) -> dict[ParquetSchema, list[Shard]]:
+    """Spark reads all files by the schema of one, and a column that another lacks as blank."""
+    groups = defaultdict(list)
+    for file in files:
+        try:
+            groups[shards.hadoop.parquet_schema(file.uri)].append(file)
+        except UnreadableRows as error:
+            if "not a Parquet file" not in str(error):
+                raise
+            raise KillgateError(f"{file.name} is damaged, or is not a Parquet file.") from None
+    return groups
+
+
+def _field(shards: Shards, schema: ParquetSchema, place: int, file: str) -> StructField:
+    field = shards.hadoop.spark_field(schema, place)
+    if not field or field.dataType.typeName() not in _READ:
+        name = quoted(schema.names[place])
+        summary = f"{file}: engine: spark doesn't read the type of the column {name}."
+        raise KillgateError(fault(summary, [], "write it as text, or set engine: duckdb."))
+    return field
+
+
+def _hazards(rows: DataFrame, fields: list[StructField]) -> Hazards:
+    texts = [f"c{n}" for n, field in enumerate(fields) if field.dataType.typeName() in _TEXTS]
+    joined = rows.select(concat_ws("", *texts).alias("cells"))
+    return hazards_found(joined.selectExpr(*hazard_counts("cells")).collect()[0])
+
+
+def _as_text(field: StructField) -> str:
+    column, kind = "`" + field.name.replace("`", "``") + "`", field.dataType.typeName()
+    digits = f"CAST({column} AS STRING)"
+    if kind in _TEXTS:
+        return f"validate_utf8({digits})"
+    if kind not in _FRACTIONS:
+        return digits
+    whole = f"coalesce(TRY_CAST({column} AS BIGINT), TRY_CAST({column} AS DECIMAL(38, 0)))"
+    if kind == "decimal":
+        return f"CASE WHEN {column} % 1 = 0 THEN CAST({whole} AS STRING) ELSE {digits} END"
+    return f"""CASE WHEN isnan({column}) THEN NULL
+        WHEN {column} = rint({column}) AND abs({column}) < 1e38 THEN CAST({whole} AS STRING)
+        WHEN contains({digits}, 'E') OR contains({digits}, 'I') THEN {_respelt(digits)}
+        ELSE {digits} END"""
+
+
+def _respelt(digits: str) -> str:
+    """Java's 1.0E-4, 1.0E-5 and Infinity are 0.0001, 1e-05 and inf."""
+    plain = f"TRIM(TRAILING '0' FROM CAST(CAST({digits} AS DECIMAL(38, 21)) AS STRING))"
+    mantissa = f"replace(replace({digits}, '.0E', 'E'), 'Infinity', 'inf')"
+    signed = f"regexp_replace({mantissa}, 'E(?=[0-9])', 'e+')"
+    short = f"replace(regexp_replace({signed}, 'E-(?=.$)', 'e-0'), 'E', 'e')"
+    in_full = f"abs(CAST({digits} AS DOUBLE)) BETWEEN 1e-4 AND 1e16"
+    return f"CASE WHEN {in_full} THEN {plain} ELSE {short} END"

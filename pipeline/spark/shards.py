@@ -1,0 +1,63 @@
+"""Spark's scan of exactly the files that the config names, with each row's file."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from pyspark.sql import DataFrame
+from pyspark.sql.types import StructType
+
+from ..common.errors import KillgateError, fault
+from ..inputs.files import Remote
+from .dialect import texts
+from .engine import Spark
+from .hadoop import Hadoop, escaped
+
+_OPTIONS = {
+    # Otherwise a folder named label=OK would be a column.
+    "recursiveFileLookup": "true",
+    # A cluster may set this, and Hadoop then passes over longer lines.
+    "mapreduce.input.linerecordreader.line.maxlength": str(2**31 - 1),
+}
+
+
+class Shard(NamedTuple):
+    """`name` is for people and for `$file`."""
+
+    name: str
+    uri: str
+
+    @classmethod
+    def of(cls, file: Path | Remote) -> Self:
+        # With no scheme, Spark would look in the cluster's default file system.
+        local = isinstance(file, Path) and f"file:/{file.resolve().as_posix().lstrip('/')}"
+        return cls(file.as_posix(), local or file.as_posix())
+
+
+@dataclass(frozen=True)
+class Shards:
+    engine: Spark
+    hadoop: Hadoop
+
+    def scan(self, format_name: str, shards: list[Shard], schema: StructType | str) -> DataFrame:
+        for shard in shards:
+            _refuse_hidden(shard)
+        reader = self.engine.session.read.format(format_name).schema(schema).options(**_OPTIONS)
+        frame = reader.load([escaped(shard.uri) for shard in shards])
+        if (taken := len(frame.inputFiles())) != len(shards):
+            raise KillgateError(
+                f"Spark takes {taken:,} of the {len(shards):,} files from {shards[0].name} on. "
+                "Give them plainer names, or set engine: duckdb."
+            )
+        return frame
+
+    def file(self, shards: list[Shard]) -> str:
+        """Spark SQL for the name of a scanned row's file."""
+        pairs = [part for name, uri in shards for part in (self.hadoop.encoded(uri), name)]
+        return f"coalesce(map({texts(pairs)})[_metadata.file_path], _metadata.file_path)"
+
+
+def _refuse_hidden(shard: Shard) -> None:
+    if shard.uri.rpartition("/")[2].startswith(("_", ".")):
+        summary = f"{shard.name}: Spark passes over a file whose name starts with _ or a dot."
+        raise KillgateError(fault(summary, [], "rename it, leave it out, or set engine: duckdb."))
