@@ -11,7 +11,7 @@ from .evaluation import Evaluation
 from .gallery import gallery
 from .templating import html_templates, resource
 
-_STYLES = ("page.css", "front.css", "details.css", "print.css")
+_STYLES = ("page.css", "front.css", "details.css", "views.css", "print.css")
 
 
 def warm_up() -> None:
