@@ -78,6 +78,6 @@ def test_repro_metrics_plots_and_experiments(project, shell):
 def test_the_stages_that_init_prints_work(project, shell):
     project.files(predictions="id,prediction\na,OK\nb,OK\nc,NG\nd,NG\n")
     printed = project.cli("init", "labels.csv", "predictions.csv", "--good", "OK").stdout
-    project.write("dvc.yaml", printed[printed.index("stages:") : printed.index("Wrote")])
+    project.write("dvc.yaml", printed[printed.index("stages:") : printed.index("The outputs")])
     shell("dvc repro")
     assert project.output("approved.json")["verdict"] == "pass"

@@ -19,6 +19,7 @@ from ..common.names import printable
 if TYPE_CHECKING:
     from rich.console import Console
 
+BLOCKED = 1
 COULD_NOT_EVALUATE = 2
 
 

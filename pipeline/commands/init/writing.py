@@ -1,9 +1,8 @@
-"""The proposal as commented YAML, and the DVC stages that go with it."""
+"""The proposal as commented YAML."""
 
 import json
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from ...common.names import printable
@@ -18,54 +17,11 @@ gates:
 # language: zh-TW  # or zh-CN, or two side by side: [zh-TW, en]
 output: reports
 """
-_STAGES = """\
-stages:
-  report:
-    cmd: killgate run {config} --exit-zero
-    deps: {deps}
-    params:
-      - {config}:
-    outs:
-      - reports/results.json: {{persist: true}}
-      - reports/report.html: {{persist: true}}
-      - reports/report.md: {{persist: true}}
-      - reports/mistakes.csv: {{persist: true}}
-      - reports/junit.xml: {{persist: true}}
-      - reports/plots/confusion.vega.json: {{persist: true}}
-    metrics:
-      - reports/metrics.json: {{persist: true}}
-    plots:
-      - reports/plots/confusion.json:
-          {{persist: true, template: reports/plots/confusion.vega.json, x: prediction, y: label}}
-  gate:
-    cmd: killgate gate {config}
-    deps: {gate_deps}
-    params:
-      - {config}:
-    outs:
-      - reports/approved.json: {{cache: false}}
-"""
 
 
 def config_text(proposal: Proposal) -> str:
     head = "# Paths are relative to the folder that killgate is run from.\n"
     return head + "".join(_lines(proposal, proposal.content, ())) + _TAIL
-
-
-def stages_text(proposal: Proposal, config: Path) -> str:
-    inputs = [proposal.content[role] for role in ("labels", "predictions")]
-    paths = [keys.get(key) for keys in inputs for key in ("path", "names")]
-    paths.append(proposal.content.get("inspected"))
-    deps = list(dict.fromkeys(_folder_of_glob(path) for path in paths if isinstance(path, str)))
-    gate_deps = _flow(["reports/results.json", *deps])
-    return _STAGES.format(config=config.as_posix(), deps=_flow(deps), gate_deps=gate_deps)
-
-
-def _folder_of_glob(path: str) -> str:
-    """DVC's dependencies take no glob."""
-    if Path(path).exists() or not (wildcard := re.search(r"[*?[]", path)):
-        return path
-    return path[: wildcard.start()].rpartition("/")[0] or "."
 
 
 def _lines(proposal: Proposal, content: dict[str, Any], path: tuple[str, ...]) -> Iterator[str]:
