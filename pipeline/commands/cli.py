@@ -9,6 +9,7 @@ from ..common.version import VERSION
 from .console import prepare_process
 from .gate import gate
 from .init.command import init
+from .plan import plan
 from .run import run
 from .tune import tune
 
@@ -19,7 +20,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (init, tune, run, gate):
+for command in (init, plan, tune, run, gate):
     app.command()(command)
 
 

@@ -1,9 +1,13 @@
 """The arguments and options that several commands take."""
 
+from collections.abc import Callable
+from fractions import Fraction
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from ..common.errors import KillgateError
 
 DEFAULT_CONFIG = Path("configs/report.yaml")
 
@@ -19,3 +23,11 @@ Overrides = Annotated[
         help="Override a key, as in gates.missed.max=0. May be repeated.",
     ),
 ]
+AsJson = Annotated[bool, typer.Option("--json", help="Print the answer as JSON.")]
+
+
+def parsed(option: str, parse: Callable[[str], Fraction], text: str) -> Fraction:
+    try:
+        return parse(text)
+    except ValueError as error:
+        raise KillgateError(f"{option}: {error}") from None

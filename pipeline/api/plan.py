@@ -1,0 +1,45 @@
+"""`killgate plan`: how large a test must be for a good model to prove its limit."""
+
+from bisect import bisect_left
+from typing import NamedTuple
+
+from ..common.errors import KillgateError
+from ..figures.statistics import least, upper_bound
+
+MOST_MISTAKES = 100_000
+
+
+class Plan(NamedTuple):
+    samples: int
+    allowed: int
+
+
+def plan(limit: float, expected: float, confidence: float, power: float) -> Plan:
+    """The fewest samples with which a model at the expected rate proves the limit with that power."""
+    if expected >= limit:
+        raise KillgateError(
+            "--expect must be below --max: no test can be counted on to prove a limit that the "
+            "model only just meets, or breaks."
+        )
+    allowed = 0
+    # Allowing more mistakes takes more samples, which make more mistakes. Both only rise, so the
+    # first pair that agrees is the smallest.
+    while allowed <= MOST_MISTAKES and (samples := samples_to_prove(limit, allowed, confidence)):
+        likely = _most_mistakes(samples, expected, power)
+        if likely <= allowed:
+            return Plan(samples, allowed)
+        allowed = likely
+    raise KillgateError(
+        f"This test is too large to plan: it is over the limit of {MOST_MISTAKES:,} mistakes or "
+        "10^13 samples. --expect is too close to --max, or --max to 0."
+    )
+
+
+def samples_to_prove(limit: float, mistakes: int, confidence: float) -> int | None:
+    """The fewest samples among which these mistakes still prove the limit, as a gate judges it."""
+    return least(lambda n: n > mistakes and upper_bound(mistakes, n, confidence) <= limit)
+
+
+def _most_mistakes(samples: int, rate: float, power: float) -> int:
+    """The least count that a model at this rate stays within, with probability `power`."""
+    return bisect_left(range(samples), rate, key=lambda k: upper_bound(k, samples, 1 - power))

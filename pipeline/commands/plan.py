@@ -1,0 +1,50 @@
+"""`killgate plan`."""
+
+import json
+from typing import Annotated
+
+import typer
+
+from ..common.errors import counted
+from .console import errors_exit
+from .options import AsJson, parsed
+
+
+def plan(
+    limit: Annotated[
+        str, typer.Option("--max", metavar="RATE", help="The limit, as 1%, 0.01 or 200ppm.")
+    ],
+    expect: Annotated[
+        str, typer.Option(metavar="RATE", help="The rate that you believe the model has.")
+    ],
+    confidence: Annotated[str, typer.Option(metavar="C", help="The gate's confidence.")] = "95%",
+    power: Annotated[
+        str, typer.Option(metavar="P", help="How often such a model must pass.")
+    ] = "90%",
+    as_json: AsJson = False,
+) -> None:
+    """Size a test, so that a model as good as expected proves its limit."""
+    with errors_exit():
+        from ..api.plan import plan as smallest_test
+        from ..config import values
+        from ..reports.numbers import short_percent
+
+        most, expected = (
+            parsed("--max", values.rate, limit),
+            parsed("--expect", values.rate, expect),
+        )
+        level = parsed("--confidence", values.confidence, confidence)
+        chance = parsed("--power", values.confidence, power)
+        found = smallest_test(float(most), float(expected), float(level), float(chance))
+        if as_json:
+            typer.echo(json.dumps(found._asdict()))
+            return
+        typer.echo(
+            f"Test {counted(found.samples, 'sample')}: defective ones for a miss-kill limit, good "
+            "ones for an overkill limit.\n"
+            f"The gate {{max: {short_percent(most)}, confidence: {short_percent(level)}}} then "
+            f"passes with at most {counted(found.allowed, 'mistake')}.\n"
+            f"A model whose true rate is {short_percent(expected)} passes at least "
+            f"{short_percent(chance)} of the time.\n"
+            "Fix the size before testing: adding samples until a gate passes inflates its error."
+        )
