@@ -63,7 +63,8 @@ CHANGES = {
     "no results": lambda p: (p.reports / "results.json").unlink(),
     "cut results": lambda p: p.write("reports/results.json", '{"format_version": 1'),
     "an edited verdict": lambda p: edit_results(p, verdict="fail"),
-    "a newer format": lambda p: edit_results(p, format_version=99),
+    "another run's report": lambda p: p.write("reports/report.md", "<!-- killgate --> FAIL"),
+    "a lost report": lambda p: (p.reports / "report.html").unlink(),
 }
 
 
@@ -82,10 +83,8 @@ def test_gate_refuses_stale_results_and_withdraws_its_approval(project, change):
         project.write(f"images/{name}", "")
     project.cli("run", "config.yaml")
     assert project.cli("gate", "config.yaml").exit_code == 0
-    assert project.output("approved.json") == {
-        "verdict": "pass",
-        "fingerprint": project.output("results.json")["fingerprint"],
-    }
+    approved, results = map(project.output, ["approved.json", "results.json"])
+    assert (approved["verdict"], approved["fingerprint"]) == ("pass", results["fingerprint"])
     CHANGES[change](project)
     done = project.cli("gate", "config.yaml")
     assert (done.exit_code, "killgate run" in done.stderr) == (2, True)
@@ -199,3 +198,14 @@ def test_the_gate_that_blocks_is_shown_before_many_that_do_not(project):
     printed = project.cli("run", "config.yaml").stdout
     assert "50 more good, all right" in printed
     assert "no image_folder nowhere" in printed
+
+
+@pytest.mark.parametrize(("gates", "status"), [("{max: 1}", 0), ("{max: 0}", 1), ("{max: x}", 2)])
+def test_the_exit_status_is_kept_when_nobody_reads(project, gates, status):
+    project.files().config(f"gates: {{missed: {gates}}}")
+    reader, writer = os.pipe()
+    os.close(reader)
+    for verb in ("run", "gate"):
+        command = [sys.executable, "-m", "killgate", verb, "config.yaml"]
+        assert subprocess.run(command, stdout=writer, stderr=writer).returncode == status
+    os.close(writer)

@@ -5,8 +5,10 @@ import errno
 import hashlib
 import io
 import json
+import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -17,6 +19,7 @@ from killgate.reports import numbers
 
 from .support import LABELS, csv_text, environment
 
+OLD_APPROVAL = json.dumps({"verdict": "pass", "fingerprint": {"killgate": "0.1.0"}}, indent=2)
 OUTPUTS = {
     "junit.xml",
     "metrics.json",
@@ -52,7 +55,7 @@ def test_the_same_inputs_give_the_same_bytes_in_any_folder(project, monkeypatch)
         written.append(
             {p.relative_to(copy.reports).as_posix(): data for p, data in copy.snapshot().items()}
         )
-    assert set(written[0]) == OUTPUTS
+    assert set(written[0]) == {*OUTPUTS, storage.LOCK}
     assert written[0] == written[1]
 
 
@@ -245,6 +248,7 @@ def test_other_peoples_files_are_not_touched(project):
         ("results.json", '[{"image_id": 1}]'),
         ("report.md", "# Our kind of report"),
         ("plots/tradeoff.json", '[{"x": 1}]'),
+        ("approved.json", '{"verdict": "pass", "signed_by": "QA"}'),
         ("mistakes.csv", "id,what kind of mistake\n"),
     ],
 )
@@ -268,6 +272,43 @@ def test_an_input_that_changes_during_the_run_is_refused(project, monkeypatch):
     "damage", ["output: out\noutput: out\n", "gates: [\noutput: 'out' # here\n"]
 )
 def test_a_config_that_is_no_yaml_still_loses_its_approval(project, damage):
-    approval = project.write("out/approved.json", "{}")
+    approval = project.write("out/approved.json", OLD_APPROVAL)
     project.write("config.yaml", damage)
     assert (project.cli("run", "config.yaml").exit_code, approval.exists()) == (2, False)
+
+
+def test_a_run_killed_between_the_moves_leaves_nothing_to_approve(approved):
+    """The config and the files are still those of the old results; only the reports are not."""
+    script = KILLED_AT.replace('"config.yaml"', '"config.yaml", "--set", "gates.missed.max=0"')
+    command = [sys.executable, "-c", script, "move", "2"]
+    assert subprocess.run(command, env=environment(TMPDIR=str(approved.folder))).returncode == 9
+    done = approved.cli("gate", "config.yaml")
+    assert (done.exit_code, "report.html was edited, or is from" in done.stderr) == (2, True)
+    assert not (approved.reports / "approved.json").exists()
+
+
+def test_runs_into_one_folder_take_turns(project):
+    project.files()
+    runs = [project.evaluate(f"gates: {{missed: {{max: {most}}}}}") for most in (0, 1)]
+    for _ in range(10):
+        with ThreadPoolExecutor(2) as pool:
+            list(pool.map(lambda results: results.write(), runs))
+        for name, digest in project.output("results.json")["outputs"].items():
+            assert hashlib.sha256((project.reports / name).read_bytes()).hexdigest() == digest
+
+
+def test_gate_needs_no_plots(approved):
+    shutil.rmtree(approved.reports / "plots")
+    assert approved.cli("gate", "config.yaml").exit_code == 0
+
+
+def test_junit_names_differ_and_an_ungated_run_has_a_test(project):
+    def cases(config):
+        project.evaluate(config).write()
+        suite = ElementTree.parse(project.reports / "junit.xml").find("testsuite")
+        return {case.get("name"): [child.tag for child in case] for case in suite}
+
+    project.files()
+    twice = "gates: {classes: {'*': {missed: {max: 0, blocking: false}}, NG: {missed: {max: 0}}}}"
+    assert sorted(cases(twice).values()) == [["failure"], ["skipped"]]
+    assert list(cases("").values()) == [["skipped"]]

@@ -1,5 +1,6 @@
 """The process's side of the CLI: streams, progress, signals and the exit status."""
 
+import errno
 import io
 import os
 import signal
@@ -8,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from threading import Timer
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TextIO
 
 import typer
 
@@ -23,11 +24,32 @@ BLOCKED = 1
 COULD_NOT_EVALUATE = 2
 
 
-def prepare_process() -> None:
+class _Pipe(io.FileIO):
+    """Goes on when its reader has gone, as `head` does, so that the exit status stays the verdict."""
+
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except OSError as error:
+            # Windows calls a closed pipe EINVAL.
+            if error.errno not in {errno.EPIPE, errno.EINVAL}:
+                raise
+            return len(data)
+
+
+def _forgiving(stream: TextIO) -> TextIO:
+    if not isinstance(stream, io.TextIOWrapper):
+        return stream
+    if not stream.isatty():
+        pipe = io.BufferedWriter(_Pipe(stream.fileno(), "w", closefd=False))
+        stream = io.TextIOWrapper(pipe, stream.encoding, line_buffering=True)
     # A cp936 or ASCII console can't show every class name.
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    stream.reconfigure(errors="backslashreplace")
+    return stream
+
+
+def prepare_process() -> None:
+    sys.stdout, sys.stderr = _forgiving(sys.stdout), _forgiving(sys.stderr)
     # No matrix here is worth BLAS's threads, and they spin while the engine needs the cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # A cancelled CI job cleans up like Ctrl-C.

@@ -1,63 +1,87 @@
 """`killgate gate`: the stored verdict, if it still describes the config and the files."""
 
 import json
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
-from pydantic_core import from_json
-
 from ..common.errors import KillgateError, explained_os_errors
-from ..common.version import RESULTS_FORMAT
-from ..config import Config
-from ..gates.verdict import verdict
+from ..config import Config, Predictions, Threshold
 from . import fingerprint, storage
+from .stored import RUN_AGAIN, Document, read_results
 
-_RUN_AGAIN = "Make them with `killgate run`, with the same config and options."
+APPROVED = ("pass", "waived")
 
 
-def approve(config: Config, folder: Path) -> dict[str, Any]:
-    """Gives the stored results, having written `approved.json` if they pass."""
-    path = folder / storage.RESULTS
-    with explained_os_errors():
-        stored = _read(path)
-        try:
-            images = [
-                Path(name) for name in stored["fingerprint"]["images"] if Path(name).is_file()
-            ]
-            now = fingerprint.fingerprint(
-                config, fingerprint.digests(fingerprint.sources(config)), images
+def approve(config: Config, folder: Path) -> Document:
+    """Gives the stored results, having written `approved.json` if they pass or are waived."""
+    with explained_os_errors(), storage.locked(folder) if folder.is_dir() else nullcontext():
+        stored = read_results(folder)
+        _refuse_stale(config, stored, folder / storage.RESULTS)
+        _refuse_mixed(stored.get("outputs", {}), folder)
+        if stored["verdict"] == "ungated":
+            raise KillgateError(
+                f"{config.document.name} has no blocking gate, so there is nothing to approve. Add "
+                "one, such as gates: {miss_kill_rate: {max: 1%}}."
             )
-            changes = fingerprint.differences(stored["fingerprint"], now)
-        except (KillgateError, FileNotFoundError) as error:
-            changes = [str(error).removesuffix(".")]
-    if changes:
-        listing = "".join(f"\n  {change}" for change in changes[:10])
-        raise KillgateError(f"The results in {path.as_posix()} are stale:{listing}\n{_RUN_AGAIN}")
-    if stored["verdict"] == "ungated":
-        raise KillgateError(
-            f"{config.document.name} has no blocking gate, so there is nothing to approve. Add "
-            "one, such as gates: {miss_kill_rate: {max: 1%}}."
-        )
-    if stored["verdict"] == "pass":
-        approval = json.dumps({"verdict": "pass", "fingerprint": now}, indent=2, ensure_ascii=False)
-        storage.store(folder, {storage.APPROVAL: storage.Output('"verdict"', [approval, "\n"])})
+        if stored["verdict"] in APPROVED:
+            text = json.dumps(_approval(stored, config.predictions), indent=2, ensure_ascii=False)
+            output = storage.Output(storage.APPROVAL_MARK, [text, "\n"])
+            storage.store(folder, {storage.APPROVAL: output})
     return stored
 
 
-def _read(path: Path) -> dict[str, Any]:
-    if not path.is_file():
-        raise KillgateError(f"There are no results at {path.as_posix()}. {_RUN_AGAIN}")
+def _refuse_stale(config: Config, stored: Document, path: Path) -> None:
     try:
-        stored: dict[str, Any] = from_json(path.read_bytes())
-        if stored["format_version"] > RESULTS_FORMAT:
+        images = [Path(name) for name in stored["fingerprint"]["images"] if Path(name).is_file()]
+        now = fingerprint.fingerprint(
+            config, fingerprint.digests(fingerprint.sources(config)), images
+        )
+        changes = fingerprint.differences(stored["fingerprint"], now)
+    except (KillgateError, FileNotFoundError) as error:
+        changes = [str(error).removesuffix(".")]
+    if changes:
+        listing = "".join(f"\n  {change}" for change in changes[:10])
+        raise KillgateError(
+            f"The results in {path.as_posix()} are stale:{listing}\n{RUN_AGAIN}\n"
+            "If `dvc repro` skipped the run, add any file named above to that stage's deps in "
+            "dvc.yaml, and use `dvc repro --force` once."
+        )
+
+
+def _refuse_mixed(digests: dict[str, str], folder: Path) -> None:
+    """The report that people sign must be that of the results that are approved."""
+    for name, digest in digests.items():
+        path = folder / name
+        if not path.is_file() or storage.digest([path]) != digest:
+            how = "was edited, or is from another run" if path.is_file() else "is missing"
             raise KillgateError(
-                f"The results in {path.as_posix()} are from a newer killgate. {_RUN_AGAIN}"
+                f"{path.as_posix()} {how}. Only a whole set of one run's outputs is approved. "
+                f"{RUN_AGAIN} That replaces the file, so first copy any notes out of it."
             )
-        whole = {"killgate", "config", "files", "images"} <= stored["fingerprint"].keys()
-        if whole and stored["verdict"] == verdict(
-            gate["status"] for gate in stored["gates"] if gate["blocking"]
-        ):
-            return stored
-    except (ValueError, KeyError, TypeError, AttributeError):
-        pass
-    raise KillgateError(f"The results in {path.as_posix()} are damaged. {_RUN_AGAIN}")
+
+
+def _approval(stored: Document, model: Predictions) -> Document:
+    gates = stored["gates"]
+    return {
+        "verdict": stored["verdict"],
+        "fingerprint": stored["fingerprint"],
+        "title": stored["title"],
+        "metadata": stored["metadata"],
+        "thresholds": _thresholds(model),
+        "waivers": [gate for gate in gates if gate["status"] == "waived"],
+        "overrides": stored["audit"]["overrides"],
+        "failed_advisory_gates": [g for g in gates if g["status"] in {"fail", "inconclusive"}],
+        "outputs": stored.get("outputs", {}),
+    }
+
+
+def _thresholds(model: Predictions) -> dict[str, Any]:
+    """How the line must turn scores into verdicts, in the config's keys. Empty if it needn't."""
+    edges = {"threshold": model.threshold, "review_threshold": model.review_threshold}
+    found: dict[str, Any] = {key: as_written(edge) for key, edge in edges.items() if edge}
+    return found | {"higher_is": model.higher_is} if found else {}
+
+
+def as_written(threshold: Threshold) -> float | dict[str, Any]:
+    return threshold.model_dump() if threshold.by else threshold.values[""]

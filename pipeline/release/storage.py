@@ -1,18 +1,24 @@
 """The output folder: nothing half-written, and no file touched that killgate didn't write."""
 
 import errno
+import hashlib
 import re
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from ..common.errors import DISK_FULL, KillgateError
 
 APPROVAL = "approved.json"
+APPROVAL_MARK = r'^\{\s*"verdict": "(pass|waived)",\s*"fingerprint": \{\s*"killgate"'
 RESULTS = "results.json"
+LOCK = ".killgate.lock"
 # Files are finished here, then moved. What a killed run leaves in it goes with the next run.
 _WORKSHOP = ".killgate-unfinished"
+
+Parts = Iterable[str | bytes | Path]
 
 
 class Output(NamedTuple):
@@ -20,16 +26,27 @@ class Output(NamedTuple):
     those of earlier releases too."""
 
     mark: str
-    parts: Iterable[str | bytes | Path]
+    parts: Parts
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Waits until no other killgate writes to the folder or approves it. May be nested."""
+    from filelock import FileLock
+
+    with FileLock((folder / LOCK).resolve(), is_singleton=True):
+        yield
 
 
 def withdraw_approval(folder: Path) -> None:
     if folder.is_dir():
+        _check_replaceable(folder / APPROVAL, APPROVAL_MARK)
         (folder / APPROVAL).unlink(missing_ok=True)
 
 
-def store(folder: Path, outputs: Mapping[str, Output]) -> None:
-    """Replaces the files in the order given, once all are complete."""
+def store(folder: Path, outputs: Mapping[str, Output], *, withdraw: bool = False) -> None:
+    """Replaces the files in the order given, once all are complete. `withdraw` takes back an
+    approval that was given since the run began."""
     workshop, target = folder / _WORKSHOP, folder
     try:
         for name, output in outputs.items():
@@ -38,13 +55,14 @@ def store(folder: Path, outputs: Mapping[str, Output]) -> None:
         for name in outputs:
             target = (folder / name).parent
             target.mkdir(parents=True, exist_ok=True)
-        shutil.rmtree(workshop, ignore_errors=True)
-        workshop.mkdir()
-        for index, output in enumerate(outputs.values()):
-            _write(workshop / str(index), output.parts)
-        for index, name in enumerate(outputs):
-            target = folder / name
-            (workshop / str(index)).replace(target)
+        with locked(folder), _emptied(workshop):
+            if withdraw:
+                withdraw_approval(folder)
+            for index, output in enumerate(outputs.values()):
+                _write(workshop / str(index), output.parts)
+            for index, name in enumerate(outputs):
+                target = folder / name
+                (workshop / str(index)).replace(target)
     except OSError as error:
         if error.errno == errno.ENOSPC:
             raise KillgateError(DISK_FULL) from None
@@ -52,15 +70,32 @@ def store(folder: Path, outputs: Mapping[str, Output]) -> None:
         raise KillgateError(
             f"{target.as_posix()} can't be written: {error.strerror}.{advice}"
         ) from None
+
+
+def digest(parts: Parts) -> str:
+    """The SHA-256 of the file that `store` makes of these parts."""
+    found = hashlib.sha256()
+    for piece in _pieces(parts):
+        found.update(piece)
+    return found.hexdigest()
+
+
+@contextmanager
+def _emptied(workshop: Path) -> Iterator[None]:
+    shutil.rmtree(workshop, ignore_errors=True)
+    workshop.mkdir()
+    try:
+        yield
     finally:
         shutil.rmtree(workshop, ignore_errors=True)
 
 
 def _check_replaceable(target: Path, mark: str) -> None:
-    if not target.exists():
+    try:
+        with target.open("rb") as file:
+            top = file.read(2048)
+    except (FileNotFoundError, NotADirectoryError):
         return
-    with target.open("rb") as file:
-        top = file.read(2048)
     if top and not re.search(mark.encode(), top):
         raise KillgateError(
             f"{target.as_posix()} was not written by killgate, so it won't be replaced. Move it, "
@@ -68,11 +103,16 @@ def _check_replaceable(target: Path, mark: str) -> None:
         )
 
 
-def _write(path: Path, parts: Iterable[str | bytes | Path]) -> None:
+def _write(path: Path, parts: Parts) -> None:
     with path.open("wb") as file:
-        for part in parts:
-            if isinstance(part, Path):
-                with part.open("rb") as source:
-                    shutil.copyfileobj(source, file)
-            else:
-                file.write(part.encode(errors="replace") if isinstance(part, str) else part)
+        file.writelines(_pieces(parts))
+
+
+def _pieces(parts: Parts) -> Iterator[bytes]:
+    for part in parts:
+        if isinstance(part, Path):
+            with part.open("rb") as source:
+                while piece := source.read(2**20):
+                    yield piece
+        else:
+            yield part.encode(errors="replace") if isinstance(part, str) else part

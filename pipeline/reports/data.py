@@ -4,41 +4,28 @@ import csv
 import io
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 from xml.etree import ElementTree
 
 from pydantic_core import to_json
 
 from ..common.names import printable
 from ..gates.verdict import blocks
+from ..release.stored import Document
 from . import gate_text
 from .evaluation import Evaluation
-
-_COUNTS = ("samples", "good", "defective", "overkilled", "missed", "mistyped", "reviewed")
-_RATES = ("overkill_rate", "miss_kill_rate", "review_rate", "accuracy", "defect_f1", "macro_f1")
+from .metrics import distinct, metrics
 
 
-def results_json(results: Evaluation) -> Iterator[bytes]:
+def results_json(document: Document) -> Iterator[bytes]:
     """A line for each top-level key: indenting 5,000 lots' matrices would triple the file."""
-    for index, (key, value) in enumerate(results.document.items()):
+    for index, (key, value) in enumerate(document.items()):
         yield b'%s\n  "%s": ' % (b"," if index else b"{", key.encode())
         yield to_json(value)
     yield b"\n}\n"
 
 
 def metrics_json(results: Evaluation) -> Iterator[bytes]:
-    metrics: dict[str, Any] = {key: results[key] for key in ("verdict", *_COUNTS, *_RATES)}
-    # DVC shows five decimals, so a small rate would read as 0.
-    for kill in ("overkill", "miss_kill"):
-        exact = results.figures[f"{kill}_rate"].exact
-        metrics[f"{kill}_ppm"] = None if exact is None else float(exact * 10**6)
-    metrics["classes"] = {
-        name: {
-            key: figures[key] for key in ("overkill_rate", "miss_kill_rate", "f1") if key in figures
-        }
-        for name, figures in results["classes"].items()
-    }
-    yield to_json(metrics, indent=2) + b"\n"
+    yield to_json(metrics(results.document), indent=2) + b"\n"
 
 
 def mistakes_csv(results: Evaluation) -> Iterator[str | Path]:
@@ -51,15 +38,16 @@ def mistakes_csv(results: Evaluation) -> Iterator[str | Path]:
 
 
 def junit_xml(results: Evaluation) -> Iterator[bytes]:
+    cases = list(map(_test_case, results.document["gates"]))
+    if results.document["verdict"] == "ungated":
+        # Jenkins fails a file with no test.
+        cases.append(("a blocking gate", "skipped", "ungated: nothing is approved"))
     suite = ElementTree.Element("testsuite", name="killgate")
-    for gate in results["gates"]:
-        name = printable(f"{gate_text.name(gate)} {gate_text.limit(gate)}")
+    # Of tests with one name, GitLab keeps only one.
+    names = distinct(name for name, _, _ in cases)
+    for name, (_, outcome, said) in zip(names, cases, strict=True):
         case = ElementTree.SubElement(suite, "testcase", classname="killgate.gates", name=name)
-        said = "; ".join(
-            filter(None, [f"{gate['status']}: {gate_text.value(gate)}", gate_text.remark(gate)])
-        )
-        if gate["status"] != "pass":
-            outcome = "failure" if blocks(gate["status"], gate["blocking"]) else "skipped"
+        if outcome:
             ElementTree.SubElement(case, outcome, message=said).text = said
     for key, path in {"tests": "testcase", "failures": "*/failure", "skipped": "*/skipped"}.items():
         suite.set(key, str(len(suite.findall(path))))
@@ -68,3 +56,15 @@ def junit_xml(results: Evaluation) -> Iterator[bytes]:
     suites.append(suite)
     ElementTree.indent(suites)
     yield ElementTree.tostring(suites, encoding="utf-8", xml_declaration=True) + b"\n"
+
+
+def _test_case(gate: Document) -> tuple[str, str | None, str]:
+    """A gate's name, the tag of its outcome (none for a pass) and its message."""
+    name = f"{gate_text.name(gate)} {gate_text.limit(gate)}"
+    said = [f"{gate['status']}: {gate_text.value(gate)}", gate_text.remark(gate)]
+    outcome = "failure" if blocks(gate["status"], gate["blocking"]) else "skipped"
+    return (
+        printable(name),
+        None if gate["status"] == "pass" else outcome,
+        printable("; ".join(filter(None, said))),
+    )

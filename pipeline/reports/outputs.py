@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from ..common.errors import explained_os_errors
 from ..release import storage
 from ..release.storage import Output
 from . import data, plots
@@ -12,8 +11,6 @@ from .markdown import render_markdown
 
 
 def write_outputs(results: Evaluation, folder: Path) -> None:
-    with explained_os_errors():
-        storage.withdraw_approval(folder)
     outputs = {
         # First, since Excel may hold it open: if it can't be replaced, nothing is.
         "mistakes.csv": Output("id.kind.label.prediction", data.mistakes_csv(results)),
@@ -27,7 +24,15 @@ def write_outputs(results: Evaluation, folder: Path) -> None:
             plots.TRADEOFF_MARK, plots.tradeoff(results.tally.scores, results.figures)
         ),
         "metrics.json": Output(r'^\{\s*"verdict": "\w+",\s*"samples"', data.metrics_json(results)),
-        # Last, so that results are never newer than their reports.
-        storage.RESULTS: Output('"format_version"', data.results_json(results)),
     }
-    storage.store(folder, outputs)
+    outputs = {name: Output(mark, list(parts)) for name, (mark, parts) in outputs.items()}
+    # `gate` checks these. Plots hold no verdict, and a DVC stage need not keep them all.
+    digests = {
+        name: storage.digest(output.parts)
+        for name, output in outputs.items()
+        if not name.startswith("plots/")
+    }
+    # Last, so that results are never newer than their reports.
+    document = results.document | {"outputs": digests}
+    outputs[storage.RESULTS] = Output('"format_version"', data.results_json(document))
+    storage.store(folder, outputs, withdraw=True)

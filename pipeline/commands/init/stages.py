@@ -8,7 +8,7 @@ from typing import Any
 
 from ...config.model import OUTPUT
 from ...config.values import as_list, portable_path
-from ...release.storage import APPROVAL
+from ...release.storage import APPROVAL, LOCK
 
 _STAGES = """\
 stages:
@@ -58,7 +58,7 @@ def ignore_outputs(content: dict[str, Any]) -> str:
 
     Git would bring an old approval back, and DVC refuses an output that Git tracks.
     """
-    names = dict.fromkeys(re.findall(r"- \{output\}/([\w./]+)", _STAGES))
+    names = dict.fromkeys([*re.findall(r"- \{output\}/([\w./]+)", _STAGES), LOCK])
     wanted = [f"/{_output(content)}/{name}".replace("/./", "/").encode() for name in names]
     with Path(".gitignore").open("a+b") as file:
         file.seek(0)
