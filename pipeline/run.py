@@ -7,12 +7,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from . import engine
 from .common import background
 from .common.errors import explained_os_errors
 from .config import Config
+from .evidence.guards import check_guards
+from .inputs.backend import Frames, backend, find_files
 from .inputs.loading import load
-from .inputs.sources import Frames
 from .release import fingerprint
 from .tally.counting import tally
 
@@ -22,22 +22,27 @@ if TYPE_CHECKING:
 
 def run(config: Config, frames: Frames) -> "Evaluation":
     with explained_os_errors(), _scratch() as scratch, ThreadPoolExecutor(1) as beside:
-        read = fingerprint.sources(config, frames)
-        before = fingerprint.stamps(read)
+        check_guards(config)
+        listings = find_files(config, frames)
+        read = fingerprint.by_file(listings)
+        before = fingerprint.stamps(read, config.artifacts)
         # The engine frees the interpreter, so hashing and the slow imports overlap with it.
         digests = background.start(lambda: fingerprint.digests(read))
-        if any(path.is_dir() for path in read):
+        if any(file.is_folder for file in read):
             # Two threads that each open many small files only take turns, and slowly.
             background.finish(digests)
         imports = beside.submit(_import_later_steps)
-        with engine.start(config) as started:
-            inputs = load(started, config, frames)
+        with backend(config.engine).start(config) as started:
+            inputs = load(started, config, listings, frames)
             counted = tally(started, config, inputs, Path(scratch.name, "mistakes.csv"))
         opened = inputs.detections.images.opened if inputs.detections else []
         made_from = fingerprint.fingerprint(
             config, background.finish(digests) | fingerprint.frame_digests(frames), opened
         )
-        fingerprint.refuse_changes(before)
+        fingerprint.refuse_changes(
+            before,
+            fingerprint.stamps(fingerprint.by_file(find_files(config, frames)), config.artifacts),
+        )
         imports.result()
         from .reports.evaluation import Evaluation
 

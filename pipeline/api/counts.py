@@ -63,6 +63,7 @@ def from_counts(
             "multiline_records": {},
             "merged_spellings": {},
             "overrides": {},
+            "before_overrides": {},
         },
     )
     digest = hashlib.sha256(repr((rows, columns, numbers.tolist())).encode()).hexdigest()

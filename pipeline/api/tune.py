@@ -8,12 +8,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from .. import engine
 from ..common.errors import KillgateError, counted, explained_os_errors
 from ..config import Config, Document, Threshold, validate
 from ..figures import statistics
 from ..figures.block import blocks
 from ..figures.figure import Block
+from ..inputs.backend import backend, find_files
 from ..inputs.loading import load
 from ..tally.counting import tally
 from ..tally.model import CurvePoint, Scores
@@ -55,9 +55,9 @@ def tune(config: Config, limit: Fraction, confidence: Fraction | None) -> Tuned:
     with (
         explained_os_errors(),
         TemporaryDirectory(prefix="killgate-") as folder,
-        engine.start(config) as started,
+        backend(config.engine).start(config) as started,
     ):
-        inputs, unused = load(started, config, {}), Path(folder, "mistakes.csv")
+        inputs, unused = load(started, config, find_files(config), {}), Path(folder, "mistakes.csv")
         defects = blocks(tally(started, config, inputs, unused).whole)[""]["defective"].k
         allowed = _misses_allowed(defects, limit, confidence)
         if not (best := best_point(started, defects - allowed)):

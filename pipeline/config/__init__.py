@@ -10,14 +10,17 @@ from pydantic import ValidationError
 
 from ..common.errors import KillgateError
 from . import document
+from .columns import FILE_COLUMN, Column, Slice, Study
 from .document import Document
-from .inputs import FILE_COLUMN, Column, Input, Labels, Predictions, Threshold
+from .inputs import Attributes, Input, Labels, Predictions, Reading, Threshold
 from .model import OUTPUT, Config
 from .rules import Rule
 from .values import explain, portable_path
 
 __all__ = [
     "FILE_COLUMN",
+    "UNDECIDED",
+    "Attributes",
     "Column",
     "Config",
     "ConfigSource",
@@ -25,13 +28,17 @@ __all__ = [
     "Input",
     "Labels",
     "Predictions",
+    "Reading",
     "Rule",
+    "Slice",
+    "Study",
     "Threshold",
     "output_folder",
     "read_document",
     "validate",
 ]
 
+UNDECIDED = "???"
 ConfigSource = str | PathLike[str] | Mapping[str, Any]
 
 
@@ -75,6 +82,10 @@ def output_folder(path: Path, overrides: Sequence[str]) -> Path:
 
 
 def validate(found: Document) -> Config:
+    message = f"{UNDECIDED} is still to be chosen. Put the value in its place."
+    leaves = document.leaves(found.content)
+    if undecided := [path for path, value in leaves if UNDECIDED in (value, *path)]:
+        raise KillgateError(*(found.problem(path, message) for path in undecided))
     try:
         config = Config.model_validate(found.content)
     except ValidationError as error:

@@ -1,6 +1,6 @@
 """YAML as plain text, lists and maps, with the line that each key stands on."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -31,6 +31,7 @@ class Document:
     content: Any = None
     lines: dict[KeyPath, int] = field(default_factory=dict)
     overrides: dict[str, str] = field(default_factory=dict)
+    before_overrides: dict[str, Any] = field(default_factory=dict)
 
     def problem(self, path: Sequence[str], message: str) -> str:
         key = ".".join(path)
@@ -58,8 +59,21 @@ class Document:
             node, rest = node[head], rest[len(head) + 1 :]
             if not isinstance(node, dict):
                 raise KillgateError(f"--set {key}: {head} holds no keys; set it as a whole.")
+        self.before_overrides.setdefault(key, node.get(head))
         node[head] = parse(value, f"--set {key}").content
         self.overrides[key] = value
+
+
+def leaves(node: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, Any]]:
+    """Each value, with its keys. The items of a list share the list's."""
+    if isinstance(node, dict) and node:
+        for key, child in node.items():
+            yield from leaves(child, (*path, key))
+    elif isinstance(node, list) and node:
+        for child in node:
+            yield from leaves(child, path)
+    else:
+        yield path, node
 
 
 def read(path: Path) -> Document:
@@ -141,6 +155,7 @@ class _Builder:
             ("inspected",),
             ("image_folder",),
             ("output",),
+            ("artifacts",),
         }
         if is_path and node.style == '"' and not node.value.isprintable() and "\\" in _source(node):
             raise self._error(node, _BACKSLASH)

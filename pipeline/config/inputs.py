@@ -1,4 +1,4 @@
-"""The keys of `labels`, `predictions` and `baseline`."""
+"""The keys of `labels`, `predictions`, `baseline` and `attributes`."""
 
 import codecs
 import re
@@ -6,45 +6,12 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, FiniteFloat, field_validator, model_validator
 
-from ..common.errors import quoted
+from ..common.errors import choices, quoted
+from ..common.formats import FORMATS
 from ..common.names import fold
-from .values import BadKey, Name, PathText, Section, Text, as_list
+from .columns import AnyColumn, Columns, NamedColumns, refuse_doubled
+from .values import BadKey, Name, PathText, Section, Sizes, Text, as_list
 
-Format = Literal[
-    "csv", "parquet", "json", "jsonl", "excel", "folder", "coco", "yolo", "voc", "labelme"
-]
-BOX_FORMATS = ("coco", "yolo", "voc", "labelme")
-FILE_COLUMN = "$file"
-
-
-class Column(Section):
-    column: Name = Field(description="The column's name, or $file for the row's file.")
-    pattern: str | None = Field(
-        default=None, description="A regular expression; its first group is taken."
-    )
-
-    @field_validator("pattern")
-    @classmethod
-    def _has_a_group(cls, pattern: str) -> str:
-        try:
-            groups = re.compile(pattern).groups
-        except re.error as error:
-            raise ValueError(f"{quoted(pattern)} is not a regular expression: {error}.") from None
-        if not groups:
-            raise ValueError("put ( ) around the part of the pattern to keep.")
-        return pattern
-
-
-def _as_column(value: Any) -> Any:
-    return {"column": value} if isinstance(value, str) else value
-
-
-AnyColumn = Annotated[Column, BeforeValidator(_as_column, json_schema_input_type=Name | Column)]
-Columns = Annotated[
-    list[AnyColumn],
-    BeforeValidator(as_list, json_schema_input_type=list[AnyColumn] | AnyColumn),
-    Field(min_length=1),
-]
 Paths = Annotated[
     list[PathText],
     BeforeValidator(as_list, json_schema_input_type=list[str] | str),
@@ -80,22 +47,21 @@ AnyThreshold = Annotated[
 ]
 
 
-class Input(Section):
+class Reading(Section):
+    """Where a table is, and how to read it."""
+
     path: Paths = Field(description="A file, a folder, a glob, or a list of them.")
-    format: Format | None = Field(default=None, description="By default, from the extension.")
+    format: str | None = Field(
+        default=None,
+        description="By default, from the extension.",
+        json_schema_extra={"enum": [*FORMATS, None]},
+    )
     id: Columns | None = Field(
         default=None, description="The column or columns that name the sample."
     )
-    class_: AnyColumn | None = Field(
-        default=None, alias="class", description="The column of classes."
+    where: dict[Name, Values] = Field(
+        default={}, description='Keep the rows with these values; "*" is any but a blank.'
     )
-    names: dict[Name, Name] | list[Name] | PathText | None = Field(
-        default=None, description="Renames the classes: a map, a list (from 0), or a names file."
-    )
-    repeated: Literal["error", "worst"] = Field(
-        default="error", description="With worst, an id may have one row for each defect."
-    )
-    where: dict[Name, Values] = Field(default={}, description="Keep the rows with these values.")
     encoding: str = Field(default="utf-8", description="Such as gbk, big5 or utf-16.")
     separator: str | None = Field(default=None, description="One character, or whitespace.")
     header: bool = Field(
@@ -105,15 +71,18 @@ class Input(Section):
         default=0, ge=0, le=10**9, description="Lines to pass over at the top, blank ones too."
     )
     sheet: Name | None = Field(
-        default=None, description="A workbook's sheet; by default the first."
+        default=None, description="A workbook's sheet; by default the first visible one."
     )
-    box: Annotated[list[AnyColumn], Field(min_length=4, max_length=4)] | None = Field(
-        default=None, description="In a table of boxes, the columns of x1, y1, x2, y2."
+    records: Name | None = Field(
+        default=None, description="The dotted key of the list in a JSON document."
     )
 
-    @property
-    def has_boxes(self) -> bool:
-        return self.box is not None or self.format in BOX_FORMATS
+    @field_validator("format")
+    @classmethod
+    def _known_format(cls, name: str) -> str:
+        if name not in FORMATS:
+            raise ValueError(f"unknown format {quoted(name)}. {choices(name, FORMATS)}")
+        return name
 
     @field_validator("encoding")
     @classmethod
@@ -137,6 +106,59 @@ class Input(Section):
             raise ValueError("give one character, tab or whitespace.")
         return separator
 
+
+class Attributes(Reading):
+    by: AnyColumn | None = Field(
+        default=None, description="The samples' column that id is matched to; by default their id."
+    )
+
+    @model_validator(mode="after")
+    def _a_table(self) -> Self:
+        if self.format and FORMATS[self.format].holds != "table":
+            raise BadKey(f"must be a table, and {self.format} isn't.", "format")
+        if self.by and len(self.id or [1]) > 1:
+            raise BadKey("must be one column, since by is.", "id")
+        return self
+
+
+class Input(Reading):
+    class_: AnyColumn | None = Field(
+        default=None, alias="class", description="The column of classes."
+    )
+    defect_columns: NamedColumns = Field(
+        default={}, description="In place of class: a column for each defect."
+    )
+    names: dict[Name, Name] | list[Name] | PathText | None = Field(
+        default=None, description="Renames the classes: a map, a list (from 0), or a names file."
+    )
+    repeated: Literal["error", "worst"] = Field(
+        default="error", description="With worst, an id may have one row for each defect."
+    )
+    box: Annotated[list[AnyColumn], Field(min_length=4, max_length=4)] | None = Field(
+        default=None, description="In a table of boxes, the columns of x1, y1, x2, y2."
+    )
+    min_area: Sizes = Field(default={}, description="Smaller boxes or regions don't count.")
+    min_length: Sizes = Field(default={}, description="Shorter boxes or regions don't count.")
+
+    @property
+    def is_annotation(self) -> bool:
+        """Whether its format holds boxes or masks, and so has no columns."""
+        return self.format is not None and FORMATS[self.format].holds in {"boxes", "masks"}
+
+    @property
+    def is_mask(self) -> bool:
+        return self.format is not None and FORMATS[self.format].holds == "masks"
+
+    @property
+    def has_boxes(self) -> bool:
+        """A mask's regions count as boxes."""
+        return self.box is not None or self.is_annotation
+
+    @property
+    def has_repeats(self) -> bool:
+        """Whether a sample may have several rows, once it is read."""
+        return self.repeated == "worst" or bool(self.defect_columns)
+
     @field_validator("names")
     @classmethod
     def _one_name_each(cls, names: Any) -> Any:
@@ -144,11 +166,46 @@ class Input(Section):
             raise ValueError("one value is renamed twice (letter case is ignored).")
         return names
 
+    @model_validator(mode="after")
+    def _one_source_of_classes(self) -> Self:
+        if self.defect_columns and (self.class_ or self.names or self.has_boxes):
+            raise BadKey("can't go with class, names or boxes.", "defect_columns")
+        refuse_doubled(list(self.defect_columns.values()), "defects", "defect_columns")
+        for key in ("min_area", "min_length"):
+            if getattr(self, key) and not self.has_boxes:
+                raise BadKey("is for boxes and masks. To cut a column of sizes, use bins.", key)
+            wrong = "mm" if key == "min_area" else "mm2"
+            if any(size.unit == wrong for size in getattr(self, key).values()):
+                raise BadKey("an area is in mm2, and a length in mm.", key)
+        return self
+
 
 class Labels(Input):
-    missing: Literal["error", "ignore", "good"] = Field(
+    missing: Literal["error", "ignore", "good", "estimate"] = Field(
         default="error", description="What a sample with no label is."
     )
+    independent: bool = Field(
+        default=False,
+        description="States that this model's verdict didn't choose what was labelled.",
+    )
+    strata: Name | None = Field(
+        default=None, description="With estimate: the slice whose values audit different shares."
+    )
+    threshold: FiniteFloat | None = Field(
+        default=None, description="For masks with noise: pixels from here on are defective."
+    )
+
+    @model_validator(mode="after")
+    def _keys_fit(self) -> Self:
+        if self.missing == "estimate" and self.independent:
+            raise BadKey(
+                "can't go with estimate, where the verdict chose the labels.", "independent"
+            )
+        if self.strata and self.missing != "estimate":
+            raise BadKey("needs missing: estimate.", "strata")
+        if self.threshold is not None and not self.is_mask:
+            raise BadKey("on the labels, this is only for format: mask.", "threshold")
+        return self
 
 
 class Predictions(Input):
@@ -162,11 +219,18 @@ class Predictions(Input):
     threshold: AnyThreshold | None = Field(
         default=None, description="Scores from here on are rejected."
     )
+    at_threshold: Literal["reject", "pass"] = Field(
+        default="reject", description="With pass, a score must be beyond a threshold."
+    )
     review_threshold: AnyThreshold | None = Field(
         default=None, description="Scores from here to the threshold go to review."
     )
     probabilities: dict[Name, AnyColumn] = Field(
         default={}, description="A map of class to column."
+    )
+
+    match_by: Literal["id", "name"] | None = Field(
+        default=None, description="What a COCO result's image_id is."
     )
 
     @property
@@ -176,21 +240,26 @@ class Predictions(Input):
 
     @property
     def has_scores(self) -> bool:
-        return bool(self.score or self.probabilities or self.format in BOX_FORMATS)
+        if self.is_mask or self.defect_columns:
+            return self.threshold is not None
+        return bool(self.score or self.probabilities or self.is_annotation)
 
     @property
     def names_defects(self) -> bool:
         """With a threshold, a table's class is read only if the config asks for it."""
-        asked = self.class_ or self.probabilities or self.format in BOX_FORMATS
-        return bool(asked or not self.threshold or self.threshold.by == "class")
+        asked = self.class_ or self.probabilities or self.defect_columns
+        typed_boxes = self.is_annotation and not self.is_mask
+        return bool(asked or typed_boxes or not self.threshold or self.threshold.by == "class")
 
     @model_validator(mode="after")
     def _one_way_to_decide(self) -> Self:
         if self.probabilities and (self.score or self.class_ or self.names or self.sign < 0):
             raise BadKey("can't go with score, class, names or higher_is.", "probabilities")
-        columns = [(fold(column.column), column.pattern) for column in self.probabilities.values()]
-        if len(set(columns)) < len(columns):
-            raise BadKey("two classes have the same column.", "probabilities")
+        if self.defect_columns and (self.score or self.probabilities):
+            raise BadKey("can't go with score or probabilities.", "defect_columns")
+        refuse_doubled(list(self.probabilities.values()), "classes", "probabilities")
+        if self.match_by and self.format != "coco":
+            raise BadKey("is only for format: coco.", "match_by")
         if not self.has_scores and (self.threshold or self.sign < 0):
             raise BadKey(
                 "needs score, the column of scores.", "threshold" if self.threshold else "higher_is"

@@ -1,6 +1,7 @@
 """The whole config, and the checks that span its sections."""
 
 import re
+from fractions import Fraction
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -15,10 +16,23 @@ from pydantic import (
 
 from ..common.errors import choices, quoted
 from ..common.names import fold
-from .document import Document
-from .inputs import BOX_FORMATS, AnyColumn, Input, Labels, Predictions
+from .columns import AnyColumn, Slices, Study
+from .document import Document, leaves
+from .inputs import Attributes, Input, Labels, Predictions
 from .rules import Rule, parse_rules
-from .values import BadKey, Cost, Name, Names, PathText, Rate, Section, Text, as_list
+from .values import (
+    BadKey,
+    Cost,
+    Name,
+    Names,
+    PathText,
+    Rate,
+    Scale,
+    Section,
+    Text,
+    as_list,
+    quantity,
+)
 
 OUTPUT = "reports"
 Language = Literal["en", "zh-TW", "zh-CN"]
@@ -29,19 +43,15 @@ Languages = Annotated[
 ]
 
 
-def _slices_by_name(value: Any) -> Any:
-    if isinstance(value, dict):
-        return value
-    if not all(isinstance(name, str) for name in as_list(value)):
-        raise ValueError("give a list of column names, or a map of name to column.")
-    return {name: name for name in as_list(value)}
+def _coverage(text: object) -> Fraction:
+    if not 0 < (share := quantity(text).value) <= 1:
+        raise ValueError("give a share over 0 and up to 100%, such as 10%.")
+    return share
 
 
-Slices = Annotated[
-    dict[Name, AnyColumn],
-    BeforeValidator(
-        _slices_by_name, json_schema_input_type=dict[str, AnyColumn] | list[Name] | Name
-    ),
+Coverage = Annotated[Fraction, PlainValidator(_coverage, json_schema_input_type=float | str)]
+PathList = Annotated[
+    list[PathText], BeforeValidator(as_list, json_schema_input_type=list[str] | str)
 ]
 
 
@@ -89,6 +99,10 @@ class Config(Section):
     inspected: PathText | None = Field(
         default=None, description="All the samples: a folder of images, or a text file of ids."
     )
+    attributes: Attributes | None = Field(
+        default=None, description="A table with further columns, for slices and unit."
+    )
+    study: Study | None = Field(default=None, description="Each part was judged several times.")
     slices: Slices = Field(default={}, description="Columns to break the figures down by.")
     unit: AnyColumn | None = Field(
         default=None, description="The column that groups samples into parts."
@@ -100,6 +114,13 @@ class Config(Section):
         default=None, description="The folder that ids are relative to."
     )
     iou: float = Field(default=0.5, gt=0, le=1, description="The overlap at which two boxes match.")
+    coverage: Coverage | None = Field(
+        default=None, description="In place of iou: the share of a defect that must be covered."
+    )
+    mm_per_pixel: Scale | None = Field(default=None, description="For sizes in mm and mm2.")
+    artifacts: PathList = Field(
+        default=[], description="Files or folders that the approval names, such as the model."
+    )
     gates: Annotated[tuple[Rule, ...], PlainValidator(parse_rules, json_schema_input_type=Any)] = (
         Field(default=(), description="Limits on the figures, in the shape of the results.")
     )
@@ -132,12 +153,16 @@ class Config(Section):
         return {"labels": self.labels, **self.models}
 
     @property
+    def is_gated(self) -> bool:
+        return any(rule.blocking for rule in self.gates)
+
+    @property
     def has_boxes(self) -> bool:
         return self.labels.has_boxes and self.predictions.has_boxes
 
     @property
     def has_repeats(self) -> bool:
-        return any(source.repeated == "worst" for source in self.inputs.values())
+        return any(source.has_repeats for source in self.inputs.values())
 
     @property
     def reads_boxes(self) -> bool:
@@ -160,14 +185,30 @@ class Config(Section):
     def _boxes_list_only_defects(cls, source: Input) -> Input:
         if not source.has_boxes:
             return source
-        for key in ("id", "class_", "where", "box", "score", "probabilities"):
-            if source.format in BOX_FORMATS and key in source.model_fields_set:
+        # A mask's id is its path, and its class may be its folder.
+        own = () if source.is_mask else ("id", "class_")
+        for key in (*own, "where", "box", "score", "probabilities"):
+            if source.is_annotation and key in source.model_fields_set:
                 raise BadKey(f"{source.format} has no columns; leave it out.", key.rstrip("_"))
-        absent = "good" if isinstance(source, Labels) else "pass"
-        for key, value in {"missing": absent, "repeated": "worst"}.items():
+        always = {"missing": "good" if isinstance(source, Labels) else "pass", "repeated": "worst"}
+        # A model writes a mask for a good image too.
+        if source.is_mask and isinstance(source, Predictions) and source.missing != "reject":
+            del always["missing"]
+        for key, value in always.items():
             if key in source.model_fields_set and getattr(source, key) != value:
                 raise BadKey(f"is always {value} for boxes; leave it out.", key)
-        return source.model_copy(update={"missing": absent, "repeated": "worst"})
+        return source.model_copy(update=always)
+
+    @field_validator("metadata")
+    @classmethod
+    def _no_gates_inside(cls, metadata: dict[str, Any]) -> dict[str, Any]:
+        for path, _ in leaves(metadata):
+            if "gates" in path:
+                message = (
+                    "gates in metadata are never checked. Move gates to the start of its line."
+                )
+                raise BadKey(message, *path[: path.index("gates") + 1])
+        return metadata
 
     @field_validator("memory_limit")
     @classmethod
@@ -181,14 +222,15 @@ class Config(Section):
         self._check_samples_are_known()
         for role, model in self.models.items():
             self._check_model(role, model)
-        if self.gates:
-            self._check_guards()
+        self._check_sizes()
+        self._check_sampling()
         return self
 
     def _check_samples_are_known(self) -> None:
-        if self.labels.missing == "good" and not self.classes.good:
+        if (self.labels.missing == "good" or self.labels.defect_columns) and not self.classes.good:
             raise BadKey("needs a class, for the samples with no label.", "classes", "good")
-        if self.inspected or self.labels.format == "coco":
+        has_masks = any(source.is_mask for source in self.inputs.values())
+        if self.inspected or (self.labels.format == "coco" and not has_masks):
             return
         only_defects = self.labels.missing == "good" and self.predictions.missing == "pass"
         if only_defects or self.reads_boxes:
@@ -200,11 +242,13 @@ class Config(Section):
 
     def _check_model(self, role: str, model: Predictions) -> None:
         good = set(map(fold, self.classes.good))
-        if not good and (model.threshold or model.missing == "pass"):
+        if not good and (model.threshold or model.missing == "pass" or model.defect_columns):
             raise BadKey(f"needs a class, for the samples that {role} passes.", "classes", "good")
         offered = set(map(fold, model.probabilities))
-        if offered and (len(offered) < len(model.probabilities) or offered <= good):
-            raise BadKey("name each class once, a defect among them.", role, "probabilities")
+        if offered and len(offered) < len(model.probabilities):
+            raise BadKey("name each class once.", role, "probabilities")
+        if offered and offered <= good and not model.threshold:
+            raise BadKey("names only good classes, so it needs a threshold.", role, "probabilities")
         if offered and good and not offered & good:
             raise BadKey("names no class of classes.good.", role, "probabilities")
         if len(model.id or [1]) != len(self.labels.id or [1]):
@@ -216,18 +260,34 @@ class Config(Section):
                 message = f"{quoted(threshold.by)} is not in slices. {choices(threshold.by, valid)}"
                 raise BadKey(message, role, key, "by")
 
-    def _check_guards(self) -> None:
-        """A model must not pass by declining to decide."""
-        capped = {rule.path for rule in self.gates if rule.side == "max" and rule.blocking}
-        if self.has_review(self.predictions) and ("review_rate",) not in capped:
+    def _check_sizes(self) -> None:
+        if self.coverage and "iou" in self.model_fields_set:
+            raise BadKey("takes the place of iou; give one of them.", "coverage")
+        for role, source in self.inputs.items():
+            for key in ("min_area", "min_length"):
+                if not self.mm_per_pixel and any(s.unit for s in getattr(source, key).values()):
+                    raise BadKey("a size in mm needs mm_per_pixel, at the top level.", role, key)
+
+    def _check_sampling(self) -> None:
+        """An estimate and a study each count samples in a way of their own."""
+        others = {"unit": self.unit, "baseline": self.baseline, "boxes": self.reads_boxes}
+        for name, given in (others | {"study": self.study}).items():
+            if given and self.labels.missing == "estimate":
+                raise BadKey(f"estimate can't go with {name}.", "labels", "missing")
+        if (strata := self.labels.strata) and strata not in self.slices:
+            message = f"{quoted(strata)} is not in slices. {choices(strata, self.slices)}"
+            raise BadKey(message, "labels", "strata")
+        if not self.study:
+            return
+        model = self.predictions
+        others |= {
+            "repeated: worst or defect_columns": self.has_repeats,
+            "predictions.missing": model.missing != "error",
+        }
+        for name, given in others.items():
+            if given:
+                raise BadKey(f"can't go with {name}.", "study")
+        if self.study.columns and (model.class_ or model.has_scores):
             raise BadKey(
-                "a model could pass by sending everything to review. Add a blocking gate "
-                "such as review_rate: {max: 10%}.",
-                "gates",
-            )
-        if self.predictions.missing == "reject" and ("audit", "missing_predictions") not in capped:
-            raise BadKey(
-                "with missing: reject, a model could pass by not answering. Add a blocking gate "
-                "such as audit: {missing_predictions: {max: 0}}.",
-                "gates",
+                "hold the classes, so predictions takes no class or score.", "study", "columns"
             )

@@ -2,14 +2,42 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import date
 from fractions import Fraction
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, ValidationError
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
 
-from .values import BadKey, Confidence, Limit, Quantity, Section, explain
+from .values import BadKey, Confidence, Limit, Name, Quantity, Section, Text, explain
 
 Side = Literal["max", "min"]
+
+
+def _not_blank(text: str) -> str:
+    if not text.strip():
+        raise ValueError("this can't be blank.")
+    return text
+
+
+def _day(text: object) -> date:
+    try:
+        day = date.fromisoformat(str(text))
+    except ValueError:
+        raise ValueError('this is not a date, like "2027-03-31".') from None
+    if day < date.today():
+        raise ValueError(f"the waiver ran out on {day}. Remove it, or have it granted anew.")
+    return day
+
+
+class Waiver(Section):
+    max: Limit | None = Field(default=None, description="The highest value that is conceded.")
+    min: Limit | None = Field(default=None, description="The lowest value that is conceded.")
+    by: Name = Field(description="Who grants it.")
+    reason: Annotated[Text, AfterValidator(_not_blank)] = Field(description="Why.")
+    until: Annotated[date, BeforeValidator(_day)] = Field(description="Its last day.")
+
+    def limit(self, side: Side) -> Quantity | None:
+        return self.max if side == "max" else self.min
 
 
 class Limits(Section):
@@ -21,6 +49,7 @@ class Limits(Section):
     )
     skip_below: int = Field(default=0, ge=0, description="Skip members with a smaller denominator.")
     blocking: bool = Field(default=True, description="Whether the gate counts towards the verdict.")
+    waiver: Waiver | None = Field(default=None, description="A looser limit, for a time.")
 
 
 @dataclass(frozen=True)
@@ -31,6 +60,7 @@ class Rule:
     confidence: Fraction | None
     skip_below: int
     blocking: bool
+    waiver: Waiver | None = None
 
 
 def parse_rules(tree: Any) -> tuple[Rule, ...]:
@@ -65,6 +95,15 @@ def _rules(node: dict[str, Any], path: tuple[str, ...]) -> Iterator[Rule]:
     if limits.max is None and limits.min is None:
         raise BadKey("needs a max or a min.", *path)
     sides: dict[Side, Quantity | None] = {"max": limits.max, "min": limits.min}
+    if waiver := limits.waiver:
+        conceded = [side for side in sides if waiver.limit(side)]
+        if "*" in path:
+            raise BadKey('is for one gate, so it can\'t go with "*".', *path, "waiver")
+        if not conceded or not all(sides[side] for side in conceded):
+            raise BadKey("needs a max or a min, as its gate has.", *path, "waiver")
     for side in sorted(sides, key=lambda key: list(node).index(key) if key in node else 0):
         if limit := sides[side]:
-            yield Rule(path, side, limit, limits.confidence, limits.skip_below, limits.blocking)
+            own = waiver if waiver and waiver.limit(side) else None
+            yield Rule(
+                path, side, limit, limits.confidence, limits.skip_below, limits.blocking, own
+            )

@@ -10,7 +10,8 @@ def schema_text() -> str:
     schema = Config.model_json_schema()
     gate = {"$ref": "#/$defs/Gate"}
     branch = {"type": "object", "additionalProperties": gate, "minProperties": 1}
-    schema["$defs"]["Gate"] = {"anyOf": [Limits.model_json_schema(), branch]}
+    limits = Limits.model_json_schema()
+    schema["$defs"] |= limits.pop("$defs") | {"Gate": {"anyOf": [limits, branch]}}
     schema["properties"]["gates"] |= {"type": "object", "additionalProperties": gate, "default": {}}
     head = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "killgate config"}
     return json.dumps(head | schema | head, indent=2) + "\n"

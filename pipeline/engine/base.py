@@ -5,6 +5,9 @@ from typing import Any, Protocol
 
 from ..common.errors import KillgateError
 
+# What a query can select from: the name of a kept table, or a query in brackets.
+Relation = str
+
 
 class UnreadableRows(KillgateError):
     """The engine stopped on a file's content."""

@@ -9,6 +9,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from ..config.rules import Side
 from . import statistics
 
 # count: k out of n. rate: k/n. share: another number from 0 to 1. signed: one from -1 to 1.
@@ -45,6 +46,18 @@ class Figure:
     @property
     def has_bound(self) -> bool:
         return self.kind == "rate" or self.changed is not None
+
+    def bound(self, side: Side, confidence: float, more: int = 0) -> float:
+        """The one-sided bound on a limit's side, supposing `more` further samples with no mistake."""
+        n, k = (self.n or 0) + more, self.k or 0
+        if self.changed:
+            worse, better = self.changed
+            if side == "max":
+                return statistics.paired_upper_bound(worse, better, n, confidence)
+            return -statistics.paired_upper_bound(better, worse, n, confidence)
+        if side == "max":
+            return statistics.upper_bound(k, n, confidence)
+        return 1 - statistics.upper_bound(n - more - k, n, confidence)
 
 
 class Members(dict[str, Any]):

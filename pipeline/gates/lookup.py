@@ -26,6 +26,8 @@ _NEEDS = {
     "lucky_catches": "unit",
     "production": "production",
     "boxes": "boxes in both inputs",
+    "study": "study",
+    "estimate": "labels.missing: estimate",
 }
 
 
@@ -70,7 +72,7 @@ def _each(members: Members, path: Path, done: Path) -> Iterator[tuple[Path, Figu
 def _key(node: Mapping[str, Any], wanted: str, here: Path) -> str:
     if wanted in node:
         return wanted
-    if here[-1:] == ("classes",):
+    if isinstance(node, Members):
         for name in node:
             if fold(name) == fold(wanted):
                 return name
@@ -109,6 +111,18 @@ def check_sense(rule: Rule, figure: Figure) -> None:
         raise BadKey(figure.caveat, *rule.path)
     if rule.confidence and (problem := _unprovable(rule, figure)):
         raise BadKey(problem, *rule.path, "confidence")
+
+
+def check_waiver(rule: Rule, conceded: Rule, figure: Figure) -> None:
+    """`conceded` is the rule with its waiver's limit."""
+    try:
+        check_sense(conceded, figure)
+    except BadKey as error:
+        raise BadKey(str(error), *rule.path, "waiver") from None
+    gain = exact_limit(conceded, figure) - exact_limit(rule, figure)
+    if (gain if rule.side == "max" else -gain) <= 0:
+        message = f"{conceded.limit.text} is no looser than the gate's own {rule.limit.text}."
+        raise BadKey(message, *rule.path, "waiver", rule.side)
 
 
 def exact_limit(rule: Rule, figure: Figure) -> Fraction:

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import Literal
 
-Status = Literal["pass", "fail", "inconclusive", "skipped"]
-Verdict = Literal["pass", "fail", "inconclusive", "ungated"]
-STATUSES: tuple[Status, ...] = ("fail", "inconclusive", "skipped", "pass")
+Status = Literal["pass", "fail", "inconclusive", "waived", "skipped"]
+Verdict = Literal["pass", "fail", "inconclusive", "waived", "ungated"]
+STATUSES: tuple[Status, ...] = ("fail", "inconclusive", "waived", "skipped", "pass")
 
 
 def verdict(blocking: Iterable[Status]) -> Verdict:
@@ -15,6 +15,8 @@ def verdict(blocking: Iterable[Status]) -> Verdict:
         return "fail"
     if "inconclusive" in statuses:
         return "inconclusive"
+    if "waived" in statuses:
+        return "waived"
     return "pass" if "pass" in statuses else "ungated"
 
 

@@ -6,9 +6,8 @@ from ..common import steps
 from ..common.errors import KillgateError, Problems, fault, listed, quoted
 from ..common.names import fold, frame_name
 from ..config import Config
-from ..config.inputs import BOX_FORMATS
 from ..engine import Engine, UnreadableRows, sql
-from . import formats
+from .backend import Frames, Listing, backend
 from .boxes import Detections
 from .canonical import (
     Shape,
@@ -22,7 +21,7 @@ from .canonical import (
 from .loaded import Loaded
 from .readers import header
 from .renaming import renaming
-from .sources import Frames, Source, find_sources
+from .sources import Source, find_sources
 from .survey import survey
 from .table import Cells
 
@@ -35,11 +34,11 @@ class Inputs:
     detections: Detections | None = None
 
 
-def load(engine: Engine, config: Config, frames: Frames) -> Inputs:
+def load(engine: Engine, config: Config, listings: dict[str, Listing], frames: Frames) -> Inputs:
     _check_patterns(engine, config)
     inputs = Inputs(detections=Detections(engine, config) if config.reads_boxes else None)
     problems = Problems()
-    for source in find_sources(config, frames):
+    for source in find_sources(config, listings, frames):
         steps.begin(f"Reading the {' and the '.join(source.roles)}")
         with problems.gathering():
             inputs.roles |= _load_source(engine, config, source, frames, inputs)
@@ -49,7 +48,7 @@ def load(engine: Engine, config: Config, frames: Frames) -> Inputs:
                 engine, config, inputs.detections.images.table, inputs
             )
         elif config.inspected:
-            listing = formats.read_inspected(engine, config)
+            listing = backend(config.engine).read_inspected(engine, listings["inspected"].files[0])
             inputs.roles["inspected"] = _load_listing(engine, config, listing, inputs)
     if problems:
         problems += [
@@ -78,9 +77,13 @@ def _load_roles(
     engine: Engine, config: Config, source: Source, frames: Frames, inputs: Inputs
 ) -> dict[str, Loaded]:
     boxes = inputs.detections
-    annotations = boxes if source.format in BOX_FORMATS else None
+    annotations = boxes if config.inputs[source.roles[0]].is_annotation else None
     table = (
-        annotations.read(source.request) if annotations else formats.read(engine, source, frames)
+        annotations.read(source.request)
+        if annotations
+        else backend(config.engine).read(engine, source.listing, source.request)
+        if source.listing
+        else backend(config.engine).read_frame(engine, frames[source.roles[0]], source.request)
     )
     if source.ids_optional and not table.has("id"):
         table = _with_row_numbers(engine, table)

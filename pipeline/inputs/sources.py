@@ -1,23 +1,17 @@
 """Which inputs are read from the same place, and what each reading must find."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ..common.errors import KillgateError, fault, quoted
+from ..common.formats import FORMATS
 from ..common.names import fold, frame_name
 from ..config import FILE_COLUMN, Config, Input, Predictions
-from . import files
+from .backend import Frames, Listing
 from .canonical import attributes, class_column, columns_by_key
 from .readers import excel
 from .table import Request
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-Frames = Mapping[str, "pd.DataFrame"]
 
 
 @dataclass(frozen=True)
@@ -30,38 +24,44 @@ class Source:
     roles: list[str]
     format: str
     request: Request
-    remote: list[files.Remote]
+    listing: Listing | None
     ids_optional: bool
 
 
-def find_sources(config: Config, frames: Frames) -> list[Source]:
-    found = {role: files.listing(config, role) for role in config.inputs if role not in frames}
-    formats = {role: found[role].format if role in found else "frame" for role in config.inputs}
-    paths = {role: found[role].local if role in found else [] for role in config.inputs}
+def find_sources(config: Config, found: dict[str, Listing], frames: Frames) -> list[Source]:
+    folders = [name for name, kind in FORMATS.items() if kind.is_folder]
+    formats = {
+        role: found[role].format.name if role in found else "frame" for role in config.inputs
+    }
+    paths = {
+        role: [Path(f.name) for f in found[role].files] if role in found else []
+        for role in config.inputs
+    }
     origins = {
         role: frozenset[object](
-            [id(frames[role])] if role in frames else [file.resolve() for file in found[role].files]
+            [id(frames[role])]
+            if role in frames
+            else [file.identity() for file in found[role].files]
         )
         for role in config.inputs
     }
     sharing: dict[object, list[str]] = {}
     for role, source in config.inputs.items():
-        same_kind = formats[role] == formats["labels"] or formats[role] not in files.FOLDER_FORMATS
+        same_kind = formats[role] == formats["labels"] or formats[role] not in folders
         if role != "labels" and same_kind and origins[role] & origins["labels"]:
-            name = found[role].files[0].as_posix() if role in found else frame_name(role)
+            name = found[role].files[0].name if role in found else frame_name(role)
             workbooks = paths[role] if formats[role] == "excel" else []
             if not workbooks or _same_sheet(config, role, workbooks[0]):
                 _refuse_own_answers(config, role, name, formats[role])
         reading = (source.encoding, source.separator, source.header, source.skip, source.sheet)
         alone = role if source.has_boxes else None
         sharing.setdefault((origins[role], formats[role], reading, alone), []).append(role)
-    remote = {role: listing.remote for role, listing in found.items()}
     return [
         Source(
             roles,
             formats[roles[0]],
             _request(config, roles, paths[roles[0]]),
-            remote.get(roles[0], []),
+            found.get(roles[0]),
             _ids_optional(config, roles),
         )
         for roles in sharing.values()
@@ -106,7 +106,11 @@ def _refuse_own_answers(config: Config, role: str, name: str, format_name: str) 
     assert truth
     answers = [class_column(model), model.score, *model.probabilities.values()]
     # In these formats, the label and the prediction are one thing under two names.
-    same = {"prediction": "label"} if format_name in {*files.FOLDER_FORMATS, "coco"} else {}
+    same = (
+        {"prediction": "label"}
+        if format_name in FORMATS and FORMATS[format_name].holds != "table"
+        else {}
+    )
     for answer in filter(None, answers):
         columns = {same.get(fold(c.column), fold(c.column)) for c in (answer, truth)}
         # Two patterns may cut a label and an answer from one name.

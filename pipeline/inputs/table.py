@@ -8,7 +8,7 @@ from typing import Self
 
 from ..common.errors import KillgateError, fault, listed, quoted
 from ..common.names import fold
-from ..config import Input
+from ..config import Reading
 from ..engine import DuckDB
 from .cleaning import ANY_HAZARD, Hazards
 
@@ -63,7 +63,7 @@ class Request:
     """
 
     role: str
-    source: Input
+    source: Reading
     files: list[Path]
     needed: dict[str, str]
     optional: dict[str, str]

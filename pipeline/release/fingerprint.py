@@ -1,45 +1,38 @@
-"""What a verdict was made from: the version, the config and every file read."""
+"""What a verdict was made from: the version, the config, every file read, and the artifacts."""
 
 import hashlib
 import json
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from ..common.errors import KillgateError
+from ..common.formats import Format
 from ..common.names import frame_name
 from ..common.version import VERSION
 from ..config import Config
-from ..config.inputs import Format
 from ..inputs import files
-from ..inputs.files import Remote
+from ..inputs.backend import File, Listing, find_files
+from ..inputs.local import LocalFile, file_digest
 
 Fingerprint = dict[str, Any]
 # A folder may be read in several ways: for its annotations, and for its images.
-Sources = dict[Path | Remote, list[Format]]
-Stamps = dict[Path | Remote, tuple[int, int]]
+Sources = dict[File, list[Format]]
 
 
-def sources(config: Config, given: Iterable[str] = ()) -> Sources:
-    """The files and folders that a run reads, but for the roles `given` as DataFrames."""
+def sources(config: Config) -> Sources:
+    """The files and folders that a run reads, as they are now."""
+    return by_file(find_files(config))
+
+
+def by_file(listings: Mapping[str, Listing]) -> Sources:
     found: Sources = defaultdict(list)
-    for role, source in config.inputs.items():
-        if role not in given:
-            listing = files.listing(config, role)
-            for file in listing.files:
-                found[file].append(listing.format)
-        if isinstance(source.names, str):
-            found[_existing(f"{role}.names", Path(source.names))].append("csv")
-    if config.inspected:
-        found[_existing("inspected", files.inspected(config))].append("folder")
+    for listing in listings.values():
+        for file in listing.files:
+            found[file].append(listing.format)
     return found
-
-
-def _existing(key: str, path: Path | Remote) -> Path | Remote:
-    if isinstance(path, Path) and not path.exists():
-        raise KillgateError(f"{key}: there is no file at {path.as_posix()}.")
-    return path
 
 
 def fingerprint(
@@ -53,18 +46,30 @@ def fingerprint(
         "config": hashlib.sha256(json.dumps(effective, sort_keys=True).encode()).hexdigest(),
         "files": digests,
         "images": {path.as_posix(): file_digest(path) for path in images},
+        "artifacts": {name: artifact_digest(Path(name)) for name in config.artifacts},
     }
 
 
 def digests(found: Sources) -> dict[str, str]:
-    return {path.as_posix(): _digest(path, kinds) for path, kinds in found.items()}
+    return {file.name: file.digest(formats) for file, formats in found.items()}
 
 
-def _digest(path: Path | Remote, kinds: list[Format]) -> str:
-    if isinstance(path, Remote):
-        # Hashing its content would pull the whole data lake through this machine.
-        return hashlib.sha256(f"{path.size} {path.modified}".encode()).hexdigest()
-    return _folder_digest(path, kinds) if path.is_dir() else file_digest(path)
+def artifact_digest(path: Path) -> str:
+    """Of a file's bytes, or of the names and bytes of all the files in a folder."""
+    names = _artifact_files(path)
+    if not path.is_dir():
+        return file_digest(path)
+    listing = "".join(f"{name}\0{file_digest(path / name)}\0" for name in names)
+    return hashlib.sha256(os.fsencode(listing)).hexdigest()
+
+
+def _artifact_files(path: Path) -> list[str]:
+    names = files.walk(path, hidden=()) if path.is_dir() else [""]
+    if not names or not all((path / name).is_file() for name in names):
+        raise KillgateError(
+            f"artifacts: there is no file, or folder of files, at {path.as_posix()}."
+        )
+    return names
 
 
 def frame_digests(frames: Mapping[str, Any]) -> dict[str, str]:
@@ -84,42 +89,17 @@ def frame_digests(frames: Mapping[str, Any]) -> dict[str, str]:
     return found
 
 
-def stamps(paths: Iterable[Path | Remote]) -> Stamps:
-    read = [path for path in paths if not path.is_dir()]
-    stats = {path: path.stat() for path in read if isinstance(path, Path)}
-    found: Stamps = {path: (stat.st_size, stat.st_mtime_ns) for path, stat in stats.items()}
-    if remote := [path for path in read if isinstance(path, Remote)]:
-        status = files.open_hadoop().status
-        found |= {file: ((now := status(file.uri)).size, now.modified) for file in remote}
-    return found
+def stamps(found: Sources, artifacts: Iterable[str]) -> dict[str, object]:
+    inside = [path / name for path in map(Path, artifacts) for name in _artifact_files(path)]
+    all_files: Sources = {LocalFile(path): [] for path in inside}
+    return {file.name: file.stamp(formats) for file, formats in (all_files | found).items()}
 
 
-def refuse_changes(before: Stamps) -> None:
+def refuse_changes(before: dict[str, object], after: dict[str, object]) -> None:
     """A file that is still being written would be judged in one state and signed in another."""
-    for path, stamp in stamps(before).items():
-        if stamp != before[path]:
-            raise KillgateError(
-                f"{path.as_posix()} changed during the run. Run again when it is complete."
-            )
-
-
-def file_digest(path: Path) -> str:
-    digest = hashlib.sha256()
-    with path.open("rb", buffering=0) as file:
-        # Large pieces, so that a thread that hashes seldom waits for the interpreter.
-        while piece := file.read(2**23):
-            digest.update(piece)
-    return digest.hexdigest()
-
-
-def _folder_digest(folder: Path, kinds: list[Format]) -> str:
-    """Of a folder of images only the names are read; of annotations, the content too."""
-    digest = hashlib.sha256()
-    for kind in sorted(set(kinds)):
-        for name in files.members(folder, kind):
-            content = b"" if kind == "folder" else (folder / name).read_bytes()
-            digest.update(f"{name}\0{len(content)}\0".encode(errors="replace") + content)
-    return digest.hexdigest()
+    for name in before | after:
+        if before.get(name) != after.get(name):
+            raise KillgateError(f"{name} changed during the run. Run again when it is complete.")
 
 
 def differences(stored: Fingerprint, now: Fingerprint) -> list[str]:
@@ -128,7 +108,9 @@ def differences(stored: Fingerprint, now: Fingerprint) -> list[str]:
         changed.append(f"they were made by killgate {stored['killgate']}, and this is {VERSION}")
     if stored["config"] != now["config"]:
         changed.append("the config, or a --set, differs")
-    before, after = stored["files"] | stored["images"], now["files"] | now["images"]
+    before, after = (
+        made["files"] | made["images"] | made.get("artifacts", {}) for made in (stored, now)
+    )
     for name in before | after:
         if before.get(name) != after.get(name):
             how = "is new" if name not in before else "changed" if name in after else "is gone"

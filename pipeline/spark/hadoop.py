@@ -1,18 +1,49 @@
 """Files as Spark sees them: through Hadoop's file systems, with Spark's own configuration."""
 
+import hashlib
 import io
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from pyspark.sql.types import StructField, StructType
 
+from ..common.errors import KillgateError
+from ..common.formats import Format
+from ..config import Reading
 from ..engine.base import UnreadableRows
-from ..inputs.files import HIDDEN, Remote
+from ..inputs.backend import File, Listing
+from ..inputs.files import HIDDEN, format_of, refuse_managed
 from .session import explained_spark_errors, private_session
+
+
+@dataclass(frozen=True, order=True)
+class Remote:
+    """A file or a folder at a URI, as it was when listed."""
+
+    name: str
+    is_folder: bool
+    size: int
+    modified: int
+
+    @property
+    def is_hidden(self) -> bool:
+        return self.name.rpartition("/")[2].startswith(HIDDEN)
+
+    def identity(self) -> object:
+        local = self.name.removeprefix("file:")
+        return self.name if local == self.name else Path(local).resolve()
+
+    def stamp(self, formats: Collection[Format]) -> object:
+        return self.size, self.modified
+
+    def digest(self, formats: Collection[Format]) -> str:
+        # Hashing its content would pull the whole data lake through this machine.
+        return hashlib.sha256(f"{self.size} {self.modified}".encode()).hexdigest()
 
 
 @dataclass(frozen=True)
@@ -37,19 +68,37 @@ class Hadoop:
             reading = java.org.apache.spark.sql.execution.datasources.parquet
             self._converter = reading.ParquetToSparkSchemaConverter(state.conf())
 
+    def listing(self, role: str, source: Reading) -> Listing:
+        named = []
+        for uri in source.path:
+            if not (found := self.matches(uri)):
+                raise KillgateError(f"{role}.path: there is no file at {uri}.")
+            named += found
+        kind = format_of(role, source.format, ((entry.name, entry.is_folder) for entry in named))
+        files: list[File] = []
+        for entry in named:
+            inside = [entry]
+            if entry.is_folder and not kind.is_folder:
+                refuse_managed(role, entry.name, self.matches)
+                inside = [f for f in self.walk(entry) if f.name.lower().endswith(kind.extensions)]
+            if not inside:
+                raise KillgateError(f"{role}.path: {entry.name} holds no {kind.name} file.")
+            files += inside
+        return Listing(kind, list(dict.fromkeys(files)))
+
     def matches(self, pattern: str) -> list[Remote]:
         """An existing file's name is never taken as a glob."""
         with self._at(pattern) as (system, path):
             if system.exists(path):
                 return [_remote(system.getFileStatus(path))]
             found = map(_remote, system.globStatus(path) or [])
-            return sorted(entry for entry in found if not entry.name.startswith(HIDDEN))
+            return sorted(entry for entry in found if not entry.is_hidden)
 
     def walk(self, folder: Remote) -> Iterator[Remote]:
-        with self._at(folder.uri) as (system, path):
+        with self._at(folder.name) as (system, path):
             entries = sorted(map(_remote, system.listStatus(path)))
         for entry in entries:
-            if not entry.name.startswith(HIDDEN):
+            if not entry.is_hidden:
                 yield from self.walk(entry) if entry.is_folder else [entry]
 
     def status(self, uri: str) -> Remote:

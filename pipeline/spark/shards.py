@@ -8,7 +8,9 @@ from pyspark.sql import DataFrame
 from pyspark.sql.types import StructType
 
 from ..common.errors import KillgateError, fault
-from ..inputs.files import Remote
+from ..engine import Engine
+from ..inputs.backend import File
+from ..inputs.files import is_uri
 from .dialect import texts
 from .engine import Spark
 from .hadoop import Hadoop, escaped
@@ -28,16 +30,22 @@ class Shard(NamedTuple):
     uri: str
 
     @classmethod
-    def of(cls, file: Path | Remote) -> Self:
+    def of(cls, file: File) -> Self:
+        if is_uri(file.name):
+            return cls(file.name, file.name)
         # With no scheme, Spark would look in the cluster's default file system.
-        local = isinstance(file, Path) and f"file:/{file.resolve().as_posix().lstrip('/')}"
-        return cls(file.as_posix(), local or file.as_posix())
+        return cls(file.name, f"file:/{Path(file.name).absolute().as_posix().lstrip('/')}")
 
 
 @dataclass(frozen=True)
 class Shards:
     engine: Spark
     hadoop: Hadoop
+
+    @classmethod
+    def on(cls, engine: Engine) -> Self:
+        assert isinstance(engine, Spark)
+        return cls(engine, Hadoop())
 
     def scan(self, format_name: str, shards: list[Shard], schema: StructType | str) -> DataFrame:
         for shard in shards:

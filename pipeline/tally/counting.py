@@ -84,4 +84,5 @@ def _audit(
         },
         "merged_spellings": coding.merged,
         "overrides": config.document.overrides,
+        "before_overrides": config.document.before_overrides,
     }

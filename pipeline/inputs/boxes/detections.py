@@ -5,7 +5,6 @@ from pathlib import Path
 
 from ...common.errors import EXAMPLES, KillgateError, Problems
 from ...config import Column, Config, Input, Predictions
-from ...config.inputs import BOX_FORMATS
 from ...engine import DuckDB, Engine, sql
 from .. import files, table
 from ..canonical import CORNERS, Shape
@@ -35,7 +34,7 @@ class Detections:
         self._coco = {
             role: [
                 coco.parse(engine, role, spec, path)
-                for path in files.local_listing(role, spec).local
+                for path in files.local_files(role, spec.path, spec.format)[1]
             ]
             for role, spec in config.inputs.items()
             if spec.format == "coco"
@@ -101,7 +100,8 @@ class Detections:
         # The ids of several label files could clash, so results can refer to one only.
         index = labels[0] if len(labels) == 1 else None
         return sql.union(
-            coco.box_query(self.engine, request.role, request.source, f, index) for f in own
+            coco.box_query(self.engine, request.role, self.config.inputs[request.role], f, index)
+            for f in own
         )
 
     def _annotation_rows(
@@ -131,7 +131,7 @@ class Detections:
 
     def as_table(self, source: Input, read: Cells) -> Input:
         """The config that a table with these boxes would have."""
-        if source.format not in BOX_FORMATS:
+        if not source.is_annotation:
             return source
         image, name, *corners, score = (Column(column=column) for column in BOX_COLUMNS)
         scored = {"score": score} if isinstance(source, Predictions) and read.has("score") else {}
@@ -140,7 +140,7 @@ class Detections:
     def match_images(self, shape: Shape) -> None:
         """Makes each id its image's. An unknown one stays, for the audit to report."""
         query = self.images.with_image(shape.query(numbered=True))
-        order = "" if self.config.inputs[shape.role].format in BOX_FORMATS else ", 0 AS tie_order"
+        order = "" if self.config.inputs[shape.role].is_annotation else ", 0 AS tie_order"
         name = self.engine.new_name()
         self.engine.table(
             name,

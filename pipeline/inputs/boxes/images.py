@@ -6,9 +6,10 @@ from functools import lru_cache
 from pathlib import Path
 
 from ...common.errors import KillgateError, counted, fault
+from ...common.formats import IMAGE_EXTENSIONS
 from ...common.names import trimmed
 from ...engine import DuckDB, sql
-from ..files import IMAGE_EXTENSIONS, inside
+from ..files import inside
 from ..table import Cells
 from .annotation import Size
 

@@ -1,0 +1,46 @@
+"""Every input format, as one record. A new one is a reader and a line here."""
+
+from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import Any, Literal
+
+_IMAGES = "avif bmp gif heic jfif jp2 jpeg jpg pbm pgm png pnm ppm tif tiff webp"
+IMAGE_EXTENSIONS = frozenset(f".{name}" for name in _IMAGES.split())
+
+
+@dataclass(frozen=True)
+class Format:
+    """`reader` and `recogniser` name functions in `killgate.inputs`, which are imported on use.
+
+    A table is known by its extension. For the others, `init` gives `recogniser` a path.
+    With `is_folder`, an input is a whole folder, which has a file for each image.
+    """
+
+    name: str
+    holds: Literal["table", "images", "boxes", "masks"]
+    extensions: tuple[str, ...]
+    reader: str
+    recogniser: str = ""
+    is_folder: bool = False
+
+    def function(self, which: Literal["reader", "recogniser"]) -> Any:
+        return resolve_name(f"killgate.inputs.{getattr(self, which)}")
+
+
+_PICTURES = tuple(sorted(IMAGE_EXTENSIONS))
+FORMATS = {
+    record.name: record
+    for record in (
+        Format("csv", "table", (".csv", ".tsv", ".txt", ".gz"), "readers.delimited:read"),
+        Format("parquet", "table", (".parquet", ".pq"), "readers.typed:read_parquet"),
+        Format("json", "table", (".json",), "readers.json_rows:read"),
+        Format("jsonl", "table", (".jsonl", ".ndjson"), "readers.json_rows:read"),
+        Format("excel", "table", (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), "readers.excel:read"),
+        Format("folder", "images", _PICTURES, "readers.folder:read", is_folder=True),
+        Format("coco", "boxes", (".json",), "boxes.coco:parse"),
+        Format("yolo", "boxes", (".txt",), "boxes.annotation:parse_yolo", is_folder=True),
+        Format("voc", "boxes", (".xml",), "boxes.annotation:parse_voc", is_folder=True),
+        Format("labelme", "boxes", (".json",), "boxes.annotation:parse_labelme", is_folder=True),
+        Format("mask", "masks", (*_PICTURES, ".npy"), "", is_folder=True),
+    )
+}

@@ -1,0 +1,107 @@
+"""How a config names a column, a slice, and the columns of a study."""
+
+import re
+from itertools import pairwise
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, FiniteFloat, field_validator, model_validator
+
+from ..common.errors import quoted
+from ..common.names import fold
+from .values import BadKey, Name, Section, as_list
+
+FILE_COLUMN = "$file"
+
+
+class Column(Section):
+    column: Name = Field(description="The column's name, or $file for the row's file.")
+    pattern: str | None = Field(
+        default=None, description="A regular expression; its first group is taken."
+    )
+
+    @field_validator("pattern")
+    @classmethod
+    def _has_a_group(cls, pattern: str) -> str:
+        try:
+            groups = re.compile(pattern).groups
+        except re.error as error:
+            raise ValueError(f"{quoted(pattern)} is not a regular expression: {error}.") from None
+        if not groups:
+            raise ValueError("put ( ) around the part of the pattern to keep.")
+        return pattern
+
+
+def _as_column(value: Any) -> Any:
+    return {"column": value} if isinstance(value, str) else value
+
+
+AnyColumn = Annotated[Column, BeforeValidator(_as_column, json_schema_input_type=Name | Column)]
+Columns = Annotated[
+    list[AnyColumn],
+    BeforeValidator(as_list, json_schema_input_type=list[AnyColumn] | AnyColumn),
+    Field(min_length=1),
+]
+
+
+def _by_name(value: Any) -> Any:
+    if isinstance(value, dict):
+        return value
+    if not all(isinstance(name, str) for name in as_list(value)):
+        raise ValueError("give a list of column names, or a map of name to column.")
+    return {name: name for name in as_list(value)}
+
+
+NamedColumns = Annotated[
+    dict[Name, AnyColumn],
+    BeforeValidator(_by_name, json_schema_input_type=dict[str, AnyColumn] | list[Name] | Name),
+]
+
+
+class Slice(Column):
+    bins: Annotated[list[FiniteFloat], BeforeValidator(as_list)] = Field(
+        default=[], description="Cuts a number at these edges. A bin holds its lower edge."
+    )
+
+    @field_validator("bins")
+    @classmethod
+    def _rising(cls, edges: list[float]) -> list[float]:
+        if any(low >= high for low, high in pairwise(edges)):
+            raise ValueError("give the edges in rising order, each once.")
+        return edges
+
+    @property
+    def bin_names(self) -> list[str]:
+        edges = [repr(edge).removesuffix(".0") for edge in self.bins]
+        inner = [f"{low}-{high}" for low, high in pairwise(edges)]
+        return [f"<{edges[0]}", *inner, f">={edges[-1]}"] if edges else []
+
+
+AnySlice = Annotated[Slice, BeforeValidator(_as_column, json_schema_input_type=Name | Slice)]
+Slices = Annotated[
+    dict[Name, AnySlice],
+    BeforeValidator(_by_name, json_schema_input_type=dict[str, AnySlice] | list[Name] | Name),
+]
+
+
+class Study(Section):
+    appraiser: AnyColumn | None = Field(default=None, description="The column of who judged.")
+    trial: AnyColumn | None = Field(default=None, description="The column of the trial.")
+    columns: dict[Name, Columns] = Field(
+        default={}, description="For a wide sheet: each appraiser's columns, one for each trial."
+    )
+
+    @model_validator(mode="after")
+    def _long_or_wide(self) -> Self:
+        if self.columns and (self.appraiser or self.trial):
+            raise BadKey("can't go with appraiser or trial.", "columns")
+        if len({len(trials) for trials in self.columns.values()}) > 1:
+            raise BadKey("every appraiser needs as many trials as the others.", "columns")
+        refuse_doubled([c for trials in self.columns.values() for c in trials], "trials", "columns")
+        if len(set(map(fold, self.columns))) < len(self.columns):
+            raise BadKey("an appraiser is named twice (letter case is ignored).", "columns")
+        return self
+
+
+def refuse_doubled(columns: list[Column], owners: str, key: str) -> None:
+    if len({(fold(column.column), column.pattern) for column in columns}) < len(columns):
+        raise BadKey(f"two {owners} have the same column.", key)

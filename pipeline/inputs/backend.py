@@ -1,0 +1,80 @@
+"""What a run needs from the place where its data is: to find files, and to read them on an engine."""
+
+from collections.abc import Collection, Mapping
+from contextlib import AbstractContextManager
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+from ..common.formats import FORMATS, Format
+from ..config import Config, Reading
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from ..engine import Engine
+    from .table import Cells, Request
+
+Frames = Mapping[str, "pd.DataFrame"]
+_BACKENDS = {"duckdb": "killgate.inputs.local", "spark": "killgate.spark.backend"}
+
+
+class File(Protocol):
+    """A file or a folder. `formats` are the ways in which a folder is read."""
+
+    @property
+    def name(self) -> str:
+        """As the config writes it."""
+
+    @property
+    def is_folder(self) -> bool: ...
+
+    def identity(self) -> object:
+        """Equal for two names of one file."""
+
+    def stamp(self, formats: Collection[Format]) -> object:
+        """Quick to get, and changes when the content does."""
+
+    def digest(self, formats: Collection[Format]) -> str: ...
+
+
+class Listing(NamedTuple):
+    format: Format
+    files: list[File]
+
+
+class Backend(Protocol):
+    def find(self, role: str, source: Reading) -> Listing: ...
+
+    def find_one(self, key: str, path: str) -> File: ...
+
+    def start(self, config: Config) -> AbstractContextManager["Engine"]: ...
+
+    def read(self, engine: "Engine", listing: Listing, request: "Request") -> "Cells": ...
+
+    def read_frame(
+        self, engine: "Engine", frame: "pd.DataFrame", request: "Request"
+    ) -> "Cells": ...
+
+    def read_inspected(self, engine: "Engine", file: File) -> "Cells": ...
+
+
+def backend(engine: str) -> Backend:
+    found: Backend = import_module(_BACKENDS[engine]).BACKEND
+    return found
+
+
+def find_files(config: Config, given: Collection[str] = ()) -> dict[str, Listing]:
+    """All that a run reads, by the config's key, but for the roles `given` as DataFrames."""
+    place, found = backend(config.engine), {}
+    tables = {**config.inputs, **({"attributes": config.attributes} if config.attributes else {})}
+    for role, source in tables.items():
+        if role not in given:
+            found[role] = place.find(role, source)
+        if isinstance(names := getattr(source, "names", None), str):
+            file = backend("duckdb").find_one(f"{role}.names", names)
+            found[f"{role}.names"] = Listing(FORMATS["csv"], [file])
+    if config.inspected:
+        found["inspected"] = Listing(
+            FORMATS["folder"], [place.find_one("inspected", config.inspected)]
+        )
+    return found

@@ -1,0 +1,128 @@
+"""The backend for files on this machine, which DuckDB reads. It imports the engine only to start it."""
+
+import hashlib
+import os
+from collections.abc import Collection, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, cast
+
+from ..common.errors import KillgateError
+from ..common.formats import Format
+from ..config import Config, Reading
+from . import files
+from .backend import Backend, File, Listing
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from ..engine import DuckDB, Engine
+    from .table import Cells, Request
+
+
+def file_digest(path: Path) -> str:
+    digest = hashlib.sha256()
+    with path.open("rb", buffering=0) as file:
+        # Large pieces, so that a thread that hashes seldom waits for the interpreter.
+        piece = memoryview(bytearray(min(2**23, os.fstat(file.fileno()).st_size + 1)))
+        while size := file.readinto(piece):
+            digest.update(piece[:size])
+    return digest.hexdigest()
+
+
+@dataclass(frozen=True)
+class LocalFile:
+    """Of a folder of images only the names count; of annotations, the content too."""
+
+    path: Path
+
+    @property
+    def name(self) -> str:
+        return self.path.as_posix()
+
+    @property
+    def is_folder(self) -> bool:
+        return self.path.is_dir()
+
+    def identity(self) -> object:
+        return self.path.resolve()
+
+    def stamp(self, formats: Collection[Format]) -> object:
+        if not self.is_folder:
+            return _stamp(self.name)
+        return [
+            (name, link if kind.holds == "images" else _stamp(f"{self.name}/{name}"))
+            for kind, name, link in self._members(formats)
+        ]
+
+    def digest(self, formats: Collection[Format]) -> str:
+        if not self.is_folder:
+            return file_digest(self.path)
+        digest = hashlib.sha256()
+        for kind, name, link in self._members(formats):
+            content = link if kind.holds == "images" else (self.path / name).read_bytes()
+            digest.update(f"{name}\0{len(content)}\0".encode(errors="replace") + content)
+        return digest.hexdigest()
+
+    def _members(self, formats: Collection[Format]) -> Iterator[tuple[Format, str, bytes]]:
+        """Each file, with where its folder leads if that is a link: a folder gives a class."""
+        root, links = self.path.resolve(), {}
+        for kind in sorted(set(formats), key=lambda kind: kind.name):
+            for name in files.members(self.path, kind.name):
+                if (parent := name.rpartition("/")[0]) not in links:
+                    written = Path(self.path.absolute().name, parent)
+                    real = Path(os.path.relpath((root / parent).resolve(), root.parent))
+                    links[parent] = b"" if real == written else os.fsencode(real.as_posix())
+                yield kind, name, links[parent]
+
+
+def _stamp(path: str) -> tuple[int, int]:
+    status = os.stat(path)  # noqa: PTH116 (a folder may have 100,000 files, and Path is slow)
+    return status.st_size, status.st_mtime_ns
+
+
+class Local:
+    def find(self, role: str, source: Reading) -> Listing:
+        _refuse_uris(f"{role}.path", source.path)
+        kind, paths = files.local_files(role, source.path, source.format)
+        return Listing(kind, [LocalFile(path) for path in paths])
+
+    def find_one(self, key: str, path: str) -> File:
+        _refuse_uris(key, [path])
+        if not Path(path).exists():
+            raise KillgateError(f"{key}: there is no file at {path}.")
+        return LocalFile(Path(path))
+
+    @contextmanager
+    def start(self, config: Config) -> Iterator["Engine"]:
+        from ..engine import DuckDB
+
+        with (
+            TemporaryDirectory(prefix="killgate-") as folder,
+            closing(DuckDB(Path(folder), config.memory_limit)) as engine,
+        ):
+            yield engine
+
+    def read(self, engine: "Engine", listing: Listing, request: "Request") -> "Cells":
+        cells: Cells = listing.format.function("reader")(engine, request)
+        return cells
+
+    def read_frame(self, engine: "Engine", frame: "pd.DataFrame", request: "Request") -> "Cells":
+        from .readers.typed import read_frame
+
+        return read_frame(cast("DuckDB", engine), request, frame)
+
+    def read_inspected(self, engine: "Engine", file: File) -> "Cells":
+        from .readers.folder import read_inspected
+
+        return read_inspected(cast("DuckDB", engine), Path(file.name))
+
+
+def _refuse_uris(key: str, paths: list[str]) -> None:
+    for uri in filter(files.is_uri, paths):
+        raise KillgateError(f"{key}: {uri} is a URI. Give a path, or set engine: spark.")
+
+
+BACKEND: Backend = Local()

@@ -1,0 +1,108 @@
+"""Which configs and files Spark takes, and how it says so of the others. Imports Spark only to use it."""
+
+from contextlib import AbstractContextManager, closing
+from typing import TYPE_CHECKING
+
+from ..common.errors import KillgateError, fault
+from ..config import Config, Reading
+from ..inputs import files, local
+from ..inputs.backend import Backend, File, Listing
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from ..engine import Engine
+    from ..inputs.table import Cells, Request
+    from .hadoop import Hadoop
+
+
+class OnSpark:
+    def find(self, role: str, source: Reading) -> Listing:
+        if not any(map(files.is_uri, source.path)):
+            return local.BACKEND.find(role, source)
+        return _hadoop(f"{role}.path", source.path).listing(role, source)
+
+    def find_one(self, key: str, path: str) -> File:
+        if not files.is_uri(path):
+            return local.BACKEND.find_one(key, path)
+        return _hadoop(key, [path]).status(path)
+
+    def start(self, config: Config) -> AbstractContextManager["Engine"]:
+        from .session import check_installed
+
+        if config.reads_boxes:
+            raise KillgateError("engine: spark doesn't read boxes or masks. Set engine: duckdb.")
+        if config.study:
+            raise KillgateError("engine: spark doesn't run a study. Set engine: duckdb.")
+        if config.memory_limit:
+            raise KillgateError(
+                "memory_limit is for engine: duckdb. With engine: spark, leave it out, and set "
+                "spark.driver.memory and spark.executor.memory in Spark's configuration."
+            )
+        check_installed()
+        from .engine import Spark
+
+        return closing(Spark())
+
+    def read(self, engine: "Engine", listing: Listing, request: "Request") -> "Cells":
+        from . import delimited, parquet
+        from .session import explained_spark_errors
+        from .shards import Shard, Shards
+
+        _refuse_others(request.role, request.source, listing)
+        reader = delimited.read if listing.format.name == "csv" else parquet.read
+        with explained_spark_errors():
+            return reader(Shards.on(engine), request, list(map(Shard.of, listing.files)))
+
+    def read_frame(self, engine: "Engine", frame: "pd.DataFrame", request: "Request") -> "Cells":
+        raise _refusal(request.role, "a pandas DataFrame", "write it to Parquet")
+
+    def read_inspected(self, engine: "Engine", file: File) -> "Cells":
+        from . import delimited
+        from .session import explained_spark_errors
+        from .shards import Shard, Shards
+
+        if file.is_folder:
+            raise _refusal("inspected", "a folder of images", "list the ids in a text file")
+        with explained_spark_errors():
+            return delimited.read_inspected(Shards.on(engine), Shard.of(file))
+
+
+def _hadoop(key: str, uris: list[str]) -> "Hadoop":
+    """Starts Spark, whose configuration says how to reach a URI."""
+    from .session import check_installed
+
+    if not all(map(files.is_uri, uris)):
+        raise KillgateError(f"{key} mixes URIs and paths. Write each path as a file:// URI.")
+    if any("**" in uri for uri in uris):
+        raise KillgateError(
+            f"{key}: in a URI, ** would search only one level. Name the folder, and set format."
+        )
+    check_installed()
+    from .hadoop import Hadoop
+
+    return Hadoop()
+
+
+def _refuse_others(role: str, source: Reading, listing: Listing) -> None:
+    name = listing.format.name
+    if name == "folder":
+        fix = f"if it holds part files, set {role}.format to parquet or csv"
+        raise _refusal(role, "a folder of images", fix)
+    if name not in {"csv", "parquet"}:
+        raise _refusal(role, f"the format {name}", "convert it to Parquet or CSV")
+    if name == "csv" and source.encoding != "utf-8":
+        raise _refusal(role, f"the encoding {source.encoding}", "save it as UTF-8")
+    if name == "csv" and source.separator == "whitespace":
+        raise _refusal(role, "separator: whitespace", "separate the columns by one character")
+    for file in listing.files:
+        if file.name.lower().endswith((".gz", ".zip")):
+            raise _refusal(role, f"the compressed file {file.name}", "unpack it")
+
+
+def _refusal(role: str, what: str, fix: str) -> KillgateError:
+    summary = f"{role}: engine: spark reads Parquet and plain UTF-8 CSV, and not {what}."
+    return KillgateError(fault(summary, [], f"{fix}, or set engine: duckdb."))
+
+
+BACKEND: Backend = OnSpark()
