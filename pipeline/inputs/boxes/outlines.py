@@ -1,0 +1,125 @@
+"""A defect's outline: text that says which part of its box it fills.
+
+An outline is stretched over its box, so scaling a defect only moves the corners.
+"""
+
+import base64
+import json
+import math
+import zlib
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Corners = tuple[float, float, float, float]
+Bitmap = NDArray[np.bool_]
+# In place of an outline: the class is said of the whole image, with no place.
+WHOLE_IMAGE = "image"
+_LONGEST_DRAWN = 4096
+
+
+class Shape(NamedTuple):
+    """With no outline, it fills its box."""
+
+    corners: Corners
+    outline: str | None = None
+
+
+def numbers(fields: Sequence[Any]) -> list[float]:
+    try:
+        values = list(map(float, fields))
+    except (TypeError, ValueError):
+        values = [math.nan]
+    if not math.isfinite(sum(values)):
+        raise ValueError("a coordinate is missing, or isn't a finite number")
+    return values
+
+
+def around(points: Sequence[float]) -> Corners:
+    """The box around x, y, x, y and so on."""
+    xs, ys = points[::2], points[1::2]
+    if not xs or len(xs) != len(ys):
+        raise ValueError("points come in pairs of numbers")
+    return min(xs), min(ys), max(xs), max(ys)
+
+
+def polygons(parts: Sequence[Sequence[Any]], kind: str = "polygon") -> Shape:
+    """Each part is x, y, x, y and so on. `kind` may also be line, point or ellipse."""
+    points = [numbers(part) for part in parts]
+    corners = around([value for part in points for value in part])
+    if any(not part or len(part) % 2 for part in points):
+        raise ValueError("points come in pairs of numbers")
+    return Shape(corners, json.dumps([kind, points]))
+
+
+def rotated(corners: Corners, degrees: float) -> Shape:
+    """A box that is turned clockwise around its middle, as CVAT's are."""
+    if not degrees % 360:
+        return Shape(corners)
+    x1, y1, x2, y2 = corners
+    middle = complex(x1 + x2, y1 + y2) / 2
+    points = np.array([complex(x, y) for x, y in ((x1, y1), (x2, y1), (x2, y2), (x1, y2))])
+    turned = middle + (points - middle) * np.exp(1j * math.radians(degrees))
+    return polygons([turned.view(float).round(6).tolist()])
+
+
+def pixels(bitmap: Bitmap, left: int, top: int) -> Shape:
+    height, width = bitmap.shape
+    packed = base64.b64encode(zlib.compress(np.packbits(bitmap).tobytes(), 1)).decode()
+    outline = None if bitmap.all() else f'["pixels", [{height}, {width}, "{packed}"]]'
+    return Shape((left, top, left + width, top + height), outline)
+
+
+def run_lengths(counts: str | list[int], height: int, width: int) -> Shape | None:
+    """COCO's RLE, which runs down the columns and starts with the background. None if blank."""
+    runs = np.array(_decompressed(counts) if isinstance(counts, str) else counts, np.int64)
+    if runs.sum() != height * width or runs.min() < 0 or height * width >= 2**31:
+        raise ValueError("its RLE counts don't add up to its size")
+    if not runs[1::2].any():
+        return None
+    # The blank columns on either side are never drawn.
+    left = int(runs[0]) // height
+    runs[0] %= height
+    runs[-1] %= height if len(runs) % 2 else height * width + 1
+    bitmap = np.repeat(np.arange(len(runs)) % 2 == 1, runs).reshape(-1, height).T
+    rows = np.flatnonzero(bitmap.any(axis=1)).tolist()
+    return pixels(bitmap[rows[0] : rows[-1] + 1], left, rows[0])
+
+
+def _decompressed(text: str) -> list[int]:
+    """Each count is signed, five bits to a letter; from the fourth on, it is a difference."""
+    counts: list[int] = []
+    value = shift = 0
+    for letter in text.encode():
+        bits = letter - 48
+        value |= (bits & 31) << shift
+        shift += 5
+        if not bits & 32:
+            value -= (bits >> 4 & 1) << shift
+            counts.append(value + (counts[-2] if len(counts) > 2 else 0))
+            value = shift = 0
+    return counts
+
+
+def bitmap(outline: str, width: float, height: float) -> Bitmap:
+    """The part of a box of this size that an outline fills, at about one cell a pixel."""
+    kind, parts = json.loads(outline)
+    if kind == "pixels":
+        rows, columns, packed = parts
+        bits = np.frombuffer(zlib.decompress(base64.b64decode(packed)), np.uint8)
+        return np.unpackbits(bits, count=rows * columns).view(bool).reshape(rows, columns)
+    from PIL import Image, ImageDraw
+
+    size = np.clip([round(width), round(height)], 1, _LONGEST_DRAWN)
+    start, end = np.reshape(around([value for part in parts for value in part]), (2, 2))
+    scale = (size - 1) / np.where(end > start, end - start, 1)
+    image = Image.new("1", (int(size[0]), int(size[1])))
+    pen = ImageDraw.Draw(image)
+    for part in parts:
+        points = ((np.reshape(part, (-1, 2)) - start) * scale).round().ravel().tolist()
+        pen.point(points, fill=1)
+        if len(points) > 2:
+            getattr(pen, kind)(points, fill=1)
+    return np.asarray(image) != 0

@@ -1,0 +1,61 @@
+"""A mask's regions: the 8-connected pixels of one class."""
+
+from collections.abc import Iterator
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy import ndimage
+
+from . import outlines
+from .outlines import Bitmap, Shape
+from .pixels import Array
+
+_EIGHT_WAYS = np.ones((3, 3), bool)
+
+
+class Patch(NamedTuple):
+    """A mask without its blank rows and columns, which are most of it.
+
+    `rows` and `columns` say where in the whole mask each of those that are left lies.
+    """
+
+    values: Array
+    rows: Array
+    columns: Array
+
+    @classmethod
+    def of(cls, values: Array, marked: Bitmap, size: tuple[int, int]) -> Self:
+        """Of the mask scaled to `size`, a width and a height, by nearest neighbour."""
+        rows, source_rows = _kept(marked.any(axis=1), size[1])
+        columns, source_columns = _kept(marked.any(axis=0), size[0])
+        return cls(values[source_rows][:, source_columns], rows, columns)
+
+
+def _kept(marked: Array, length: int) -> tuple[Array, Array]:
+    """The lines to keep along one axis once it has this length, and the source of each."""
+    source = (2 * np.arange(length) + 1) * len(marked) // (2 * length)
+    keep = marked[source]
+    # A blank line stays after each marked one, so that regions stay apart.
+    keep[1:] |= keep[:-1].copy()
+    return np.flatnonzero(keep), source[keep]
+
+
+class Regions:
+    """Those of the `chosen` pixels of a patch. `areas` and `lengths` have a value for each."""
+
+    def __init__(self, patch: Patch, chosen: Bitmap) -> None:
+        self._patch = patch
+        self._numbers, count = ndimage.label(chosen, _EIGHT_WAYS)
+        self._places = ndimage.find_objects(self._numbers) if count else []
+        sides = [(down.stop - down.start, along.stop - along.start) for down, along in self._places]
+        self.areas = np.bincount(self._numbers[chosen], minlength=1)[1:]
+        self.lengths = np.hypot(*np.reshape(sides, (-1, 2)).T)
+
+    def shapes(self, wanted: Bitmap) -> Iterator[tuple[Shape, float]]:
+        """Each wanted region, with its highest value."""
+        values, rows, columns = self._patch
+        for index in np.flatnonzero(wanted).tolist():
+            down, along = place = self._places[index]
+            own = self._numbers[place] == index + 1
+            shape = outlines.pixels(own, int(columns[along.start]), int(rows[down.start]))
+            yield shape, float(values[place][own].max())
