@@ -124,14 +124,15 @@ def _image(path: Path) -> tuple[Array, Array | None]:
 
 
 def _colours(image: Image.Image) -> Array:
-    """Where some pixels are more transparent than others, the clear ones are the background."""
+    """Clear pixels are the background, unless the drawing left them all clear."""
     colours = np.asarray(image.convert("RGB"))
     if "A" not in image.getbands():
         return colours
     alpha = np.asarray(image.getchannel("A"))
-    if (colours == colours[0, 0]).all() and (alpha.min() < 255):
+    if alpha.min() < 255 and not colours.any():
         return alpha
-    return colours * (alpha > 0)[..., None] if alpha.any() else colours
+    unused = not alpha.any() and (colours != colours[0, 0]).any()
+    return colours if unused else colours * (alpha > 0)[..., None]
 
 
 def _limit(pixels: int) -> None:
