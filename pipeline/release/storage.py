@@ -14,6 +14,7 @@ from ..common.errors import DISK_FULL, KillgateError
 APPROVAL = "approved.json"
 APPROVAL_MARK = r'^\{\s*"verdict": "(pass|waived)",\s*"fingerprint": \{\s*"killgate"'
 RESULTS = "results.json"
+MISTAKES = "mistakes.csv"
 LOCK = ".killgate.lock"
 # Files are finished here, then moved. What a killed run leaves in it goes with the next run.
 _WORKSHOP = ".killgate-unfinished"

@@ -8,7 +8,7 @@ from pydantic_core import from_json
 from ..common.errors import KillgateError, explained_os_errors
 from ..common.version import RESULTS_FORMAT
 from ..gates.verdict import verdict
-from .storage import RESULTS
+from . import storage
 
 Document = dict[str, Any]
 RUN_AGAIN = "Make them with `killgate run`, with the same config and options."
@@ -16,7 +16,7 @@ _KEYS = {"title", "metadata", "samples", "intervals", "matrix", "classes", "grou
 
 
 def read_results(folder: Path) -> Document:
-    path = folder / RESULTS
+    path = folder / storage.RESULTS
     if not path.is_file():
         raise KillgateError(f"There are no results at {path.as_posix()}. {RUN_AGAIN}")
     with explained_os_errors():
@@ -35,3 +35,8 @@ def parse_results(content: bytes, name: str) -> Document:
     except (ValueError, KeyError, TypeError, AttributeError):
         pass
     raise KillgateError(f"The results in {name} are damaged. {RUN_AGAIN}")
+
+
+def is_own(results: Document, name: str, content: storage.Parts) -> bool:
+    """Whether an output is the one written with these results. 0.1.0 kept no record of that."""
+    return "outputs" not in results or results["outputs"].get(name) == storage.digest(content)

@@ -1,0 +1,78 @@
+"""`killgate compare`."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..common.errors import KillgateError
+from ..release import storage
+from .console import errors_exit, terminal
+from .options import DEFAULT_CONFIG, AsJson
+
+PAGE = "compare.html"
+
+
+def compare(
+    names: Annotated[
+        list[str],
+        typer.Argument(metavar="RUN RUN...", help="Output folders or Git revisions, oldest first."),
+    ],
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR",
+            help=f"Where {PAGE} goes, and where revisions have their results. By default, "
+            f"the output of {DEFAULT_CONFIG.as_posix()}.",
+        ),
+    ] = None,
+    language: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="en, zh-TW or zh-CN, for the page. May be given twice."),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Set stored results side by side, and write compare.html."""
+    with errors_exit():
+        from ..config import output_folder
+        from ..release import comparison
+        from ..release.history import open_run
+        from ..reports.comparison import MARK, render_comparison, show_comparison
+        from ..reports.metrics import metrics
+        from ..reports.terminal import plain
+
+        if len(names) < 2:
+            raise KillgateError("compare takes two runs or more: output folders or Git revisions.")
+        folder, languages = output or output_folder(DEFAULT_CONFIG, []), _languages(language)
+        runs = [open_run(name, folder) for name in names]
+        steps, missed = comparison.steps(runs), comparison.always_missed(runs)
+        page = render_comparison(steps, missed, languages)
+        storage.store(folder, {PAGE: storage.Output(MARK, [page])})
+        if as_json:
+            entries = [
+                {"name": s.run.name, "same_labels": s.same_labels, "same_limits": s.same_limits}
+                | metrics(s.run.results)
+                for s in steps
+            ]
+            ids = None if missed is None else list(missed)
+            typer.echo(json.dumps({"runs": entries, "always_missed": ids}))
+        else:
+            console = terminal()
+            show_comparison(console, steps, missed)
+            console.print(plain(f"Comparison: {(folder / PAGE).as_posix()}"), soft_wrap=True)
+
+
+def _languages(given: list[str] | None) -> list[str]:
+    """Those given, else the default config's."""
+    from pydantic import TypeAdapter, ValidationError
+
+    from ..config import read_document
+    from ..config.model import Languages
+
+    if not given and DEFAULT_CONFIG.is_file():
+        given = read_document(DEFAULT_CONFIG).content.get("language")
+    try:
+        return list(TypeAdapter(Languages).validate_python(given or "en"))
+    except ValidationError:
+        raise KillgateError("language: give one or two of en, zh-TW and zh-CN.") from None

@@ -1,0 +1,66 @@
+"""Earlier runs, from an output folder or a Git revision."""
+
+import csv
+import io
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..common.errors import KillgateError
+from . import storage
+from .stored import Document, is_own, parse_results
+
+# What mistakes.csv puts before a cell that a spreadsheet would run.
+FORMULA_GUARD = "^'(?=[=+@-])"
+
+
+@dataclass(frozen=True)
+class Run:
+    """`missed` is each missed id's label, or None where this run's mistakes.csv is lost."""
+
+    name: str
+    results: Document
+    missed: dict[str, str] | None
+
+
+def open_run(name: str, output: Path) -> Run:
+    """`name` is a folder that holds results, else a revision that has them in `output`."""
+    folder = Path(name).parent if Path(name).name == storage.RESULTS else Path(name)
+    if (folder / storage.RESULTS).is_file():
+        return _read(name, lambda file: (folder / file).read_bytes())
+    nowhere = f"{name} is not a folder with a {storage.RESULTS}"
+    try:
+        from dvc.api import DVCFileSystem
+        from dvc.exceptions import DvcException
+    except ImportError:
+        raise KillgateError(
+            f"{nowhere}. To read a Git revision, install DVC here: pip install 'killgate[dvc]'."
+        ) from None
+    try:
+        revision = DVCFileSystem(rev=name)
+        return _read(name, lambda file: revision.read_bytes((output / file).as_posix()))
+    except DvcException as error:
+        raise KillgateError(f"{nowhere}, nor a Git revision that DVC can read: {error}") from None
+    except FileNotFoundError:
+        raise KillgateError(
+            f"{nowhere}, and the revision {name} has no {(output / storage.RESULTS).as_posix()} in "
+            "DVC's cache or remote. If its outputs are in another folder, name that with --output."
+        ) from None
+
+
+def _read(name: str, read: Callable[[str], bytes]) -> Run:
+    results = parse_results(read(storage.RESULTS), name)
+    try:
+        content = read(storage.MISTAKES)
+        if not is_own(results, storage.MISTAKES, [content]):
+            return Run(name, results, None)
+        rows = csv.reader(io.StringIO(content.decode("utf-8-sig"), newline=""))
+        missed = {_text(row[0]): _text(row[2]) for row in rows if row[1] == "missed"}
+    except (FileNotFoundError, UnicodeError, IndexError, csv.Error):
+        return Run(name, results, None)
+    return Run(name, results, missed)
+
+
+def _text(cell: str) -> str:
+    return re.sub(FORMULA_GUARD, "", cell)
