@@ -10,6 +10,7 @@ stages:
       - ${predictions.path}
       - ${baseline.path}
       - ${image_folder}
+      - ${artifacts[0]}
     params:
       - configs/report.yaml:
     # Without persist, DVC deletes the last report before a run that may not finish.
@@ -39,15 +40,23 @@ stages:
           x: miss_kill_rate
           y: overkill_rate
 
-  # A release stage depends on approved.json. It isn't cached, so that no checkout brings one back.
+  # Runs every time, since it checks files that DVC may not know of, and a waiver's last day.
   gate:
     cmd: killgate gate configs/report.yaml
+    always_changed: true
     deps:
       - ${output}/results.json
-      - ${labels.path}
-      - ${predictions.path}
-      - ${baseline.path}
-    params:
-      - configs/report.yaml:
+    # Not cached, so that no checkout brings an approval back.
     outs:
       - ${output}/approved.json: {cache: false}
+
+  # Verifies first, so that an approval left over from another branch releases nothing.
+  release:
+    cmd:
+      - killgate verify ${output}/approved.json ${artifacts[0]}
+      - python -m zipfile -c release.zip ${artifacts[0]} ${output}/approved.json ${output}/report.html
+    deps:
+      - ${output}/approved.json
+      - ${artifacts[0]}
+    outs:
+      - release.zip: {cache: false}

@@ -18,6 +18,7 @@ baseline:
   path: examples/line/baseline.csv
   score: score
 image_folder: examples/line/images
+artifacts: [examples/line/model.txt]
 
 classes:
   good: [OK]

@@ -115,9 +115,8 @@ def test_results_of_format_1_still_open(project, monkeypatch):
     monkeypatch.setattr(fingerprint, "VERSION", "99")
     assert "made by killgate" in project.cli("gate", "config.yaml").stderr
     now = killgate.evaluate("config.yaml")
-    assert [now[key] for key in ("verdict", "matrix", "audit")] == [
-        old[key] for key in ("verdict", "matrix", "audit")
-    ]
+    assert [now[key] for key in ("verdict", "matrix")] == [old["verdict"], old["matrix"]]
+    assert old["audit"].items() <= now["audit"].items()
 
 
 @pytest.mark.parametrize("encoding", ["ascii", "cp936", "cp1252"])
@@ -138,9 +137,12 @@ def test_a_narrow_console_encoding_does_not_crash_the_summary(project, encoding)
     assert "刮傷✓" in project.output("report.md")
 
 
-def test_help_and_gate_import_nothing_heavy(project):
-    project.files().config("gates: {missed: {max: 1}}").cli("run", "config.yaml")
-    for arguments in (["--help"], ["gate", "config.yaml"]):
+def test_help_gate_and_verify_import_nothing_heavy(project):
+    project.files().config("artifacts: [labels.csv]\ngates: {missed: {max: 1}}").cli(
+        "run", "config.yaml"
+    )
+    verify = ["verify", "reports/approved.json", "labels.csv"]
+    for arguments in (["--help"], ["gate", "config.yaml"], verify):
         done = project.process(*arguments, PYTHONPROFILEIMPORTTIME="1")
         imported = {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}
         assert done.returncode == 0
@@ -189,7 +191,12 @@ def hear_interrupts():
 
 
 def test_the_gate_that_blocks_is_shown_before_many_that_do_not(project):
-    project.samples("label,lot,prediction", ("OK,0,OK", 9), *((f"NG,{n},OK", 1) for n in range(45)))
+    project.samples(
+        "label,lot,prediction",
+        ("OK,0,OK", 9),
+        ("NG,0,NG", 1),
+        *((f"NG,{n},OK", 1) for n in range(45)),
+    )
     project.config(
         "slices: lot\nimage_folder: nowhere\ngates:\n"
         "  slices: {lot: {'*': {missed: {max: 0, blocking: false}}}}\n"

@@ -3,10 +3,16 @@
 import json
 import shutil
 import subprocess
+import zipfile
+from pathlib import Path
 
 import pytest
+import yaml
 
-from .support import ROOT, environment
+from killgate.commands.init import stages
+from killgate.config import read_document
+
+from .support import LABELS, PREDICTIONS, ROOT, environment
 
 pytestmark = pytest.mark.needs("git")
 
@@ -28,9 +34,9 @@ def shell(project, tmp_path_factory):
         arguments[0] = shutil.which(arguments[0], path=variables["PATH"])
         done = subprocess.run(arguments, capture_output=True, text=True, env=variables, timeout=300)
         assert (done.returncode != 0) == bool(status), done.stdout + done.stderr
-        return done.stdout
+        return done.stdout + done.stderr * status
 
-    for name in (".gitignore", ".dvcignore", ".dvc/config", ".dvc/.gitignore"):
+    for name in (".dvcignore", ".dvc/config", ".dvc/.gitignore"):
         project.write(name, (ROOT / name).read_bytes())
     run("git init -q")
     run("git config user.name test")
@@ -39,14 +45,23 @@ def shell(project, tmp_path_factory):
 
 
 def test_repro_metrics_plots_and_experiments(project, shell):
-    project.copy_examples().write("dvc.yaml", (ROOT / "dvc.yaml").read_bytes())
+    for name in ("dvc.yaml", ".gitignore"):
+        project.write(name, (ROOT / name).read_bytes())
+    project.copy_examples()
     approval = project.reports / "approved.json"
     shell("dvc repro")
     assert approval.exists()
-    assert "up to date" in shell("dvc status")
+    assert list(json.loads(shell("dvc status --json"))) == ["gate"]
+    assert "model.txt" in zipfile.ZipFile("release.zip").namelist()
     assert "miss_kill_ppm" in shell("dvc metrics show")
     shell("git add -A")
     shell("git commit -q -m first")
+
+    model = project.folder / "examples/line/model.txt"
+    model.write_text("from another branch")
+    assert "is not the approved" in shell("dvc repro --single-item release", status=1)
+    assert not (project.folder / "release.zip").exists()
+    shell("git checkout examples")
 
     plots = json.loads(shell("dvc plots show --json"))
     assert not plots.get("errors")
@@ -75,9 +90,95 @@ def test_repro_metrics_plots_and_experiments(project, shell):
     assert project.snapshot() == blocked
 
 
-def test_the_stages_that_init_prints_work(project, shell):
-    project.files(predictions="id,prediction\na,OK\nb,OK\nc,NG\nd,NG\n")
+def set_up(project, config):
+    """A config, with the stages and the .gitignore that init makes for it."""
+    project.config(config)
+    content = read_document("config.yaml").content
+    project.write("dvc.yaml", stages.stages_text(content, Path("config.yaml")))
+    stages.ignore_outputs(content)
+
+
+def test_the_stages_that_init_prints_work_after_a_blocked_first_run(project, shell):
+    project.files()
     printed = project.cli("init", "labels.csv", "predictions.csv", "--good", "OK").stdout
-    project.write("dvc.yaml", printed[printed.index("stages:") : printed.index("The outputs")])
+    project.write("dvc.yaml", printed[printed.index("stages:") :].partition("\n\n")[0])
+    shell("dvc repro", status=1)
+    shell("git add -A")
+    project.files(predictions=LABELS.replace("label", "prediction"))
     shell("dvc repro")
     assert project.output("approved.json")["verdict"] == "pass"
+    shell("git add -A")
+    assert "reports/" not in shell("git ls-files")
+    assert not json.loads(shell("dvc plots show --json")).get("errors")
+
+
+def test_a_file_that_is_not_in_deps_cannot_change_unnoticed(project, shell):
+    gates = "gates: {change: {newly_missed: {max: 0}}}"
+    set_up(project.files(), gates)
+    project.config(f"{gates}\nbaseline: {{path: old.csv}}")
+    project.write("old.csv", PREDICTIONS.replace("b,NG", "b,OK"))
+    shell("dvc repro")
+    project.write("old.csv", PREDICTIONS.replace("c,OK", "c,NG"))
+    said = shell("dvc repro", status=1)
+    assert ("old.csv changed" in said, "deps" in said) == (True, True)
+    assert not (project.reports / "approved.json").exists()
+
+
+def test_three_releases_are_compared_by_tag(project, shell):
+    waiver = "waiver: {max: 1, by: Quality, reason: DEV-41, until: '2099-12-31'}"
+    labels = "id,label\na,OK\nb,NG\nc,NG\nd,NG\n"
+    for tag, passed, gate, status in [
+        ("v1", "abc", "max: 0", 1),
+        ("v2", "ac", f"max: 0, {waiver}", 0),
+        ("v3", "ac", "max: 1", 0),
+    ]:
+        rows = "".join(f"{name},{'OK' if name in passed else 'NG'}\n" for name in "abcd")
+        project.files(labels, f"id,prediction\n{rows}").write("model.onnx", tag)
+        set_up(project, f"artifacts: [model.onnx]\ngates: {{missed: {{{gate}}}}}")
+        shell("dvc repro", status)
+        verified = project.cli("verify", "reports/approved.json", "model.onnx")
+        assert verified.exit_code == 2 * status
+        for command in ("add -A", f"commit -qm {tag}", f"tag {tag}"):
+            shell(f"git {command}")
+
+    compared = json.loads(shell("killgate compare v1 v2 v3 --json"))
+    assert [
+        [run[key] for key in ("name", "verdict", "missed", "same_labels", "same_limits")]
+        for run in compared["runs"]
+    ] == [
+        ["v1", "fail", 2, None, None],
+        ["v2", "waived", 1, True, True],
+        ["v3", "pass", 1, True, False],
+    ]
+    assert compared["always_missed"] == ["c"]
+    assert "DEV-41" in project.output("compare.html")
+    assert "v9 is not a folder" in shell("killgate compare v1 v9", status=1)
+
+    shell("git checkout -q v2")
+    shell("dvc checkout")
+    assert project.cli("verify", "reports/approved.json", "model.onnx").exit_code == 1
+    assert project.cli("gate", "config.yaml").exit_code == 0
+    assert project.cli("verify", "reports/approved.json", "model.onnx").exit_code == 0
+
+
+def test_deps_hold_every_path_and_gitignore_loses_no_line(project):
+    project.write("a.csv", "")
+    content = {
+        "labels": {"path": ["*.csv", "lots/*/b.csv"], "names": "names.txt"},
+        "predictions": {"path": "???", "names": ["OK", "NG"]},
+        "baseline": {"path": "old\\線 1.csv"},
+        "attributes": {"path": "001"},
+        "inspected": "images",
+        "artifacts": ["model.onnx"],
+        "output": "out: 1",
+    }
+    report = yaml.safe_load(stages.stages_text(content, Path("c.yaml")))["stages"]["report"]
+    wanted = "a.csv,lots,names.txt,old/線 1.csv,001,images,model.onnx"
+    assert report["deps"] == wanted.split(",")
+    assert "out: 1/results.json" in report["outs"][0]
+
+    ignore = project.write(".gitignore", "*.pt")
+    for _ in range(2):
+        stages.ignore_outputs(content)
+    lines = ignore.read_text().splitlines()
+    assert (lines[0], lines.count("/out: 1/approved.json")) == ("*.pt", 1)

@@ -13,6 +13,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from scipy.stats import beta
 
 from killgate.release import fingerprint, storage
 from killgate.reports import numbers
@@ -83,6 +84,12 @@ def test_results_and_metrics(project):
             "bound": None,
             "status": "fail",
             "more_needed": None,
+            "rule": ["overkill_rate"],
+            "unit": "ppm",
+            "skip_below": 0,
+            "proof": pytest.approx(beta.ppf(0.95, 2, 4999)),
+            "doubt": None,
+            "waiver": None,
         }
     ]
     assert (metrics["verdict"], metrics["overkill_ppm"], metrics["miss_kill_ppm"]) == (

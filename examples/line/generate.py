@@ -95,6 +95,7 @@ def generate(folder):
     for name, rows in tables.items():
         with (folder / f"{name}.csv").open("w", newline="", encoding="utf-8") as file:
             csv.writer(file, lineterminator="\n").writerows(rows)
+    (folder / "model.txt").write_bytes(b"Stands in for the weights of the synthetic model 2.4.\n")
 
 
 if __name__ == "__main__":

@@ -6,12 +6,14 @@ from typing import Annotated
 import typer
 
 from ..common.version import VERSION
+from .compare import compare
 from .console import prepare_process
 from .gate import gate
 from .init.command import init
 from .plan import plan
 from .run import run
 from .tune import tune
+from .verify import verify
 
 app = typer.Typer(
     add_completion=False,
@@ -20,7 +22,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (init, plan, tune, run, gate):
+for command in (init, plan, tune, run, gate, verify, compare):
     app.command()(command)
 
 

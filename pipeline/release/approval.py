@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from ..common.errors import KillgateError, explained_os_errors
-from ..config import Config, Predictions, Threshold
+from ..config import Config, Threshold
 from . import fingerprint, storage
-from .stored import RUN_AGAIN, Document, read_results
+from .stored import RUN_AGAIN, Document, is_own, read_results
 
 APPROVED = ("pass", "waived")
 
@@ -18,14 +18,14 @@ def approve(config: Config, folder: Path) -> Document:
     with explained_os_errors(), storage.locked(folder) if folder.is_dir() else nullcontext():
         stored = read_results(folder)
         _refuse_stale(config, stored, folder / storage.RESULTS)
-        _refuse_mixed(stored.get("outputs", {}), folder)
+        _refuse_mixed(stored, folder)
         if stored["verdict"] == "ungated":
             raise KillgateError(
                 f"{config.document.name} has no blocking gate, so there is nothing to approve. Add "
                 "one, such as gates: {miss_kill_rate: {max: 1%}}."
             )
         if stored["verdict"] in APPROVED:
-            text = json.dumps(_approval(stored, config.predictions), indent=2, ensure_ascii=False)
+            text = json.dumps(_approval(stored, config), indent=2, ensure_ascii=False)
             output = storage.Output(storage.APPROVAL_MARK, [text, "\n"])
             storage.store(folder, {storage.APPROVAL: output})
     return stored
@@ -49,11 +49,11 @@ def _refuse_stale(config: Config, stored: Document, path: Path) -> None:
         )
 
 
-def _refuse_mixed(digests: dict[str, str], folder: Path) -> None:
+def _refuse_mixed(stored: Document, folder: Path) -> None:
     """The report that people sign must be that of the results that are approved."""
-    for name, digest in digests.items():
+    for name in stored.get("outputs", {}):
         path = folder / name
-        if not path.is_file() or storage.digest([path]) != digest:
+        if not path.is_file() or not is_own(stored, name, [path]):
             how = "was edited, or is from another run" if path.is_file() else "is missing"
             raise KillgateError(
                 f"{path.as_posix()} {how}. Only a whole set of one run's outputs is approved. "
@@ -61,14 +61,14 @@ def _refuse_mixed(digests: dict[str, str], folder: Path) -> None:
             )
 
 
-def _approval(stored: Document, model: Predictions) -> Document:
+def _approval(stored: Document, config: Config) -> Document:
     gates = stored["gates"]
     return {
         "verdict": stored["verdict"],
         "fingerprint": stored["fingerprint"],
         "title": stored["title"],
         "metadata": stored["metadata"],
-        "thresholds": _thresholds(model),
+        "thresholds": _thresholds(config),
         "waivers": [gate for gate in gates if gate["status"] == "waived"],
         "overrides": stored["audit"]["overrides"],
         "failed_advisory_gates": [g for g in gates if g["status"] in {"fail", "inconclusive"}],
@@ -76,11 +76,15 @@ def _approval(stored: Document, model: Predictions) -> Document:
     }
 
 
-def _thresholds(model: Predictions) -> dict[str, Any]:
-    """How the line must turn scores into verdicts, in the config's keys. Empty if it needn't."""
+def _thresholds(config: Config) -> dict[str, Any]:
+    """How the line must turn the model's output into verdicts, in the config's keys."""
+    model = config.predictions
     edges = {"threshold": model.threshold, "review_threshold": model.review_threshold}
     found: dict[str, Any] = {key: as_written(edge) for key, edge in edges.items() if edge}
-    return found | {"higher_is": model.higher_is} if found else {}
+    if found:
+        found |= {"higher_is": model.higher_is, "at_threshold": model.at_threshold}
+    written = config.document.content["predictions"]
+    return found | {key: written[key] for key in ("min_area", "min_length") if written.get(key)}
 
 
 def as_written(threshold: Threshold) -> float | dict[str, Any]:

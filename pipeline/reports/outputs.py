@@ -13,7 +13,7 @@ from .markdown import render_markdown
 def write_outputs(results: Evaluation, folder: Path) -> None:
     outputs = {
         # First, since Excel may hold it open: if it can't be replaced, nothing is.
-        "mistakes.csv": Output("id.kind.label.prediction", data.mistakes_csv(results)),
+        storage.MISTAKES: Output("id.kind.label.prediction", data.mistakes_csv(results)),
         "report.html": Output('content="killgate', [render_html(results)]),
         "report.md": Output("<!-- killgate", [render_markdown(results)]),
         "junit.xml": Output('name="killgate"', data.junit_xml(results)),

@@ -8,8 +8,17 @@ from typing import Any
 
 from ...config.model import OUTPUT
 from ...config.values import as_list, portable_path
-from ...release.storage import APPROVAL, LOCK
+from ...release.storage import APPROVAL, LOCK, RESULTS
 
+_REPORTS = ["results.json", "report.html", "report.md", "mistakes.csv", "junit.xml"]
+_TEMPLATE = "plots/confusion.vega.json"
+_METRICS = "metrics.json"
+# Each plot's template, x and y.
+_PLOTS = {
+    "plots/confusion.json": (_TEMPLATE, "prediction", "label"),
+    "plots/kill_rates.json": ("bar_horizontal", "kill_rate", "class"),
+    "plots/tradeoff.json": ("scatter", "miss_kill_rate", "overkill_rate"),
+}
 _STAGES = """\
 stages:
   report:
@@ -17,39 +26,39 @@ stages:
     deps: {deps}
     params:
       - {config}:
-    outs:
-      - {output}/results.json: {{persist: true}}
-      - {output}/report.html: {{persist: true}}
-      - {output}/report.md: {{persist: true}}
-      - {output}/mistakes.csv: {{persist: true}}
-      - {output}/junit.xml: {{persist: true}}
-      - {output}/plots/confusion.vega.json: {{persist: true}}
+    outs:{outs}
     metrics:
-      - {output}/metrics.json: {{persist: true}}
-    plots:
-      - {output}/plots/confusion.json:
-          {{persist: true, template: {output}/plots/confusion.vega.json, x: prediction, y: label}}
-      - {output}/plots/kill_rates.json:
-          {{persist: true, template: bar_horizontal, x: kill_rate, y: class}}
-      - {output}/plots/tradeoff.json:
-          {{persist: true, template: scatter, x: miss_kill_rate, y: overkill_rate}}
+      - {metrics}: {{persist: true}}
+    plots:{plots}
   gate:
     cmd: killgate gate {config}
     always_changed: true
-    deps:
-      - {output}/results.json
+    deps: [{results}]
     outs:
-      - {output}/approved.json: {{cache: false}}
+      - {approval}: {{cache: false}}
 """
 
 
 def stages_text(content: dict[str, Any], config: Path) -> str:
     """The text for dvc.yaml. `content` is a config as plain data, and may hold `???`."""
+
+    def output(name: str) -> str:
+        return _quoted((_output(content) / name).as_posix())
+
     deps = dict.fromkeys(dep for path in _paths_read(content) for dep in _dependencies(path))
+    plots = (
+        f"\n      - {output(name)}:\n          {{persist: true, x: {x}, y: {y}, "
+        f"template: {output(template) if template == _TEMPLATE else template}}}"
+        for name, (template, x, y) in _PLOTS.items()
+    )
     return _STAGES.format(
         config=config.as_posix(),
-        output=_output(content),
-        deps=json.dumps(list(deps), ensure_ascii=False),
+        deps=f"[{', '.join(map(_quoted, deps))}]",
+        outs="".join(f"\n      - {output(name)}: {{persist: true}}" for name in _outs(content)),
+        metrics=output(_METRICS),
+        plots="".join(plots),
+        results=output(RESULTS),
+        approval=output(APPROVAL),
     )
 
 
@@ -58,8 +67,8 @@ def ignore_outputs(content: dict[str, Any]) -> str:
 
     Git would bring an old approval back, and DVC refuses an output that Git tracks.
     """
-    names = dict.fromkeys([*re.findall(r"- \{output\}/([\w./]+)", _STAGES), LOCK])
-    wanted = [f"/{_output(content)}/{name}".replace("/./", "/").encode() for name in names]
+    names = [APPROVAL, *_outs(content), _METRICS, *_PLOTS, LOCK]
+    wanted = [f"/{(_output(content) / name).as_posix()}".encode() for name in names]
     with Path(".gitignore").open("a+b") as file:
         file.seek(0)
         present = file.read()
@@ -68,8 +77,18 @@ def ignore_outputs(content: dict[str, Any]) -> str:
     return f"The outputs are listed in .gitignore: Git must never bring back an old {APPROVAL}."
 
 
-def _output(content: dict[str, Any]) -> str:
-    return Path(portable_path(content.get("output") or OUTPUT)).as_posix()
+def _outs(content: dict[str, Any]) -> list[str]:
+    return [*_REPORTS, _TEMPLATE]
+
+
+def _quoted(path: str) -> str:
+    """Bare only where YAML can't take it for anything else."""
+    bare = re.fullmatch(r"[^\W\d][\w-]*[./][\w./-]*", path)
+    return path if bare else json.dumps(path, ensure_ascii=False)
+
+
+def _output(content: dict[str, Any]) -> Path:
+    return Path(portable_path(content.get("output") or OUTPUT))
 
 
 def _paths_read(content: dict[str, Any]) -> Iterator[str]:

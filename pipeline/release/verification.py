@@ -1,0 +1,81 @@
+"""`killgate verify`: whether these files are the approved ones. It needs no config and no data."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ValidationError
+
+from ..common.errors import KillgateError, counted, listed
+from .fingerprint import artifact_digest
+
+
+class _Fingerprint(BaseModel):
+    killgate: str
+    artifacts: dict[str, str] = {}
+
+
+class _Waiver(BaseModel):
+    by: str
+    reason: str
+    until: date
+
+
+class _WaivedGate(BaseModel):
+    figure: list[str]
+    waiver: _Waiver
+
+
+class Approval(BaseModel):
+    """What is read of `approved.json`. That of 0.1.0 has only a verdict and a fingerprint."""
+
+    verdict: Literal["pass", "waived"]
+    fingerprint: _Fingerprint
+    title: str | None = None
+    thresholds: dict[str, Any] = {}
+    waivers: list[_WaivedGate] = []
+    overrides: dict[str, str] = {}
+    # results.json has a verdict and a fingerprint too, but no gate has checked it.
+    format_version: None = None
+
+
+def read_approval(path: Path) -> Approval:
+    if not path.is_file():
+        raise KillgateError(
+            f"There is no approval at {path.as_posix()}. `killgate gate` writes one for a release "
+            "that meets its limits."
+        )
+    try:
+        with path.open("rb") as file:
+            # Bounded, since a model given in the approval's place may be gigabytes.
+            return Approval.model_validate_json(file.read(2**28).removeprefix(b"\xef\xbb\xbf"))
+    except ValidationError:
+        raise KillgateError(
+            f"{path.as_posix()} is damaged, or is not an approved.json from `killgate gate`."
+        ) from None
+
+
+def objections(approval: Approval, paths: Sequence[Path]) -> Iterator[str]:
+    """Each reason for which these files may not be released today."""
+    artifacts = approval.fingerprint.artifacts
+    if not artifacts:
+        yield (
+            "The approval names no model. List its files under artifacts in the config, then run "
+            "and gate again."
+        )
+    elif len(paths) != len(artifacts):
+        yield (
+            f"The approval is for {counted(len(artifacts), 'artifact')}, not {len(paths)}. Give a "
+            f"path for each, in this order: {listed(artifacts)}."
+        )
+    else:
+        for path, (name, digest) in zip(paths, artifacts.items(), strict=True):
+            try:
+                if artifact_digest(path) != digest:
+                    yield f"{path.as_posix()} is not the approved {name}: its content differs."
+            except KillgateError as error:
+                yield str(error)
+    for gate in approval.waivers:
+        if gate.waiver.until < date.today():
+            yield f"The waiver of {'.'.join(gate.figure)} ran out on {gate.waiver.until}."
