@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..tally.model import CurvePoint, Scores
+from .content.gate import Gate
 from .content.parts import KILLS
 from .evaluation import Evaluation
-from .numbers import exact, share, short_percent
+from .numbers import exact, share
 
 # The plot's edges, in the 480 by 280 frame of templates/scores.html.
 _LEFT, _RIGHT, _TOP, _BOTTOM = 62, 462, 14, 254
@@ -65,7 +66,7 @@ class Charts:
 
 
 def charts(results: Evaluation) -> Charts | None:
-    scores, model = results.tally.scores, results.config.predictions
+    scores, model = results.scores, results.config.predictions
     good, defective = results["good"], results["defective"]
     if not scores:
         return None
@@ -152,16 +153,13 @@ def _round_scores(scores: Scores) -> list[float]:
 
 def _tradeoff(results: Evaluation, stops: list[Stop], across: Scale, up: Scale) -> Tradeoff:
     run, scales = results.document, {"overkill_rate": across, "miss_kill_rate": up}
-    limits = {}
+    limits, gates = {}, list(map(Gate.of, run["gates"]))
     for rate, (count, total) in KILLS.items():
-        found = [
-            g for g in results.checked if g.path in {(rate,), (count,)} and g.rule.side == "max"
-        ]
+        found = [g for g in gates if g.path in {(rate,), (count,)} and g.side == "max"]
         allowed = {float(g.limit * (run[total] if g.path == (rate,) else 1)): g for g in found}
         if allowed and min(allowed) <= run[total]:
             gate = allowed[min(allowed)]
-            text = short_percent(gate.limit) if gate.path == (rate,) else f"{int(gate.limit):,}"
-            limits[rate] = Tick(scales[rate](min(allowed)), f"≤ {text}")
+            limits[rate] = Tick(scales[rate](min(allowed)), f"≤ {gate.shown_limit()}")
     models = {"baseline": run.get("baseline"), "candidate": run}
     return Tradeoff(
         curve=" ".join(f"{stop.x:g},{stop.y:g}" for stop in stops),

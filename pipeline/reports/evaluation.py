@@ -1,59 +1,65 @@
 """What a run found. The reports only read it."""
 
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass
 from tempfile import TemporaryDirectory
 from typing import Any, Self
 
 from ..common.version import RESULTS_FORMAT
 from ..config import Config
-from ..figures.compute import compute
-from ..figures.figure import as_document
-from ..gates.judge import Gate, check_gates
 from ..gates.verdict import Verdict, verdict
-from ..release.fingerprint import Fingerprint
-from ..tally.model import Tally
+from ..tally.model import Mistakes, Scores, Tally
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Evaluation:
-    """`evaluation["miss_kill_rate"]` reads `results.json`."""
+    """`document` is all of `results.json`, and `evaluation["miss_kill_rate"]` reads it.
+
+    The mistakes that were `found`, and the `scores`, are what it has no room for.
+    """
 
     config: Config
-    tally: Tally
-    figures: dict[str, Any]
-    checked: list[Gate]
-    fingerprint: Fingerprint
+    document: dict[str, Any]
+    found: Mistakes
+    scores: Scores | None
     # Holds the mistakes until they are written, and goes when the results do.
-    scratch: TemporaryDirectory[str] | None = field(default=None)
+    scratch: TemporaryDirectory[str] | None = None
+    # Until their last readers have moved.
+    tally: Any = None
+    figures: Any = None
+    fingerprint: Any = None
 
     @classmethod
     def of(
         cls,
         config: Config,
         tally: Tally,
-        fingerprint: Fingerprint,
+        fingerprint: dict[str, Any],
         scratch: TemporaryDirectory[str] | None = None,
     ) -> Self:
+        # Here, so that `gate` can show stored results without NumPy.
+        from ..figures.compute import compute
+        from ..figures.figure import as_document
+        from ..gates.judge import check_gates
+
         figures = compute(config, tally)
-        return cls(config, tally, figures, check_gates(config, figures), fingerprint, scratch)
-
-    @cached_property
-    def verdict(self) -> Verdict:
-        return verdict(gate.status for gate in self.checked if gate.rule.blocking)
-
-    @cached_property
-    def document(self) -> dict[str, Any]:
-        """All of `results.json`."""
-        return {
+        gates = check_gates(config, figures)
+        document = {
             "format_version": RESULTS_FORMAT,
-            "verdict": self.verdict,
-            "title": self.config.title,
-            "metadata": self.config.metadata,
-            **as_document(self.figures),
-            "gates": [gate.document() for gate in self.checked],
-            "fingerprint": self.fingerprint,
+            "verdict": verdict(gate.status for gate in gates if gate.rule.blocking),
+            "title": config.title,
+            "metadata": config.metadata,
+            **as_document(figures),
+            "gates": [gate.document() for gate in gates],
+            "fingerprint": fingerprint,
         }
+        return cls(
+            config, document, tally.mistakes, tally.scores, scratch, tally, figures, fingerprint
+        )
+
+    @property
+    def verdict(self) -> Verdict:
+        found: Verdict = self.document["verdict"]
+        return found
 
     def __getitem__(self, key: str) -> Any:
         return self.document[key]

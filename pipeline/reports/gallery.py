@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..tally.model import Mistake
-from .content import Story, mistakes
+from .content import mistakes
 from .content.parts import Table
+from .content.report import Report
 from .evaluation import Evaluation
 from .words import Said
 
@@ -38,9 +39,9 @@ class Gallery:
     has_boxes: bool
 
 
-def gallery(story: Story, results: Evaluation) -> Gallery:
-    say, found, folder = story.say, results.tally.mistakes, results.config.pictures
-    matrix = next(matrix for matrix in story.matrices if matrix.has_samples)
+def gallery(report: Report, results: Evaluation) -> Gallery:
+    say, found, folder = report.say, results.found, results.config.pictures
+    matrix = next(matrix for matrix in report.matrices if matrix.has_samples)
     listed, _ = mistakes.choose(found.shown, _MOST_LISTED)
     pictured, rest = mistakes.choose(listed, _MOST_PICTURES if folder else 0)
 

@@ -6,7 +6,7 @@ import hashlib
 from markupsafe import Markup
 
 from .charts import charts
-from .content import tell
+from .content.report import report_of
 from .evaluation import Evaluation
 from .gallery import gallery
 from .templating import html_templates, resource
@@ -21,23 +21,21 @@ def warm_up() -> None:
 
 
 def render_html(results: Evaluation) -> str:
-    story = tell(results)
+    report = report_of(results)
     style, script = "".join(map(resource, _STYLES)), resource("report.js")
     policy = (
         "default-src 'none'; img-src data:; base-uri 'none'; form-action 'none'; "
         f"style-src {_source(style)}; script-src {_source(script)}"
     )
     drawn = charts(results)
-    contents = (
-        ["gates"] * bool(story.other_gates) + ["matrix", "mistakes"] + ["scores"] * bool(drawn)
-    )
+    contents = ["gates"] * bool(report.gates) + ["matrix", "mistakes"] + ["scores"] * bool(drawn)
     template = html_templates().get_template("report.html")
     return template.render(
-        story=story,
-        say=story.say,
-        gallery=gallery(story, results),
+        report=report,
+        say=report.say,
+        gallery=gallery(report, results),
         charts=drawn,
-        contents=contents + [section.key for section in story.sections],
+        contents=contents + [section.key for section in report.sections],
         policy=Markup(policy),
         style=Markup(style),
         script=Markup(script),

@@ -1,7 +1,8 @@
-"""`report.md`: the same story, cut to fit a pull-request comment."""
+"""`report.md`: the same report, cut to fit a pull-request comment."""
 
-from .content import mistakes, tell
+from .content import mistakes
 from .content.matrix import MARKS
+from .content.report import report_of
 from .evaluation import Evaluation
 from .templating import markdown_templates
 
@@ -17,16 +18,16 @@ def warm_up() -> None:
 
 
 def render_markdown(results: Evaluation) -> str:
-    story, found = tell(results), results.tally.mistakes
+    report, found = report_of(results), results.found
     new, new_total = mistakes.newly_missed(results)
     chosen, _ = mistakes.choose(found.shown, _MOST_MISTAKES)
     context = {
-        "story": story,
-        "say": story.say,
+        "report": report,
+        "say": report.say,
         "marks": MARKS,
-        "new_misses": mistakes.table(story.say, results, new[:_MOST_NEW_MISSES], new_total),
-        "mistakes": mistakes.table(story.say, results, chosen, sum(found.totals.values())),
-        "mistake_counts": mistakes.summary(story.say, results),
+        "new_misses": mistakes.table(report.say, results, new[:_MOST_NEW_MISSES], new_total),
+        "mistakes": mistakes.table(report.say, results, chosen, sum(found.totals.values())),
+        "mistake_counts": mistakes.summary(report.say, results),
     }
     template = markdown_templates().get_template("report.md")
     # The longest tables give up rows until all fits. If that isn't enough, the details go.

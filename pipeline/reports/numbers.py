@@ -4,8 +4,10 @@ from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 
-NOTHING = "n/a"
+# A figure that isn't defined, in any language.
+NOTHING = "—"
 Number = float | Fraction
+_KINDS = {"kappa": "coefficient", "outgoing_ppm": "ppm", "cost_per_1000": "amount"}
 
 
 def decimal(value: Number, places: int = 2, apart_from: Iterable[Number] = ()) -> str:
@@ -52,18 +54,27 @@ def short_percent(value: Number) -> str:
 
 
 def figure_text(kind: str, value: Number | None, apart_from: Iterable[Number] = ()) -> str:
-    """A figure of any kind, as `Figure.kind` names them."""
+    """A figure of a kind that `Figure.kind` names, or a `coefficient` or a `p_value`."""
     if value is None:
         return NOTHING
     if kind == "count":
         return f"{int(value):,}"
+    if kind == "coefficient":
+        return decimal(value, 3, [1, *apart_from])
+    if kind == "p_value":
+        return "< 0.0001" if value < 0.0001 else decimal(value, 3, [0.05, *apart_from])
     if kind in {"ppm", "amount"}:
         return decimal(value, 1, apart_from) + (" ppm" if kind == "ppm" else "")
     return percent(value, apart_from, signed=kind == "signed")
 
 
+def named_figure(key: str, value: Number | None) -> str:
+    """A figure of `results.json`, by its key."""
+    return figure_text(_KINDS.get(key, "count" if isinstance(value, int) else "share"), value)
+
+
 def limit_text(kind: str, limit: Number) -> str:
-    if kind in {"count", "ppm", "amount"}:
+    if kind in {"count", "ppm", "amount", "coefficient", "p_value"}:
         return short(limit) + (" ppm" if kind == "ppm" else "")
     return short_percent(limit)
 
@@ -82,12 +93,6 @@ def interval(ends: Sequence[float] | None, *, signed: bool = False) -> str:
         return ""
     low, high = (percent(end, signed=signed) for end in ends)
     return f"[{low}, {high}]" if signed else f"{low} – {high}"
-
-
-def p_value(value: float | None) -> str:
-    if value is None:
-        return NOTHING
-    return "< 0.0001" if value < 0.0001 else decimal(value, 3, [0.05])
 
 
 def exact(value: float) -> str:

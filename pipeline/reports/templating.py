@@ -48,13 +48,9 @@ def _environment(finalize: Callable[[object], object], *, autoescape: bool) -> E
 
 def _as_html(value: object) -> object:
     if isinstance(value, Said):
-        first = next(iter(value.versions.values()))
-        others = (
-            f' <span class="alt" lang="{language}">{escape(text)}</span>'
-            for language, text in value.versions.items()
-            if text != first
-        )
-        return Markup(str(escape(first)) + "".join(others))
+        (_, first), *others = value.distinct().items()
+        alt = (f' <span class="alt" lang="{name}">{escape(text)}</span>' for name, text in others)
+        return Markup(str(escape(first)) + "".join(alt))
     return tidy(value) if type(value) is str else value
 
 

@@ -1,55 +1,47 @@
-"""The summary in a terminal. It reads `results.json`'s content, so `gate` can show it too."""
+"""The summary in a terminal, in the reports' words. `gate` shows its end from stored results."""
 
 import io
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator, Sequence
 
-from rich.console import Console, RenderableType
+from rich.console import Console
 from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from ..common.errors import counted
 from ..common.names import printable
-from ..gates.verdict import urgency
-from . import gate_text
-from .numbers import figure_text, percent, share
+from .content import gates
+from .content.cautions import cautions
+from .content.front import kills
+from .content.parts import KILLS, Cell, Document, kill_cell, noun_of, slice_value, worst_first
+from .content.verdict import verdict
+from .evaluation import Evaluation
+from .numbers import figure_text, named_figure, percent, share
+from .words import Said, Words
 
-if TYPE_CHECKING:
-    from .evaluation import Evaluation
-
-Document = Mapping[str, Any]
 _COLOURS = {
     "fail": "red",
     "inconclusive": "yellow",
+    "waived": "magenta",
     "skipped": "dim",
     "pass": "green",
     "ungated": "blue",
 }
-_MEANINGS = {
-    "pass": "The release meets its limits",
-    "fail": "The release is blocked",
-    "inconclusive": "The release is blocked until its limits are proved",
-    "ungated": "No blocking gate is set, so nothing is approved",
-}
-_KILLS = {
-    "Overkill": ("overkill_rate", "overkilled", "good"),
-    "Miss-kill": ("miss_kill_rate", "missed", "defective"),
-}
-_MOST_ROWS = 12
-_MOST_GATES = 40
-_BESIDE_A_NAME = 52
+_MOST_CLASSES = 12
+_MOST_VALUES = 4
 _INDENTED = (0, 0, 1, 2)
+# Windows writes a log in a code page that lacks these.
+_ASCII = str.maketrans({"≤": "<=", "≥": ">=", "·": "/", "–": "-", "…": "...", "×": "x"})
 
 
-def plain(text: str, style: str = "") -> Text:
+def plain(text: str | Said, style: str = "") -> Text:
     """Users' text is never markup, nor a control sequence."""
-    return Text(printable(text), style)
+    return Text(printable(str(text)).translate(_ASCII), style)
 
 
 def grid(
-    header: Sequence[str], rows: Sequence[Sequence[str | Text]], right: Sequence[int] = ()
+    header: Sequence[str | Said],
+    rows: Sequence[Sequence[str | Said | Text]],
+    right: Sequence[int] = (),
 ) -> Padding:
     table = Table(box=None, pad_edge=False, header_style="dim", show_header=any(header))
     for index, title in enumerate(header):
@@ -57,191 +49,141 @@ def grid(
             plain(title), justify="right" if index in right else "left", overflow="fold"
         )
     for row in rows:
-        table.add_row(*(plain(cell) if isinstance(cell, str) else cell for cell in row))
-    return Padding(table, _INDENTED, expand=False)
-
-
-def show_summary(console: Console, results: Document) -> None:
-    for part in (*_figures(results), *_notes(results)):
-        console.print(part)
-    show_verdict(console, results)
-
-
-def summary_text(results: "Evaluation") -> str:
-    text = io.StringIO()
-    show_summary(
-        Console(file=text, width=100, color_system=None, force_jupyter=False), results.document
-    )
-    return text.getvalue()
-
-
-def show_verdict(console: Console, results: Document) -> None:
-    gates = sorted(results["gates"], key=lambda gate: urgency(gate["status"], gate["blocking"]))
-    if gates:
-        console.print(_gate_lines(gates[:_MOST_GATES], console.width))
-    notes = [f"{len(gates) - _MOST_GATES:,} more gates are in results.json."] * (
-        len(gates) > _MOST_GATES
-    )
-    if any(gate["more_needed"] for gate in gates):
-        notes.append(
-            "Fix the sample size before testing: adding samples until a gate passes inflates its error."
-        )
-    for note in notes:
-        console.print(Padding(plain(note, "dim"), _INDENTED, expand=False))
-    verdict = results["verdict"]
-    statuses = Counter(gate["status"] for gate in gates if gate["blocking"])
-    tally = ", ".join(f"{count:,} {status}" for status, count in statuses.items())
-    badge = Text(f" {verdict.upper()} ", f"bold reverse {_COLOURS[verdict]}")
-    console.print(badge, plain(_MEANINGS[verdict] + (f" (gates: {tally})." if tally else ".")))
-
-
-def _gate_lines(gates: list[Document], width: int) -> Padding:
-    """A remark goes under its gate, where it has room on a narrow console."""
-    table = Table(box=None, pad_edge=False, header_style="dim")
-    for title in ("Gate", "", "Value", "Limit"):
-        table.add_column(title, overflow="fold", no_wrap=title != "")
-    for gate in gates:
-        name, (*owner, figure) = gate_text.name(gate), gate["figure"]
-        if owner and len(name) > width - _BESIDE_A_NAME:
-            name = f"{'.'.join(owner)}.\n{figure}"
-        remarks = [plain(part, "dim") for part in gate_text.remark(gate).split("; ") if part]
-        table.add_row(
-            plain(gate["status"], _COLOURS[gate["status"]]),
-            Text("\n").join([plain(name), *remarks]),
-            plain(gate_text.value(gate)),
-            plain(gate_text.limit(gate)),
-        )
+        table.add_row(*(cell if isinstance(cell, Text) else plain(cell) for cell in row))
     return Padding(table, _INDENTED, expand=False)
 
 
 def kill_rate(block: Document, kill: str) -> str:
-    _, k, n = _KILLS[kill]
-    return share(block[k], block.get(n, block["samples"]))
+    rate = {"Miss-kill": "miss_kill_rate", "Overkill": "overkill_rate"}[kill]
+    return kill_cell(block, rate).inline()
 
 
-def _figures(results: Document) -> Iterator[RenderableType]:
-    if results["title"]:
-        yield plain(results["title"], "bold")
-    noun = "unit" if "per_sample" in results else "sample"
-    yield plain(
-        f"{counted(results['samples'], noun)}: {results['good']:,} good, {results['defective']:,} defective\n"
+def show_summary(console: Console, results: Evaluation | Document) -> None:
+    if not isinstance(results, Evaluation):  # Until the command has moved.
+        console.print(*_figures(Words(["en"]), results), sep="\n")
+        return show_verdict(console, results)
+    run, languages = results.document, results.config.language
+    say = _words(console, languages)
+    console.print(*_figures(say, run), sep="\n")
+    if facts := cautions(say, results, gates.rules(run)):
+        rows = [[plain(fact.label, "yellow"), plain(fact.text)] for fact in facts]
+        console.print(grid([say("front.exceptions"), ""], rows))
+    show_verdict(console, run, languages)
+
+
+def summary_text(run: Document | Evaluation) -> str:
+    run = run.document if isinstance(run, Evaluation) else run  # Until the API has moved.
+    text = io.StringIO()
+    console = Console(file=text, width=100, color_system=None, force_jupyter=False)
+    console.print(*_figures(Words(["en"]), run), sep="\n")
+    show_verdict(console, run)
+    return text.getvalue()
+
+
+def show_verdict(console: Console, run: Document, languages: Sequence[str] = ("en",)) -> None:
+    say, rules = _words(console, languages), gates.rules(run)
+    if rules:
+        console.print(_rule_lines(say, rules))
+    for note in gates.left_out(say, rules):
+        console.print(Padding(plain(note, "dim"), _INDENTED, expand=False))
+    found = verdict(say, run, rules)
+    badge = Text(f" {found.key.upper()} ", f"bold reverse {_COLOURS[found.key]}")
+    console.print(badge, plain(found.reason))
+    console.print(plain(found.next_step))
+    console.print(
+        plain(say("labelled", what=say("front.fingerprint"), text=found.fingerprint), "dim")
     )
-    yield _headline(results)
-    yield _classes(results)
-    for name, members in results.get("slices", {}).items():
-        worst = sorted(
-            members.items(),
-            key=lambda m: [-(m[1][k] or 0) for k in ("miss_kill_rate", "overkill_rate")],
+
+
+def _words(console: Console, languages: Sequence[str]) -> Words:
+    """English, unless the reports have none and the console can show any language."""
+    in_english = "en" in languages or not console.encoding.startswith("utf")
+    return Words(["en"] if in_english else languages[:1])
+
+
+def _rule_lines(say: Words, rules: Sequence[gates.Rule]) -> Padding:
+    """Small print goes under its cell, where it has room on a narrow console."""
+    table = gates.rule_table(say, rules)
+    rows = []
+    for rule, (status, name, value, limit, bound, _) in zip(rules, table.rows, strict=False):
+        rows.append(
+            [
+                plain(status.text, _COLOURS[status.mark]),
+                Text("\n").join([plain(name.text), *(plain(each, "dim") for each in name.remarks)]),
+                plain(value.inline()),
+                plain(limit.text),
+                plain(say.join([bound.text, bound.note], " ") if rule.gates[0].confidence else ""),
+            ]
         )
-        rows = [[value, *(kill_rate(block, kill) for kill in _KILLS)] for value, block in worst[:4]]
-        title = (
-            f"{name} (worst {len(rows)} of {len(members):,})" if len(members) > len(rows) else name
-        )
-        yield grid([title, *_KILLS], rows, right=[1, 2])
-    if extras := list(_extras(results)):
+    head = [cell.text for cell in table.head[:5]]
+    proved = any(rule.gates[0].confidence for rule in rules)
+    return grid(head[: 4 + proved], [row[: 4 + proved] for row in rows])
+
+
+def _figures(say: Words, run: Document) -> Iterator[Text | Padding]:
+    if run["title"]:
+        yield plain(run["title"], "bold")
+    sizes = {key: run[key] for key in ("samples", "good", "defective")}
+    yield plain(f"{say('front.sizes', noun=noun_of(say, run), **sizes)}\n")
+    yield _headline(say, run)
+    groups = [(say("scope.group", name=name), block) for name, block in run["groups"].items()]
+    yield _kill_rates(say, say("class"), run["classes"], _MOST_CLASSES, groups)
+    for name, members in run.get("slices", {}).items():
+        yield _kill_rates(say, name, members, _MOST_VALUES)
+    if extras := list(_extras(say, run)):
         yield grid(["", ""], extras)
 
 
-def _headline(results: Document) -> Padding:
-    baseline = results.get("baseline")
-    rows: list[list[str | Text]] = []
-    for kill, (rate, *_) in _KILLS.items():
-        interval = " to ".join(map(percent, results["intervals"][rate] or []))
-        row: list[str | Text] = [
-            plain(kill, "bold"),
-            plain(kill_rate(results, kill), "bold"),
-            interval,
-        ]
-        rows.append(row + ([kill_rate(baseline, kill)] if baseline else []))
-    for title, key in {
-        "Accuracy": "accuracy",
-        "Defect F1": "defect_f1",
-        "Macro F1": "macro_f1",
-        "AUROC": "auroc",
-    }.items():
-        if results[key] is not None:
-            rows.append(
-                [title, percent(results[key]), "", *([percent(baseline[key])] if baseline else [])]
-            )
-    return grid(
-        ["", "Rate", "95% interval", *(["Baseline"] if baseline else [])], rows, right=[1, 2, 3]
-    )
+def _headline(say: Words, run: Document) -> Padding:
+    blocks = [run, *([run["baseline"]] if "baseline" in run else [])]
+    rows: list[list[str | Said | Text]] = []
+    for kill in kills(say, run):
+        own, *others = (Cell(each.rate, each.counts).inline() for each in kill.readings)
+        rows.append(
+            [plain(kill.name, "bold"), plain(own, "bold"), kill.readings[0].interval, *others]
+        )
+    # A sample in review counts against accuracy and F1, though it is no mistake.
+    keys = ("review_rate",) if run["reviewed"] else ("accuracy", "defect_f1", "macro_f1")
+    for key in (*keys, "auroc"):
+        if run[key] is not None:
+            own, *others = (percent(block[key]) for block in blocks)
+            rows.append([say.figure(key), own, "", *others])
+    head = map(say.figure, ("candidate", "interval", "baseline")[: 1 + len(blocks)])
+    return grid(["", *head], rows, right=[1, 2, 3])
 
 
-def _classes(results: Document) -> Padding:
-    def row(name: str, figures: Document) -> list[str]:
-        kills = [
-            kill_rate(figures, kill) if keys[0] in figures else "" for kill, keys in _KILLS.items()
-        ]
-        return [name, *kills, percent(figures["f1"]) if figures.get("f1") is not None else ""]
-
-    classes = list(results["classes"].items())
-    title = "Class"
-    if len(classes) > _MOST_ROWS:
-        title = f"Class (worst {_MOST_ROWS} of {len(classes):,})"
-        classes.sort(key=lambda c: -(c[1].get("miss_kill_rate") or c[1].get("overkill_rate") or 0))
-    groups = [(f"{name} (group)", figures) for name, figures in results["groups"].items()]
-    return grid(
-        [title, *_KILLS, "F1"],
-        [row(*item) for item in classes[:_MOST_ROWS] + groups],
-        right=[1, 2, 3],
-    )
+def _kill_rates(
+    say: Words,
+    title: str | Said,
+    members: Document,
+    most: int,
+    more: Sequence[tuple[Said, Document]] = (),
+) -> Padding:
+    """Of all the members in their order, or if they are too many, of the worst."""
+    listed = list(members.items())
+    if len(listed) > most:
+        title = say("bracketed", text=title, detail=say("worst", count=most, total=len(listed)))
+        listed = sorted(listed, key=lambda pair: worst_first(pair[1]))[:most]
+    named = [*((slice_value(say, name), block) for name, block in listed), *more]
+    rows = [[name, *(kill_cell(block, rate).inline() for rate in KILLS)] for name, block in named]
+    return grid([title, *map(say.figure, KILLS)], rows, right=[1, 2])
 
 
-def _extras(results: Document) -> Iterator[list[str]]:
-    if results["reviewed"]:
-        yield ["Review", share(results["reviewed"], results["samples"])]
-    if samples := results.get("per_sample"):
-        yield [
-            "Per sample",
-            f"overkill {kill_rate(samples, 'Overkill')}, miss-kill {kill_rate(samples, 'Miss-kill')}",
-        ]
-        yield ["Caught by luck", counted(results["lucky_catches"], "unit")]
-    if change := results.get("change"):
-        yield [
-            "Misses",
-            f"{change['newly_missed']:,} new, {change['misses_fixed']:,} fixed, against the baseline",
-        ]
-        yield [
-            "Overkills",
-            f"{change['newly_overkilled']:,} new, {change['overkills_fixed']:,} fixed",
-        ]
-    if boxes := results.get("boxes"):
-        missed = f"{share(boxes['missed'], boxes['labelled'])} missed"
-        yield ["Boxes", f"{missed}, {counted(boxes['false_alarms'], 'false alarm')}"]
-        yield ["Caught by luck", counted(boxes["lucky_catches"], "image")]
-    if line := results.get("production"):
-        parts = [
-            f"{figure_text('ppm', line['outgoing_ppm'])} outgoing",
-            f"{percent(line['yield_loss'])} yield loss",
-        ]
-        parts += [f"{percent(line['review_load'])} to review"] if line["review_load"] else []
-        if line["cost_per_1000"] is not None:
-            parts.append(f"cost {figure_text('amount', line['cost_per_1000'])} per 1,000")
-        yield ["On the line", ", ".join(parts)]
+def _extras(say: Words, run: Document) -> Iterator[list[str | Said]]:
+    def line(key: str, values: dict[str, str]) -> list[str | Said]:
+        said = (say("labelled", what=say.figure(k), text=text) for k, text in values.items())
+        return [say.figure(key), say.join(said, ", ")]
 
-
-def _notes(results: Document) -> Iterator[RenderableType]:
-    """What the config let through."""
-    audit = results["audit"]
-    counts = {
-        "with no label": audit["missing_labels"],
-        "with no prediction": audit["missing_predictions"],
-        "with no baseline prediction": audit.get("missing_baseline"),
-        "borderline, left out": audit["borderline"],
-    }
-    notes = [f"{counted(count, 'sample')} {what}" for what, count in counts.items() if count]
-    for key, what in {
-        "left_out_by_where": "left out by where",
-        "multiline_records": "of several lines",
-    }.items():
-        notes += [
-            f"{role}: {counted(count, 'row')} {what}" for role, count in audit[key].items() if count
-        ]
-    notes += [
-        f"{', '.join(others)} read as {name}"
-        for name, others in list(audit["merged_spellings"].items())[:5]
-    ]
-    notes += [f"--set {key}={value}" for key, value in audit["overrides"].items()]
-    if notes:
-        yield grid(["", ""], [[plain("Note", "yellow"), note] for note in notes])
+    if samples := run.get("per_sample"):
+        yield line("per_sample", {rate: kill_cell(samples, rate).inline() for rate in KILLS})
+    if change := run.get("change"):
+        counts = ("newly_missed", "misses_fixed", "newly_overkilled", "overkills_fixed")
+        yield line("change", {key: f"{change[key]:,}" for key in counts})
+    if boxes := run.get("boxes"):
+        missed = share(boxes["missed"], boxes["labelled"])
+        yield line(
+            "boxes", {"missed": missed, "false_alarms": figure_text("count", boxes["false_alarms"])}
+        )
+    if projected := run.get("production"):
+        shown = {key: named_figure(key, v) for key, v in projected.items() if v is not None}
+        yield line("production", shown)

@@ -9,6 +9,7 @@ from importlib.resources import files
 from ..common.names import printable
 
 _LONGEST_TEXT = 200
+_JOINT = " · "
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,13 @@ class Said:
     versions: dict[str, str]
 
     def __str__(self) -> str:
-        return " / ".join(dict.fromkeys(self.versions.values()))
+        return " / ".join(self.distinct().values())
+
+    def distinct(self) -> dict[str, str]:
+        """The first version, and another if it differs, without a name that both start with."""
+        (language, first), *others = self.versions.items()
+        shared = first[: first.rindex(_JOINT) + len(_JOINT)] if _JOINT in first else ""
+        return {language: first} | {k: t.removeprefix(shared) for k, t in others if t != first}
 
 
 Text = str | Said
@@ -54,7 +61,7 @@ class Words:
         """The name of a key of the results."""
         return self(f"figure.{key}") if f"figure.{key}" in catalogue("en") else key
 
-    def join(self, parts: Iterable[Text], joint: str = " · ") -> Said:
+    def join(self, parts: Iterable[Text], joint: str = _JOINT) -> Said:
         kept = [part for part in parts if part]
         return Said({name: joint.join(_in(name, part) for part in kept) for name in self.languages})
 

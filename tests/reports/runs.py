@@ -9,6 +9,8 @@ import pandas as pd
 from PIL import Image
 
 import killgate
+from killgate.reports.content.report import report_of
+from killgate.reports.gallery import gallery
 
 from ..support import ROOT
 
@@ -39,7 +41,7 @@ def example(name, *overrides):
     return results
 
 
-def from_columns(config=None, **columns):
+def from_columns(config=None, overrides=(), **columns):
     """`prediction` and `score` are the model's, `baseline` the old model's, the rest the labels'."""
     table = pd.DataFrame(columns)
     if "id" not in table:
@@ -48,7 +50,8 @@ def from_columns(config=None, **columns):
     frames = {"labels": table.drop(columns=answers), "predictions": table[["id", *answers]]}
     if "baseline" in table:
         frames["baseline"] = table[["id", "baseline"]].rename(columns={"baseline": "prediction"})
-    return killgate.evaluate({"classes": {"good": ["OK"]}, **(config or {})}, **frames)
+    classes = {"good": ["OK"], "defects": sorted({*table["label"]} - {"OK"})}
+    return killgate.evaluate({"classes": classes, **(config or {})}, overrides=overrides, **frames)
 
 
 def random_run(config=None, *, samples=6000, classes=4, lots=5, name="defect {}"):
@@ -71,13 +74,50 @@ def random_run(config=None, *, samples=6000, classes=4, lots=5, name="defect {}"
     )
 
 
+PRODUCTS = [f"PCBA-{n:04} automotive body controller, rev. C, 2-up panel" for n in range(40)]
+DEFECTS = ["solder bridge", "missing component", "tombstone", "lifted lead", "crack"]
+
+
+def plant_table(boards=1000):
+    """Boards with six views each, of 40 products in 200 lots. One lot has far more overkill."""
+    random, views = np.random.default_rng(2), 6 * boards
+    board, is_defect = np.arange(views) // 6, random.random(views) < 0.08
+    label = np.where(is_defect, random.choice(DEFECTS, views), "OK")
+    score = random.normal(0.2 + 0.5 * is_defect + 0.25 * (board % 200 == 7), 0.14)
+    return pd.DataFrame(
+        {
+            "id": [f"SN{number:06}/view{view % 6}.png" for view, number in enumerate(board)],
+            "label": label,
+            "prediction": np.where(
+                is_defect & (board % 9 > 0), label, random.choice(DEFECTS, views)
+            ),
+            "score": score.round(5),
+            "board": [f"SN{number:06}" for number in board],
+            "product": np.array(PRODUCTS)[board % 40],
+            "lot": [f"L{number % 200}" for number in board],
+            "camera": np.where(np.arange(views) % 2, "side", "top"),
+        }
+    )
+
+
+def plant_run(config=None, overrides=(), boards=1000, **model):
+    model = {"score": "score", "class": "prediction", "threshold": 0.55, **model}
+    classes = {"good": "OK", "defects": DEFECTS}
+    base = {"classes": classes, "slices": ["product", "lot", "camera"], "predictions": model}
+    return from_columns(base | (config or {}), overrides, **plant_table(boards))
+
+
+def cards(results):
+    return gallery(report_of(results), results).cards
+
+
 def hostile_run(folder=None):
     """Every text that a user supplies tries to be markup."""
     words = " ".join(HOSTILE[:2])
     config = {
         "title": words,
         "metadata": dict(zip(HOSTILE, reversed(HOSTILE), strict=True)),
-        "classes": {"good": ["OK"], "groups": {HOSTILE[2]: HOSTILE[:1]}},
+        "classes": {"good": ["OK"], "defects": HOSTILE, "groups": {HOSTILE[2]: HOSTILE[:1]}},
         "slices": {HOSTILE[1]: "lot"},
         "predictions": {"score": "score"},
         "gates": {"classes": {"*": {"missed": {"max": 0}}}},

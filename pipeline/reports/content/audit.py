@@ -10,9 +10,10 @@ from ..words import Said, Text, Words
 from .parts import Cell, Section, Table, cells, count_cell
 
 _MOST_ROWS = 200
+_MOST_NAMED = 3
 _TERMS = (
     *("miss_kill_rate", "overkill_rate", "mistyped", "reviewed", "accuracy", "f1", "kappa"),
-    *("auroc", "interval", "bound", "inconclusive", "lucky_catches", "nothing"),
+    *("auroc", "interval", "bound", "inconclusive", "waived", "lucky_catches", "nothing"),
 )
 
 
@@ -27,15 +28,27 @@ def flattened(node: Any, key: str = "") -> list[tuple[str, str]]:
     return [(key, ", ".join("" if value is None else str(value) for value in values))]
 
 
-def decision(say: Words, model: Predictions, most: int) -> Said:
-    """How a score becomes a verdict, with at most so many of its thresholds."""
+def rejecting_sign(model: Predictions) -> str:
+    """How a score that is rejected compares with its threshold."""
+    signs = "><" if model.at_threshold == "pass" else "≥≤"
+    return signs[model.sign < 0]
+
+
+def threshold_by(say: Words, threshold: Threshold) -> Text:
+    return say("threshold.class") if threshold.by == "class" else threshold.by
+
+
+def decision(say: Words, model: Predictions) -> Said:
+    """How a score becomes a verdict. Many thresholds are given by their range."""
 
     def rule(key: str, threshold: Threshold) -> Said:
-        sign = "≥" if model.sign > 0 else "≤"
+        values, sign = threshold.values, rejecting_sign(model)
         if not threshold.by:
-            return say(key, sign=sign, value=exact(threshold.values[""]))
-        each = [f"{exact(value)} ({member})" for member, value in threshold.values.items()]
-        by = say("threshold.by", by=threshold.by, listed=say.some(each, most))
+            return say(key, sign=sign, value=exact(values[""]))
+        listed = ", ".join(f"{exact(value)} ({member})" for member, value in values.items())
+        if len(values) > _MOST_NAMED:
+            listed = " – ".join(map(exact, sorted({min(values.values()), max(values.values())})))
+        by = say("threshold.by", by=threshold_by(say, threshold), listed=listed)
         return say(key, sign=sign, value=by)
 
     if not model.threshold:
@@ -51,22 +64,27 @@ def let_through(say: Words, results: Evaluation) -> Iterator[tuple[Text, int]]:
         treated = say(f"audit.missing_{source.missing}")
         yield say("bracketed", text=say.figure(key), detail=treated), counted[key]
     yield say.figure("borderline"), counted["borderline"]
-    for key in ("left_out_by_where", "multiline_records"):
-        for role, count in counted[key].items():
-            if count:
-                yield say("bracketed", text=say.figure(key), detail=say.figure(role)), count
+    for role, count in counted["multiline_records"].items():
+        if count:
+            yield _of_role(say, "multiline_records", role), count
+
+
+def _of_role(say: Words, key: str, role: str) -> Said:
+    return say("bracketed", text=say.figure(key), detail=say.figure(role))
 
 
 def audit(say: Words, results: Evaluation) -> Section:
-    counted, made_from = results["audit"], results.fingerprint
+    counted, made_from = results["audit"], results["fingerprint"]
     roles = [role for role in (*results.config.inputs, "inspected") if role in counted]
     counts = [(say("audit.rows", role=say.figure(role)), counted[role]) for role in roles]
+    filtered = counted["left_out_by_where"].items()
+    counts += [(_of_role(say, "left_out_by_where", role), n) for role, n in filtered if n]
     rows = [[Cell(label), count_cell(n)] for label, n in (*counts, *let_through(say, results))]
     spellings = [(name, ", ".join(others)) for name, others in counted["merged_spellings"].items()]
     made = [(say("front.config"), made_from["config"]), *made_from["files"].items()]
+    made += made_from.get("artifacts", {}).items()
     tables = [
         Table(cells(say("audit.what"), say("count")), rows),
-        _pairs(say.figure("overrides"), say("value"), list(counted["overrides"].items())),
         _pairs(say.figure("merged_spellings"), say("audit.spellings"), spellings),
         _pairs(say("threshold"), say("value"), list(_thresholds(results))),
         _pairs(say("audit.metadata"), say("value"), flattened(results.config.metadata)),

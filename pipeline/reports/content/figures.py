@@ -1,58 +1,66 @@
 """The figures of the whole run, against the baseline, on the line, and box by box."""
 
-from ...figures.figure import Figure, Tree
 from ..evaluation import Evaluation
-from ..numbers import figure_text, interval, out_of, p_value, percent, short, short_percent
-from ..words import Words
-from .parts import KILLS, Cell, Document, Row, Section, Table, cells, count_cell, interval_cell
+from ..numbers import figure_text, interval, named_figure, out_of, percent, short, short_percent
+from ..words import Words, catalogue
+from .parts import (
+    KILLS,
+    Cell,
+    Document,
+    Row,
+    Section,
+    Table,
+    cells,
+    count_cell,
+    interval_cell,
+    kill_cell,
+)
 
 _MOST_BOX_CLASSES = 200
 
 
 def overall(say: Words, results: Evaluation) -> Section:
-    figures, run = results.figures, results.document
-    others = [key for key in ("per_sample", "baseline") if key in figures]
-    blocks: list[Tree] = [figures, *(figures[key] for key in others)]
+    run, unit = results.document, results.config.unit
+    others = [key for key in ("per_sample", "baseline") if key in run]
     rows = [
         [
             Cell(say.figure(key)),
-            _figure_cell(figure),
+            _figure_cell(run, key),
             interval_cell(run, key),
-            *(_figure_cell(block.get(key)) for block in blocks[1:]),
+            *(_figure_cell(run[other], key) for other in others),
         ]
-        for key, figure in figures.items()
-        if isinstance(figure, Figure)
+        for key, value in run.items()
+        if f"figure.{key}" in catalogue("en") and not isinstance(value, dict)
     ]
-    first = say.figure("per_unit" if results.config.unit else "candidate")
+    first = say.figure("per_unit" if unit else "candidate")
     head = cells(say("figure"), first, say.figure("interval"), *map(say.figure, others))
-    notes = [say("note.units", unit=results.config.unit.column)] if results.config.unit else []
-    notes += [] if results.tally.whole.axes.typed else [say("note.untyped")]
+    notes = [say("note.units", unit=unit.column)] if unit else []
+    notes += [say("note.untyped")] if run["mistyped"] is None else []
+    notes += [say("note.review")] if run["reviewed"] else []
     return Section("figures", [Table(head, rows)], notes)
 
 
-def _figure_cell(figure: Figure | None) -> Cell:
-    if figure is None:
-        return Cell("")
-    counts = out_of(figure.k, figure.n) if figure.kind == "rate" else ""
-    return Cell(
-        figure_text("share" if figure.kind == "signed" else figure.kind, figure.value), counts
-    )
+def _figure_cell(block: Document, key: str) -> Cell:
+    if key in KILLS or key not in block:
+        return kill_cell(block, key)
+    return Cell(named_figure(key, block[key]))
 
 
-def change(say: Words, results: Evaluation) -> Section | None:
-    if "change" not in results.figures:
+def change(say: Words, run: Document) -> Section | None:
+    moved = run.get("change")
+    if not moved:
         return None
-    moved, figures = results["change"], results.figures
     rates = [
         [
             Cell(say.figure(key)),
-            _figure_cell(figures["baseline"][key]),
-            _figure_cell(figures[key]),
+            _figure_cell(run["baseline"], key),
+            _figure_cell(run, key),
             Cell(percent(moved[key], signed=True)),
             Cell(interval(moved["intervals"].get(key), signed=True)),
-            Cell(p_value(moved["p_values"][key]) if key in KILLS else ""),
+            Cell(figure_text("p_value", moved["p_values"][key]) if key in KILLS else ""),
         ]
-        for key in (*KILLS, "accuracy", "defect_f1", "macro_f1")
+        for key in (*KILLS, "review_rate", "accuracy", "defect_f1", "macro_f1")
+        if key in moved and (key != "review_rate" or run["reviewed"] or run["baseline"]["reviewed"])
     ]
     names = ("baseline", "candidate", "change", "interval", "p_values")
     counts = [
@@ -71,8 +79,8 @@ def production(say: Words, results: Evaluation) -> Section | None:
     if not line:
         return None
     rows = [
-        [Cell(say.figure(key)), Cell(say(f"production.{key}")), _figure_cell(figure)]
-        for key, figure in results.figures["production"].items()
+        [Cell(say.figure(key)), Cell(say(f"production.{key}")), Cell(named_figure(key, value))]
+        for key, value in results["production"].items()
     ]
     notes = [say("note.production", rate=short_percent(line.defect_rate))]
     if line.overkill_cost is not None and line.miss_cost is not None:

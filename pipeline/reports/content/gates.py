@@ -1,140 +1,127 @@
-"""The gates as rows: failures first, each in words, with what the sample proves."""
+"""The gates as tables: each rule once on page one, and its other members further on."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from fractions import Fraction
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
-from ...gates.judge import Gate
-from ...gates.verdict import STATUSES, urgency
-from ..numbers import figure_text, limit_text, out_of, short_percent
-from ..words import Said, Text, Words
-from .parts import Cell, Gauge, Row, Section, Table, cells, in_turn
+from ...gates.verdict import STATUSES
+from ..words import Said, Words
+from .gate import Gate, evidence, level, limit, name, proof, remarks
+from .parts import Cell, Document, Gauge, Row, Section, Table, cells, config_text, in_turn
 
-_MOST_LISTED = {"fail": 300, "inconclusive": 60, "skipped": 60, "pass": 60}
-_USUAL_CONFIDENCE = Fraction(95, 100)
-_KILL_COUNTS = {"missed", "overkilled", "newly_missed", "newly_overkilled"}
-_SIGNS = {"max": "≤", "min": "≥"}
+_MOST_RULES = 60
+_MOST_LISTED = {"fail": 200, "inconclusive": 40, "waived": 40, "skipped": 40, "pass": 40}
+# A skipped member decided nothing, so it never stands for its rule.
+_WORST_FIRST = ("fail", "inconclusive", "waived", "pass", "skipped")
 
 
-def _urgency(gate: Gate) -> tuple[bool, int]:
-    return urgency(gate.status, gate.rule.blocking)
+class Rule(NamedTuple):
+    """One limit of the config with its gates, the worst first.
+
+    `overrides` are the keys of it that `--set` changed, with the config's own values.
+    """
+
+    gates: list[Gate]
+    overrides: dict[str, Any]
 
 
-def ranked(gates: Sequence[Gate]) -> list[Gate]:
-    """By urgency. The rules take turns, each with its worst member first."""
-    places: dict[int, int] = {}
-
-    def worst(gate: Gate) -> tuple[object, ...]:
-        value = gate.figure.value or 0
-        place = places.setdefault(id(gate.rule), len(places))
-        return place, -value if gate.rule.side == "max" else value
-
-    turns = in_turn(sorted(gates, key=worst), lambda gate: (id(gate.rule), gate.status))
-    return sorted(turns, key=_urgency)
-
-
-def first_gates(say: Words, gates: Sequence[Gate], most: int) -> Table:
-    """Of the ranked gates. Within a status, those of one rule stand together."""
-    order = [id(gate.rule) for gate in gates[:most]]
-    chosen = sorted(gates[:most], key=lambda gate: (_urgency(gate), order.index(id(gate.rule))))
-    rows = [[*_row(say, gate), Cell("", gauge=_gauge(gate))] for gate in chosen]
-    return Table([*_head(say), Cell(say("gates.picture"))], rows, labels=2)
+def rules(run: Document) -> list[Rule]:
+    """Those that count towards the verdict first, and among them those that block."""
+    members = defaultdict(list)
+    for gate in map(Gate.of, run["gates"]):
+        members[gate.rule, gate.side].append(gate)
+    before = run["audit"].get("before_overrides", {})
+    found = [
+        Rule(sorted(gates, key=_badness), dict(_overrides(path, before)))
+        for (path, _), gates in members.items()
+    ]
+    return sorted(found, key=lambda r: (not r.gates[0].blocking, _badness(r.gates[0])[0]))
 
 
-def other_gates(say: Words, gates: Sequence[Gate]) -> Section | None:
-    """A table for each status, so that a cap on one never hides another."""
+def _badness(gate: Gate) -> tuple[int, float]:
+    judged = (gate.proof if gate.confidence and gate.status != "fail" else gate.value) or 0
+    return _WORST_FIRST.index(gate.status), -judged if gate.side == "max" else judged
+
+
+def _overrides(path: Sequence[str], before: Document) -> Iterator[tuple[str, Any]]:
+    """A `--set` may name one key of a rule, the rule, or anything that holds it."""
+    own = ".".join(["gates", *path])
+    for key, was in before.items():
+        if key.startswith(f"{own}."):
+            yield key.removeprefix(f"{own}."), was
+        for depth in range(len(path) + 1):
+            if key == ".".join(["gates", *path[:depth]]):
+                for step in path[depth:]:
+                    was = was.get(step) if isinstance(was, dict) else None
+                yield path[-1], was
+
+
+def rule_table(say: Words, found: Sequence[Rule]) -> Table:
+    """Each rule by its worst member."""
+
+    def row(rule: Rule) -> Row:
+        worst = rule.gates[0]
+        status, named, *numbers = _row(say, worst)
+        said = [*named.remarks, *_rule_remarks(say, rule)]
+        named = named._replace(note=".".join(worst.rule), remarks=said)
+        return [status, named, *numbers, Cell("", gauge=_gauge(worst))]
+
+    rows = list(map(row, found[:_MOST_RULES]))
+    return Table([*_head(say), Cell(say("gates.picture"))], rows, brief=_MOST_RULES, labels=2)
+
+
+def left_out(say: Words, found: Sequence[Rule]) -> Iterator[Said]:
+    """A note on the rules that `rule_table` has no room for."""
+    if rest := [gate for rule in found[_MOST_RULES:] for gate in rule.gates]:
+        yield say("gates.more", statuses=status_counts(say, rest))
+
+
+def _rule_remarks(say: Words, rule: Rule) -> Iterator[Said]:
+    if len(rule.gates) > 1:
+        yield say("gates.worst_of", count=len(rule.gates), statuses=status_counts(say, rule.gates))
+    for key, was in rule.overrides.items():
+        yield say("gates.overridden", key=key, was=config_text(say, was))
+
+
+def other_gates(say: Words, found: Sequence[Rule]) -> Section | None:
+    """All that page one lacks. A table for each status, so that no cap hides a whole status."""
+    rest = [g for place, rule in enumerate(found) for g in rule.gates[place < _MOST_RULES :]]
+    rest = sorted(in_turn(rest, lambda g: (g.rule, g.side, g.status)), key=lambda g: not g.blocking)
     tables = []
     for status, most in _MOST_LISTED.items():
-        if found := [gate for gate in gates if gate.status == status]:
-            rows = [_row(say, gate) for gate in found[:most]]
-            title = say("counted", what=say(f"status.{status}"), count=len(found))
+        if gates := [gate for gate in rest if gate.status == status]:
+            rows = [_row(say, gate) for gate in gates[:most]]
+            title = say("counted", what=say(f"status.{status}"), count=len(gates))
             brief = 100 if status == "fail" else 30
-            tables.append(Table(_head(say), rows, title, len(found), brief, labels=2))
+            tables.append(Table(_head(say), rows, title, len(gates), brief, labels=2))
     return Section("gates", tables) if tables else None
 
 
-def status_counts(say: Words, gates: Sequence[Gate]) -> Said:
+def status_counts(say: Words, gates: Iterable[Gate]) -> Said:
     counts: Counter[str] = Counter(gate.status for gate in gates)
     return say.join(say(f"gates.{s}", count=counts[s]) for s in STATUSES if counts[s])
 
 
-def scope(say: Words, path: Sequence[str]) -> Iterator[Text]:
-    """What a figure is of: a class, a slice's value, the baseline."""
-    steps = iter(path[:-1])
-    for step in steps:
-        if step == "slices":
-            yield say.join([next(steps), next(steps)], " = ")
-        elif step == "classes":
-            yield next(steps)
-        elif step == "groups":
-            yield say("scope.group", name=next(steps))
-        else:
-            yield say.figure(step)
-
-
-def name(say: Words, gate: Gate) -> Said:
-    return say.join([*scope(say, gate.path), say.figure(gate.path[-1])])
-
-
-def value(gate: Gate) -> str:
-    return figure_text(gate.figure.kind, gate.figure.value, [gate.limit])
-
-
-def limit(gate: Gate) -> str:
-    return limit_text(gate.figure.kind, gate.limit)
-
-
-def proved(gate: Gate, bound: float) -> str:
-    kind = "rate" if gate.figure.kind == "count" else gate.figure.kind
-    return f"{_SIGNS[gate.rule.side]} {figure_text(kind, bound, [gate.limit])}"
-
-
-def has_bound(gate: Gate) -> bool:
-    return _bound(gate) is not None
-
-
-def _bound(gate: Gate) -> float | None:
-    """For a count of kills, the bound is on their rate: 0 of 63 proves only 4.6%."""
-    if gate.figure.kind == "count" and gate.path[-1] in _KILL_COUNTS:
-        gate = replace(gate, figure=replace(gate.figure, kind="rate"))
-    return gate.bound if gate.rule.confidence else gate.bound_at(float(_USUAL_CONFIDENCE))
-
-
 def _head(say: Words) -> Row:
-    keys = ("status", "gate", "value", "limit", "bound", "needed")
-    return cells(*(say(f"gates.{key}") for key in keys))
+    return cells(*(say(f"gates.{key}") for key in ("status", "gate", "value", "limit", "bound")))
 
 
 def _row(say: Words, gate: Gate) -> Row:
-    rule, figure, bound = gate.rule, gate.figure, _bound(gate)
-    evidence = out_of(figure.k, figure.n) if figure.kind == "rate" else ""
-    if not evidence and figure.n is not None:
-        evidence = f"n = {figure.n:,}"
-    remarks = [
-        say("gates.not_blocking") if not rule.blocking else "",
-        f"n < {rule.skip_below:,}" if gate.status == "skipped" else "",
-        say("gates.no_evidence") if gate.status == "inconclusive" and bound is None else "",
-    ]
-    confidence = short_percent(rule.confidence or _USUAL_CONFIDENCE)
-    basis = say("gates.required" if rule.confidence else "gates.informative", level=confidence)
     return [
-        Cell(say(f"status.{gate.status}"), say.join(remarks) if any(remarks) else "", gate.status),
-        Cell(name(say, gate), ".".join(gate.path)),
-        Cell(value(gate), evidence),
-        Cell(f"{_SIGNS[rule.side]} {limit(gate)}"),
-        Cell("–") if bound is None else Cell(proved(gate, bound), basis),
-        Cell(f"+{gate.more_needed:,}" if gate.more_needed else "–"),
+        Cell(say(f"status.{gate.status}"), mark=gate.status),
+        Cell(name(say, gate), remarks=list(remarks(say, gate))),
+        Cell(gate.shown(gate.value), evidence(gate)),
+        Cell(limit(gate)),
+        Cell("–") if gate.proof is None else Cell(proof(say, gate), level(say, gate)),
     ]
 
 
 def _gauge(gate: Gate) -> Gauge | None:
-    if gate.figure.value is None:
+    if gate.value is None:
         return None
-    bound = None if gate.figure.kind == "count" else _bound(gate)
-    marks = [gate.figure.value, gate.figure.value if bound is None else bound, float(gate.limit)]
-    is_max = gate.rule.side == "max"
-    perfect = 0 if is_max or gate.figure.kind not in {"rate", "share"} else 1
+    bound = gate.value if gate.kind == "count" or gate.proof is None else gate.proof
+    marks, is_max = [gate.value, bound, gate.limit], gate.side == "max"
+    perfect = 0 if is_max or gate.kind not in {"rate", "share"} else 1
     low, high = min(*marks, perfect), max(*marks, perfect)
     if low == high:
         low, high = (low - 1, high) if is_max else (low, high + 1)

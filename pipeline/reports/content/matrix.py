@@ -1,15 +1,16 @@
 """A confusion matrix that stays readable: past a size, the quietest classes are pooled."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ...config.model import ClassLists
 from ..evaluation import Evaluation
 from ..numbers import percent
 from ..words import Said, Text, Words
-from .parts import Document
 
 _MOST_UNFOLDED = 20
 _KEPT_WHEN_FOLDED = 14
@@ -19,6 +20,8 @@ _KINDS = {
     ("defect", "defect"): "mistyped",
     ("good", "good"): "swapped",
 }
+# Each row's or column's name, and its side: good, defect or review.
+Axis = Sequence[tuple[Text, str]]
 MARKS = {"missed": "▲", "overkilled": "●", "mistyped": "◆", "reviewed": "◐", "swapped": "○"}
 
 
@@ -67,30 +70,64 @@ class Matrix:
 
 
 def matrices(say: Words, results: Evaluation) -> list[Matrix]:
-    run, axes = results.document, results.tally.whole.axes
-    good = len(axes.classes.good)
-    rows = ["good" if index < good else "defect" for index in range(len(axes.rows))]
-    columns = rows if axes.typed else [*rows[:good], "defect"]
-    columns = columns + ["review"] * axes.has_review
-    blocks = {"samples": run}
-    if "per_sample" in run:
-        blocks = {"units": run, "samples": run["per_sample"]}
-    found = [_matrix(say, of, b["matrix"], rows, columns, axes.typed) for of, b in blocks.items()]
-    if results.tally.boxes:
+    """Of the units if there are any, of the samples, and of the boxes if there are any."""
+    run, config = results.document, results.config
+    typed, good = run["mistyped"] is not None, len(config.classes.good)
+    rows = ["good" if index < good else "defect" for index in range(len(run["classes"]))]
+    columns = rows if typed else [*rows[:good], "defect"]
+    columns = columns + ["review"] * config.has_review(config.predictions)
+    blocks = {"units": run, "samples": run["per_sample"]} if config.unit else {"samples": run}
+    names = list(zip(column_names(say, results), columns, strict=True))
+    found = [
+        _matrix(
+            say,
+            of,
+            block["matrix"]["counts"],
+            list(zip(run["classes"], rows, strict=True)),
+            names,
+            typed,
+        )
+        for of, block in blocks.items()
+    ]
+    if boxes := run.get("boxes"):
         # The background plays the good class: a box lost to it is a miss.
-        counts = run["boxes"]["matrix"]
-        rows, columns = (["defect"] * (len(counts[k]) - 1) + ["good"] for k in ("rows", "columns"))
-        found.append(_matrix(say, "boxes", counts, rows, columns, results.tally.boxes.axes.typed))
+        matrix, background = boxes["matrix"], (say("background"), "good")
+        defects = [(name, "defect") for name in matrix["rows"][:-1]]
+        typed = matrix["columns"] == matrix["rows"]
+        predicted = defects if typed else [(_reject(say, config.classes), "defect")]
+        found.append(
+            _matrix(
+                say,
+                "boxes",
+                matrix["counts"],
+                [*defects, background],
+                [*predicted, background],
+                typed,
+            )
+        )
     return found
 
 
+def column_names(say: Words, results: Evaluation) -> list[Text]:
+    """What the model may predict. Where the config has no word for a verdict, it is translated."""
+    config, names = results.config, list(results["matrix"]["columns"])
+    if results["mistyped"] is None:
+        names[len(config.classes.good)] = _reject(say, config.classes)
+    if config.has_review(config.predictions) and not config.classes.review:
+        names[-1] = say("review")
+    return names
+
+
+def _reject(say: Words, classes: ClassLists) -> Text:
+    return classes.reject[0] if classes.reject else say("reject")
+
+
 def _matrix(
-    say: Words, of: str, matrix: Document, row_sides: list[str], sides: list[str], typed: bool
+    say: Words, of: str, cells: list[list[int]], down: Axis, across: Axis, typed: bool
 ) -> Matrix:
-    counts = np.array(matrix["counts"], dtype=np.int64)
-    kept = _kept(counts, row_sides, sides, typed)
-    rows = _bands(say, matrix["rows"], row_sides, kept)
-    columns = _bands(say, matrix["columns"], sides, kept)
+    counts = np.array(cells, dtype=np.int64)
+    kept = _kept(counts, [side for _, side in down], [side for _, side in across], typed)
+    rows, columns = _bands(say, down, kept), _bands(say, across, kept)
 
     linked = of == "samples"
     lines = [
@@ -160,8 +197,8 @@ def _kept(
     return set(list(dict.fromkeys([*anchors.tolist(), *order.tolist()]))[:_KEPT_WHEN_FOLDED])
 
 
-def _bands(say: Words, names: list[str], sides: list[str], kept: set[int] | None) -> list[Band]:
-    bands = []
+def _bands(say: Words, axis: Axis, kept: set[int] | None) -> list[Band]:
+    (names, sides), bands = zip(*axis, strict=True), []
     for side in dict.fromkeys(sides):
         members = [index for index, own in enumerate(sides) if own == side]
         rest = [index for index in members if kept is not None and index not in kept]

@@ -24,14 +24,14 @@ def choose(mistakes: Sequence[Mistake], most: int) -> tuple[list[Mistake], list[
 
 def newly_missed(results: Evaluation) -> tuple[list[Mistake], int]:
     """Those at hand, and how many there are. With units, a newly missed one has several samples."""
-    new = [mistake for mistake in results.tally.mistakes.shown if mistake.newly_missed]
+    new = [mistake for mistake in results.found.shown if mistake.newly_missed]
     return new, max(len(new), results["change"]["newly_missed"]) if new else 0
 
 
 def summary(say: Words, results: Evaluation) -> Said:
-    totals = results.tally.mistakes.totals
+    totals = results.found.totals
     if not totals:
-        has_files = results.tally.mistakes.file is not None
+        has_files = results.found.file is not None
         return say("mistakes.none" if has_files else "mistakes.unknown")
     counts = say.join(say("counted", what=say(f"kind.{key}"), count=n) for key, n in totals.items())
     return say("mistakes.not_units", counts=counts) if results.config.unit else counts

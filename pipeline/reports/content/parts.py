@@ -1,17 +1,29 @@
 """The pieces that both reports are made of. They hold text, never markup."""
 
+import json
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
 from ..numbers import NOTHING, interval, out_of, percent
-from ..words import Text
+from ..words import Said, Text, Words
 
 Document = Mapping[str, Any]
 Item = TypeVar("Item")
 # Each kill rate's count, and what that is counted out of.
 KILLS = {"miss_kill_rate": ("missed", "defective"), "overkill_rate": ("overkilled", "good")}
+SHORT_HASH = 10
+_BLANK = "(blank)"
+
+
+class Fact(NamedTuple):
+    """A line of page one. `mark` is as on a `Cell`."""
+
+    label: Text
+    text: Text
+    digest: str = ""
+    mark: str = ""
 
 
 class Gauge(NamedTuple):
@@ -25,12 +37,16 @@ class Gauge(NamedTuple):
 
 
 class Cell(NamedTuple):
-    """`note` is small print. `mark` is a gate's status or a kind of mistake."""
+    """`note` is small print, and `remarks` go below it. `mark` is a gate's status or a kind of mistake."""
 
     text: Text
     note: Text = ""
     mark: str = ""
     gauge: Gauge | None = None
+    remarks: Sequence[Text] = ()
+
+    def inline(self) -> str:
+        return f"{self.text} ({self.note})" if self.note else str(self.text)
 
 
 Row = Sequence[Cell]
@@ -64,6 +80,22 @@ class Section:
     key: str
     tables: Sequence[Table]
     notes: Sequence[Text] = field(default=())
+
+
+def noun_of(say: Words, run: Document) -> Said:
+    """What the run's figures count."""
+    return say("noun.units" if "per_sample" in run else "noun.samples")
+
+
+def slice_value(say: Words, value: str) -> Text:
+    return say("blank") if value == _BLANK else value
+
+
+def config_text(say: Words, value: Any) -> Text:
+    """A value of the config, much as YAML has it on one line."""
+    if value is None:
+        return say("not_set")
+    return json.dumps(value, ensure_ascii=False).replace('"', "")
 
 
 def cells(*texts: Text) -> list[Cell]:

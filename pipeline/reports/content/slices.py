@@ -3,7 +3,6 @@
 from collections import defaultdict
 
 from ...gates.verdict import STATUSES
-from ..evaluation import Evaluation
 from ..numbers import out_of, percent
 from ..words import Words
 from .parts import (
@@ -17,6 +16,7 @@ from .parts import (
     count_cell,
     interval_cell,
     kill_cell,
+    slice_value,
     worst_first,
 )
 
@@ -27,19 +27,20 @@ _SHARES = ("accuracy", "defect_f1", "macro_f1", "auroc")
 _MET = STATUSES.index("skipped")
 
 
-def slices(say: Words, results: Evaluation) -> Section | None:
-    found = results.document.get("slices")
+def slices(say: Words, run: Document) -> Section | None:
+    found = run.get("slices")
     if not found:
         return None
     statuses: dict[str, dict[str, int]] = defaultdict(dict)
-    for gate in results.checked:
-        if gate.path[0] == "slices":
-            by_value, rank = statuses[gate.path[1]], STATUSES.index(gate.status)
-            by_value[gate.path[2]] = min(rank, by_value.get(gate.path[2], rank))
+    for gate in run["gates"]:
+        if gate["figure"][0] == "slices":
+            _, name, value, *_ = gate["figure"]
+            rank = STATUSES.index(gate["status"])
+            statuses[name][value] = min(rank, statuses[name].get(value, rank))
     names = list(found)[:_MOST_SLICES]
     large = sum(len(found[name]) > _ROWS // _MOST_SLICES for name in names)
     most = _ROWS // max(large, 2)
-    tables = [_table(say, results.document, name, statuses[name], most) for name in names]
+    tables = [_table(say, run, name, statuses[name], most) for name in names]
     notes = [say("note.slices")]
     if len(found) > len(names):
         notes.append(say("left_out", count=len(found) - len(names), file="results.json"))
@@ -58,7 +59,7 @@ def _table(say: Words, run: Document, name: str, statuses: dict[str, int], most:
         block = members[value]
         review = Cell(percent(block["review_rate"]), out_of(block["reviewed"], block["samples"]))
         return [
-            Cell(value),
+            Cell(slice_value(say, value)),
             *([_status_cell(say, statuses.get(value))] if statuses else []),
             count_cell(block["samples"]),
             *(cell for rate in KILLS for cell in _kill_cells(run, block, rate)),
@@ -80,7 +81,8 @@ def _table(say: Words, run: Document, name: str, statuses: dict[str, int], most:
 
 
 def _stands_out(run: Document, block: Document, rate: str) -> bool:
-    ends = block["intervals"][rate]
+    """Whether a rate's interval lies above the whole run's rate."""
+    ends = block["intervals"].get(rate)
     return bool(ends) and run[rate] is not None and ends[0] > run[rate]
 
 

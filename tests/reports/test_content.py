@@ -7,7 +7,7 @@ import pytest
 
 import killgate
 from killgate.reports import numbers
-from killgate.reports.content import tell
+from killgate.reports.content.report import report_of
 from killgate.reports.html import render_html
 from killgate.reports.markdown import render_markdown
 
@@ -87,10 +87,10 @@ def test_the_demo_shows_every_block(text_of):
     expected = [
         *("22/595", "critical", "0/162", "L2404", "33/587", "55.2 ppm", "-3.03%", "< 0.0001"),
         *("bracket-inspector 2.4", "Reject at score ≥ 0.5", "gates.overkill_rate.max"),
-        *results.fingerprint["files"].values(),
+        *results["fingerprint"]["files"].values(),
     ]
     assert [each for each in expected if each not in text] == []
-    new, old = (m.id for m in results.tally.mistakes.shown[:2])
+    new, old = (m.id for m in results.found.shown[:2])
     assert text.index(new) < text.index("Confusion matrix") < text.index(old)
 
 
@@ -131,7 +131,7 @@ def test_what_the_config_let_through_is_on_the_first_page(project):
         "gates: {missed: {max: 0, blocking: false}}",
         overrides=["title=x"],
     )
-    assert {str(fact.label): str(fact.text) for fact in tell(results).front.exceptions} == {
+    assert {str(fact.label): str(fact.text) for fact in report_of(results).front.exceptions} == {
         "Gates not met, but not blocking": "1",
         "No label (ignored)": "1",
         "No prediction (taken as passed)": "1",
@@ -150,7 +150,7 @@ def test_among_thousands_of_gates_a_failure_leads_and_the_skipped_are_listed(tex
     }
     predictions = ["OK"] * 4001 + ["NG"] * 2
     results = from_columns(config, label=["OK"] * 4003, prediction=predictions, lot=lots)
-    first, second, *_ = tell(results).front.gates.rows
+    first, second, *_ = report_of(results).front.gates.rows
     assert [str(cell.text) for cell in first[:3]] == ["Fail", "lot = bad · Overkilled", "1"]
     assert [str(cell.text) for cell in second[:3]] == ["Skipped", "lot = tiny · Overkilled", "1"]
     assert "1,992 passed" in text_of(results)
@@ -158,7 +158,7 @@ def test_among_thousands_of_gates_a_failure_leads_and_the_skipped_are_listed(tex
 
 
 def test_a_slice_that_stands_out_comes_first():
-    section = next(s for s in tell(example("report")).sections if s.key == "slices")
+    section = next(s for s in report_of(example("report")).sections if s.key == "slices")
     worst = section.tables[0].rows[0]
     assert worst[0].text == "L2404"
     assert [(cell.text, cell.mark) for cell in worst if cell.mark] == [("5.62%", "overkilled")]
@@ -170,7 +170,7 @@ def test_a_folded_matrix_keeps_its_totals_and_its_worst_class(good):
     counts[177, 0], counts[0, 150], counts[60, 61] = 2, 3, 1
     counts[100:130, 131] = 4
     results = killgate.from_counts(counts, good=list(range(good)))
-    [matrix] = tell(results).matrices
+    [matrix] = report_of(results).matrices
 
     def total(kind):
         squares = [square for line in matrix.lines for square in line.squares]

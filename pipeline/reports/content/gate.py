@@ -1,0 +1,160 @@
+"""One gate of `results.json`, and the words for it."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple, Self
+
+from ...gates.verdict import Status, blocks
+from ..numbers import figure_text, limit_text, out_of, short_percent
+from ..words import Said, Text, Words
+from .parts import Document, slice_value
+
+SIGNS = {"max": "≤", "min": "≥"}
+# What a kill's count or rate is out of.
+_COUNTED = {
+    "miss_kill_rate": "defective",
+    "defect_recall": "defective",
+    "missed": "defective",
+    "overkill_rate": "good",
+    "overkilled": "good",
+}
+
+
+class Gate(NamedTuple):
+    """`rule` is the config's path, with its "*". `unit` is how the config wrote the limit."""
+
+    path: tuple[str, ...]
+    rule: tuple[str, ...]
+    side: str
+    limit: float
+    status: Status
+    blocking: bool
+    confidence: float | None
+    kind: str
+    value: float | None
+    k: int | None
+    n: int | None
+    more_needed: int | None
+    # Results of killgate 0.1 lack the rest.
+    proof: float | None = None
+    unit: str = ""
+    doubt: str | None = None
+    waiver: dict[str, Any] | None = None
+
+    @classmethod
+    def of(cls, entry: Document) -> Self:
+        side, path = "max" if "max" in entry else "min", tuple(entry["figure"])
+        fields = {"proof": entry["bound"]} | {k: entry[k] for k in cls._fields if k in entry}
+        fields |= {"path": path, "rule": tuple(entry.get("rule", path)), "side": side}
+        return cls(**fields, limit=entry[side])
+
+    @property
+    def blocks(self) -> bool:
+        return blocks(self.status, self.blocking)
+
+    @property
+    def key(self) -> str:
+        """In the config's terms, in no language."""
+        level = f" at {short_percent(self.confidence)}" if self.confidence else ""
+        return f"{'.'.join(self.path)} {self.side} {self.shown_limit()}{level}"
+
+    @property
+    def counted(self) -> str:
+        """The samples that the figure is out of: `defective`, `good` or `samples`."""
+        return "samples" if "one_vs_rest" in self.path else _COUNTED.get(self.path[-1], "samples")
+
+    def shown(self, value: float | None) -> str:
+        """A value of this figure, written like the limit, with the digits to tell it from that."""
+        kind, scale = self._notation()
+        scaled = None if value is None else Fraction(str(value)) * scale
+        return figure_text(kind, scaled, [Fraction(str(self.limit)) * scale])
+
+    def shown_limit(self, limit: float | None = None) -> str:
+        kind, scale = self._notation()
+        return limit_text(kind, Fraction(str(self.limit if limit is None else limit)) * scale)
+
+    def _notation(self) -> tuple[str, int]:
+        if self.path[-1] == "kappa" or self.path[:2] == ("study", "kappa"):
+            return "coefficient", 1
+        if self.path[:2] == ("change", "p_values"):
+            return "p_value", 1
+        return ("ppm", 10**6) if self.unit == "ppm" and self.kind != "ppm" else (self.kind, 1)
+
+
+def scope(say: Words, path: Sequence[str]) -> Iterator[Text]:
+    """What a figure is of: a class, a slice's value, the baseline."""
+    steps = iter(path[:-1])
+    for step in steps:
+        if step == "slices":
+            yield say.join([next(steps), slice_value(say, next(steps))], " = ")
+        elif step in {"classes", "appraisers"}:
+            yield next(steps)
+        elif step == "groups":
+            yield say("scope.group", name=next(steps))
+        else:
+            yield say.figure(step)
+
+
+def name(say: Words, gate: Gate) -> Said:
+    return say.join([*scope(say, gate.path), say.figure(gate.path[-1])])
+
+
+def evidence(gate: Gate) -> str:
+    """The counts behind the value."""
+    if gate.kind == "rate" and gate.k is not None:
+        return out_of(gate.k, gate.n)
+    return "" if gate.n is None else f"n = {gate.n:,}"
+
+
+def limit(gate: Gate) -> str:
+    return f"{SIGNS[gate.side]} {gate.shown_limit()}"
+
+
+def proof(say: Words, gate: Gate) -> Text:
+    """The one-sided bound. A count's is on its rate: 0 of 63 proves only 4.6%."""
+    if gate.proof is None:
+        return ""
+    if gate.kind == "count":
+        return say("gates.its_rate", bound=f"{SIGNS[gate.side]} {figure_text('rate', gate.proof)}")
+    return f"{SIGNS[gate.side]} {gate.shown(gate.proof)}"
+
+
+def level(say: Words, gate: Gate) -> Said:
+    """The confidence of the bound, and whether the verdict rests on it."""
+    if gate.confidence:
+        return say("gates.required", level=short_percent(gate.confidence))
+    return say("gates.informative")
+
+
+def waiver(say: Words, gate: Gate) -> Said:
+    assert gate.waiver
+    allowed = f"{SIGNS[gate.side]} {gate.shown_limit(gate.waiver[gate.side])}"
+    return say(
+        "gates.waiver", limit=allowed, **{k: gate.waiver[k] for k in ("by", "reason", "until")}
+    )
+
+
+def remarks(say: Words, gate: Gate) -> Iterator[Said]:
+    """Why the status is what it is, where the value and the limit don't show it."""
+    if not gate.blocking:
+        yield say("gates.not_blocking")
+    if gate.status == "skipped":
+        yield say("gates.too_few")
+    if gate.status == "waived":
+        yield waiver(say, gate)
+    elif gate.doubt:
+        yield say(f"doubt.{gate.doubt}")
+    elif gate.more_needed and gate.n is not None:
+        yield say("gates.fresh_test", count=gate.n + gate.more_needed)
+    elif gate.status == "inconclusive" and gate.proof is None:
+        yield say("gates.no_evidence")
+
+
+def message(gate: Gate) -> str:
+    """The gate's outcome in one line of English."""
+    say, counts = Words(["en"]), evidence(gate)
+    value = say.join([gate.shown(gate.value), counts and f"({counts})"], " ")
+    parts: list[Text] = [say("labelled", what=say(f"status.{gate.status}"), text=value)]
+    if gate.confidence and gate.proof is not None:
+        parts.append(say.join([say("gates.bound"), proof(say, gate), level(say, gate)], " "))
+    return str(say.join([*parts, *remarks(say, gate)], "; "))

@@ -1,0 +1,53 @@
+"""All that `report.html` and `report.md` say. Their templates only lay it out."""
+
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+from ..evaluation import Evaluation
+from ..words import Words
+from . import audit, classes, figures, gates, slices
+from .front import Front, front
+from .matrix import Matrix, matrices
+from .parts import Section
+
+
+@dataclass(frozen=True)
+class Report:
+    say: Words
+    front: Front
+    gates: Section | None
+    matrices: list[Matrix]
+    sections: list[Section]
+
+
+_worded: WeakKeyDictionary[Evaluation, Report] = WeakKeyDictionary()
+
+
+def report_of(results: Evaluation) -> Report:
+    """Worded once, for both formats."""
+    if results not in _worded:
+        _worded[results] = _report(results)
+    return _worded[results]
+
+
+def _report(results: Evaluation) -> Report:
+    config, run = results.config, results.document
+    say, rules = Words(config.language), gates.rules(run)
+    sections = [
+        classes.by_class(say, run),
+        figures.boxes(say, results),
+        slices.slices(say, run),
+        figures.change(say, run),
+        figures.production(say, results),
+        figures.overall(say, results),
+        classes.one_vs_rest(say, run),
+        audit.audit(say, results),
+        audit.terms(say),
+    ]
+    return Report(
+        say=say,
+        front=front(say, results, rules),
+        gates=gates.other_gates(say, rules),
+        matrices=matrices(say, results),
+        sections=[section for section in sections if section],
+    )
