@@ -61,7 +61,8 @@ def kill_rate(block: Document, kill: str) -> str:
 def show_summary(console: Console, results: Evaluation | Document) -> None:
     if not isinstance(results, Evaluation):  # Until the command has moved.
         console.print(*_figures(Words(["en"]), results), sep="\n")
-        return show_verdict(console, results)
+        show_verdict(console, results)
+        return
     run, languages = results.document, results.config.language
     say = _words(console, languages)
     console.print(*_figures(say, run), sep="\n")

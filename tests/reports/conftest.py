@@ -7,8 +7,10 @@ from killgate.reports.html import render_html
 from killgate.reports.markdown import render_markdown
 
 
-def visible(results):
+def visible(results, front=False):
+    """The page's text, or only that of page one."""
     page = re.sub(r"<(style|script)\b.*?</\1>", "", render_html(results), flags=re.DOTALL)
+    page = page.partition("<nav")[0] if front else page
     return " ".join(unescape(re.sub(r"<[^>]*>", " ", page)).split())
 
 

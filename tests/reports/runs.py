@@ -54,6 +54,11 @@ def from_columns(config=None, overrides=(), **columns):
     return killgate.evaluate({"classes": classes, **(config or {})}, overrides=overrides, **frames)
 
 
+def counted(gates, missed=3, caught=409):
+    counts = [[990, 10], [missed, caught]]
+    return killgate.from_counts(counts, good="OK", classes=["OK", "crack"], gates=gates)
+
+
 def random_run(config=None, *, samples=6000, classes=4, lots=5, name="defect {}"):
     random = np.random.default_rng(1)
     names = np.array(["OK", *(name.format(number) for number in range(1, classes))])

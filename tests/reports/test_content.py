@@ -1,4 +1,4 @@
-"""What both reports say."""
+"""What both reports say after page one."""
 
 import re
 
@@ -12,54 +12,7 @@ from killgate.reports.html import render_html
 from killgate.reports.markdown import render_markdown
 
 from ..support import ROOT
-from .runs import UNITS, example, from_columns, random_run
-
-
-def counted(gates, missed=3, caught=409):
-    counts = [[990, 10], [missed, caught]]
-    return killgate.from_counts(counts, good="OK", classes=["OK", "crack"], gates=gates)
-
-
-@pytest.mark.parametrize(
-    ("gates", "reason"),
-    [
-        (None, "No blocking gate is set, so nothing is approved."),
-        ({"missed": {"max": 3}}, "May be released: every blocking gate is met."),
-        (
-            {"classes": {"crack": {"missed": {"max": 0}}}},
-            "Blocked: the model passed 3 of 412 defective samples (crack); the limit is 0.",
-        ),
-        (
-            {"missed": {"max": 0, "blocking": False}, "accuracy": {"min": "99.1%"}},
-            "Blocked: Accuracy is 99.08%; the minimum is 99.1%.",
-        ),
-        (
-            {"miss_kill_rate": {"max": "0.728%"}, "overkilled": {"max": 9}},
-            "Blocked: the model passed 3 of 412 defective samples (0.73%); the limit is 0.728%. "
-            "Other gates that block it: 1.",
-        ),
-        (
-            {"miss_kill_rate": {"max": "1%", "confidence": "95%"}},
-            "Blocked until proved: Miss-kill rate is 0.73%, but at 95% confidence the sample "
-            "proves only ≤ 1.87%; the limit is 1%.",
-        ),
-        ({"auroc": {"min": 0.9}}, "Blocked until proved: there is no evidence for AUROC."),
-    ],
-)
-def test_the_verdict_has_its_reason(text_of, gates, reason):
-    assert reason in text_of(counted(gates))
-
-
-@pytest.mark.parametrize("gate", [{"missed": {"max": 0}}, {"miss_kill_rate": {"max": "1%"}}])
-def test_a_gate_without_confidence_shows_what_the_sample_proves(text_of, gate):
-    text = text_of(counted(gate, missed=0, caught=63))
-    assert "≤ 4.64%" in text
-    assert "Fix the sample size before testing" in text
-
-
-def test_an_unproved_gate_says_how_many_samples_it_needs(text_of):
-    gates = {"miss_kill_rate": {"max": "1%", "confidence": "95%"}}
-    assert "+199" in text_of(counted(gates, missed=0, caught=100))
+from .runs import UNITS, counted, example, from_columns, random_run
 
 
 def test_a_value_just_over_its_limit_has_the_digits_to_show_it(text_of):
@@ -119,44 +72,6 @@ def test_boxes_show_with_their_background(text_of):
         assert expected in text
 
 
-def test_what_the_config_let_through_is_on_the_first_page(project):
-    project.files(
-        "id,label\na,OK\nb,NG\nc,edge\nd,ng\ne,NG\n",
-        "id,prediction\na,OK\nb,NG\nc,OK\nd,NG\nf,OK\n",
-    )
-    results = project.evaluate(
-        "labels: {path: labels.csv, missing: ignore}\n"
-        "predictions: {path: predictions.csv, missing: pass}\n"
-        "classes: {good: OK, borderline: edge}\n"
-        "gates: {missed: {max: 0, blocking: false}}",
-        overrides=["title=x"],
-    )
-    assert {str(fact.label): str(fact.text) for fact in report_of(results).front.exceptions} == {
-        "Gates not met, but not blocking": "1",
-        "No label (ignored)": "1",
-        "No prediction (taken as passed)": "1",
-        "Borderline, left out": "1",
-        "Classes with merged spellings": "1",
-        "Overridden": "title=x",
-    }
-
-
-def test_among_thousands_of_gates_a_failure_leads_and_the_skipped_are_listed(text_of):
-    lots = [f"L{number // 2:04}" for number in range(4000)] + ["bad", "bad", "tiny"]
-    config = {
-        "classes": {"good": "OK", "defects": "NG"},
-        "slices": ["lot"],
-        "gates": {"slices": {"lot": {"*": {"overkilled": {"max": 0, "skip_below": 2}}}}},
-    }
-    predictions = ["OK"] * 4001 + ["NG"] * 2
-    results = from_columns(config, label=["OK"] * 4003, prediction=predictions, lot=lots)
-    first, second, *_ = report_of(results).front.gates.rows
-    assert [str(cell.text) for cell in first[:3]] == ["Fail", "lot = bad · Overkilled", "1"]
-    assert [str(cell.text) for cell in second[:3]] == ["Skipped", "lot = tiny · Overkilled", "1"]
-    assert "1,992 passed" in text_of(results)
-    assert "more not shown; results.json has all" in text_of(results)
-
-
 def test_a_slice_that_stands_out_comes_first():
     section = next(s for s in report_of(example("report")).sections if s.key == "slices")
     worst = section.tables[0].rows[0]
@@ -206,7 +121,7 @@ def test_odd_scores_draw(columns):
 
 
 def test_a_model_that_only_sorts_defects_has_reports(text_of):
-    assert "n/a" in text_of(killgate.from_counts([[5, 1], [2, 7]], good=[]))
+    assert "Not defined" in text_of(killgate.from_counts([[5, 1], [2, 7]], good=[]))
 
 
 def test_the_same_inputs_give_the_same_bytes():

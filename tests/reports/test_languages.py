@@ -22,7 +22,7 @@ def test_no_translation_is_missing(language):
     assert fields(catalogue(language)) == fields(catalogue("en"))
     if language != "en":
         same = {text for key, text in catalogue(language).items() if text == catalogue("en")[key]}
-        assert same <= {"n/a", "AUROC", "F1", "TP", "FN", "FP", "TN", "NPV", "FDR"}
+        assert same <= {"—", "AUROC", "F1", "TP", "FN", "FP", "TN", "NPV", "FDR"}
 
 
 @pytest.mark.parametrize(("language", "encoding"), [("zh-TW", "cp950"), ("zh-CN", "gb2312")])

@@ -56,8 +56,7 @@ def _overrides(say: Words, run: Document) -> Iterator[Fact]:
     """Every one, since any may have turned the verdict."""
     before = run["audit"].get("before_overrides", {})
     for key, value in run["audit"]["overrides"].items():
-        text = say("front.overridden", value=value, was=config_text(say, before.get(key)))
-        yield Fact(f"--set {key}", text)
+        yield Fact(f"--set {key}={value}", say("front.was", was=config_text(say, before.get(key))))
 
 
 def _taken_on_trust(say: Words, results: Evaluation) -> Iterator[Fact]:

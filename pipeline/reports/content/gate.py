@@ -145,7 +145,7 @@ def remarks(say: Words, gate: Gate) -> Iterator[Said]:
     elif gate.doubt:
         yield say(f"doubt.{gate.doubt}")
     elif gate.more_needed and gate.n is not None:
-        yield say("gates.fresh_test", count=gate.n + gate.more_needed)
+        yield say("gates.fresh_test", count=gate.n + gate.more_needed, more=gate.more_needed)
     elif gate.status == "inconclusive" and gate.proof is None:
         yield say("gates.no_evidence")
 
