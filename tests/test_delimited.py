@@ -100,6 +100,9 @@ def test_a_comma_that_may_mark_thousands_is_refused(project):
         ('id,label\na,OK\n"b\nx",OK\nc,NG\nd,NG\n', ["line break in the id", "line 3"]),
         ('id,label\na,OK\nb,"O\nK"\nc,NG\nd,NG\n', ["line break", "line 3, column label"]),
         ("a,OK\nb,OK\nid,label\nc,NG\nd,OK\n", ["line 1 looks like a sample", "labels.skip"]),
+        ("z,dent\n" + LABELS, ["line 1 looks like a sample", "Only if none", "labels.skip: 1"]),
+        ("Audit\n,NG\n" + LABELS, ["line 2 looks like a sample"]),
+        ("".join(f"{n},OK\n" for n in range(60)) + LABELS, ["skip only if no sample is above"]),
         ("id,label,LABEL\na,OK,NG\n", ["two columns named 'label'"]),
         (
             "title\n\nid,label\n\na,OK\n\n\n ,OK\nc,NG\nd,NG\n",
@@ -139,6 +142,12 @@ def test_a_large_file_that_needs_repair_keeps_every_row(project):
         project.evaluate("labels: {path: run.csv}\npredictions: {path: run.csv}")["samples"]
         == 350_000
     )
+
+
+@pytest.mark.parametrize("width", [1_500, 10_000])
+def test_a_very_wide_file(project, width):
+    lines = LABELS.splitlines()
+    assert four(project.files("".join(line + ',"x"' * width + "\n" for line in lines)).evaluate())
 
 
 def test_records_of_several_lines_are_counted(project):

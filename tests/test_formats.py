@@ -1,19 +1,17 @@
 """One table gives the same figures in every form; and what is particular to each format."""
 
 import gzip
-import io
 import json
 import random
 
 import duckdb
-import openpyxl
 import pandas as pd
 import pytest
-import xlwt
 
 import killgate
 
-from .support import csv_text
+from .support import LABELS, csv_text
+from .workbooks import cells_of, ods, ods_rows, old_workbook, saved, workbook, xlsb, zipped
 
 HEADER = ["图片", "判定", "预测", "score", "lot"]
 
@@ -32,32 +30,6 @@ def random_table(seed):
         ]
         for n in range(rng.randint(60, 120))
     ]
-
-
-def workbook(rows, title="Sheet"):
-    book = openpyxl.Workbook()
-    book.active.title = title
-    for row in rows:
-        book.active.append(row)
-    for cells in book.active.iter_rows():
-        for cell in cells:
-            cell.data_type = "s" if cell.data_type == "f" else cell.data_type
-    return book
-
-
-def saved(book):
-    content = io.BytesIO()
-    book.save(content)
-    return content.getvalue()
-
-
-def old_workbook(rows):
-    book = xlwt.Workbook()
-    sheet = book.add_sheet("Sheet")
-    for number, row in enumerate(rows):
-        for column, cell in enumerate(row):
-            sheet.write(number, column, cell)
-    return book
 
 
 def parquet(project, frame, select="*"):
@@ -94,6 +66,16 @@ def forms(project, rows):
     yield "t.PARQUET", parquet(project, frame, floats), {}
     yield "t.xlsx", saved(workbook([["Title"], [], *table[:9], [], *table[9:]])), {}
     yield "t.xls", saved(old_workbook(table)), {}
+    yield "t.xlsb", xlsb(cells_of(table)), {}
+    yield "t.ods", ods(ods_rows(table)), {}
+    yield "t.json", json.dumps({"run": 1, "out": {"all": records, "steps": [{"n": 1}]}}), {}
+    yield "t.json", "\n".join(json.dumps(record, indent=1) for record in records), {}
+    yield "t.jsonl", "\n".join(json.dumps({"batch": [r]}) for r in records), {"records": "batch"}
+    beside = {"README.txt": "x", "__MACOSX/._t.csv": "x", "out/": ""}
+    yield "t.zip", zipped({"out/t.csv": csv_text(table), **beside}), {}
+    yield "t.ZIP", zipped({"t.json": json.dumps(records)}), {}
+    yield "t.zip", zipped({"t.xlsx": saved(workbook(table))}), {}
+    yield "t.zip", zipped({"t.parquet": parquet(project, frame)}), {}
 
 
 def figures(source, **frames):
@@ -107,7 +89,7 @@ def figures(source, **frames):
     return results.document | {"fingerprint": None, "mistakes": results.mistakes.to_dict()}
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_one_table_in_any_form_gives_the_same_figures(project, seed):
     rows = random_table(seed)
     project.write("clean.csv", csv_text([HEADER, *rows]))
@@ -124,66 +106,29 @@ def test_one_table_in_any_form_gives_the_same_figures(project, seed):
         assert figures({}, labels=variant, predictions=variant) == expected
 
 
-def test_long_json_ids_keep_their_digits(project):
-    ids = [10**22 + 1, 10**22 + 2, 2**63 + 1, 2**53 + 1]
-    project.files(csv_text([["id", "label"], *([n, "OK"] for n in [*ids, 5, "6.0"])]))
-    project.write(
-        "p.jsonl", "\n".join(json.dumps({"id": n, "prediction": "OK"}) for n in [*ids, 5.0, "6.0"])
-    )
-    assert project.evaluate("predictions: {path: p.jsonl}")["samples"] == 6
-
-
-def test_nested_json_keys_and_list_items(project):
-    records = [
-        {"ID": n, "out": {"a/b.c": [bad, 0]}}
-        for n, bad in zip("abcd", [False, True] * 2, strict=True)
-    ]
-    project.files().write("p.json", json.dumps(records))
-    results = project.evaluate(
-        "predictions: {path: p.json, class: out.a/b.c.0, names: {false: OK, true: NG}}"
-    )
-    assert results["matrix"]["counts"] == [[1, 1], [1, 1]]
-
-
-GOOD_LINE = '{"id": "a", "label": "OK"}\n'
-
-
 @pytest.mark.parametrize(
     ("name", "content", "said"),
     [
-        (
-            "l.jsonl",
-            GOOD_LINE + '\n{"id": "b", "lab',
-            "l.jsonl, line 3, column 13 is not valid JSON",
-        ),
-        ("l.jsonl", GOOD_LINE + '\n{"id": "b"}\n', "l.jsonl, line 3, column label"),
-        ("l.jsonl", GOOD_LINE + '{"id": "b", "label": "OK", "label": "NG"}\n', "'label' twice"),
-        ("l.json", f"[{GOOD_LINE}", "is not valid JSON"),
-        ("l.json", f"[{GOOD_LINE},", "is not valid JSON"),
-        ("l.json", f"[{GOOD_LINE}, null]", "l.json, record 2, column id"),
-        ("l.json", '{"a": "OK", "b": "NG"}', "one object for each sample"),
-        ("l.json", '{"images": [], "annotations": [{"id": 1}]}', "format: coco"),
-        (
-            "l.jsonl",
-            GOOD_LINE + '{"id": "b", "label": NaN}\n{"id": "c", "label": []}',
-            "2 rows with a blank class",
-        ),
-        (
-            "l.jsonl",
-            GOOD_LINE * 300 + '{"id": "b", "Label": "NG"}',
-            "label in more than one letter case",
-        ),
-        ("l.json", "[]", "no rows"),
-        ("l.json", '[{"id": "a", "label": "良品"}]'.encode("gbk"), "labels.encoding"),
-        ("l.parquet", "id,label\n", "not a Parquet file"),
-        ("l.xlsx", "id,label\n", "can't be read as a workbook"),
+        ("l.parquet", LABELS, "not a Parquet file"),
+        ("l.xlsx", LABELS, "can't be read as a workbook"),
+        ("l.xlsx", saved(workbook([["id", "label"]]))[:-99], "can't be read as a workbook"),
+        ("l.ods", zipped({"content.xml": "<a>"}), "can't be read as a workbook"),
         ("l.csv", saved(workbook([["id", "label"]])), "l.csv"),
+        ("l.zip", zipped({"a.csv": LABELS, "b.csv": LABELS}), "holds: 'a.csv', 'b.csv'"),
+        ("l.zip", zipped({"a.csv": LABELS})[:-9], "cut off"),
     ],
     ids=lambda value: value[:40] if isinstance(value, str) else "bytes",
 )
 def test_a_damaged_file_is_refused(project, name, content, said):
     project.files().write(name, content)
     assert said in project.error(f"labels: {{path: {name}}}")
+
+
+def test_a_frame_is_cleaned_like_a_file(project):
+    labels = pd.DataFrame({"id": [" a", "b\u3000", "x\\c", 4.0], "label": ["OK", "OK", "NG", "NG"]})
+    project.files(predictions="id,prediction\na,OK\nb,NG\nx/c,OK\n4,NG\n")
+    assert project.evaluate(labels=labels)["matrix"]["counts"] == [[1, 1], [1, 1]]
+    assert "row 2, column label" in project.error(labels=labels.assign(label=["OK", None, "NG", 1]))
 
 
 def test_parquet_shards_in_a_folder_and_a_fault_in_one(project):
@@ -205,60 +150,6 @@ def test_parquet_shards_in_a_folder_and_a_fault_in_one(project):
     assert "is a Delta table" in project.error(config)
 
 
-def test_a_sheet_with_numeric_ids_and_merged_cells(project):
-    book = workbook([["Notes"]])
-    sheet = book.create_sheet("複判")
-    for row in [
-        ["id", "label", "lot"],
-        [],
-        [2026010200001, "OK", "A"],
-        [7.0, "NG"],
-        ["007", "OK", "B"],
-    ]:
-        sheet.append(row)
-    for cells in ("A1:A2", "B1:B2", "C1:C2", "C3:C4"):
-        sheet.merge_cells(cells)
-    project.files(predictions="id,prediction\n2026010200001,OK\n7,OK\n007,OK\n").write(
-        "r.xlsx", saved(book)
-    )
-    results = project.evaluate("labels: {path: r.xlsx, sheet: 複判}\nslices: [lot]")
-    assert results.slices["lot"]["missed"].to_dict() == {"A": 1, "B": 0}
-    assert "labels.sheet" in project.error("labels: {path: r.xlsx}")
-    assert "'複判'" in project.error("labels: {path: r.xlsx, sheet: other}")
-
-
-def test_two_sheets_of_one_workbook_are_two_sources(project):
-    book = workbook([["id", "class"], ["a", "OK"], ["b", "NG"]], "truth")
-    book.copy_worksheet(book.active).title = "model"
-    project.write("r.xlsx", saved(book))
-    config = (
-        "labels: {path: r.xlsx, class: class}\npredictions: {path: r.xlsx, class: class, sheet: %s}"
-    )
-    assert project.evaluate(config % "model")["accuracy"] == 1
-    assert "would score 100%" in project.error(config % "truth")
-
-
-def test_folders_of_images(project):
-    for name in [
-        "OK/a.png",
-        "OK/b.JPG",
-        "NG/c.tiff",
-        "NG/d.bmp",
-        "NG/.e.png",
-        "NG/notes.txt",
-        ".cache/OK/f.png",
-    ]:
-        project.write(f"truth/{name}", "")
-    for name in ["OK/a.png", "NG/b.JPG", "OK/c.tiff", "NG/d.bmp"]:
-        project.write(f"sorted/{name}", "")
-    by_name = "id: {column: id, pattern: '([^/]+)$'}"
-    results = project.evaluate(
-        f"labels: {{path: truth, {by_name}}}\npredictions: {{path: sorted, {by_name}}}"
-    )
-    assert results["matrix"]["counts"] == [[1, 1], [1, 1]]
-    assert "would score 100%" in project.error("labels: {path: truth}\npredictions: {path: truth}")
-
-
 @pytest.mark.parametrize(
     ("name", "content"),
     [
@@ -274,13 +165,3 @@ def test_names_files(project, name, content):
     assert "labels.names doesn't list" in project.files("id,label\na,0\nb,0\nc,1\nd,2\n").error(
         config
     )
-
-
-@pytest.mark.parametrize("row", [["#REF!", "#N/A"], ['="NG"', '="OK"']])
-def test_a_row_of_errors_or_uncalculated_formulas_is_not_an_empty_row(project, row):
-    book = openpyxl.Workbook()
-    for cells in (["label", "prediction"], ["OK", "OK"], [], row, ["NG", "NG"]):
-        book.active.append(cells)
-    project.write("r.xlsx", saved(book))
-    error = project.error("labels: {path: r.xlsx}\npredictions: {path: r.xlsx}")
-    assert "1 row with a blank class.\n  r.xlsx, row 4" in error

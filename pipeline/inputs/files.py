@@ -4,14 +4,18 @@ import glob
 import os
 import re
 from collections.abc import Callable, Collection, Iterable
+from itertools import product
 from pathlib import Path
 
 from ..common.errors import KillgateError
 from ..common.formats import FORMATS, Format
+from .readers.text import PACKED, existing, unpacked_name
 
 HIDDEN = (".", "~$")
 # The files beside these are not the table's rows: some are deleted, or not yet written.
 _NOT_PLAIN_SHARDS = {"_delta_log": "is a Delta table", "_temporary": "is still being written"}
+# With column mapping, Delta names its folders by two letters, and not by partition.
+_INSIDE_A_TABLE = re.compile(r"(/_temporary/.*|/_change_data|/[^/=]+=[^/]*|/\w\w)+$")
 
 
 def is_uri(path: str) -> bool:
@@ -21,23 +25,50 @@ def is_uri(path: str) -> bool:
 
 def matches(role: str, patterns: list[str]) -> list[Path]:
     """The files and folders that `path` names, each once."""
-    found: dict[Path, Path] = {}
+    found: list[Path] = []
     for pattern in patterns:
-        names = [pattern] if Path(pattern).exists() else _glob(pattern)
+        names = [pattern] if os.path.lexists(pattern) else _glob(pattern)
         if not names:
             raise KillgateError(
                 f"{role}.path: there is no file at {pattern}. Paths are relative to the folder "
                 "that killgate is run from."
             )
-        for path in map(Path, names):
-            found.setdefault(path.resolve(), path)
-    return list(found.values())
+        found += (existing(Path(name), f"{role}.path") for name in names)
+    return _each_once(found)
 
 
 def _glob(pattern: str) -> list[str]:
+    above, everywhere, _ = pattern.partition("**")
+    for folder in glob.glob(f"{above.rpartition('/')[0] or '.'}/") if everywhere else []:  # noqa: PTH207
+        # ** would follow a loop of links almost for ever, and this refuses one.
+        walk(Path(folder), ())
     names = glob.glob(pattern, recursive=True)  # noqa: PTH207 (Path.glob takes no absolute pattern)
     # Excel keeps a ~$ file beside each open workbook.
     return sorted(name for name in names if not Path(name).name.startswith("~$"))
+
+
+def _each_once(paths: list[Path]) -> list[Path]:
+    """Without second names for a path, such as a link called latest.
+
+    Two links to a file that isn't itself listed both stay: DVC links equal shards to one file.
+    """
+    places: dict[Path, Path] = {}
+    for path in paths:
+        places.setdefault(
+            path.resolve() if path.is_dir() else path.parent.resolve() / path.name, path
+        )
+    return [
+        path
+        for place, path in places.items()
+        if not place.is_symlink() or not _link_targets(place) & places.keys()
+    ]
+
+
+def _link_targets(link: Path) -> set[Path]:
+    """Each link or file on the way from a link to its file."""
+    target = link.parent / link.readlink()
+    target = target.parent.resolve() / target.name
+    return {target} | (_link_targets(target) if target.is_symlink() else set())
 
 
 def format_of(role: str, stated: str | None, named: Iterable[tuple[str, bool]]) -> Format:
@@ -56,9 +87,10 @@ def format_of(role: str, stated: str | None, named: Iterable[tuple[str, bool]]) 
 
 def _by_extension(role: str, name: str) -> str:
     tables = [record for record in FORMATS.values() if record.holds == "table"]
-    for inner in (name.lower().removesuffix(".gz"), name.lower()):
+    inner = name if is_uri(name) else unpacked_name(Path(name))
+    for candidate in (inner, name):
         for record in tables:
-            if inner.endswith(record.extensions):
+            if candidate.lower().endswith(record.extensions):
                 return record.name
     raise KillgateError(
         f"{name}: the extension doesn't tell the format. Set {role}.format to one of "
@@ -74,19 +106,34 @@ def local_files(role: str, patterns: list[str], stated: str | None) -> tuple[For
         return kind, named
     files = []
     for path in named:
-        refuse_managed(role, path.as_posix(), os.path.isdir)
-        inside = [path / name for name in members(path, kind.name)] if path.is_dir() else [path]
+        inside = _shards(path, kind) if path.is_dir() else [path]
         if not inside:
             raise KillgateError(f"{role}.path: {path.as_posix()} holds no {kind.name} file.")
         files += inside
-    return kind, files
+    for folder in sorted({file.parent for file in files}):
+        refuse_managed(role, folder.absolute().as_posix(), os.path.isdir)
+    return kind, _each_once(files)
+
+
+def _shards(folder: Path, kind: Format) -> list[Path]:
+    """A folder's files of one format, packed or not."""
+    found = (folder / name for name in walk(folder, (*kind.extensions, *PACKED)))
+    return [
+        path
+        for path in found
+        if path.suffix.lower() in kind.extensions
+        or unpacked_name(path).lower().endswith(kind.extensions)
+    ]
 
 
 def refuse_managed(role: str, folder: str, exists: Callable[[str], object]) -> None:
-    for name, state in _NOT_PLAIN_SHARDS.items():
-        if exists(f"{folder}/{name}"):
+    """Refuses a folder that is a Delta table, or one that is being written, or a part of either."""
+    tables = dict.fromkeys([folder, _INSIDE_A_TABLE.sub("", folder)])
+    for table, (name, state) in product(tables, _NOT_PLAIN_SHARDS.items()):
+        if exists(f"{table}/{name}"):
             raise KillgateError(
-                f"{role}.path: {folder} {state} (it holds {name}). Give a folder of plain, finished files."
+                f"{role}.path: {table} {state} (it holds {name}). Export the rows as plain, "
+                "finished files: a copy of these may hold rows that were deleted, or lack some."
             )
 
 
@@ -98,6 +145,7 @@ def members(folder: Path, format_name: str) -> list[str]:
 def walk(
     folder: Path, extensions: Collection[str] = ("",), hidden: tuple[str, ...] = HIDDEN
 ) -> list[str]:
+    """The paths inside a folder that have one of these extensions, sorted. Links are followed."""
     endings = tuple(extensions)
     found = []
     pending = [(str(folder), "", frozenset[str]())]
@@ -112,18 +160,24 @@ def walk(
                     continue
                 if entry.is_dir():
                     pending.append((entry.path, f"{prefix}{entry.name}/", above | {real}))
-                elif entry.name.lower().endswith(endings):
+                    continue
+                is_wanted = entry.name.lower().endswith(endings)
+                # A broken link with no extension may have been a folder of such files.
+                if not entry.is_file() and (is_wanted or "." not in entry.name):
+                    existing(Path(entry.path))
+                if is_wanted:
                     found.append(prefix + entry.name)
     return sorted(found)
 
 
 def inside(folder: Path, name: str) -> Path | None:
-    """The file that an id names, or None if it isn't a file of this folder, links followed."""
+    """The file that an id names, or None if there is none, or the id leads out of the folder.
+
+    A link that lies in the folder is followed, wherever it leads: DVC's go to its cache.
+    """
     try:
-        path = folder / name
-        # Checked on the text first: on Windows, merely resolving //host/share would connect.
-        if not Path(os.path.abspath(path)).is_relative_to(os.path.abspath(folder)):  # noqa: PTH100
-            return None
-        return path if path.resolve().is_relative_to(folder.resolve()) and path.is_file() else None
-    except (OSError, ValueError, RuntimeError):
+        # On the text alone: link/.. leaves the folder, and on Windows //host/share would connect.
+        path = folder / Path(os.path.abspath(folder / name)).relative_to(os.path.abspath(folder))  # noqa: PTH100
+        return path if path.is_file() else None
+    except (OSError, ValueError):
         return None

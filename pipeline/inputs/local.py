@@ -1,10 +1,12 @@
 """The backend for files on this machine, which DuckDB reads. It imports the engine only to start it."""
 
 import hashlib
+import io
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, cast
@@ -14,6 +16,7 @@ from ..common.formats import Format
 from ..config import Config, Reading
 from . import files
 from .backend import Backend, File, Listing
+from .readers.text import existing
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -52,17 +55,18 @@ class LocalFile:
     def stamp(self, formats: Collection[Format]) -> object:
         if not self.is_folder:
             return _stamp(self.name)
+        folder = self.name
         return [
-            (name, link if kind.holds == "images" else _stamp(f"{self.name}/{name}"))
+            (name, link if kind.holds == "images" else _stamp(f"{folder}/{name}"))
             for kind, name, link in self._members(formats)
         ]
 
     def digest(self, formats: Collection[Format]) -> str:
         if not self.is_folder:
             return file_digest(self.path)
-        digest = hashlib.sha256()
+        digest, folder = hashlib.sha256(), self.name
         for kind, name, link in self._members(formats):
-            content = link if kind.holds == "images" else (self.path / name).read_bytes()
+            content = link if kind.holds == "images" else _content(f"{folder}/{name}")
             digest.update(f"{name}\0{len(content)}\0".encode(errors="replace") + content)
         return digest.hexdigest()
 
@@ -78,8 +82,14 @@ class LocalFile:
                 yield kind, name, links[parent]
 
 
+# These two take text, since a folder may have 100,000 files and Path is slow.
+def _content(path: str) -> bytes:
+    with io.FileIO(path) as file:
+        return file.readall()
+
+
 def _stamp(path: str) -> tuple[int, int]:
-    status = os.stat(path)  # noqa: PTH116 (a folder may have 100,000 files, and Path is slow)
+    status = os.stat(path)  # noqa: PTH116
     return status.st_size, status.st_mtime_ns
 
 
@@ -91,9 +101,7 @@ class Local:
 
     def find_one(self, key: str, path: str) -> File:
         _refuse_uris(key, [path])
-        if not Path(path).exists():
-            raise KillgateError(f"{key}: there is no file at {path}.")
-        return LocalFile(Path(path))
+        return LocalFile(existing(Path(path), key))
 
     @contextmanager
     def start(self, config: Config) -> Iterator["Engine"]:
@@ -106,8 +114,12 @@ class Local:
             yield engine
 
     def read(self, engine: "Engine", listing: Listing, request: "Request") -> "Cells":
-        cells: Cells = listing.format.function("reader")(engine, request)
-        return cells
+        from .readers.partitions import with_folder_columns
+
+        read: Callable[[Request], Cells] = partial(listing.format.function("reader"), engine)
+        if listing.format.is_folder:
+            return read(request)
+        return with_folder_columns(request, [file.name for file in listing.files], read)
 
     def read_frame(self, engine: "Engine", frame: "pd.DataFrame", request: "Request") -> "Cells":
         from .readers.typed import read_frame

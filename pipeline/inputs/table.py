@@ -10,7 +10,7 @@ from ..common.errors import KillgateError, fault, listed, quoted
 from ..common.names import fold
 from ..config import Reading
 from ..engine import DuckDB
-from .cleaning import ANY_HAZARD, Hazards
+from .cleaning import ANY_HAZARD, NOT_ASCII, Hazards
 
 Places = Callable[[str, list[int]], dict[int, str]]
 
@@ -23,7 +23,7 @@ lines, rows = counted_as("line"), counted_as("row")
 
 
 def on_lines(places: dict[int, str], line_numbers: Iterable[int]) -> dict[int, str]:
-    """Words positions by their lines. `line_numbers` has one for each record of the file."""
+    """`places`, with each position given as its line. `line_numbers` has one for each record."""
     found = enumerate(islice(line_numbers, max(places)), 1)
     return places | {position: f"line {line}" for position, line in found if position in places}
 
@@ -96,14 +96,21 @@ class Request:
         return found
 
     def settled(self, found: Iterable[str]) -> Self:
-        """The first shard settles which optional columns there are; the others must agree."""
+        """The request for later shards, which must have just the columns `found` in the first."""
         wanted = self.needed | self.optional
         needed = {name: wanted[name] for name in found}
         absent = (*self.absent, *(name for name in self.optional if name not in needed))
         return replace(self, needed=needed, optional={}, absent=absent)
 
 
+def hazards_of(text: str) -> Hazards:
+    """Which characters that need cleaning a text has."""
+    text = text.replace("\r", "\n")
+    return frozenset(h for h in ANY_HAZARD if (not text.isascii() if h == NOT_ASCII else h in text))
+
+
 def column_names(names: Iterable[str]) -> dict[str, str]:
+    """The column in SQL for each wanted name, by its folded spelling."""
     return {fold(name): f"c{index}" for index, name in enumerate(names)}
 
 

@@ -1,24 +1,33 @@
-"""Delimited text. A clean UTF-8 file goes straight to the engine."""
+"""Delimited text. A clean file goes straight to the engine; any other is read line by line."""
 
+import csv
 from collections import defaultdict
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
+from operator import itemgetter
 from pathlib import Path
 
+from ...common.errors import EXAMPLES, KillgateError, counted, fault
 from ...engine import DuckDB, sql
 from ...engine.duck import file_name, scan_csv
 from .. import table
-from ..cleaning import Hazards, hazards_in, tidy
+from ..cleaning import ANY_HAZARD, NOT_ASCII, Hazards, tidy
 from ..table import Cells, Request
 from .header import is_empty
-from .layout import Layout, find_layout, records
-from .repair import Repair
-from .text import copy_as_utf8, is_gzip, open_text
+from .layout import Layout, find_layout, ragged_rows, records, rows_taken_in
+from .text import bounded_lines, copy_as_utf8, is_packed, open_text
 
 _NARROW = 20
-# Stops the scan, so that the file is read again by `Repair`.
+# The engine's memory grows with the columns, whether they are wanted or not.
+_WIDEST_IN_ENGINE = 2_000
+# Stops the scan, so that the file is read again with `careful`.
 _NEEDS_REPAIR = "error('needs a closer look')"
+# Put after the last line. An open quote swallows it.
+_END = "\ufdd0"
+# DOS tools end a file with Ctrl-Z.
+_NO_ROWS = {_END, "\x1a"}
 
 
 def read(engine: DuckDB, request: Request) -> Cells:
@@ -27,22 +36,22 @@ def read(engine: DuckDB, request: Request) -> Cells:
     layouts = {request.files[0]: first}
     layouts |= {path: find_layout(request, path) for path in request.files[1:]}
     if request.careful or not all(map(_suits_the_engine, layouts.values())):
-        repair = Repair(request)
-        mended = table.staged(
-            engine, first.header, request.needed, repair.rows(layouts), table.lines
+        reader = _LineByLine(request)
+        cells = table.staged(
+            engine, first.header, request.needed, reader.rows(layouts), table.lines
         )
-        return replace(mended, multiline_records=repair.multiline_records)
+        return replace(cells, multiline_records=reader.multiline_records)
 
     # Shards may order their columns differently, so only equal layouts share a scan.
     scans: dict[Layout, dict[Path, Path]] = defaultdict(dict)
     for path, layout in layouts.items():
         direct = request.source.encoding == "utf-8" and layout.lines_above == request.source.header
-        if direct and not is_gzip(path):
+        if direct and not is_packed(path):
             scans[layout][path] = path
         else:
             scans[replace(layout, lines_above=0)][_body(engine, request, path, layout)] = path
     hazards = frozenset[str]().union(
-        *(hazards_in(path) for files in scans.values() for path in files)
+        *(_hazards_in(path) for files in scans.values() for path in files)
     )
     queries = [_scan(layout, files, hazards) for layout, files in scans.items()]
     columns = table.column_names(request.needed)
@@ -50,13 +59,29 @@ def read(engine: DuckDB, request: Request) -> Cells:
         f"SELECT *, row_number() OVER () AS seen FROM ({query})" for query in queries
     )
     numbered = f"SELECT *, row_number() OVER (PARTITION BY file ORDER BY seen) AS position FROM ({in_order})"
-    places = partial(find_lines, request, layouts)
+    places = partial(_find_lines, request, layouts)
     return Cells(first.header, columns, sql.union(queries), numbered, places, hazards=hazards)
+
+
+def _hazards_in(path: Path) -> Hazards:
+    """Which characters that need cleaning a file has. The search costs a tenth of the cleaning."""
+    # A value with a line break sends the file to `_LineByLine`.
+    unseen = {hazard for hazard in ANY_HAZARD if hazard != "\n"}
+    # Small enough to stay in the processor's cache through all the searches.
+    piece = bytearray(2**18)
+    with path.open("rb", buffering=0) as file:
+        while size := file.readinto(piece):
+            del piece[size:]
+            unseen -= {
+                h for h in unseen if (not piece.isascii() if h == NOT_ASCII else ord(h) in piece)
+            }
+    return ANY_HAZARD - unseen - {"\n"}
 
 
 def _suits_the_engine(layout: Layout) -> bool:
     # In a file of one column, the engine can't tell an empty line from a blank value.
-    return layout.separator.isascii() and len(layout.separator) == 1 and len(layout.header) > 1
+    fits = 1 < len(layout.header) <= _WIDEST_IN_ENGINE
+    return fits and layout.separator.isascii() and len(layout.separator) == 1
 
 
 def _body(engine: DuckDB, request: Request, path: Path, layout: Layout) -> Path:
@@ -74,10 +99,10 @@ def _scan(layout: Layout, files: dict[Path, Path], hazards: Hazards) -> str:
     empty_row = _blank(fields, hazards) if len(fields) <= _NARROW else _NEEDS_REPAIR
     kept = f"CASE WHEN {_blank(wanted or fields, hazards)} THEN NOT {empty_row} ELSE TRUE END"
     if '"' in hazards:
-        spanning = (f"contains({field}, chr({end}))" for field in fields for end in (10, 13))
+        spanning = (f"contains({name}, chr({end}))" for name in fields for end in (10, 13))
         kept = f"CASE WHEN {sql.any_of(spanning)} THEN {_NEEDS_REPAIR} ELSE {kept} END"
     options = f"header = {bool(layout.lines_above)}, compression = 'none'"
-    cells = "".join(f", {field} AS c{index}" for index, field in enumerate(wanted))
+    cells = "".join(f", {name} AS c{index}" for index, name in enumerate(wanted))
     return f"""
         SELECT {file_name(files.values())} AS file{cells}
         FROM {scan_csv(files, dict.fromkeys(fields, "VARCHAR"), layout.separator, options)}
@@ -85,18 +110,82 @@ def _scan(layout: Layout, files: dict[Path, Path], hazards: Hazards) -> str:
 
 
 def _blank(fields: list[str], hazards: Hazards) -> str:
-    """One plain comparison settles it for most rows."""
+    """SQL for whether all these fields are blank. One plain comparison settles it for most rows."""
     maybe = f"coalesce({fields[0]}, '') NOT BETWEEN '!' AND '~~'"
-    surely = " AND ".join(f"coalesce({tidy(field, hazards)}, '') = ''" for field in fields)
+    surely = " AND ".join(f"coalesce({tidy(name, hazards)}, '') = ''" for name in fields)
     return f"(CASE WHEN {maybe} THEN {surely} ELSE FALSE END)"
 
 
-def find_lines(
+def _find_lines(
     request: Request, layouts: dict[Path, Layout], file: str, positions: list[int]
 ) -> dict[int, str]:
-    """The engine numbers records and passes over empty ones; people count lines."""
+    """The line of each position, which counts only the records that aren't empty."""
     layout = layouts[Path(file)]
     with open_text(Path(file), request.source.codec, request.role) as text:
         body = records(islice(text, layout.lines_above, None), layout.separator)
         filled = (layout.lines_above + read for read, fields in body if not is_empty(fields))
         return table.on_lines(table.rows(file, positions), filled)
+
+
+@dataclass
+class _LineByLine:
+    """Reads what the engine won't take as it is, to mend it or to say where the fault is."""
+
+    request: Request
+    multiline_records: int = 0
+    ragged_count: int = 0
+    ragged: list[str] = field(default_factory=list)
+    quotes: list[str] = field(default_factory=list)
+
+    def rows(self, layouts: dict[Path, Layout]) -> Iterator[tuple[str, ...]]:
+        for path, layout in layouts.items():
+            yield from self._file_rows(path, layout)
+        if problems := list(self._problems()):
+            raise KillgateError(*problems)
+
+    def _file_rows(self, path: Path, layout: Layout) -> Iterator[tuple[str, ...]]:
+        name, width = path.as_posix(), len(layout.header)
+        cells = itemgetter(-2, -1, *(index for _, index in layout.wanted))
+        least = layout.least_fields
+        line = layout.lines_above + 1
+        with open_text(path, self.request.source.codec, self.request.role) as file:
+            lines = chain(islice(bounded_lines(file, path), layout.lines_above, None), [_END])
+            try:
+                for read, fields in records(lines, layout.separator):
+                    start, line = line, layout.lines_above + read + 1
+                    if line - start > 1 and not self._is_one_record(name, start, fields, layout):
+                        continue
+                    size = len(fields)
+                    if is_empty(fields) or (size == 1 and fields[0] in _NO_ROWS):
+                        continue
+                    if size == width or (size >= least and is_empty(fields[width:])):
+                        fields += (name, str(start))
+                        yield cells(fields)
+                        continue
+                    self.ragged_count += 1
+                    if self.ragged_count <= EXAMPLES:
+                        count = counted(size, "field")
+                        self.ragged.append(f"{name}, line {start}: {count}, not {width}")
+            except csv.Error:
+                self.quotes.append(f"{name}, line {line}: a quote is never closed")
+
+    def _is_one_record(self, name: str, start: int, fields: list[str], layout: Layout) -> bool:
+        if fields[-1].endswith(_END):
+            self.quotes.append(f"{name}, line {start}: a quote is never closed")
+            return False
+        if taken := rows_taken_in(fields, layout.separator, len(layout.header)):
+            self.quotes.append(f"{name}, line {start}: a quote takes in {taken} whole rows")
+            return False
+        self.multiline_records += 1
+        return True
+
+    def _problems(self) -> Iterator[str]:
+        role = self.request.role
+        if self.ragged:
+            yield ragged_rows(role, self.ragged_count, self.ragged)
+        if self.quotes:
+            yield fault(
+                f"{role}: {counted(len(self.quotes), 'stray quote')}.",
+                self.quotes,
+                'remove it, or write it twice inside a quoted value: "5"" scratch".',
+            )

@@ -1,116 +1,93 @@
-"""Excel workbooks."""
+"""The table on a workbook's sheet."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cache
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
-from ...common.errors import KillgateError, choices, quoted
+from ...common.errors import KillgateError, choices, fault, quoted
 from ...common.names import fold
 from ...engine import DuckDB
 from .. import table
 from ..table import Cells, Request
-from . import header
-from .excel_errors import rows_with_errors
+from . import header, workbook
+from .header import Header
+from .ods import ERROR
+from .text import as_text
+from .workbook import Sheet, sheet_names
 
-if TYPE_CHECKING:
-    from python_calamine import CalamineWorkbook
-
-Grid = list[list[Any]]
+__all__ = ["as_text", "read", "sheet_cells", "sheet_names", "sheet_rows"]
 
 
 def read(engine: DuckDB, request: Request) -> Cells:
-    first = sheet_cells(request, request.files[0])
-    _, names, found = find_header(request, request.files[0], first)
-    request = request.settled(found)
-    sheets = chain([first], (sheet_cells(request, path) for path in request.files[1:]))
-    rows = (_rows(request, *pair) for pair in zip(request.files, sheets, strict=True))
-    return table.staged(engine, names, request.needed, chain.from_iterable(rows), table.rows)
+    names, wanted, first = _table(request, request.files[0])
+    request = request.settled(wanted)
+    others = (row for path in request.files[1:] for row in _table(request, path)[2])
+    return table.staged(engine, names, request.needed, chain(first, others), table.rows)
 
 
-@contextmanager
-def _workbook(path: Path) -> Iterator["CalamineWorkbook"]:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        # From an open file, so that the content tells .xls from .xlsx, and not the extension.
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            yield book
-    except CalamineError as error:
-        raise KillgateError(
-            f"{path.as_posix()} can't be read as a workbook: {error}. Open it in Excel and save "
-            "it as .xlsx, with no password."
-        ) from None
+def sheet_rows(request: Request, path: Path) -> Iterator[list[str]]:
+    return _sheet(request, path).rows
 
 
-def sheet_names(path: Path) -> list[str]:
-    with _workbook(path) as book:
-        return book.sheet_names
+def sheet_cells(request: Request, path: Path) -> list[list[str]]:
+    return list(sheet_rows(request, path))
 
 
-def sheet_cells(request: Request, path: Path) -> Grid:
-    with _workbook(path) as book:
-        name = _sheet_name(request, path, book.sheet_names)
-        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
-        cells: Grid = sheet.to_python(skip_empty_area=False)
-        merged = sheet.merged_cell_ranges or []
-    # A cell merged down several rows is stored in the top one, but people see it in all.
-    for (top, column), (bottom, _) in merged:
-        for row in cells[top + 1 : bottom + 1]:
-            row[column : column + 1] = cells[top][column : column + 1]
-    return cells
-
-
-def _sheet_name(request: Request, path: Path, names: list[str]) -> str:
-    wanted = request.source.sheet
+def _sheet(request: Request, path: Path) -> Sheet:
+    wanted, names = request.source.sheet, sheet_names(path)
     for name in names:
         if wanted is None or fold(name) == fold(wanted):
-            return name
+            return workbook.sheet(path, name)
     raise KillgateError(
         f"{request.role}.sheet: {path.as_posix()} has no sheet {quoted(wanted or '')}. "
         + choices(wanted or "", names)
     )
 
 
-def find_header(request: Request, path: Path, cells: Grid) -> tuple[int, list[str], dict[str, int]]:
-    """The count of rows above the first sample, the header, and the wanted columns."""
-    file, skip = path.as_posix(), request.source.skip
-    head = [list(map(as_text, row)) for row in cells[skip : skip + 2 * header.SEARCHED_ROWS]]
+def _table(
+    request: Request, path: Path
+) -> tuple[list[str], dict[str, int], Iterator[list[object]]]:
+    """The header's names, where the wanted columns stand, and the rows for `table.staged`."""
+    file, skip, sheet = path.as_posix(), request.source.skip, _sheet(request, path)
+    head = list(islice(sheet.rows, skip, skip + 2 * header.SEARCHED_ROWS))
+    found, wanted = _find_header(request, file, head)
+    above, columns = skip + found.end, list(wanted.values())
+    for row, column in sorted(sheet.uncalculated):
+        if row >= above and column in columns:
+            place = f"{file}, row {row + 1}, column {found.names[column]}"
+            summary = f"{place}: a formula that has never been calculated."
+            raise KillgateError(fault(summary, [], "open the workbook in Excel, and save it."))
+    rows: Iterator[list[object]] = (
+        [file, number, *("" if row[column] == ERROR else row[column] for column in columns)]
+        for number, row in enumerate(chain(head[found.end :], sheet.rows), above + 1)
+        if not header.is_empty(row)
+    )
+    return found.names, wanted, rows
+
+
+def _find_header(
+    request: Request, file: str, head: list[list[str]]
+) -> tuple[Header, dict[str, int]]:
+    """The header among the first rows, and where the wanted columns stand in it."""
+    role = request.role
     if all(map(header.is_empty, head)):
-        raise KillgateError(
-            f"{file} has no rows on this sheet. Set {request.role}.sheet to another."
-        )
+        raise KillgateError(f"{file} has no rows on this sheet. Set {role}.sheet to another.")
     if not request.source.header:
         names = header.numbers(len(head[0]))
-        return skip, names, request.find(names, file)
-    searched = head[: header.SEARCHED_ROWS]
-    holding = [row for row in searched if request.holds_needed(row) and not header.is_empty(row)]
-    names = holding[0] if holding else max(searched, key=lambda row: header.likeness(request, row))
-    found = request.find(names, file, f" If they are on another sheet, set {request.role}.sheet.")
-    start = head.index(names)
-    header.refuse_rows_above(request, file, head, start)
-    # A header merged down two rows now stands in both.
-    while head[start + 1 :] and all(head[start + 1][i] == names[i] for i in found.values()):
-        start += 1
-    return skip + start + 1, names, found
-
-
-def _rows(request: Request, path: Path, cells: Grid) -> Iterator[list[object]]:
-    above, _, found = find_header(request, path, cells)
-    file, indexes = path.as_posix(), list(found.values())
-    errors = cache(lambda: rows_with_errors(path, _sheet_name(request, path, sheet_names(path))))
-    for number, row in enumerate(cells[above:], above + 1):
-        wanted = [as_text(row[index]) for index in indexes]
-        if (
-            not (header.is_empty(wanted) and header.is_empty(list(map(as_text, row))))
-            or number in errors()
-        ):
-            yield [file, number, *wanted]
-
-
-def as_text(cell: object) -> str:
-    if isinstance(cell, float) and cell.is_integer():
-        return str(int(cell))
-    return str(cell).lower() if isinstance(cell, bool) else str(cell)
+        return Header(0, 0, names), request.find(names, file)
+    single = [Header(n, n + 1, row) for n, row in enumerate(head[: header.SEARCHED_ROWS])]
+    holding = (h for h in single if request.holds_needed(h.names) and not header.is_empty(h.names))
+    found = next(holding, None) or max(
+        single + header.of_two_rows(request, head), key=lambda h: header.likeness(request, h)
+    )
+    hint = f" If they are on another sheet, set {role}.sheet."
+    if len(head) > header.SEARCHED_ROWS:
+        hint += header.far_down(role)
+    wanted = request.find(found.names, file, hint)
+    header.refuse_rows_above(request, file, head, found)
+    # A header that is merged down stands in each of those rows.
+    for row in head[found.end :]:
+        if not wanted or any(row[i] != found.names[i] for i in wanted.values()):
+            break
+        found = found._replace(end=found.end + 1)
+    return found, wanted

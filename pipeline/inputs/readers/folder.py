@@ -1,18 +1,28 @@
 """A folder of images as a table, and the list of all the samples (`inspected`)."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from ...common.errors import KillgateError
+from ...common.errors import KillgateError, counted, fault
+from ...common.formats import FORMATS
 from ...engine import DuckDB
 from .. import files, table
 from ..table import Cells, Request
 from .text import bounded_lines, open_text
 
 _COLUMNS = ["id", "label", "prediction"]
+_NO_IMAGES = """aae bat cache cfg csv db doc docx dvc htm html ini ipynb json jsonl lnk log md md5 ndjson
+    ods onnx parquet pptx pt pth py sh sha256 toml tsv txt url xls xlsb xlsm xlsx xml xmp yaml yml"""
+# Files that are known to be no image, and the masks that MVTec AD 2 keeps among its samples.
+_NO_SAMPLE = re.compile(
+    rf"\.({'|'.join(_NO_IMAGES.split())})$|(^|/)(readme|licen[cs]e|_success|ground_truth/.*_mask\.\w+)$",
+    re.IGNORECASE,
+)
 
 
 def no_place(_file: str, positions: list[int]) -> dict[int, str]:
+    """An image is its own place: it has no line."""
     return dict.fromkeys(positions, "")
 
 
@@ -33,10 +43,18 @@ def read(engine: DuckDB, request: Request) -> Cells:
 def _images(role: str, folder: Path) -> list[str]:
     if not folder.is_dir():
         raise KillgateError(f"{role}.path: {folder.as_posix()} is not a folder.")
-    if not (names := files.members(folder, "folder")):
+    names = [name for name in files.walk(folder) if not _NO_SAMPLE.search(name)]
+    unknown = [name for name in names if not name.lower().endswith(FORMATS["folder"].extensions)]
+    if len(unknown) == len(names):
         raise KillgateError(
             f"{role}: the folder {folder.as_posix()} holds no images. If it holds tables or "
             f"annotations, say which with the key format."
+        )
+    if unknown:
+        summary = f"{role}: {counted(len(unknown), 'file')} of an unknown kind among the images."
+        fix = "if they are samples, list all the samples in a file instead. If not, move them out."
+        raise KillgateError(
+            fault(summary, [f"{folder.as_posix()}/{name}" for name in unknown], fix)
         )
     return names
 

@@ -1,6 +1,8 @@
 """Finding the header among the first rows of a text file or a sheet."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import pairwise, zip_longest
+from typing import NamedTuple
 
 from ...common.errors import KillgateError, fault
 from ...common.names import fold
@@ -8,6 +10,14 @@ from ..table import Request
 
 SEARCHED_ROWS = 50
 Row = Sequence[str]
+
+
+class Header(NamedTuple):
+    """It takes up the rows from `start` to before `end`, counted from 0 after `skip`."""
+
+    start: int
+    end: int
+    names: list[str]
 
 
 def is_empty(row: Row) -> bool:
@@ -18,27 +28,71 @@ def numbers(width: int) -> list[str]:
     return [str(number) for number in range(1, width + 1)]
 
 
-def likeness(request: Request, row: Row) -> tuple[int, int]:
-    """How much a row looks like the header, to show the best one when none is right."""
-    return len(set(map(fold, row)) & set(map(fold, request.needed))), sum(map(bool, row))
+def least_fields(names: Row) -> int:
+    """The fields that a row must have. A separator that ends the header adds none."""
+    return max(index for index, name in enumerate(names) if name.strip()) + 1
 
 
-def refuse_rows_above(request: Request, file: str, rows: Sequence[Row], header: int) -> None:
-    """Sorting a file moves its header down, and the rows above must not pass for titles."""
-    names = rows[header]
-    wanted = request.find(names, file).values()
-    below = [row for row in rows[header + 1 :] if len(row) == len(names)]
-    for number, row in enumerate(rows[:header], request.source.skip + 1):
-        filled = len(row) == len(names) and all(row[index].strip() for index in wanted)
-        if filled and any(row[index] == other[index] for index in wanted for other in below):
-            line = request.source.skip + header + 1
-            raise KillgateError(
-                fault(
-                    f"{file}, line {number} looks like a sample, but the header is on line {line}.",
-                    [],
-                    f"move the header to the top, or set {request.role}.skip to {line - 1}.",
-                )
+def stacked(upper: Row, lower: Row, plain: Iterable[str] = ()) -> list[str]:
+    """The names in a header of two rows: A, merged above 1 and 2, gives A.1 and A.2.
+
+    A name of the lower row that is among `plain` stays as it is.
+    """
+    kept, group, names = set(map(fold, plain)), "", []
+    for above, below in zip_longest(map(str.strip, upper), map(str.strip, lower), fillvalue=""):
+        group = (above or group) if below and below != above else ""
+        names.append(f"{group}.{below}" if group and fold(below) not in kept else below or above)
+    return names
+
+
+def of_two_rows(request: Request, rows: Sequence[Row]) -> list[Header]:
+    """Each pair of rows that could be the header."""
+    return [
+        Header(start, start + 2, stacked(upper, lower, request.needed | request.optional))
+        for start, (upper, lower) in enumerate(pairwise(rows[:SEARCHED_ROWS]))
+    ]
+
+
+def likeness(request: Request, found: Header) -> tuple[int, ...]:
+    """A sort key for headers: by needed columns, no name twice, fewest rows, then most names."""
+    names = [fold(name) for name in found.names if name]
+    held = set(names) & set(map(fold, request.needed))
+    return (
+        len(held),
+        bool(held) and len(set(names)) == len(names),
+        found.start - found.end,
+        len(names),
+    )
+
+
+def refuse_rows_above(request: Request, file: str, rows: Sequence[Row], found: Header) -> None:
+    """Refuses a sample above the header, where sorting a file leaves it, as it is no title."""
+    names, skip, least = found.names, request.source.skip, least_fields(found.names)
+    needed = [index for name, index in request.find(names, file).items() if name in request.needed]
+    below = {(i, row[i]) for row in rows[found.end :] for i in needed if i < len(row)}
+    for number, row in enumerate(rows[: found.start], skip + 1):
+        if len(row) < least or not is_empty(row[len(names) :]):
+            continue
+        # A cell that is merged down into the header holds the column's name.
+        filled = [(i, row[i]) for i in needed if row[i].strip() not in ("", names[i].strip())]
+        if filled and (len(filled) == len(needed) or below.intersection(filled)):
+            line = skip + found.start + 1
+            summary = (
+                f"{file}, line {number} looks like a sample, but the header is on line {line}."
             )
+            fix = (
+                "move the header to the top. Only if none of the lines above it is a sample, set "
+                f"{request.role}.skip: {line - 1}, which leaves them out unseen."
+            )
+            raise KillgateError(fault(summary, [], fix))
+
+
+def far_down(role: str) -> str:
+    """The hint for a long file whose header wasn't found."""
+    return (
+        f" If the header is below line {SEARCHED_ROWS}, move it to the top; set {role}.skip only "
+        "if no sample is above it."
+    )
 
 
 def no_rows(file: str) -> KillgateError:

@@ -1,71 +1,138 @@
-"""JSON (a list of objects) and JSON Lines."""
+"""JSON and JSON Lines. A plain list of records, or one a line, goes straight to the engine."""
 
 import json
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import lru_cache, partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from ...common.errors import KillgateError
+from ...common.errors import KillgateError, quoted
+from ...common.names import fold
 from ...engine import DuckDB, UnreadableRows, sql
 from ...engine.duck import paths
 from .. import table
 from ..table import Cells, Request
-from . import header
-from .text import copy_as_utf8, is_gzip, open_bytes, open_text
+from . import header, json_records
+from .json_records import SAMPLED_RECORDS, Keys, columns_of, parse_json, record_lists, shape_of
+from .text import as_text, copy_as_utf8, is_packed, open_bytes, open_text
 
-_SAMPLED_RECORDS = 200
+__all__ = ["as_digits", "check_list_is_closed", "parse_json", "read", "record_lists"]
+
+_MOST_KEY_LISTS = 10_000
 
 
 def read(engine: DuckDB, request: Request) -> Cells:
-    queries = []
-    for path in request.files:
-        if request.careful:
-            _check_syntax(request, path)
-        scan = _scan(engine, request, path)
-        pointers = _pointers(engine, scan, path)
-        hint = " A COCO file needs format: coco." if "annotations" in pointers else ""
-        found = request.find(
-            list(pointers), path.as_posix(), hint or " Give one object for each sample."
-        )
-        request = request.settled(found)
-        wanted = [list(pointers.values())[index] for index in found.values()]
-        queries.append(f"""
-            SELECT {sql.text(path.as_posix())} AS file, json_extract(json, [{sql.texts(wanted)}]) AS cells,
-                {_respelt(wanted)} AS respelt
-            FROM {scan}""")
+    shapes = {path: shape_of(request, path) for path in request.files}
+    if not request.source.records and "document" not in shapes.values():
+        # Python then reads what the engine won't, or says where the fault is.
+        with suppress(UnreadableRows):
+            return _read_in_engine(engine, request, shapes)
+    names, wanted, first = _table(request, request.files[0])
+    request = request.settled(wanted)
+    others = (row for path in request.files[1:] for row in _table(request, path)[2])
+    places = partial(_places, request)
+    return table.staged(engine, names, request.needed, chain(first, others), places)
+
+
+def _find(request: Request, path: Path, sample: list[Any]) -> tuple[list[str], dict[str, Keys]]:
+    """The names of the columns in the first records, and the keys that lead to each wanted one."""
+    if not sample:
+        raise header.no_rows(path.as_posix())
+    columns = columns_of(sample)
+    names = list(columns)
+    hint = " Give one object for each sample. A COCO file needs format: coco."
+    found = request.find(names, path.as_posix(), hint)
+    return names, {name: columns[names[index]] for name, index in found.items()}
+
+
+def _table(
+    request: Request, path: Path
+) -> tuple[list[str], dict[str, Keys], Iterator[list[object]]]:
+    """What `_find` gives, and the rows for `table.staged`."""
+    file, records = path.as_posix(), json_records.records(request, path)
+    sample = list(islice(records, SAMPLED_RECORDS))
+    names, wanted = _find(request, path, sample)
+
+    def cell(number: int, value: Any, keys: Keys) -> str:
+        for key in keys:
+            if isinstance(value, list):
+                value = {str(index): item for index, item in enumerate(value)}
+            if not isinstance(value, dict):
+                return ""
+            if _is_ambiguous(key, tuple(value)):
+                raise KillgateError(
+                    f"{file}, {_places(request, file, [number])[number]}: the file writes the key "
+                    f"{quoted(key)} in more than one letter case. Use one."
+                )
+            value = value.get(key)
+        is_blank = value is None or isinstance(value, list | dict) or value != value
+        return "" if is_blank else as_text(value)
+
+    rows: Iterator[list[object]] = (
+        [file, number, *(cell(number, record, keys) for keys in wanted.values())]
+        for number, record in enumerate(chain(sample, records), 1)
+    )
+    return names, wanted, rows
+
+
+@lru_cache(1024)
+def _is_ambiguous(key: str, keys: Keys) -> bool:
+    """Whether an object's keys hold this one twice, or in another letter case."""
+    return [other for other in keys if fold(other) == fold(key)] not in ([], [key])
+
+
+def _read_in_engine(engine: DuckDB, request: Request, shapes: dict[Path, str]) -> Cells:
+    parsed, steps = [], dict[Keys, None]()
+    for path, shape in shapes.items():
+        scan = _scan(engine, request, path, shape)
+        sample = engine.rows(f"SELECT json FROM {scan} LIMIT {SAMPLED_RECORDS}")
+        try:
+            records = [parse_json(text or "null", path) for (text,) in sample]
+        except KillgateError as error:
+            raise UnreadableRows(str(error)) from None
+        names, wanted = _find(request, path, records)
+        request = request.settled(wanted)
+        steps |= {keys[: n + 1]: None for keys in wanted.values() for n in range(len(keys))}
+        parsed.append((path, f"json_extract(json, {_pointers(wanted.values())})", scan))
+    parents = list(dict.fromkeys([(), *(step[:-1] for step in steps)]))
     columns = table.column_names(request.needed)
     cells = "".join(
         f", {_as_text(f'cells[{n}]')} AS {c}" for n, c in enumerate(columns.values(), 1)
     )
+
+    def query(extra: str) -> str:
+        return sql.union(
+            f"""SELECT {sql.text(path.as_posix())} AS file, {extra}{cells}
+                FROM (SELECT json, {extracted} AS cells FROM {scan})"""
+            for path, extracted, scan in parsed
+        )
+
     # Parsing is most of the cost, so it is done once.
-    name = engine.keep(f"SELECT file, respelt{cells} FROM ({sql.union(queries)})")
-    for file, key in engine.rows(
-        f"SELECT file, respelt FROM {name} WHERE respelt <> '' ORDER BY ALL LIMIT 1"
-    ):
-        raise KillgateError(f"{file} writes the key {key} in more than one letter case. Use one.")
-    numbered = sql.union(
-        f"SELECT file, row_number() OVER () AS position{cells} FROM ({q})" for q in queries
-    )
-    return Cells(
-        list(pointers), columns, f"SELECT * FROM {name}", numbered, partial(_places, request)
-    )
+    kept = engine.keep(query(f"to_json(json_keys(json, {_pointers(parents)})) AS keys"))
+    key_lists = engine.rows(f"SELECT DISTINCT keys FROM {kept} LIMIT {_MOST_KEY_LISTS}")
+    for (text,) in key_lists:
+        held = dict(zip(parents, json.loads(text or "[]"), strict=False))
+        if len(key_lists) == _MOST_KEY_LISTS or any(
+            _is_ambiguous(step[-1], tuple(held.get(step[:-1]) or ())) for step in steps
+        ):
+            raise UnreadableRows("a key may be written twice")
+    unordered = f"SELECT * EXCLUDE (keys) FROM {kept}"
+    numbered = query("row_number() OVER () AS position")
+    return Cells(names, columns, unordered, numbered, partial(_places, request))
 
 
-def _respelt(pointers: list[str]) -> str:
-    """A key that a record has only in another letter case, and would otherwise seem to lack."""
-    branches = " ".join(
-        f"""WHEN CASE WHEN cells[{number}] IS NULL
-            THEN TRY(json_exists(lower(json), lower({sql.text(pointer)}))) END THEN {sql.text(pointer[1:])}"""
-        for number, pointer in enumerate(pointers, 1)
-    )
-    return f"CASE WHEN FALSE THEN NULL {branches} END"
+def _pointers(places: Iterable[Keys]) -> str:
+    """SQL for a list of JSON pointers."""
+    escaped = ([key.replace("~", "~0").replace("/", "~1") for key in keys] for keys in places)
+    return f"[{sql.texts('/'.join(['', *keys]) for keys in escaped)}]"
 
 
 def _as_text(value: str) -> str:
-    """Numbers keep their digits: as doubles, two long ids could become one.
+    """SQL for a JSON value's text. A list, an object or Python's NaN is blank.
 
-    A list, an object or the NaN that Python writes for a missing value is blank.
+    Numbers keep their digits: as doubles, two long ids could become one.
     """
     raw = f"CAST({value} AS VARCHAR)"
     return f"""CASE WHEN starts_with({raw}, '"') OR {raw} = 'null' THEN json_extract_string({value}, '$')
@@ -78,11 +145,10 @@ def as_digits(number: str) -> str:
     return f"CASE WHEN ends_with({number}, '.0') THEN left({number}, -2) ELSE {number} END"
 
 
-def _scan(engine: DuckDB, request: Request, path: Path) -> str:
+def _scan(engine: DuckDB, request: Request, path: Path, shape: str) -> str:
     with open_bytes(path) as file:
-        plain = request.source.encoding == "utf-8" and file.read(1) in b"[{" and not is_gzip(path)
-    shape = _shape(request, path)
-    if request.careful or not plain:
+        plain = request.source.encoding == "utf-8" and file.read(1) in b"[{" and not is_packed(path)
+    if not plain:
         with open_text(path, request.source.codec, request.role) as text:
             path = copy_as_utf8(text, engine.new_file())
     if shape == "array":
@@ -99,76 +165,9 @@ def check_list_is_closed(path: Path) -> None:
             raise UnreadableRows("its list is never closed")
 
 
-def _shape(request: Request, path: Path) -> str:
-    with open_text(path, request.source.codec, request.role) as file:
-        head = file.read(2**16).strip()
-    if not head:
-        raise header.no_rows(path.as_posix())
-    if head.startswith("["):
-        return "array"
-    return "newline_delimited" if head.partition("\n")[0].rstrip().endswith("}") else "unstructured"
-
-
-def _pointers(engine: DuckDB, scan: str, path: Path) -> dict[str, str]:
-    """The dotted names in the first records, each with its JSON pointer."""
-    sample = engine.rows(f"SELECT json FROM {scan} LIMIT {_SAMPLED_RECORDS}")
-    if not sample:
-        raise header.no_rows(path.as_posix())
-    try:
-        records = [
-            json.loads(text or "null", object_pairs_hook=partial(_object, path))
-            for (text,) in sample
-        ]
-    except ValueError as error:
-        raise UnreadableRows(f"{path.as_posix()}: {error}") from None
-    return {
-        ".".join(keys): "".join("/" + key.replace("~", "~0").replace("/", "~1") for key in keys)
-        for record in records
-        for keys in _leaves(record, ())
-    }
-
-
-def _object(path: Path, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    keys = [key for key, _ in pairs]
-    if len(set(keys)) < len(keys):
-        twice = max(keys, key=keys.count)
-        raise KillgateError(
-            f"{path.as_posix()}: an object has the key {twice!r} twice. Remove one."
-        )
-    return dict(pairs)
-
-
-def _leaves(value: Any, keys: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
-    if isinstance(value, list) and not any(isinstance(item, dict) for item in value):
-        value = dict(enumerate(value))
-    if not isinstance(value, dict):
-        yield keys
-        return
-    for key, item in value.items():
-        yield from _leaves(item, (*keys, str(key)))
-
-
-def _check_syntax(request: Request, path: Path) -> None:
-    by_line = _shape(request, path) == "newline_delimited"
-    with open_text(path, request.source.codec, request.role) as file:
-        for above, text in enumerate(file if by_line else [file.read()]):
-            if text.strip():
-                parse_json(text.rstrip(), path, above)
-
-
-def parse_json(text: str, path: Path, lines_above: int = 0) -> Any:
-    try:
-        return json.loads(text)
-    except json.JSONDecodeError as error:
-        raise KillgateError(
-            f"{path.as_posix()}, line {lines_above + error.lineno}, column {error.colno} is not "
-            f"valid JSON: {error.msg}. If the file was cut off, write it again."
-        ) from None
-
-
 def _places(request: Request, file: str, positions: list[int]) -> dict[int, str]:
     places = table.counted_as("record")(file, positions)
-    if _shape(request, Path(file)) != "newline_delimited":
+    if request.source.records or shape_of(request, Path(file)) != "newline_delimited":
         return places
     with open_text(Path(file), request.source.codec, request.role) as text:
         return table.on_lines(places, (n for n, line in enumerate(text, 1) if line.strip()))

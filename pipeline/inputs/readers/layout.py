@@ -7,9 +7,10 @@ from itertools import islice
 from pathlib import Path
 
 from ...common import limits
-from ...common.errors import KillgateError
+from ...common.errors import KillgateError, counted, fault
 from ..table import Request
 from . import header
+from .header import Header
 from .text import bounded_lines, not_text, open_text
 
 # The comma comes last because it may be a decimal comma.
@@ -26,8 +27,7 @@ class Layout:
 
     @property
     def least_fields(self) -> int:
-        """A separator at the end of the header makes a column with no name, which rows may lack."""
-        return max(index for index, column in enumerate(self.header) if column.strip()) + 1
+        return header.least_fields(self.header)
 
 
 def records(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[str]]]:
@@ -47,6 +47,15 @@ def rows_taken_in(fields: list[str], separator: str, width: int) -> int:
     return len(lines) if whole else 0
 
 
+def ragged_rows(role: str, count: int, examples: list[str]) -> str:
+    return fault(
+        f"{role}: {counted(count, 'row')} with too few or too many fields.",
+        examples,
+        "put quotes around a value that holds the separator. If it is the last row, the "
+        "file was cut off: write it again.",
+    )
+
+
 def find_layout(request: Request, path: Path) -> Layout:
     source = request.source
     with open_text(path, source.codec, request.role) as file:
@@ -62,45 +71,52 @@ def layout_of(request: Request, file: str, head: list[str]) -> Layout:
     """`head` is the file's first lines after `skip`."""
     if header.is_empty(head):
         raise header.no_rows(file)
-    separators = [request.source.separator] if request.source.separator else SEPARATORS
-    find = _named_columns if request.source.header else _numbered_columns
-    separator, above, names = find(request, file, head, separators)
-    hint = f" If it has no header, set {request.role}.header: false and use numbers."
-    if len(names) == 1:
-        hint = f" If spaces separate its columns, set {request.role}.separator: whitespace."
+    source, role = request.source, request.role
+    separators = [source.separator] if source.separator else SEPARATORS
+    find = _named_columns if source.header else _numbered_columns
+    separator, found = find(request, head, separators)
+    hint = f" If it has no header, set {role}.header: false and use numbers."
+    if len(found.names) == 1:
+        hint = f" If spaces separate its columns, set {role}.separator: whitespace."
     if len(head) > header.SEARCHED_ROWS:
-        hint += f" If the header is below line {header.SEARCHED_ROWS}, set {request.role}.skip."
-    wanted = request.find(names, file, hint if request.source.header or len(names) == 1 else "")
-    return Layout(separator, request.source.skip + above, tuple(names), tuple(wanted.items()))
+        hint += header.far_down(role)
+    wanted = request.find(found.names, file, hint if source.header or len(found.names) == 1 else "")
+    if rows_taken_in(found.names, separator, len(found.names)) or (
+        found.end == len(head) > found.start + 1 and "\n" in "".join(found.names)
+    ):
+        raise KillgateError(
+            f"{file}, line {source.skip + found.start + 1}: a stray quote in the header takes in "
+            "the rows below. Remove it."
+        )
+    if found.start:
+        header.refuse_rows_above(request, file, _split(head, separator), found)
+    return Layout(separator, source.skip + found.end, tuple(found.names), tuple(wanted.items()))
+
+
+def _split(lines: list[str], separator: str) -> list[list[str]]:
+    """The fields of each line by itself, so that a quote in a title takes in no other."""
+    return [next(records([line], separator))[1] for line in lines]
 
 
 def _named_columns(
-    request: Request, file: str, head: list[str], separators: Iterable[str]
-) -> tuple[str, int, list[str]]:
+    request: Request, head: list[str], separators: Iterable[str]
+) -> tuple[str, Header]:
+    """The first line with the needed columns, or else the likeliest line or pair of lines."""
     tried = []
     for start in range(min(len(head), header.SEARCHED_ROWS)):
         splits = [(sep, *next(records(head[start:], sep))) for sep in separators]
         for separator, length, names in sorted(splits, key=lambda s: (-len(s[2]), s[0] != ",")):
+            tried.append((separator, Header(start, start + length, names)))
             if not header.is_empty(names) and request.holds_needed(names):
-                rows = [next(records([line], separator))[1] for line in head] if start else [names]
-                if (
-                    rows_taken_in(names, separator, len(names))
-                    or start + length == len(head) > start + 1
-                ):
-                    line = request.source.skip + start + 1
-                    raise KillgateError(
-                        f"{file}, line {line}: a stray quote in the header takes in the rows below. Remove it."
-                    )
-                if length == 1:
-                    header.refuse_rows_above(request, file, rows, start)
-                return separator, start + length, names
-            tried.append((separator, start + length, names))
-    return max(tried, key=lambda attempt: header.likeness(request, attempt[2]))
+                return tried[-1]
+    for separator in separators:
+        tried += [(separator, two) for two in header.of_two_rows(request, _split(head, separator))]
+    return max(tried, key=lambda attempt: header.likeness(request, attempt[1]))
 
 
 def _numbered_columns(
-    request: Request, _file: str, head: list[str], separators: Iterable[str]
-) -> tuple[str, int, list[str]]:
+    request: Request, head: list[str], separators: Iterable[str]
+) -> tuple[str, Header]:
     def widths(separator: str) -> list[int]:
         found = [len(row) for _, row in records(head, separator) if not header.is_empty(row)]
         return found or [1]
@@ -110,4 +126,4 @@ def _numbered_columns(
         return first > 1, request.holds_needed(header.numbers(first)), set(rest) <= {first}
 
     separator = max(separators, key=fit)
-    return separator, 0, header.numbers(widths(separator)[0])
+    return separator, Header(0, 0, header.numbers(widths(separator)[0]))

@@ -1,29 +1,82 @@
-"""Bytes to text, with the stated encoding and nothing guessed."""
+"""Files and typed values as text. The encoding is the stated one, and is never guessed."""
 
 import gzip
 import io
+import re
 import shutil
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, TextIO
+from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from ...common import limits
-from ...common.errors import KillgateError, fault
+from ...common.errors import KillgateError, fault, listed
+
+PACKED = (".gz", ".zip")
+# Folders, hidden files and notes, which a zip may hold beside its table.
+_NO_TABLE = re.compile(r"(?i)(^|/)(|\.[^/]*|(readme|licen[cs]e)(\.\w+)?|[^/]*\.(md|pdf|docx?))$")
 
 
-def is_gzip(path: Path) -> bool:
-    return path.suffix.lower() == ".gz"
+def as_text(value: object) -> str:
+    """A typed cell's text: 7.0 is 7, and True is true."""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def is_packed(path: Path) -> bool:
+    return path.suffix.lower() in PACKED
+
+
+def existing(path: Path, key: str = "") -> Path:
+    """The path, if a plain file or a folder is there. Opening a pipe could wait for ever."""
+    if path.is_file() or path.is_dir():
+        return path
+    problem = f"there is no file at {path.as_posix()}."
+    if path.exists():
+        problem = f"{path.as_posix()} is a pipe or a device. Save its content in a file."
+    elif path.is_symlink():
+        problem = (
+            f"{path.as_posix()} is a link that leads to no file. If DVC made it, run dvc pull."
+        )
+    raise KillgateError(f"{key}: {problem}" if key else problem)
 
 
 @contextmanager
 def open_bytes(path: Path) -> Iterator[IO[bytes] | gzip.GzipFile]:
+    """The file's content; of a .gz or a .zip, what is packed in it."""
+    suffix = existing(path).suffix.lower()
     try:
-        with gzip.open(path) if is_gzip(path) else path.open("rb") as file:
-            yield file
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        if suffix == ".zip":
+            with ZipFile(path) as archive, archive.open(_packed_table(path, archive)) as member:
+                yield member
+        else:
+            with gzip.open(path) if suffix == ".gz" else path.open("rb") as file:
+                yield file
+    except (gzip.BadGzipFile, BadZipFile, EOFError, zlib.error) as error:
         raise KillgateError(f"{path.as_posix()} is damaged or cut off: {error}.") from None
+    except NotImplementedError as error:
+        raise KillgateError(f"{path.as_posix()} can't be unpacked: {error}. Unpack it.") from None
+
+
+def unpacked_name(path: Path) -> str:
+    """The name whose extension tells the format: a.csv for a.csv.gz, or for a zip that holds it."""
+    if path.suffix.lower() != ".zip":
+        return path.stem if is_packed(path) else path.name
+    with open_bytes(path) as file:
+        return str(file.name)
+
+
+def _packed_table(path: Path, archive: ZipFile) -> ZipInfo:
+    members = [member for member in archive.infolist() if not _NO_TABLE.search(member.filename)]
+    if len(members) != 1:
+        held = listed((member.filename for member in members), 5)
+        raise KillgateError(f"{path.as_posix()} must hold one table, but holds: {held}. Unpack it.")
+    if members[0].flag_bits & 1:
+        raise KillgateError(f"{path.as_posix()} has a password. Unpack it.")
+    return members[0]
 
 
 @contextmanager

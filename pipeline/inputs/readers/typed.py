@@ -1,5 +1,6 @@
 """Parquet files and DataFrames, whose typed cells become text."""
 
+import shutil
 from collections import defaultdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,19 +11,20 @@ from ...engine import DuckDB, UnreadableRows, sql
 from ...engine.duck import file_name, paths
 from .. import table
 from ..table import Cells, Request
-from .excel import as_text
+from .text import as_text, is_packed, open_bytes
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
 def read_parquet(engine: DuckDB, request: Request) -> Cells:
+    plain = {path: _unpacked(engine, path) for path in request.files}
     shards: dict[str, list[Path]] = defaultdict(list)
     for path in request.files:
         try:
-            schema = engine.rows(f"DESCRIBE SELECT * FROM {_parquet([path])}")
+            schema = engine.rows(f"DESCRIBE SELECT * FROM {_parquet([plain[path]])}")
             if request.careful:
-                engine.rows(f"SELECT max(COLUMNS(*)) FROM {_parquet([path])}")
+                engine.rows(f"SELECT max(COLUMNS(*)) FROM {_parquet([plain[path]])}")
         except UnreadableRows:
             raise KillgateError(
                 f"{path.as_posix()} is damaged, or is not a Parquet file."
@@ -30,13 +32,27 @@ def read_parquet(engine: DuckDB, request: Request) -> Cells:
         header = [name for name, *_ in schema]
         found = request.find(header, path.as_posix())
         request = request.settled(found)
-        shards[_cells([schema[index][:2] for index in found.values()])].append(path)
+        shards[_cells([(schema[i][0], _is_fraction(schema[i][1])) for i in found.values()])].append(
+            path
+        )
     query = sql.union(
         f"""SELECT {file_name(files)} AS file, file_row_number + 1 AS position{cells}
-            FROM {_parquet(files)}"""
+            FROM {_parquet([plain[path] for path in files])}"""
         for cells, files in shards.items()
     )
     return Cells(header, table.column_names(request.needed), query, query)
+
+
+def _unpacked(engine: DuckDB, path: Path) -> Path:
+    if not is_packed(path):
+        return path
+    with open_bytes(path) as file, (copy := engine.new_file()).open("wb") as target:
+        shutil.copyfileobj(file, target)
+    return copy
+
+
+def _is_fraction(kind: str) -> bool:
+    return kind in {"FLOAT", "DOUBLE"} or kind.startswith("DECIMAL")
 
 
 def _parquet(files: list[Path]) -> str:
@@ -44,46 +60,55 @@ def _parquet(files: list[Path]) -> str:
 
 
 def read_frame(engine: DuckDB, request: Request, frame: "pd.DataFrame") -> Cells:
+    import pandas as pd
+
     file = frame_name(request.role)
     if any(name is not None and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
     header = [str(name) for name in frame.columns]
     found = request.find(header, file)
-    wanted = frame.iloc[:, list(found.values())].set_axis(
-        list(table.column_names(found).values()), axis=1
-    )
-    wanted = wanted.assign(
-        **{str(name): _plain(wanted[name]) for name in wanted}, position=range(1, len(frame) + 1)
-    )
+    columns = table.column_names(found)
+    wanted = {
+        column: _plain(frame.iloc[:, index].array)
+        for column, index in zip(columns.values(), found.values(), strict=True)
+    }
     name = engine.new_name()
-    engine.connection.register(name, wanted)
-    cells = _cells([column[:2] for column in engine.rows(f"DESCRIBE {name}")[:-1]])
-    # Python's strings are slow to scan, so they are copied into the engine once.
-    kept = engine.keep(f"SELECT position{cells} FROM {name}")
-    query = f"SELECT {sql.text(file)} AS file, * FROM {kept}"
-    return Cells(header, table.column_names(found), query, query)
+    engine.connection.register(
+        name, pd.DataFrame(wanted | {"position": range(1, len(frame) + 1)}, copy=False)
+    )
+    cells = _cells([(column, values.dtype.kind == "f") for column, values in wanted.items()])
+    query = f"SELECT {sql.text(file)} AS file, position{cells} FROM {name}"
+    texts = (
+        values.dropna().tolist() for values in wanted.values() if values.dtype.kind not in "iufb"
+    )
+    return Cells(
+        header, columns, query, query, hazards=table.hazards_of("".join(map("".join, texts)))
+    )
 
 
-def _plain(column: "pd.Series[Any]") -> "pd.Series[Any]":
-    """The engine judges mixed objects by a sample, and knows no intervals or periods."""
+def _plain(values: Any) -> Any:
+    """A pandas array as numbers or text: the engine judges mixed objects by a sample of them."""
     import pandas as pd
 
-    if column.dtype.kind in "iufb" and not isinstance(column.dtype, pd.SparseDtype):
-        return column
-    if pd.api.types.infer_dtype(column) == "string":
-        return column.astype("string") if column.dtype == object else column
-    return column.astype(object).map(as_text, na_action="ignore").astype("string")
+    is_numeric = values.dtype.kind in "iufb" and not isinstance(values.dtype, pd.SparseDtype)
+    if is_numeric or isinstance(values.dtype, pd.StringDtype):
+        return values
+    column = pd.Series(values, dtype=object)
+    if pd.api.types.infer_dtype(column) != "string":
+        column = column.map(as_text, na_action="ignore")
+    return column.astype("string").array
 
 
-def _cells(columns: list[tuple[str, ...]]) -> str:
+def _cells(columns: list[tuple[str, bool]]) -> str:
+    """SQL for columns as text. Each is paired with whether its type holds fractions."""
     return "".join(f", {_as_text(*column)} AS c{index}" for index, column in enumerate(columns))
 
 
-def _as_text(name: str, kind: str) -> str:
-    """The shortest digits, so a 32-bit 0.7 is 0.7, and the id 1001.0 is 1001."""
+def _as_text(name: str, is_fraction: bool) -> str:
+    """SQL for a cell's text. A number has its shortest digits: a 32-bit 0.7 is 0.7, 1001.0 is 1001."""
     column = sql.identifier(name)
     digits = f"CAST({column} AS VARCHAR)"
-    if kind not in {"FLOAT", "DOUBLE"} and not kind.startswith("DECIMAL"):
+    if not is_fraction:
         return digits
     whole = f"CAST(TRY_CAST({column} AS HUGEINT) AS VARCHAR)"
     return f"""CASE WHEN isnan({column}) THEN NULL

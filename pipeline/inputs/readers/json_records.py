@@ -1,0 +1,174 @@
+"""Where the records are in a JSON file, and the columns that they have."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from ...common.errors import KillgateError, choices, fault, listed, quoted
+from ...common.names import fold
+from ..table import Request
+from . import header
+from .text import open_text
+
+SAMPLED_RECORDS = 200
+# As `records`, this says that the document is itself the one record.
+WHOLE_DOCUMENT = "."
+_DEEPEST_COLUMN = 32
+_NOT_SPACE = re.compile(r"\S")
+Keys = tuple[str, ...]
+
+
+def shape_of(request: Request, path: Path) -> str:
+    """`array` or `newline_delimited`, as the engine calls them, or else `document`."""
+    with open_text(path, request.source.codec, request.role) as file:
+        head = file.read(2**16).strip()
+    if not head:
+        raise header.no_rows(path.as_posix())
+    if head.startswith("["):
+        return "array"
+    first, _, others = head.partition("\n")
+    whole_line = first.rstrip().endswith("}") and first.count("{") <= first.count("}")
+    return "newline_delimited" if whole_line and others else "document"
+
+
+def records(request: Request, path: Path) -> Iterator[Any]:
+    key = request.source.records
+    if shape_of(request, path) == "newline_delimited":
+        values: Iterable[Any] = _lines(request, path)
+    elif len(values := _values(request, path)) == 1 and not key:
+        key = _likeliest_list(request, path, values[0])
+    for value in values:
+        if key and key != WHOLE_DOCUMENT:
+            yield from _named_list(request, path, value, key)
+        else:
+            yield from value if isinstance(value, list) else [value]
+
+
+def record_lists(request: Request, path: Path) -> dict[str, list[str]]:
+    """The dotted key of each list of objects in a document, with the names of its columns."""
+    values = _values(request, path) if shape_of(request, path) == "document" else []
+    return _columns_by_list(values[0]) if len(values) == 1 else {}
+
+
+def columns_of(sample: Iterable[Any]) -> dict[str, Keys]:
+    """The dotted name of each plain value in some records, with the keys that lead to it."""
+    return {".".join(keys): keys for record in sample for keys in _leaves(record, ())}
+
+
+def _leaves(value: Any, keys: Keys) -> Iterator[Keys]:
+    if isinstance(value, list | dict) and len(keys) < _DEEPEST_COLUMN:
+        for key, item in _items(value):
+            yield from _leaves(item, (*keys, str(key)))
+    else:
+        yield keys
+
+
+def _items(value: list[Any] | dict[str, Any]) -> Iterable[tuple[object, Any]]:
+    return enumerate(value) if isinstance(value, list) else value.items()
+
+
+def _lists(value: Any, keys: Keys = ()) -> Iterator[tuple[str, list[Any]]]:
+    """The lists that are not inside another list, each with its dotted key."""
+    if isinstance(value, dict) and len(keys) < _DEEPEST_COLUMN:
+        for key, item in value.items():
+            yield from _lists(item, (*keys, key))
+    elif isinstance(value, list) and keys:
+        yield ".".join(keys), value
+
+
+def _columns_by_list(document: Any) -> dict[str, list[str]]:
+    return {
+        key: list(columns_of(items[:SAMPLED_RECORDS]))
+        for key, items in _lists(document)
+        if any(isinstance(item, dict) for item in items)
+    }
+
+
+def _likeliest_list(request: Request, path: Path, document: Any) -> str:
+    """The key of the one list with the needed columns, or else of the one with most of them."""
+    if not (found := _columns_by_list(document)):
+        return WHOLE_DOCUMENT
+    found[WHOLE_DOCUMENT] = list(columns_of([_first_items(document)]))
+    holding = [key for key, names in found.items() if request.holds_needed(names)]
+    if len(holding) > 1:
+        summary = (
+            f"{path.as_posix()} holds the needed columns in several places: {listed(holding)}."
+        )
+        itself = f" ({WHOLE_DOCUMENT} is the document as one record)" * (WHOLE_DOCUMENT in holding)
+        fix = f"set {request.role}.records to the one with the test's samples{itself}."
+        raise KillgateError(fault(summary, [], fix))
+    needed = set(map(fold, request.needed))
+    return max(found, key=lambda key: len(needed & set(map(fold, found[key]))))
+
+
+def _first_items(value: Any, depth: int = 0) -> Any:
+    """The value with its long lists cut short."""
+    if isinstance(value, dict) and depth < _DEEPEST_COLUMN:
+        return {key: _first_items(item, depth + 1) for key, item in value.items()}
+    return value[:SAMPLED_RECORDS] if isinstance(value, list) else value
+
+
+def _named_list(request: Request, path: Path, document: Any, key: str) -> list[Any]:
+    lists = dict(_lists(document))
+    named = [name for name in lists if fold(name) == fold(key)]
+    if len(named) != 1:
+        raise KillgateError(
+            f"{request.role}.records: {path.as_posix()} has no list {quoted(key)}. "
+            + choices(key, lists)
+        )
+    return lists[named[0]]
+
+
+def _lines(request: Request, path: Path) -> Iterator[Any]:
+    with open_text(path, request.source.codec, request.role) as file:
+        for above, line in enumerate(file):
+            if line.strip():
+                yield parse_json(line.rstrip(), path, above)
+
+
+def _values(request: Request, path: Path) -> list[Any]:
+    """The file's one value, or those that follow each other in it, as jq writes them."""
+    with open_text(path, request.source.codec, request.role) as file:
+        text = file.read()
+    values, end = [], 0
+    with _explained(path, None):
+        while start := _NOT_SPACE.search(text, end):
+            value, end = _DECODER.raw_decode(text, start.start())
+            values.append(value)
+    return values
+
+
+def parse_json(text: str, path: Path, lines_above: int | None = None) -> Any:
+    """`lines_above` is given if the text is one line of its file."""
+    with _explained(path, lines_above):
+        return _DECODER.decode(text)
+
+
+@contextmanager
+def _explained(path: Path, lines_above: int | None) -> Iterator[None]:
+    try:
+        yield
+    except json.JSONDecodeError as error:
+        raise KillgateError(
+            f"{path.as_posix()}, line {(lines_above or 0) + error.lineno}, column {error.colno} is "
+            f"not valid JSON: {error.msg}. If the file was cut off, write it again."
+        ) from None
+    except (RecursionError, ValueError) as error:
+        line = "" if lines_above is None else f", line {lines_above + 1}"
+        cause = "its JSON is nested too deeply." if isinstance(error, RecursionError) else error
+        raise KillgateError(f"{path.as_posix()}{line}: {cause}") from None
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found = dict(pairs)
+    if len(found) < len(pairs):
+        [(twice, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise ValueError(f"an object has the key {quoted(twice)} twice. Remove one.")
+    return found
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_object)

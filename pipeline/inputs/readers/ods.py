@@ -1,0 +1,66 @@
+"""OpenDocument spreadsheets, whose errors and merged cells the workbook library doesn't show."""
+
+from typing import IO, NamedTuple
+from xml.etree.ElementTree import Element, iterparse
+
+_OFFICE, _STYLE, _TABLE, _TEXT = (
+    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
+    for name in ("office", "style", "table", "text")
+)
+_CALC = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}"
+ERROR = "#N/A"
+
+
+class Run(NamedTuple):
+    """Equal cells in a block of rows and columns, counted from 0."""
+
+    rows: range
+    columns: range
+    value: object
+
+
+def sheets(content: IO[bytes]) -> dict[str, list[Run]]:
+    """The filled cells of each sheet in a content.xml, the visible sheets first."""
+    found, hidden_styles, runs, top = [], set(), list[Run](), 0
+    for _, element in iterparse(content):
+        if element.tag == f"{_STYLE}style":
+            if any(part.get(f"{_TABLE}display") == "false" for part in element):
+                hidden_styles.add(element.get(f"{_STYLE}name"))
+        elif element.tag == f"{_TABLE}table-row":
+            height, left = _count(element, "rows-repeated"), 0
+            for cell in element:
+                width = _count(cell, "columns-repeated")
+                if cell.tag == f"{_TABLE}table-cell" and (value := _value(cell)) != "":
+                    bottom = top + max(height, _count(cell, "rows-spanned"))
+                    runs.append(Run(range(top, bottom), range(left, left + width), value))
+                left += width
+            top += height
+            element.clear()
+        elif element.tag == f"{_TABLE}table":
+            is_hidden = element.get(f"{_TABLE}style-name") in hidden_styles
+            found.append((is_hidden, element.get(f"{_TABLE}name", ""), runs))
+            runs, top = [], 0
+    return {name: runs for _, name, runs in sorted(found, key=lambda sheet: sheet[0])}
+
+
+def _count(element: Element, what: str) -> int:
+    return int(element.get(f"{_TABLE}number-{what}", 1))
+
+
+def _value(cell: Element) -> object:
+    kind = cell.get(f"{_OFFICE}value-type")
+    lines = [_text(line) for line in cell.iterfind(f"{_TEXT}p")]
+    uncalculated = cell.get(f"{_TABLE}formula") and not (kind or lines)
+    if uncalculated or cell.get(f"{_CALC}value-type") == "error":
+        return ERROR
+    if kind in {"float", "percentage", "currency"}:
+        return float(cell.get(f"{_OFFICE}value", ""))
+    if kind == "date":
+        return cell.get(f"{_OFFICE}date-value", "").replace("T", " ").removesuffix(" 00:00:00")
+    return cell.get(f"{_OFFICE}boolean-value") or "\n".join(lines)
+
+
+def _text(element: Element) -> str:
+    if element.tag == f"{_TEXT}s":
+        return " " * int(element.get(f"{_TEXT}c", 1))
+    return (element.text or "") + "".join(_text(part) + (part.tail or "") for part in element)

@@ -1,0 +1,175 @@
+"""A workbook's sheets, as rows of text."""
+
+import io
+import re
+import struct
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import reduce
+from pathlib import Path
+from typing import TYPE_CHECKING
+from xml.etree import ElementTree
+from zipfile import BadZipFile, ZipFile
+
+from ...common.errors import KillgateError, fault
+from . import ods
+from .ods import ERROR
+from .text import as_text, open_bytes
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineWorkbook
+
+# The library holds 32 bytes for each cell up to the last one, empty or not.
+_MOST_CELLS = 20_000_000
+_FILLED = rb' r="%s"[^>]*(?<!/)>(?!</)'
+_FILLED_COLUMN = re.compile(_FILLED % rb"([A-Z]+)\d+")
+_LAST_FILLED_ROW = re.compile(b"(?s).*" + _FILLED % rb"[A-Z]+(\d+)")
+# A formula that gives "" has t="str", and an empty value.
+_UNCALCULATED = re.compile(
+    rb' r="([A-Z]+)(\d+)"(?![^>]* t="str")[^>/]*><f[^<]*(?:</f>)?(?:<v ?/>|<v></v>|</c>)'
+)
+# The record BrtWsDim: the first and last row, then the first and last column.
+_XLSB_SPAN = re.compile(rb"(?s)\x94\x01\x10(.{16})")
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """`rows` start at A1 and have one width. Any error, such as #REF!, is `ERROR` in them.
+
+    `uncalculated` are the row and column, from 0, of each formula that has no value.
+    """
+
+    rows: Iterator[list[str]]
+    uncalculated: set[tuple[int, int]] = field(default_factory=set)
+
+
+def sheet_names(path: Path) -> list[str]:
+    """The visible sheets first, so that the first is the default one."""
+    with _opened(path) as (content, parts):
+        if parts and "content.xml" in parts.namelist():
+            return list(ods.sheets(parts.open("content.xml")))
+        from python_calamine import SheetTypeEnum, SheetVisibleEnum
+
+        sheets = [s for s in _book(content).sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
+        return [s.name for s in sorted(sheets, key=lambda s: s.visible != SheetVisibleEnum.Visible)]
+
+
+def sheet(path: Path, name: str) -> Sheet:
+    with _opened(path) as (content, parts):
+        if parts and "content.xml" in parts.namelist():
+            return Sheet(_ods_rows(path, ods.sheets(parts.open("content.xml"))[name]))
+        uncalculated = set()
+        if parts and "xl/workbook.xml" in parts.namelist():
+            uncalculated = _check_xlsx(path, parts, name)
+        elif parts:
+            _check_xlsb(path, parts)
+        from python_calamine import CellError
+
+        found = _book(content).get_sheet_by_name(name, load_merged_cells=True)
+        margin = [""] * (found.start or (0, 0))[1]
+        rows = (
+            margin
+            + [c if type(c) is str else ERROR if type(c) is CellError else as_text(c) for c in row]
+            for row in (found.iter_rows(preserve_errors=True) if found.start else [])
+        )
+        return Sheet(_merged_down(rows, found.merged_cell_ranges), uncalculated)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[bytes, ZipFile | None]]:
+    """The file's bytes, and its parts if it is a zip. The content tells the kind, not the name."""
+    from python_calamine import CalamineError
+
+    with open_bytes(path) as file:
+        content = file.read()
+    damage = (BadZipFile, zlib.error, ElementTree.ParseError, KeyError, ValueError)
+    try:
+        yield content, ZipFile(io.BytesIO(content)) if content.startswith(b"PK") else None
+    except (CalamineError, *damage) as error:
+        raise KillgateError(
+            f"{path.as_posix()} can't be read as a workbook: {error}. Open it in Excel and save "
+            "it as .xlsx, with no password."
+        ) from None
+
+
+def _book(content: bytes) -> "CalamineWorkbook":
+    from python_calamine import CalamineWorkbook
+
+    return CalamineWorkbook.from_filelike(io.BytesIO(content))
+
+
+def _merged_down(
+    rows: Iterable[list[str]], merged: Iterable[tuple[tuple[int, int], tuple[int, int]]]
+) -> Iterator[list[str]]:
+    """A cell merged down several rows is stored in the top one, but people see it in all."""
+    starting = defaultdict(list)
+    for (top, column), (bottom, _) in merged:
+        starting[top].append((column, bottom))
+    carried: list[tuple[int, int, str]] = []
+    for number, row in enumerate(rows):
+        carried = [cell for cell in carried if number <= cell[1]]
+        for column, _, value in carried:
+            row[column] = value
+        carried += [(c, bottom, row[c]) for c, bottom in starting.get(number, ()) if c < len(row)]
+        yield row
+
+
+def _ods_rows(path: Path, runs: list[ods.Run]) -> Iterator[list[str]]:
+    height = max((run.rows.stop for run in runs), default=0)
+    width = max((run.columns.stop for run in runs), default=0)
+    _limit_span(path, height, width)
+    rows = [[""] * width for _ in range(height)]
+    for numbers, columns, value in runs:
+        for number in numbers:
+            rows[number][columns.start : columns.stop] = [as_text(value)] * len(columns)
+    return iter(rows)
+
+
+def _check_xlsx(path: Path, parts: ZipFile, name: str) -> set[tuple[int, int]]:
+    """Refuses a sheet that spans too much. Gives the places of its formulas with no value."""
+    sheets = ElementTree.fromstring(parts.read("xl/workbook.xml")).iterfind(".//{*}sheet")
+    keys = {entry.get("name"): entry.attrib for entry in sheets}[name]
+    [link] = [value for key, value in keys.items() if key.endswith("}id")]
+    links = ElementTree.fromstring(parts.read("xl/_rels/workbook.xml.rels"))
+    target = {entry.get("Id"): entry.get("Target", "") for entry in links}[link]
+    height, columns, uncalculated, piece = 0, set(), set(), b""
+    with parts.open(target[1:] if target.startswith("/") else f"xl/{target}") as part:
+        while more := part.read(2**22):
+            # The pieces overlap by more than the longest formula.
+            piece = piece[-(2**16) :] + more
+            columns.update(_FILLED_COLUMN.findall(piece))
+            if last := _LAST_FILLED_ROW.match(piece):
+                height = max(height, int(last[1]))
+            if b"<f" in piece:
+                uncalculated.update(_UNCALCULATED.findall(piece))
+    _limit_span(path, height, max(map(_column_number, columns), default=0))
+    return {(int(row) - 1, _column_number(letters) - 1) for letters, row in uncalculated}
+
+
+def _column_number(letters: bytes) -> int:
+    return reduce(lambda number, letter: 26 * number + letter - ord("@"), letters, 0)
+
+
+def _check_xlsb(path: Path, parts: ZipFile) -> None:
+    for name in parts.namelist():
+        if name.startswith("xl/worksheets/sheet") and (
+            span := _XLSB_SPAN.search(parts.open(name).read(1024))
+        ):
+            _, row, _, column = struct.unpack("<4I", span[1])
+            _limit_span(path, row + 1, column + 1)
+
+
+def _limit_span(path: Path, height: int, width: int) -> None:
+    if height * width > _MOST_CELLS:
+        summary = (
+            f"{path.as_posix()}: a sheet reaches to row {height:,} and column {width:,}, which is "
+            f"over the limit of {_MOST_CELLS:,} cells."
+        )
+        fix = (
+            "if a stray cell lies far from the table (Ctrl+End goes there), delete its row and "
+            "column. If the table is that large, save it as CSV."
+        )
+        raise KillgateError(fault(summary, [], fix))

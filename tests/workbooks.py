@@ -1,0 +1,122 @@
+"""Workbooks in each file format, made from rows."""
+
+import io
+import struct
+import zipfile
+from xml.sax.saxutils import escape
+
+import openpyxl
+import xlwt
+
+
+def workbook(rows, title="Sheet"):
+    book = openpyxl.Workbook()
+    book.active.title = title
+    for row in rows:
+        book.active.append(row)
+    for cells in book.active.iter_rows():
+        for cell in cells:
+            cell.data_type = "s" if cell.data_type == "f" else cell.data_type
+    return book
+
+
+def saved(book):
+    content = io.BytesIO()
+    book.save(content)
+    return content.getvalue()
+
+
+def old_workbook(rows):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("Sheet")
+    for number, row in enumerate(rows):
+        for column, cell in enumerate(row):
+            sheet.write(number, column, cell)
+    return book
+
+
+def zipped(parts):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, part in parts.items():
+            archive.writestr(name, part)
+    return content.getvalue()
+
+
+def ods_rows(rows):
+    """A cell that starts with < is XML already."""
+
+    def cell(value):
+        if not isinstance(value, str):
+            return f'<table:table-cell office:value-type="float" office:value="{value}"/>'
+        text = f'<table:table-cell office:value-type="string"><text:p>{escape(value)}</text:p>'
+        return value if value.startswith("<") else f"{text}</table:table-cell>"
+
+    return "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in rows)
+
+
+def ods(rows_xml):
+    """As LibreOffice saves it: with a hidden sheet before, and a million empty rows after."""
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "style", "table", "text")
+    )
+    content = f"""<office:document-content {spaces}
+        xmlns:calcext="urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0">
+        <office:automatic-styles><style:style style:name="ta2">
+        <style:table-properties table:display="false"/></style:style></office:automatic-styles>
+        <office:body><office:spreadsheet><table:table table:name="old" table:style-name="ta2"/>
+        <table:table table:name="Sheet">{rows_xml}<table:table-row table:number-rows-repeated="1048000">
+        <table:table-cell table:number-columns-repeated="16384"/></table:table-row></table:table>
+        </office:spreadsheet></office:body></office:document-content>"""
+    return zipped(
+        {"mimetype": "application/vnd.oasis.opendocument.spreadsheet", "content.xml": content}
+    )
+
+
+def xlsb(cells):
+    """The least that MS-XLSB asks for. `cells` maps a row and a column, from 0, to a value."""
+
+    def record(kind, body=b""):
+        return (
+            bytes([kind] if kind < 128 else [kind % 128 + 128, kind // 128])
+            + bytes([len(body)])
+            + body
+        )
+
+    def wide(text):
+        return struct.pack("<I", len(text)) + text.encode("utf-16-le")
+
+    rows, columns = zip(*cells, strict=True)
+    sheet = (
+        record(0x81)
+        + record(0x94, struct.pack("<4I", 0, max(rows), 0, max(columns)))
+        + record(0x91)
+    )
+    for (row, column), value in cells.items():
+        kind, body = (6, wide(value)) if isinstance(value, str) else (5, struct.pack("<d", value))
+        sheet += record(0, struct.pack("<I21x", row)) + record(
+            kind, struct.pack("<I4x", column) + body
+        )
+    bundle = record(0x9C, struct.pack("<2I", 0, 1) + wide("rId1") + wide("Sheet"))
+    link = '<Relationship Id="rId1" Type="{}/{}" Target="{}"/>'
+    kinds = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+    return zipped(
+        {
+            "_rels/.rels": f"<Relationships>{link.format(kinds, 'officeDocument', 'xl/workbook.bin')}</Relationships>",
+            "xl/workbook.bin": record(0x83)
+            + record(0x8F)
+            + bundle
+            + record(0x90)
+            + record(0x9D)
+            + record(0x84),
+            "xl/_rels/workbook.bin.rels": (
+                f"<Relationships>{link.format(kinds, 'worksheet', 'worksheets/sheet1.bin')}</Relationships>"
+            ),
+            "xl/worksheets/sheet1.bin": sheet + record(0x92) + record(0x82),
+        }
+    )
+
+
+def cells_of(rows):
+    return {(n, column): cell for n, row in enumerate(rows) for column, cell in enumerate(row)}
