@@ -96,7 +96,8 @@ def show_comparison(
             ]
         )
         said = [part for found in breaks for part in (found.text, *found.details)]
-        notes += [[step.run.name, str(text)] for text in (*said, *_remarks(results, say))]
+        if lines := [*said, *_remarks(results, say)]:
+            notes.append([step.run.name, "\n".join(map(str, lines))])
     console.print(
         grid(["Run", "Verdict", "Miss-kill", "Overkill", "Labels", "Limits"], rows, [2, 3])
     )
@@ -146,13 +147,13 @@ def _gate(gate: Document, say: Words) -> Text:
 
 
 def _defects(runs: Sequence[Document]) -> list[list[str]]:
-    """The paths of the groups, then of the defects: the most missed in the latest run first."""
+    """The paths of the groups, then of the defects: the most missed in any run first."""
     rates: dict[tuple[str, str], float] = {}
     for results in runs:
         for kind in ("groups", "classes"):
             for name, block in results[kind].items():
                 if block.get("miss_kill_rate") is not None:
-                    rates[kind, name] = block["miss_kill_rate"]
+                    rates[kind, name] = max(block["miss_kill_rate"], rates.get((kind, name), 0))
     return [list(path) for path in sorted(rates, key=lambda p: (p[0] != "groups", -rates[p]))]
 
 
