@@ -203,7 +203,7 @@ def test_the_gate_that_blocks_is_shown_before_many_that_do_not(project):
         "  overkill_rate: {max: 5%, confidence: 95%}"
     )
     printed = project.cli("run", "config.yaml").stdout
-    assert "50 more good, all right" in printed
+    assert "which is 50 larger" in printed
     assert "no image_folder nowhere" in printed
 
 

@@ -1,46 +1,51 @@
 """A run from Python."""
 
 from collections.abc import Sequence
-from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from ..common.errors import KillgateError
-from ..common.names import frame_name
-from ..config import ConfigSource, read_document, validate
+from ..config import ConfigSource, Document, read_document, validate
 from ..run import run
 
 if TYPE_CHECKING:
     import pandas as pd
+    from numpy.typing import ArrayLike
 
     from .results import Results
+
+    Given = pd.DataFrame | ArrayLike | None
 
 
 def evaluate(
     config: ConfigSource,
     *,
-    labels: "pd.DataFrame | None" = None,
-    predictions: "pd.DataFrame | None" = None,
-    baseline: "pd.DataFrame | None" = None,
+    labels: "Given" = None,
+    predictions: "Given" = None,
+    scores: "ArrayLike | None" = None,
+    baseline: "Given" = None,
     overrides: Sequence[str] = (),
 ) -> "Results":
     """Evaluates a run, and writes nothing until `Results.write`.
 
-    `config` is a path or a dict. A DataFrame takes the place of its input's `path`.
-    `overrides` are `KEY=VALUE`, as for `--set`. Bad input raises `KillgateError`.
+    `config` is a path or a dict. A DataFrame takes the place of its input's `path`. Lists, arrays
+    and Series are paired by position. `overrides` are `KEY=VALUE`, as for `--set`. Bad input
+    raises `KillgateError`.
     """
-    given = {"labels": labels, "predictions": predictions, "baseline": baseline}
-    frames = {role: frame for role, frame in given.items() if frame is not None}
     document = read_document(config, overrides)
-    for role, frame in frames.items():
-        if not isinstance(frame, import_module("pandas").DataFrame):
-            raise KillgateError(
-                f"{role}= takes a pandas DataFrame. Give a file's path in the config."
-            )
-        keys = document.content.get(role)
-        document.content[role] = (keys if isinstance(keys, dict) else {}) | {
-            "path": frame_name(role)
-        }
+    frames = frames_for(
+        document, labels=labels, predictions=predictions, scores=scores, baseline=baseline
+    )
     evaluation = run(validate(document), frames)
     from .results import Results
 
-    return Results(**vars(evaluation))
+    # Shallow copies, so that sorting a frame afterwards moves no mistake to another row.
+    kept = {role: frame.copy(deep=False) for role, frame in frames.items()}
+    return Results(**vars(evaluation), frames=kept)
+
+
+def frames_for(document: Document, **arguments: Any) -> "dict[str, pd.DataFrame]":
+    """The DataFrames that the config now reads. pandas is imported only if there are any."""
+    if given := {name: value for name, value in arguments.items() if value is not None}:
+        from .given import take
+
+        return take(document, given)
+    return {}

@@ -1,24 +1,53 @@
 """What a run found, as tables."""
 
+from dataclasses import dataclass, field
 from html import escape
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import pandas as pd
 
+from ..common.errors import KillgateError, explained_os_errors
+from ..gates.verdict import Verdict
+from ..release import storage
+from ..release.stored import Document, is_own, read_results
+from ..reports.data import mistakes_csv
 from ..reports.evaluation import Evaluation
 from ..reports.html import render_html
+from ..reports.metrics import flat_metrics
 from ..reports.outputs import write_outputs
 from ..reports.terminal import summary_text
+from .mistakes import mistakes_table, with_index
+
+_NO_FIGURES = {"format_version", "verdict", "title", "gates", "labels_digest"}
 
 
-class Results(Evaluation):
+class _Tables:
     """`results["miss_kill_rate"]` reads `results.json`; the properties give DataFrames."""
+
+    document: Document
+
+    def __getitem__(self, key: str) -> Any:
+        return self.document[key]
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError(
+            'Results are neither true nor false. Test their verdict: results.verdict == "pass".'
+        )
+
+    def __repr__(self) -> str:
+        return summary_text(self.document)
+
+    @property
+    def metrics(self) -> dict[str, float]:
+        """The numbers of `metrics.json`, flat, for MLflow's or DVCLive's logging."""
+        return flat_metrics(self.document)
 
     @property
     def summary(self) -> "pd.Series[Any]":
-        return pd.Series(_numbers({key: self[key] for key in self.figures}), dtype=object)
+        figures = {key: value for key, value in self.document.items() if key not in _NO_FIGURES}
+        return pd.Series(_numbers(figures), dtype=object)
 
     @property
     def matrix(self) -> pd.DataFrame:
@@ -67,17 +96,18 @@ class Results(Evaluation):
         rows = [gate | {"figure": ".".join(gate["figure"])} for gate in self["gates"]]
         return pd.DataFrame(rows, columns=columns).set_index("figure")
 
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Results(_Tables, Evaluation):
+    """A run made in this process. `frames` are the inputs that were given from Python."""
+
+    frames: dict[str, pd.DataFrame] = field(default_factory=dict)
+
     @property
     def mistakes(self) -> pd.DataFrame:
-        """The rows of `mistakes.csv`, without the apostrophes that keep Excel from running a cell."""
-        found = self.tally.mistakes
-        if not (found.file and found.file.stat().st_size):
-            return pd.DataFrame(columns=found.header)
-        frame = pd.read_csv(found.file, header=None, dtype=str, keep_default_na=False)
-        frame = frame.replace("^'(?=[=+@-])", "", regex=True)
-        if self.tally.whole.rankings is not None:
-            frame[4] = frame[4].replace("", "nan").map(float)
-        return frame.set_axis(found.header, axis=1)
+        """The rows of `mistakes.csv`, under the index of the DataFrame or Series that was given."""
+        table = mistakes_table(b"".join(storage.pieces(mistakes_csv(self))), self.document)
+        return with_index(table, self.config, self.frames)
 
     def write(self, folder: str | PathLike[str] | None = None) -> Path:
         """Writes all the outputs, by default to the config's `output`."""
@@ -85,14 +115,48 @@ class Results(Evaluation):
         write_outputs(self, target)
         return target
 
-    def __repr__(self) -> str:
-        return summary_text(self)
+    def _repr_html_(self) -> str:
+        return _framed(render_html(self))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class StoredResults(_Tables):
+    """A run read back from its output folder."""
+
+    document: Document
+    folder: Path
+
+    @property
+    def verdict(self) -> Verdict:
+        found: Verdict = self["verdict"]
+        return found
+
+    @property
+    def mistakes(self) -> pd.DataFrame:
+        """The rows of `mistakes.csv`."""
+        return mistakes_table(self._output(storage.MISTAKES), self.document)
 
     def _repr_html_(self) -> str:
-        # A frame keeps the report's styles and script apart from the notebook's.
-        style = 'style="width: 100%; height: 760px; border: 0"'
-        page = escape(render_html(self))
-        return f'<iframe title="killgate report" sandbox="allow-scripts" {style} srcdoc="{page}"></iframe>'
+        return _framed(self._output("report.html").decode())
+
+    def _output(self, name: str) -> bytes:
+        path = self.folder / name
+        with explained_os_errors():
+            content = path.read_bytes()
+        if not is_own(self.document, name, [content]):
+            raise KillgateError(f"{path.as_posix()} was edited, or is from another run.")
+        return content
+
+
+def load(folder: str | PathLike[str]) -> StoredResults:
+    """The results in an output folder, from this or any earlier release of killgate."""
+    return StoredResults(read_results(Path(folder)), Path(folder).absolute())
+
+
+def _framed(page: str) -> str:
+    """A frame keeps the report's styles and script apart from the notebook's."""
+    style = 'style="width: 100%; height: 760px; border: 0"'
+    return f'<iframe title="killgate report" sandbox="allow-scripts" {style} srcdoc="{escape(page)}"></iframe>'
 
 
 def _numbers(block: dict[str, Any]) -> dict[str, Any]:

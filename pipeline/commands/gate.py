@@ -22,7 +22,7 @@ def gate(
             steps.begin("Checking that the results are fresh")
             stored = approve(checked, folder)
         console, passed = terminal(), stored["verdict"] in APPROVED
-        show_verdict(console, stored)
+        show_verdict(console, stored, checked.language)
         what, name = ("Approved", storage.APPROVAL) if passed else ("Report", "report.html")
         console.print(plain(f"{what}: {(folder / name).as_posix()}"), soft_wrap=True)
     if not passed:

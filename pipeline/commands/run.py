@@ -39,7 +39,7 @@ def run(
         from ..reports.terminal import plain, show_summary
 
         console = terminal()
-        show_summary(console, results.document)
+        show_summary(console, results)
         if checked.pictures and not checked.pictures.is_dir():
             console.print(
                 plain(

@@ -52,7 +52,10 @@ def tune(
         except tuning.NoThreshold as reason:
             typer.echo(reason, err=True)
             raise typer.Exit(BLOCKED) from None
-        curve = storage.Output(plots.TRADEOFF_MARK, plots.tradeoff(tuned.scores, tuned.block))
+        curve = storage.Output(
+            plots.TRADEOFF_MARK,
+            plots.tradeoff(tuned.scores, tuned.block["good"].k, tuned.block["defective"].k),
+        )
         storage.store(Path(tuned.config.output), {"plots/tune.json": curve})
         if as_json:
             typer.echo(

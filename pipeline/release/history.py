@@ -31,8 +31,8 @@ def open_run(name: str, output: Path) -> Run:
         return _read(name, lambda file: (folder / file).read_bytes())
     nowhere = f"{name} is not a folder with a {storage.RESULTS}"
     try:
-        from dvc.api import DVCFileSystem
-        from dvc.exceptions import DvcException
+        from dvc.api import DVCFileSystem  # type: ignore[import-untyped]
+        from dvc.exceptions import DvcException  # type: ignore[import-untyped]
     except ImportError:
         raise KillgateError(
             f"{nowhere}. To read a Git revision, install DVC here: pip install 'killgate[dvc]'."

@@ -76,7 +76,7 @@ def store(folder: Path, outputs: Mapping[str, Output], *, withdraw: bool = False
 def digest(parts: Parts) -> str:
     """The SHA-256 of the file that `store` makes of these parts."""
     found = hashlib.sha256()
-    for piece in _pieces(parts):
+    for piece in pieces(parts):
         found.update(piece)
     return found.hexdigest()
 
@@ -106,10 +106,10 @@ def _check_replaceable(target: Path, mark: str) -> None:
 
 def _write(path: Path, parts: Parts) -> None:
     with path.open("wb") as file:
-        file.writelines(_pieces(parts))
+        file.writelines(pieces(parts))
 
 
-def _pieces(parts: Parts) -> Iterator[bytes]:
+def pieces(parts: Parts) -> Iterator[bytes]:
     for part in parts:
         if isinstance(part, Path):
             with part.open("rb") as source:

@@ -9,7 +9,7 @@ from rich.console import Console
 
 from ..release.comparison import Step
 from ..release.stored import Document
-from . import gate_text
+from .content.gate import Gate
 from .content.parts import KILLS, Cell, Table, cells, interval_cell, kill_cell
 from .numbers import NOTHING, percent, short_percent
 from .templating import html_templates, resource
@@ -83,12 +83,11 @@ def show_comparison(
     say, rows, notes = Words(["en"]), [], []
     for step in steps:
         results, breaks = step.run.results, list(_breaks(step, say))
-        rates = [kill_cell(results, rate) for rate in KILLS]
         rows.append(
             [
                 step.run.name,
                 results["verdict"].upper(),
-                *(f"{rate.text} ({rate.note})" for rate in rates),
+                *(kill_cell(results, rate).inline() for rate in KILLS),
                 *(
                     "" if step.is_first else _SAME[same]
                     for same in (step.same_labels, step.same_limits)
@@ -142,7 +141,7 @@ def _remarks(results: Document, say: Words) -> Iterator[Said]:
 
 
 def _gate(gate: Document, say: Words) -> Text:
-    key = f"{gate_text.name(gate)} {gate_text.limit(gate)}"
+    key = Gate.of(gate).key
     return key if gate["blocking"] else say("bracketed", text=key, detail=say("gates.not_blocking"))
 
 

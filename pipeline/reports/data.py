@@ -9,9 +9,8 @@ from xml.etree import ElementTree
 from pydantic_core import to_json
 
 from ..common.names import printable
-from ..gates.verdict import blocks
 from ..release.stored import Document
-from . import gate_text
+from .content.gate import Gate, message
 from .evaluation import Evaluation
 from .metrics import distinct, metrics
 
@@ -31,15 +30,15 @@ def metrics_json(results: Evaluation) -> Iterator[bytes]:
 def mistakes_csv(results: Evaluation) -> Iterator[str | Path]:
     # Without the byte-order mark, Excel reads Chinese names in the local code page.
     header = io.StringIO()
-    csv.writer(header, lineterminator="\n").writerow(results.tally.mistakes.header)
+    csv.writer(header, lineterminator="\n").writerow(results.found.header)
     yield "\ufeff" + header.getvalue()
-    if results.tally.mistakes.file:
-        yield results.tally.mistakes.file
+    if results.found.file:
+        yield results.found.file
 
 
 def junit_xml(results: Evaluation) -> Iterator[bytes]:
-    cases = list(map(_test_case, results.document["gates"]))
-    if results.document["verdict"] == "ungated":
+    cases = list(map(_test_case, results["gates"]))
+    if results["verdict"] == "ungated":
         # Jenkins fails a file with no test.
         cases.append(("a blocking gate", "skipped", "ungated: nothing is approved"))
     suite = ElementTree.Element("testsuite", name="killgate")
@@ -58,13 +57,8 @@ def junit_xml(results: Evaluation) -> Iterator[bytes]:
     yield ElementTree.tostring(suites, encoding="utf-8", xml_declaration=True) + b"\n"
 
 
-def _test_case(gate: Document) -> tuple[str, str | None, str]:
+def _test_case(entry: Document) -> tuple[str, str | None, str]:
     """A gate's name, the tag of its outcome (none for a pass) and its message."""
-    name = f"{gate_text.name(gate)} {gate_text.limit(gate)}"
-    said = [f"{gate['status']}: {gate_text.value(gate)}", gate_text.remark(gate)]
-    outcome = "failure" if blocks(gate["status"], gate["blocking"]) else "skipped"
-    return (
-        printable(name),
-        None if gate["status"] == "pass" else outcome,
-        printable("; ".join(filter(None, said))),
-    )
+    gate = Gate.of(entry)
+    outcome = None if gate.status == "pass" else "failure" if gate.blocks else "skipped"
+    return printable(gate.key), outcome, printable(message(gate))

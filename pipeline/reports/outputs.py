@@ -21,7 +21,8 @@ def write_outputs(results: Evaluation, folder: Path) -> None:
         "plots/confusion.vega.json": Output("killgate", plots.confusion_template(results)),
         "plots/kill_rates.json": Output(r'^\[\s*\{"kill_rate"', plots.kill_rates(results)),
         "plots/tradeoff.json": Output(
-            plots.TRADEOFF_MARK, plots.tradeoff(results.tally.scores, results.figures)
+            plots.TRADEOFF_MARK,
+            plots.tradeoff(results.scores, results["good"], results["defective"]),
         ),
         "metrics.json": Output(r'^\{\s*"verdict": "\w+",\s*"samples"', data.metrics_json(results)),
     }

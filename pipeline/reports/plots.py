@@ -1,6 +1,6 @@
 """Aggregated data for `dvc plots`, and the template that draws a matrix from counts."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from importlib.resources import files
 from typing import Any
 
@@ -51,8 +51,7 @@ def kill_rates(results: Evaluation) -> Iterator[bytes]:
     )
 
 
-def tradeoff(scores: Scores | None, block: Mapping[str, Any]) -> Iterator[bytes]:
-    good, defective = block["good"].k, block["defective"].k
+def tradeoff(scores: Scores | None, good: int, defective: int) -> Iterator[bytes]:
     return _records(
         [
             {

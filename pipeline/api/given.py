@@ -1,0 +1,102 @@
+"""Inputs given from Python: DataFrames, and lists, arrays or Series that are paired by position."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..common.errors import KillgateError
+from ..common.names import frame_name
+from ..config import Document
+from ..config.inputs import Reading
+
+# For each argument: its input, the key that names its column, and the name that the column gets.
+_COLUMNS = {
+    "labels": ("labels", "class", "label"),
+    "predictions": ("predictions", "class", "prediction"),
+    "scores": ("predictions", "score", "score"),
+    "baseline": ("baseline", "class", "baseline"),
+}
+_ABOUT_A_FILE = {*Reading.model_fields, "class", "score", "probabilities", "defect_columns", "box"}
+
+
+def take(document: Document, given: Mapping[str, Any]) -> dict[str, pd.DataFrame]:
+    """A DataFrame for each input that was given. The config is changed to read them."""
+    if isinstance(given.get("scores"), pd.DataFrame):
+        raise KillgateError("scores= takes one score for each sample. Give one of its columns.")
+    content = document.content
+    frames = {name: value for name, value in given.items() if isinstance(value, pd.DataFrame)}
+    arrays = {name: _column(name, value) for name, value in given.items() if name not in frames}
+    for role in (_COLUMNS[name][0] for name in given):
+        content[role] = dict(content[role]) if isinstance(content.get(role), dict) else {}
+    if arrays:
+        frames |= _as_one_table(content, frames, arrays)
+    for role in frames:
+        content[role]["path"] = frame_name(role)
+    return frames
+
+
+def _column(name: str, values: Any) -> Any:
+    if not isinstance(values, pd.Series):
+        # As objects, since NumPy would turn a NaN among names into the name nan.
+        values = np.asarray(values, dtype=object if isinstance(values, list | tuple) else None)
+    if values.ndim != 1:
+        raise KillgateError(
+            f"{name}= takes a pandas DataFrame, or a list, array or Series with one value for "
+            "each sample. Of a table of probabilities give the defect's column, and give a "
+            "file's path in the config."
+        )
+    return values
+
+
+def _as_one_table(
+    content: dict[str, Any], frames: dict[str, pd.DataFrame], arrays: dict[str, Any]
+) -> dict[str, pd.DataFrame]:
+    """The arrays become columns of the predictions' or the labels' DataFrame, or of a new one."""
+    owner = next((role for role in ("predictions", "labels") if role in frames), None)
+    roles = {_COLUMNS[name][0] for name in arrays}
+    if not owner and not roles >= {"labels", "predictions"}:
+        raise KillgateError(
+            "A list, array or Series has no ids to match to a file's. Give both labels= and "
+            "predictions= or scores=, or a DataFrame with an id column."
+        )
+    index = _shared_index(({owner: frames[owner]} if owner else {}) | arrays)
+    if owner:
+        table = frames[owner].copy(deep=False)
+        reading = {
+            key: content[owner][key] for key in content[owner] if key in Reading.model_fields
+        }
+    else:
+        named = index.is_unique and index.nlevels == 1 and not index.hasnans
+        table = pd.DataFrame({"id": index if named else range(len(index))}, index)
+        table, reading = table.rename_axis([None] * index.nlevels), {}
+    for role in roles - {owner}:
+        kept = content[role].keys() - (_ABOUT_A_FILE - {"where"})
+        content[role] = {key: content[role][key] for key in kept} | reading
+    for name, array in arrays.items():
+        role, key, column = _COLUMNS[name]
+        table[column], content[role][key] = pd.Series(array).infer_objects().array, column
+    model = content.get("predictions", {})
+    if "predictions" not in frames | arrays and "scores" in arrays and not model.get("threshold"):
+        raise KillgateError("scores= needs predictions.threshold in the config, or predictions=.")
+    return dict.fromkeys(filter(None, [owner, *roles]), table)
+
+
+def _shared_index(tables: dict[str, Any]) -> "pd.Index[Any]":
+    """The index that is more than a numbering, if one is. Rows are never reordered."""
+    if len(set(map(len, tables.values()))) > 1:
+        lengths = ", ".join(f"{name} {len(table):,}" for name, table in tables.items())
+        raise KillgateError(f"These are paired by position, but differ in length: {lengths}.")
+    indexes = {name: table.index for name, table in tables.items() if hasattr(table, "iloc")}
+    numbering = pd.RangeIndex(len(next(iter(tables.values()))))
+    shared = next((i for i in indexes.values() if not i.equals(numbering)), numbering)
+    # A fresh Series is numbered. That says nothing of its order, unless the others' labels are
+    # the same numbers shuffled.
+    harmless = [shared] if set(shared) == set(numbering) else [shared, numbering]
+    if not all(any(map(index.equals, harmless)) for index in indexes.values()):
+        raise KillgateError(
+            f"{' and '.join(indexes)} have different indexes, so their rows may not be the same "
+            "samples. Put them in one order with reindex; or if they are in it, give .to_numpy()."
+        )
+    return shared
