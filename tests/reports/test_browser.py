@@ -1,13 +1,11 @@
-"""`report.html` in a real browser. Any console error or request fails the test that caused it."""
+"""`report.html` in a real browser."""
 
-import shutil
-import subprocess
 
 import numpy as np
 import pandas as pd
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from killgate.reports.html import render_html
 
@@ -17,32 +15,6 @@ from .runs import HOSTILE, encoded, example, hostile_run, random_run
 pytestmark = pytest.mark.needs("chromium")
 SHOWING = "#mistakes [data-kind]:visible"
 BLOCKED = ("gates.overkill_rate.max=1%", "gates.miss_kill_rate.max=1%")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
-
-
-@pytest.fixture
-def show(browser, tmp_path):
-    pages, troubles = [], []
-
-    def show(results, **options):
-        file = tmp_path / "report.html"
-        file.write_text(results if isinstance(results, str) else render_html(results), "utf-8")
-        pages.append(page := browser.new_page(**options))
-        page.on("console", lambda message: troubles.append(message.text))
-        page.on("pageerror", troubles.append)
-        page.on("request", lambda r: r.url == file.as_uri() or troubles.append(r.url))
-        page.goto(file.as_uri())
-        return page
-
-    yield show
-    for page in pages:
-        page.close()
-    assert troubles == []
 
 
 def test_a_square_of_the_matrix_shows_its_samples(show):
@@ -157,32 +129,3 @@ def test_a_phone_never_scrolls_sideways(show):
 def test_the_first_screen_is_enough_to_sign(show):
     page = show(example("report", *BLOCKED), viewport={"width": 1280, "height": 800})
     expect(page.locator("#front")).to_be_in_viewport(ratio=1)
-
-
-@pytest.mark.needs("pdftotext")
-@pytest.mark.parametrize("language", [["en"], ["zh-TW", "en"]])
-def test_the_first_printed_page_is_enough_to_sign_however_full(show, tmp_path, language):
-    long = "a long text about the model, and about the data that it was trained on " * 4
-    config = {
-        "title": long,
-        "language": language,
-        "metadata": {f"key {number}": long for number in range(20)},
-        "unit": "board",
-        "slices": ["lot"],
-        "predictions": {"score": "score", "threshold": 0.55, "review_threshold": 0.45},
-        "gates": {
-            "review_rate": {"max": "90%", "confidence": "95%"},
-            "overkill_rate": {"max": "5%", "blocking": False},
-            "classes": {"*": {"miss_kill_rate": {"max": "4%", "confidence": "99%"}}},
-            "slices": {"lot": {"*": {"missed": {"max": 99, "skip_below": 9999}}}},
-        },
-    }
-    page = show(random_run(config, samples=600, classes=16, name="solder bridge between pins {}"))
-    page.pdf(path=tmp_path / "report.pdf", prefer_css_page_size=True)
-    command = ["pdftotext", "-l", "1", tmp_path / "report.pdf", "-"]
-    first = " ".join(
-        subprocess.run(command, capture_output=True, check=True).stdout.decode().split()
-    )
-    for expected in ("Blocked", "Miss-kill rate", "killgate 0", "Approved by", "Name and date"):
-        assert expected in first
-    assert "Confusion matrix" not in first

@@ -68,6 +68,8 @@ class Table:
     labels: int = 1
     sortable: bool = False
     whole_in: str = "results.json"
+    # The slice whose values the rows are, so that a click on one finds its mistakes.
+    slice: str = ""
 
     def left_out(self, shown: int) -> int:
         return max(self.total, len(self.rows)) - min(shown, len(self.rows))

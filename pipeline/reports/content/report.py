@@ -36,7 +36,7 @@ def _report(results: Evaluation) -> Report:
     sections = [
         classes.by_class(say, run),
         figures.boxes(say, results),
-        slices.slices(say, run),
+        slices.slices(say, run, [name for name, each in config.slices.items() if each.bins]),
         figures.change(say, run),
         figures.production(say, results),
         figures.overall(say, results),

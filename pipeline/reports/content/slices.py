@@ -1,6 +1,8 @@
 """The figures of each value of a slice, worst first."""
 
 from collections import defaultdict
+from collections.abc import Collection
+from heapq import nsmallest
 
 from ...gates.verdict import STATUSES
 from ..numbers import out_of, percent
@@ -21,13 +23,14 @@ from .parts import (
 )
 
 _MOST_SLICES = 20
-# The large slices share these rows, so that the report doesn't grow with their number.
-_ROWS = 240
+# All the slices share these rows, so that the report doesn't grow with their number.
+_ROWS = 300
 _SHARES = ("accuracy", "defect_f1", "macro_f1", "auroc")
 _MET = STATUSES.index("skipped")
 
 
-def slices(say: Words, run: Document) -> Section | None:
+def slices(say: Words, run: Document, binned: Collection[str]) -> Section | None:
+    """The values of the `binned` slices keep their order."""
     found = run.get("slices")
     if not found:
         return None
@@ -37,29 +40,37 @@ def slices(say: Words, run: Document) -> Section | None:
             _, name, value, *_ = gate["figure"]
             rank = STATUSES.index(gate["status"])
             statuses[name][value] = min(rank, statuses[name].get(value, rank))
-    names = list(found)[:_MOST_SLICES]
-    large = sum(len(found[name]) > _ROWS // _MOST_SLICES for name in names)
-    most = _ROWS // max(large, 2)
-    tables = [_table(say, run, name, statuses[name], most) for name in names]
+    names, tables, room = list(found)[:_MOST_SLICES], {}, _ROWS
+    # The small slices first, so that the large ones share the rows that those leave.
+    for name in sorted(names, key=lambda name: len(found[name])):
+        most = room // (len(names) - len(tables))
+        tables[name] = _table(say, run, name, statuses[name], most, keep_order=name in binned)
+        room -= len(tables[name].rows)
     notes = [say("note.slices")]
+    if any(table.left_out(_ROWS) for table in tables.values()):
+        notes.append(say("note.slices_cut"))
     if len(found) > len(names):
         notes.append(say("left_out", count=len(found) - len(names), file="results.json"))
-    return Section("slices", tables, notes)
+    return Section("slices", [tables[name] for name in names], notes)
 
 
-def _table(say: Words, run: Document, name: str, statuses: dict[str, int], most: int) -> Table:
+def _table(
+    say: Words, run: Document, name: str, statuses: dict[str, int], most: int, *, keep_order: bool
+) -> Table:
     """`statuses` has each value's worst gate, as a place in `STATUSES`."""
     members = run["slices"][name]
     blocks = members.values()
     reviews = ["review_rate"] if run["reviewed"] else []
     counts = [key for key in ("mistyped", "lucky_catches") if any(b.get(key) for b in blocks)]
     shares = [key for key in _SHARES if any(block[key] is not None for block in blocks)]
+    # A sample in review counts against accuracy and F1, though it is no mistake.
+    shares = [key for key in shares if key == "auroc" or not reviews]
 
     def row(value: str) -> Row:
         block = members[value]
         review = Cell(percent(block["review_rate"]), out_of(block["reviewed"], block["samples"]))
         return [
-            Cell(slice_value(say, value)),
+            Cell(str(slice_value(say, value))),
             *([_status_cell(say, statuses.get(value))] if statuses else []),
             count_cell(block["samples"]),
             *(cell for rate in KILLS for cell in _kill_cells(run, block, rate)),
@@ -73,11 +84,29 @@ def _table(say: Words, run: Document, name: str, statuses: dict[str, int], most:
         ordinary = [not _stands_out(run, block, rate) for rate in KILLS]
         return min(statuses.get(value, _MET), _MET), ordinary, worst_first(block)
 
+    values = sorted(members, key=badness)
+    if len(values) > most:
+        highest = dict.fromkeys(("samples", *KILLS, *reviews, *counts), -1)
+        values = _worst_of_each(members, values, highest | dict.fromkeys(shares, 1), most)
+    elif keep_order:
+        values = list(members)
     kills = [key for rate in KILLS for key in (rate, "interval")]
     labels = cells(name, *([say("gates.gate")] if statuses else []))
     head = labels + cells(*map(say.figure, ("samples", *kills, *reviews, *counts, *shares)))
-    rows = list(map(row, sorted(members, key=badness)[:most]))
-    return Table(head, rows, total=len(members), brief=12, labels=len(labels), sortable=True)
+    rows = list(map(row, values))
+    return Table(head, rows, "", len(members), 12, len(labels), sortable=True, slice=name)
+
+
+def _worst_of_each(
+    members: Document, values: list[str], signs: dict[str, int], most: int
+) -> list[str]:
+    """The first of the values, and the worst by each figure, so that any sort finds the true worst."""
+    kept: set[str] = set()
+    for key, sign in signs.items():
+        ranks = [(sign * members[v][key], v) for v in values if members[v][key] is not None]
+        kept.update(value for _, value in nsmallest(max(1, most // 2 // len(signs)), ranks))
+    kept.update([value for value in values if value not in kept][: most - len(kept)])
+    return [value for value in values if value in kept]
 
 
 def _stands_out(run: Document, block: Document, rate: str) -> bool:

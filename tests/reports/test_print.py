@@ -1,0 +1,85 @@
+"""`report.html` on A4 paper."""
+
+import subprocess
+from xml.etree import ElementTree
+
+import pytest
+
+from killgate.reports.content.report import report_of
+
+from .runs import DEFECTS, PRODUCTS, example, plant_run, random_run
+
+pytestmark = pytest.mark.needs("chromium", "pdftohtml")
+TITLE = (
+    "Release of the body controller's inspection model for SMT lines 3 and 4 at the second plant, "
+    "after the change of solder paste and the fitting of new side cameras, version 2.4"
+)
+METADATA = {
+    "model_version_candidate": "2.4.0",
+    "model_version_production": "2.3.1",
+    "data": "/mnt/quality/datasets/smt/body-controller/second-plant/lines-3-and-4/holdout",
+}
+SIGNATURES = "Approved by"
+
+
+def squeezed(text):
+    return "".join(text.split())
+
+
+class Printed(list):
+    """Each page's text, without its spaces, since a line may break anywhere."""
+
+    def __init__(self, pdf):
+        command = ["pdftohtml", "-xml", "-i", "-zoom", "3", "-stdout", pdf]
+        root = ElementTree.fromstring(
+            subprocess.run(command, capture_output=True, check=True).stdout
+        )
+        self.least_points = min(int(font.get("size")) for font in root.iter("fontspec")) / 3
+        super().__init__(squeezed("".join(page.itertext())) for page in root.iter("page"))
+
+    def page_with(self, text):
+        return next(number for number, page in enumerate(self, 1) if squeezed(text) in page)
+
+
+@pytest.fixture
+def printed(show, tmp_path):
+    def printed(results):
+        show(results).pdf(path=tmp_path / "report.pdf", prefer_css_page_size=True)
+        return Printed(tmp_path / "report.pdf")
+
+    return printed
+
+
+@pytest.mark.parametrize("language", ["en", "[zh-TW, en]"])
+def test_the_demo_is_signed_on_page_one(printed, language):
+    pages = printed(example("report", f"language={language}"))
+    assert pages.page_with(SIGNATURES) == 1
+    assert pages.page_with("Confusion matrix") == 2
+
+
+@pytest.mark.parametrize("language", [["en"], ["zh-TW", "en"]])
+def test_forty_products_fit_page_one_uncut_and_every_page_says_whose_it_is(printed, language):
+    gates = {"miss_kill_rate": {"max": "30%"}, "slices": {"product": {"*": {"missed": {"max": 9}}}}}
+    config = {"title": TITLE, "language": language, "metadata": METADATA, "gates": gates}
+    thresholds = {"by": "product", "values": dict.fromkeys(PRODUCTS, 0.5)}
+    results = plant_run(config, boards=200, threshold=thresholds)
+    pages, fingerprint = printed(results), report_of(results).front.verdict.fingerprint
+    assert [pages.page_with(t) for t in (*METADATA, METADATA["data"], SIGNATURES)] == [1] * 5
+    assert all(squeezed(t) in page for page in pages for t in (TITLE, "PASS", fingerprint))
+    assert pages.least_points >= 7
+
+
+def test_a_summary_too_long_for_a_page_is_whole_and_its_signatures_are_not_alone(printed):
+    each = {figure: {"min": "1%"} for figure in ("precision", "recall", "f1")}
+    each |= {"missed": {"max": 999}, "miss_kill_rate": {"max": "99%"}}
+    gates = {"classes": dict.fromkeys(DEFECTS, each)}
+    pages = printed(plant_run({"language": ["zh-CN", "en"], "gates": gates}, boards=80))
+    signed = pages.page_with(SIGNATURES)
+    assert signed > 1
+    assert pages.page_with("Before you sign") == pages.page_with("What was judged") == signed
+    assert all(pages.page_with(f"classes.{d}.{f}") <= signed for d in DEFECTS for f in each)
+
+
+def test_a_wide_matrix_does_not_shrink_the_print(printed):
+    results = random_run(samples=600, classes=20, name="solder bridge between pins {}")
+    assert printed(results).least_points >= 7
