@@ -3,12 +3,19 @@
 import gzip
 import json
 import random
+from dataclasses import replace
+from pathlib import Path
 
 import duckdb
 import pandas as pd
 import pytest
 
 import killgate
+from killgate.common.formats import FORMATS
+from killgate.config import Reading
+from killgate.engine import DuckDB
+from killgate.inputs.readers import typed
+from killgate.inputs.table import Request
 
 from .support import LABELS, csv_text
 from .workbooks import cells_of, ods, ods_rows, old_workbook, saved, workbook, xlsb, zipped
@@ -129,6 +136,35 @@ def test_a_frame_is_cleaned_like_a_file(project):
     project.files(predictions="id,prediction\na,OK\nb,NG\nx/c,OK\n4,NG\n")
     assert project.evaluate(labels=labels)["matrix"]["counts"] == [[1, 1], [1, 1]]
     assert "row 2, column label" in project.error(labels=labels.assign(label=["OK", None, "NG", 1]))
+
+
+def test_doubles_that_skip_text_are_the_same_numbers(project, tmp_path):
+    rng = random.Random(0)
+    scores = [0.1, -0.0, 1e22, 5e-324, float("nan"), *(rng.random() for _ in range(500))]
+    frame = pd.DataFrame({"score": scores})
+    path = project.write("t.parquet", parquet(project, frame))
+    engine = DuckDB(tmp_path, None)
+    request = Request("labels", Reading(path="t.parquet"), [path], {"score": "score"}, {})
+    for asked in (request, replace(request, numbers=frozenset(["score"]))):
+        for cells in (typed.read_parquet(engine, asked), typed.read_frame(engine, asked, frame)):
+            assert bool(cells.numeric) == bool(asked.numbers)
+            read = engine.rows(
+                f"SELECT CAST(c0 AS DOUBLE) FROM ({cells.numbered}) ORDER BY position"
+            )
+            assert repr([score for (score,) in read]) == repr(
+                [0.1, 0.0, 1e22, 5e-324, None, *scores[5:]]
+            )
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.jsonl", "t.parquet"])
+def test_positions_follow_the_file_when_it_is_read_in_parallel(project, tmp_path, name):
+    rows = "SELECT range + 1 AS n, repeat('x', 150) AS filler FROM range(300000)"
+    duckdb.sql(f"COPY ({rows}) TO '{name}'")
+    engine, kind = DuckDB(tmp_path, None), FORMATS[name[2:]]
+    request = Request("labels", Reading(path=name), [Path(name)], {"n": "id"}, {})
+    cells = kind.function("reader")(engine, request)
+    kept = engine.keep(cells.numbered)
+    assert engine.rows(f"SELECT count(*) FROM {kept} WHERE position = c0::BIGINT") == [(300_000,)]
 
 
 def test_parquet_shards_in_a_folder_and_a_fault_in_one(project):

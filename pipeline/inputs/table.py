@@ -35,7 +35,7 @@ class Cells:
 
     `numbered` adds `position`, which may be slow: it is run only to show where a fault is.
     `places` words a file's positions for people. `hazards` are what its cells may hold, and
-    `numeric` the columns that a box format gives as doubles.
+    `numeric` the columns that are given as doubles.
     """
 
     header: Sequence[str]
@@ -59,7 +59,8 @@ class Request:
     """`needed` and `optional` map a column's name to the config key that asks for it.
 
     `careful` is set on a second try, after the engine stopped on a row. `absent` are the
-    optional columns that the first shard lacks.
+    optional columns that the first shard lacks. `numbers` are the folded names of columns that
+    are used as nothing but numbers, which a reader may give as doubles.
     """
 
     role: str
@@ -69,6 +70,7 @@ class Request:
     optional: dict[str, str]
     careful: bool = False
     absent: tuple[str, ...] = ()
+    numbers: frozenset[str] = frozenset()
 
     def holds_needed(self, header: Iterable[str]) -> bool:
         return set(map(fold, header)) >= set(map(fold, self.needed))

@@ -2,6 +2,7 @@
 
 import shutil
 from collections import defaultdict
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,30 +18,34 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
+# The name and the engine's type of each wanted column.
+Schema = tuple[tuple[str, str], ...]
+
+
 def read_parquet(engine: DuckDB, request: Request) -> Cells:
-    plain = {path: _unpacked(engine, path) for path in request.files}
-    shards: dict[str, list[Path]] = defaultdict(list)
+    shards: dict[Schema, dict[Path, Path]] = defaultdict(dict)
     for path in request.files:
+        plain = _unpacked(engine, path)
         try:
-            schema = engine.rows(f"DESCRIBE SELECT * FROM {_parquet([plain[path]])}")
+            described = engine.rows(f"DESCRIBE SELECT * FROM {_parquet([plain])}")
             if request.careful:
-                engine.rows(f"SELECT max(COLUMNS(*)) FROM {_parquet([plain[path]])}")
+                engine.rows(f"SELECT max(COLUMNS(*)) FROM {_parquet([plain])}")
         except UnreadableRows:
             raise KillgateError(
                 f"{path.as_posix()} is damaged, or is not a Parquet file."
             ) from None
-        header = [name for name, *_ in schema]
+        header = [name for name, *_ in described]
         found = request.find(header, path.as_posix())
         request = request.settled(found)
-        shards[_cells([(schema[i][0], _is_fraction(schema[i][1])) for i in found.values()])].append(
-            path
-        )
+        shards[tuple(described[index][:2] for index in found.values())][path] = plain
+    columns = table.column_names(request.needed)
+    numeric = _numeric(request, columns, shards)
     query = sql.union(
-        f"""SELECT {file_name(files)} AS file, file_row_number + 1 AS position{cells}
-            FROM {_parquet([plain[path] for path in files])}"""
-        for cells, files in shards.items()
+        f"""SELECT {file_name(files)} AS file, file_row_number + 1 AS position{_cells(schema, numeric)}
+            FROM {_parquet(files.values())}"""
+        for schema, files in shards.items()
     )
-    return Cells(header, table.column_names(request.needed), query, query)
+    return Cells(header, columns, query, query, numeric=numeric)
 
 
 def _unpacked(engine: DuckDB, path: Path) -> Path:
@@ -51,11 +56,7 @@ def _unpacked(engine: DuckDB, path: Path) -> Path:
     return copy
 
 
-def _is_fraction(kind: str) -> bool:
-    return kind in {"FLOAT", "DOUBLE"} or kind.startswith("DECIMAL")
-
-
-def _parquet(files: list[Path]) -> str:
+def _parquet(files: Iterable[Path]) -> str:
     return f"read_parquet({paths(files)}, hive_partitioning = false, binary_as_string = true)"
 
 
@@ -72,18 +73,19 @@ def read_frame(engine: DuckDB, request: Request, frame: "pd.DataFrame") -> Cells
         column: _plain(frame.iloc[:, index].array)
         for column, index in zip(columns.values(), found.values(), strict=True)
     }
-    name = engine.new_name()
-    engine.connection.register(
-        name, pd.DataFrame(wanted | {"position": range(1, len(frame) + 1)}, copy=False)
-    )
-    cells = _cells([(column, values.dtype.kind == "f") for column, values in wanted.items()])
-    query = f"SELECT {sql.text(file)} AS file, position{cells} FROM {name}"
-    texts = (
-        values.dropna().tolist() for values in wanted.values() if values.dtype.kind not in "iufb"
-    )
-    return Cells(
-        header, columns, query, query, hazards=table.hazards_of("".join(map("".join, texts)))
-    )
+    name, numbered = engine.new_name(), wanted | {"position": range(1, len(frame) + 1)}
+    engine.connection.register(name, pd.DataFrame(numbered, copy=False))
+    schema = tuple((column, _engine_type(values.dtype)) for column, values in wanted.items())
+    numeric = _numeric(request, columns, [schema])
+    query = f"SELECT {sql.text(file)} AS file, position{_cells(schema, numeric)} FROM {name}"
+    texts = (values.dropna() for values in wanted.values() if values.dtype.kind not in "iufb")
+    hazards = table.hazards_of("".join("".join(values.tolist()) for values in texts))
+    return Cells(header, columns, query, query, hazards=hazards, numeric=numeric)
+
+
+def _engine_type(dtype: Any) -> str:
+    """As far as `_cells` tells types apart. Asking the engine would take a query."""
+    return "" if dtype.kind != "f" else "DOUBLE" if dtype.itemsize == 8 else "FLOAT"
 
 
 def _plain(values: Any) -> Any:
@@ -99,16 +101,32 @@ def _plain(values: Any) -> Any:
     return column.astype("string").array
 
 
-def _cells(columns: list[tuple[str, bool]]) -> str:
-    """SQL for columns as text. Each is paired with whether its type holds fractions."""
-    return "".join(f", {_as_text(*column)} AS c{index}" for index, column in enumerate(columns))
+def _numeric(
+    request: Request, columns: dict[str, str], schemas: Collection[Schema]
+) -> frozenset[str]:
+    """The columns that needn't go through text, since a double's digits give the same double."""
+    return frozenset(
+        column
+        for index, (name, column) in enumerate(columns.items())
+        if name in request.numbers and all(schema[index][1] == "DOUBLE" for schema in schemas)
+    )
 
 
-def _as_text(name: str, is_fraction: bool) -> str:
+def _cells(schema: Schema, numeric: frozenset[str]) -> str:
+    """SQL for the wanted columns. As through text, NaN is blank and -0.0 is 0."""
+    return "".join(
+        f", nullif({sql.identifier(name)} + 0, 'NaN') AS c{n}"
+        if f"c{n}" in numeric
+        else f", {_as_text(name, kind)} AS c{n}"
+        for n, (name, kind) in enumerate(schema)
+    )
+
+
+def _as_text(name: str, kind: str) -> str:
     """SQL for a cell's text. A number has its shortest digits: a 32-bit 0.7 is 0.7, 1001.0 is 1001."""
     column = sql.identifier(name)
     digits = f"CAST({column} AS VARCHAR)"
-    if not is_fraction:
+    if not kind.startswith(("FLOAT", "DOUBLE", "DECIMAL")) or kind.endswith("]"):
         return digits
     whole = f"CAST(TRY_CAST({column} AS HUGEINT) AS VARCHAR)"
     return f"""CASE WHEN isnan({column}) THEN NULL
