@@ -23,10 +23,6 @@ class Evaluation:
     scores: Scores | None
     # Holds the mistakes until they are written, and goes when the results do.
     scratch: TemporaryDirectory[str] | None = None
-    # Until their last readers have moved.
-    tally: Any = None
-    figures: Any = None
-    fingerprint: Any = None
 
     @classmethod
     def of(
@@ -52,9 +48,7 @@ class Evaluation:
             "gates": [gate.document() for gate in gates],
             "fingerprint": fingerprint,
         }
-        return cls(
-            config, document, tally.mistakes, tally.scores, scratch, tally, figures, fingerprint
-        )
+        return cls(config, document, tally.mistakes, tally.scores, scratch)
 
     @property
     def verdict(self) -> Verdict:

@@ -58,11 +58,7 @@ def kill_rate(block: Document, kill: str) -> str:
     return kill_cell(block, rate).inline()
 
 
-def show_summary(console: Console, results: Evaluation | Document) -> None:
-    if not isinstance(results, Evaluation):  # Until the command has moved.
-        console.print(*_figures(Words(["en"]), results), sep="\n")
-        show_verdict(console, results)
-        return
+def show_summary(console: Console, results: Evaluation) -> None:
     run, languages = results.document, results.config.language
     say = _words(console, languages)
     console.print(*_figures(say, run), sep="\n")
@@ -72,8 +68,7 @@ def show_summary(console: Console, results: Evaluation | Document) -> None:
     show_verdict(console, run, languages)
 
 
-def summary_text(run: Document | Evaluation) -> str:
-    run = run.document if isinstance(run, Evaluation) else run  # Until the API has moved.
+def summary_text(run: Document) -> str:
     text = io.StringIO()
     console = Console(file=text, width=100, color_system=None, force_jupyter=False)
     console.print(*_figures(Words(["en"]), run), sep="\n")

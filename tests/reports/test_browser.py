@@ -1,6 +1,5 @@
 """`report.html` in a real browser."""
 
-
 import numpy as np
 import pandas as pd
 import pytest

@@ -8,7 +8,6 @@ from typing import get_args
 import pytest
 
 from killgate.config.model import Language
-from killgate.figures.figure import Figure, Members
 from killgate.reports.words import catalogue
 
 from .runs import UNITS, example, random_run
@@ -35,13 +34,13 @@ def test_each_chinese_keeps_to_its_own_characters(language, encoding):
 def test_every_figure_has_a_name():
     def keys(node):
         for key, child in node.items():
-            if isinstance(child, Figure) and not isinstance(node, Members):
-                yield key
-            elif hasattr(child, "items"):
+            if isinstance(child, dict) and key not in {"intervals", "fingerprint"}:
                 yield from keys(child)
+            elif isinstance(child, int | float) and key != "format_version":
+                yield key
 
     runs = [example("report"), example("boxes"), random_run(UNITS)]
-    found = {f"figure.{key}" for results in runs for key in keys(results.figures)}
+    found = {f"figure.{key}" for results in runs for key in keys(results.document)}
     assert found - set(catalogue("en")) == set()
 
 

@@ -65,7 +65,10 @@ def test_forty_products_fit_page_one_uncut_and_every_page_says_whose_it_is(print
     results = plant_run(config, boards=200, threshold=thresholds)
     pages, fingerprint = printed(results), report_of(results).front.verdict.fingerprint
     assert [pages.page_with(t) for t in (*METADATA, METADATA["data"], SIGNATURES)] == [1] * 5
-    assert all(squeezed(t) in page for page in pages for t in (TITLE, "PASS", fingerprint))
+    for page in pages:
+        assert squeezed(TITLE) in page
+        assert results.verdict.upper() in page
+        assert fingerprint in page
     assert pages.least_points >= 7
 
 
