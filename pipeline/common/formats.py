@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import Any, Literal
 
-_IMAGES = "avif bmp gif heic jfif jp2 jpeg jpg pbm pgm png pnm ppm tif tiff webp"
+_IMAGES = """avif bmp dcm dib dng exr gif hdr heic heif hobj j2k jfif jp2 jpe jpeg jpg jxl mpo pbm pcx
+    pfm pgm png pnm ppm ras raw tga tif tiff webp"""
 IMAGE_EXTENSIONS = frozenset(f".{name}" for name in _IMAGES.split())
 
 
@@ -37,10 +38,33 @@ FORMATS = {
         Format("jsonl", "table", (".jsonl", ".ndjson"), "readers.json_rows:read"),
         Format("excel", "table", (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), "readers.excel:read"),
         Format("folder", "images", _PICTURES, "readers.folder:read", is_folder=True),
-        Format("coco", "boxes", (".json",), "boxes.coco:parse"),
-        Format("yolo", "boxes", (".txt",), "boxes.annotation:parse_yolo", is_folder=True),
-        Format("voc", "boxes", (".xml",), "boxes.annotation:parse_voc", is_folder=True),
-        Format("labelme", "boxes", (".json",), "boxes.annotation:parse_labelme", is_folder=True),
-        Format("mask", "masks", (*_PICTURES, ".npy"), "", is_folder=True),
+        Format("coco", "boxes", (".json",), "boxes.coco:parse", "boxes.recognise:is_coco"),
+        Format(
+            "yolo",
+            "boxes",
+            (".txt",),
+            "boxes.annotation:parse_yolo",
+            "boxes.recognise:is_yolo",
+            is_folder=True,
+        ),
+        Format(
+            "voc",
+            "boxes",
+            (".xml",),
+            "boxes.annotation:parse_voc",
+            "boxes.recognise:is_voc",
+            is_folder=True,
+        ),
+        Format(
+            "labelme",
+            "boxes",
+            (".json",),
+            "boxes.annotation:parse_labelme",
+            "boxes.recognise:is_labelme",
+            is_folder=True,
+        ),
+        Format(
+            "mask", "masks", (*_PICTURES, ".npy"), "", "boxes.recognise:is_mask", is_folder=True
+        ),
     )
 }

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
 from ...common.errors import KillgateError
-from ..readers.json_rows import parse_json
+from ..readers.json_records import parse_json
 
 Size = tuple[float, float]
 Corners = tuple[float, float, float, float]

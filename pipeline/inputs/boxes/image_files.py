@@ -5,15 +5,18 @@ import logging
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
+from typing import IO
 
 from PIL import ExifTags, Image
 
+from ...common.formats import IMAGE_EXTENSIONS
 from .. import files
 
 MOST_PIXELS = 250_000_000
 # Not every format that Pillow knows: it would hand PostScript to another program.
 _FORMATS = ("PNG", "JPEG", "BMP", "DIB", "GIF", "PPM", "TIFF", "WEBP", "JPEG2000", "AVIF")
-_ENDINGS = ["", *(case(e) for case in (str, str.upper) for e in sorted(files.IMAGE_EXTENSIONS))]
+_EXTENSIONS = ".png .jpg .bmp .jpeg .tif .tiff .webp .gif .pgm .ppm .jfif .jp2 .avif"
+_ENDINGS = ["", *_EXTENSIONS.split(), *_EXTENSIONS.upper().split()]
 _QUARTER_TURNS = {5, 6, 7, 8}
 
 # Pillow's own limit is under a line-scan image. Whoever decodes one keeps to MOST_PIXELS.
@@ -24,13 +27,14 @@ with suppress(OSError, AttributeError):
     ctypes.CDLL(import_module("PIL._imaging").__file__).TIFFSetErrorHandler(None)
 
 
-def open_image(path: Path) -> Image.Image:
-    return Image.open(path, formats=_FORMATS)
+def open_image(file: Path | IO[bytes]) -> Image.Image:
+    return Image.open(file, formats=_FORMATS)
 
 
 def find_image(folder: Path, name: str) -> Path | None:
     """The file of an id, which may lack its extension."""
-    return next(filter(None, (files.inside(folder, name + ending) for ending in _ENDINGS)), None)
+    endings = [""] if Path(name).suffix.lower() in IMAGE_EXTENSIONS else _ENDINGS
+    return next(filter(None, (files.inside(folder, name + ending) for ending in endings)), None)
 
 
 def is_turned(image: Image.Image) -> bool:

@@ -1,13 +1,18 @@
-"""Whether a file or a folder is in a box or mask format, from a glance at it."""
+"""Whether a file or a folder is in a box or mask format, and what it holds: for `init`."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from ...common.errors import KillgateError
+from ...common.formats import FORMATS
 from .. import files
+from ..readers.json_records import parse_json
+from ..readers.text import open_text
+from .annotation import parse_labelme, parse_voc
 
 _SAMPLED = 12
+_GLANCE = 2**20
 _MOST_CLASSES = 24
 _YOLO_LINES = re.compile(rb"(\xef\xbb\xbf)?\s*\S+([ \t]+[-+.\de]+){4,}[ \t]*(\r|\n|$)")
 
@@ -21,12 +26,14 @@ def _sample(folder: Path, extensions: Collection[str]) -> list[Path]:
 
 def _start(path: Path) -> bytes:
     with path.open("rb") as file:
-        return file.read(2**20)
+        return file.read(_GLANCE)
 
 
 def is_coco(path: Path) -> bool:
     start = _start(path) if path.is_file() and path.suffix.lower() == ".json" else b""
-    pairs = [(b"image_id", b"category_id"), (b"images", b"file_name"), (b"images", b"categories")]
+    # A large file's images may fill all that is read of it.
+    beside = b"file_name" if len(start) == _GLANCE else b"annotations"
+    pairs = [(b"image_id", b"category_id"), (b"images", b"categories"), (b"images", beside)]
     return any(all(b'"%s"' % key in start for key in pair) for pair in pairs)
 
 
@@ -55,7 +62,7 @@ def mask_values(folder: Path) -> list[str] | None:
     from .pixels import BACKGROUND, read_values
 
     seen: set[str] = set()
-    for path in _sample(folder, [*files.IMAGE_EXTENSIONS, ".npy"]):
+    for path in _sample(folder, FORMATS["mask"].extensions):
         try:
             array, spell = read_values(path, ())
         except KillgateError:
@@ -66,3 +73,21 @@ def mask_values(folder: Path) -> list[str] | None:
             return None
     others = sorted(seen - {BACKGROUND}, key=lambda value: (len(value), value))
     return others if BACKGROUND in seen else None
+
+
+def marks(format_name: str, path: Path, codec: str) -> Iterator[tuple[str, object]]:
+    """The class, as written, and the score of each box in one file. COCO's results name none."""
+    with open_text(path, codec) as file:
+        text = file.read()
+    if format_name == "yolo":
+        for fields in filter(None, map(str.split, text.splitlines())):
+            yield fields[0], None if len(fields) % 2 else fields[-1]
+    elif format_name == "coco":
+        content = parse_json(text, path)
+        full = content if isinstance(content, dict) else {"annotations": content}
+        names = {entry.get("id"): entry.get("name") for entry in full.get("categories", [])}
+        for box in full.get("annotations", []):
+            yield str(names.get(box.get("category_id"), "")), box.get("score")
+    else:
+        parse = parse_voc if format_name == "voc" else parse_labelme
+        yield from ((mark.name, mark.score) for mark in parse(text, path, True).boxes)
