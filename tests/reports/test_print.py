@@ -34,7 +34,11 @@ class Printed(list):
         root = ElementTree.fromstring(
             subprocess.run(command, capture_output=True, check=True).stdout
         )
-        self.least_points = min(int(font.get("size")) for font in root.iter("fontspec")) / 3
+        sizes = {font.get("id"): int(font.get("size")) / 3 for font in root.iter("fontspec")}
+        words = [
+            text for text in root.iter("text") if any(map(str.isalnum, "".join(text.itertext())))
+        ]
+        self.least_points = min(sizes[text.get("font")] for text in words)
         super().__init__(squeezed("".join(page.itertext())) for page in root.iter("page"))
 
     def page_with(self, text):

@@ -1,13 +1,12 @@
-"""The figures of the whole run, against the baseline, on the line, and box by box."""
+"""The figures of the whole run, against the baseline, and on the line."""
 
 from ..evaluation import Evaluation
-from ..numbers import figure_text, interval, named_figure, out_of, percent, short, short_percent
+from ..numbers import figure_text, interval, named_figure, percent, short, short_percent
 from ..words import Words, catalogue
 from .parts import (
     KILLS,
     Cell,
     Document,
-    Row,
     Section,
     Table,
     cells,
@@ -15,8 +14,6 @@ from .parts import (
     interval_cell,
     kill_cell,
 )
-
-_MOST_BOX_CLASSES = 200
 
 
 def overall(say: Words, results: Evaluation) -> Section:
@@ -89,21 +86,3 @@ def production(say: Words, results: Evaluation) -> Section | None:
         )
     head = cells(say("figure"), say("term.meaning"), say("value"))
     return Section("production", [Table(head, rows, labels=2)], notes)
-
-
-def boxes(say: Words, results: Evaluation) -> Section | None:
-    found = results.document.get("boxes")
-    if not found:
-        return None
-    counts = ("labelled", "predicted", "matched", "missed", "false_alarms")
-
-    def row(name: Cell, block: Document) -> Row:
-        rate = Cell(percent(block["miss_kill_rate"]), out_of(block["missed"], block["labelled"]))
-        return [name, *(count_cell(block[key]) for key in counts), rate]
-
-    classes = sorted(found["classes"].items(), key=lambda pair: -pair[1]["missed"])
-    rows = [row(Cell(say("total")), found)]
-    rows += [row(Cell(name), block) for name, block in classes[:_MOST_BOX_CLASSES]]
-    head = cells(say("class"), *map(say.figure, (*counts, "miss_kill_rate")))
-    note = say("note.boxes", iou=f"{results.config.iou:g}", lucky=found["lucky_catches"])
-    return Section("boxes", [Table(head, rows, total=len(classes) + 1)], [note])

@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 
 from ..evaluation import Evaluation
 from ..words import Words
-from . import audit, classes, figures, gates, slices
+from . import audit, boxes, classes, figures, gates, slices
 from .front import Front, front
 from .matrix import Matrix, matrices
 from .parts import Section
@@ -35,7 +35,7 @@ def _report(results: Evaluation) -> Report:
     say, rules = Words(config.language), gates.rules(run)
     sections = [
         classes.by_class(say, run),
-        figures.boxes(say, results),
+        boxes.boxes(say, run),
         slices.slices(say, run, [name for name, each in config.slices.items() if each.bins]),
         figures.change(say, run),
         figures.production(say, results),
