@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import zipfile
+from contextlib import chdir
 from pathlib import Path
 
 import pytest
@@ -152,6 +153,9 @@ def test_three_releases_are_compared_by_tag(project, shell):
     ]
     assert compared["always_missed"] == ["c"]
     assert "DEV-41" in project.output("compare.html")
+    (project.folder / "deep").mkdir()
+    with chdir("deep"):
+        assert "WAIVED" in shell("killgate compare v1 v2 --output ../reports")
     assert "v9 is not a folder" in shell("killgate compare v1 v9", status=1)
 
     shell("git checkout -q v2")

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -31,15 +32,17 @@ def open_run(name: str, output: Path) -> Run:
         return _read(name, lambda file: (folder / file).read_bytes())
     nowhere = f"{name} is not a folder with a {storage.RESULTS}"
     try:
-        from dvc.api import DVCFileSystem  # type: ignore[import-untyped]
         from dvc.exceptions import DvcException  # type: ignore[import-untyped]
+        from dvc.repo import Repo  # type: ignore[import-untyped]
     except ImportError:
         raise KillgateError(
             f"{nowhere}. To read a Git revision, install DVC here: pip install 'killgate[dvc]'."
         ) from None
     try:
-        revision = DVCFileSystem(rev=name)
-        return _read(name, lambda file: revision.read_bytes((output / file).as_posix()))
+        # Unlike dvc.api, this keeps the working folder, which may lie deep in the repository.
+        with Repo(uninitialized=True) as repo, repo.switch(name):
+            inside = Path(os.path.relpath(output))
+            return _read(name, lambda file: repo.dvcfs.read_bytes((inside / file).as_posix()))
     except DvcException as error:
         raise KillgateError(f"{nowhere}, nor a Git revision that DVC can read: {error}") from None
     except FileNotFoundError:

@@ -1,0 +1,33 @@
+"""docs/release.md, followed from top to bottom."""
+
+import json
+import re
+import shlex
+
+from scipy.stats import binom
+
+from .support import ROOT
+
+PAGE = (ROOT / "docs/release.md").read_text("utf-8")
+
+
+def test_every_command_does_what_the_page_says(project):
+    project.copy_examples()
+    commands = re.findall(r"^killgate (.*)", "".join(PAGE.split("```")[1::2]), re.MULTILINE)
+    assert {c.split()[0] for c in commands} == {"plan", "tune", "run", "gate", "verify", "compare"}
+    for command in commands:
+        done = project.cli(*shlex.split(command, comments=True))
+        assert done.exit_code == ("# blocked" in command), (command, done.stderr)
+    results = project.output("results.json")
+    assert f"misses {results['missed']} of {results['defective']} defects" in PAGE
+
+
+def test_the_table_of_sample_sizes(project):
+    rows = re.findall(r"^\| ([\d.]+)% \|(.*)\|$", PAGE, re.MULTILINE)
+    assert len(rows) == 4
+    for limit, cells in rows:
+        for part, cell in zip([0, 0.25, 0.5], cells.replace(",", "").split("|"), strict=True):
+            options = ["--max", f"{limit}%", "--expect", f"{float(limit) * part}%", "--json"]
+            planned = json.loads(project.cli("plan", *options).stdout)
+            assert list(planned.values()) == list(map(int, re.findall(r"\d+", cell)))
+    assert f"only {binom.cdf(0, 149, 0.01):.0%} of the time" in PAGE
