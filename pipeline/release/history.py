@@ -44,7 +44,8 @@ def open_run(name: str, output: Path) -> Run:
             inside = Path(os.path.relpath(output))
             return _read(name, lambda file: repo.dvcfs.read_bytes((inside / file).as_posix()))
     except DvcException as error:
-        raise KillgateError(f"{nowhere}, nor a Git revision that DVC can read: {error}") from None
+        reason = str(error).partition(". ")[0]
+        raise KillgateError(f"{nowhere}, nor a Git revision that DVC can read: {reason}.") from None
     except FileNotFoundError:
         raise KillgateError(
             f"{nowhere}, and the revision {name} has no {(output / storage.RESULTS).as_posix()} in "
