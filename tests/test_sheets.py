@@ -1,10 +1,13 @@
 """Workbooks as people keep them."""
 
+import re
+from zipfile import ZipFile
+
 import openpyxl
 import pytest
 
 from .support import csv_text
-from .workbooks import cells_of, ods, ods_rows, old_workbook, saved, workbook, xlsb
+from .workbooks import cells_of, ods, ods_rows, old_workbook, saved, workbook, xlsb, zipped
 
 ROWS = [["id", "label", "prediction"], ["a", "OK", "OK"], ["b", "NG", "OK"]]
 ODS_ERROR = (
@@ -84,6 +87,12 @@ def test_a_formula_with_no_value_is_refused_where_it_is_read(project):
     assert project.evaluate(both("r.xlsx"))["missed"] == 1
     book.active.append(['="c"', '="NG"', '="OK"'])
     project.write("r.xlsx", saved(book))
+    assert "row 4, column id: a formula that has never" in project.error(both("r.xlsx"))
+    with ZipFile("r.xlsx") as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    sheet = "xl/worksheets/sheet1.xml"
+    parts[sheet] = re.sub(rb"(</?)(?=\w)", rb"\1x:", parts[sheet]).replace(b"xmlns=", b"xmlns:x=")
+    project.write("r.xlsx", zipped(parts))
     assert "row 4, column id: a formula that has never" in project.error(both("r.xlsx"))
 
 

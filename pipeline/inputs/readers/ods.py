@@ -57,7 +57,8 @@ def _value(cell: Element) -> object:
         return float(cell.get(f"{_OFFICE}value", ""))
     if kind == "date":
         return cell.get(f"{_OFFICE}date-value", "").replace("T", " ").removesuffix(" 00:00:00")
-    return cell.get(f"{_OFFICE}boolean-value") or "\n".join(lines)
+    stated = cell.get(f"{_OFFICE}boolean-value") or cell.get(f"{_OFFICE}string-value")
+    return stated or "\n".join(lines)
 
 
 def _text(element: Element) -> str:

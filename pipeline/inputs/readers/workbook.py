@@ -27,9 +27,10 @@ _MOST_CELLS = 20_000_000
 _FILLED = rb' r="%s"[^>]*(?<!/)>(?!</)'
 _FILLED_COLUMN = re.compile(_FILLED % rb"([A-Z]+)\d+")
 _LAST_FILLED_ROW = re.compile(b"(?s).*" + _FILLED % rb"[A-Z]+(\d+)")
-# A formula that gives "" has t="str", and an empty value.
+# A formula that gives "" has t="str", and an empty value. .NET libraries write <x:f> for <f>.
 _UNCALCULATED = re.compile(
-    rb' r="([A-Z]+)(\d+)"(?![^>]* t="str")[^>/]*><f[^<]*(?:</f>)?(?:<v ?/>|<v></v>|</c>)'
+    rb' r="([A-Z]+)(\d+)"(?![^>]* t="str")[^>/]*><((?:\w+:)?)f[^<]*(?:</\3f>)?'
+    rb"(?:<\3v ?/>|<\3v></|</\3c>)"
 )
 # The record BrtWsDim: the first and last row, then the first and last column.
 _XLSB_SPAN = re.compile(rb"(?s)\x94\x01\x10(.{16})")
@@ -143,10 +144,10 @@ def _check_xlsx(path: Path, parts: ZipFile, name: str) -> set[tuple[int, int]]:
             columns.update(_FILLED_COLUMN.findall(piece))
             if last := _LAST_FILLED_ROW.match(piece):
                 height = max(height, int(last[1]))
-            if b"<f" in piece:
+            if b"<f" in piece or b":f" in piece:
                 uncalculated.update(_UNCALCULATED.findall(piece))
     _limit_span(path, height, max(map(_column_number, columns), default=0))
-    return {(int(row) - 1, _column_number(letters) - 1) for letters, row in uncalculated}
+    return {(int(row) - 1, _column_number(letters) - 1) for letters, row, _ in uncalculated}
 
 
 def _column_number(letters: bytes) -> int:
