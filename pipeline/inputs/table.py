@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from ..common.errors import KillgateError, fault, listed, quoted
 from ..common.names import fold
@@ -128,3 +128,20 @@ def staged(
     types = {"file": "VARCHAR", "position": "BIGINT"} | dict.fromkeys(columns.values(), "VARCHAR")
     query = f"SELECT * FROM {engine.stage(types, cells)}"
     return Cells(header, columns, query, query, places)
+
+
+class Shard(NamedTuple):
+    """One file, read in Python: its header, the wanted names that it has, and rows for `staged`."""
+
+    header: Sequence[str]
+    found: Iterable[str]
+    rows: Iterable[Sequence[object]]
+
+
+def staged_shards(
+    engine: DuckDB, request: Request, read: Callable[[Request, Path], Shard], places: Places
+) -> Cells:
+    first = read(request, request.files[0])
+    request = request.settled(first.found)
+    others = (row for path in request.files[1:] for row in read(request, path).rows)
+    return staged(engine, first.header, request.needed, chain(first.rows, others), places)

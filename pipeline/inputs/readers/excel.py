@@ -11,18 +11,14 @@ from .. import table
 from ..table import Cells, Request
 from . import header, workbook
 from .header import Header
-from .ods import ERROR
-from .text import as_text
+from .text import ERROR, as_text
 from .workbook import Sheet, sheet_names
 
 __all__ = ["as_text", "read", "sheet_cells", "sheet_names", "sheet_rows"]
 
 
 def read(engine: DuckDB, request: Request) -> Cells:
-    names, wanted, first = _table(request, request.files[0])
-    request = request.settled(wanted)
-    others = (row for path in request.files[1:] for row in _table(request, path)[2])
-    return table.staged(engine, names, request.needed, chain(first, others), table.rows)
+    return table.staged_shards(engine, request, _shard, table.rows)
 
 
 def sheet_rows(request: Request, path: Path) -> Iterator[list[str]]:
@@ -34,20 +30,20 @@ def sheet_cells(request: Request, path: Path) -> list[list[str]]:
 
 
 def _sheet(request: Request, path: Path) -> Sheet:
-    wanted, names = request.source.sheet, sheet_names(path)
-    for name in names:
-        if wanted is None or fold(name) == fold(wanted):
-            return workbook.sheet(path, name)
-    raise KillgateError(
-        f"{request.role}.sheet: {path.as_posix()} has no sheet {quoted(wanted or '')}. "
-        + choices(wanted or "", names)
-    )
+    def choose(names: list[str]) -> str:
+        wanted = request.source.sheet
+        for name in names:
+            if wanted is None or fold(name) == fold(wanted):
+                return name
+        raise KillgateError(
+            f"{request.role}.sheet: {path.as_posix()} has no sheet {quoted(wanted or '')}. "
+            + choices(wanted or "", names)
+        )
+
+    return workbook.sheet(path, choose)
 
 
-def _table(
-    request: Request, path: Path
-) -> tuple[list[str], dict[str, int], Iterator[list[object]]]:
-    """The header's names, where the wanted columns stand, and the rows for `table.staged`."""
+def _shard(request: Request, path: Path) -> table.Shard:
     file, skip, sheet = path.as_posix(), request.source.skip, _sheet(request, path)
     head = list(islice(sheet.rows, skip, skip + 2 * header.SEARCHED_ROWS))
     found, wanted = _find_header(request, file, head)
@@ -57,12 +53,12 @@ def _table(
             place = f"{file}, row {row + 1}, column {found.names[column]}"
             summary = f"{place}: a formula that has never been calculated."
             raise KillgateError(fault(summary, [], "open the workbook in Excel, and save it."))
-    rows: Iterator[list[object]] = (
+    rows = (
         [file, number, *("" if row[column] == ERROR else row[column] for column in columns)]
         for number, row in enumerate(chain(head[found.end :], sheet.rows), above + 1)
         if not header.is_empty(row)
     )
-    return found.names, wanted, rows
+    return table.Shard(found.names, wanted, rows)
 
 
 def _find_header(

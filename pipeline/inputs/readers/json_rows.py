@@ -1,7 +1,7 @@
 """JSON and JSON Lines. A plain list of records, or one a line, goes straight to the engine."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache, partial
 from itertools import chain, islice
@@ -29,11 +29,7 @@ def read(engine: DuckDB, request: Request) -> Cells:
         # Python then reads what the engine won't, or says where the fault is.
         with suppress(UnreadableRows):
             return _read_in_engine(engine, request, shapes)
-    names, wanted, first = _table(request, request.files[0])
-    request = request.settled(wanted)
-    others = (row for path in request.files[1:] for row in _table(request, path)[2])
-    places = partial(_places, request)
-    return table.staged(engine, names, request.needed, chain(first, others), places)
+    return table.staged_shards(engine, request, _shard, partial(_places, request))
 
 
 def _find(request: Request, path: Path, sample: list[Any]) -> tuple[list[str], dict[str, Keys]]:
@@ -47,10 +43,7 @@ def _find(request: Request, path: Path, sample: list[Any]) -> tuple[list[str], d
     return names, {name: columns[names[index]] for name, index in found.items()}
 
 
-def _table(
-    request: Request, path: Path
-) -> tuple[list[str], dict[str, Keys], Iterator[list[object]]]:
-    """What `_find` gives, and the rows for `table.staged`."""
+def _shard(request: Request, path: Path) -> table.Shard:
     file, records = path.as_posix(), json_records.records(request, path)
     sample = list(islice(records, SAMPLED_RECORDS))
     names, wanted = _find(request, path, sample)
@@ -70,11 +63,11 @@ def _table(
         is_blank = value is None or isinstance(value, list | dict) or value != value
         return "" if is_blank else as_text(value)
 
-    rows: Iterator[list[object]] = (
+    rows = (
         [file, number, *(cell(number, record, keys) for keys in wanted.values())]
         for number, record in enumerate(chain(sample, records), 1)
     )
-    return names, wanted, rows
+    return table.Shard(names, wanted, rows)
 
 
 @lru_cache(1024)

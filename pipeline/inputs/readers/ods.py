@@ -3,12 +3,13 @@
 from typing import IO, NamedTuple
 from xml.etree.ElementTree import Element, iterparse
 
+from .text import ERROR
+
 _OFFICE, _STYLE, _TABLE, _TEXT = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
     for name in ("office", "style", "table", "text")
 )
 _CALC = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}"
-ERROR = "#N/A"
 
 
 class Run(NamedTuple):

@@ -14,6 +14,8 @@ from zipfile import BadZipFile, ZipFile, ZipInfo
 from ...common import limits
 from ...common.errors import KillgateError, fault, listed
 
+# What stands for any error in a sheet, such as #REF!.
+ERROR = "#N/A"
 PACKED = (".gz", ".zip")
 # Folders, hidden files and notes, which a zip may hold beside its table.
 _NO_TABLE = re.compile(r"(?i)(^|/)(|\.[^/]*|(readme|licen[cs]e)(\.\w+)?|[^/]*\.(md|pdf|docx?))$")
@@ -21,6 +23,8 @@ _NO_TABLE = re.compile(r"(?i)(^|/)(|\.[^/]*|(readme|licen[cs]e)(\.\w+)?|[^/]*\.(
 
 def as_text(value: object) -> str:
     """A typed cell's text: 7.0 is 7, and True is true."""
+    if type(value) is str:
+        return value
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     return str(value).lower() if isinstance(value, bool) else str(value)

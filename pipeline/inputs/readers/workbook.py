@@ -5,7 +5,7 @@ import re
 import struct
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import reduce
@@ -16,8 +16,7 @@ from zipfile import BadZipFile, ZipFile
 
 from ...common.errors import KillgateError, fault
 from . import ods
-from .ods import ERROR
-from .text import as_text, open_bytes
+from .text import ERROR, as_text, open_bytes
 
 if TYPE_CHECKING:
     from python_calamine import CalamineWorkbook
@@ -50,33 +49,29 @@ class Sheet:
 def sheet_names(path: Path) -> list[str]:
     """The visible sheets first, so that the first is the default one."""
     with _opened(path) as (content, parts):
-        if parts and "content.xml" in parts.namelist():
-            return list(ods.sheets(parts.open("content.xml")))
-        from python_calamine import SheetTypeEnum, SheetVisibleEnum
-
-        sheets = [s for s in _book(content).sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
-        return [s.name for s in sorted(sheets, key=lambda s: s.visible != SheetVisibleEnum.Visible)]
+        return list(_ods_sheets(parts) or _names(_book(content)))
 
 
-def sheet(path: Path, name: str) -> Sheet:
+def sheet(path: Path, choose: Callable[[list[str]], str]) -> Sheet:
+    """The sheet that `choose` picks from the `sheet_names`."""
+    from python_calamine import CellError
+
     with _opened(path) as (content, parts):
-        if parts and "content.xml" in parts.namelist():
-            return Sheet(_ods_rows(path, ods.sheets(parts.open("content.xml"))[name]))
-        uncalculated = set()
+        if sheets := _ods_sheets(parts):
+            return Sheet(_ods_rows(path, sheets[choose(list(sheets))]))
+        book, uncalculated = _book(content), set()
+        name = choose(_names(book))
         if parts and "xl/workbook.xml" in parts.namelist():
             uncalculated = _check_xlsx(path, parts, name)
         elif parts:
             _check_xlsb(path, parts)
-        from python_calamine import CellError
-
-        found = _book(content).get_sheet_by_name(name, load_merged_cells=True)
-        margin = [""] * (found.start or (0, 0))[1]
-        rows = (
-            margin
-            + [c if type(c) is str else ERROR if type(c) is CellError else as_text(c) for c in row]
-            for row in (found.iter_rows(preserve_errors=True) if found.start else [])
-        )
-        return Sheet(_merged_down(rows, found.merged_cell_ranges), uncalculated)
+        found = book.get_sheet_by_name(name, load_merged_cells=True)
+    margin = [""] * (found.start or (0, 0))[1]
+    rows = (
+        margin + [ERROR if type(cell) is CellError else as_text(cell) for cell in row]
+        for row in (found.iter_rows(preserve_errors=True) if found.start else [])
+    )
+    return Sheet(_merged_down(rows, found.merged_cell_ranges), uncalculated)
 
 
 @contextmanager
@@ -100,6 +95,20 @@ def _book(content: bytes) -> "CalamineWorkbook":
     from python_calamine import CalamineWorkbook
 
     return CalamineWorkbook.from_filelike(io.BytesIO(content))
+
+
+def _names(book: "CalamineWorkbook") -> list[str]:
+    from python_calamine import SheetTypeEnum, SheetVisibleEnum
+
+    sheets = [s for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
+    return [s.name for s in sorted(sheets, key=lambda s: s.visible != SheetVisibleEnum.Visible)]
+
+
+def _ods_sheets(parts: ZipFile | None) -> dict[str, list[ods.Run]]:
+    """Empty for another kind of workbook."""
+    return (
+        ods.sheets(parts.open("content.xml")) if parts and "content.xml" in parts.namelist() else {}
+    )
 
 
 def _merged_down(
