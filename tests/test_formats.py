@@ -93,7 +93,7 @@ def figures(source, **frames):
         "slices": ["lot"],
     }
     results = killgate.evaluate(config, **frames)
-    return results.document | {"fingerprint": None, "mistakes": results.mistakes.to_dict()}
+    return results.document | {"fingerprint": None, "mistakes": results.mistakes.to_dict("list")}
 
 
 @pytest.mark.parametrize("seed", range(2))
