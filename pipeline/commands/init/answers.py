@@ -1,114 +1,137 @@
-"""Which columns hold the classes and the scores."""
+"""Which columns hold the model's answer: a class, a column for each class, or a score."""
 
 import re
+from dataclasses import dataclass
 
-from ...common.errors import KillgateError, listed
 from ...common.names import fold
+from . import column_each, scores, study
 from . import vocabulary as usual
-from .draft import Proposal
-from .peek import Peek
-from .vocabulary import first_of, word
+from .draft import Draft
+from .tables import Column, Table, keys_of
+from .truth import Truth
+from .vocabulary import Lean
+
+# In JSON, the second of a list of classes.
+_RUNNER_UP = re.compile(r".*s\.[1-9]\d*")
 
 
-def class_column(
-    proposal: Proposal, role: str, found: Peek, names: list[str], taken: list[str]
-) -> str | None:
-    keys = proposal.content[role]
-    taken = [*taken, proposal.id_column(role) or "", *keys.get("box", [])]
-    candidates = {
-        name: profile.distinct
-        for name, profile in found.columns.items()
-        if name not in taken and profile.values and not profile.has_fractions
-    }
-    column = first_of(names, candidates)
-    others = [name for name in candidates if word(name) not in usual.KNOWN]
-    scored = role == "predictions" and first_of(usual.DEFECT_SCORES + usual.SCORES, found.columns)
-    if not column and others and not scored:
-        column = min(others, key=lambda name: (candidates[name] < 2, candidates[name]))
-        if len(others) > 1:
-            proposal.ask(
-                (role, "class"), f"is this the column of classes? There are {listed(others)}."
-            )
-    if column:
-        keys["class"] = column
-    return column
+@dataclass(frozen=True)
+class Answers:
+    """`columns` are the predictions' own, less the ids and the truth. `both` has the truth too."""
 
+    draft: Draft
+    both: Table
+    columns: list[Column]
+    truth: Truth
+    good: list[str]
+    is_shared: bool
 
-def propose_answers(proposal: Proposal, found: Peek, taken: list[str]) -> None:
-    keys = proposal.content["predictions"]
-    numeric = [
-        name for name, profile in found.columns.items() if profile.span and name not in taken
-    ]
-    if not first_of(usual.ANSWERS, found.columns) and _propose_probabilities(proposal, numeric):
-        return
-    column = class_column(proposal, "predictions", found, usual.ANSWERS + usual.CLASSES, taken)
-    proposal.predicted = found.columns[column].values if column else []
-    spare = [name for name in numeric if name not in (column, proposal.id_column("predictions"))]
-    if "box" in keys:
-        score = first_of(usual.DEFECT_SCORES + usual.SCORES + usual.CONFIDENCES, spare)
-    else:
-        unknown = [name for name in spare if word(name) not in usual.KNOWN and not column]
-        score = first_of(usual.DEFECT_SCORES + usual.SCORES, spare) or next(iter(unknown), None)
-        if confidence := first_of(usual.CONFIDENCES, spare):
-            comment = f"{confidence} is the confidence in the predicted class, not a defect score."
-            proposal.comments["predictions",] = comment
-    if score:
-        keys["score"] = score
-    if column:
-        return
-    if not score:
-        raise KillgateError(
-            f"{found.keys['path']} has no column of predicted classes or defect scores: "
-            f"{listed(found.columns)}."
+    def propose(self) -> list[Column]:
+        """Puts how the model decides, and gives the columns that hold its classes, if any do."""
+        draft = self.draft
+        if wide := study.given_columns(draft, self.both):
+            return wide
+        if draft.has("predictions.probabilities") or draft.has("predictions.defect_columns"):
+            return []
+        family = column_each.find_family(
+            self.both, self.columns, list(self.truth.counts), self.good
         )
-    low, high = found.columns[score].span or (0, 1)
-    keys["threshold"] = 0.5 if low >= 0 and high <= 1 else float(f"{(low + high) / 2:.4g}")
-    proposal.ask(
-        ("predictions", "threshold"),
-        "a stand-in. Put the model's own here, or find one with `killgate tune`. If a high score "
-        "means good, add higher_is: good.",
-    )
-
-
-def _propose_probabilities(proposal: Proposal, numeric: list[str]) -> bool:
-    """Columns named by one prefix and a class, such as p_OK and p_dent."""
-    seen = {fold(name): name for name in proposal.seen}
-    prefixes = {
-        fold(c).removesuffix(name) for c in numeric for name in seen if fold(c).endswith(name)
-    }
-    for prefix in sorted(prefixes, key=lambda prefix: (-len(prefix), prefix)):
-        family = {fold(c).removeprefix(prefix): c for c in numeric if fold(c).startswith(prefix)}
-        if len(seen) > 1 and seen.keys() <= family.keys():
-            # With no prefix to go by, any other number could be a lot or a row's index.
-            by_class = {
-                seen.get(name, name): c for name, c in family.items() if prefix or name in seen
-            }
-            proposal.content["predictions"]["probabilities"] = by_class
-            proposal.predicted = list(by_class)
-            return True
-    return False
-
-
-def copies_of_the_truth(proposal: Proposal, labels: Peek, predictions: Peek) -> list[str]:
-    """Test scripts often write the label beside the answer, and it must not pass for the answer."""
-    if not labels.columns or not (ours := proposal.id_column("labels")):
+        possible = [c for c in self.columns if c not in family.values() and self._could_be(c)]
+        copies = [column for column in possible if self._is_copy(column)]
+        candidates = sorted(
+            (column for column in possible if column not in copies and self._fits_score(column)),
+            key=lambda column: (column.lean, not self._speaks(column), column.is_coded),
+        )
+        by_class = draft.has("predictions.class") or draft.has("predictions.box")
+        if by_class or (candidates and not draft.has("predictions.threshold")):
+            wide = study.propose_wide(draft, candidates) if self.truth.column else []
+            return wide or self._choose(candidates)
+        if family:
+            column_each.put_family(draft, self.both, family, self.truth, self.good)
+        elif scores.candidates(self.columns) or draft.has("predictions.score"):
+            scores.propose_threshold(draft, self.both, self.columns, self.truth.column, self.good)
+        else:
+            reason = f"{keys_of(copies)} says just what the labels say. " if copies else ""
+            return self._ask(self.columns, reason)
         return []
 
-    def by_stem(found: Peek, key: str, column: str) -> set[tuple[str, str]]:
-        return {
-            (re.sub(r".*/|\.\w+$", "", name), fold(value))
-            for name, value in found.pairs(key, column)
-        }
+    def _choose(self, candidates: list[Column]) -> list[Column]:
+        if candidates and self._is_sure(*candidates):
+            comment = "It agrees with every label. Make sure that it is the model's own answer."
+            is_perfect = self._repeats_truth(candidates[0])
+            self.draft.put("predictions.class", candidates[0].key, comment if is_perfect else "")
+        return self._ask(candidates or self.columns)
 
-    truth = by_stem(labels, ours, proposal.content["labels"]["class"])
-    theirs = proposal.id_column("predictions") or ""
-    others = [name for name in predictions.columns if name != theirs]
-    suspects = [
-        name
-        for name in others
-        if predictions.columns[name].values and word(name) not in usual.ANSWERS
-    ]
-    copies = [name for name in suspects if by_stem(predictions, theirs, name) == truth]
-    # A perfect model is possible, so a copy is set aside only if another column could be the answer.
-    rivals = [name for name in others if name not in copies and word(name) not in usual.CONFIDENCES]
-    return copies if rivals else []
+    def _ask(self, likely: list[Column], reason: str = "") -> list[Column]:
+        question = f"{reason}Which column holds the model's class? There are: {keys_of(likely)}."
+        key = self.draft.ask("predictions.class", question, self._own.column)
+        return [self._own.column(key)] if key else []
+
+    @property
+    def _own(self) -> Table:
+        return self.both.having(self.columns)
+
+    def _is_sure(self, best: Column, *others: Column) -> bool:
+        for other in others:
+            is_same = self.both.determines(best, other) or self.both.determines(other, best)
+            if other.lean <= best.lean and not is_same:
+                return False
+        if best.lean == Lean.MODEL or not self.is_shared:
+            return True
+        in_words = not best.is_coded and best.lean < Lean.PERSON
+        return bool(self.truth.column) and (best.lean == Lean.RESULT or in_words)
+
+    def _could_be(self, column: Column) -> bool:
+        name = column.name
+        is_score = usual.names_score(name) and column.is_coded and not column.is_flag
+        is_other = usual.names_other_model(name) or _RUNNER_UP.fullmatch(name) or is_score
+        if is_other or not column.may_hold_classes or column.lean == Lean.REFERENCE:
+            return False
+        if self._speaks(column):
+            return column.lean < Lean.NEITHER or len(column.counts) > 1 or not column.is_coded
+        if usual.names_prediction(name) or (column.is_flag and usual.high_means(name)):
+            return True
+        if self.is_shared or column.is_setting:
+            return column.is_coded and column.lean < Lean.NEITHER
+        is_few = column.is_coded and len(column.counts) <= max(2, len(self.truth.counts))
+        return bool(column.lean) or is_few
+
+    def _speaks(self, column: Column) -> bool:
+        """Whether it mostly holds the labels' classes, or usual verdicts."""
+        known = set(map(fold, [*self.truth.counts, *self.good]))
+        if column.is_coded:
+            return len(column.values - known) <= len(column.values) // 4
+        said = [n for v, n in column.counts.items() if fold(v) in known or usual.is_verdict_word(v)]
+        return 2 * sum(said) >= column.filled
+
+    def _is_copy(self, column: Column) -> bool:
+        """A model may be perfect; but a folder may be its own sorting, and so prove nothing."""
+        label = self.truth.column
+        may_be_perfect = column.lean == Lean.MODEL and label and isinstance(label.key, str)
+        return self._repeats_truth(column) and not may_be_perfect
+
+    def _fits_score(self, column: Column) -> bool:
+        """Whether a column that isn't named as the answer can be it, with a score beside it.
+
+        A copy of labels that were corrected since is no exact copy, but no score decides it.
+        """
+        found = scores.candidates(self.columns)
+        if column.lean < Lean.NEITHER or not found:
+            return True
+        if column.is_coded and self.is_shared:
+            return False
+        named = [score for score in found if usual.high_means(score.name)]
+        return not named or scores.decides(self.both, named[0], column)
+
+    def _repeats_truth(self, column: Column) -> bool:
+        """Whether it is the labels again: coded, in more detail, or as good against defective."""
+        if not (label := self.truth.column):
+            return False
+        if len(label.counts) < 2:
+            return column.values == label.values
+        good = set(map(fold, self.good))
+        verdicts = {(value, truth in good) for value, truth in self.both.pairs(column, label)}
+        tells_verdict = len(dict(verdicts)) == len(verdicts) and len(column.counts) > 1
+        return self.both.determines(column, label) or (
+            tells_verdict and self.both.determines(label, column)
+        )

@@ -1,83 +1,117 @@
-"""The classes of the proposal, once the user has said which are good."""
+"""What each class means: good, a defect, or the model's word for a verdict."""
 
-from typing import Any
+from collections import Counter
 
-from ...common.errors import KillgateError, choices, listed
+from ...common.errors import KillgateError, choices, quoted
 from ...common.names import fold
-from ...engine import sql
-from ...inputs.cleaning import as_number
+from ...common.verdict_words import is_good_word, letters
+from ...config import UNDECIDED, Input
+from ...inputs.renaming import Renaming, renaming
 from . import vocabulary as usual
-from .draft import Proposal
-from .peek import Peek
-from .vocabulary import word
+from .draft import Draft, one_of, with_counts
+from .tables import Column, Table
 
-_IS_ANOMALOUS = {
-    "0": False,
-    "false": False,
-    "normal": False,
-    "1": True,
-    "true": True,
-    "anomalous": True,
+REJECT = "reject"
+_LISTS = {
+    "labels": ("good", "defects", "borderline"),
+    "predictions": ("good", "defects", "reject", "review"),
 }
 
 
-def settle_classes(proposal: Proposal, predictions: Peek, good: list[str]) -> None:
-    seen = {fold(name): name for name in proposal.seen}
-    for name in good:
-        if fold(name) not in seen and not proposal.has_boxes("labels"):
-            raise KillgateError(f"--good: no label is {name}. {choices(name, proposal.seen)}")
-    good = [seen.get(fold(name), name) for name in good]
-    classes: dict[str, Any] = {"good": good}
-    proposal.content["classes"] = classes
-    if defects := sorted(name for name in proposal.seen if name not in good):
-        classes["defects"] = defects
-        proposal.comments["classes", "defects"] = "Put the most severe first."
-    unknown = [name for name in proposal.predicted if fold(name) not in {*seen, *map(fold, good)}]
-    if "probabilities" in proposal.content["predictions"]:
-        classes["defects"] = defects + unknown
-    else:
-        _match_words(proposal, unknown)
-    if not proposal.has_boxes():
-        _doubt_score(proposal, predictions)
+def good_classes(draft: Draft, counts: dict[str, int]) -> list[str]:
+    """As the labels spell them. While they are left open, the usual words stand in for them."""
+    seen = f"The labels have {with_counts(counts)}. " if counts else ""
+    question = f"{seen}What is a good part called? Write [] if the model only sorts defects."
+    if draft.ask("classes.good", question) is None:
+        return [name for name in counts if is_good_word(name)]
+    spellings = {fold(name): name for name in counts}
+    good = [spellings.get(fold(name), name) for name in draft.names("classes.good")]
+    draft.replace("classes.good", good)
+    return good
 
 
-def _match_words(proposal: Proposal, unknown: list[str]) -> None:
-    """The model may have other words for its answers than the labels have."""
-    keys, classes = proposal.content["predictions"], proposal.content["classes"]
-    if not unknown:
+def _renaming(draft: Draft, role: str) -> Renaming:
+    keys = {key: draft.get(f"{role}.{key}") for key in ("path", "encoding", "names")}
+    return renaming(Input.model_validate(keys))
+
+
+def renamed(draft: Draft, role: str, counts: dict[str, int]) -> dict[str, int]:
+    """The classes after `names`, with those that it declares and no sample has."""
+    if draft.is_open(f"{role}.names"):
+        return {}
+    names = _renaming(draft, role)
+    found = Counter(dict.fromkeys(names.names.values(), 0))
+    for value, count in counts.items():
+        found[names.apply(value) or value] += count
+    return dict(found)
+
+
+def passes(draft: Draft, answer: Column, good: list[str]) -> list[str]:
+    """What the model writes for a good part."""
+    names = _renaming(draft, "predictions")
+    return [value for value in answer.counts if fold(names.apply(value) or "") in map(fold, good)]
+
+
+def check_good(draft: Draft, labelled: dict[str, int], answers: list[Column], model: Table) -> None:
+    """Labels of every sample may have no good one: by a slip, or as they have other words."""
+    good = draft.names("classes.good")
+    wanted, known = set(map(fold, good)), set(map(fold, labelled))
+    if not good or not labelled or known & wanted:
         return
-    flags = [_IS_ANOMALOUS.get(fold(name)) for name in proposal.predicted]
-    # Only these tools are known to write 0 for a good part.
-    columns = [word(keys.get(key, "")) for key in ("class", "score")]
-    if (columns == ["predlabel", "predscore"] or columns[0] == "isanomalous") and None not in flags:
-        classes["reject"] = ["reject"]
-        keys["names"] = {
-            name: "reject" if flag else classes["good"][0]
-            for name, flag in zip(proposal.predicted, flags, strict=True)
-        }
-        return
-    if rejects := [name for name in unknown if word(name) in usual.REJECTS]:
-        classes["reject"] = rejects
-    if (unknown := [name for name in unknown if name not in rejects]) and proposal.seen:
-        proposal.ask(
-            ("predictions", "class"),
-            f"no label is {listed(unknown, 8)}. Map each to its label with predictions.names, or "
-            "add it to classes.defects.",
+    if not any(column.values & wanted for column in model.columns):
+        raise KillgateError(f"--good: no label is {good[0]}. {choices(good[0], labelled)}")
+    if not any(column.values & known for column in answers):
+        draft.ask(
+            "labels.names",
+            f"No label is {good[0]}: they are {with_counts(labelled)}. Map each to its class, as "
+            f"in {{VALUE: {good[0]}}}.",
         )
 
 
-def _doubt_score(proposal: Proposal, found: Peek) -> None:
-    """A column called score is a defect score only if the passes score below the rejects."""
-    keys = proposal.content["predictions"]
-    if "class" not in keys or word(keys.get("score", "")) not in usual.SCORES:
-        return
-    score, answer = (found.columns[keys[key]].cell for key in ("score", "class"))
-    good = [*proposal.content["classes"]["good"]]
-    good += [value for value, name in keys.get("names", {}).items() if name in good]
-    passed = f"lower(trim({answer})) IN ({sql.texts(name.lower() for name in good)})"
-    [(separates,)] = found.engine.rows(f"""SELECT max({as_number(score)}) FILTER ({passed})
-        <= min({as_number(score)}) FILTER (NOT {passed}) FROM {found.table}""")
-    if not separates:
-        proposal.comments["predictions",] = (
-            f"If {keys.pop('score')} rises with the chance of a defect, name it as score."
+def list_classes(
+    draft: Draft, labelled: dict[str, int], predicted: dict[str, int], good: list[str]
+) -> None:
+    """Every defect is named, so that a stray word stops a later run, and is never taken for one."""
+    labelled, predicted = (
+        renamed(draft, "labels", labelled),
+        renamed(draft, "predictions", predicted),
+    )
+    lists = {key: draft.names(f"classes.{key}") for keys in _LISTS.values() for key in keys}
+    placed = {fold(name) for names in [good, *lists.values()] for name in names}
+    doubts: dict[str, int] = {}
+    for role, counts in (("labels", labelled), ("predictions", predicted)):
+        for name, count in counts.items():
+            if fold(name) in placed:
+                continue
+            placed.add(fold(name))
+            is_declared = not count or not labelled
+            where = _usual_list(role, name, good, is_declared=is_declared) or draft.reply(
+                f"The {role} have {quoted(name)} ({count:,}). Is it {' or '.join(_LISTS[role])}?",
+                one_of(_LISTS[role]),
+            )
+            if where:
+                lists[where].append(name)
+            else:
+                doubts[name] = count
+    if draft.is_open("predictions.names") and not lists["reject"]:
+        lists["reject"].append(REJECT)
+    counts = {name: labelled[name] for name in lists["defects"] if labelled.get(name)}
+    comment = "Most severe first." + (f" Labelled: {with_counts(counts)}." if counts else "")
+    if doubts:
+        lists["defects"].append(UNDECIDED)
+        comment += (
+            f" Remove {UNDECIDED} once each of these is in its list, which is good, defects, "
+            f"borderline, reject or review: {with_counts(doubts)}."
         )
+    for key, names in lists.items():
+        if names and not draft.is_open(f"classes.{key}"):
+            draft.replace(f"classes.{key}", names, comment if key == "defects" else "")
+
+
+def _usual_list(role: str, name: str, good: list[str], *, is_declared: bool) -> str | None:
+    """A word that only the model writes could mean anything, unless it is a usual reject."""
+    if usual.may_be_no_defect(name) or letters(name) in map(letters, good):
+        return None
+    if role == "predictions" and usual.is_reject_word(name):
+        return "reject"
+    return "defects" if role == "labels" or is_declared else None

@@ -1,13 +1,21 @@
 """`killgate init`."""
 
-from typing import Annotated
+import re
+import sys
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ...common.errors import KillgateError, listed
+from ...common.errors import KillgateError
 from ...common.names import printable
 from ..console import errors_exit
 from ..options import DEFAULT_CONFIG
+
+if TYPE_CHECKING:
+    from .draft import Draft
 
 
 def init(
@@ -20,28 +28,72 @@ def init(
         str | None,
         typer.Option(metavar="NAME", help="For a file that isn't UTF-8: gbk, big5 or utf-16."),
     ] = None,
+    answers: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--set",
+            metavar="KEY=VALUE",
+            help="Give a key ahead, as in predictions.threshold=0.5. May be repeated.",
+        ),
+    ] = None,
 ) -> None:
     """Look at two inputs, write configs/report.yaml and print the DVC stages."""
     with errors_exit():
-        from .init import write_config
+        from ...config import UNDECIDED, Document, validate
+        from ...config.document import parse
+        from .draft import Draft
         from .stages import ignore_outputs, stages_text
+        from .writing import config_text
 
-        proposal = write_config(
-            DEFAULT_CONFIG, labels, predictions, encoding, lambda seen: good or _ask_good(seen)
-        )
-        stages = stages_text(proposal.content, DEFAULT_CONFIG)
+        name = DEFAULT_CONFIG.as_posix()
+        if DEFAULT_CONFIG.exists():
+            raise KillgateError(f"{name} exists, and init never overwrites. Move it away first.")
+        paths = {"labels": labels, "predictions": predictions}
+        given = Document(name, {role: {"path": p.replace("\\", "/")} for role, p in paths.items()})
+        given.content["classes"] = {"good": good} if good else {}
+        for assignment in answers or []:
+            given.override(assignment)
+        draft = Draft(given.content, _prompt if _is_terminal() else lambda _question: "")
+        _fill(draft, encoding)
+        if not draft.open_keys:
+            validate(parse(config_text(draft), name))
+        DEFAULT_CONFIG.parent.mkdir(exist_ok=True)
+        DEFAULT_CONFIG.write_text(config_text(draft), "utf-8", newline="\n")
+
+        stages = stages_text(draft.content, DEFAULT_CONFIG)
         typer.echo(printable(f"To run it with DVC, put this in dvc.yaml:\n\n{stages}"))
-        typer.echo(ignore_outputs(proposal.content))
-        typer.echo(
-            f"Wrote {DEFAULT_CONFIG.as_posix()}. Read it, set your own limits, then: killgate run"
-        )
-        for question in proposal.questions:
-            typer.echo(printable(f"To settle: {question}"))
+        typer.echo(ignore_outputs(draft.content))
+        for key in draft.open_keys:
+            typer.echo(printable(f"\n{key}: {UNDECIDED}\n  {draft.comments.get(key, '')}"))
+        step = f"Replace each {UNDECIDED}" if draft.open_keys else "Read it"
+        typer.echo(f"\nWrote {name}. {step}, set your own limits, then: killgate run")
 
 
-def _ask_good(seen: list[str]) -> list[str]:
-    typer.echo(printable(f"The labels' classes are: {listed(seen)}."))
+def _fill(draft: "Draft", encoding: str | None) -> None:
+    from ...engine import DuckDB
+    from .proposal import propose
+
+    with (
+        TemporaryDirectory(prefix="killgate-") as folder,
+        closing(DuckDB(Path(folder), None)) as engine,
+    ):
+        try:
+            propose(engine, draft, encoding)
+        except KillgateError as error:
+            # There is no config yet in which to set a key.
+            problems = (re.sub(r"set \w+\.encoding", "set --encoding", p) for p in error.problems)
+            raise KillgateError(*problems) from None
+
+
+def _is_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def _prompt(question: str) -> str:
+    typer.echo(printable(f"\n{question}"))
     try:
-        return [typer.prompt("What is a good part called?").strip()]
+        return str(
+            typer.prompt("Answer, or Enter to leave it open", "", show_default=False)
+        ).strip()
     except typer.Abort:
-        raise KillgateError("killgate never guesses the good class. Name it with --good.") from None
+        raise KeyboardInterrupt from None

@@ -1,109 +1,108 @@
-"""From what the two inputs hold to the keys of a config."""
+"""From two inputs to a config, step by step. Each step puts what the files show, and asks the rest."""
 
-from pathlib import Path
+from dataclasses import replace
 
-from ...common.errors import KillgateError, listed
-from ...inputs import files
-from ...inputs.id_patterns import matching_pattern
-from . import vocabulary as usual
-from .answers import class_column, copies_of_the_truth, propose_answers
-from .draft import Proposal
-from .peek import Peek
-from .vocabulary import first_of, word
+from ...common.names import fold
+from ...engine import DuckDB
+from . import annotations, classes, gaps, names, samples, scores, study
+from .answers import Answers
+from .draft import ROLES, Draft
+from .opening import open_inputs
+from .tables import Table, among
+from .truth import Truth, find_truth
 
 
-def propose(labels: Peek, predictions: Peek) -> Proposal:
-    both = {"labels": labels, "predictions": predictions}
-    proposal = Proposal({role: dict(found.keys) for role, found in both.items()})
-    shared = labels.path.resolve() == predictions.path.resolve()
-    for role, found in both.items():
-        if found.columns:
-            _propose_id(proposal, role, found, optional=shared)
-        corners = [first_of(names, found.columns) for names in usual.CORNERS]
-        if all(corners):
-            proposal.content[role]["box"] = corners
-    if labels.columns:
-        column = class_column(proposal, "labels", labels, usual.TRUTHS + usual.CLASSES, [])
-        if not column:
-            raise KillgateError(
-                f"{labels.keys['path']} has no column of classes: {listed(labels.columns)}."
-            )
-        proposal.seen = labels.columns[column].values
-    if predictions.columns:
-        truth = (
-            [proposal.content["labels"]["class"]]
-            if shared
-            else copies_of_the_truth(proposal, labels, predictions)
+def propose(engine: DuckDB, draft: Draft, encoding: str | None) -> None:
+    labels, predictions = open_inputs(engine, draft, encoding)
+    ours = labels.table and samples.kept_rows(draft, "labels", labels.table)
+    theirs = ours
+    if predictions is not labels:
+        theirs = predictions.table and samples.kept_rows(draft, "predictions", predictions.table)
+    has_boxes = not (ours and theirs) or any(draft.has(f"{role}.box") for role in ROLES)
+    both = samples.side_by_side(draft, ours, theirs, has_boxes=has_boxes)
+    images = annotations.find_images(labels, predictions) if has_boxes else None
+
+    if ours:
+        truth = _find_truth(draft, ours, is_shared=ours is theirs)
+    else:
+        truth = Truth(annotations.propose(draft, "labels", labels, labels.path, images))
+    written = truth.counts
+    truth = replace(truth, counts=classes.renamed(draft, "labels", written))
+    good = classes.good_classes(draft, truth.counts)
+    if theirs:
+        predicted = _find_answers(draft, theirs, both, truth, good)
+    else:
+        predicted = annotations.propose(draft, "predictions", predictions, labels.path, images)
+    if ours and theirs and not has_boxes:
+        study.ask_repeated(draft, ours, theirs)
+    classes.list_classes(draft, written, predicted, good)
+
+    are_logs = draft.get("labels.missing") == "good" and draft.get("predictions.missing") == "pass"
+    lists_images = labels.format.name == "coco" and predictions.format.holds != "masks"
+    if are_logs or (has_boxes and not lists_images):
+        if images:
+            draft.put("inspected", images.as_posix())
+        draft.ask(
+            "inspected", "Name the folder of all the images, good ones too, or a list of them."
         )
-        propose_answers(proposal, predictions, truth)
-        if truth and not shared:
-            proposal.ask(
-                ("predictions",),
-                f"{listed(truth)} equals the labels, so it is not taken for the answer.",
-            )
-    if proposal.has_boxes():
-        _propose_for_boxes(proposal, labels, predictions)
-    elif not shared:
-        _propose_pattern(proposal, both)
-    return proposal
+    _put_gates(draft)
+    draft.put("language", "en", "Or zh-TW or zh-CN, or two side by side: [zh-TW, en].")
+    draft.put("output", "reports")
 
 
-def _propose_id(proposal: Proposal, role: str, found: Peek, *, optional: bool) -> None:
-    unique = [name for name, profile in found.columns.items() if profile.distinct == found.rows]
-    unnamed = [
-        name for name in unique if word(name) not in usual.KNOWN and not found.columns[name].span
-    ]
-    column = (
-        first_of(usual.IDS, unique)
-        or first_of(usual.IDS, found.columns)
-        or next(iter(unnamed), None)
+def _find_truth(draft: Draft, table: Table, *, is_shared: bool) -> Truth:
+    ids = samples.given_id(draft, "labels", table)
+    truth = find_truth(draft, table, ids, is_shared=is_shared)
+    if is_shared and len(ids) == 1 and truth.column and not draft.has("study"):
+        study.tell_samples_apart(draft, table, ids[0], truth.column)
+    return truth
+
+
+def _find_answers(
+    draft: Draft, table: Table, both: Table | None, truth: Truth, good: list[str]
+) -> dict[str, int]:
+    """Gives what the model writes for its classes, before `names`."""
+    ids, corners = samples.given_id(draft, "predictions", table), draft.names("predictions.box")
+    taken = [*ids[-1:], *truth.defect_columns.values(), truth.column]
+    columns = [c for c in table.columns if c not in taken and c.key not in corners]
+    is_shared = both is table
+    truth, both = (truth, both) if both else (Truth(truth.counts), table)
+    answers = Answers(draft, both, columns, truth, good, is_shared).propose()
+    passed = None
+    if answers:
+        names.propose_names(draft, both, columns, answers[0], truth, good)
+        passed = among(answers[0], classes.passes(draft, answers[0], good))
+    if corners:
+        scores.propose_for_boxes(draft, columns)
+    elif passed and len(answers) == 1:
+        scores.add_to_class(draft, both, columns, answers[0], passed)
+    if label := truth.column:
+        has_good = bool(label.values & set(map(fold, good)))
+        if not gaps.ask_unlabelled(draft, both, label, passed, has_good=has_good):
+            classes.check_good(draft, truth.counts, answers, table)
+    if both is not table:
+        gaps.ask_unanswered(draft, both, passed)
+    named = draft.get("predictions.probabilities") or draft.get("predictions.defect_columns") or []
+    return dict.fromkeys(named, 0) | {v: n for c in answers for v, n in c.counts.items()}
+
+
+def _put_gates(draft: Draft) -> None:
+    """Starter limits, with the gates that the rest of the config calls for."""
+    limits = {"miss_kill_rate.max": "2%", "overkill_rate.max": "5%"}
+    if draft.get("classes.good") == []:
+        limits = {"accuracy.min": "95%"}
+    elif draft.has("labels.missing") and draft.get("labels.missing") in {None, "estimate"}:
+        limits |= {"miss_kill_rate.confidence": "95%", "overkill_rate.confidence": "95%"}
+    if draft.has("study.appraiser") or draft.has("study.columns"):
+        limits = {f"study.appraisers.*.{key}": limit for key, limit in limits.items()}
+    for key, limit in limits.items():
+        draft.put(f"gates.{key}", limit)
+    draft.comments["gates"] = (
+        "Starter limits: set the line's own. With confidence: 95% beside a max, the samples must "
+        "prove it."
     )
-    if column or not optional:
-        proposal.content[role]["id"] = column or next(iter(unique or found.columns))
-
-
-def _propose_pattern(proposal: Proposal, both: dict[str, Peek]) -> None:
-    ours, theirs = (found.ids(proposal.content[role]["id"]) for role, found in both.items())
-    if pattern := matching_pattern(ours, theirs):
-        for role in both:
-            proposal.content[role]["id"] = {
-                "column": proposal.content[role]["id"],
-                "pattern": pattern,
-            }
-            proposal.comments[role, "id"] = "The two inputs' ids differ by folder or extension."
-    elif not set(ours) & set(theirs):
-        proposal.ask(
-            ("predictions", "id"), f"no id is in both inputs: {listed(ours[:1] + theirs[:1])}."
-        )
-
-
-def _propose_for_boxes(proposal: Proposal, labels: Peek, predictions: Peek) -> None:
-    homes = [
-        found.path.parents[up]
-        for up in range(3)
-        for found in (labels, predictions)
-        if found.path.parents[up:]
-    ]
-    names = [
-        labels.path / "classes.txt",
-        *(home / n for home in homes for n in ("data.yaml", "dataset.yaml", "classes.txt")),
-    ]
-    for role, found in {"labels": labels, "predictions": predictions}.items():
-        keys = proposal.content[role]
-        if found.format == "yolo" and (path := next(filter(Path.is_file, names), None)):
-            keys["names"] = path.as_posix()
-        if role == "predictions" and proposal.has_boxes(role):
-            proposal.comments[role,] = (
-                "Add the model's threshold: without one, every box is a reject."
-            )
-    if labels.format == "coco":
-        return
-    # Ultralytics keeps images/ beside labels/, VOC has JPEGImages/, and LabelMe saves beside the image.
-    twin = Path(*("images" if part == "labels" else part for part in labels.path.parts))
-    places = [twin, labels.path.parent / "images", labels.path.parent / "JPEGImages"]
-    folder = next((p for p in places if p.is_dir() and files.members(p, "folder")), None)
-    proposal.content["inspected"] = folder.as_posix() if folder else "images"
-    if not folder:
-        proposal.ask(
-            ("inspected",), "give the folder of all the images, good ones too, or a list of them."
-        )
+    if draft.has("classes.review") or draft.has("predictions.review_threshold"):
+        draft.ask("gates.review_rate.max", "What share may go to review at most, such as 10%?")
+    for role, guarded in (("labels", "ignore"), ("predictions", "reject")):
+        if draft.get(f"{role}.missing") == guarded:
+            draft.ask(f"gates.audit.missing_{role}.max", f"How many {role} may be missing at most?")

@@ -1,53 +1,130 @@
-"""The usual names of columns, likeliest first."""
+"""What a column's name says of it. Each test looks for usual words in the name."""
 
 import re
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Callable
+from enum import IntEnum
 
-from ...common.names import fold
-
-
-def _words(text: str) -> list[str]:
-    return text.split()
+from ...common.verdict_words import is_good_word, is_unknown_word, letters
 
 
-IDS = _words("""
-    id imagepath filename filepath image imagename imageid img imgpath path file sourceref source
-    sampleid sample serial serialnumber sn partid name 图片 圖片 图片名 圖片名稱 图片名称 图片路径
-    圖片路徑 图像 影像 文件名 檔名 檔案名稱 条码 條碼 序列号 编号 編號 序号 序號
+def words_of(name: str) -> list[str]:
+    """`gtLabel_2` is gt, label and 2. A run of Chinese is one word."""
+    pattern = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W\da-zA-Z_]+"
+    return [word.lower() for word in re.findall(pattern, unicodedata.normalize("NFKC", name))]
+
+
+def _any_of(patterns: str) -> Callable[[str], bool]:
+    """Latin words match whole, and Chinese ones anywhere. `_` stands for a space between words."""
+    options = (rf"\b{word}\b" if word.isascii() else word for word in patterns.split())
+    search = re.compile("|".join(options).replace("_", " ")).search
+    return lambda name: bool(search(" ".join(words_of(name))))
+
+
+names_reference = _any_of("""
+    true truth gt groundtruth ytrue y_test y_val actual target reference ^ref$ standard master golden
+    expected real (ref|correct|known)_(label|class|result|value) 基準 基准 真值 真實 真实 標準 标准 實際 实际
 """)
-TRUTHS = _words("""
-    gtlabel groundtruth truelabel truth ytrue gt actual target anomalylabelmetadataclassname
-    复判 複判 复判结果 複判結果 人工判定 人工复判 人工複判 真实标签 真實標籤 真值 标注 標註
+names_person = _any_of("""
+    human manual expert annotat\\w+ 人工 [複复覆復][判檢检] 標註 标注 標注 目[檢检視视]
 """)
-ANSWERS = _words("""
-    prediction predlabel predictedlabel predictedclass predclass predicted pred ypred guess
-    isanomalous labelnames0 classids0 预测 預測 预测结果 預測結果 ai判定 模型判定 机判 機判
+names_class = _any_of("""
+    labels? class(es|name)? cls category defects? ^y$ choices? 標籤 标签 類別 类别 缺陷 不良
 """)
-# These are a label in one file and a prediction in another.
-CLASSES = _words("""
-    label class classname category defect defecttype result verdict decision index
-    判定 判定结果 判定結果 标签 標籤 类别 類別 缺陷 缺陷类型 缺陷類型 结果 結果
+names_result = _any_of("""
+    results? verdict decision status judge?ment rating call response assessment 判定 判斷 判断 初判 結果 结果
 """)
-DEFECT_SCORES = _words("predscore anomalyscore defectscore 异常分数 異常分數")
-# This may be a defect score, or the confidence in whatever class was predicted.
-SCORES = _words("score 分数 分數 得分")
-CONFIDENCES = _words("prob probability confidence conf logit scores0 置信度 信心度")
-REJECTS = _words("ng nok defect defective bad fail reject anomaly anomalous abnormal 不良 不良品")
-# Only to tell a first sample from a header, never to choose the good class.
-VERDICTS = {*REJECTS, *_words("ok good pass normal 良品")}
+names_prediction = _any_of("""
+    y?pred\\w* y_?hat guess output inference detected flagged (above|over)_threshold is_anomalous
+    預測 预测 推論 推理 機判 机判
+""")
+names_model = _any_of(
+    "ai aoi avi model machine auto system vision 模型 算法 機台 机台 機器 机器 設備 设备"
+)
+# Whether the model was right, which is no class.
+names_outcome = _any_of("""
+    (in)?correct(ly)?(?!_(label|class|result|value)) accurate match(es|ed)? error wrong mistake hit
+    agree\\w* misclassified missed escape overkill tp fp fn tn (true|false)_(positive|negative)
+    正確 正确 一致 誤判 误判 漏 過殺 过杀
+""")
+names_other_model = _any_of("baseline old previous second_(pred|guess)\\w* 舊 旧")
+names_product = _any_of("product category object 產品 产品 機種 机种 料號 料号")
+names_appraiser = _any_of("""
+    appraiser operator inspector rater assessor judge who [檢检][驗验查測测][員员] 評價人 评价人 [操作][作業业][員员者]
+""")
+names_trial = _any_of("trial repeat repetition rep replicate round attempt 次 試驗 试验 輪 轮")
+names_split = _any_of("split subset ^set$ partition ^phase$")
+names_setting = _any_of("""
+    line lot batch machine station camera cam shift fold seed epoch cavity supplier version model
+    width height count threshold thresh time\\w* latency ms sec date train test val valid mask
+    線別 线别 批 機台 机台 班 工站 閾值 阈值 時間 时间
+""")
+names_id = _any_of("""
+    id uid name file\\w* \\w*path image\\w* img\\w* photo source_ref sample serial sn barcode part
+    piece item specimen board ^no$ index idx 圖片 图片 影像 圖像 图像 檔名 檔案 文件 條碼 条码 序列號 序列号
+    編號 编号 序號 序号 件號 件号 零件 樣[品本] 样[品本]
+""")
+names_score = _any_of("""
+    scores? prob\\w* ^p logits? anomaly distance dist error mse loss 分數 分数 得分 機率 概率
+""")
+names_confidence = _any_of("conf confidence certainty (pred\\w*|max|top)_prob\\w* 置信 信心")
+names_defect = _any_of("""
+    anomal\\w+ abnormal defect(ive)? ng nok bad fail(ed)? fault(y)? reject(ed)? flagged pred_score
+    (above|over)_threshold 異常 异常 不良 缺陷 瑕疵 不合格
+""")
+names_good = _any_of("ok good normal pass(ed)? accept(ed)? (?<!不)良品 正常 (?<!不)合格")
+is_negated = _any_of("no not non free without below 無 无 非")
 CORNERS = [
-    _words("x1 xmin left"),
-    _words("y1 ymin top"),
-    _words("x2 xmax right"),
-    _words("y2 ymax bottom"),
+    _any_of(names)
+    for names in ("x_1 x_?min left", "y_1 y_?min top$", "x_2 x_?max right", "y_2 y_?max bottom")
 ]
-KNOWN = {*IDS, *TRUTHS, *ANSWERS, *CLASSES, *DEFECT_SCORES, *SCORES, *CONFIDENCES}
+_REJECT = re.compile(
+    "ng|nok|nogo|notok|defect(ive)?|bad|fail(ed)?|reject(ed)?|anomaly|anomalous|abnormal|"
+    "不良品?|不合格品?|異常|异常"
+)
+_DOUBTFUL = re.compile(
+    "none|background|borderline|marginal|limit|(needs?)?review|限度.*|臨界|临界|無|无"
+)
 
 
-def word(name: str) -> str:
-    return re.sub(r"[\s_.-]", "", fold(name))
+class Lean(IntEnum):
+    """How much a name says that its column is the truth, and not the model's answer."""
+
+    MODEL = -2
+    RESULT = -1
+    NEITHER = 0
+    LABEL = 1
+    PERSON = 2
+    REFERENCE = 3
 
 
-def first_of(usual: Iterable[str], columns: Iterable[str]) -> str | None:
-    by_word = {word(column): column for column in columns}
-    return next((by_word[name] for name in usual if name in by_word), None)
+def lean(name: str) -> Lean:
+    says_truth = names_reference(name) or names_person(name)
+    if names_prediction(name) or names_model(name):
+        return Lean.NEITHER if says_truth else Lean.MODEL
+    if says_truth:
+        return Lean.REFERENCE if names_reference(name) else Lean.PERSON
+    if names_result(name):
+        return Lean.RESULT
+    return Lean.LABEL if names_class(name) else Lean.NEITHER
+
+
+def high_means(name: str) -> str | None:
+    """`defect` or `good`, if the name of a flag or a score says which."""
+    if is_negated(name) or names_defect(name) == names_good(name):
+        return None
+    return "defect" if names_defect(name) else "good"
+
+
+def is_reject_word(value: str) -> bool:
+    return bool(_REJECT.fullmatch(letters(value)))
+
+
+def is_verdict_word(value: str) -> bool:
+    return is_good_word(value) or is_reject_word(value)
+
+
+def may_be_no_defect(value: str) -> bool:
+    """Wider than what a run refuses, since a question costs little: `ok_front` and `none` too."""
+    usual = is_good_word(value) or is_unknown_word(value) or _DOUBTFUL.fullmatch(letters(value))
+    return bool(usual) or high_means(value) == "good"

@@ -1,54 +1,54 @@
-"""The proposal as commented YAML."""
+"""The draft as commented YAML, which killgate and DVC read alike."""
 
 import json
 import re
+import textwrap
 from collections.abc import Iterator
 from typing import Any
 
 from ...common.names import printable
-from .draft import Proposal
+from ...config import UNDECIDED, Config
+from .draft import Draft
 
-_TAIL = """
-# Starter limits: set the line's own. With confidence: 95% beside a max, the samples must prove it.
-gates:
-  miss_kill_rate: {max: 2%}  # defective parts that are passed
-  overkill_rate: {max: 5%}   # good parts that are rejected
-
-# language: zh-TW  # or zh-CN, or two side by side: [zh-TW, en]
-output: reports
-"""
+_HEAD = "# Paths are relative to the folder that killgate is run from.\n"
+_WIDTH = 100
 
 
-def config_text(proposal: Proposal) -> str:
-    head = "# Paths are relative to the folder that killgate is run from.\n"
-    return head + "".join(_lines(proposal, proposal.content, ())) + _TAIL
+def config_text(draft: Draft) -> str:
+    ordered = dict.fromkeys(Config.model_fields) | draft.content
+    sections = {key: value for key, value in ordered.items() if key in draft.content}
+    return _HEAD + "".join(f"{line}\n" for line in _lines(sections, draft.comments, ""))
 
 
-def _lines(proposal: Proposal, content: dict[str, Any], path: tuple[str, ...]) -> Iterator[str]:
-    indent = "  " * len(path)
-    for key, value in content.items():
-        if comment := proposal.comments.get((*path, key)):
-            yield f"{indent}# {printable(' '.join(comment.split()))}\n"
-        if isinstance(value, dict) and not path:
-            yield f"{key}:\n"
-            yield from _lines(proposal, value, (key,))
+def _lines(content: dict[str, Any], comments: dict[str, str], above: str) -> Iterator[str]:
+    indent = "  " * above.count(".")
+    for name, value in content.items():
+        key = above + name
+        for line in textwrap.wrap(printable(comments.get(key, "")), _WIDTH, break_on_hyphens=False):
+            yield f"{indent}# {line}"
+        has_comments = any(other.startswith(f"{key}.") for other in comments)
+        if isinstance(value, dict) and value and (has_comments or not above):
+            yield f"{indent}{_text(name)}:"
+            yield from _lines(value, comments, f"{key}.")
         else:
-            yield f"{indent}{key}: {_flow(value)}\n"
+            yield f"{indent}{_text(name)}: {value if value == UNDECIDED else _flow(value)}"
 
 
 def _flow(value: Any) -> str:
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{_flow(key)}: {_flow(item)}" for key, item in value.items()) + "}"
+        return "{" + ", ".join(f"{_text(key)}: {_flow(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list):
         return "[" + ", ".join(map(_flow, value)) + "]"
     if not isinstance(value, str):
-        return str(value).lower()
-    # Quoted wherever another YAML reader, such as DVC's, could see something else than a name.
+        return "" if value is None else str(value).lower()
+    return value if re.fullmatch(r"(0|[1-9][0-9]*)(\.[0-9]*[1-9])?%?", value) else _text(value)
+
+
+def _text(value: str) -> str:
+    """Quoted wherever DVC's YAML reader would see something else: 0 and false are one key to it."""
     plain = re.fullmatch(r"[^\W\d][\w./-]*", value)
     if plain and value.lower() not in {"true", "false", "yes", "no", "on", "off", "null", "y", "n"}:
         return value
-    return (
-        "'" + value.replace("'", "''") + "'"
-        if value.isprintable()
-        else json.dumps(value, ensure_ascii=False)
-    )
+    if value.isprintable():
+        return "'" + value.replace("'", "''") + "'"
+    return json.dumps(value, ensure_ascii=False)

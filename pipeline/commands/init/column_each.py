@@ -1,0 +1,78 @@
+"""A model that writes a column for each class: probabilities, or each defect's flag or score."""
+
+import re
+
+from ...common.names import fold
+from ...common.verdict_words import letters
+from ...inputs.cleaning import as_number
+from . import scores
+from . import vocabulary as usual
+from .draft import Draft
+from .tables import FLAGS, Column, Table, keys_of
+from .truth import Truth
+
+Family = dict[str, Column]
+Frame = tuple[str, str]
+
+
+def find_family(table: Table, columns: list[Column], classes: list[str], good: list[str]) -> Family:
+    """The columns that are named by a class and one prefix or suffix, such as p_OK and p_dent."""
+    defects = [name for name in classes if fold(name) not in map(fold, good)]
+    numbers = [c for c in columns if c.is_coded and c.lean < usual.Lean.PERSON]
+    families = {}
+    for column in numbers if defects else ():
+        for frame in _frames(column, defects[0]):
+            family = {n: c for n in [*good, *defects] for c in numbers if frame in _frames(c, n)}
+            is_answer = _names_an_answer(column.name) or not any(frame)
+            if is_answer and len(family) > 1 and family.keys() >= set(defects):
+                families[frame] = family
+    if not families:
+        return {}
+    # A model's file may repeat the labels under their plain names. Its flags are its decision.
+    frame = max(families, key=lambda f: (any(f), all(c.is_flag for c in families[f].values())))
+    whole = _other_classes(numbers, frame, families[frame]) | families[frame]
+    return whole if _sums_to_one(table, whole) else families[frame]
+
+
+def put_family(draft: Draft, table: Table, family: Family, truth: Truth, good: list[str]) -> None:
+    if _sums_to_one(table, family) and (family.keys() & set(good) or not good):
+        draft.put("predictions.probabilities", {name: c.key for name, c in family.items()})
+        return
+    defects = {name: column for name, column in family.items() if name not in good}
+    are_copies = all(
+        column.is_flag
+        and not usual.names_prediction(column.name)
+        and name in truth.defect_columns
+        and truth.defect_columns[name].is_flag
+        and all(FLAGS[a] == FLAGS[b] for a, b in table.pairs(truth.defect_columns[name], column))
+        for name, column in defects.items()
+    )
+    if are_copies:
+        question = f"[{keys_of(defects.values())}] say just what the labels say."
+        draft.ask("predictions.defect_columns", f"{question} Which columns are the model's?")
+    draft.put("predictions.defect_columns", {name: c.key for name, c in defects.items()})
+    if not all(column.is_flag for column in defects.values()):
+        scores.ask_threshold(draft, scores.BY_CLASS)
+
+
+def _frames(column: Column, name: str) -> list[Frame]:
+    """What stands before or after a class in a column's name."""
+    whole, part = letters(column.name), letters(name)
+    before = [(whole.removesuffix(part), "")] if whole.endswith(part) else []
+    return before + ([("", whole.removeprefix(part))] if whole.startswith(part) else [])
+
+
+def _names_an_answer(name: str) -> bool:
+    return usual.names_score(name) or usual.names_confidence(name) or usual.lean(name) < 0
+
+
+def _other_classes(columns: list[Column], frame: Frame, family: Family) -> Family:
+    """A model may know classes that no label has."""
+    pattern = "(.+)".join(map(re.escape, frame))
+    others = (column for column in columns if any(frame) and column not in family.values())
+    return {found[1]: c for c in others if (found := re.fullmatch(pattern, letters(c.name)))}
+
+
+def _sums_to_one(table: Table, family: Family) -> bool:
+    total = " + ".join(as_number(column.cell) for column in family.values())
+    return all(c.span for c in family.values()) and not table.count(f"abs({total} - 1) > 0.05")

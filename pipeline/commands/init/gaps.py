@@ -1,0 +1,38 @@
+"""Samples that one input lacks. What they are depends on how the files were made, so it is asked."""
+
+from .draft import Draft, one_of
+from .tables import Column, Table
+
+
+def ask_unlabelled(
+    draft: Draft, both: Table, label: Column, passed: str | None, *, has_good: bool
+) -> bool:
+    """Gives whether there are any. `passed` is SQL for whether the model passed a sample."""
+    lacks = f"{label.cell} IS NULL"
+    if not (count := both.count(lacks)):
+        return False
+    seen = f"{count:,} of {both.rows:,} samples have no label"
+    if passed:
+        seen += f" ({both.count(f'{lacks} AND {passed}'):,} of the {both.count(passed):,} passed)"
+    options = {
+        "estimate": "the labelled ones are a random share of those with the same verdict",
+        "ignore": "the model's verdict had no part in choosing them",
+    }
+    if not has_good:
+        options["good"] = "every sample was inspected, and the labels list only the defects"
+    _ask(draft, "labels.missing", seen, options)
+    return True
+
+
+def ask_unanswered(draft: Draft, both: Table, passed: str | None) -> None:
+    if count := both.count("prediction_id IS NULL"):
+        options = {"reject": "the line stops a part that has no answer"}
+        if passed and not both.count(passed):
+            options = {"pass": "the file lists only the rejects"} | options
+        _ask(draft, "predictions.missing", f"{count:,} samples have no prediction", options)
+
+
+def _ask(draft: Draft, key: str, seen: str, options: dict[str, str]) -> None:
+    conditions = "".join(f"{name}, if {condition}; " for name, condition in options.items())
+    question = f"{seen}. Write {conditions}else error, and complete the file."
+    draft.ask(key, question, one_of([*options, "error"]))

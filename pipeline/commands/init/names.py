@@ -1,0 +1,94 @@
+"""`predictions.names`, for a model that writes codes, or other words than the labels."""
+
+from collections import Counter
+
+from ...common.names import fold
+from ...common.verdict_words import is_good_word
+from . import scores
+from . import vocabulary as usual
+from .classes import REJECT
+from .draft import Draft, with_counts
+from .tables import FLAGS, Column, Table
+from .truth import Truth
+
+Names = dict[str, str]
+
+
+def propose_names(
+    draft: Draft, both: Table, columns: list[Column], answer: Column, truth: Truth, good: list[str]
+) -> None:
+    """Only by what the files state. To take the reading that fits best would flatter a model."""
+    classes = list(dict.fromkeys([*good, *truth.counts]))
+    known, label = set(map(fold, classes)), truth.column
+    if draft.has("predictions.names") or not known:
+        return
+    names = (
+        _by_own_name(answer, good)
+        or (label and _by_copy_of_truth(both, answer, label, good))
+        or (label and _by_flag_label(answer, label))
+        or _by_score(both, columns, answer, label, good)
+        or _by_usual_word(answer, good)
+    )
+    if changed := {value: name for value, name in names.items() if fold(value) != fold(name)}:
+        draft.put("predictions.names", changed)
+    elif answer.is_coded and not answer.values & known:
+        draft.ask(
+            "predictions.names",
+            f"The model writes {with_counts(answer.counts)}. Name its file of classes, or map each "
+            f"as it was trained, as in {{'{min(answer.counts)}': NAME}}, to one of: "
+            f"{', '.join([*classes, REJECT])}.",
+        )
+
+
+def _flag_names(answer: Column, meaning: str | None, good: list[str]) -> Names:
+    """Both values are named, though this run may have only one."""
+    if not (meaning and answer.is_flag and good):
+        return {}
+    values = ("0", "1") if answer.span else ("false", "true")
+    return {v: REJECT if FLAGS[v] == (meaning == "defect") else good[0] for v in values}
+
+
+def _by_own_name(answer: Column, good: list[str]) -> Names:
+    """As in is_anomaly, or is_ok."""
+    return _flag_names(answer, usual.high_means(answer.name), good)
+
+
+def _by_copy_of_truth(both: Table, answer: Column, label: Column, good: list[str]) -> Names:
+    """A file that has the labels as codes too shows what the model's codes mean."""
+    spellings = {fold(name): name for name in label.counts}
+    for copy in both.columns:
+        is_other = copy.lean > usual.Lean.NEITHER and copy.cell not in {answer.cell, label.cell}
+        if is_other and answer.values <= copy.values and both.determines(label, copy):
+            meanings: dict[str, list[str]] = {}
+            for value, name in sorted(both.pairs(copy, label)):
+                meanings.setdefault(value, []).append(spellings[name])
+            if all(len(names) == 1 or not set(names) & set(good) for names in meanings.values()):
+                return {v: names[0] if len(names) == 1 else REJECT for v, names in meanings.items()}
+    return {}
+
+
+def _by_flag_label(answer: Column, label: Column) -> Names:
+    """True is 1, where one side writes numbers and the other doesn't."""
+    if not (answer.is_flag and label.is_flag):
+        return {}
+    same = {FLAGS[fold(name)]: name for name in label.counts}
+    return {value: same.get(FLAGS[fold(value)], value) for value in answer.counts}
+
+
+def _by_score(
+    both: Table, columns: list[Column], answer: Column, label: Column | None, good: list[str]
+) -> Names:
+    """A flag that is set where an anomaly score is high is a reject, unless the labels disagree."""
+    meaning = scores.high_flag_means(both, answer, columns) if answer.is_flag else None
+    names = _flag_names(answer, meaning, good)
+    cells = Counter[tuple[bool, bool]]()
+    for (value, name), count in both.pairs(answer, label).items() if label and names else ():
+        cells[names.get(value) == REJECT, name not in map(fold, good)] += count
+    is_backwards = cells[True, True] * cells[False, False] < cells[True, False] * cells[False, True]
+    return {} if is_backwards else names
+
+
+def _by_usual_word(answer: Column, good: list[str]) -> Names:
+    """The labels say 良品 where the model says OK, and has no other word for a pass."""
+    passes = [v for v in answer.counts if is_good_word(v) or fold(v) in map(fold, good)]
+    return {passes[0]: good[0]} if len(passes) == len(good) == 1 else {}

@@ -1,0 +1,140 @@
+"""How each input is read, before any config says: its format, encoding, sheet and header."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from ...common.errors import KillgateError
+from ...common.formats import FORMATS, Format
+from ...config import Reading
+from ...config.values import explain
+from ...engine import DuckDB
+from ...inputs import files
+from ...inputs.cleaning import ANY_HAZARD, as_id
+from ...inputs.local import BACKEND
+from ...inputs.readers import header
+from ...inputs.readers.text import open_text
+from ...inputs.table import Request
+from . import headers
+from . import vocabulary as usual
+from .draft import ROLES, Draft
+from .tables import Table
+
+_MOST_COLUMNS = 1_100
+_READING_KEYS = ("path", "format", "encoding", "separator", "header", "skip", "sheet", "records")
+
+
+@dataclass(frozen=True)
+class Opened:
+    """`source` is equal for two roles that read the same rows. Boxes and masks have no `table`."""
+
+    format: Format
+    path: Path
+    source: object = None
+    table: Table | None = None
+
+
+def open_inputs(engine: DuckDB, draft: Draft, encoding: str | None) -> tuple[Opened, Opened]:
+    """The labels and the predictions, which are one object if they are the same rows."""
+    _recognise_heat_maps(draft, *(_recognise(draft, role) for role in ROLES))
+    labels = _open(engine, draft, "labels", encoding, None)
+    return labels, _open(engine, draft, "predictions", encoding, labels)
+
+
+def _recognise(draft: Draft, role: str) -> Path:
+    """Puts the format where the extension doesn't tell it, and gives the first path."""
+    key, path = f"{role}.format", files.matches(role, _request(draft, role).source.path)[0]
+    if path.suffix.lower() == ".manifest":
+        draft.put(key, "jsonl")
+    for kind in FORMATS.values():
+        if not draft.has(key) and kind.recogniser and kind.function("recogniser")(path):
+            draft.put(key, kind.name)
+    if path.is_dir() and not files.members(path, "folder"):
+        for kind in FORMATS.values():
+            if kind.holds == "table" and files.members(path, kind.name):
+                draft.put(key, kind.name)
+    return path
+
+
+def _recognise_heat_maps(draft: Draft, labels: Path, predictions: Path) -> None:
+    """A model's folder of images holds its maps, unless it has sorted the images by class."""
+    if predictions.is_dir() and (found := stems(predictions, "folder")):
+        is_flat = not any("/" in name for name in found)
+        is_mirror = labels.is_dir() and found == stems(labels, "folder")
+        kind = FORMATS.get(draft.get("labels.format"))
+        if is_flat or is_mirror or (kind and kind.holds in {"boxes", "masks"}):
+            draft.put("predictions.format", "mask")
+
+
+def stems(folder: Path, format_name: str) -> set[str]:
+    """The paths inside a folder, without their extensions."""
+    return {name.rpartition(".")[0] for name in files.members(folder, format_name)}
+
+
+def _open(
+    engine: DuckDB, draft: Draft, role: str, encoding: str | None, other: Opened | None
+) -> Opened:
+    """`other` is given back if this role reads the same rows."""
+    source = _request(draft, role).source
+    kind, paths = files.local_files(role, source.path, source.format)
+    if encoding and kind.name in {"csv", "json", "jsonl"} and not _is_utf8(paths[0]):
+        draft.put(f"{role}.encoding", encoding)
+    if kind.holds in {"boxes", "masks"}:
+        return Opened(kind, paths[0])
+    request = replace(_request(draft, role), files=paths)
+    part, titles = headers.find(draft, request, kind.name)
+    request = replace(_request(draft, role, **part), files=paths, careful=True)
+    same = (
+        [path.resolve() for path in paths],
+        request.source.model_dump(exclude={"path", "format"}),
+    )
+    if other and other.source == same:
+        return other
+    table = _read(engine, request, titles)
+    if kind.holds == "images":
+        # The folder's name is there twice, once under each role's name for it.
+        own = ("id", role.removesuffix("s"))
+        table = replace(table, columns=tuple(c for c in table.columns if c.key in own))
+    corners = [[c.key for c in table.columns if c.span and test(c.name)] for test in usual.CORNERS]
+    if all(len(found) == 1 for found in corners):
+        draft.put(f"{role}.box", [key for (key,) in corners])
+    return Opened(kind, paths[0], same, table)
+
+
+def _request(draft: Draft, role: str, **more: Any) -> Request:
+    keys = {key: draft.get(f"{role}.{key}") for key in _READING_KEYS}
+    try:
+        return Request(role, Reading.model_validate(keys | more), [], {}, {})
+    except ValidationError as error:
+        path, message = explain(error.errors()[0])
+        raise KillgateError(f"{'.'.join([role, *path])}: {message}") from None
+
+
+def _is_utf8(path: Path) -> bool:
+    """--encoding is for the input that needs it: the model's own file is seldom in GBK."""
+    try:
+        with open_text(path) as file:
+            return all("\0" not in line for line in file)
+    except KillgateError:
+        return False
+
+
+def _read(engine: DuckDB, request: Request, titles: dict[str, str]) -> Table:
+    """`titles` has each column's key, with the name that people see. The reader may know more."""
+    listing = BACKEND.find(request.role, request.source)
+    needed = dict.fromkeys(list(titles)[:_MOST_COLUMNS], request.role)
+    cells = BACKEND.read(engine, listing, replace(request, needed=needed))
+    if not needed:
+        return _read(engine, request, headers.each_once(list(cells.header)))
+    aliases = {key: f"{request.role}_{index}" for index, key in enumerate(needed)}
+    clean = ", ".join(
+        f"nullif({as_id(cells.column(key), ANY_HAZARD)}, '') AS {alias}"
+        for key, alias in aliases.items()
+    )
+    name = engine.keep(f"SELECT {clean} FROM ({cells.sql})")
+    table = Table(engine, name, name)
+    if not table.rows:
+        raise header.no_rows(request.files[0].as_posix())
+    return table.with_columns((titles[key], key, alias) for key, alias in aliases.items())

@@ -1,0 +1,155 @@
+"""Which rows are the samples: the split, the ids, and the two inputs side by side."""
+
+from dataclasses import replace
+from itertools import product
+from typing import Any
+
+from ...common.errors import listed
+from ...config.values import as_list
+from ...inputs.id_patterns import matching_pattern
+from . import study
+from . import vocabulary as usual
+from .draft import ROLES, Draft, with_counts
+from .tables import Column, Table, among, keys_of
+
+_COMPARED_IDS = 20_000
+_TRIED_COLUMNS = 3
+
+
+def kept_rows(draft: Draft, role: str, table: Table) -> Table:
+    """The rows that `where` keeps. A model must not be judged on what it was trained on."""
+    for column in table.columns if role == "labels" else ():
+        if usual.names_split(column.name) and 1 < column.distinct < 6 and not column.is_coded:
+            if column.values == {"train", "test"}:
+                draft.put("labels.where", {column.key: "test"})
+            question = (
+                f"Which rows are judged? Write {{{column.key}: NAME}}, with one or a list of: "
+            )
+            draft.ask("labels.where", f"{question}{with_counts(column.counts)}.", _keys_in(table))
+    where = draft.get(f"{role}.where") or {}
+    for key, values in where.items() if isinstance(where, dict) else ():
+        column = table.column(key)
+        filled = f"{column.cell} IS NOT NULL"
+        table = table.only(filled if "*" in as_list(values) else among(column, as_list(values)))
+    return table
+
+
+def _keys_in(table: Table) -> Any:
+    return lambda where: [table.column(key) for key in as_list(list(where))]
+
+
+def side_by_side(
+    draft: Draft, labels: Table | None, predictions: Table | None, *, has_boxes: bool
+) -> Table | None:
+    """Puts the ids, and gives both inputs' columns in one table if each has a row for a sample."""
+    if has_boxes or not labels or not predictions:
+        for role, table in zip(ROLES, (labels, predictions), strict=True):
+            if table:
+                for column in _id_candidates(table)[:1]:
+                    draft.put(f"{role}.id", column.key)
+                _ask_id(draft, role, table)
+        return None
+    parts = given_id(draft, "predictions", predictions) or _id_candidates(predictions)
+    if part := study.propose_long(draft, predictions, parts):
+        draft.put("predictions.id", part.key)
+    if labels is not predictions:
+        _match_ids(draft, labels, predictions)
+        return _joined(draft, labels, predictions)
+    # With no id, each row of a shared table is a sample.
+    if key := draft.get("labels.id") or draft.get("predictions.id") or (parts and parts[0].key):
+        for role in ROLES:
+            draft.put(f"{role}.id", key)
+    return labels
+
+
+def _id_candidates(table: Table) -> list[Column]:
+    """The columns that could name the sample, likeliest first."""
+
+    def could(column: Column) -> bool:
+        named = usual.names_id(column.name) and not column.is_setting
+        is_unique_text = column.distinct == table.rows > 1 and not (
+            column.is_coded or column.is_setting
+        )
+        fits = column.has_file_names or (not column.lean and (named or is_unique_text))
+        return fits and column.filled == table.rows and not column.has_fractions
+
+    def rank(column: Column) -> tuple[int, ...]:
+        is_repeated, is_named = column.distinct < table.rows, usual.names_id(column.name)
+        return (
+            _is_counter(column),
+            is_repeated,
+            not is_named,
+            not column.has_file_names,
+            -column.distinct,
+        )
+
+    return sorted(filter(could, table.columns), key=rank)
+
+
+def _is_counter(column: Column) -> bool:
+    """Whether it may be no more than the row's number."""
+    low, high = column.span or (-1, -1)
+    return low in {0, 1} and high - low + 1 == column.distinct == column.filled
+
+
+def given_id(draft: Draft, role: str, table: Table) -> list[Column]:
+    return [table.column(key) for key in as_list(draft.get(f"{role}.id") or [])]
+
+
+def _ask_id(draft: Draft, role: str, table: Table, reason: str = "") -> None:
+    question = f"{reason} Which column names the sample? There are: {keys_of(table.columns)}."
+    draft.ask(f"{role}.id", question.strip(), lambda ids: list(map(table.column, as_list(ids))))
+
+
+def _match_ids(draft: Draft, labels: Table, predictions: Table) -> None:
+    """Puts the two columns whose ids meet, with a pattern if they differ by folder or extension."""
+    tables = dict(zip(ROLES, (labels, predictions), strict=True))
+    if all(draft.has(f"{role}.id") for role in ROLES):
+        return
+    ours, theirs = (
+        given_id(draft, role, table)[:1] or _id_candidates(table)[:_TRIED_COLUMNS]
+        for role, table in tables.items()
+    )
+    for pair in product(ours, theirs):
+        # Row numbers meet whatever the rows are, so they are trusted only as the same column.
+        if any(map(_is_counter, pair)) and (
+            usual.words_of(pair[0].name) != usual.words_of(pair[1].name)
+            or not (_is_counter(ours[0]) or _is_counter(theirs[0]))
+        ):
+            continue
+        first, second = map(_some_ids, tables.values(), pair)
+        pattern = None if set(first) == set(second) else matching_pattern(first, second)
+        if pattern or set(first) & set(second):
+            for role, column in zip(ROLES, pair, strict=True):
+                if pattern and isinstance(column.key, str):
+                    comment = "The two inputs' ids differ by folder or extension."
+                    draft.replace(f"{role}.id", {"column": column.key, "pattern": pattern}, comment)
+                draft.put(f"{role}.id", column.key)
+            return
+    examples = [
+        _some_ids(t, c)[0]
+        for t, found in ((labels, ours), (predictions, theirs))
+        for c in found[:1]
+    ]
+    for role, table in tables.items():
+        _ask_id(draft, role, table, f"It isn't clear which ids meet (as in {listed(examples)}).")
+
+
+def _some_ids(table: Table, column: Column) -> list[str]:
+    """By file name, so that two long inputs give the same samples."""
+    rest = f"WHERE id IS NOT NULL ORDER BY parse_filename(id, true), id LIMIT {_COMPARED_IDS}"
+    return [name for (name,) in table.select(f"DISTINCT {column.cell} AS id", rest)]
+
+
+def _joined(draft: Draft, labels: Table, predictions: Table) -> Table | None:
+    """Both inputs' columns, with `label_id` and `prediction_id`, which are NULL where one lacks it."""
+    ids = [given_id(draft, *pair) for pair in zip(ROLES, (labels, predictions), strict=True)]
+    if not all(ids):
+        return None
+    ours, theirs = (f"concat_ws('/', {', '.join(c.cell for c in columns)})" for columns in ids)
+    name = labels.engine.keep(f"""
+        SELECT * FROM (SELECT DISTINCT ON (label_id) {ours} AS label_id, * FROM {labels.relation})
+        FULL JOIN (SELECT {theirs} AS prediction_id, * FROM {predictions.relation})
+            ON label_id = prediction_id
+        WHERE label_id IS NOT NULL OR prediction_id NOT IN (SELECT {ours} FROM {labels.whole})""")
+    return replace(labels, relation=name, columns=labels.columns + predictions.columns)

@@ -1,0 +1,153 @@
+"""A table's columns and their values, and how two columns go together. The engine does the counting."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+from ...common import limits
+from ...common.errors import KillgateError, choices
+from ...common.names import fold, spelling
+from ...engine import Engine, sql
+from ...inputs.cleaning import as_number
+from . import vocabulary as usual
+
+FLAGS = {"0": False, "false": False, "1": True, "true": True}
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """`key` is how a config names it, and `cell` its SQL, which is NULL where it is blank.
+
+    `span` is None unless all values are numbers. `counts` has the commonest value first, and is
+    empty where the values can't be classes.
+    """
+
+    name: str
+    key: Any
+    cell: str
+    filled: int
+    distinct: int
+    span: tuple[float, float] | None
+    has_fractions: bool
+    has_file_names: bool
+    counts: dict[str, int]
+
+    @cached_property
+    def values(self) -> set[str]:
+        return set(map(fold, self.counts))
+
+    @cached_property
+    def lean(self) -> usual.Lean:
+        return usual.lean(self.name)
+
+    @property
+    def is_flag(self) -> bool:
+        return bool(self.values) and self.values <= FLAGS.keys()
+
+    @property
+    def is_coded(self) -> bool:
+        return self.is_flag or self.span is not None
+
+    @property
+    def is_setting(self) -> bool:
+        """Whether its name is that of a lot, a machine or the like, and not of what one said."""
+        tests = (usual.names_setting, usual.names_appraiser, usual.names_trial, usual.names_split)
+        judged = (usual.names_class, usual.names_result, usual.names_prediction, usual.names_score)
+        named = any(test(self.name) for test in tests)
+        return named and self.lean < usual.Lean.PERSON and not any(t(self.name) for t in judged)
+
+    @property
+    def may_hold_classes(self) -> bool:
+        is_other = usual.names_outcome(self.name) or (self.is_coded and self.is_setting)
+        return bool(self.counts) and not is_other and not self.has_file_names
+
+
+@dataclass(frozen=True)
+class Table:
+    """`relation` is what to select from, and `whole` the same before any `where`."""
+
+    engine: Engine
+    relation: str
+    whole: str
+    columns: tuple[Column, ...] = ()
+
+    @cached_property
+    def rows(self) -> int:
+        return self.count("TRUE")
+
+    def count(self, condition: str) -> int:
+        return int(self.select("count(*)", f"WHERE {condition}")[0][0])
+
+    def select(self, what: str, rest: str = "") -> list[tuple[Any, ...]]:
+        return self.engine.rows(f"SELECT {what} FROM {self.relation} {rest}")
+
+    def with_columns(self, cells: Iterable[tuple[str, Any, str]]) -> Self:
+        """Each is a name, a key and a cell."""
+        return replace(self, columns=tuple(self._profile(*cell) for cell in cells))
+
+    def having(self, columns: Iterable[Column]) -> Self:
+        return replace(self, columns=tuple(columns))
+
+    def only(self, condition: str) -> Self:
+        kept = replace(self, relation=f"(SELECT * FROM {self.relation} WHERE {condition})")
+        return kept.with_columns((c.name, c.key, c.cell) for c in self.columns)
+
+    def column(self, key: Any) -> Column:
+        """The column that a config names: plainly, or with a pattern."""
+        name, pattern = (
+            (key.get("column"), key.get("pattern")) if isinstance(key, dict) else (key, None)
+        )
+        for column in self.columns:
+            if fold(column.key) == fold(str(name)):
+                cut = f"nullif(regexp_extract({column.cell}, {sql.text(pattern or '')}, 1), '')"
+                return self._profile(column.name, key, cut) if pattern else column
+        keys = [column.key for column in self.columns]
+        raise KillgateError(f"There is no column {name}. {choices(str(name), keys)}")
+
+    def pairs(self, first: Column, second: Column) -> Counter[tuple[str, str]]:
+        """How often each two values, folded, share a row."""
+        found: Counter[tuple[str, str]] = Counter()
+        both = f"{first.cell}, {second.cell}"
+        for one, other, count in self.select(f"{both}, count(*)", "GROUP BY 1, 2"):
+            if one is not None and other is not None:
+                found[fold(one), fold(other)] += count
+        return found
+
+    def determines(self, first: Column, second: Column) -> bool:
+        """Whether each value of the first goes with one value of the second."""
+        pairs = self.pairs(first, second)
+        return len({value for value, _ in pairs}) == len(pairs) > 0
+
+    def group_sizes(self, *columns: Column) -> set[int]:
+        """The numbers of rows that share their values in all these columns."""
+        cells = ", ".join(column.cell for column in columns)
+        return {size for (size,) in self.select("DISTINCT count(*)", f"GROUP BY {cells}")}
+
+    def _profile(self, name: str, key: Any, cell: str) -> Column:
+        [(filled, distinct, numbers, low, high, fractions, files)] = self.engine.rows(rf"""
+            SELECT count(cell), count(DISTINCT cell), count(number), min(number), max(number),
+                bool_or(number <> floor(number)), bool_and(regexp_matches(cell, '.\.[a-zA-Z]\w\w\w?$'))
+            FROM (SELECT {cell} AS cell, {as_number(cell)} AS number FROM {self.relation})""")
+        span = (low, high) if numbers == filled > 0 else None
+        counts: Counter[str] = Counter()
+        if distinct <= limits.CLASSES and not (span and fractions):
+            spellings: dict[str, str] = {}
+            order = f"WHERE {cell} IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1"
+            for value, count in self.select(f"{cell}, count(*)", order):
+                counts[spellings.setdefault(fold(value), spelling(value))] += count
+        has_fractions = bool(span and fractions)
+        return Column(
+            name, key, cell, filled, distinct, span, has_fractions, bool(files), dict(counts)
+        )
+
+
+def among(column: Column, values: Iterable[str]) -> str:
+    """SQL for whether a cell is one of these values, in any letter case, with 1.0 as 1."""
+    plain = rf"regexp_replace(lower({column.cell}), '^(-?\d+)\.0+$', '\1')"
+    return f"{plain} IN ({sql.texts(spelling(value).lower() for value in ['', *values])})"
+
+
+def keys_of(columns: Iterable[Column]) -> str:
+    return ", ".join(c.key if isinstance(c.key, str) else str(c.key) for c in columns) or "none"

@@ -1,0 +1,132 @@
+"""Which column holds the true classes, or which columns if there is one for each defect."""
+
+import re
+from dataclasses import dataclass, field, replace
+
+from ...common.names import fold
+from ...config.values import as_list
+from . import vocabulary as usual
+from .draft import Draft
+from .tables import Column, Table, among, keys_of
+from .vocabulary import Lean
+
+_FOLDER = "([^/]+)/[^/]*$"
+_AFFIXES = re.compile(r"^(gt|true|label|is|has)[_ .-]|[_ .-](gt|true|label)$", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Truth:
+    """`counts` are the labels' classes, as far as they are known; 0 is a count that isn't."""
+
+    counts: dict[str, int] = field(default_factory=dict)
+    column: Column | None = None
+    defect_columns: dict[str, Column] = field(default_factory=dict)
+
+
+def find_truth(draft: Draft, table: Table, ids: list[Column], *, is_shared: bool) -> Truth:
+    good = set(map(fold, draft.names("classes.good")))
+    taken = [column.cell for column in ids]
+    boxes = draft.get("labels.box") or []
+    columns = [
+        c
+        for c in table.columns
+        if c.may_hold_classes and c.cell not in taken and c.key not in boxes
+    ]
+    holders = [column for column in columns if column.values & good]
+    if good and not any(column.lean >= Lean.NEITHER for column in holders):
+        folders = [_folder_of(table, column) for column in table.columns if column.has_file_names]
+        holders += [folder for folder in folders if folder.values & good][:1]
+    if not draft.has("labels.class") and (
+        found := _defect_columns(draft, table, columns, is_shared)
+    ):
+        return found
+    candidates = holders or columns
+    best = max(candidates, key=_rank, default=None)
+    if best and not _rivals(table, best, candidates, columns):
+        draft.put("labels.class", best.key)
+    likely = keys_of(sorted(dict.fromkeys(candidates + columns), key=_rank, reverse=True)[:12])
+    question = (
+        f"Which column holds the true class, and not the model's answer? There are: {likely}."
+    )
+    if key := draft.ask("labels.class", question, table.column):
+        column = next((c for c in candidates if c.key == key), None) or table.column(key)
+        return Truth(column.counts, column)
+    return Truth({name: 0 for column in holders for name in column.counts})
+
+
+def _folder_of(table: Table, paths: Column) -> Column:
+    return replace(table.column({"column": paths.key, "pattern": _FOLDER}), name="class")
+
+
+def _rank(column: Column) -> tuple[int, ...]:
+    """Of two ways to write the same truth, the fuller, in words."""
+    has_verdicts = any(map(usual.is_verdict_word, column.counts))
+    side = min(column.lean, Lean.LABEL)
+    return side, has_verdicts, column.lean, column.filled, len(column.counts), not column.is_coded
+
+
+def _rivals(table: Table, best: Column, candidates: list[Column], columns: list[Column]) -> bool:
+    """Whether another column could as well be the truth, and says something else."""
+    if best.lean == Lean.MODEL:
+        return True
+
+    def could_be_truth(other: Column) -> bool:
+        if other not in candidates:
+            named = other.lean >= Lean.PERSON or (other.lean == Lean.LABEL and other.is_flag)
+            return named and other.lean >= best.lean and 1 < len(other.counts) <= len(best.counts)
+        if best.lean >= Lean.PERSON or other.lean >= Lean.LABEL:
+            return other.lean >= best.lean
+        is_alike = other.values & best.values or best.lean <= Lean.NEITHER
+        if best.lean == Lean.LABEL:
+            return bool(is_alike) and other.lean == Lean.NEITHER and not other.is_coded
+        return other.lean > Lean.MODEL and len(other.counts) > 1
+
+    others = (column for column in dict.fromkeys(candidates + columns) if column is not best)
+    return any(could_be_truth(other) and not table.determines(best, other) for other in others)
+
+
+def _defect_columns(
+    draft: Draft, table: Table, columns: list[Column], is_shared: bool
+) -> Truth | None:
+    good = set(map(fold, draft.names("classes.good")))
+    flags = {_AFFIXES.sub("", c.name): c for c in columns if c.is_flag and c.lean > Lean.MODEL}
+    if not draft.has("labels.defect_columns"):
+        is_class = any(
+            (c.values & good or not good) and c.lean > Lean.MODEL and not c.is_flag for c in columns
+        )
+        is_plain = any(
+            not name or (usual.lean(name) and not usual.names_defect(name)) for name in flags
+        )
+        names = [name for name in flags if not usual.is_verdict_word(name)]
+        if is_class or is_plain or len(flags) < 2 or not names or (is_shared and good & {"0", "1"}):
+            return None
+        _propose_defect_columns(draft, table, flags, good)
+    given = draft.get("labels.defect_columns") or []
+    keys = given if isinstance(given, dict) else {key: key for key in as_list(given)}
+    chosen = {name: table.column(key) for name, key in keys.items()}
+    counts = {name: table.count(among(column, ["1", "true"])) for name, column in chosen.items()}
+    return Truth(counts, defect_columns=chosen)
+
+
+def _propose_defect_columns(
+    draft: Draft, table: Table, flags: dict[str, Column], good: set[str]
+) -> None:
+    defects = {name: column for name, column in flags.items() if fold(name) not in good}
+    doubts = [name for name in defects if usual.may_be_no_defect(name) or usual.is_negated(name)]
+    none_set = " AND ".join(f"NOT {among(column, ['1', 'true'])}" for column in flags.values())
+    reason = ""
+    if doubts:
+        reason = f"{', '.join(doubts)} may be no defect. "
+    elif len(defects) < len(flags) and (unlabelled := table.count(none_set)):
+        reason = f"{unlabelled:,} rows have no column set, not even the good one. "
+    else:
+        keys = {name: column.key for name, column in defects.items()}
+        draft.put(
+            "labels.defect_columns", list(keys) if list(keys) == list(keys.values()) else keys
+        )
+    draft.ask(
+        "labels.defect_columns",
+        f"{reason}List the defects among [{keys_of(defects.values())}]. A row with none of them "
+        "set counts as good, so leave unlabelled rows out with where.",
+        lambda keys: isinstance(keys, dict) or list(map(table.column, as_list(keys))),
+    )
