@@ -55,7 +55,7 @@ def test_set_gives_any_key_and_keeps_the_other_starter_gates(project):
         ("--good OK --set gates=none", "gates"),
         ("--good OK --set labels.where=test", "labels.where"),
         ("--good OK --set labels.names=none.txt", "none.txt"),
-        ("--good OK --set labels.id.pattern=(", "labels.id"),
+        ("--good OK --set labels.class={column:label}", "no column"),
         ("--good OK --set classes.good.a=b", "good"),
         ("--good OK --encoding gbk --set labels.encoding=klingon", "unknown encoding"),
     ],

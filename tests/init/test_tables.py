@@ -155,7 +155,7 @@ CASES = {
             "run.csv": table("image,model,label,pred", "{n}.png,a,{truth},{answer}")
             + table("", "{n}.png,b,{truth},OK")
         },
-        "run.csv run.csv --good OK --set labels.where.model=a --set predictions.where.model=a",
+        "run.csv run.csv --good OK --set labels.where.model=a",
         {},
     ),
     "a training split": two(

@@ -44,8 +44,7 @@ class Answers:
         )
         by_class = draft.has("predictions.class") or draft.has("predictions.box")
         if by_class or (candidates and not draft.has("predictions.threshold")):
-            wide = study.propose_wide(draft, candidates) if self.truth.column else []
-            return wide or self._choose(candidates)
+            return self._choose(candidates)
         if family:
             column_each.put_family(draft, self.both, family, self.truth, self.good)
         elif scores.candidates(self.columns) or draft.has("predictions.score"):
@@ -73,13 +72,13 @@ class Answers:
 
     def _is_sure(self, best: Column, *others: Column) -> bool:
         for other in others:
-            is_same = self.both.determines(best, other) or self.both.determines(other, best)
+            is_same = self.both.repeats(best, other) or self.both.repeats(other, best)
             if other.lean <= best.lean and not is_same:
                 return False
         if best.lean == Lean.MODEL or not self.is_shared:
             return True
-        in_words = not best.is_coded and best.lean < Lean.PERSON
-        return bool(self.truth.column) and (best.lean == Lean.RESULT or in_words)
+        is_telling = not best.is_coded or best.lean == Lean.RESULT or usual.high_means(best.name)
+        return bool(self.truth.column and is_telling) and best.lean < Lean.PERSON
 
     def _could_be(self, column: Column) -> bool:
         name = column.name
@@ -118,7 +117,7 @@ class Answers:
         found = scores.candidates(self.columns)
         if column.lean < Lean.NEITHER or not found:
             return True
-        if column.is_coded and self.is_shared:
+        if column.is_coded and self.is_shared and not usual.high_means(column.name):
             return False
         named = [score for score in found if usual.high_means(score.name)]
         return not named or scores.decides(self.both, named[0], column)
@@ -127,11 +126,9 @@ class Answers:
         """Whether it is the labels again: coded, in more detail, or as good against defective."""
         if not (label := self.truth.column):
             return False
-        if len(label.counts) < 2:
-            return column.values == label.values
         good = set(map(fold, self.good))
         verdicts = {(value, truth in good) for value, truth in self.both.pairs(column, label)}
-        tells_verdict = len(dict(verdicts)) == len(verdicts) and len(column.counts) > 1
-        return self.both.determines(column, label) or (
-            tells_verdict and self.both.determines(label, column)
+        tells_verdict = len(dict(verdicts)) == len(verdicts)
+        return self.both.repeats(column, label) or (
+            tells_verdict and self.both.repeats(label, column)
         )

@@ -18,6 +18,8 @@ def propose(engine: DuckDB, draft: Draft, encoding: str | None) -> None:
     theirs = ours
     if predictions is not labels:
         theirs = predictions.table and samples.kept_rows(draft, "predictions", predictions.table)
+    elif where := draft.get("labels.where"):
+        draft.put("predictions.where", where)
     has_boxes = not (ours and theirs) or any(draft.has(f"{role}.box") for role in ROLES)
     both = samples.side_by_side(draft, ours, theirs, has_boxes=has_boxes)
     images = annotations.find_images(labels, predictions) if has_boxes else None
@@ -52,7 +54,8 @@ def propose(engine: DuckDB, draft: Draft, encoding: str | None) -> None:
 
 def _find_truth(draft: Draft, table: Table, *, is_shared: bool) -> Truth:
     ids = samples.given_id(draft, "labels", table)
-    truth = find_truth(draft, table, ids, is_shared=is_shared)
+    trials = study.given_columns(draft, table) if is_shared else []
+    truth = find_truth(draft, table, ids + trials, is_shared=is_shared)
     if is_shared and len(ids) == 1 and truth.column and not draft.has("study"):
         study.tell_samples_apart(draft, table, ids[0], truth.column)
     return truth

@@ -50,8 +50,7 @@ def side_by_side(
                 _ask_id(draft, role, table)
         return None
     parts = given_id(draft, "predictions", predictions) or _id_candidates(predictions)
-    if part := study.propose_long(draft, predictions, parts):
-        draft.put("predictions.id", part.key)
+    study.propose(draft, predictions, parts)
     if labels is not predictions:
         _match_ids(draft, labels, predictions)
         return _joined(draft, labels, predictions)

@@ -3,64 +3,85 @@
 import re
 from collections import defaultdict
 
+from ...common.names import fold
 from ...config import UNDECIDED
 from ...config.values import as_list
 from . import vocabulary as usual
 from .draft import ROLES, Draft, one_of
 from .tables import Column, Table, among, keys_of
 
-_TRIAL = re.compile(r"(.*?)[\W_]*(?:(?<![a-z])(?:t|trial|rep|repeat|run)|第)?[\W_]*\d+次?", re.I)
+_TRIAL = re.compile(r"(.*?)[\W_]*(?:(?<![a-z])(?:t|trial|rep|repeat|run)|第)?[\W_]*(\d+)次?", re.I)
 
 
-def propose_long(draft: Draft, table: Table, parts: list[Column]) -> Column | None:
-    """Gives the column of parts, if each has the same rows for each appraiser or trial."""
-    appraisers = [c for c in table.columns if usual.names_appraiser(c.name) and c.counts]
-    trials = [c for c in table.columns if usual.names_trial(c.name) and c.counts]
-    for part in (column for column in parts if column.distinct < table.rows):
-
-        def crosses(column: Column, part: Column = part) -> bool:
-            every = len(table.pairs(part, column)) == part.distinct * len(column.counts)
-            is_even = len(table.group_sizes(part, column)) == 1
-            return column.filled == table.rows and len(column.counts) > 1 and every and is_even
-
-        found = {
-            key: column
-            for key, columns in (("appraiser", appraisers), ("trial", trials))
-            if (column := next(filter(crosses, columns), None))
-        }
-        is_whole = "trial" not in found or table.group_sizes(part, *found.values()) == {1}
-        if found and is_whole and not _has_trial_columns(table):
-            keys = {key: column.key for key, column in found.items()}
-            draft.put("study", keys, "Each part was judged several times.")
-            return part
-    return None
+def propose(draft: Draft, table: Table, parts: list[Column]) -> None:
+    """`parts` are the columns that could name the part."""
+    if draft.has("study") or draft.has("predictions.class"):
+        wide = {}
+    else:
+        wide = _wide_columns(table, draft.names("classes.good"))
+    if wide:
+        keys = {name: [column.key for column in trials] for name, trials in wide.items()}
+        draft.put("study.columns", keys, "Each appraiser's columns, one for each trial.")
+        return
+    for part in parts:
+        if found := _long_columns(table, part):
+            named = {key: column.key for key, column in found.items()}
+            draft.put("study", named, "Each part was judged several times.")
+            draft.put("predictions.id", part.key)
+            return
 
 
-def _has_trial_columns(table: Table) -> bool:
-    return (
-        sum(bool(usual.names_trial(c.name) and _TRIAL.fullmatch(c.name)) for c in table.columns) > 1
-    )
+def _long_columns(table: Table, part: Column) -> dict[str, Column]:
+    """The appraiser's and the trial's, if each part has as many rows for each of their values."""
+    found = {}
+    for key, is_named in (("appraiser", usual.names_appraiser), ("trial", usual.names_trial)):
+        for column in table.columns:
+            if key not in found and is_named(column.name) and _crosses(table, part, column):
+                found[key] = column
+    is_whole = "trial" not in found or table.group_sizes(part, *found.values()) == {1}
+    return found if is_whole else {}
 
 
-def propose_wide(draft: Draft, answers: list[Column]) -> list[Column]:
-    """Gives the columns of a sheet with one for each appraiser and trial, such as A1, A2, B1, B2."""
-    groups: dict[str, list[Column]] = defaultdict(list)
-    for column in answers:
+def _crosses(table: Table, part: Column, column: Column) -> bool:
+    if part.distinct == table.rows or column.filled < table.rows or len(column.counts) < 2:
+        return False
+    has_every_pair = len(table.pairs(part, column)) == part.distinct * len(column.counts)
+    return has_every_pair and len(table.group_sizes(part, column)) == 1
+
+
+def _wide_columns(table: Table, good: list[str]) -> dict[str, list[Column]]:
+    """Each appraiser's columns in a sheet like A1, A2, B1, B2, or Inspector 1, Inspector 2."""
+    calls = [
+        column
+        for column in table.columns
+        if column.lean < usual.Lean.REFERENCE
+        and not usual.names_outcome(column.name)
+        and (column.is_flag or (not column.is_coded and _has_verdict(column, good)))
+    ]
+    groups: dict[str, dict[str, Column]] = defaultdict(dict)
+    for column in calls:
         if numbered := _TRIAL.fullmatch(column.name):
-            groups[numbered[1] or "A"].append(column)
-    if len(groups) == 1 and usual.names_appraiser(next(iter(groups))):
-        groups = {}
-    groups = groups or {c.name: [c] for c in answers if usual.names_appraiser(c.name)}
-    columns = [column for trials in groups.values() for column in trials]
-    # model_1 and model_2 are two models, unless something says that they are trials.
-    are_trials = len(groups) > 1 or all(usual.names_trial(column.name) for column in columns)
-    is_even = len({len(trials) for trials in groups.values()}) == 1
-    is_all = len(columns) == len(answers) > 1
-    if draft.has("study") or not (are_trials and is_even and is_all):
-        return []
-    keys = {name: [column.key for column in trials] for name, trials in groups.items()}
-    draft.put("study.columns", keys, "Each appraiser's columns, one for each trial.")
-    return columns
+            groups[numbered[1] or "A"][numbered[2]] = column
+    wide = {name: list(trials.values()) for name, trials in groups.items()}
+    if len(wide) < 2 and len(people := [c for c in calls if usual.names_appraiser(c.name)]) > 1:
+        is_trials = all(usual.names_trial(column.name) for column in people)
+        return wide if is_trials else {column.name: [column] for column in people}
+    taken = [column for trials in wide.values() for column in trials]
+    # model_1 and model_2 are two models, and pred_1 and pred_2 two classes.
+    is_named = all(usual.names_trial(column.name) for column in taken)
+    is_crossed = len(wide) > 1 and not any(
+        usual.names_class(n) or usual.names_prediction(n) for n in wide
+    )
+    numbers = {tuple(map(int, trials)) for trials in groups.values()}
+    is_even = len(numbers) == 1 and len(taken) > len(wide) and min(*numbers) == 1
+    has_other_answer = any(c.lean == usual.Lean.MODEL and c not in taken for c in calls)
+    return wide if is_even and (is_named or is_crossed) and not has_other_answer else {}
+
+
+def _has_verdict(column: Column, good: list[str]) -> bool:
+    return any(map(usual.is_verdict_word, column.counts)) or bool(
+        column.values & set(map(fold, good))
+    )
 
 
 def given_columns(draft: Draft, table: Table) -> list[Column]:

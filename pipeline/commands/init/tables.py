@@ -120,6 +120,11 @@ class Table:
         pairs = self.pairs(first, second)
         return len({value for value, _ in pairs}) == len(pairs) > 0
 
+    def repeats(self, first: Column, second: Column) -> bool:
+        """Whether the second says nothing but what the first does, and says something."""
+        is_varied = len(second.counts) > 1 or first.values == second.values
+        return is_varied and self.determines(first, second)
+
     def group_sizes(self, *columns: Column) -> set[int]:
         """The numbers of rows that share their values in all these columns."""
         cells = ", ".join(column.cell for column in columns)

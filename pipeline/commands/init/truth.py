@@ -23,14 +23,11 @@ class Truth:
     defect_columns: dict[str, Column] = field(default_factory=dict)
 
 
-def find_truth(draft: Draft, table: Table, ids: list[Column], *, is_shared: bool) -> Truth:
+def find_truth(draft: Draft, table: Table, taken: list[Column], *, is_shared: bool) -> Truth:
     good = set(map(fold, draft.names("classes.good")))
-    taken = [column.cell for column in ids]
     boxes = draft.get("labels.box") or []
     columns = [
-        c
-        for c in table.columns
-        if c.may_hold_classes and c.cell not in taken and c.key not in boxes
+        c for c in table.columns if c.may_hold_classes and c not in taken and c.key not in boxes
     ]
     holders = [column for column in columns if column.values & good]
     if good and not any(column.lean >= Lean.NEITHER for column in holders):
@@ -42,7 +39,7 @@ def find_truth(draft: Draft, table: Table, ids: list[Column], *, is_shared: bool
         return found
     candidates = holders or columns
     best = max(candidates, key=_rank, default=None)
-    if best and not _rivals(table, best, candidates, columns):
+    if best and _is_sure(table, best, candidates, columns):
         draft.put("labels.class", best.key)
     likely = keys_of(sorted(dict.fromkeys(candidates + columns), key=_rank, reverse=True)[:12])
     question = (
@@ -65,24 +62,27 @@ def _rank(column: Column) -> tuple[int, ...]:
     return side, has_verdicts, column.lean, column.filled, len(column.counts), not column.is_coded
 
 
-def _rivals(table: Table, best: Column, candidates: list[Column], columns: list[Column]) -> bool:
-    """Whether another column could as well be the truth, and says something else."""
-    if best.lean == Lean.MODEL:
-        return True
+def _is_sure(table: Table, best: Column, candidates: list[Column], columns: list[Column]) -> bool:
+    """Unless another column could as well be the truth, and says something else."""
+    rivals = [c for c in candidates if c is not best and _could_be_instead(c, best)]
+    # One that lacks the good class may be the truth in other words.
+    rivals += [
+        column
+        for column in columns
+        if column not in candidates
+        and column.lean >= max(best.lean, Lean.LABEL if column.is_flag else Lean.PERSON)
+        and 1 < len(column.counts) <= len(best.counts)
+    ]
+    return best.lean != Lean.MODEL and all(table.repeats(best, other) for other in rivals)
 
-    def could_be_truth(other: Column) -> bool:
-        if other not in candidates:
-            named = other.lean >= Lean.PERSON or (other.lean == Lean.LABEL and other.is_flag)
-            return named and other.lean >= best.lean and 1 < len(other.counts) <= len(best.counts)
-        if best.lean >= Lean.PERSON or other.lean >= Lean.LABEL:
-            return other.lean >= best.lean
-        is_alike = other.values & best.values or best.lean <= Lean.NEITHER
-        if best.lean == Lean.LABEL:
-            return bool(is_alike) and other.lean == Lean.NEITHER and not other.is_coded
-        return other.lean > Lean.MODEL and len(other.counts) > 1
 
-    others = (column for column in dict.fromkeys(candidates + columns) if column is not best)
-    return any(could_be_truth(other) and not table.determines(best, other) for other in others)
+def _could_be_instead(other: Column, best: Column) -> bool:
+    if best.lean >= Lean.PERSON or other.lean >= Lean.LABEL:
+        return other.lean >= best.lean
+    if best.lean == Lean.LABEL:
+        is_alike = bool(other.values & best.values) and not other.is_coded
+        return is_alike and other.lean == Lean.NEITHER
+    return other.lean > Lean.MODEL and (len(other.counts) > 1 or not other.is_coded)
 
 
 def _defect_columns(
