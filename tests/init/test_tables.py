@@ -78,6 +78,19 @@ CASES = {
         "file_name,label,prediction",
         lambda n, truth, answer, **_: f"{n % 7}.png,{truth},{answer}",
     ),
+    "file names that repeat between products": one(
+        "category,file,label,pred",
+        lambda n, truth, answer, **_: f"p{n % 2},{(n - 1) // 2}.png,{truth},{answer}",
+    ),
+    "features beside the truth": one(
+        "night,Machine failure,predicted_failure",
+        lambda n, bad, said, **_: f"{n % 2},{bad},{said}",
+        "0",
+    ),
+    "scikit-learn's anomaly score": asking(
+        one("status,anomaly_score", lambda truth, score, **_: f"{truth},{0.5 - score}"),
+        {"predictions.threshold": 0, "predictions.higher_is": "good"},
+    ),
     "a flag whose name tells": one(
         "file,label,above_threshold",
         lambda n, truth, said, **_: f"{n}.png,{truth},{bool(said)}",
@@ -163,12 +176,12 @@ CASES = {
         "image,prediction",
         "{n}.png,{answer}",
     ),
-    "three splits": asking(
+    "splits with no test": asking(
         (
-            {"run.csv": table("split,label,pred", "test,{truth},{answer}") + "val,NG,NG\n"},
+            {"run.csv": table("split,label,pred", "val,{truth},{answer}") + "train,NG,NG\n"},
             "run.csv run.csv --good OK",
         ),
-        {"labels.where": "{split: test}"},
+        {"labels.where": "{split: val}"},
     ),
     "lists with no header": (
         {"l.txt": table("", "{n}.png {bad}"), "p.csv": table("", "{n}.png,{said}")},
@@ -299,7 +312,12 @@ def test_init_is_right_or_asks(project, case):
 
 @pytest.mark.parametrize(
     ("column", "cell", "is_a_score"),
-    [("prob", "{sure}", False), ("score", "{sure}", False), ("score", "{score}", True)],
+    [
+        ("prob", "{sure}", False),
+        ("score", "{sure}", False),
+        ("anomaly_score", "{p_ok}", False),
+        ("score", "{score}", True),
+    ],
 )
 def test_a_confidence_in_the_predicted_class_is_no_defect_score(project, column, cell, is_a_score):
     init(project, *two(LABELS, f"id,prediction,{column}", "s{n},{answer}," + cell)[:2])
@@ -334,6 +352,11 @@ def test_codes_are_not_read_in_the_way_that_flatters_the_model(project, header):
 
     init(project, *two(LABELS, header, line)[:2])
     assert open_keys() == ["predictions.names"]
+
+
+def test_a_model_that_passes_everything_is_still_found(project):
+    init(project, *one("true_idx,true_label,pred_idx,pred_label", "{bad},{truth},0,OK")[:2])
+    assert counts(project) == RIGHT | {"missed": 5, "overkilled": 0}
 
 
 def test_swapped_inputs_lead_to_questions(project):

@@ -20,8 +20,8 @@ def kept_rows(draft: Draft, role: str, table: Table) -> Table:
     """The rows that `where` keeps. A model must not be judged on what it was trained on."""
     for column in table.columns if role == "labels" else ():
         if usual.names_split(column.name) and 1 < column.distinct < 6 and not column.is_coded:
-            if column.values == {"train", "test"}:
-                draft.put("labels.where", {column.key: "test"})
+            if "test" in column.values:
+                draft.put("labels.where", {column.key: "test"}, "The other splits are left out.")
             question = (
                 f"Which rows are judged? Write {{{column.key}: NAME}}, with one or a list of: "
             )

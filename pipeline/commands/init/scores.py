@@ -64,7 +64,8 @@ def add_to_class(
         )
         low, high = score.span or (0, 0)
         may_be_confidence = low >= 0.5 and high <= 1
-        is_score = usual.high_means(score.name) == "defect" or (separates and not may_be_confidence)
+        is_plain = usual.high_means(score.name) == "defect" and not _is_higher(table, score, passed)
+        is_score = is_plain or (separates and not may_be_confidence)
         is_named = usual.names_score(score.name) or usual.names_confidence(score.name)
         if is_score and is_named and score.filled == answer.filled:
             draft.put("predictions.score", score.key)
@@ -113,13 +114,19 @@ def _propose_direction(
     meaning = usual.high_means(score.name)
     if meaning == "good":
         draft.put("predictions.higher_is", meaning)
-    if meaning or not label:
-        return
-    number, is_good = as_number(score.cell), among(label, good)
-    comparison = f"median({number}) FILTER ({is_good}) > median({number}) FILTER (NOT {is_good})"
-    if table.select(comparison)[0][0]:
+    # scikit-learn's anomaly scores are negative for an anomaly, whatever their column is called.
+    may_be_good = not meaning or (meaning == "defect" and score.span and score.span[0] < 0)
+    if may_be_good and label and _is_higher(table, score, among(label, good)):
         question = f"The good samples have the higher {score.key}. Does high mean defect, or good?"
         draft.ask("predictions.higher_is", question, one_of(["defect", "good"]))
+
+
+def _is_higher(table: Table, score: Column, condition: str) -> bool:
+    """Whether the rows that meet a condition tend to score higher than the others."""
+    median = f"median({as_number(score.cell)})"
+    return bool(
+        table.select(f"{median} FILTER ({condition}) > {median} FILTER (NOT {condition})")[0][0]
+    )
 
 
 def propose_for_boxes(draft: Draft, columns: list[Column]) -> None:

@@ -91,12 +91,20 @@ def given_columns(draft: Draft, table: Table) -> list[Column]:
 
 
 def tell_samples_apart(draft: Draft, table: Table, name: Column, label: Column) -> None:
-    """MVTec AD has a 000.png in every class, so there the class is a part of the id."""
+    """MVTec AD has a 000.png in every product and class, so there they are parts of the id."""
+    if name.distinct == table.rows:
+        return
     good = among(label, draft.names("classes.good"))
-    mixed = f"GROUP BY {name.cell} HAVING bool_or({good}) AND bool_or(NOT {good}) LIMIT 1"
-    products = [c for c in table.columns if usual.names_product(c.name) and c is not label]
-    for columns in ([label, name], *([product, label, name] for product in products)):
-        if table.select("1", mixed) and table.group_sizes(*columns) == {1}:
+
+    def mixed_values(column: Column) -> int:
+        rest = f"GROUP BY {column.cell} HAVING bool_or({good}) AND bool_or(NOT {good})"
+        return len(table.select("1", rest))
+
+    # In a log, an id's rows are all defective, and so are those of a category.
+    products = [c for c in table.columns if usual.names_product(c.name)]
+    products = [column for column in products if mixed_values(column) == column.distinct][:1]
+    for columns in ([*products, name], [*products, label, name]):
+        if table.group_sizes(*columns) == {1} and (label not in columns or mixed_values(name)):
             for role in ROLES:
                 draft.replace(f"{role}.id", [column.key for column in columns])
             return
@@ -117,7 +125,7 @@ def _ask_repeated(draft: Draft, role: str, table: Table) -> None:
     ids = [table.column(key) for key in draft.names(f"{role}.id")]
     if not ids or (most := max(table.group_sizes(*ids))) == 1:
         return
-    varying = [c for c in table.columns if 1 < len(c.counts) <= most and c.lean <= 0]
+    varying = [c for c in table.columns if 1 < len(c.counts) <= most]
     varying = [column for column in varying if not table.determines(ids[-1], column)]
     draft.ask(
         f"{role}.repeated",

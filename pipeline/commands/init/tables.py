@@ -12,6 +12,7 @@ from ...common.names import fold, spelling
 from ...engine import Engine, sql
 from ...inputs.cleaning import as_number
 from . import vocabulary as usual
+from .draft import with_counts
 
 FLAGS = {"0": False, "false": False, "1": True, "true": True}
 
@@ -54,7 +55,13 @@ class Column:
     def is_setting(self) -> bool:
         """Whether its name is that of a lot, a machine or the like, and not of what one said."""
         tests = (usual.names_setting, usual.names_appraiser, usual.names_trial, usual.names_split)
-        judged = (usual.names_class, usual.names_result, usual.names_prediction, usual.names_score)
+        judged = (
+            usual.names_class,
+            usual.names_result,
+            usual.names_prediction,
+            usual.names_score,
+            usual.names_defect,
+        )
         named = any(test(self.name) for test in tests)
         return named and self.lean < usual.Lean.PERSON and not any(t(self.name) for t in judged)
 
@@ -122,8 +129,9 @@ class Table:
 
     def repeats(self, first: Column, second: Column) -> bool:
         """Whether the second says nothing but what the first does, and says something."""
-        is_varied = len(second.counts) > 1 or first.values == second.values
-        return is_varied and self.determines(first, second)
+        if len(first.counts) == len(second.counts) == 1:
+            return first.values == second.values or first.is_coded != second.is_coded
+        return len(second.counts) > 1 and self.determines(first, second)
 
     def group_sizes(self, *columns: Column) -> set[int]:
         """The numbers of rows that share their values in all these columns."""
@@ -155,4 +163,5 @@ def among(column: Column, values: Iterable[str]) -> str:
 
 
 def keys_of(columns: Iterable[Column]) -> str:
-    return ", ".join(c.key if isinstance(c.key, str) else str(c.key) for c in columns) or "none"
+    keys = [column.key for column in columns if isinstance(column.key, str)]
+    return with_counts(dict.fromkeys(keys, 0)) or "none"

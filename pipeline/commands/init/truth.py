@@ -41,7 +41,8 @@ def find_truth(draft: Draft, table: Table, taken: list[Column], *, is_shared: bo
     best = max(candidates, key=_rank, default=None)
     if best and _is_sure(table, best, candidates, columns):
         draft.put("labels.class", best.key)
-    likely = keys_of(sorted(dict.fromkeys(candidates + columns), key=_rank, reverse=True)[:12])
+    others = sorted((c for c in table.columns if c.counts), key=lambda c: len(c.counts))
+    likely = keys_of(dict.fromkeys(sorted(candidates, key=_rank, reverse=True) + others))
     question = (
         f"Which column holds the true class, and not the model's answer? There are: {likely}."
     )
@@ -58,6 +59,7 @@ def _folder_of(table: Table, paths: Column) -> Column:
 def _rank(column: Column) -> tuple[int, ...]:
     """Of two ways to write the same truth, the fuller, in words."""
     has_verdicts = any(map(usual.is_verdict_word, column.counts))
+    has_verdicts |= column.is_flag and bool(usual.high_means(column.name))
     side = min(column.lean, Lean.LABEL)
     return side, has_verdicts, column.lean, column.filled, len(column.counts), not column.is_coded
 
@@ -65,6 +67,8 @@ def _rank(column: Column) -> tuple[int, ...]:
 def _is_sure(table: Table, best: Column, candidates: list[Column], columns: list[Column]) -> bool:
     """Unless another column could as well be the truth, and says something else."""
     rivals = [c for c in candidates if c is not best and _could_be_instead(c, best)]
+    if usual.high_means(best.name) and any(column.lean == Lean.MODEL for column in columns):
+        rivals = [c for c in rivals if c.lean or not c.is_coded or usual.high_means(c.name)]
     # One that lacks the good class may be the truth in other words.
     rivals += [
         column

@@ -39,7 +39,7 @@ names_prediction = _any_of("""
     預測 预测 推論 推理 機判 机判
 """)
 names_model = _any_of(
-    "ai aoi avi model machine auto system vision 模型 算法 機台 机台 機器 机器 設備 设备"
+    "ai aoi avi model machine(?!_(fail|fault|defect)\\w*) auto system vision 模型 算法 機台 机台 機器 机器 設備 设备"
 )
 # Whether the model was right, which is no class.
 names_outcome = _any_of("""
@@ -69,7 +69,7 @@ names_score = _any_of("""
 """)
 names_confidence = _any_of("conf confidence certainty (pred\\w*|max|top)_prob\\w* 置信 信心")
 names_defect = _any_of("""
-    anomal\\w+ abnormal defect(ive)? ng nok bad fail(ed)? fault(y)? reject(ed)? flagged pred_score
+    anomal\\w+ abnormal defect(ive)? ng nok bad fail(ed|ure)? fault(y)? reject(ed)? flagged pred_score
     (above|over)_threshold 異常 异常 不良 缺陷 瑕疵 不合格
 """)
 names_good = _any_of("ok good normal pass(ed)? accept(ed)? (?<!不)良品 正常 (?<!不)合格")
