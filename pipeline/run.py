@@ -1,27 +1,29 @@
-"""The whole job: config, inputs, tally, figures, gates."""
+"""The whole job: config, inputs, tally, evidence, figures, gates."""
 
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
+from typing import Any
 
 from .common import background
 from .common.errors import explained_os_errors
+from .common.version import RESULTS_FORMAT
 from .config import Config
 from .evidence.guards import check_guards
-from .inputs.backend import Frames, backend, find_files
+from .evidence.labels import check_labels
+from .evidence.sources import check_sources
+from .gates.verdict import verdict
+from .inputs.backend import Frames, Listing, backend, find_files
 from .inputs.loading import load
 from .release import fingerprint
+from .reports.evaluation import Evaluation
 from .tally.counting import tally
-
-if TYPE_CHECKING:
-    from .reports.evaluation import Evaluation
+from .tally.model import Tally
 
 
-def run(config: Config, frames: Frames) -> "Evaluation":
-    with explained_os_errors(), _scratch() as scratch, ThreadPoolExecutor(1) as beside:
+def run(config: Config, frames: Frames) -> Evaluation:
+    with explained_os_errors(), _scratch() as scratch:
         check_guards(config)
         listings = find_files(config, frames)
         read = fingerprint.by_file(listings)
@@ -31,25 +33,59 @@ def run(config: Config, frames: Frames) -> "Evaluation":
         if any(file.is_folder for file in read):
             # Two threads that each open many small files only take turns, and slowly.
             background.finish(digests)
-        imports = beside.submit(_import_later_steps)
-        with backend(config.engine).start(config) as started:
-            inputs = load(started, config, listings, frames)
-            counted = tally(started, config, inputs, Path(scratch.name, "mistakes.csv"))
-        opened = inputs.detections.images.opened if inputs.detections else []
-        made_from = fingerprint.fingerprint(
-            config, background.finish(digests) | fingerprint.frame_digests(frames), opened
-        )
-        fingerprint.refuse_changes(
-            before,
-            fingerprint.stamps(fingerprint.by_file(find_files(config, frames)), config.artifacts),
-        )
-        imports.result()
-        from .reports.evaluation import Evaluation
+        imports = background.start(_import_later_steps)
+        try:
+            counted, opened = count(config, listings, frames, Path(scratch.name))
+        finally:
+            background.finish(imports)
+        hashed = background.finish(digests) | fingerprint.frame_digests(frames)
+        made_from = fingerprint.fingerprint(config, hashed, opened)
+        read = fingerprint.by_file(find_files(config, frames))
+        fingerprint.refuse_changes(before, fingerprint.stamps(read, config.artifacts))
+        return judge(config, counted, made_from, scratch)
 
-        return Evaluation.of(config, counted, made_from, scratch)
+
+def count(
+    config: Config, listings: Mapping[str, Listing], frames: Frames, scratch: Path
+) -> tuple[Tally, list[Path]]:
+    """Gives the tally, if it is evidence, and the images that were opened for their size."""
+    check_sources(config, listings, frames)
+    with backend(config.engine).start(config) as engine:
+        inputs = load(engine, config, listings, frames)
+        counted = tally(engine, config, inputs, scratch)
+    check_labels(config, counted)
+    return counted, inputs.detections.images.opened if inputs.detections else []
+
+
+def judge(
+    config: Config,
+    counted: Tally,
+    made_from: dict[str, Any],
+    scratch: TemporaryDirectory[str] | None = None,
+) -> Evaluation:
+    from .figures.compute import compute
+    from .figures.figure import as_document
+    from .gates.judge import check_gates
+
+    figures = compute(config, counted)
+    gates = check_gates(config, figures)
+    document = {
+        "format_version": RESULTS_FORMAT,
+        "verdict": verdict(gate.status for gate in gates if gate.rule.blocking),
+        "title": config.title,
+        "metadata": config.metadata,
+        **as_document(figures),
+        "gates": [gate.document() for gate in gates],
+        "labels_digest": counted.labels_digest,
+        "fingerprint": made_from,
+    }
+    return Evaluation(
+        config, document, counted.mistakes, counted.scores, counted.scores_by, scratch
+    )
 
 
 def _import_later_steps() -> None:
+    from .figures import compute  # noqa: F401
     from .reports import html, markdown, outputs, terminal  # noqa: F401
 
     html.warm_up()

@@ -207,7 +207,7 @@ def test_each_point_of_the_score_curve_is_an_exact_count(seed):
     sign, higher_is = [(1, "defect"), (-1, "good")][seed % 2]
     model = {"score": "score", "threshold": 0.25, "higher_is": higher_is}
     config = {"predictions": model, "classes": {"good": "OK"}}
-    scores = killgate.evaluate(config, labels=run, predictions=run).tally.scores
+    scores = killgate.evaluate(config, labels=run, predictions=run).scores
     good = run["label"] == "OK"
     assert 0.25 in [point.threshold for point in scores.curve]
     for point in scores.curve:
@@ -224,5 +224,5 @@ def test_the_histogram_reaches_a_threshold_that_is_far_from_the_scores(project):
     project.samples("label,score", ("OK,0.1", 2), ("NG,0.4", 1))
     bins = project.evaluate(
         "predictions: {path: predictions.csv, score: score, threshold: 50}"
-    ).tally.scores.bins
+    ).scores.bins
     assert (bins[0].start, bins[0].good, bins[-1].end) == (0.1, 2, pytest.approx(50))

@@ -119,7 +119,7 @@ def same_outputs(project, config=""):
     found = project.evaluate(SPARK + config)
     found.write(project.reports)
     assert outputs(project) == on_duckdb
-    assert found.tally.mistakes.shown == expected.tally.mistakes.shown
+    assert found.found.shown == expected.found.shown
     return on_duckdb[0]
 
 

@@ -12,8 +12,9 @@ from ..common.errors import KillgateError, listed
 from ..common.names import fold, spelling
 from ..config import read_document, validate
 from ..release.fingerprint import fingerprint
+from ..run import judge
 from ..tally.classes import Axes, find_classes
-from ..tally.model import Counts, Mistakes, Tally
+from ..tally.model import Cell, Counts, Mistakes, Tally, empty_audit
 from .results import Results
 
 
@@ -48,26 +49,15 @@ def from_counts(
             "samples, add a row of zeros."
         )
     cells = [
-        ("", codes[fold(rows[row])], codes[fold(columns[column])], int(numbers[row, column]))
+        Cell(0, codes[fold(rows[row])], codes[fold(columns[column])], int(numbers[row, column]))
         for row, column in np.argwhere(numbers).tolist()
     ]
-    total = int(numbers.sum())
-    audit = {"labels": total, "predictions": total, "missing_labels": 0, "missing_predictions": 0}
+    whole = Counts(Axes(found, typed=True, has_review=False), {0: ""}, cells)
     tally = Tally(
-        Counts(Axes(found, typed=True, has_review=False), cells),
-        Mistakes(["id", "kind", "label", "prediction"]),
-        audit
-        | {
-            "borderline": 0,
-            "left_out_by_where": {},
-            "multiline_records": {},
-            "merged_spellings": {},
-            "overrides": {},
-            "before_overrides": {},
-        },
+        whole, Mistakes(["id", "kind", "label", "prediction"]), empty_audit(int(numbers.sum()))
     )
     digest = hashlib.sha256(repr((rows, columns, numbers.tolist())).encode()).hexdigest()
-    return Results.of(config, tally, fingerprint(config, {source["path"]: digest}))
+    return Results(**vars(judge(config, tally, fingerprint(config, {source["path"]: digest}))))
 
 
 def _table(counts: Any, classes: Sequence[object] | None) -> tuple[list[str], list[str], Any]:

@@ -13,11 +13,9 @@ from ..config import Config, Document, Threshold, validate
 from ..figures import statistics
 from ..figures.block import blocks
 from ..figures.figure import Block
-from ..inputs.backend import backend, find_files
-from ..inputs.loading import load
-from ..tally.counting import tally
+from ..inputs.backend import find_files
+from ..run import count
 from ..tally.model import CurvePoint, Scores
-from ..tally.scores import best_point
 
 
 class NoThreshold(Exception):
@@ -52,29 +50,41 @@ def tuning_config(document: Document) -> Config:
 
 def tune(config: Config, limit: Fraction, confidence: Fraction | None) -> Tuned:
     model = config.predictions
-    with (
-        explained_os_errors(),
-        TemporaryDirectory(prefix="killgate-") as folder,
-        backend(config.engine).start(config) as started,
-    ):
-        inputs, unused = load(started, config, find_files(config), {}), Path(folder, "mistakes.csv")
-        defects = blocks(tally(started, config, inputs, unused).whole)[""]["defective"].k
+    with explained_os_errors(), TemporaryDirectory(prefix="killgate-") as folder:
+        whole = count(config, find_files(config), {}, Path(folder))[0].whole
+        assert whole.rankings
+        ranking = whole.rankings[0]
+        defects = ranking.defective
+
+        def best_point(misses: int) -> tuple[float, int, int] | None:
+            fits = (
+                (ranking.defects > 0)
+                & (abs(ranking.levels) < math.inf)
+                & (ranking.missed() <= misses)
+            )
+            if not fits.any():
+                return None
+            at = fits.nonzero()[0][-1]
+            return (
+                float(ranking.levels[at]),
+                int(ranking.overkilled()[at]),
+                defects - int(ranking.missed()[at]),
+            )
+
         allowed = _misses_allowed(defects, limit, confidence)
-        if not (best := best_point(started, defects - allowed)):
+        if not (best := best_point(allowed)):
             raise NoThreshold(
                 "No threshold meets the limit: too many defects have no score at all."
             )
         steps = {0, *(allowed * part // 4 for part in (1, 2, 3, 4, 6, 8)), allowed + 1, allowed + 2}
-        points = set(filter(None, (best_point(started, defects - misses) for misses in steps)))
+        points = set(filter(None, map(best_point, steps)))
         risk, key = best[0], "threshold"
         if model.review_threshold and model.threshold:
             # All from the reject threshold on is stopped anyway, so the band can at most close.
-            risk, key = (
-                min(risk, *(model.sign * t for t in model.threshold.values.values())),
-                "review_threshold",
-            )
+            risk = min(risk, *(model.sign * t for t in model.threshold.values.values()))
+            key = "review_threshold"
         config = _with(config, **{key: Threshold.plain(model.sign * risk + 0)})
-        final = tally(started, config, inputs, unused)
+        final = count(config, find_files(config), {}, Path(folder))[0]
     nearby = [
         CurvePoint(model.sign * r + 0, good, defects - caught) for r, good, caught in sorted(points)
     ]

@@ -6,3 +6,6 @@ SLICE_VALUES = 10_000
 SLICE_MATRIX_CELLS = 50_000_000
 CONFIG_BYTES = 2**20
 LINE_BYTES = 16 * 2**20
+# A study is held whole, and has a kappa for each pair of appraisers.
+DECISIONS = 2_000_000
+APPRAISERS = 100

@@ -78,6 +78,8 @@ def leaves(node: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, Any]]:
 
 def read(path: Path) -> Document:
     name = path.as_posix()
+    if path.exists() and not path.is_file():
+        raise KillgateError(f"{name} is a folder or a pipe, not a file.")
     try:
         with path.open("rb") as file:
             data = file.read(limits.CONFIG_BYTES + 1)

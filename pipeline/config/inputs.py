@@ -26,12 +26,20 @@ class Threshold(Section):
     by: str = Field(description="A slice's name, or class.")
     values: dict[Name, FiniteFloat] = Field(min_length=1)
 
+    @field_validator("values")
+    @classmethod
+    def _each_once(cls, values: dict[str, float]) -> dict[str, float]:
+        if len(set(map(fold, values))) < len(values):
+            raise ValueError("one value is given twice (letter case is ignored).")
+        return values
+
     @classmethod
     def plain(cls, value: float) -> Self:
         return cls.model_construct(by="", values={"": value})
 
     def at(self, member: str) -> float | None:
-        return self.values.get(member if self.by else "")
+        wanted = fold(member) if self.by else ""
+        return next((value for name, value in self.values.items() if fold(name) == wanted), None)
 
 
 def _as_threshold(value: Any) -> Any:
@@ -239,6 +247,11 @@ class Predictions(Input):
         return -1 if self.higher_is == "good" else 1
 
     @property
+    def absent(self) -> Literal["error", "pass", "reject"]:
+        """What a sample with no row is. A blank mask has none, so its reader applies `missing`."""
+        return "pass" if self.is_mask else self.missing
+
+    @property
     def has_scores(self) -> bool:
         if self.is_mask or self.defect_columns:
             return self.threshold is not None
@@ -247,9 +260,10 @@ class Predictions(Input):
     @property
     def names_defects(self) -> bool:
         """With a threshold, a table's class is read only if the config asks for it."""
-        asked = self.class_ or self.probabilities or self.defect_columns
-        typed_boxes = self.is_annotation and not self.is_mask
-        return bool(asked or typed_boxes or not self.threshold or self.threshold.by == "class")
+        if self.is_mask:
+            return bool(self.names)
+        asked = self.class_ or self.probabilities or self.defect_columns or self.is_annotation
+        return bool(asked or not self.threshold or self.threshold.by == "class")
 
     @model_validator(mode="after")
     def _one_way_to_decide(self) -> Self:

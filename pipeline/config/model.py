@@ -18,7 +18,7 @@ from ..common.errors import choices, quoted
 from ..common.names import fold
 from .columns import AnyColumn, Slices, Study
 from .document import Document, leaves
-from .inputs import Attributes, Input, Labels, Predictions
+from .inputs import Attributes, Input, Labels, Predictions, Reading
 from .rules import Rule, parse_rules
 from .values import (
     BadKey,
@@ -153,6 +153,10 @@ class Config(Section):
         return {"labels": self.labels, **self.models}
 
     @property
+    def tables(self) -> dict[str, Reading]:
+        return {**self.inputs, **({"attributes": self.attributes} if self.attributes else {})}
+
+    @property
     def is_gated(self) -> bool:
         return any(rule.blocking for rule in self.gates)
 
@@ -232,7 +236,9 @@ class Config(Section):
         has_masks = any(source.is_mask for source in self.inputs.values())
         if self.inspected or (self.labels.format == "coco" and not has_masks):
             return
-        only_defects = self.labels.missing == "good" and self.predictions.missing == "pass"
+        only_defects = (
+            self.labels.missing in {"good", "estimate"} and self.predictions.missing == "pass"
+        )
         if only_defects or self.reads_boxes:
             raise BadKey(
                 "this key is required: a good sample leaves no trace in these inputs. Give a "
@@ -251,6 +257,8 @@ class Config(Section):
             raise BadKey("names only good classes, so it needs a threshold.", role, "probabilities")
         if offered and good and not offered & good:
             raise BadKey("names no class of classes.good.", role, "probabilities")
+        if model.threshold and good & set(map(fold, model.defect_columns)):
+            raise BadKey("hold defect scores, so leave the good class out.", role, "defect_columns")
         if len(model.id or [1]) != len(self.labels.id or [1]):
             raise BadKey("must have as many columns as labels.id.", role, "id")
         valid = [*self.slices, *(["class"] if model.names_defects else [])]

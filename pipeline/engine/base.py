@@ -1,9 +1,13 @@
 """What the row work needs from an engine."""
 
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from ..common.errors import KillgateError
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 # What a query can select from: the name of a kept table, or a query in brackets.
 Relation = str
@@ -16,17 +20,17 @@ class UnreadableRows(KillgateError):
 class Engine(Protocol):
     """Runs SQL in DuckDB's dialect, which has one function added: `is_ascii(text)`."""
 
+    # Whether a LIMIT stops a large query early, without gathering its rows in one place.
+    limits_cheaply: bool
+
     def rows(self, sql: str) -> list[tuple[Any, ...]]:
         """The result of a query. Callers keep it small."""
 
     def keep(self, sql: str) -> str:
         """Runs a query and keeps its result in the engine. Gives a name to select from."""
 
-    def view(self, name: str, sql: str) -> None:
-        """Names a query, to be run on each use."""
-
-    def table(self, name: str, sql: str) -> None:
-        """Runs a query and keeps its result in the engine."""
+    def batches(self, sql: str) -> Iterator[list["NDArray[Any]"]]:
+        """The columns of a query of numbers with no NULL, in pieces that fit in memory."""
 
     def export(self, sql: str, path: Path) -> None:
         """Writes an ordered query as UTF-8 CSV, with no header."""

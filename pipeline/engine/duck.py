@@ -3,18 +3,24 @@
 import csv
 import glob
 import itertools
-from collections.abc import Iterable, Sequence
-from concurrent.futures import wait
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import duckdb
 
 from ..common import background, limits
 from ..common.errors import DISK_FULL, KillgateError
 from . import sql
-from .base import UnreadableRows
+from .base import Relation, UnreadableRows
 
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+T = TypeVar("T")
+# Of 2,048 rows each.
+_VECTORS_IN_A_BATCH = 2048
 _MACROS = "CREATE MACRO is_ascii(x) AS strlen(x) = length(x)"
 
 
@@ -40,8 +46,12 @@ def scan_csv(files: Iterable[Path], types: dict[str, str], separator: str, optio
 
 
 class DuckDB:
+    limits_cheaply = True
+
     def __init__(self, folder: Path, memory_limit: str | None) -> None:
         self._folder = folder
+        self._is_limited = memory_limit is not None
+        self._worker = ThreadPoolExecutor(1)
         self._serial = itertools.count()
         settings: dict[str, Any] = {
             "autoinstall_known_extensions": False,
@@ -57,11 +67,35 @@ class DuckDB:
         self.rows(f"SET enable_progress_bar = false; {_MACROS}")
 
     def close(self) -> None:
+        self._worker.shutdown()
         self.connection.close()
 
     def rows(self, sql: str) -> list[tuple[Any, ...]]:
+        return self._run(lambda: self.connection.execute(sql).fetchall())
+
+    def arrays(self, sql: str) -> dict[str, "NDArray[Any]"]:
+        """A whole result, by column."""
+        return cast(
+            "dict[str, NDArray[Any]]", self._run(lambda: self.connection.execute(sql).fetchnumpy())
+        )
+
+    def batches(self, sql: str) -> Iterator[list["NDArray[Any]"]]:
+        if not self._is_limited:
+            # Both cores fill one large batch, where only one would fill a stream.
+            yield list(self.arrays(sql).values())
+            return
+        stream = self._run(lambda: self.connection.execute(sql))
+        while len(batch := self._run(lambda: stream.fetch_df_chunk(_VECTORS_IN_A_BATCH))):
+            yield [column.to_numpy() for _, column in batch.items()]
+
+    def keep(self, sql: str) -> Relation:
+        name = self.new_name()
+        self.rows(f"CREATE TEMP TABLE {name} AS {sql}")
+        return name
+
+    def _run(self, work: Callable[[], T]) -> T:
         # A thread that runs a query may not hear Ctrl-C until the query ends.
-        query = background.start(lambda: self.connection.execute(sql).fetchall())
+        query = self._worker.submit(work)
         try:
             return background.finish(query)
         except duckdb.Error as error:
@@ -70,17 +104,6 @@ class DuckDB:
             while not query.done():
                 self.connection.interrupt()
                 wait([query], 0.05)
-
-    def keep(self, sql: str) -> str:
-        name = self.new_name()
-        self.rows(f"CREATE TEMP TABLE {name} AS {sql}")
-        return name
-
-    def view(self, name: str, sql: str) -> None:
-        self.rows(f"CREATE OR REPLACE TEMP VIEW {name} AS {sql}")
-
-    def table(self, name: str, sql: str) -> None:
-        self.rows(f"CREATE OR REPLACE TEMP TABLE {name} AS {sql}")
 
     def export(self, query: str, path: Path) -> None:
         self.rows(f"COPY ({query}) TO {sql.text(str(path))} (FORMAT csv, HEADER false)")
@@ -93,7 +116,7 @@ class DuckDB:
 
     def stage(self, types: dict[str, str], rows: Iterable[Sequence[object]]) -> str:
         """Takes rows from Python without holding them in memory. Gives a name to select from."""
-        path, name = self.new_file(), self.new_name()
+        path = self.new_file()
         with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
             writer = csv.writer(file, quoting=csv.QUOTE_ALL, lineterminator="\n")
             writer.writerow(types)
@@ -102,7 +125,7 @@ class DuckDB:
         # In parallel, the engine guesses where a line starts, and can lose its place among quotes.
         options = f"""header = true, new_line = '\\n', parallel = false,
             max_line_size = {longest}, buffer_size = {2 * longest}"""
-        self.table(name, f"SELECT * FROM {scan_csv([path], types, ',', options)}")
+        name = self.keep(f"SELECT * FROM {scan_csv([path], types, ',', options)}")
         path.unlink()
         return name
 

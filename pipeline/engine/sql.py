@@ -1,6 +1,9 @@
 """Users' values enter a query only through these, so that text stays text."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+_QUICKER_WITHOUT_A_JOIN = 12
 
 
 def text(value: str) -> str:
@@ -27,3 +30,29 @@ def any_of(conditions: Iterable[str]) -> str:
 
 def union(queries: Iterable[str]) -> str:
     return " UNION ALL ".join(f"({query})" for query in queries)
+
+
+def case(subject: str, values: Mapping[Any, object]) -> str:
+    """NULL where the subject is none of the keys. Keys and values are SQL."""
+    branches = " ".join(f"WHEN {subject} = {key} THEN {value}" for key, value in values.items())
+    return f"CASE {branches} END" if values else "NULL"
+
+
+def first(values: Sequence[str]) -> str:
+    """The first that isn't NULL."""
+    return f"coalesce({', '.join(values)})" if values[1:] else values[0]
+
+
+def total(terms: Sequence[str]) -> str:
+    """Added in halves, since an engine limits how deeply an expression is nested."""
+    half = len(terms) // 2
+    return f"({total(terms[:half])} + {total(terms[half:])})" if half else terms[0]
+
+
+def lookup(name: str, subject: str, values: Mapping[Any, object]) -> tuple[str, str]:
+    """Like `case`, for any number of keys: an expression, and the join that it needs, called `name`."""
+    if len(values) <= _QUICKER_WITHOUT_A_JOIN:
+        return case(subject, values), ""
+    pairs = ", ".join(f"({key}, {value})" for key, value in values.items())
+    table = f"(VALUES {pairs}) AS {name} ({name}_key, {name}_value)"
+    return f"{name}_value", f" LEFT JOIN {table} ON {subject} = {name}_key"

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from ..tally.classes import Axes
-from ..tally.model import Counts, Ranking
+from ..tally.model import Counts, Escapes
+from ..tally.ranking import Ranking
 from .figure import (
     Block,
     Blocks,
@@ -84,9 +85,9 @@ def _sum(array: Ints) -> Ints:
 
 
 def blocks(counts: Counts) -> dict[str, Block]:
-    """A block for each member, sorted."""
+    """A block for each member."""
     axes = counts.axes
-    members = {name: index for index, name in enumerate(sorted({cell[0] for cell in counts.cells}))}
+    members = {place: index for index, place in enumerate(counts.members)}
     rows = {code: index for index, code in enumerate(axes.classes.names)}
     cells = [(members[m], rows[label], axes.column_of[p], n) for m, label, p, n in counts.cells]
     matrices = crosstab(cells, (len(members), len(axes.rows), len(axes.columns)))
@@ -115,7 +116,7 @@ def blocks(counts: Counts) -> dict[str, Block]:
         ),
     }
     stack = Blocks(tree, len(members))
-    return {name: stack[index] for name, index in members.items()}
+    return {name: stack[index] for index, name in enumerate(counts.members.values())}
 
 
 def _verdict_figures(t: _Totals) -> dict[str, Series]:
@@ -178,8 +179,8 @@ def _agreement(t: _Totals) -> dict[str, Series]:
 
 def _ranking_figures(t: _Totals, rankings: list[Ranking | None], scored: bool) -> dict[str, Series]:
     good, defective = t.of_good(t.sizes), t.of_defects(t.sizes)
-    losses = np.array([ranking.losses if ranking else 0 for ranking in rankings])
-    precisions = np.array([ranking.precision_sum if ranking else 0 for ranking in rankings])
+    losses = np.array([ranking.losses() if ranking else 0 for ranking in rankings])
+    precisions = np.array([ranking.precision_sum() if ranking else 0 for ranking in rankings])
 
     def mean_precision(index: int) -> Fraction:
         """The sum is good to 15 decimals, so 0.7 is found to be 0.7."""
@@ -193,12 +194,12 @@ def _ranking_figures(t: _Totals, rankings: list[Ranking | None], scored: bool) -
 
 
 def _escapes(
-    t: _Totals, counts: Counts, members: dict[str, int]
+    t: _Totals, counts: Counts, members: dict[int, int]
 ) -> tuple[list[dict[str, Series]], list[dict[str, Series]]]:
     """How many of each defect, and of each group, there were and got through."""
     classes = t.axes.classes
 
-    def table(found: list[tuple[Any, ...]], width: int) -> tuple[Ints, Ints]:
+    def table(found: list[Escapes], width: int) -> tuple[Ints, Ints]:
         both = np.zeros((2, len(members), width), dtype=np.int64)
         for member, index, *numbers in found:
             both[:, members[member], index] = numbers
@@ -211,9 +212,8 @@ def _escapes(
         ]
 
     if counts.carried is not None and counts.pooled is not None:
-        carried = [(member, classes.place[code], *rest) for member, code, *rest in counts.carried]
         return (
-            figures(*table(carried, len(classes.defects))),
+            figures(*table(counts.carried, len(classes.defects))),
             figures(*table(counts.pooled, len(classes.groups))),
         )
     membership = np.zeros((len(classes.defects), len(classes.groups)), dtype=np.int64)

@@ -32,7 +32,7 @@ def change(candidate: Tree, baseline: Tree, pairs: Pairs) -> dict[str, Any]:
     }
     return {
         **{key: replace(difference(key), changed=counts[:2]) for key, counts in paired.items()},
-        **{key: difference(key) for key in ("accuracy", "defect_f1", "macro_f1")},
+        **{key: difference(key) for key in ("review_rate", "accuracy", "defect_f1", "macro_f1")},
         "newly_missed": Figure.count(pairs.newly_missed, defective),
         "misses_fixed": Figure.count(pairs.misses_fixed, defective),
         "newly_overkilled": Figure.count(pairs.newly_overkilled, good),

@@ -49,9 +49,6 @@ class Gate:
             return None
         return figure.bound(self.rule.side, float(self.rule.confidence or USUAL_CONFIDENCE))
 
-    def bound_at(self, confidence: float) -> float | None:
-        return self.proof
-
     @property
     def waived_limit(self) -> Fraction | None:
         conceded = _conceded(self.rule)

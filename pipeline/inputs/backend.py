@@ -66,8 +66,7 @@ def backend(engine: str) -> Backend:
 def find_files(config: Config, given: Collection[str] = ()) -> dict[str, Listing]:
     """All that a run reads, by the config's key, but for the roles `given` as DataFrames."""
     place, found = backend(config.engine), {}
-    tables = {**config.inputs, **({"attributes": config.attributes} if config.attributes else {})}
-    for role, source in tables.items():
+    for role, source in config.tables.items():
         if role not in given:
             found[role] = place.find(role, source)
         if isinstance(names := getattr(source, "names", None), str):

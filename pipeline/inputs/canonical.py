@@ -1,266 +1,223 @@
-"""From a reader's table to the one shape that the tally reads, with the checks on each row."""
+"""From a reader's cells to the columns that the tally reads, whatever the format."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
-from ..common.errors import quoted
 from ..common.names import fold, spelling, trimmed
-from ..config import FILE_COLUMN, Column, Config, Input, Labels, Predictions
-from ..engine import sql
-from .cleaning import ANY_HAZARD, Hazards, as_id, as_number, not_a_number, tidy
+from ..config import Column, Slice
+from ..engine import Relation, sql
+from .cleaning import ANY_HAZARD, is_blank, tidy
+from .needs import Extra, Needs
+from .selection import Check, Selection
 from .table import Cells
 
-# Joins the parts of a composite id. Unlike "/", it keeps (a/b, c) apart from (a, b/c).
-# With `inspected`, whose ids are paths, "/" joins them.
-ID_JOINT = "\x1f"
 CORNERS = ("x1", "y1", "x2", "y2")
-_PATTERN_FIX = "correct the value or the pattern. A backslash in the value is matched as /."
+# The column `flaw`: how a score is written, unless the row fails a check.
+DECIMAL_POINT, MAYBE_THOUSANDS, FAULTY = 1, 2, 3
+_SUM_TOLERANCE = 0.05
+_FLAGS = {"1": 1, "1.0": 1, "true": 1, "0": 0, "0.0": 0, "false": 0}
 
 
 @dataclass(frozen=True)
-class Check:
-    """A condition that no row may meet. `shown` is the cell to print."""
+class Canonical:
+    """An input's rows, as a query. `numbered` adds the cells as written and their positions.
 
-    what: str
-    column: str
-    shown: str
-    condition: str
-    fix: str
-
-
-@dataclass
-class Shape:
-    """The canonical columns of one input: `id`, `kept`, and those that it has of `class`,
-    `good_index`, `score`, `unit`, `slice_N` and the corners of a box.
-
-    `parts`, `cells` and `derived` each build on those before. `stored` names a table
-    that holds the result already. `uncleaned` are the keys as written.
+    `columns` are `id` and `flaw`, and those that it has of `class`, `score`, `good_index`, the
+    corners of a box and the extras. `where_N` is the place of the row's value in the Nth list of
+    `where`. A row with several answers has `answer_N`, and each of `spread` selects one of them.
     """
 
-    role: str
-    table: Cells
-    parts: dict[str, str] = field(default_factory=dict)
-    cells: dict[str, str] = field(default_factory=dict)
-    derived: dict[str, str] = field(default_factory=dict)
-    checks: list[Check] = field(default_factory=list)
-    headings: dict[str, str] = field(default_factory=dict)
-    uncleaned: dict[str, str] = field(default_factory=dict)
-    stored: str = ""
+    query: str
+    numbered: str
+    columns: tuple[str, ...]
+    checks: Sequence[Check]
+    headings: Mapping[str, str]
+    spread: Sequence[Mapping[str, str]]
 
     def has(self, name: str) -> bool:
-        return name in self.cells or name in self.derived
+        return name in self.columns or any(name in answer for answer in self.spread[:1])
 
-    def offers(self, column: Column) -> bool:
-        return column.column == FILE_COLUMN or self.table.has(column.column)
-
-    def query(self, *, numbered: bool = False) -> str:
-        if self.stored:
-            return f"SELECT * FROM {self.stored}"
-        query = self.table.numbered if numbered else self.table.sql
-        faulty = sql.any_of(check.condition for check in self.checks)
-        for layer in (
-            self.parts,
-            self.cells,
-            self.derived,
-            {"faulty": f"coalesce({faulty}, FALSE)"},
-        ):
-            added = "".join(f", {value} AS {name}" for name, value in layer.items())
-            query = f"SELECT *{added} FROM ({query}) AS layer"
-        return query
-
-    def raw(self, column: Column) -> str:
-        return "file" if column.column == FILE_COLUMN else self.table.column(column.column)
-
-    def add_cell(self, name: str, column: Column) -> str:
-        """Gives the cell that holds the column's text, cut by its pattern."""
-        self.headings[name] = column.column
-        cell, hazards = self.raw(column), self.hazards(column)
-        if not column.pattern:
-            return cell
-        # A pattern that itself looks for a backslash sees the value as written.
-        whole = tidy(cell, hazards) if "\\\\" in column.pattern else as_id(cell, hazards)
-        part = f"{name}_part"
-        self.parts[part] = f"nullif(regexp_extract({whole}, {sql.text(column.pattern)}, 1), '')"
-        what = f"a value that doesn't match the pattern {quoted(column.pattern)}"
-        self.add_check(what, column, f"{part} IS NULL", _PATTERN_FIX)
-        return part
-
-    def hazards(self, column: Column) -> Hazards:
-        return ANY_HAZARD if column.column == FILE_COLUMN else self.table.hazards
-
-    def add_check(self, what: str, column: Column, condition: str, fix: str) -> None:
-        self.checks.append(Check(what, column.column, self.raw(column), condition, fix))
-
-    def add_key(self, name: str, column: Column, noun: str) -> None:
-        cell = self.add_cell(name, column)
-        self.cells[name] = as_id(cell, self.hazards(column))
-        if self.cells[name] != cell:
-            self.uncleaned[name] = cell
-        blank = f"{name} = ''" if column.pattern else f"{name} IS NULL OR {name} = ''"
-        self.add_check(f"a blank {noun}", column, blank, "fill it in, or remove the row.")
-        if "\n" in self.hazards(column):
-            broken = f"contains({name}, chr(10)) OR contains({name}, chr(13))"
-            self.add_check(f"a line break in the {noun}", column, broken, "look for a stray quote.")
-        if "\0" in self.hazards(column):
-            # Normalising cuts a text there, which could make two ids one.
-            cut = f"contains({self.raw(column)}, chr(0))"
-            self.add_check(
-                f"a null byte in the {noun}", column, cut, "the file is damaged: write it again."
-            )
-
-    def add_number(self, name: str, column: Column, noun: str) -> str:
-        cell = self.add_cell(name, column)
-        is_text = cell not in self.table.numeric
-        self.cells[name] = as_number(cell) if is_text else cell
-        what = f"a {noun} that isn't a finite number"
-        self.add_check(
-            what,
-            column,
-            not_a_number(name, cell if is_text else "''"),
-            "write a number, such as 0.93 or 0,93.",
+    def answers(self, rows: Relation) -> Relation:
+        """A row for each answer."""
+        if not self.spread:
+            return rows
+        places = ", ".join(f"({place})" for place in range(len(self.spread)))
+        columns = ", ".join(
+            sql.case("place", dict(enumerate(answer[name] for answer in self.spread)))
+            + f" AS {name}"
+            for name in self.spread[0]
         )
-        return cell
+        each = f"SELECT a.*, {columns} FROM {rows} AS a CROSS JOIN (VALUES {places}) AS b (place)"
+        return f"(SELECT * FROM ({each}) AS c WHERE class IS NOT NULL)"
 
 
-def class_column(source: Input) -> Column | None:
-    if isinstance(source, Labels):
-        return source.class_ or Column(column="label")
-    assert isinstance(source, Predictions)
-    if source.probabilities or not source.names_defects:
-        return None
-    return source.class_ or Column(column="prediction")
+def canonical(needs: Needs, cells: Cells, extras: Sequence[Extra]) -> Canonical:
+    select = Selection(cells)
+    columns = [_id(select, needs), *_where(select, needs)]
+    columns += [_extra(select, extra) for extra in [*extras, *needs.extras]]
+    style, spread = "0", []
+    if needs.class_:
+        columns.append(select.value("class", needs.class_, may_be_blank=needs.may_be_blank))
+        _refuse_second_header(select, needs, needs.class_)
+    if needs.box:
+        columns += _box(select, needs.box)
+    if needs.score:
+        style = _decimal_mark(select.number("score", needs.score, "score"))
+        columns.append("score")
+    if needs.probabilities:
+        columns += _probabilities(select, needs)
+    if needs.defect_columns or needs.trials:
+        spread = _trials(select, needs) if needs.trials else _defect_columns(select, needs)
+        columns += [f"answer_{index}" for index in range(len(needs.answers))]
+    select.headings.setdefault("class", ", ".join(column.column for column in needs.answers[:8]))
+    faulty = sql.any_of(check.condition for check in select.checks)
+    select.define("flaw", f"CAST(CASE WHEN {faulty} THEN {FAULTY} ELSE {style} END AS TINYINT)", 5)
+    query, numbered = select.over(cells.sql), select.over(cells.numbered)
+    return Canonical(query, numbered, (*columns, "flaw"), select.checks, select.headings, spread)
 
 
-def id_columns(source: Input) -> list[Column]:
-    return source.id or [Column(column="id")]
+def _id(select: Selection, needs: Needs) -> str:
+    parts = [select.key(f"id_{index}", column, "id") for index, column in enumerate(needs.ids)]
+    select.headings["id"] = ", ".join(column.column for column in needs.ids)
+    return select.define("id", f" || chr({ord(needs.joint)}) || ".join(parts), 3)
 
 
-def columns_by_key(role: str, source: Input) -> list[tuple[str, Column]]:
-    """The columns that an input must have, each with the key that names it."""
-    found = [("id", column) for column in id_columns(source)]
-    found += [("class", column) for column in [class_column(source)] if column]
-    found += [("box", column) for column in source.box or []]
-    found += [("where", Column(column=name)) for name in source.where]
-    if isinstance(source, Predictions):
-        found += [("score", column) for column in [source.score] if column]
-        found += [("probabilities", column) for column in source.probabilities.values()]
-    return [(f"{role}.{key}", column) for key, column in found]
+def _where(select: Selection, needs: Needs) -> list[str]:
+    names = []
+    for index, (column, values) in enumerate(needs.source.where.items()):
+        name = f"where_{index}"
+        text = tidy(select.text(name, Column(column=column)), ANY_HAZARD)
+        cell = select.define(f"{name}_text", f"lower(coalesce({text}, ''))")
+        # A value that is named wins over "*", so that it is seen to match.
+        ordered = sorted(enumerate(values), key=lambda pair: pair[1] == "*")
+        branches = " ".join(f"WHEN {_is_value(cell, value)} THEN {n}" for n, value in ordered)
+        names.append(select.define(name, f"CASE WHEN FALSE THEN 0 {branches} END", 3))
+    return names
 
 
-def attributes(config: Config) -> dict[str, tuple[str, Column]]:
-    """The canonical columns that may come from any input, each with its key."""
-    found = {
-        f"slice_{index}": (f"slices.{name}", column)
-        for index, (name, column) in enumerate(config.slices.items())
-    }
-    return found | ({"unit": ("unit", config.unit)} if config.unit else {})
+def _is_value(cell: str, value: str) -> str:
+    if value == "*":
+        return f"{cell} <> ''"
+    # A spreadsheet's 1.0 is 1.
+    whole = [spelling(value), f"{spelling(value)}.0"] * spelling(value).lstrip("-").isdigit()
+    return f"{cell} IN ({', '.join(f'lower({sql.text(v)})' for v in [trimmed(value), *whole])})"
 
 
-def add_attribute(shape: Shape, name: str, column: Column) -> None:
-    if name == "unit":
-        shape.add_key(name, column, "unit")
-    else:
-        value = tidy(shape.add_cell(name, column), shape.hazards(column))
-        shape.cells[name] = f"coalesce(nullif({value}, ''), '(blank)')"
+def _extra(select: Selection, extra: Extra) -> str:
+    name, column = extra.name, extra.column
+    if extra.is_key:
+        return select.key(name, column, "unit" if name == "unit" else "key")
+    if not (isinstance(column, Slice) and column.bins):
+        return select.value(name, column)
+    number = f"{name}_number"
+    select.number(number, column, "value", may_be_blank=True)
+    select.headings[name] = column.column
+    *lower, highest = map(sql.text, column.bin_names)
+    pairs = zip(map(sql.number, column.bins), lower, strict=True)
+    branches = " ".join(f"WHEN {number} < {edge} THEN {value}" for edge, value in pairs)
+    return select.define(
+        name, f"CASE WHEN {number} IS NULL THEN '' {branches} ELSE {highest} END", 3
+    )
 
 
-def listing_shape(table: Cells) -> Shape:
-    shape = Shape("inspected", table, {"kept": "TRUE"})
-    shape.add_key("id", Column(column="id"), "id")
-    return shape
-
-
-def input_shape(config: Config, role: str, source: Input, table: Cells) -> Shape:
-    shape = Shape(role, table, {"kept": _where(source, table)})
-    _add_id(shape, id_columns(source), "/" if config.inspected else ID_JOINT)
-    if column := class_column(source):
-        # Classes are few, so their spelling is settled in Python, once for each.
-        cell = shape.add_cell("class", column)
-        shape.cells["class"] = cell if column.pattern else f"coalesce({cell}, '')"
-        _refuse_second_header(shape, source, column)
-    if source.box:
-        _add_box(shape, source.box)
-    if isinstance(source, Predictions) and source.score:
-        _add_score(shape, source.score)
-    if isinstance(source, Predictions) and source.probabilities:
-        _add_probabilities(shape, config, source)
-    return shape
-
-
-def _refuse_second_header(shape: Shape, source: Input, classes: Column) -> None:
+def _refuse_second_header(select: Selection, needs: Needs, classes: Column) -> None:
     """Files that were pasted together would bring a sample called id, with the defect label."""
-    written = {fold(name): name for name in shape.table.header}
-    columns = [id_columns(source)[0], classes]
-    if source.header and all(fold(column.column) in written for column in columns):
+    written = {fold(name): name for name in select.cells.header}
+    columns = [needs.ids[0], classes]
+    if needs.source.header and all(fold(column.column) in written for column in columns):
         again = " AND ".join(
-            f"{shape.raw(c)} = {sql.text(written[fold(c.column)])}" for c in columns
+            f"{select.written(c)} = {sql.text(written[fold(c.column)])}" for c in columns
         )
-        fix = f"remove it, or list the files that were joined in {shape.role}.path."
-        shape.add_check("the header again", classes, again, fix)
+        fix = f"remove it, or list the files that were joined in {needs.role}.path."
+        select.check("the header again", classes, again, fix)
 
 
-def _where(source: Input, table: Cells) -> str:
-    tests = ["TRUE"]
-    for name, values in source.where.items():
-        cell = "file" if name == FILE_COLUMN else table.column(name)
-        # A spreadsheet's 1.0 is 1.
-        whole = [spelling(value) for value in values if spelling(value).lstrip("-").isdigit()]
-        accepted = [*map(trimmed, values), *whole, *(f"{value}.0" for value in whole)]
-        lowered = ", ".join(f"lower({sql.text(value)})" for value in accepted)
-        tests.append(f"lower(coalesce({tidy(cell, ANY_HAZARD)}, '')) IN ({lowered or 'NULL'})")
-    return f"coalesce({' AND '.join(tests)}, FALSE)"
-
-
-def _add_id(shape: Shape, columns: list[Column], joint: str) -> None:
-    parts = [f"id_{index}" for index in range(len(columns))]
-    for part, column in zip(parts, columns, strict=True):
-        shape.add_key(part, column, "id")
-    shape.derived["id"] = f" || chr({ord(joint)}) || ".join(parts)
-    shape.headings["id"] = ", ".join(column.column for column in columns)
-
-
-def _add_score(shape: Shape, column: Column) -> None:
-    cell = shape.add_number("score", column, "score")
-    # 1,234 is a decimal in most files, but may be a thousand in one that also has 0.5.
+def _decimal_mark(score: str) -> str:
+    """1,234 is a decimal in most files, but may be a thousand in one that also has 0.5."""
     thousand = sql.text("^ *-?[1-9][0-9]{0,2},[0-9]{3} *$")
-    shape.derived["score_style"] = f"""CASE WHEN contains({cell}, '.') THEN 1
-        WHEN NOT contains({cell}, ',') THEN 0 WHEN regexp_matches({cell}, {thousand}) THEN 2 ELSE 0 END"""
+    return f"""CASE WHEN contains({score}, '.') THEN {DECIMAL_POINT} WHEN NOT contains({score}, ',') THEN 0
+        WHEN regexp_matches({score}, {thousand}) THEN {MAYBE_THOUSANDS} ELSE 0 END"""
 
 
-def _add_box(shape: Shape, columns: list[Column]) -> None:
+def _box(select: Selection, columns: list[Column]) -> Sequence[str]:
     for corner, column in zip(CORNERS, columns, strict=True):
-        shape.add_number(corner, column, "coordinate")
+        select.number(corner, column, "coordinate")
     fix = "`box` takes the corners x1, y1, x2, y2, and COCO's width and height can't be negative."
-    shape.add_check("a box that ends before it starts", columns[2], "x2 < x1 OR y2 < y1", fix)
+    select.check("a box that ends before it starts", columns[2], "x2 < x1 OR y2 < y1", fix)
+    return CORNERS
 
 
-def _add_probabilities(shape: Shape, config: Config, source: Predictions) -> None:
-    cells = {name: f"p{index}" for index, name in enumerate(source.probabilities)}
-    for name, column in source.probabilities.items():
-        shape.add_number(cells[name], column, "probability")
-        outside = f"{cells[name]} NOT BETWEEN 0 AND 1.000001"
+def _probabilities(select: Selection, needs: Needs) -> list[str]:
+    cells = {name: f"p{index}" for index, name in enumerate(needs.probabilities)}
+    for name, column in needs.probabilities.items():
+        select.number(cells[name], column, "probability")
         fix = "write probabilities, not logits or percentages."
-        shape.add_check("a probability outside 0 to 1", column, outside, fix)
-
-    lists = config.classes
-    good = [fold(name) for name in lists.good]
-    after_defects = [*map(fold, lists.reject), *map(fold, lists.review), *good]
-    defects = lists.defects or sorted(name for name in cells if fold(name) not in after_defects)
-    severity = {name: rank for rank, name in enumerate([*map(fold, defects), *after_defects])}
-    by_severity = sorted(cells, key=lambda name: severity.get(fold(name), -1))
+        select.check(
+            "a probability outside 0 to 1", column, f"{cells[name]} NOT BETWEEN 0 AND 1.000001", fix
+        )
+    good = list(map(fold, needs.good))
     passing = {
-        cells[name]: str(good.index(fold(name))) for name in by_severity if fold(name) in good
+        cell: str(good.index(fold(name))) for name, cell in cells.items() if fold(name) in good
     }
+    if len(passing) < len(cells):
+        total = select.define("total", sql.total(list(cells.values())), 3)
+        columns = ", ".join(column.column for column in needs.answers[:8])
+        fix = "list every class in probabilities. For a score of each defect, use defect_columns."
+        off = f"abs({total} - 1) > {_SUM_TOLERANCE + 1e-9}"
+        select.checks.append(
+            Check("probabilities that don't sum to 1", columns, f"round({total}, 3)", off, fix)
+        )
     # With a threshold the score decides, and the classes only name the answer on each side.
-    named = [name for name in by_severity if not (source.threshold and fold(name) in good)]
-    shape.derived["class"] = _likeliest({cells[name]: sql.text(name) for name in named})
-    shape.headings["class"] = ", ".join(column.column for column in source.probabilities.values())
+    named = {c: sql.text(n) for n, c in cells.items() if not (needs.has_threshold and c in passing)}
+    defined = [_likeliest(select, "class", named)] if named else []
     if passing:
         # The engines agree on rounding to a whole number, but not on round(x, 12).
-        shape.derived["score"] = f"round((1 - ({' + '.join(passing)})) * 1e12) / 1e12 + 0"
-        shape.derived["good_index"] = _likeliest(passing)
+        score = f"round((1 - {sql.total(list(passing))}) * 1e12) / 1e12 + 0"
+        defined += [select.define("score", score, 3), _likeliest(select, "good_index", passing)]
+    return defined
 
 
-def _likeliest(answers: dict[str, str]) -> str:
-    """On a tie, the first."""
-    branches = " ".join(f"WHEN {cell} THEN {answer}" for cell, answer in answers.items())
-    return f"CASE greatest({', '.join([*answers, '0'])}) {branches} END"
+def _likeliest(select: Selection, name: str, answers: dict[str, str]) -> str:
+    """Defines the answer whose probability is highest; on a tie, the first."""
+    best = select.define(f"{name}_best", f"greatest({', '.join([*answers, '0'])})", 3)
+    return select.define(name, sql.case(best, answers), 4)
+
+
+def _trials(select: Selection, needs: Needs) -> list[dict[str, str]]:
+    return [
+        {"class": select.value(f"answer_{index}", column), "sitting": str(index)}
+        for index, column in enumerate(needs.trials)
+    ]
+
+
+def _defect_columns(select: Selection, needs: Needs) -> list[dict[str, str]]:
+    """A defect log: an answer for each defect that is set, else one for the good class."""
+    cells = {name: f"answer_{index}" for index, name in enumerate(needs.defect_columns)}
+    if needs.has_threshold:
+        for name, column in needs.defect_columns.items():
+            select.number(cells[name], column, "score")
+        return [{"class": sql.text(name), "score": cell} for name, cell in cells.items()]
+    texts = {
+        name: select.text(cells[name], column) for name, column in needs.defect_columns.items()
+    }
+    unlabelled = " AND ".join(map(is_blank, texts.values())) if needs.may_be_blank else "FALSE"
+    fix = "write 0 or 1, or true or false."
+    fix += f" If these are scores, set {needs.role}.threshold." * (needs.role != "labels")
+    for name, column in needs.defect_columns.items():
+        word = select.define(
+            f"{cells[name]}_word", f"lower({tidy(texts[name], select.hazards(column))})"
+        )
+        select.define(
+            cells[name], sql.case(word, {sql.text(w): str(n) for w, n in _FLAGS.items()}), 3
+        )
+        select.check(
+            "a cell that isn't 0 or 1", column, f"{cells[name]} IS NULL AND NOT ({unlabelled})", fix
+        )
+    highest = f"greatest({', '.join([*cells.values(), '-1'])})"
+    return [
+        {"class": sql.case(highest, {"0": sql.text(needs.good[0]), "-1": "''"})},
+        *(
+            {"class": f"CASE WHEN {cell} = 1 THEN {sql.text(name)} END"}
+            for name, cell in cells.items()
+        ),
+    ]

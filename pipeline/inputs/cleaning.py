@@ -1,29 +1,41 @@
 """SQL that cleans a cell. A step is left out where the file has no character that needs it."""
 
-from functools import partial
-from pathlib import Path
-
 from ..engine import sql
 
 # The characters in a file that call for cleaning.
 Hazards = frozenset[str]
 NOT_ASCII = "not ASCII"
-_SEARCHED = ' \t\\"\0'
+_SEARCHED = ' \t\\"\0#'
 ANY_HAZARD: Hazards = frozenset([*_SEARCHED, "\n", NOT_ASCII])
 _SPACES = {" ": " ", "\t": "\t", "\n": "\r\n", NOT_ASCII: "\xa0\u3000\ufeff\u200b"}
+_SPREADSHEET_ERRORS = sql.texts(
+    [
+        "#N/A",
+        "#REF!",
+        "#VALUE!",
+        "#DIV/0!",
+        "#NAME?",
+        "#NULL!",
+        "#NUM!",
+        "#SPILL!",
+        "#CALC!",
+        "#ERROR!",
+    ]
+)
 # Latin letters and Chinese characters are in NFC already, and asking is 4 times quicker than doing.
 _MAY_CHANGE = sql.text("[^ -\u02ff\u4e00-\u9fff]")
 
 
-def hazards_in(path: Path) -> Hazards:
-    """A search of the bytes costs a tenth of what cleaning every cell would."""
-    found: set[str] = set()
-    with path.open("rb", buffering=0) as file:
-        for piece in iter(partial(file.read, 2**20), b""):
-            found |= {hazard for hazard in set(_SEARCHED) - found if ord(hazard) in piece}
-            if NOT_ASCII not in found and not piece.isascii():
-                found.add(NOT_ASCII)
-    return frozenset(found)
+def without_errors(cell: str, hazards: Hazards) -> str:
+    """A spreadsheet's error, such as #N/A, is a blank: saving as text keeps it."""
+    if "#" not in hazards:
+        return cell
+    is_error = f"contains({cell}, '#') AND trim({cell}) IN ({_SPREADSHEET_ERRORS})"
+    return f"CASE WHEN {is_error} THEN NULL ELSE {cell} END"
+
+
+def is_blank(cell: str, hazards: Hazards = ANY_HAZARD) -> str:
+    return f"coalesce({tidy(cell, hazards)}, '') = ''"
 
 
 def tidy(cell: str, hazards: Hazards) -> str:

@@ -6,77 +6,92 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from ..common.errors import EXAMPLES, counted, fault, quoted
-from ..engine import Engine
-from .canonical import ID_JOINT, Check, Shape
+from ..engine import Engine, Relation
+from .canonical import MAYBE_THOUSANDS, Canonical
+from .needs import ID_JOINT
 from .renaming import Renaming
+from .selection import Check
 from .survey import Survey
+from .table import Cells
+
+_MOST_PROBLEMS = 12
 
 
-@dataclass
+@dataclass(frozen=True)
 class Loaded:
-    """Its rows are in the view named `role`. `named` are classes that its files declare."""
+    """`table` holds all its rows, with the column `kept`; `reread` is a query that adds their places.
+
+    `name` is its path, for messages. `declared` are classes that the run's files list.
+    """
 
     engine: Engine
+    role: str
     name: str
-    shape: Shape
+    cells: Cells
+    canonical: Canonical
+    table: Relation
+    reread: str
     survey: Survey
     renaming: Renaming = field(default_factory=Renaming)
-    named: list[str] = field(default_factory=list)
+    declared: list[str] = field(default_factory=list)
 
-    def __post_init__(self) -> None:
-        if self.survey.keys_are_clean:
-            # Cleaning long ids is slow, and it has been seen to change none.
-            self.shape.cells |= self.shape.uncleaned
-        self.engine.view(self.role, f"SELECT * FROM ({self.shape.query()}) AS a WHERE kept")
+    def has(self, column: str) -> bool:
+        return self.canonical.has(column)
 
     @property
-    def role(self) -> str:
-        return self.shape.role
+    def rows(self) -> Relation:
+        return f"(SELECT * FROM {self.table} AS a WHERE kept)"
+
+    @property
+    def answers(self) -> Relation:
+        return self.canonical.answers(self.rows)
 
     @cached_property
-    def numbered(self) -> str:
-        """A table of its rows with their positions. Clean files never pay for it."""
-        name = f"{self.role}_numbered"
-        self.engine.table(
-            name, f"SELECT * FROM ({self.shape.query(numbered=True)}) AS a WHERE kept"
-        )
-        return name
+    def numbered(self) -> Relation:
+        """Its rows with their positions. Clean files never pay for it."""
+        return self.engine.keep(f"SELECT * FROM ({self.reread}) AS a WHERE kept")
 
-    def examples(self, condition: str, shown: str, column: str, order: str = "") -> list[str]:
+    def problem(
+        self, column: str, what: str, condition: str, fix: str, order: str = ""
+    ) -> list[str]:
+        """The message, if any row meets the condition. It shows the row's `column`."""
+        check = Check(what, self.canonical.headings[column], column, condition, fix)
+        rows = self.canonical.answers(self.numbered) if column == "class" else self.numbered
+        [(count,)] = self.engine.rows(f"SELECT count(*) FROM {rows} AS a WHERE {condition}")
+        return [self._message(rows, check, count, order)] if count else []
+
+    def row_problems(self) -> Iterator[str]:
+        checks = list(self.canonical.checks) if self.survey.faulty else []
+        if self.survey.mixes_decimal_marks:
+            column = self.canonical.headings["score"]
+            what = "a comma that may mark thousands, since other scores have a decimal point"
+            fix = "write all scores with one decimal mark and no thousands separator."
+            checks.append(
+                Check(what, column, self.cells.column(column), f"flaw = {MAYBE_THOUSANDS}", fix)
+            )
+        if not checks:
+            return
+        counts = ", ".join(f"count_if({check.condition})" for check in checks)
+        [found] = self.engine.rows(
+            f"SELECT {counts} FROM {self.numbered} WHERE flaw >= {MAYBE_THOUSANDS}"
+        )
+        failed = [(check, count) for check, count in zip(checks, found, strict=True) if count]
+        for check, count in failed[:_MOST_PROBLEMS]:
+            yield self._message(self.numbered, check, count)
+
+    def _message(self, rows: Relation, check: Check, count: int, order: str = "") -> str:
         found = self.engine.rows(f"""
-            SELECT file, position, {shown} FROM {self.numbered} AS faulty_row WHERE {condition}
+            SELECT file, position, {check.shown} FROM {rows} AS a WHERE {check.condition}
             ORDER BY {order or "file"}, file, position LIMIT {EXAMPLES}""")
         positions = defaultdict(list)
         for file, position, _ in found:
             positions[file].append(position)
-        places = {file: self.shape.table.places(file, wanted) for file, wanted in positions.items()}
-        return [
-            ", ".join(filter(None, [file, places[file][position], f"column {column}"]))
-            + f": {quoted(str(value or '').replace(ID_JOINT, '/'))}"
+        places = {file: self.cells.places(file, wanted) for file, wanted in positions.items()}
+        examples = [
+            ", ".join(filter(None, [file, places[file][position], f"column {check.column}"]))
+            + f": {quoted(str('' if value is None else value).replace(ID_JOINT, '/'))}"
             for file, position, value in found
         ]
-
-    def problem(self, check: Check, order: str = "") -> Iterator[str]:
-        [(count,)] = self.engine.rows(
-            f"SELECT count(*) FROM {self.numbered} AS faulty_row WHERE {check.condition}"
+        return fault(
+            f"{self.role}: {counted(count, 'row')} with {check.what}.", examples, check.fix
         )
-        if count:
-            examples = self.examples(check.condition, check.shown, check.column, order)
-            yield fault(
-                f"{self.role}: {counted(count, 'row')} with {check.what}.", examples, check.fix
-            )
-
-    def cell_problem(self, cell: str, what: str, condition: str, fix: str) -> Iterator[str]:
-        return self.problem(Check(what, self.shape.headings[cell], cell, condition, fix))
-
-    def row_problems(self) -> Iterator[str]:
-        if self.survey.faulty:
-            for check in self.shape.checks:
-                yield from self.problem(check)
-        if self.survey.mixes_decimal_marks:
-            column = self.shape.headings["score"]
-            what = "a comma that may mark thousands, since other scores have a decimal point"
-            fix = "write all scores with one decimal mark and no thousands separator."
-            yield from self.problem(
-                Check(what, column, self.shape.table.column(column), "score_style = 2", fix)
-            )

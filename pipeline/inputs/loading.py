@@ -1,166 +1,206 @@
-"""Reads each source, gives it the canonical shape and surveys it."""
+"""Reads each source once into the engine, in the canonical columns, and surveys it."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar
 
 from ..common import steps
-from ..common.errors import KillgateError, Problems, fault, listed, quoted
-from ..common.names import fold, frame_name
-from ..config import Config
-from ..engine import Engine, UnreadableRows, sql
+from ..common.errors import KillgateError, Problems, quoted
+from ..common.names import fold
+from ..config import Column, Config, Input, Reading
+from ..engine import Engine, Relation, UnreadableRows, sql
+from . import where
 from .backend import Frames, Listing, backend
-from .boxes import Detections
-from .canonical import (
-    Shape,
-    add_attribute,
-    attributes,
-    columns_by_key,
-    id_columns,
-    input_shape,
-    listing_shape,
-)
+from .canonical import canonical
+from .holders import Holders, find_holders
 from .loaded import Loaded
+from .needs import Extra, Needs, all_needs, needs_of, shared_extras
 from .readers import header
-from .renaming import renaming
+from .renaming import Renaming, renaming
 from .sources import Source, find_sources
-from .survey import survey
+from .survey import glance, survey
 from .table import Cells
 
+if TYPE_CHECKING:
+    from .boxes import Detections
 
-@dataclass
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
 class Inputs:
-    """By role: labels, predictions, and baseline and inspected where there are."""
+    """By role: labels, predictions, and baseline, inspected and attributes where there are."""
 
-    roles: dict[str, Loaded] = field(default_factory=dict)
-    detections: Detections | None = None
+    roles: dict[str, Loaded]
+    extras: list[Extra]
+    holders: Holders
+    detections: "Detections | None"
 
 
-def load(engine: Engine, config: Config, listings: dict[str, Listing], frames: Frames) -> Inputs:
-    _check_patterns(engine, config)
-    inputs = Inputs(detections=Detections(engine, config) if config.reads_boxes else None)
+def load(engine: Engine, config: Config, listings: Mapping[str, Listing], frames: Frames) -> Inputs:
+    needs, extras = all_needs(config), shared_extras(config)
+    _check_patterns(engine, [pair for own in needs.values() for pair in own.columns()], extras)
+    reader = _Reader(engine, config, listings, frames)
+    sources = find_sources(needs, extras, listings, frames)
     problems = Problems()
-    for source in find_sources(config, listings, frames):
-        steps.begin(f"Reading the {' and the '.join(source.roles)}")
+
+    # The headers come first, since they settle which input a slice is read from.
+    tables: dict[str, Cells] = {}
+    for source in sources:
         with problems.gathering():
-            inputs.roles |= _load_source(engine, config, source, frames, inputs)
+            if not (source.listing and source.listing.format.holds in {"boxes", "masks"}):
+                steps.begin(f"Reading the {' and the '.join(source.roles)}")
+                tables |= dict.fromkeys(source.roles, reader.retrying(source, lambda cells: cells))
     with problems.gathering():
-        if inputs.detections:
-            inputs.roles["inspected"] = _load_listing(
-                engine, config, inputs.detections.images.table, inputs
-            )
-        elif config.inspected:
-            listing = backend(config.engine).read_inspected(engine, listings["inspected"].files[0])
-            inputs.roles["inspected"] = _load_listing(engine, config, listing, inputs)
+        if inspected := reader.inspected(needs["labels"].ids[0]):
+            tables["inspected"] = inspected
+    holders = {} if problems else find_holders(config, extras, tables)
+
+    keeper = _Keeper(reader, extras, holders)
+    unread = bool(problems)
+    for source in sources:
+        role = source.roles[0]
+        with problems.gathering():
+            if role in tables or not unread:
+                steps.begin(f"Reading the {' and the '.join(source.roles)}")
+                reader.retrying(source, partial(keeper.keep_source, source), tables.get(role))
+        with problems.gathering():
+            if role == "labels" and "inspected" in tables:
+                keeper.keep_inspected(tables["inspected"])
     if problems:
-        problems += [
-            problem for loaded in inputs.roles.values() for problem in loaded.row_problems()
-        ]
-    problems.stop_if_any()
-    _check_attributes_were_found(config, inputs)
-    if inputs.detections:
-        inputs.detections.find_sizes()
-    return inputs
+        rows = (problem for loaded in keeper.roles.values() for problem in loaded.row_problems())
+        raise KillgateError(*problems, *rows)
+    return Inputs(keeper.roles, extras, holders, reader.boxes)
 
 
-def _load_source(
-    engine: Engine, config: Config, source: Source, frames: Frames, inputs: Inputs
-) -> dict[str, Loaded]:
-    try:
-        return _load_roles(engine, config, source, frames, inputs)
-    except UnreadableRows as error:
-        if source.request.careful:
-            raise KillgateError(f"{_name(source)} can't be read: {error}") from None
-    careful = replace(source, request=replace(source.request, careful=True))
-    return _load_source(engine, config, careful, frames, inputs)
+class _Reader:
+    """Gives a source's cells, by the run's backend."""
+
+    def __init__(
+        self, engine: Engine, config: Config, listings: Mapping[str, Listing], frames: Frames
+    ) -> None:
+        self.engine, self.config = engine, config
+        self._listings, self._frames, self._backend = listings, frames, backend(config.engine)
+        self.boxes: Detections | None = None
+        if config.reads_boxes:
+            from . import boxes
+
+            self.boxes = boxes.Detections(engine, config)
+
+    def retrying(self, source: Source, use: Callable[[Cells], T], cells: Cells | None = None) -> T:
+        """If the engine stops on a row, the source is read again, with care."""
+        try:
+            return use(cells or self._cells(source))
+        except UnreadableRows as error:
+            if source.request.careful:
+                raise KillgateError(f"{source.name} can't be read: {error}") from None
+        return self.retrying(replace(source, request=replace(source.request, careful=True)), use)
+
+    def _cells(self, source: Source) -> Cells:
+        if not source.listing:
+            cells = self._backend.read_frame(
+                self.engine, self._frames[source.roles[0]], source.request
+            )
+        elif self.boxes and source.listing.format.holds in {"boxes", "masks"}:
+            cells = self.boxes.read(source.request)
+        else:
+            cells = self._backend.read(self.engine, source.listing, source.request)
+        if source.ids_optional and not cells.has("id"):
+            row_id = "file || ' #' || CAST(row_number() OVER (PARTITION BY file ORDER BY position) AS VARCHAR)"
+            kept = self.engine.keep(f"SELECT *, {row_id} AS row_id FROM ({cells.numbered}) AS a")
+            query = f"SELECT * FROM {kept}"
+            return replace(
+                cells, columns=cells.columns | {"id": "row_id"}, sql=query, numbered=query
+            )
+        if source.listing and source.roles[1:]:
+            return replace(cells, sql=f"SELECT * FROM {self.engine.keep(cells.sql)}")
+        return cells
+
+    def inspected(self, label_id: Column) -> Cells | None:
+        if self.boxes:
+            cells = self.boxes.images.table
+        elif listing := self._listings.get("inspected"):
+            cells = self._backend.read_inspected(self.engine, listing.files[0])
+        else:
+            return None
+        # A slice or a unit that is cut from the id can be cut from this list too.
+        alias = {} if label_id.pattern else {fold(label_id.column): cells.column("id")}
+        return replace(cells, columns=cells.columns | alias)
 
 
-def _load_roles(
-    engine: Engine, config: Config, source: Source, frames: Frames, inputs: Inputs
-) -> dict[str, Loaded]:
-    boxes = inputs.detections
-    annotations = boxes if config.inputs[source.roles[0]].is_annotation else None
-    table = (
-        annotations.read(source.request)
-        if annotations
-        else backend(config.engine).read(engine, source.listing, source.request)
-        if source.listing
-        else backend(config.engine).read_frame(engine, frames[source.roles[0]], source.request)
-    )
-    if source.ids_optional and not table.has("id"):
-        table = _with_row_numbers(engine, table)
-    loaded: dict[str, Loaded] = {}
-    for role in source.roles:
-        spec = config.inputs[role]
-        shape = input_shape(config, role, boxes.as_table(spec, table) if boxes else spec, table)
-        if role != "baseline" and not annotations:
-            _add_attributes(config, shape, inputs.roles | loaded)
-        if boxes:
-            boxes.match_images(shape)
-        named = boxes.categories if boxes else []
-        loaded[role] = Loaded(
-            engine, _name(source), shape, survey(engine, config, shape), renaming(spec), named
+class _Keeper:
+    """Copies each role's rows into the engine. The labels come first, and the attributes last."""
+
+    def __init__(self, reader: _Reader, extras: list[Extra], holders: Holders) -> None:
+        self.engine, self.config, self.boxes = reader.engine, reader.config, reader.boxes
+        self.roles: dict[str, Loaded] = {}
+        self._extras, self._holders = extras, holders
+        self._passed_over: Relation | None = None
+
+    def keep_source(self, source: Source, cells: Cells) -> None:
+        for role in source.roles:
+            keys = self.config.tables[role]
+            as_table = (
+                self.boxes.as_table(keys, cells) if self.boxes and isinstance(keys, Input) else keys
+            )
+            needs = needs_of(self.config, role, as_table)
+            loaded = self._keep(needs, source.name, cells, is_file=source.listing is not None)
+            # A detector may find nothing, but as a baseline it would hide every new miss.
+            may_be_empty = isinstance(keys, Input) and keys.has_boxes and role != "baseline"
+            if not loaded.survey.rows and not may_be_empty and role != "attributes":
+                raise _no_rows(loaded, keys)
+            if role == "labels":
+                labels, model = self.config.labels, self.config.predictions
+                self._passed_over = where.passed_over_by(self.engine, loaded, labels, model)
+
+    def keep_inspected(self, cells: Cells) -> None:
+        keys = Reading(path=[self.config.inspected or self.config.labels.path[0]])
+        needs = Needs("inspected", keys, [Column(column="id")], "/", [])
+        if not (loaded := self._keep(needs, keys.path[0], cells, is_file=False)).survey.rows:
+            raise _no_rows(loaded, keys)
+
+    def _keep(self, needs: Needs, name: str, cells: Cells, *, is_file: bool) -> Loaded:
+        engine, role, keys = self.engine, needs.role, needs.source
+        extras = [extra for extra in self._extras if role in self._holders.get(extra.name, ())]
+        rows = canonical(needs, cells, extras)
+        extras += needs.extras
+        if is_file and not (keys.where or self._passed_over or self.boxes or role == "attributes"):
+            glance(engine, role, rows, extras)
+        reread = self._marked(rows.numbered, role, keys)
+        # Boxes break ties by their order in the file, and a study may count its trials by it.
+        if self.boxes or self.config.study:
+            table = engine.keep(reread)
+            reread = f"SELECT * FROM {table}"
+        else:
+            marked = self._marked(rows.query, role, keys)
+            table = engine.keep(f"SELECT {', '.join(rows.columns)}, kept FROM ({marked}) AS a")
+        found = survey(engine, role, rows, table, extras)
+        if found.rows or found.left_out:
+            where.refuse_unmatched_values(engine, role, keys, table)
+        names = renaming(keys) if isinstance(keys, Input) else Renaming()
+        declared = self.boxes.categories if self.boxes else []
+        self.roles[role] = Loaded(
+            engine, role, name, cells, rows, table, reread, found, names, declared
         )
-        # A detector may find nothing, but a `where` that keeps nothing is a slip.
-        if not loaded[role].survey.rows and (loaded[role].survey.left_out or not spec.has_boxes):
-            raise _no_rows(loaded[role])
-    return loaded
+        return self.roles[role]
+
+    def _marked(self, query: str, role: str, keys: Reading) -> str:
+        """With each id as its image's, and the column `kept`."""
+        by_link = role == "attributes" and "link" in self._holders
+        if self.boxes and role != "inspected" and not by_link:
+            query = self.boxes.with_image_ids(query, role)
+        if role != "attributes":
+            return where.with_kept(query, keys, None if role == "labels" else self._passed_over)
+        column = "link" if by_link else "id"
+        holders = [own for r, own in self.roles.items() if r != role and own.has(column)]
+        used = sql.union(f"SELECT {column} FROM {own.rows} AS a" for own in holders) or "SELECT ''"
+        return where.with_kept(f"SELECT * FROM ({query}) AS a WHERE id IN ({used})", keys, None)
 
 
-def _load_listing(engine: Engine, config: Config, table: Cells, inputs: Inputs) -> Loaded:
-    # A slice or a unit that is cut from the id can be cut from this list too.
-    plain_ids = [c.column for c in id_columns(config.labels)[:1] if not c.pattern]
-    aliases = dict.fromkeys(map(fold, plain_ids), table.column("id"))
-    shape = listing_shape(replace(table, columns=table.columns | aliases))
-    _add_attributes(config, shape, inputs.roles)
-    loaded = Loaded(
-        engine, config.inspected or config.labels.path[0], shape, survey(engine, config, shape)
-    )
-    if not loaded.survey.rows:
-        raise _no_rows(loaded)
-    return loaded
-
-
-def _add_attributes(config: Config, shape: Shape, earlier: dict[str, Loaded]) -> None:
-    """From the labels, else the predictions. Where those can lack a sample, from the next too."""
-    complete = [
-        earlier[role].shape
-        for role, source in config.inputs.items()
-        if role in earlier and source.missing in {"error", "ignore"}
-    ]
-    for name, (_, column) in attributes(config).items():
-        if shape.offers(column) and not any(other.has(name) for other in complete):
-            add_attribute(shape, name, column)
-
-
-def _check_attributes_were_found(config: Config, inputs: Inputs) -> None:
-    problems = Problems()
-    for name, (key, column) in attributes(config).items():
-        if not any(loaded.shape.has(name) for loaded in inputs.roles.values()):
-            headers = [
-                f"{role} has: {listed(loaded.shape.table.header)}"
-                for role, loaded in inputs.roles.items()
-                if role != "baseline"
-            ]
-            summary = f"{key}: neither the labels nor the predictions have the column {quoted(column.column)}."
-            problems.append(fault(summary, headers, f"set {key} to a column that is there."))
-    problems.stop_if_any()
-
-
-def _with_row_numbers(engine: Engine, table: Cells) -> Cells:
-    number = "row_number() OVER (PARTITION BY file ORDER BY position)"
-    engine.table(
-        "rows_as_samples",
-        f"SELECT *, file || ' #' || CAST({number} AS VARCHAR) AS row_id FROM ({table.numbered}) AS a",
-    )
-    query = "SELECT * FROM rows_as_samples"
-    return replace(table, columns=table.columns | {"id": "row_id"}, sql=query, numbered=query)
-
-
-def _check_patterns(engine: Engine, config: Config) -> None:
+def _check_patterns(engine: Engine, columns: list[tuple[str, Column]], extras: list[Extra]) -> None:
     """The engine's regular expressions are plainer than Python's."""
-    keyed = [
-        pair for role, source in config.inputs.items() for pair in columns_by_key(role, source)
-    ]
-    for key, column in [*keyed, *attributes(config).values()]:
+    for key, column in [*columns, *((extra.key, extra.column) for extra in extras)]:
         try:
             if column.pattern:
                 engine.rows(f"SELECT regexp_extract('', {sql.text(column.pattern)}, 1)")
@@ -171,14 +211,10 @@ def _check_patterns(engine: Engine, config: Config) -> None:
             ) from None
 
 
-def _name(source: Source) -> str:
-    request = source.request
-    return ", ".join(request.source.path) if source.format != "frame" else frame_name(request.role)
-
-
-def _no_rows(loaded: Loaded) -> KillgateError:
-    if left_out := loaded.survey.left_out:
-        return KillgateError(
-            f"{loaded.name} has no rows that {loaded.role}.where keeps, of {left_out:,}. Check its values."
-        )
-    return header.no_rows(loaded.name)
+def _no_rows(loaded: Loaded, keys: Reading) -> KillgateError:
+    if not (left_out := loaded.survey.left_out):
+        return header.no_rows(loaded.name)
+    chooser = loaded.role if keys.where else "labels"
+    return KillgateError(
+        f"{loaded.name} has no rows that {chooser}.where keeps, of {left_out:,}. Check its values."
+    )

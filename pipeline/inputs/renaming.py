@@ -23,19 +23,21 @@ class Renaming:
 
 
 def renaming(source: Input) -> Renaming:
-    names = _read(Path(source.names)) if isinstance(source.names, str) else source.names
+    names = (
+        _read(Path(source.names), source.codec) if isinstance(source.names, str) else source.names
+    )
     if isinstance(names, list):
         return Renaming({str(index): name for index, name in enumerate(names)}, closed=True)
     closed = isinstance(source.names, str)
     return Renaming({fold(value): name for value, name in (names or {}).items()}, closed)
 
 
-def _read(path: Path) -> list[str] | dict[str, str]:
+def _read(path: Path, codec: str) -> list[str] | dict[str, str]:
     if path.suffix.lower() in {".yaml", ".yml", ".json"}:
         content = document.read(path).content
         names = content.get("names", content) if isinstance(content, dict) else content
     else:
-        with open_text(path) as file:
+        with open_text(path, codec) as file:
             names = [trimmed(line) for line in file.read().rstrip().split("\n")]
     values = list(names.values()) if isinstance(names, dict) else names
     if not (isinstance(values, list) and values and all(isinstance(v, str) and v for v in values)):

@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 from tempfile import TemporaryDirectory
-from typing import Any, Self
+from typing import Any
 
-from ..common.version import RESULTS_FORMAT
 from ..config import Config
-from ..gates.verdict import Verdict, verdict
-from ..tally.model import Mistakes, Scores, Tally
+from ..gates.verdict import Verdict
+from ..tally.model import Mistakes, Scores
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -21,34 +20,9 @@ class Evaluation:
     document: dict[str, Any]
     found: Mistakes
     scores: Scores | None
+    scores_by: dict[str, Scores]
     # Holds the mistakes until they are written, and goes when the results do.
     scratch: TemporaryDirectory[str] | None = None
-
-    @classmethod
-    def of(
-        cls,
-        config: Config,
-        tally: Tally,
-        fingerprint: dict[str, Any],
-        scratch: TemporaryDirectory[str] | None = None,
-    ) -> Self:
-        # Here, so that `gate` can show stored results without NumPy.
-        from ..figures.compute import compute
-        from ..figures.figure import as_document
-        from ..gates.judge import check_gates
-
-        figures = compute(config, tally)
-        gates = check_gates(config, figures)
-        document = {
-            "format_version": RESULTS_FORMAT,
-            "verdict": verdict(gate.status for gate in gates if gate.rule.blocking),
-            "title": config.title,
-            "metadata": config.metadata,
-            **as_document(figures),
-            "gates": [gate.document() for gate in gates],
-            "fingerprint": fingerprint,
-        }
-        return cls(config, document, tally.mistakes, tally.scores, scratch)
 
     @property
     def verdict(self) -> Verdict:

@@ -45,6 +45,7 @@ class OnSpark:
         return closing(Spark())
 
     def read(self, engine: "Engine", listing: Listing, request: "Request") -> "Cells":
+        from ..inputs.readers.partitions import with_folder_columns
         from . import delimited, parquet
         from .session import explained_spark_errors
         from .shards import Shard, Shards
@@ -52,7 +53,9 @@ class OnSpark:
         _refuse_others(request.role, request.source, listing)
         reader = delimited.read if listing.format.name == "csv" else parquet.read
         with explained_spark_errors():
-            return reader(Shards.on(engine), request, list(map(Shard.of, listing.files)))
+            shards, found = Shards.on(engine), list(map(Shard.of, listing.files))
+            names = [shard.name for shard in found]
+            return with_folder_columns(request, names, lambda own: reader(shards, own, found))
 
     def read_frame(self, engine: "Engine", frame: "pd.DataFrame", request: "Request") -> "Cells":
         raise _refusal(request.role, "a pandas DataFrame", "write it to Parquet")

@@ -15,8 +15,7 @@ from ..engine import sql
 from ..inputs import table
 from ..inputs.cleaning import Hazards
 from ..inputs.readers import header
-from ..inputs.readers.layout import Layout, layout_of
-from ..inputs.readers.repair import ragged_rows
+from ..inputs.readers.layout import Layout, layout_of, ragged_rows
 from ..inputs.readers.text import bounded_lines
 from ..inputs.table import Cells, Request
 from .dialect import text, texts

@@ -84,6 +84,8 @@ class Hadoop:
             if not inside:
                 raise KillgateError(f"{role}.path: {entry.name} holds no {kind.name} file.")
             files += inside
+        for folder in {file.name.rpartition("/")[0] for file in files}:
+            refuse_managed(role, folder, self.matches)
         return Listing(kind, list(dict.fromkeys(files)))
 
     def matches(self, pattern: str) -> list[Remote]:

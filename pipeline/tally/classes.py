@@ -1,7 +1,4 @@
-"""The run's classes, and the code that stands for each in the engine.
-
-A lower code is more severe, so the worst of several rows is their minimum.
-"""
+"""The run's classes with their codes, and the axes of a model's matrix."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -12,11 +9,7 @@ from ..common import limits
 from ..common.errors import KillgateError, choices, quoted
 from ..common.names import fold, spelling
 from ..config.model import ClassLists
-
-REJECT = limits.CLASSES  # the defects are 0 and up
-REVIEW = REJECT + 1
-BORDERLINE = REJECT + 2
-GOOD = 3 * limits.CLASSES  # the first good class; the others count down
+from .codes import BORDERLINE, GOOD, REJECT, REVIEW
 
 
 @dataclass(frozen=True)
@@ -108,19 +101,25 @@ class Axes:
         return f"({word})" if word in self.rows else word
 
 
+def commonest(counts: Mapping[str, int]) -> dict[str, str]:
+    """Each name's commonest spelling, by the name as it is compared."""
+    by_use: Counter[str] = Counter()
+    for name, count in counts.items():
+        by_use[spelling(name)] += count
+    shown: dict[str, str] = {}
+    for name in sorted(by_use, key=lambda name: (-by_use[name], name)):
+        shown.setdefault(fold(name), name)
+    return shown
+
+
 def find_classes(lists: ClassLists, labels: Mapping[str, int], named: Iterable[str]) -> Classes:
     """`labels` counts the labels' spellings. `named` are predicted classes that the config names."""
     if lists.defects is not None:
         defects = lists.defects
     else:
-        by_use: Counter[str] = Counter()
-        for name, count in labels.items():
-            by_use[spelling(name)] += count
         grouped = {fold(name): name for members in lists.groups.values() for name in members}
         not_defects = set(map(fold, [*lists.good, *lists.borderline, *lists.review]))
-        shown: dict[str, str] = {}
-        for name in sorted(by_use, key=lambda name: (-by_use[name], name)):
-            shown.setdefault(fold(name), grouped.get(fold(name), name))
+        shown = {key: grouped.get(key, name) for key, name in commonest(labels).items()}
         for name in named:
             if fold(name) not in map(fold, lists.reject):
                 shown.setdefault(fold(name), grouped.get(fold(name), name))

@@ -1,55 +1,107 @@
 """What a model decided for a row: SQL from its class, its score and the thresholds to a code."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
+from statistics import median
+
 from ..common.names import fold
-from ..config import Config, Predictions, Threshold
+from ..config import Predictions, Threshold
 from ..engine import sql
-from .classes import BORDERLINE, GOOD, REJECT, REVIEW, Classes
-
-NO_THRESHOLD = -1
-# The columns of the joined table that hold each model's code and risk.
-COLUMNS = {"predictions": ("prediction", "risk"), "baseline": ("baseline", "baseline_risk")}
+from .classes import Classes
+from .codebook import Members
+from .codes import GOOD, NO_THRESHOLD, REJECT, REVIEW, is_good
 
 
-def decision(config: Config, classes: Classes, role: str, slices: dict[str, str]) -> str:
-    """Over a relation named `role`, with `code`, `risk` and `passed_as`."""
-    model = config.models[role]
-    code, risk = f"{role}.code", f"{role}.risk"
-    if not model.threshold:
-        return code
-    limit = _limit(model, model.threshold, classes, code, slices)
-    band = _limit(model, model.review_threshold or model.threshold, classes, code, slices)
-    # A box around a good class is no find, however sure the detector is of it.
-    harmless = f"WHEN {code} > {BORDERLINE} THEN {code}" if model.has_boxes else ""
-    return f"""CASE {harmless}
-        WHEN {limit} IS NULL OR {band} IS NULL THEN {NO_THRESHOLD}
-        WHEN {risk} >= {limit} THEN least({code}, {REJECT})
-        WHEN {risk} >= {band} THEN {REVIEW}
-        WHEN {code} > {BORDERLINE} THEN {code}
-        ELSE {role}.passed_as END"""
+@dataclass(frozen=True)
+class SliceColumn:
+    """The column `name` holds places in `members`. With bins, an empty member is shown too."""
+
+    name: str
+    members: Members
+    has_bins: bool = False
 
 
-def when_missing(model: Predictions) -> tuple[str, str]:
-    """The code and the risk of a sample that the model's input lacks."""
-    if model.missing == "error":
-        return "NULL", "NULL"
-    if model.missing == "pass":
-        return str(GOOD), sql.number(float("-inf"))
-    return str(REJECT), sql.number(float("inf"))
+@dataclass(frozen=True)
+class Model:
+    """A model's keys, resolved against a run's classes and slices.
 
+    Its SQL reads `code`, `risk` and `passed_as`, each with a `prefix`, and the slices' columns.
+    """
 
-def by_class(threshold: Threshold, slices: dict[str, str]) -> bool:
-    return bool(threshold.by) and threshold.by not in slices
+    role: str
+    keys: Predictions
+    is_scored: bool
+    names_classes: bool
+    classes: Classes
+    slices: Mapping[str, SliceColumn]
 
+    @property
+    def code(self) -> str:
+        """The joined table's column of its decisions."""
+        return "prediction" if self.role == "predictions" else self.role
 
-def _limit(
-    model: Predictions, threshold: Threshold, classes: Classes, code: str, slices: dict[str, str]
-) -> str:
-    limits = {member: sql.number(model.sign * value) for member, value in threshold.values.items()}
-    if not threshold.by:
-        return limits[""]
-    if by_class(threshold, slices):
-        codes = classes.prediction_codes
-        subject, keys = code, {m: str(codes.get(fold(m), NO_THRESHOLD)) for m in limits}
-    else:
-        subject, keys = slices[threshold.by], {member: sql.text(member) for member in limits}
-    return f"CASE {subject} {' '.join(f'WHEN {keys[m]} THEN {limits[m]}' for m in limits)} END"
+    @property
+    def risk(self) -> str:
+        """The joined table's column of its risks: scores that rise with the chance of a defect."""
+        return "risk" if self.role == "predictions" else f"{self.role}_risk"
+
+    @property
+    def thresholds(self) -> dict[str, Threshold]:
+        """By key. Rows that come without a score were cut by their reader."""
+        both = {"threshold": self.keys.threshold, "review_threshold": self.keys.review_threshold}
+        return {key: given for key, given in both.items() if given and self.is_scored}
+
+    def decision(self, prefix: str = "", unlabelled: str = "FALSE") -> str:
+        """An `unlabelled` sample may lack its slice, and is then held to a middling threshold."""
+        code, risk = f"{prefix}code", f"{prefix}risk"
+        if not self.thresholds:
+            return code
+        limits = [self._limit(given, code, unlabelled) for given in self.thresholds.values()]
+        reaches = ">" if self.keys.at_threshold == "pass" else ">="
+        # A box around a good class is no find, however sure the detector is of it.
+        harmless = f"WHEN {is_good(code)} THEN {code}" if self.keys.has_boxes else ""
+        return f"""CASE {harmless}
+            WHEN {sql.any_of(f"{limit} IS NULL" for limit in limits)} THEN {NO_THRESHOLD}
+            WHEN {risk} {reaches} {limits[0]} THEN least({code}, {REJECT})
+            WHEN {risk} {reaches} {limits[-1]} THEN {REVIEW}
+            WHEN {is_good(code)} THEN {code}
+            ELSE {prefix}passed_as END"""
+
+    def on_a_threshold(self, prefix: str) -> str:
+        limits = (self._limit(given, f"{prefix}code") for given in self.thresholds.values())
+        return sql.any_of(f"{prefix}risk = {limit}" for limit in limits)
+
+    def when_absent(self) -> tuple[str, str]:
+        """The code and the risk of a sample that the model's input lacks."""
+        if self.keys.absent == "error":
+            return "NULL", "NULL"
+        if self.keys.absent == "pass":
+            return str(GOOD), sql.number(float("-inf"))
+        return str(REJECT), sql.number(float("inf"))
+
+    def covered(self, threshold: Threshold) -> dict[int, float]:
+        """The thresholds by the code of their class, or by their place in the slice."""
+        by = self.slices.get(threshold.by)
+        codes = (
+            {fold(n): i for i, n in enumerate(by.members.names)}
+            if by
+            else self.classes.prediction_codes
+        )
+        return {
+            codes[fold(name)]: value
+            for name, value in threshold.values.items()
+            if fold(name) in codes
+        }
+
+    def _limit(self, threshold: Threshold, code: str, unlabelled: str = "FALSE") -> str:
+        def risk(value: float) -> str:
+            return sql.number(self.keys.sign * value)
+
+        if not threshold.by:
+            return risk(threshold.values[""])
+        by = self.slices.get(threshold.by)
+        limit = sql.case(
+            by.name if by else code, {k: risk(v) for k, v in self.covered(threshold).items()}
+        )
+        middling = risk(median(threshold.values.values()))
+        return f"coalesce({limit}, CASE WHEN {unlabelled} THEN {middling} END)"

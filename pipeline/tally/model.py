@@ -1,36 +1,61 @@
 """The tally: all that leaves the engine. It doesn't grow with the rows."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from .box_model import Box, HeatMap
 from .classes import Axes
+from .codes import Outcome
+from .ranking import Ints, Ranking
 
 MistakeKind = Literal["missed", "overkilled", "mistyped", "missed_box"]
-BoxRole = Literal["labels", "predictions"]
 
 
-class Ranking(NamedTuple):
-    """`losses` is twice the pairs of a defect and a good sample in the wrong order, plus ties."""
+class Cell(NamedTuple):
+    """`label` and `prediction` are codes."""
 
-    losses: int
-    precision_sum: float
+    member: int
+    label: int
+    prediction: int
+    size: int
+
+
+class Escapes(NamedTuple):
+    """The samples or units that carry the defect or the group at `place`, and those it was missed in."""
+
+    member: int
+    place: int
+    carriers: int
+    missed: int
+
+
+class Stratum(NamedTuple):
+    """A cell of an estimate's samples. `label` is None for those that nobody inspected."""
+
+    member: int
+    stratum: int
+    label: int | None
+    prediction: int
+    size: int
 
 
 @dataclass(frozen=True)
 class Counts:
     """One model's counts, by member: a slice's values, or "" for the whole run.
 
-    `cells` are (member, label, prediction, count). With a roll-up, `carried` and `pooled` are
-    (member, defect or group, units that carry it, units in which it was missed).
+    A roll-up adds `carried` for the defects and `pooled` for the groups, and an estimate `strata`.
     """
 
     axes: Axes
-    cells: list[tuple[Any, ...]]
-    carried: list[tuple[Any, ...]] | None = None
-    pooled: list[tuple[Any, ...]] | None = None
-    lucky: dict[str, int] | None = None
-    rankings: dict[str, Ranking] | None = None
+    members: dict[int, str]
+    cells: list[Cell]
+    carried: list[Escapes] | None = None
+    pooled: list[Escapes] | None = None
+    lucky: dict[int, int] | None = None
+    rankings: dict[int, Ranking] | None = None
+    strata: list[Stratum] | None = None
 
 
 class CurvePoint(NamedTuple):
@@ -54,17 +79,8 @@ class Scores:
 
     curve: list[CurvePoint]
     bins: list[ScoreBin]
-
-
-class Box(NamedTuple):
-    """`relative` corners are shares of the image's size. `score` is None on a label."""
-
-    role: BoxRole
-    name: str
-    corners: tuple[float, float, float, float]
-    relative: bool
-    score: float | None
-    matched: bool
+    good: int
+    defective: int
 
 
 @dataclass(frozen=True)
@@ -82,6 +98,7 @@ class Mistake:
     unit: str | None
     slices: dict[str, str]
     boxes: list[Box] = field(default_factory=list)
+    heat_map: HeatMap | None = None
 
 
 @dataclass(frozen=True)
@@ -114,13 +131,53 @@ class BoxCounts:
 
 
 @dataclass(frozen=True)
+class Trials:
+    """A study. `outcomes` are places in `OUTCOMES`, by part, appraiser and trial."""
+
+    parts: list[str]
+    labels: Ints
+    trials: list[str]
+    outcomes: Ints
+    by_appraiser: Counts
+
+
+@dataclass(frozen=True)
+class LabelFacts:
+    """What the rules of evidence ask of the labels.
+
+    `rows` counts them by class, `named` are the classes that the config or the files declare, and
+    `has_good_rows` is of the whole file, before `where`.
+    """
+
+    rows: Counter[str]
+    named: list[str]
+    has_good_rows: bool
+    labelled: Counter[Outcome]
+    unlabelled: Counter[Outcome]
+
+
+@dataclass(frozen=True)
 class Tally:
+    """`scores_by` are the scores of each value of the slice that the threshold goes by."""
+
     whole: Counts
     mistakes: Mistakes
     audit: dict[str, Any]
+    labels: LabelFacts | None = None
+    labels_digest: str | None = None
     slices: dict[str, Counts] = field(default_factory=dict)
     per_sample: Counts | None = None
     baseline: Counts | None = None
     pairs: Pairs | None = None
     scores: Scores | None = None
+    scores_by: dict[str, Scores] = field(default_factory=dict)
     boxes: BoxCounts | None = None
+    study: Trials | None = None
+
+
+def empty_audit(rows: int) -> dict[str, Any]:
+    """The audit of two inputs with these rows, in which nothing was let through."""
+    counts = ("missing_labels", "missing_predictions", "borderline", "at_threshold")
+    maps = ("left_out_by_where", "multiline_records", "merged_spellings", "renamed_to_good")
+    audit = {"labels": rows, "predictions": rows, **dict.fromkeys(counts, 0)}
+    return audit | {key: {} for key in (*maps, "overrides", "before_overrides")}

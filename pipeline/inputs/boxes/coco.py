@@ -7,10 +7,10 @@ from ...common.errors import EXAMPLES, KillgateError, Problems, counted, fault, 
 from ...config import Input
 from ...engine import DuckDB, UnreadableRows, sql
 from ...engine.duck import paths
-from ..canonical import Check
 from ..readers.json_rows import as_digits, check_list_is_closed, parse_json
 from ..readers.text import copy_as_utf8, open_text
 from ..renaming import renaming
+from ..selection import Check
 from .annotation import Size, size_of
 
 _BOX = "image_id VARCHAR, file_name VARCHAR, category_id VARCHAR, bbox DOUBLE[], score VARCHAR"
@@ -58,24 +58,21 @@ def _scan(copy: Path, types: dict[str, str], shape: str) -> str:
 
 def _parse_results(engine: DuckDB, path: Path, copy: Path) -> CocoFile:
     check_list_is_closed(copy)
-    name = engine.new_name()
     types = dict(column.split() for column in _BOX.split(", "))
-    engine.table(
-        name, f"SELECT row_number() OVER () AS position, * FROM {_scan(copy, types, 'array')}"
+    name = engine.keep(
+        f"SELECT row_number() OVER () AS position, * FROM {_scan(copy, types, 'array')}"
     )
     return CocoFile(path.as_posix(), name)
 
 
 def _parse_full(engine: DuckDB, path: Path, copy: Path) -> CocoFile:
-    whole, name = engine.new_name(), engine.new_name()
-    engine.table(whole, f"SELECT * FROM {_scan(copy, _FULL, 'unstructured')}")
+    whole = engine.keep(f"SELECT * FROM {_scan(copy, _FULL, 'unstructured')}")
     present = engine.rows(f"SELECT {', '.join(f'{key} IS NOT NULL' for key in _FULL)} FROM {whole}")
     if present != [(True, True, True)]:
         raise KillgateError(
             f"{path.as_posix()} is not a COCO file: it needs images, categories and annotations."
         )
-    engine.table(
-        name,
+    name = engine.keep(
         f"""SELECT generate_subscripts(annotations, 1) AS position,
         unnest(annotations, max_depth := 2) FROM {whole}""",
     )
@@ -119,9 +116,7 @@ def box_query(
         "CASE WHEN b.file_name IS NULL OR ends_with(i.name, '/' || b.file_name) THEN i.name END"
     )
     image = "i.name" if file.is_full else f"coalesce({agreed}, b.file_name, {by_stem})"
-    name = engine.new_name()
-    engine.view(
-        name,
+    name = engine.keep(
         f"""
         SELECT {sql.text(file.name)} AS file, position, {image} AS c0, k.name AS c1,
             bbox[1] AS c2, bbox[2] AS c3, bbox[1] + bbox[3] AS c4, bbox[2] + bbox[4] AS c5, score AS c6,

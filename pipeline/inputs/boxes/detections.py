@@ -7,7 +7,7 @@ from ...common.errors import EXAMPLES, KillgateError, Problems
 from ...config import Column, Config, Input, Predictions
 from ...engine import DuckDB, Engine, sql
 from .. import files, table
-from ..canonical import CORNERS, Shape
+from ..canonical import CORNERS
 from ..readers import folder
 from ..readers.text import open_text
 from ..table import Cells, Request
@@ -24,12 +24,12 @@ _TYPES = {"file": "VARCHAR", "position": "BIGINT"} | {
 
 
 class Detections:
-    """`unlabelled` counts the images with no label file. `relative` are the roles in YOLO's units."""
+    """`audit` adds to the run's. `relative` are the roles in YOLO's units."""
 
     def __init__(self, engine: Engine, config: Config) -> None:
         assert isinstance(engine, DuckDB), "starting Spark refuses a config with boxes"
         self.engine, self.config = engine, config
-        self.unlabelled: int | None = None
+        self.audit: dict[str, int] = {}
         self.relative = {role for role, spec in config.inputs.items() if spec.format == "yolo"}
         self._coco = {
             role: [
@@ -77,7 +77,7 @@ class Detections:
             query = f"SELECT *, 0 AS tie_order FROM {staged}"
         self.images.refuse_unknown(request.role, mentions)
         if request.role == "labels":
-            self.unlabelled = len(self.images.ids) - len(
+            self.audit["missing_labels"] = len(self.images.ids) - len(
                 set(map(self.images.key, mentions.values()))
             )
         [(boxes, scores)] = self.engine.rows(f"SELECT count(*), count(c6) FROM ({query})")
@@ -137,29 +137,24 @@ class Detections:
         scored = {"score": score} if isinstance(source, Predictions) and read.has("score") else {}
         return source.model_copy(update={"id": [image], "class_": name, "box": corners} | scored)
 
-    def match_images(self, shape: Shape) -> None:
+    def with_image_ids(self, query: str, role: str) -> str:
         """Makes each id its image's. An unknown one stays, for the audit to report."""
-        query = self.images.with_image(shape.query(numbered=True))
-        order = "" if self.config.inputs[shape.role].is_annotation else ", 0 AS tie_order"
-        name = self.engine.new_name()
-        self.engine.table(
-            name,
-            f"SELECT * EXCLUDE (image) REPLACE (coalesce(image, id) AS id){order} FROM ({query})",
-        )
-        shape.stored = name
+        source = self.config.inputs.get(role)
+        order = "" if source and source.is_annotation else ", 0 AS tie_order"
+        columns = f"* EXCLUDE (image) REPLACE (coalesce(image, id) AS id){order}"
+        return f"SELECT {columns} FROM ({self.images.with_image(query)})"
 
-    def find_sizes(self) -> None:
+    def find_sizes(self, labels: str, predictions: str) -> str:
         """Overlap doesn't change with scale, so sizes matter only where YOLO meets pixels."""
         pair = {"labels", "predictions"}
         factors = []
         if self.config.has_boxes and len(self.relative & pair) == 1:
             both = self.engine.rows(
-                "SELECT id FROM labels INTERSECT SELECT id FROM predictions ORDER BY 1"
+                f"SELECT id FROM {labels} INTERSECT SELECT id FROM {predictions} ORDER BY 1"
             )
             known = [image for (image,) in both if self.images.key(image or "") in self.images.ids]
             factors = [(image, *self.images.size(image, self.config.pictures)) for image in known]
-        sizes = self.engine.stage({"id": "VARCHAR", "width": "DOUBLE", "height": "DOUBLE"}, factors)
-        self.engine.table("image_sizes", f"SELECT * FROM {sizes}")
+        return self.engine.stage({"id": "VARCHAR", "width": "DOUBLE", "height": "DOUBLE"}, factors)
 
 
 def _annotation_files(request: Request) -> Iterator[tuple[Path, str]]:

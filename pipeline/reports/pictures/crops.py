@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ...tally.model import Box
+from ...tally.box_model import Box
 from ..numbers import score
 
 _MOST_CLOSE_UPS = 3

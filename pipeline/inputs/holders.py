@@ -1,0 +1,42 @@
+"""Which inputs a slice or a unit is read from."""
+
+from collections.abc import Mapping, Sequence
+
+from ..common.errors import KillgateError, fault, listed, quoted
+from ..config import FILE_COLUMN, Config
+from .needs import Extra
+from .table import Cells
+
+Holders = dict[str, list[str]]
+
+
+def find_holders(config: Config, extras: Sequence[Extra], tables: Mapping[str, Cells]) -> Holders:
+    """For each extra, the roles to read it from. A sample takes the first that has a row for it."""
+    # In an estimate and a study, the model's rows are the ones that cover all.
+    by_model = config.study or config.labels.missing == "estimate"
+    order = ["predictions", "labels"] if by_model else ["labels", "predictions"]
+    logs = {
+        role for role, source in config.inputs.items() if source.missing not in {"error", "ignore"}
+    }
+    holders: Holders = {}
+    problems = []
+    for extra in extras:
+        name = extra.column.column
+        roles = [
+            *(["attributes"] if extra.name != "link" and name != FILE_COLUMN else []),
+            *order,
+            "inspected",
+        ]
+        having = [r for r in roles if r in tables and (name == FILE_COLUMN or tables[r].has(name))]
+        whole = next((place for place, role in enumerate(having) if role not in logs), len(having))
+        holders[extra.name] = having[: whole + 1]
+        if not having:
+            headers = [
+                f"{role} has: {listed(tables[role].header)}" for role in roles if role in tables
+            ]
+            summary = f"{extra.key}: neither the labels nor the predictions have the column {quoted(name)}."
+            fix = f"set {extra.key} to a column that is there, or take it from a third file with attributes."
+            problems.append(fault(summary, headers, fix))
+    if problems:
+        raise KillgateError(*problems)
+    return holders

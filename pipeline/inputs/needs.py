@@ -1,0 +1,123 @@
+"""The config, resolved into the columns that each role needs from its table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from ..common.names import fold
+from ..config import Column, Config, Input, Labels, Predictions, Reading
+from ..config.model import ClassLists
+
+# Joins the parts of a composite id. Unlike "/", it keeps (a/b, c) apart from (a, b/c).
+# With `inspected`, whose ids are paths, "/" joins them.
+ID_JOINT = "\x1f"
+
+
+@dataclass(frozen=True)
+class Extra:
+    """A column beside the id and the answer. `name` is its name in the engine, `key` in the config.
+
+    One that `is_key` is compared like an id. The others have few values, compared like classes.
+    """
+
+    name: str
+    key: str
+    column: Column
+    is_key: bool = False
+
+
+@dataclass(frozen=True)
+class Needs:
+    """`probabilities` are by severity, and `trials` are a wide study's columns of classes.
+
+    `extras` are those that this role must have; `shared_extras` may come from any role.
+    """
+
+    role: str
+    source: Reading
+    ids: list[Column]
+    joint: str
+    good: list[str]
+    class_: Column | None = None
+    score: Column | None = None
+    box: list[Column] = field(default_factory=list)
+    probabilities: dict[str, Column] = field(default_factory=dict)
+    defect_columns: dict[str, Column] = field(default_factory=dict)
+    trials: list[Column] = field(default_factory=list)
+    extras: list[Extra] = field(default_factory=list)
+    has_threshold: bool = False
+    may_be_blank: bool = False
+
+    @property
+    def answers(self) -> list[Column]:
+        """The columns that say what a sample is."""
+        named = [*self.probabilities.values(), *self.defect_columns.values()]
+        return [*filter(None, [self.class_, self.score]), *named, *self.trials]
+
+    def columns(self) -> list[tuple[str, Column]]:
+        """Each column, with the key that names it."""
+        by_key: dict[str, Sequence[Column | None]] = {
+            "id": self.ids,
+            "class": [self.class_],
+            "box": self.box,
+            "where": [Column(column=name) for name in self.source.where],
+            "score": [self.score],
+            "probabilities": list(self.probabilities.values()),
+            "defect_columns": list(self.defect_columns.values()),
+        }
+        own = [(f"{self.role}.{key}", c) for key, found in by_key.items() for c in found if c]
+        own += [("study.columns", column) for column in self.trials]
+        return own + [(extra.key, extra.column) for extra in self.extras]
+
+
+def slice_column(index: int) -> str:
+    return f"slice_{index}"
+
+
+def shared_extras(config: Config) -> list[Extra]:
+    extras = [
+        Extra(slice_column(index), f"slices.{name}", column)
+        for index, (name, column) in enumerate(config.slices.items())
+    ]
+    if config.unit:
+        extras.append(Extra("unit", "unit", config.unit, is_key=True))
+    if config.attributes and config.attributes.by:
+        extras.append(Extra("link", "attributes.by", config.attributes.by, is_key=True))
+    return extras
+
+
+def all_needs(config: Config) -> dict[str, Needs]:
+    return {role: needs_of(config, role, source) for role, source in config.tables.items()}
+
+
+def needs_of(config: Config, role: str, source: Reading) -> Needs:
+    joint = "/" if config.inspected else ID_JOINT
+    needs = Needs(role, source, source.id or [Column(column="id")], joint, config.classes.good)
+    if not isinstance(source, Input):
+        return needs
+    needs = replace(needs, box=source.box or [], defect_columns=source.defect_columns)
+    if isinstance(source, Labels):
+        column = None if source.defect_columns else source.class_ or Column(column="label")
+        return replace(needs, class_=column, may_be_blank=source.missing == "estimate")
+    assert isinstance(source, Predictions)
+    if config.study:
+        keys = {"appraiser": config.study.appraiser, "trial": config.study.trial}
+        needs = replace(
+            needs,
+            trials=[column for trials in config.study.columns.values() for column in trials],
+            extras=[Extra(key, f"study.{key}", column) for key, column in keys.items() if column],
+        )
+    has_class = source.names_defects and not (needs.answers or source.probabilities)
+    return replace(
+        needs,
+        class_=source.class_ or Column(column="prediction") if has_class else None,
+        score=source.score,
+        probabilities=_by_severity(source.probabilities, config.classes),
+        has_threshold=source.threshold is not None,
+    )
+
+
+def _by_severity(columns: dict[str, Column], lists: ClassLists) -> dict[str, Column]:
+    after_defects = list(map(fold, [*lists.reject, *lists.review, *lists.good]))
+    defects = lists.defects or sorted(name for name in columns if fold(name) not in after_defects)
+    severity = {name: rank for rank, name in enumerate([*map(fold, defects), *after_defects])}
+    return dict(sorted(columns.items(), key=lambda item: severity.get(fold(item[0]), -1)))

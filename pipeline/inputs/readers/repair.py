@@ -1,3 +1,0 @@
-from .layout import ragged_rows
-
-__all__ = ["ragged_rows"]

@@ -1,0 +1,119 @@
+"""A query that selects clean, named columns from a reader's cells, with the checks on each row."""
+
+from dataclasses import dataclass
+
+from ..common.errors import quoted
+from ..config import FILE_COLUMN, Column
+from ..engine import sql
+from .cleaning import (
+    ANY_HAZARD,
+    Hazards,
+    as_id,
+    as_number,
+    is_blank,
+    not_a_number,
+    tidy,
+    without_errors,
+)
+from .table import Cells
+
+_PATTERN_FIX = "correct the value or the pattern. A backslash in the value is matched as /."
+BLANK_FIX = "fill it in. Removing the row would take a sample out of the test."
+
+
+@dataclass(frozen=True)
+class Check:
+    """A condition that no row may meet. `shown` is the cell to print."""
+
+    what: str
+    column: str
+    shown: str
+    condition: str
+    fix: str
+
+
+class Selection:
+    """Gathers named SQL expressions. One may use the names that were defined before its own."""
+
+    def __init__(self, cells: Cells) -> None:
+        self.cells = cells
+        self.checks: list[Check] = []
+        # Of each name that a message may speak of: what the file calls its column.
+        self.headings: dict[str, str] = {}
+        self._layers: list[dict[str, str]] = [{} for _ in range(6)]
+
+    def define(self, name: str, value: str, layer: int = 2) -> str:
+        """An expression sees the lower layers. Layers 0 and 1 hold the text of the cells."""
+        self._layers[layer][name] = value
+        return name
+
+    def over(self, query: str) -> str:
+        """`query` is the reader's, with or without positions."""
+        for layer in filter(None, self._layers):
+            added = "".join(f", {value} AS {name}" for name, value in layer.items())
+            query = f"SELECT *{added} FROM ({query}) AS layer"
+        return query
+
+    def written(self, column: Column) -> str:
+        return "file" if column.column == FILE_COLUMN else self.cells.column(column.column)
+
+    def hazards(self, column: Column) -> Hazards:
+        return ANY_HAZARD if column.column == FILE_COLUMN else self.cells.hazards
+
+    def check(self, what: str, column: Column, condition: str, fix: str) -> None:
+        self.checks.append(Check(what, column.column, self.written(column), condition, fix))
+
+    def text(self, name: str, column: Column, *, may_be_blank: bool = False) -> str:
+        """Gives the expression for a column's text, cut by its pattern."""
+        self.headings[name] = column.column
+        cell, hazards = self.written(column), self.hazards(column)
+        if cell not in self.cells.numeric and (clean := without_errors(cell, hazards)) != cell:
+            cell = self.define(f"{cell}_clean", clean, 0)
+        if not column.pattern:
+            return cell
+        # A pattern that itself looks for a backslash sees the value as written.
+        whole = tidy(cell, hazards) if "\\\\" in column.pattern else as_id(cell, hazards)
+        found = f"nullif(regexp_extract({whole}, {sql.text(column.pattern)}, 1), '')"
+        part = self.define(f"{name}_part", found, 1)
+        excused = f" AND NOT {is_blank(cell, hazards)}" if may_be_blank else ""
+        what = f"a value that doesn't match the pattern {quoted(column.pattern)}"
+        self.check(what, column, f"{part} IS NULL{excused}", _PATTERN_FIX)
+        return part
+
+    def value(self, name: str, column: Column, *, may_be_blank: bool = False) -> str:
+        """Defines a column with few values. Their spelling is settled in Python, once for each."""
+        cell = self.text(name, column, may_be_blank=may_be_blank)
+        return self.define(
+            name, cell if column.pattern and not may_be_blank else f"coalesce({cell}, '')"
+        )
+
+    def key(self, name: str, column: Column, noun: str) -> str:
+        """Defines a column that is compared as an id is."""
+        hazards = self.hazards(column)
+        self.define(name, as_id(self.text(name, column), hazards))
+        blank = f"{name} = ''" if column.pattern else f"{name} IS NULL OR {name} = ''"
+        self.check(f"a blank {noun}", column, blank, BLANK_FIX)
+        if "\n" in hazards:
+            broken = f"contains({name}, chr(10)) OR contains({name}, chr(13))"
+            self.check(f"a line break in the {noun}", column, broken, "look for a stray quote.")
+        if "\0" in hazards:
+            # Normalising cuts a text there, which could make two ids one.
+            cut = f"contains({self.written(column)}, chr(0))"
+            self.check(
+                f"a null byte in the {noun}", column, cut, "the file is damaged: write it again."
+            )
+        return name
+
+    def number(self, name: str, column: Column, noun: str, *, may_be_blank: bool = False) -> str:
+        """Defines a finite number. Gives the expression for its text."""
+        cell = self.text(name, column, may_be_blank=may_be_blank)
+        is_text = cell not in self.cells.numeric
+        self.define(name, as_number(cell) if is_text else cell)
+        text = cell if is_text else "''"
+        wrong = not_a_number(name, text)
+        if may_be_blank:
+            blank = is_blank(text, self.hazards(column)) if is_text else f"{cell} IS NULL"
+            wrong = f"({wrong}) AND NOT {blank}"
+        what = f"a {noun} that isn't a finite number"
+        self.check(what, column, wrong, "write a number, such as 0.93 or 0,93.")
+        return text

@@ -1,0 +1,74 @@
+"""The key `where`: which rows are kept, and what the labels' choice means for the other inputs."""
+
+from ..common.errors import KillgateError, fault, quoted
+from ..config import Labels, Reading
+from ..engine import Engine, Relation
+from .cleaning import is_blank
+from .loaded import Loaded
+
+
+def _matches(columns: list[int]) -> str:
+    return " AND ".join([f"where_{index} IS NOT NULL" for index in columns] or ["TRUE"])
+
+
+def with_kept(query: str, source: Reading | None, passed_over: Relation | None) -> str:
+    """Adds the column `kept`. `passed_over` is what `passed_over_by` gave, for the other inputs."""
+    own = _matches(list(range(len(source.where if source else ()))))
+    if not passed_over:
+        return f"SELECT *, {own} AS kept FROM ({query}) AS a"
+    # This input's `where` must not hide that a sample has no label.
+    hidden = "FALSE" if own == "TRUE" else f"NOT bool_or({own}) OVER (PARTITION BY a.id)"
+    return f"""SELECT a.*, CASE WHEN b.id IS NULL THEN {own} ELSE unlabelled AND ({own} OR {hidden}) END AS kept
+        FROM ({query}) AS a LEFT JOIN {passed_over} AS b ON a.id = b.id"""
+
+
+def passed_over_by(
+    engine: Engine, labels: Loaded, source: Labels, model: Reading
+) -> Relation | None:
+    """The ids that the labels' `where` leaves out, each with whether it is `unlabelled`."""
+    if not labels.survey.left_out or source.missing == "good":
+        return None
+    rows, unlabelled = labels.canonical.answers(labels.table), is_blank("class")
+    if source.missing == "estimate":
+        unlabelled += " AND " + _matches(_choosing_columns(engine, rows, source, model))
+    return engine.keep(f"""SELECT id, bool_and({unlabelled}) AS unlabelled FROM {rows} AS a
+        WHERE id IS NOT NULL GROUP BY id HAVING NOT bool_or(kept)""")
+
+
+def _choosing_columns(engine: Engine, rows: Relation, source: Labels, model: Reading) -> list[int]:
+    """The columns of `where` that leave out labelled rows, and so choose a part of the line.
+
+    Unlabelled rows must go with them, or the labelled share would be of another population.
+    """
+    places, blank = range(len(source.where)), is_blank("class")
+    drops = [f"count_if(where_{index} IS NULL AND NOT {blank})" for index in places]
+    [(blanks, *dropped)] = engine.rows(
+        f"SELECT count_if({blank}), {', '.join(drops)} FROM {rows} AS a"
+    )
+    choosing = [index for index in places if dropped[index]]
+    if choosing and not blanks and not model.where:
+        summary = "labels.where leaves out labelled samples, but not the unlabelled ones like them."
+        raise KillgateError(fault(summary, [], "with estimate, give predictions the same where."))
+    return choosing
+
+
+def refuse_unmatched_values(engine: Engine, role: str, source: Reading, table: Relation) -> None:
+    """A misspelt value would leave its rows out without a word."""
+    wanted = [
+        (index, column, place, value)
+        for index, (column, values) in enumerate(source.where.items())
+        for place, value in enumerate(values)
+        if value not in values[:place]
+    ]
+    if not wanted:
+        return
+    counts = ", ".join(f"count_if(where_{index} = {place})" for index, _, place, _ in wanted)
+    [found] = engine.rows(f"SELECT {counts} FROM {table}")
+    problems = [
+        f"{role}.where: no row has {quoted(value)} in the column {column}. Check its spelling, and "
+        "that the file is whole."
+        for (_, column, _, value), count in zip(wanted, found, strict=True)
+        if not count
+    ]
+    if problems:
+        raise KillgateError(*problems)

@@ -1,0 +1,188 @@
+"""From the spellings in each input to the codes of classes and slice values, or to why there is none."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ..common.errors import listed
+from ..common.names import fold, trimmed
+from ..config import Config, Predictions, Slice
+from ..config.model import ClassLists
+from ..engine import sql
+from ..inputs.loaded import Loaded
+from ..inputs.loading import Inputs
+from ..inputs.survey import limit_slice
+from .classes import Classes, commonest, find_classes
+from .codes import outcome
+
+BLANK = "(blank)"
+_BLANK_LABEL_FIX = (
+    "fill it in. If only the rejects and some of the passed parts were inspected, keep these rows "
+    "and set labels.missing: estimate."
+)
+
+
+class Members(NamedTuple):
+    """The values of a slice. `codes` gives each spelling's place in `names`."""
+
+    names: list[str]
+    codes: dict[str, int]
+
+    def place(self, name: str) -> int | None:
+        return next((n for n, own in enumerate(self.names) if fold(own) == fold(name)), None)
+
+
+@dataclass(frozen=True)
+class Codebook:
+    """`codes` are by role, then by spelling, and `members` by column.
+
+    `labels` counts the labels' rows by name, and `merged` lists each class's other spellings.
+    """
+
+    classes: Classes
+    codes: dict[str, dict[str, int]]
+    members: dict[str, Members]
+    labels: Counter[str]
+    merged: dict[str, list[str]]
+    problems: list[str]
+
+
+def make_codebook(config: Config, inputs: Inputs) -> Codebook:
+    roles = inputs.roles
+    names = {role: _names(roles[role]) for role in config.inputs}
+    labels: Counter[str] = Counter(dict.fromkeys(config.labels.defect_columns, 0))
+    for value, name in names["labels"].items():
+        labels[name] += roles["labels"].survey.classes[value]
+    vouched = [
+        name
+        for role, model in config.models.items()
+        for name in _vouched(config.classes, model, roles[role], roles["labels"], names[role])
+    ]
+    classes = find_classes(config.classes, labels, vouched)
+
+    codes = {}
+    problems: list[str] = []
+    spellings = defaultdict(set)
+    for role, found in names.items():
+        known = classes.label_codes if role == "labels" else classes.prediction_codes
+        codes[role] = {value: known[fold(n)] for value, n in found.items() if fold(n) in known}
+        blank_is_fine = role == "labels" and config.labels.missing == "estimate"
+        problems += _class_problems(roles[role], classes, found, codes[role], blank_is_fine)
+        for value, code in codes[role].items():
+            if code in classes.names and fold(value) == fold(classes.names[code]):
+                spellings[code].add(trimmed(value))
+    merged = {
+        name: others
+        for code, name in classes.names.items()
+        if (others := sorted(spellings[code] - {name}))
+    }
+    return Codebook(classes, codes, _members(inputs), labels, merged, problems)
+
+
+def _members(inputs: Inputs) -> dict[str, Members]:
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for loaded in inputs.roles.values():
+        for column, values in loaded.survey.values.items():
+            counts[column].update(values)
+    extras = {extra.name: extra for extra in inputs.extras}
+    found = {}
+    for column in counts.keys() - {"class"}:
+        named = {value: value if trimmed(value) else BLANK for value in counts[column]}
+        shown = commonest({named[value]: count for value, count in counts[column].items()})
+        names = sorted(shown.values())
+        if extra := extras.get(column):
+            limit_slice(extra.key, names)
+            if isinstance(extra.column, Slice) and extra.column.bins:
+                names = [*extra.column.bin_names, BLANK]
+        places = {fold(name): place for place, name in enumerate(names)}
+        found[column] = Members(
+            names, {value: places[fold(named[value])] for value in sorted(named)}
+        )
+    return found
+
+
+def renamed_to_good(labels: Loaded, codes: Mapping[str, int], classes: Classes) -> dict[str, int]:
+    """The labels' rows that `names` makes good, by the word that they have. A number is no word."""
+    good = set(map(fold, classes.good)) | {"true", "false"}
+    return {
+        trimmed(value): labels.survey.classes[value]
+        for value, code in codes.items()
+        if outcome(code) == "passed" and fold(value) not in good and any(map(str.isalpha, value))
+    }
+
+
+def _is_a_name(value: str) -> bool:
+    name = trimmed(value)
+    return bool(name) and not any(sign in name for sign in "\r\n\0")
+
+
+def _names(loaded: Loaded) -> dict[str, str]:
+    """Each usable spelling, with its name after `names`."""
+    renamed = {v: loaded.renaming.apply(v) for v in loaded.survey.classes if _is_a_name(v)}
+    return {value: name for value, name in sorted(renamed.items()) if name is not None}
+
+
+def _vouched(
+    lists: ClassLists, model: Predictions, loaded: Loaded, labels: Loaded, found: dict[str, str]
+) -> list[str]:
+    """The predicted classes that the config names, though no label may have them."""
+    own = list(loaded.renaming.names.values())
+    # With no good class in sight, the names may hold a misspelt one, which would pass for a defect.
+    lists_only_defects = model.absent == "pass" or model.threshold or not lists.good
+    if not (
+        lists_only_defects or set(map(fold, [*own, *found.values()])) & set(map(fold, lists.good))
+    ):
+        own = []
+    by_class = model.threshold.values if model.threshold and model.threshold.by == "class" else {}
+    grouped = [name for members in lists.groups.values() for name in members]
+    named = [*own, *labels.renaming.names.values(), *model.probabilities, *model.defect_columns]
+    vouched = {fold(name): name for name in [*named, *by_class, *grouped, *loaded.declared]}
+    return [vouched[fold(name)] for name in found.values() if fold(name) in vouched]
+
+
+def _class_problems(
+    loaded: Loaded,
+    classes: Classes,
+    names: dict[str, str],
+    codes: dict[str, int],
+    blank_is_fine: bool,
+) -> Iterator[str]:
+    role, uncoded = loaded.role, sorted(set(loaded.survey.classes) - set(codes))
+    blank = [value for value in uncoded if not trimmed(value) and not blank_is_fine]
+    broken = [value for value in uncoded if trimmed(value) and not _is_a_name(value)]
+    unlisted = [value for value in uncoded if _is_a_name(value) and value not in names]
+    unknown = [value for value in uncoded if value in names]
+    if role == "labels":
+        outside, blank_fix = "that is in classes.review", _BLANK_LABEL_FIX
+        remedy = (
+            "if it is misspelt, map it with labels.names. Otherwise add it to classes.good, "
+            "classes.defects or classes.borderline"
+        )
+    else:
+        outside, blank_fix = (
+            "that no label has",
+            "fill it in with what the line does with such a part.",
+        )
+        remedy = (
+            f"if it is another word for one of them, map it with {role}.names. Otherwise say what "
+            "the line does with it, in classes.good, classes.defects, classes.reject or classes.review"
+        )
+    if classes.lists.defects is not None:
+        outside = "outside classes.defects"
+    for values, what, fix in (
+        (blank, "a blank class", blank_fix),
+        (broken, "a line break or a null byte in the class", "look for a stray quote."),
+        (
+            unlisted,
+            f"a class that {role}.names doesn't list",
+            "its classes count from 0; add the rest.",
+        ),
+        (
+            unknown,
+            f"a class {outside} ({listed([names[v] for v in unknown], 8)})",
+            f"the classes are {listed(classes.names.values())}; {remedy}.",
+        ),
+    ):
+        if values:
+            yield from loaded.problem("class", what, f"class IN ({sql.texts(values)})", fix)

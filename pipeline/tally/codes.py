@@ -1,0 +1,43 @@
+"""The numbers that stand for classes in the engine, and SQL that asks what one means.
+
+A lower code is more severe, so the worst of several rows is their minimum.
+"""
+
+from typing import Literal
+
+from ..common import limits
+
+NO_THRESHOLD = -1
+REJECT = limits.CLASSES  # the defects are 0 and up
+REVIEW = REJECT + 1
+BORDERLINE = REJECT + 2
+GOOD = 3 * limits.CLASSES  # the first good class; the others count down
+
+Outcome = Literal["passed", "reviewed", "rejected"]
+OUTCOMES: tuple[Outcome, ...] = ("passed", "reviewed", "rejected")
+
+
+def outcome(code: int) -> Outcome:
+    """What became of a sample with this predicted code."""
+    return "passed" if code > BORDERLINE else "rejected" if code <= REJECT else "reviewed"
+
+
+def is_defect(code: str) -> str:
+    return f"{code} < {REJECT}"
+
+
+def is_good(code: str) -> str:
+    """Of a prediction, that the sample was passed."""
+    return f"{code} > {BORDERLINE}"
+
+
+def is_rejected(code: str) -> str:
+    return f"{code} <= {REJECT}"
+
+
+def is_missed(prediction: str) -> str:
+    return f"({is_defect('label')} AND {is_good(prediction)})"
+
+
+def is_overkilled(prediction: str) -> str:
+    return f"({is_good('label')} AND {is_rejected(prediction)})"

@@ -1,0 +1,131 @@
+"""Faults that show only after the join: a sample with no verdict, no slice or no single unit."""
+
+from collections.abc import Iterator
+
+from ..common.errors import counted, fault, listed
+from ..engine import Engine, Relation, sql
+from .codebook import BLANK
+from .codes import BORDERLINE, NO_THRESHOLD, is_defect
+from .decision import Model, SliceColumn
+from .join import BITS, Join
+
+_ELSEWHERE = (
+    "put the column in an input that lists all samples, take it from a third file with attributes, "
+    "or cut it from the id with a pattern."
+)
+
+
+def faults_of_a_row(join: Join) -> dict[str, str]:
+    """By the config's key, SQL that is true of a joined row which lacks its value."""
+    faults = {
+        extra.key: f"{extra.name} IS NULL" for extra in join.inputs.extras if extra.name != "link"
+    }
+    for name, column in join.models["predictions"].slices.items():
+        if column.has_bins:
+            blank = column.members.names.index(BLANK)
+            faults[f"slices.{name}.bins"] = f"{column.name} = {blank} AND {is_defect('label')}"
+    return faults | (
+        {"attributes": f"found < {BITS['attributes']}"} if join.config.attributes else {}
+    )
+
+
+def sample_problems(engine: Engine, join: Join, rows: Relation) -> Iterator[str]:
+    """`rows` are the joined rows that count."""
+    faults, config = faults_of_a_row(join), join.config
+    samples = "DISTINCT id" if config.has_repeats else "*"
+    counts = {
+        key: engine.rows(f"SELECT count({samples}) FROM {rows} AS a WHERE {condition}")[0][0]
+        for key, condition in faults.items()
+    }
+    if counts.pop("attributes", 0):
+        yield from _without_attributes(join)
+        return
+    for key, count in counts.items():
+        if count:
+            yield _without_value(join, key, count)
+    for model in join.models.values():
+        yield from _without_threshold(engine, join, model, rows)
+        yield from _called_borderline(engine, join, model, rows)
+    if config.unit and config.has_repeats:
+        split = f"SELECT id FROM {rows} AS a GROUP BY id HAVING min(unit) <> max(unit) ORDER BY id LIMIT 5"
+        if names := [name for (name,) in engine.rows(split)]:
+            yield fault(
+                f"unit: an id is in two units: {listed(names)}.", [], "add the unit's column to id."
+            )
+
+
+def _without_value(join: Join, key: str, count: int) -> str:
+    if key.endswith(".bins") and all(extra.key != key for extra in join.inputs.extras):
+        summary = (
+            f"{key}: {counted(count, 'defective sample')} with a blank value, and so in no bin."
+        )
+        return fault(summary, [], "fill it in: no gate on a bin would see these defects.")
+    name = next(extra.name for extra in join.inputs.extras if extra.key == key)
+    holders = " and the ".join(join.inputs.holders[name])
+    what = "a blank unit" if name == "unit" else "no value"
+    summary = f"{key}: {counted(count, 'sample')} with {what}: only the {holders} have this column, and they lack them."
+    return fault(summary, [], _ELSEWHERE)
+
+
+def _without_attributes(join: Join) -> list[str]:
+    roles = join.inputs.roles
+    column, table = "link" if "link" in join.inputs.holders else "id", roles["attributes"]
+    absent = f"NOT EXISTS (SELECT 1 FROM {table.rows} AS b WHERE b.id = a.{column})"
+    what = f"a value that attributes ({table.name}) has no row for"
+    for role in ("labels", "predictions", "inspected", "baseline"):
+        if role in roles and roles[role].has(column):
+            found = roles[role].problem(
+                column, what, absent, "add the rows, with ids written alike."
+            )
+            if found:
+                return found
+    return [
+        fault("attributes.by: some samples are in no input that has this column.", [], _ELSEWHERE)
+    ]
+
+
+def _called_borderline(engine: Engine, join: Join, model: Model, rows: Relation) -> list[str]:
+    """Such an answer does no harm on a borderline sample, but on another it is no verdict."""
+    role, others = model.role, f"label IS DISTINCT FROM {BORDERLINE}"
+    if not engine.rows(
+        f"SELECT 1 FROM {rows} AS a WHERE {model.code} = {BORDERLINE} AND {others} LIMIT 1"
+    ):
+        return []
+    values = [value for value, code in join.codebook.codes[role].items() if code == BORDERLINE]
+    fix = (
+        "some of these samples aren't borderline, so say what the line does with them: list it in "
+        f"classes.reject or classes.review too, or map it to a good class with {role}.names."
+    )
+    return join.inputs.roles[role].problem(
+        "class", "a borderline class", f"class IN ({sql.texts(values)})", fix
+    )
+
+
+def _without_threshold(engine: Engine, join: Join, model: Model, rows: Relation) -> Iterator[str]:
+    undecided = f"SELECT * FROM {rows} AS a WHERE {model.code} = {NO_THRESHOLD}"
+    for key, threshold in model.thresholds.items():
+        if not threshold.by or not engine.rows(f"{undecided} LIMIT 1"):
+            continue
+        covered, by = model.covered(threshold), model.slices.get(threshold.by)
+        if by:
+            holder, column = join.inputs.holders[by.name][0], by.name
+            lacking = _values_among(engine, by, undecided, set(covered))
+        else:
+            holder, column = model.role, "class"
+            lacking = [
+                value for value, code in join.codebook.codes[holder].items() if code not in covered
+            ]
+        if lacking:
+            what = f"a {threshold.by} that has no {key} ({listed(lacking)})"
+            fix = f"add it to {model.role}.{key}.values."
+            found = join.inputs.roles[holder].problem(
+                column, what, f"{column} IN ({sql.texts(lacking)})", fix
+            )
+            yield from found or [fault(f"{model.role}: samples with {what}.", [], fix)]
+
+
+def _values_among(engine: Engine, by: SliceColumn, rows: str, but: set[int]) -> list[str]:
+    places = {
+        place for (place,) in engine.rows(f"SELECT DISTINCT {by.name} FROM ({rows}) AS b")
+    } - but
+    return [value for value, place in by.members.codes.items() if place in places]

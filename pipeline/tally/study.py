@@ -1,0 +1,88 @@
+"""An attribute study: every appraiser's decision in every trial of every part."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ..common import limits
+from ..common.errors import KillgateError, counted, fault
+from ..engine import DuckDB, Engine
+from ..inputs.needs import ID_JOINT
+from .codebook import Members
+from .codes import is_good, is_rejected
+from .decision import SliceColumn
+from .model import Counts, Trials
+from .ranking import Ints
+from .rollup import Grouping
+from .samples import Samples
+
+# The name of the one appraiser of a study that has no such column.
+_SOLE = "1"
+
+
+def count_trials(engine: Engine, samples: Samples, count: Callable[[Grouping], Counts]) -> Trials:
+    assert isinstance(engine, DuckDB), "starting Spark refuses a study"
+    study, members = samples.join.config.study, samples.join.codebook.members
+    assert study
+    if samples.census.count() > limits.DECISIONS:
+        raise KillgateError(f"study: this is over the limit of {limits.DECISIONS:,} decisions.")
+    appraisers = members["appraiser"].names if study.appraiser else list(study.columns) or [_SOLE]
+    if len(appraisers) > limits.APPRAISERS:
+        raise KillgateError(f"study: this is over the limit of {limits.APPRAISERS} appraisers.")
+    rows, who = samples.judged, "appraiser" if study.appraiser else "0"
+    if study.columns:
+        width = len(study.columns[appraisers[0]])
+        rows, who = f"(SELECT *, sitting % {width} AS trial FROM {rows})", f"sitting // {width}"
+    rows = f"(SELECT *, {who} AS who FROM {rows})"
+
+    found = engine.arrays(f"""
+        SELECT id, label, dense_rank() OVER (ORDER BY id) - 1 AS part, who, trial,
+            CASE WHEN {is_good("prediction")} THEN 0 WHEN {is_rejected("prediction")} THEN 2 ELSE 1 END AS outcome
+        FROM {rows}""")
+    first = np.unique(found["part"], return_index=True)[1]
+    parts = [name.replace(ID_JOINT, "/") for name in found["id"][first]]
+    numbers = [str(number + 1) for number in range(found["trial"].max() + 1)]
+    trials = members["trial"].names if study.trial else numbers
+    shape = (len(parts), len(appraisers), len(trials))
+    places = np.ravel_multi_index((found["part"], found["who"], found["trial"]), shape)
+    _refuse_gaps(places, parts, appraisers, trials)
+    outcomes = np.empty(shape, dtype=np.int64)
+    outcomes.flat[places] = found["outcome"]
+
+    order = sorted(range(len(trials)), key=lambda place: (len(trials[place]), trials[place]))
+    by_appraiser = count(Grouping(rows, None, SliceColumn("who", Members(appraisers, {}))))
+    labels = found["label"][first].astype(np.int64)
+    return Trials(
+        parts, labels, [trials[place] for place in order], outcomes[:, :, order], by_appraiser
+    )
+
+
+def _refuse_gaps(places: Ints, parts: list[str], appraisers: list[str], trials: list[str]) -> None:
+    """Leaving out the trials that went wrong would flatter an appraiser."""
+    shape = (len(parts), len(appraisers), len(trials))
+    filled, times = np.unique(places, return_counts=True)
+    size = shape[0] * shape[1] * shape[2]
+    gaps = np.setdiff1d(np.arange(min(size, len(filled) + 5)), filled)
+    problems = []
+    for wrong, count, what, fix in (
+        (
+            gaps,
+            size - len(filled),
+            "missing",
+            "every appraiser must judge every part in every trial.",
+        ),
+        (
+            filled[times > 1],
+            int((times > 1).sum()),
+            "given twice",
+            "name the columns in study.appraiser and study.trial.",
+        ),
+    ):
+        examples = [
+            f"part {parts[part]}, appraiser {appraisers[who]}, trial {trials[trial]}"
+            for part, who, trial in zip(*np.unravel_index(wrong[:5], shape), strict=True)
+        ]
+        if count:
+            problems.append(fault(f"study: {counted(count, 'decision')} {what}.", examples, fix))
+    if problems:
+        raise KillgateError(*problems)
