@@ -59,6 +59,51 @@ CASES = {
         ),
         THRESHOLD,
     ),
+    "nor is correct by another name": asking(
+        one(
+            "label,result,score",
+            lambda bad, said, truth, score, **_: f"{truth},{['FAIL', 'PASS'][bad == said]},{score}",
+        ),
+        THRESHOLD,
+    ),
+    "a count of defects beside the verdict": asking(
+        two(
+            LABELS,
+            "id,detected_defects,decision",
+            lambda n, said, answer, **_: f"s{n},{said * n},{answer}",
+        ),
+        {},
+    ),
+    "classes that count from 1": asking(
+        two(
+            table("id,label", "{n},{bad}"),
+            "image_id,pred",
+            lambda n, said, **_: f"{n},{said + 1}",
+            "0",
+        ),
+        {"predictions.names": "{1: 0, 2: 1}"},
+    ),
+    "blanks for good": asking(
+        one("id,defect,prediction", lambda n, bad, answer, **_: f"{n},{'NG' * bad},{answer}"),
+        {"labels.missing": "good"},
+    ),
+    "blanks for a pass": asking(
+        one("id,label,prediction", lambda n, truth, said, **_: f"{n},{truth},{'NG' * said}"),
+        {"predictions.missing": "pass"},
+    ),
+    "a row for each image and class, with its pixels": two(
+        table(
+            "ImageId,ClassId,EncodedPixels",
+            lambda n, bad, **_: f"{n}.jpg,1,{'1 3' * bad}\n{n}.jpg,2,",
+        ),
+        "ImageId,prediction",
+        lambda n, said, **_: f"{n}.jpg,{['OK', 1][said]}",
+    ),
+    "numbered columns, of which 0 is good": one(
+        "class_0,class_1,class_2,pred_0,pred_1,pred_2",
+        lambda bad, said, **_: f"{1 - bad},{bad},0,{1 - said},0,{said}",
+        "0",
+    ),
     "a machine's id is no class": asking(
         two(
             table("id,label", "s{n},{bad}"),
@@ -147,7 +192,7 @@ CASES = {
     "an outdated label beside a score": asking(
         two(
             LABELS,
-            "id,label,anomaly_score",
+            "id,label,score",
             lambda n, truth, score, **_: f"s{n},{'NG' if n == 1 else truth},{score}",
         ),
         THRESHOLD,
@@ -357,6 +402,14 @@ def test_codes_are_not_read_in_the_way_that_flatters_the_model(project, header):
 def test_a_model_that_passes_everything_is_still_found(project):
     init(project, *one("true_idx,true_label,pred_idx,pred_label", "{bad},{truth},0,OK")[:2])
     assert counts(project) == RIGHT | {"missed": 5, "overkilled": 0}
+
+
+def test_the_top_two_probabilities_are_not_those_of_classes_0_and_1(project):
+    init(
+        project,
+        *one("label,prob_0,prob_1", lambda bad, sure, **_: f"{bad},{sure},{1 - sure}", "0")[:2],
+    )
+    assert "predictions.score" in open_keys()
 
 
 def test_swapped_inputs_lead_to_questions(project):

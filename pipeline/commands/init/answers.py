@@ -33,14 +33,12 @@ class Answers:
             return wide
         if draft.has("predictions.probabilities") or draft.has("predictions.defect_columns"):
             return []
-        family = column_each.find_family(
-            self.both, self.columns, list(self.truth.counts), self.good
-        )
+        family = column_each.find_family(self.both, self.columns, self.truth, self.good)
         possible = [c for c in self.columns if c not in family.values() and self._could_be(c)]
         copies = [column for column in possible if self._is_copy(column)]
         candidates = sorted(
             (column for column in possible if column not in copies and self._fits_score(column)),
-            key=lambda column: (column.lean, not self._speaks(column), column.is_coded),
+            key=lambda c: (c.is_coded and not self._speaks(c), c.lean, c.is_coded),
         )
         by_class = draft.has("predictions.class") or draft.has("predictions.box")
         if by_class or (candidates and not draft.has("predictions.threshold")):
@@ -49,6 +47,11 @@ class Answers:
             column_each.put_family(draft, self.both, family, self.truth, self.good)
         elif scores.candidates(self.columns) or draft.has("predictions.score"):
             scores.propose_threshold(draft, self.both, self.columns, self.truth.column, self.good)
+            if unsure := [column for column in possible if column not in copies]:
+                draft.comments["predictions"] = (
+                    f"If one of these is the model's own verdict, give it as class, in place of "
+                    f"threshold: {keys_of(unsure)}."
+                )
         else:
             reason = f"{keys_of(copies)} says just what the labels say. " if copies else ""
             return self._ask(self.columns, reason)
@@ -110,17 +113,18 @@ class Answers:
         return self._repeats_truth(column) and not may_be_perfect
 
     def _fits_score(self, column: Column) -> bool:
-        """Whether a column that isn't named as the answer can be it, with a score beside it.
+        """Whether a column that isn't named as the model's can be its answer, beside a score.
 
-        A copy of labels that were corrected since is no exact copy, but no score decides it.
+        No score decides whether the model was right, or a copy of labels that were corrected since.
         """
         found = scores.candidates(self.columns)
-        if column.lean < Lean.NEITHER or not found:
+        if column.lean == Lean.MODEL or not found:
             return True
-        if column.is_coded and self.is_shared and not usual.high_means(column.name):
+        is_nameless = column.lean >= Lean.NEITHER and not usual.high_means(column.name)
+        if column.is_coded and self.is_shared and is_nameless:
             return False
-        named = [score for score in found if usual.high_means(score.name)]
-        return not named or scores.decides(self.both, named[0], column)
+        has_confidence = not all(scores.is_defect_score(s, len(column.counts)) for s in found)
+        return has_confidence or any(scores.decides(self.both, score, column) for score in found)
 
     def _repeats_truth(self, column: Column) -> bool:
         """Whether it is the labels again: coded, in more detail, or as good against defective."""

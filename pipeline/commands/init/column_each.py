@@ -15,15 +15,18 @@ Family = dict[str, Column]
 Frame = tuple[str, str]
 
 
-def find_family(table: Table, columns: list[Column], classes: list[str], good: list[str]) -> Family:
+def find_family(table: Table, columns: list[Column], truth: Truth, good: list[str]) -> Family:
     """The columns that are named by a class and one prefix or suffix, such as p_OK and p_dent."""
-    defects = [name for name in classes if fold(name) not in map(fold, good)]
+    defects = [name for name in truth.counts if fold(name) not in map(fold, good)]
     numbers = [c for c in columns if c.is_coded and c.lean < usual.Lean.PERSON]
     families = {}
     for column in numbers if defects else ():
         for frame in _frames(column, defects[0]):
             family = {n: c for n in [*good, *defects] for c in numbers if frame in _frames(c, n)}
-            is_answer = _names_an_answer(column.name) or not any(frame)
+            is_plain = not any(frame) or column.name in [c.name for c in truth.flags.values()]
+            is_answer = (is_plain or _names_an_answer(column.name)) and not _is_ranking(
+                table, family
+            )
             if is_answer and len(family) > 1 and family.keys() >= set(defects):
                 families[frame] = family
     if not families:
@@ -42,9 +45,9 @@ def put_family(draft: Draft, table: Table, family: Family, truth: Truth, good: l
     are_copies = all(
         column.is_flag
         and not usual.names_prediction(column.name)
-        and name in truth.defect_columns
-        and truth.defect_columns[name].is_flag
-        and all(FLAGS[a] == FLAGS[b] for a, b in table.pairs(truth.defect_columns[name], column))
+        and name in truth.flags
+        and truth.flags[name].is_flag
+        and all(FLAGS[a] == FLAGS[b] for a, b in table.pairs(truth.flags[name], column))
         for name, column in defects.items()
     )
     if are_copies:
@@ -52,7 +55,8 @@ def put_family(draft: Draft, table: Table, family: Family, truth: Truth, good: l
         draft.ask("predictions.defect_columns", f"{question} Which columns are the model's?")
     draft.put("predictions.defect_columns", {name: c.key for name, c in defects.items()})
     if not all(column.is_flag for column in defects.values()):
-        scores.ask_threshold(draft, scores.BY_CLASS)
+        logits = "If the likeliest class wins, write probabilities that sum to 1 instead. "
+        scores.ask_threshold(draft, logits * (len(defects) < len(family)) + scores.BY_CLASS)
 
 
 def _frames(column: Column, name: str) -> list[Frame]:
@@ -64,6 +68,13 @@ def _frames(column: Column, name: str) -> list[Frame]:
 
 def _names_an_answer(name: str) -> bool:
     return usual.names_score(name) or usual.names_confidence(name) or usual.lean(name) < 0
+
+
+def _is_ranking(table: Table, family: Family) -> bool:
+    """prob_0 and prob_1 may be those of the likeliest class and the next, whichever they are."""
+    if not family.keys() >= {"0", "1"} or not all(c.has_fractions for c in family.values()):
+        return False
+    return not table.count(f"{as_number(family['0'].cell)} < {as_number(family['1'].cell)}")
 
 
 def _other_classes(columns: list[Column], frame: Frame, family: Family) -> Family:

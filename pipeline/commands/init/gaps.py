@@ -24,8 +24,16 @@ def ask_unlabelled(
     return True
 
 
-def ask_unanswered(draft: Draft, both: Table, passed: str | None) -> None:
-    if count := both.count("prediction_id IS NULL"):
+def ask_unanswered(
+    draft: Draft, both: Table, own: Table, answer: Column | None, passed: str | None
+) -> None:
+    """`own` is the model's table, in which an answer may be blank."""
+    count = 0 if both is own else both.count("prediction_id IS NULL")
+    if answer and answer.filled < own.rows and isinstance(answer.key, str):
+        where = (draft.get("predictions.where") or {}) | {answer.key: "*"}
+        draft.replace("predictions.where", where, "A blank is no prediction.")
+        count += own.rows - answer.filled
+    if count:
         options = {"reject": "the line stops a part that has no answer"}
         if passed and not both.count(passed):
             options = {"pass": "the file lists only the rejects"} | options

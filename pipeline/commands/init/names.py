@@ -31,7 +31,7 @@ def propose_names(
     )
     if changed := {value: name for value, name in names.items() if fold(value) != fold(name)}:
         draft.put("predictions.names", changed)
-    elif answer.is_coded and not answer.values & known:
+    elif answer.is_coded and answer.values - known and known - answer.values:
         draft.ask(
             "predictions.names",
             f"The model writes {with_counts(answer.counts)}. Name its file of classes, or map each "

@@ -66,7 +66,7 @@ def _find_answers(
 ) -> dict[str, int]:
     """Gives what the model writes for its classes, before `names`."""
     ids, corners = samples.given_id(draft, "predictions", table), draft.names("predictions.box")
-    taken = [*ids[-1:], *truth.defect_columns.values(), truth.column]
+    taken = [*ids[-1:], *truth.flags.values(), truth.column]
     columns = [c for c in table.columns if c not in taken and c.key not in corners]
     is_shared = both is table
     truth, both = (truth, both) if both else (Truth(truth.counts), table)
@@ -83,8 +83,7 @@ def _find_answers(
         has_good = bool(label.values & set(map(fold, good)))
         if not gaps.ask_unlabelled(draft, both, label, passed, has_good=has_good):
             classes.check_good(draft, truth.counts, answers, table)
-    if both is not table:
-        gaps.ask_unanswered(draft, both, passed)
+    gaps.ask_unanswered(draft, both, table, answers[0] if len(answers) == 1 else None, passed)
     named = draft.get("predictions.probabilities") or draft.get("predictions.defect_columns") or []
     return dict.fromkeys(named, 0) | {v: n for c in answers for v, n in c.counts.items()}
 

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 from itertools import product
-from typing import Any
 
 from ...common.errors import listed
+from ...common.names import fold
 from ...config.values import as_list
 from ...inputs.id_patterns import matching_pattern
 from . import study
@@ -18,24 +18,23 @@ _TRIED_COLUMNS = 3
 
 def kept_rows(draft: Draft, role: str, table: Table) -> Table:
     """The rows that `where` keeps. A model must not be judged on what it was trained on."""
-    for column in table.columns if role == "labels" else ():
-        if usual.names_split(column.name) and 1 < column.distinct < 6 and not column.is_coded:
+    for column in table.columns:
+        is_split = usual.names_split(column.name) and 1 < column.distinct < 6
+        if role == "labels" and is_split and not column.is_coded:
             if "test" in column.values:
                 draft.put("labels.where", {column.key: "test"}, "The other splits are left out.")
-            question = (
-                f"Which rows are judged? Write {{{column.key}: NAME}}, with one or a list of: "
-            )
-            draft.ask("labels.where", f"{question}{with_counts(column.counts)}.", _keys_in(table))
+            question = f"Which rows are judged? Write {{{column.key}: NAME}}, with one or a list of"
+            draft.ask("labels.where", f"{question}: {with_counts(column.counts)}.")
+        if usual.names_outline(column.name) and column.filled < table.rows:
+            draft.put(f"{role}.where", {column.key: "*"}, "A row with no pixels is no defect.")
+            draft.put(f"{role}.repeated", "worst")
+            draft.put(f"{role}.missing", "good" if role == "labels" else "pass")
     where = draft.get(f"{role}.where") or {}
     for key, values in where.items() if isinstance(where, dict) else ():
         column = table.column(key)
         filled = f"{column.cell} IS NOT NULL"
         table = table.only(filled if "*" in as_list(values) else among(column, as_list(values)))
     return table
-
-
-def _keys_in(table: Table) -> Any:
-    return lambda where: [table.column(key) for key in as_list(list(where))]
 
 
 def side_by_side(
@@ -110,12 +109,12 @@ def _match_ids(draft: Draft, labels: Table, predictions: Table) -> None:
         for role, table in tables.items()
     )
     for pair in product(ours, theirs):
-        # Row numbers meet whatever the rows are, so they are trusted only as the same column.
-        if any(map(_is_counter, pair)) and (
-            usual.words_of(pair[0].name) != usual.words_of(pair[1].name)
-            or not (_is_counter(ours[0]) or _is_counter(theirs[0]))
-        ):
-            continue
+        # Row numbers meet whatever the rows are, so they never stand in for ids that don't.
+        if any(map(_is_counter, pair)):
+            names = {fold(column.name) for column in pair}
+            are_ids = len(names) == 1 or not any(map(usual.names_position, names))
+            if not are_ids or not (_is_counter(ours[0]) or _is_counter(theirs[0])):
+                continue
         first, second = map(_some_ids, tables.values(), pair)
         pattern = None if set(first) == set(second) else matching_pattern(first, second)
         if pattern or set(first) & set(second):

@@ -29,6 +29,14 @@ def candidates(columns: list[Column]) -> list[Column]:
     return named or [column for column in numbers if column.has_fractions]
 
 
+def is_defect_score(score: Column, classes: int) -> bool:
+    """Whether it is named as a score, and can't be the chance of the likeliest of some classes."""
+    low, high = score.span or (0, 0)
+    may_be_confidence = low >= 1 / max(classes, 2) and high <= 1
+    is_named = usual.names_score(score.name) and not usual.names_confidence(score.name)
+    return is_named and bool(usual.high_means(score.name) or not may_be_confidence)
+
+
 def _ranges(table: Table, score: Column, answer: Column) -> list[tuple[str, float, float]]:
     """Each answer with its lowest and highest score, from low to high."""
     number = as_number(score.cell)
@@ -62,12 +70,9 @@ def add_to_class(
         [(separates,)] = table.select(
             f"max({number}) FILTER ({passed}) <= min({number}) FILTER (NOT {passed})"
         )
-        low, high = score.span or (0, 0)
-        may_be_confidence = low >= 0.5 and high <= 1
-        is_plain = usual.high_means(score.name) == "defect" and not _is_higher(table, score, passed)
-        is_score = is_plain or (separates and not may_be_confidence)
-        is_named = usual.names_score(score.name) or usual.names_confidence(score.name)
-        if is_score and is_named and score.filled == answer.filled:
+        is_named = usual.high_means(score.name) == "defect" and not _is_higher(table, score, passed)
+        is_whole = score.filled >= answer.filled
+        if is_defect_score(score, len(answer.counts)) and (separates or is_named) and is_whole:
             draft.put("predictions.score", score.key)
 
 

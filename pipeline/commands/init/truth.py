@@ -4,23 +4,27 @@ import re
 from dataclasses import dataclass, field, replace
 
 from ...common.names import fold
+from ...common.verdict_words import letters
 from ...config.values import as_list
 from . import vocabulary as usual
 from .draft import Draft
-from .tables import Column, Table, among, keys_of
+from .tables import FLAGS, Column, Table, among, keys_of
 from .vocabulary import Lean
 
 _FOLDER = "([^/]+)/[^/]*$"
-_AFFIXES = re.compile(r"^(gt|true|label|is|has)[_ .-]|[_ .-](gt|true|label)$", re.IGNORECASE)
+_AFFIXES = re.compile(r"^(gt|true|label|class|is|has)[_ .-]|[_ .-](gt|true|label)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Truth:
-    """`counts` are the labels' classes, as far as they are known; 0 is a count that isn't."""
+    """`counts` are the labels' classes, as far as they are known; 0 is a count that isn't.
+
+    They are in one `column`, or each has its own among the `flags`.
+    """
 
     counts: dict[str, int] = field(default_factory=dict)
     column: Column | None = None
-    defect_columns: dict[str, Column] = field(default_factory=dict)
+    flags: dict[str, Column] = field(default_factory=dict)
 
 
 def find_truth(draft: Draft, table: Table, taken: list[Column], *, is_shared: bool) -> Truth:
@@ -37,7 +41,7 @@ def find_truth(draft: Draft, table: Table, taken: list[Column], *, is_shared: bo
         found := _defect_columns(draft, table, columns, is_shared)
     ):
         return found
-    candidates = holders or columns
+    candidates = [column for column in holders if column.lean > Lean.MODEL] or columns
     best = max(candidates, key=_rank, default=None)
     if best and _is_sure(table, best, candidates, columns):
         draft.put("labels.class", best.key)
@@ -95,21 +99,23 @@ def _defect_columns(
     good = set(map(fold, draft.names("classes.good")))
     flags = {_AFFIXES.sub("", c.name): c for c in columns if c.is_flag and c.lean > Lean.MODEL}
     if not draft.has("labels.defect_columns"):
-        is_class = any(
+        has_class = any(
             (c.values & good or not good) and c.lean > Lean.MODEL and not c.is_flag for c in columns
         )
-        is_plain = any(
-            not name or (usual.lean(name) and not usual.names_defect(name)) for name in flags
+        has_role = any(usual.lean(name) and not usual.names_defect(name) for name in flags)
+        # Where 0 is good, two flags in one file may be the truth and the answer.
+        models = " ".join(letters(c.name) for c in table.columns if c not in flags.values())
+        may_be_pair = (
+            is_shared and good <= FLAGS.keys() and any(letters(n) not in models for n in flags)
         )
-        names = [name for name in flags if not usual.is_verdict_word(name)]
-        if is_class or is_plain or len(flags) < 2 or not names or (is_shared and good & {"0", "1"}):
+        if len(flags) < 2 or has_class or has_role or may_be_pair:
             return None
         _propose_defect_columns(draft, table, flags, good)
     given = draft.get("labels.defect_columns") or []
     keys = given if isinstance(given, dict) else {key: key for key in as_list(given)}
     chosen = {name: table.column(key) for name, key in keys.items()}
     counts = {name: table.count(among(column, ["1", "true"])) for name, column in chosen.items()}
-    return Truth(counts, defect_columns=chosen)
+    return Truth(counts, flags={n: c for n, c in flags.items() if fold(n) in good} | chosen)
 
 
 def _propose_defect_columns(

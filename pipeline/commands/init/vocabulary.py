@@ -64,6 +64,8 @@ names_id = _any_of("""
     piece item specimen board ^no$ index idx 圖片 图片 影像 圖像 图像 檔名 檔案 文件 條碼 条码 序列號 序列号
     編號 编号 序號 序号 件號 件号 零件 樣[品本] 样[品本]
 """)
+names_position = _any_of("index idx ^no$ 序號 序号")
+names_outline = _any_of("encoded_pixels rle")
 names_score = _any_of("""
     scores? prob\\w* ^p logits? anomaly distance dist error mse loss 分數 分数 得分 機率 概率
 """)
