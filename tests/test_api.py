@@ -64,10 +64,8 @@ def test_a_matrix_in_any_form_gives_the_figures_of_its_rows(project):
         killgate.from_counts(np.array(counts, dtype=float), classes=names, good=["OK"]),
         killgate.from_counts(frame, good="OK"),
     ):
-        assert results.document | {"fingerprint": None, "audit": None} == expected | {
-            "fingerprint": None,
-            "audit": None,
-        }
+        own = dict.fromkeys(["fingerprint", "audit", "labels_digest"])
+        assert results.document | own == expected | own
     assert (results.write("out") / "report.html").is_file()
 
 

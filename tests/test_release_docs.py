@@ -1,4 +1,4 @@
-"""docs/release.md, followed from top to bottom."""
+"""docs/release.md and the Python example, followed from top to bottom."""
 
 import json
 import re
@@ -6,14 +6,14 @@ import shlex
 
 from scipy.stats import binom
 
-from .support import ROOT
+from .test_docs import blocks, page
 
-PAGE = (ROOT / "docs/release.md").read_text("utf-8")
+PAGE = page("docs/release.md")
 
 
 def test_every_command_does_what_the_page_says(project):
     project.copy_examples()
-    commands = re.findall(r"^killgate (.*)", "".join(PAGE.split("```")[1::2]), re.MULTILINE)
+    commands = re.findall(r"^killgate (.*)", "".join(blocks(PAGE, "sh")), re.MULTILINE)
     assert {c.split()[0] for c in commands} == {"plan", "tune", "run", "gate", "verify", "compare"}
     for command in commands:
         done = project.cli(*shlex.split(command, comments=True))
@@ -31,3 +31,11 @@ def test_the_table_of_sample_sizes(project):
             planned = json.loads(project.cli("plan", *options).stdout)
             assert list(planned.values()) == list(map(int, re.findall(r"\d+", cell)))
     assert f"only {binom.cdf(0, 149, 0.01):.0%} of the time" in PAGE
+
+
+def test_the_python_example(project, capsys):
+    project.copy_examples()
+    names = {}
+    exec(blocks(page("docs/outputs.md"), "python")[0], names)
+    assert capsys.readouterr().out.startswith("pass")
+    assert (names["tuned"].threshold, names["results"].verdict) == (0.5, "pass")

@@ -1,15 +1,11 @@
 import json
 import random
-from fractions import Fraction
 
 import numpy as np
 import pytest
 from scipy import stats
 
-from killgate.api import tune
-from killgate.config import read_document
-
-from .support import csv_text
+import killgate
 
 
 def model(keys=""):
@@ -50,14 +46,14 @@ def test_tune_finds_what_trying_every_threshold_finds(project, seed):
 
 def test_a_threshold_tuned_with_confidence_keeps_its_promise(project):
     """Defects score uniformly from 0 to 1, so a threshold is its own miss-kill rate on fresh samples."""
-    rng, limit, confidence = np.random.default_rng(1), Fraction(1, 10), Fraction(9, 10)
+    rng = np.random.default_rng(1)
     samples = np.sort(rng.random((20_000, 80)))
-    project.files("id,label\ng,OK\n" + "".join(f"{n},NG\n" for n in range(80))).config(model())
     ranks = set()
     for scores in samples[:3].tolist():
-        project.write("predictions.csv", csv_text([["id", "score"], ["g", 0], *enumerate(scores)]))
-        config = tune.tuning_config(read_document("config.yaml"))
-        ranks.add(scores.index(tune.tune(config, limit, confidence).threshold))
+        given = {"labels": [0] + [1] * 80, "scores": [0, *scores]}
+        found = killgate.tune({"classes": {"good": 0}}, max_miss_kill=0.1, confidence=0.9, **given)
+        ranks.add(scores.index(found.threshold))
+    assert not list(project.folder.iterdir())
     [rank] = ranks
     assert (samples[:, rank] > 0.1).mean() <= 0.1 < (samples[:, rank + 1] > 0.1).mean()
     assert stats.binom.cdf(rank, 80, 0.1) <= 0.1
@@ -113,9 +109,91 @@ def test_with_a_review_band_the_answer_is_where_review_starts(project):
         (model(), ["5"], 2, "Was 5% meant?"),
         (model(), ["0", "--confidence", "95%"], 2, "can prove"),
         ("", ["5%"], 2, "needs predictions.score"),
+        (model(), ["5%", "--by", "lot"], 2, "not in the config's slices"),
+        (model() + "\nslices: label", ["5%", "--by", "label"], 1, "label 'OK': No threshold"),
+        (model("higher_is: good"), ["5%", "--max-overkill", "1%"], 1, "overkill limit"),
+        (model(), ["50%", "--max-overkill", "5%", "--confidence", "95%"], 1, "5 good samples"),
+        (model() + "\nlabels: {path: labels.csv, missing: estimate}", ["5%"], 2, "estimate"),
+        (model() + "\nstudy: {trial: trial}", ["5%"], 2, "study"),
+        (
+            "predictions: {path: maps, format: mask, threshold: 1, min_area: 4}\ninspected: a",
+            ["5%"],
+            2,
+            "heat map",
+        ),
     ],
 )
 def test_when_there_is_no_answer(project, config, options, status, said):
     project.samples("label,score", ("OK,0.1", 5), ("NG,0.9", 7)).config(config)
     done = project.cli("tune", "config.yaml", "--max-miss-kill", *options)
     assert (done.exit_code, said in done.stderr) == (status, True), done.stderr
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_bands_by_product_are_what_trying_every_threshold_finds(project, seed):
+    rng, sign, strict, by = random.Random(seed), [1, -1][seed % 2], seed % 4 > 1, seed % 8 > 3
+    rows = [
+        (bad, rng.choice(["001", "蓋 #2"]), rng.randrange(20) + rng.choice([6, 14]) * bad)
+        for bad in rng.choices([0, 1], k=160)
+    ]
+    cells = [(f"{['OK', 'NG'][bad]},{kind},{sign * risk}", 1) for bad, kind, risk in rows]
+    project.samples("label,product,score", *cells)
+    most_overkill = rng.choice([5, 30, 80])
+    stops, rejects = {}, {}
+    for name in {kind if by else "" for _, kind, _ in rows}:
+        good, defects = ([r for b, k, r in rows if b == bad and name in k] for bad in (0, 1))
+        stop = max(t for t in defects if sum(r < t for r in defects) * 10 <= len(defects))
+        reject = min(
+            t for t in defects if sum(r >= t for r in good) * 100 <= most_overkill * len(good)
+        )
+        for edges, edge in [(stops, stop), (rejects, max(reject, stop))]:
+            edges[name] = sign * (max(r for r in good + defects if r < edge) if strict else edge)
+
+    keys = "higher_is: good, " * (sign < 0) + "at_threshold: pass" * strict
+    config = f"slices: product\n{model(keys)}"
+    options = ["10%", "--max-overkill", f"{most_overkill}%", *["--by", "product"] * by]
+    found = tuned(project, config, *options)
+    assert found["threshold"] == (rejects if by else rejects[""])
+    assert found["review_threshold"] == (None if stops == rejects else stops if by else stops[""])
+    assert (found["miss_kill_rate"] <= 0.1, found["overkill_rate"] <= most_overkill / 100) == (
+        True,
+        True,
+    )
+
+    printed = project.cli("tune", "config.yaml", "--max-miss-kill", *options).stdout
+    assert ("No review band" in printed) == (stops == rejects)
+    block = "".join(
+        f"\n  {key}" for key in f"path: predictions.csv, score: score, {keys}".split(", ")
+    )
+    pasted = printed.split("\n\n")[1]
+    assert (
+        project.evaluate(f"slices: product\npredictions:{block}\n{pasted}")["matrix"]
+        == found["matrix"]
+    )
+
+
+def test_set_points_it_at_the_validation_split_before_a_threshold_is_chosen(project):
+    project.samples("label,split,score", ("OK,val,0.1", 5), ("NG,val,0.4", 2), ("NG,test,0.2", 1))
+    config = "labels: {path: labels.csv, where: {split: test}}\n" + model("threshold: '???'")
+    assert tuned(project, config, "0", "--set", "labels.where.split=val")["threshold"] == 0.4
+
+
+@pytest.mark.parametrize("lowest", [0, 0.3, -2])
+def test_a_strict_threshold_goes_under_a_defect_with_the_lowest_score(lowest):
+    config = {"classes": {"good": 0}, "predictions": {"at_threshold": "pass"}}
+    found = killgate.tune(config, max_miss_kill=0, labels=[1, 0], scores=[lowest, 1])
+    assert (found.threshold < lowest, found.document["missed"]) == (True, 0)
+
+
+def test_a_band_by_product_keeps_each_products_upper_edge(project):
+    project.samples("label,p,score", ("OK,a,0.1", 2), ("NG,a,0.6", 1), ("NG,b,0.7", 1))
+    band = model("threshold: {by: p, values: {A: 0.5, b: 0.9}}, review_threshold: 0.2")
+    found = tuned(project, f"slices: p\n{band}", "0", "--by", "p")
+    assert (found["review_threshold"], found["reviewed"]) == ({"a": 0.5, "b": 0.7}, 1)
+
+
+def test_a_column_for_each_defect_is_tuned_by_its_highest_score(project):
+    project.files(predictions="id,pit,burr\na,0.1,0.2\nb,0.5,0.1\nc,0.1,0.4\nd,0.9,0.3\n")
+    config = "predictions: {path: predictions.csv, defect_columns: [pit, burr], threshold: 0.8}"
+    found = tuned(project, config, "0")
+    assert [found[key] for key in ("threshold", "missed", "overkilled")] == [0.4, 0, 1]

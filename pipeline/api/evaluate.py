@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from ..common.errors import KillgateError
 from ..config import ConfigSource, Document, read_document, validate
 from ..run import run
 
@@ -34,7 +35,10 @@ def evaluate(
     frames = frames_for(
         document, labels=labels, predictions=predictions, scores=scores, baseline=baseline
     )
-    evaluation = run(validate(document), frames)
+    checked = validate(document)
+    if scores is not None and predictions is None and not checked.predictions.threshold:
+        raise KillgateError("scores= needs predictions.threshold in the config, or predictions=.")
+    evaluation = run(checked, frames)
     from .results import Results
 
     # Shallow copies, so that sorting a frame afterwards moves no mistake to another row.

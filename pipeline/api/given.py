@@ -77,9 +77,6 @@ def _as_one_table(
     for name, array in arrays.items():
         role, key, column = _COLUMNS[name]
         table[column], content[role][key] = pd.Series(array).infer_objects().array, column
-    model = content.get("predictions", {})
-    if "predictions" not in frames | arrays and "scores" in arrays and not model.get("threshold"):
-        raise KillgateError("scores= needs predictions.threshold in the config, or predictions=.")
     return dict.fromkeys(filter(None, [owner, *roles]), table)
 
 

@@ -1,13 +1,9 @@
 """The arguments and options that several commands take."""
 
-from collections.abc import Callable
-from fractions import Fraction
 from pathlib import Path
 from typing import Annotated
 
 import typer
-
-from ..common.errors import KillgateError
 
 DEFAULT_CONFIG = Path("configs/report.yaml")
 
@@ -24,10 +20,3 @@ Overrides = Annotated[
     ),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the answer as JSON.")]
-
-
-def parsed(option: str, parse: Callable[[str], Fraction], text: str) -> Fraction:
-    try:
-        return parse(text)
-    except ValueError as error:
-        raise KillgateError(f"{option}: {error}") from None

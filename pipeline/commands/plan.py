@@ -7,7 +7,7 @@ import typer
 
 from ..common.errors import counted
 from .console import errors_exit
-from .options import AsJson, parsed
+from .options import AsJson
 
 
 def plan(
@@ -25,6 +25,7 @@ def plan(
 ) -> None:
     """Size a test, so that a model as good as expected proves its limit."""
     with errors_exit():
+        from ..api.plan import parsed
         from ..api.plan import plan as smallest_test
         from ..config import values
         from ..reports.numbers import short_percent

@@ -1,14 +1,15 @@
 """`killgate tune`."""
 
+import json
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ..common.errors import KillgateError
+from ..common.names import printable
 from ..release import storage
 from .console import BLOCKED, errors_exit, progress, terminal
-from .options import DEFAULT_CONFIG, ConfigPath
+from .options import DEFAULT_CONFIG, AsJson, ConfigPath, Overrides
 
 
 def tune(
@@ -16,53 +17,46 @@ def tune(
         str, typer.Option(metavar="RATE", help="The limit, as 1%, 0.01 or 200ppm.")
     ],
     config: ConfigPath = DEFAULT_CONFIG,
+    max_overkill: Annotated[
+        str | None,
+        typer.Option(metavar="RATE", help="Meet this limit too, with a review band if need be."),
+    ] = None,
     confidence: Annotated[
         str | None,
         typer.Option(
-            metavar="C", help="The exact upper bound at this confidence must meet the limit."
+            metavar="C", help="The exact upper bound at this confidence must meet each limit."
         ),
     ] = None,
-    as_json: Annotated[
-        bool, typer.Option("--json", help="Print the threshold and its figures as JSON.")
-    ] = False,
+    by: Annotated[
+        str | None, typer.Option(metavar="SLICE", help="Find a threshold for each of its values.")
+    ] = None,
+    overrides: Overrides = None,
+    as_json: AsJson = False,
 ) -> None:
     """Find the threshold with the least overkill under a miss-kill limit."""
     with errors_exit():
-        import json
-
-        from ..api import tune as tuning
-        from ..config import read_document, values
+        from ..api.edges import NoThreshold
+        from ..api.tune import tune as find
         from ..reports import plots
-        from .tuning import CAUTION, show_tuning
+        from .tuning import advice, show_tuning
 
-        try:
-            limit, level = (
-                values.rate(max_miss_kill),
-                values.confidence(confidence) if confidence else None,
-            )
-        except ValueError as error:
-            raise KillgateError(f"--max-miss-kill or --confidence: {error}") from None
-        if level and not limit:
-            raise KillgateError(
-                "No number of samples can prove a limit of 0. Allow a little, or leave out --confidence."
-            )
         try:
             with progress():
-                tuned = tuning.tune(tuning.tuning_config(read_document(config)), limit, level)
-        except tuning.NoThreshold as reason:
-            typer.echo(reason, err=True)
+                tuned = find(
+                    config,
+                    max_miss_kill=max_miss_kill,
+                    max_overkill=max_overkill,
+                    confidence=confidence,
+                    by=by,
+                    overrides=overrides or [],
+                )
+        except NoThreshold as reason:
+            typer.echo(printable("\n".join(reason.problems)), err=True)
             raise typer.Exit(BLOCKED) from None
-        curve = storage.Output(
-            plots.TRADEOFF_MARK,
-            plots.tradeoff(tuned.scores, tuned.block["good"].k, tuned.block["defective"].k),
-        )
+        curve = storage.Output(plots.TRADEOFF_MARK, plots.tradeoff(tuned.scores))
         storage.store(Path(tuned.config.output), {"plots/tune.json": curve})
         if as_json:
-            typer.echo(
-                json.dumps(
-                    {"threshold": tuned.threshold, "key": tuned.key, **tuned.block.document()}
-                )
-            )
-            typer.echo(CAUTION, err=True)
+            typer.echo(json.dumps(tuned.document))
         else:
             show_tuning(terminal(), tuned)
+        typer.echo("\n".join(advice(tuned, band_offered=max_overkill is not None)), err=as_json)

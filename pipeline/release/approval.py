@@ -87,5 +87,8 @@ def _thresholds(config: Config) -> dict[str, Any]:
     return found | {key: written[key] for key in ("min_area", "min_length") if written.get(key)}
 
 
-def as_written(threshold: Threshold) -> float | dict[str, Any]:
-    return threshold.model_dump() if threshold.by else threshold.values[""]
+def as_written(threshold: Threshold | None) -> float | dict[str, Any] | None:
+    """In the form that a config gives it."""
+    if threshold is None:
+        return None
+    return threshold.model_dump() if threshold.by else threshold.at("")

@@ -20,10 +20,7 @@ def write_outputs(results: Evaluation, folder: Path) -> None:
         "plots/confusion.json": Output(r'^\[\s*\{"row":[0-9]+,"column"', plots.confusion(results)),
         "plots/confusion.vega.json": Output("killgate", plots.confusion_template(results)),
         "plots/kill_rates.json": Output(r'^\[\s*\{"kill_rate"', plots.kill_rates(results)),
-        "plots/tradeoff.json": Output(
-            plots.TRADEOFF_MARK,
-            plots.tradeoff(results.scores, results["good"], results["defective"]),
-        ),
+        "plots/tradeoff.json": Output(plots.TRADEOFF_MARK, plots.tradeoff(results.scores)),
         "metrics.json": Output(r'^\{\s*"verdict": "\w+",\s*"samples"', data.metrics_json(results)),
     }
     outputs = {name: Output(mark, list(parts)) for name, (mark, parts) in outputs.items()}

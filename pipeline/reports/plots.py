@@ -51,14 +51,16 @@ def kill_rates(results: Evaluation) -> Iterator[bytes]:
     )
 
 
-def tradeoff(scores: Scores | None, good: int, defective: int) -> Iterator[bytes]:
+def tradeoff(scores: Scores | None) -> Iterator[bytes]:
+    if not scores:
+        return _records([])
     return _records(
         [
             {
                 "threshold": point.threshold,
-                "overkill_rate": point.overkilled / good if good else None,
-                "miss_kill_rate": point.missed / defective if defective else None,
+                "overkill_rate": point.overkilled / scores.good if scores.good else None,
+                "miss_kill_rate": point.missed / scores.defective if scores.defective else None,
             }
-            for point in (scores.curve if scores else [])
+            for point in scores.curve
         ]
     )
