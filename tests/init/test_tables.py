@@ -336,6 +336,12 @@ CASES = {
         ),
         {"labels.defect_columns": "[crack, dent]"},
     ),
+    "a verdict beside another flag": two(
+        table("id,defective,night", lambda n, bad, **_: f"{n},{bad},{n % 2}"),
+        "id,pred",
+        "{n},{said}",
+        "0",
+    ),
     "a log of the rejects": asking(
         (
             {"l.csv": LABELS, "p.csv": table("id,defect", "s{n},NG", lambda bad, said: said)},
@@ -452,6 +458,10 @@ def test_labels_that_are_blank_for_most_passed_parts_lead_to_a_question(project)
     rows = table("label,prediction", "{truth},{answer}") + ",OK\n" * 24
     said = init(project, {"run.csv": rows}, "run.csv run.csv --good OK").stdout
     assert open_keys() == ["labels.missing"]
+    config = project.folder / "configs/report.yaml"
+    config.write_text(config.read_text().replace("???", "estimate"))
+    assert counts(project) == RIGHT
+    assert project.output("results.json")["miss_kill_rate"] == pytest.approx(8 / 11)
     assert ("24 of the 32 passed" in said, "estimate" in said, "good, if" in said) == (
         True,
         True,

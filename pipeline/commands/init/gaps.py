@@ -4,6 +4,14 @@ from .draft import Draft, one_of
 from .tables import Column, Table
 
 
+def leave_out_blanks(draft: Draft, role: str, table: Table, column: Column) -> int:
+    """Gives the number of blank classes, which then count as missing, and not as faults."""
+    blanks, where = table.rows - column.filled, draft.get(f"{role}.where") or {}
+    if blanks and isinstance(column.key, str) and not draft.is_open(f"{role}.where"):
+        draft.replace(f"{role}.where", where | {column.key: "*"}, "A blank counts as missing.")
+    return blanks
+
+
 def ask_unlabelled(
     draft: Draft, both: Table, label: Column, passed: str | None, *, has_good: bool
 ) -> bool:
@@ -29,11 +37,7 @@ def ask_unanswered(
 ) -> None:
     """`own` is the model's table, in which an answer may be blank."""
     count = 0 if both is own else both.count("prediction_id IS NULL")
-    if answer and answer.filled < own.rows and isinstance(answer.key, str):
-        where = (draft.get("predictions.where") or {}) | {answer.key: "*"}
-        draft.replace("predictions.where", where, "A blank is no prediction.")
-        count += own.rows - answer.filled
-    if count:
+    if count := count + (leave_out_blanks(draft, "predictions", own, answer) if answer else 0):
         options = {"reject": "the line stops a part that has no answer"}
         if passed and not both.count(passed):
             options = {"pass": "the file lists only the rejects"} | options

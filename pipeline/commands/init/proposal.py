@@ -56,6 +56,8 @@ def _find_truth(draft: Draft, table: Table, *, is_shared: bool) -> Truth:
     ids = samples.given_id(draft, "labels", table)
     trials = study.given_columns(draft, table) if is_shared else []
     truth = find_truth(draft, table, ids + trials, is_shared=is_shared)
+    if truth.column:
+        gaps.leave_out_blanks(draft, "labels", table, truth.column)
     if is_shared and len(ids) == 1 and truth.column and not draft.has("study"):
         study.tell_samples_apart(draft, table, ids[0], truth.column)
     return truth

@@ -64,24 +64,17 @@ def _id_candidates(table: Table) -> list[Column]:
     """The columns that could name the sample, likeliest first."""
 
     def could(column: Column) -> bool:
-        named = usual.names_id(column.name) and not column.is_setting
-        is_unique_text = column.distinct == table.rows > 1 and not (
-            column.is_coded or column.is_setting
-        )
-        fits = column.has_file_names or (not column.lean and (named or is_unique_text))
-        return fits and column.filled == table.rows and not column.has_fractions
+        if column.lean or column.is_setting:
+            return column.has_file_names and column.filled == table.rows
+        if usual.names_id(column.name) or column.has_file_names:
+            return 2 * column.filled > table.rows and not column.has_fractions
+        return column.distinct == table.rows > 1 and not column.is_coded
 
     def rank(column: Column) -> tuple[int, ...]:
-        is_repeated, is_named = column.distinct < table.rows, usual.names_id(column.name)
-        return (
-            _is_counter(column),
-            is_repeated,
-            not is_named,
-            not column.has_file_names,
-            -column.distinct,
-        )
+        is_unique, is_named = column.distinct == table.rows, usual.names_id(column.name)
+        return not _is_counter(column), is_unique, is_named, column.has_file_names, column.distinct
 
-    return sorted(filter(could, table.columns), key=rank)
+    return sorted(filter(could, table.columns), key=rank, reverse=True)
 
 
 def _is_counter(column: Column) -> bool:
@@ -124,13 +117,9 @@ def _match_ids(draft: Draft, labels: Table, predictions: Table) -> None:
                     draft.replace(f"{role}.id", {"column": column.key, "pattern": pattern}, comment)
                 draft.put(f"{role}.id", column.key)
             return
-    examples = [
-        _some_ids(t, c)[0]
-        for t, found in ((labels, ours), (predictions, theirs))
-        for c in found[:1]
-    ]
-    for role, table in tables.items():
-        _ask_id(draft, role, table, f"It isn't clear which ids meet (as in {listed(examples)}).")
+    for (role, table), found in zip(tables.items(), (ours, theirs), strict=True):
+        example = f" These are like {listed(_some_ids(table, found[0])[:2])}." if found else ""
+        _ask_id(draft, role, table, f"It isn't clear which ids meet.{example}")
 
 
 def _some_ids(table: Table, column: Column) -> list[str]:

@@ -73,7 +73,7 @@ def _wide_columns(table: Table, good: list[str]) -> dict[str, list[Column]]:
         usual.names_class(n) or usual.names_prediction(n) for n in wide
     )
     numbers = {tuple(map(int, trials)) for trials in groups.values()}
-    is_even = len(numbers) == 1 and len(taken) > len(wide) and min(*numbers) == 1
+    is_even = len(numbers) == 1 and len(taken) > len(wide) and min(numbers)[0] == 1
     has_other_answer = any(c.lean == usual.Lean.MODEL and c not in taken for c in calls)
     return wide if is_even and (is_named or is_crossed) and not has_other_answer else {}
 

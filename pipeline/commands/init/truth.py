@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from ...common.names import fold
 from ...common.verdict_words import letters
@@ -37,13 +38,15 @@ def find_truth(draft: Draft, table: Table, taken: list[Column], *, is_shared: bo
     if good and not any(column.lean >= Lean.NEITHER for column in holders):
         folders = [_folder_of(table, column) for column in table.columns if column.has_file_names]
         holders += [folder for folder in folders if folder.values & good][:1]
-    if not draft.has("labels.class") and (
-        found := _defect_columns(draft, table, columns, is_shared)
-    ):
-        return found
+    flags = {_AFFIXES.sub("", c.name): c for c in columns if c.is_flag and c.lean > Lean.MODEL}
+    if not draft.has("labels.class") and _has_column_each(table, flags, columns, good, is_shared):
+        _propose_defect_columns(draft, table, flags, good)
+    if draft.has("labels.defect_columns"):
+        good_flags = {name: column for name, column in flags.items() if fold(name) in good}
+        return _by_defect_columns(draft.get("labels.defect_columns") or [], table, good_flags)
     candidates = [column for column in holders if column.lean > Lean.MODEL] or columns
     best = max(candidates, key=_rank, default=None)
-    if best and _is_sure(table, best, candidates, columns):
+    if best and _is_sure(table, best, candidates, columns, is_shared):
         draft.put("labels.class", best.key)
     others = sorted((c for c in table.columns if c.counts), key=lambda c: len(c.counts))
     likely = keys_of(dict.fromkeys(sorted(candidates, key=_rank, reverse=True) + others))
@@ -68,10 +71,14 @@ def _rank(column: Column) -> tuple[int, ...]:
     return side, has_verdicts, column.lean, column.filled, len(column.counts), not column.is_coded
 
 
-def _is_sure(table: Table, best: Column, candidates: list[Column], columns: list[Column]) -> bool:
+def _is_sure(
+    table: Table, best: Column, candidates: list[Column], columns: list[Column], is_shared: bool
+) -> bool:
     """Unless another column could as well be the truth, and says something else."""
     rivals = [c for c in candidates if c is not best and _could_be_instead(c, best)]
-    if usual.high_means(best.name) and any(column.lean == Lean.MODEL for column in columns):
+    # A flag named like `defective` is the truth among other flags, unless it could be the answer.
+    has_answer = not is_shared or any(column.lean == Lean.MODEL for column in columns)
+    if usual.high_means(best.name) and has_answer:
         rivals = [c for c in rivals if c.lean or not c.is_coded or usual.high_means(c.name)]
     # One that lacks the good class may be the truth in other words.
     rivals += [
@@ -93,29 +100,28 @@ def _could_be_instead(other: Column, best: Column) -> bool:
     return other.lean > Lean.MODEL and (len(other.counts) > 1 or not other.is_coded)
 
 
-def _defect_columns(
-    draft: Draft, table: Table, columns: list[Column], is_shared: bool
-) -> Truth | None:
-    good = set(map(fold, draft.names("classes.good")))
-    flags = {_AFFIXES.sub("", c.name): c for c in columns if c.is_flag and c.lean > Lean.MODEL}
-    if not draft.has("labels.defect_columns"):
-        has_class = any(
-            (c.values & good or not good) and c.lean > Lean.MODEL and not c.is_flag for c in columns
-        )
-        has_role = any(usual.lean(name) and not usual.names_defect(name) for name in flags)
-        # Where 0 is good, two flags in one file may be the truth and the answer.
-        models = " ".join(letters(c.name) for c in table.columns if c not in flags.values())
-        may_be_pair = (
-            is_shared and good <= FLAGS.keys() and any(letters(n) not in models for n in flags)
-        )
-        if len(flags) < 2 or has_class or has_role or may_be_pair:
-            return None
-        _propose_defect_columns(draft, table, flags, good)
-    given = draft.get("labels.defect_columns") or []
+def _has_column_each(
+    table: Table, flags: dict[str, Column], columns: list[Column], good: set[str], is_shared: bool
+) -> bool:
+    """Whether the flags are a column for each defect, and not the truth among other things."""
+    words = [c for c in columns if not c.is_flag and c.lean > Lean.MODEL]
+    if len(flags) < 2 or any(column.values & good or not good for column in words):
+        return False
+    if any(usual.lean(name) and not usual.names_defect(name) for name in flags):
+        return False
+    if not good <= FLAGS.keys():
+        return True
+    # Where 0 is good, a flag may be the verdict, and in a shared file another may be the answer.
+    others = " ".join(letters(c.name) for c in table.columns if c not in flags.values())
+    has_answers = all(letters(name) in others for name in flags)
+    return not any(map(usual.is_verdict_word, flags)) and (has_answers or not is_shared)
+
+
+def _by_defect_columns(given: Any, table: Table, good_flags: dict[str, Column]) -> Truth:
     keys = given if isinstance(given, dict) else {key: key for key in as_list(given)}
     chosen = {name: table.column(key) for name, key in keys.items()}
     counts = {name: table.count(among(column, ["1", "true"])) for name, column in chosen.items()}
-    return Truth(counts, flags={n: c for n, c in flags.items() if fold(n) in good} | chosen)
+    return Truth(counts, flags=good_flags | chosen)
 
 
 def _propose_defect_columns(
@@ -125,15 +131,16 @@ def _propose_defect_columns(
     doubts = [name for name in defects if usual.may_be_no_defect(name) or usual.is_negated(name)]
     none_set = " AND ".join(f"NOT {among(column, ['1', 'true'])}" for column in flags.values())
     reason = ""
+    if any(map(usual.is_reject_word, defects)):
+        doubts += [name for name in defects if not usual.is_reject_word(name)]
     if doubts:
         reason = f"{', '.join(doubts)} may be no defect. "
     elif len(defects) < len(flags) and (unlabelled := table.count(none_set)):
         reason = f"{unlabelled:,} rows have no column set, not even the good one. "
     else:
         keys = {name: column.key for name, column in defects.items()}
-        draft.put(
-            "labels.defect_columns", list(keys) if list(keys) == list(keys.values()) else keys
-        )
+        is_plain = list(keys) == list(keys.values())
+        draft.put("labels.defect_columns", list(keys) if is_plain else keys)
     draft.ask(
         "labels.defect_columns",
         f"{reason}List the defects among [{keys_of(defects.values())}]. A row with none of them "
