@@ -38,12 +38,12 @@ FORMATS = {
         Format("jsonl", "table", (".jsonl", ".ndjson"), "readers.json_rows:read"),
         Format("excel", "table", (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), "readers.excel:read"),
         Format("folder", "images", _PICTURES, "readers.folder:read", is_folder=True),
-        Format("coco", "boxes", (".json",), "boxes.coco:parse", "boxes.recognise:is_coco"),
+        Format("coco", "boxes", (".json",), "boxes.coco:read", "boxes.recognise:is_coco"),
         Format(
             "yolo",
             "boxes",
             (".txt",),
-            "boxes.annotation:parse_yolo",
+            "boxes.yolo:read",
             "boxes.recognise:is_yolo",
             is_folder=True,
         ),
@@ -51,7 +51,7 @@ FORMATS = {
             "voc",
             "boxes",
             (".xml",),
-            "boxes.annotation:parse_voc",
+            "boxes.annotation:read_voc",
             "boxes.recognise:is_voc",
             is_folder=True,
         ),
@@ -59,12 +59,17 @@ FORMATS = {
             "labelme",
             "boxes",
             (".json",),
-            "boxes.annotation:parse_labelme",
+            "boxes.annotation:read_labelme",
             "boxes.recognise:is_labelme",
             is_folder=True,
         ),
         Format(
-            "mask", "masks", (*_PICTURES, ".npy"), "", "boxes.recognise:is_mask", is_folder=True
+            "mask",
+            "masks",
+            (*_PICTURES, ".npy"),
+            "boxes.masks:read",
+            "boxes.recognise:is_mask",
+            is_folder=True,
         ),
     )
 }

@@ -179,6 +179,14 @@ class Input(Reading):
         if self.defect_columns and (self.class_ or self.names or self.has_boxes):
             raise BadKey("can't go with class, names or boxes.", "defect_columns")
         refuse_doubled(list(self.defect_columns.values()), "defects", "defect_columns")
+        if (
+            self.is_mask
+            and self.names
+            and (self.class_ or getattr(self, "threshold", None) is not None)
+        ):
+            raise BadKey(
+                "give a pixel its class, so a mask can't have threshold or class too.", "names"
+            )
         for key in ("min_area", "min_length"):
             if getattr(self, key) and not self.has_boxes:
                 raise BadKey("is for boxes and masks. To cut a column of sizes, use bins.", key)
@@ -272,6 +280,12 @@ class Predictions(Input):
         if self.defect_columns and (self.score or self.probabilities):
             raise BadKey("can't go with score or probabilities.", "defect_columns")
         refuse_doubled(list(self.probabilities.values()), "classes", "probabilities")
+        if self.is_mask and self.class_:
+            raise BadKey(
+                "would give the model the class of the truth's folder; leave it out.", "class"
+            )
+        if self.is_mask and self.review_threshold and (self.min_area or self.min_length):
+            raise BadKey("can't go with a size, since no one score decides.", "review_threshold")
         if self.match_by and self.format != "coco":
             raise BadKey("is only for format: coco.", "match_by")
         if not self.has_scores and (self.threshold or self.sign < 0):

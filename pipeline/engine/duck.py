@@ -93,6 +93,12 @@ class DuckDB:
         self.rows(f"CREATE TEMP TABLE {name} AS {sql}")
         return name
 
+    def keep_arrays(self, columns: dict[str, "NDArray[Any]"]) -> Relation:
+        """The reverse of `arrays`, for numbers."""
+        name = self.new_name()
+        self.connection.register(name, columns)
+        return self.keep(f"SELECT * FROM {name}")
+
     def _run(self, work: Callable[[], T]) -> T:
         # A thread that runs a query may not hear Ctrl-C until the query ends.
         query = self._worker.submit(work)
@@ -105,8 +111,8 @@ class DuckDB:
                 self.connection.interrupt()
                 wait([query], 0.05)
 
-    def export(self, query: str, path: Path) -> None:
-        self.rows(f"COPY ({query}) TO {sql.text(str(path))} (FORMAT csv, HEADER false)")
+    def export(self, query: str, path: Path, *, header: bool = False) -> None:
+        self.rows(f"COPY ({query}) TO {sql.text(str(path))} (FORMAT csv, HEADER {header})")
 
     def new_name(self) -> str:
         return f"staged_{next(self._serial)}"

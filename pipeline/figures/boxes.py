@@ -1,14 +1,21 @@
 """A detector's figures, box by box."""
 
+import math
 from fractions import Fraction
 from typing import Any
 
-from ..tally.model import BoxCounts
+import numpy as np
+
+from ..config import Config
+from ..tally.box_model import BoxCounts
+from . import statistics
 from .figure import Figure, Members
 from .matrices import crosstab
 
+_MOST_BINS = 6
 
-def boxes(counts: BoxCounts, images: int) -> dict[str, Any]:
+
+def boxes(counts: BoxCounts, images: int, mm_per_pixel: Fraction | None) -> dict[str, Any]:
     axes = counts.axes
     defects, good = list(axes.classes.defects.values()), len(axes.classes.good)
     background = "(background)" if "background" in defects else "background"
@@ -23,14 +30,16 @@ def boxes(counts: BoxCounts, images: int) -> dict[str, Any]:
         for label, found, number in counts.cells
     ]
     matrix = crosstab(cells, (1, len(rows), len(columns)))[0]
+    predicted = np.zeros(len(columns), int)
+    for code, number in counts.predicted.items():
+        predicted[axes.column_of[code] - good] += number
 
     def figures(part: slice, *, typed: bool = True) -> dict[str, Figure]:
         labelled, missed = int(matrix[part].sum()), int(matrix[part, -1].sum())
-        predicted, false_alarms = int(matrix[:, part].sum()), int(matrix[-1, part].sum())
-        undefined = Figure("count", None)
+        false_alarms, undefined = int(matrix[-1, part].sum()), Figure("count", None)
         return {
             "labelled": Figure.count(labelled),
-            "predicted": Figure.count(predicted) if typed else undefined,
+            "predicted": Figure.count(int(predicted[part].sum())) if typed else undefined,
             "matched": Figure.count(labelled - missed, labelled),
             "missed": Figure.count(missed, labelled),
             "false_alarms": Figure.count(false_alarms, images) if typed else undefined,
@@ -46,4 +55,44 @@ def boxes(counts: BoxCounts, images: int) -> dict[str, Any]:
         "classes": Members(
             {name: figures(slice(i, i + 1), typed=axes.typed) for i, name in enumerate(defects)}
         ),
+        "by_length": _by_length(counts, mm_per_pixel) if len(counts.lengths) else None,
+        "matched_by": counts.matched_by,
     }
+
+
+def _by_length(counts: BoxCounts, mm_per_pixel: Fraction | None) -> dict[str, Any]:
+    """The bins' edges are round: 1, 2, 5, 10 and so on."""
+    lengths = (counts.lengths * float(mm_per_pixel or 1)).round(9)
+    rounds = (float(f"{digit}e{power}") for power in range(-4, 7) for digit in (1, 2, 5))
+    edges = [edge for edge in rounds if lengths.min() < edge <= lengths.max()]
+    edges = edges[:: math.ceil(len(edges) / (_MOST_BINS - 1)) or 1]
+    places = np.searchsorted(edges, lengths, "right")
+    labelled, matched = (
+        np.bincount(p, minlength=len(edges) + 1) for p in (places, places[counts.matched])
+    )
+    intervals = statistics.intervals(matched, labelled).tolist()
+    bins = [
+        {
+            "from": start,
+            "to": end,
+            "labelled": n,
+            "matched": k,
+            "found_rate": k / n if n else None,
+            "interval": interval if n else None,
+        }
+        for start, end, n, k, interval in zip(
+            [0, *edges], [*edges, None], labelled.tolist(), matched.tolist(), intervals, strict=True
+        )
+    ]
+    return {"unit": "mm" if mm_per_pixel else "px", "bins": bins}
+
+
+def specification(config: Config) -> dict[str, Any]:
+    """`sizes`, as the config writes them, if it sets any."""
+    found: dict[str, Any] = {}
+    for role, source in config.inputs.items():
+        for key, sizes in {"min_area": source.min_area, "min_length": source.min_length}.items():
+            if texts := {name: size.text for name, size in sizes.items()}:
+                found.setdefault(role, {})[key] = texts.get("", texts)
+    scale = config.mm_per_pixel and float(config.mm_per_pixel)
+    return {"sizes": {"mm_per_pixel": scale, **found}} if found else {}

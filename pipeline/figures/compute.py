@@ -5,7 +5,7 @@ from typing import Any
 from ..config import Config
 from ..tally.model import Tally
 from .block import blocks
-from .boxes import boxes
+from .boxes import boxes, specification
 from .change import change
 from .figure import Figure, Members
 from .production import production
@@ -24,7 +24,8 @@ def compute(config: Config, tally: Tally) -> dict[str, Any]:
     if config.production:
         figures["production"] = production(config.production, whole)
     if tally.boxes:
-        figures["boxes"] = boxes(tally.boxes, whole["samples"].k)
+        figures["boxes"] = boxes(tally.boxes, whole["samples"].k, config.mm_per_pixel)
+    figures |= specification(config)
     return figures | {"audit": _counted(tally.audit)}
 
 

@@ -23,7 +23,7 @@ from .survey import glance, survey
 from .table import Cells
 
 if TYPE_CHECKING:
-    from .boxes import Detections
+    from .boxes.detections import Detections
 
 T = TypeVar("T")
 
@@ -84,9 +84,9 @@ class _Reader:
         self._listings, self._frames, self._backend = listings, frames, backend(config.engine)
         self.boxes: Detections | None = None
         if config.reads_boxes:
-            from . import boxes
+            from .boxes import detections
 
-            self.boxes = boxes.Detections(engine, config)
+            self.boxes = detections.Detections(engine, config, listings)
 
     def retrying(self, source: Source, use: Callable[[Cells], T], cells: Cells | None = None) -> T:
         """If the engine stops on a row, the source is read again, with care."""
@@ -119,7 +119,7 @@ class _Reader:
 
     def inspected(self, label_id: Column) -> Cells | None:
         if self.boxes:
-            cells = self.boxes.images.table
+            cells = self.boxes.listing
         elif listing := self._listings.get("inspected"):
             cells = self._backend.read_inspected(self.engine, listing.files[0])
         else:

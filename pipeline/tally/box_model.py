@@ -1,15 +1,38 @@
 """What the tally keeps of boxes and regions."""
 
+from collections import Counter
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
+
+from numpy.typing import NDArray
+
+from .classes import Axes
 
 BoxRole = Literal["labels", "predictions"]
+
+
+@dataclass(frozen=True)
+class BoxCounts:
+    """`cells` are (label, prediction, count), with None for the background; `predicted` is by code.
+
+    `lengths` are the labelled defects' in pixels, where all are known, and `matched` says which were found.
+    """
+
+    axes: Axes
+    cells: list[tuple[Any, ...]]
+    predicted: Counter[int]
+    lucky_catches: int
+    defective_images: int
+    lengths: NDArray[Any]
+    matched: NDArray[Any]
+    matched_by: dict[str, float]
 
 
 class Box(NamedTuple):
     """One to draw. `relative` corners are shares of the image's size. `score` is None on a label.
 
-    A prediction that isn't `counted` fell under the threshold.
+    A prediction that isn't `counted` fell short of the threshold.
     """
 
     role: BoxRole

@@ -1,138 +1,189 @@
-"""Matches predicted boxes to labelled ones, as COCO does with classes ignored."""
+"""Matches a run's predicted boxes and regions to its labelled ones, and counts them."""
 
-from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import replace
+from collections import Counter
 from typing import NamedTuple
 
-from ..engine import Relation, sql
+import numpy as np
+
+from ..common.errors import KillgateError
+from ..config import Config
+from ..engine import DuckDB, Relation
+from ..inputs.boxes.detections import Detections
+from ..inputs.boxes.outlines import WHOLE_IMAGE
+from ..inputs.boxes.reading import keeps_outlines
 from ..inputs.canonical import CORNERS
-from .box_model import Box, BoxRole
+from .box_matching import Array, Crowded, Matching, Side, by_coverage, by_overlap
+from .box_model import BoxCounts
 from .classes import Axes
-from .codes import BORDERLINE, REJECT
-from .model import BoxCounts, Mistakes
+from .codes import BORDERLINE, REJECT, REVIEW, is_good, is_rejected
 from .samples import Samples
 
-# An overlap of exactly one half must not be lost to a float's last bit.
-_TOLERANCE = 1e-9
-_DRAWN_ON_ONE_IMAGE = 100
+_COVERAGE_OF_MASKS = 0.1
+# A YOLO image of unknown size is compared as if it were this many pixels square.
+_NOMINAL_SIDE = 1000
 
 
 class Matches(NamedTuple):
-    """`touched` (by role) and `missed` have the `id` and `label` of labelled boxes."""
+    """`touched`, by model, has the `id` and `label` of each defect that one of its boxes touches.
+
+    `pairs` has a row for each labelled defect and each false alarm: its `id`, its `label` and
+    `prediction` (NULL for the background), its number among its side's `boxes`, and `touched`.
+    """
 
     counts: BoxCounts
     touched: dict[str, Relation]
-    missed: Relation
-    boxes: dict[str, Relation]
     pairs: Relation
+    boxes: dict[str, Relation]
+
+    @property
+    def missed(self) -> Relation:
+        return f"(SELECT id, label FROM {self.pairs} WHERE prediction IS NULL)"
 
 
 def match_boxes(samples: Samples) -> Matches:
-    inputs = samples.join.inputs
-    assert inputs.detections
-    engine = inputs.detections.engine
-    sizes = inputs.detections.find_sizes(
-        inputs.roles["labels"].rows, inputs.roles["predictions"].rows
-    )
-    boxes = {role: engine.keep(_boxes(samples, role, sizes)) for role in ("labels", "predictions")}
-    pairs = _pair_off(engine.rows(_candidates(boxes, samples.join.config.iou)))
-    staged = engine.stage({"found": "BIGINT", "truth": "BIGINT"}, pairs)
-    # A box on a borderline mark is neither a find nor a false alarm.
-    matches = engine.keep(f"""
-        SELECT coalesce(t.id, p.id) AS id, t.code AS label, p.code AS prediction, t.box AS truth, p.box AS found
-        FROM {boxes["labels"]} t LEFT JOIN {staged} m ON m.truth = t.box
-        FULL JOIN {boxes["predictions"]} p ON m.found = p.box
-        WHERE t.code IS DISTINCT FROM {BORDERLINE}""")
-    cells = engine.rows(f"SELECT label, prediction, count(*) FROM {matches} GROUP BY 1, 2")
-    [(defective, lucky)] = engine.rows(f"""
-        SELECT count(*), count(*) FILTER (rejected AND NOT matched) FROM (
-            SELECT bool_or(prediction <= {REJECT}) AS rejected,
-                bool_or(label IS NOT NULL AND prediction IS NOT NULL) AS matched
-            FROM {matches} GROUP BY id HAVING count(label) > 0)""")
-    # A detector's image takes its most severe box, which could hide a box with no type.
-    untyped = not samples.axes["predictions"].typed or any(found == REJECT for _, found, _ in cells)
-    counts = BoxCounts(
-        Axes.of(samples.classes, untyped=untyped, has_review=False), cells, lucky, defective
-    )
-    return Matches(
-        counts, {}, f"(SELECT id, label FROM {matches} WHERE prediction IS NULL)", boxes, matches
-    )
+    config, detections = samples.join.config, detections_of(samples)
+    engine, boxes = detections.engine, placed_boxes(samples)
+    labels = _side(engine, config, boxes["labels"], f"NOT {is_good('code')}")
 
+    def matched(role: str) -> tuple[Side, Matching, Array]:
+        """Also gives the labels that are touched: a person looks at a box in the review band."""
+        _refuse_mixed_units(detections, boxes["labels"], boxes[role])
+        found, result = _match(engine, config, labels, boxes[role], is_rejected("code"))
+        if not config.has_review(config.models[role]):
+            return found, result, result.touched
+        reviewed = _match(engine, config, labels, boxes[role], f"code = {REVIEW}")[1]
+        return found, result, result.touched | reviewed.touched
 
-def _boxes(samples: Samples, role: str, sizes: Relation) -> str:
-    """The boxes that count, each with a number."""
-    inputs = samples.join.inputs
-    assert inputs.detections
-    rows = samples.join.coded(role, [*CORNERS, "tie_order", "file", "position"])
-    source, code, counts = f"{rows} own", "code", f"code < {REJECT} OR code = {BORDERLINE}"
-    if role == "predictions":
-        lacking = [s.name for s in samples.slices.values() if not inputs.roles[role].has(s.name)]
-        if values := "".join(f", min({name}) AS {name}" for name in lacking):
-            source += f" LEFT JOIN (SELECT id{values} FROM {samples.joined} GROUP BY id) USING (id)"
-        code, counts = samples.models[role].decision(), f"code BETWEEN 0 AND {REJECT}"
-    relative = role in inputs.detections.relative
-    sides = dict(zip(CORNERS, ["width", "height"] * 2, strict=True))
-    corners = ", ".join(
-        f"{c} * coalesce({side}, 1) AS {c}" if relative else c for c, side in sides.items()
-    )
-    return f"""
-        SELECT id, code, risk, {corners}, {relative} AND width IS NULL AS relative,
-            tie_order, file, position, row_number() OVER () AS box
-        FROM (SELECT own.* REPLACE ({code} AS code) FROM {source}) LEFT JOIN {sizes} USING (id)
-        WHERE {counts}"""
-
-
-def _as_listed(table: str) -> str:
-    """COCO breaks ties by category, then by the order in the file."""
-    return f"({table}.tie_order, {table}.file, {table}.position)"
-
-
-def _candidates(boxes: dict[str, Relation], iou: float) -> str:
-    """Each prediction's choices, best first. Among equal overlaps, COCO takes the last label."""
-    return f"""
-        SELECT found, truth FROM (
-            SELECT p.box AS found, t.box AS truth, t.code = {BORDERLINE} AS borderline,
-                p.risk, {_as_listed("p")} AS found_order, {_as_listed("t")} AS truth_order,
-                (least(p.x2, t.x2) - greatest(p.x1, t.x1)) * (least(p.y2, t.y2) - greatest(p.y1, t.y1)) AS shared,
-                shared / ((p.x2 - p.x1) * (p.y2 - p.y1) + (t.x2 - t.x1) * (t.y2 - t.y1) - shared) AS iou
-            FROM {boxes["predictions"]} p JOIN {boxes["labels"]} t
-            ON p.id = t.id AND p.x1 < t.x2 AND t.x1 < p.x2 AND p.y1 < t.y2 AND t.y1 < p.y2
-        ) WHERE shared > 0 AND iou >= {sql.number(iou - _TOLERANCE)}
-        ORDER BY risk DESC, found_order, borderline, iou DESC, truth_order DESC"""
-
-
-def _pair_off(candidates: Iterable[tuple[int, ...]]) -> list[tuple[int, int]]:
-    found_by_truth: dict[int, int] = {}
-    last_paired = None
-    for found, truth in candidates:
-        if found != last_paired and truth not in found_by_truth:
-            found_by_truth[truth] = last_paired = found
-    return [(found, truth) for truth, found in found_by_truth.items()]
-
-
-def with_boxes(samples: Samples, matches: Matches, mistakes: Mistakes) -> Mistakes:
-    """Adds its boxes to each mistake that is shown: the unmatched ones first, if there are many."""
-    assert samples.join.inputs.detections
-    engine, config, axes = (
-        samples.join.inputs.detections.engine,
-        samples.join.config,
-        matches.counts.axes,
-    )
-    ids = sql.texts(mistake.id for mistake in mistakes.shown) or "NULL"
-    boxes = defaultdict(list)
-    sides: dict[BoxRole, tuple[str, str]] = {
-        "labels": ("truth", "found"),
-        "predictions": ("found", "truth"),
+    found, result, touched = matched("predictions")
+    is_defect, is_matched = labels.code != BORDERLINE, result.match >= 0
+    is_false = ~(result.on_defect | result.on_borderline)
+    columns = {
+        "image": (labels.image, found.image),
+        "label": (labels.code, -1),
+        "prediction": (np.append(found.code, -1)[result.match], found.code),
+        "box": (labels.box, found.box),
+        "touched": (touched, False),
     }
-    order = f"risk DESC, {_as_listed('b')}"
-    for role, (own, other) in sides.items():
-        for image, code, risk, relative, matched, x1, y1, x2, y2 in engine.rows(f"""
-            SELECT b.id, code, risk, relative, {other} IS NOT NULL AS matched, x1, y1, x2, y2
-            FROM {matches.boxes[role]} b JOIN {matches.pairs} ON {own} = box WHERE b.id IN ({ids})
-            QUALIFY row_number() OVER (PARTITION BY b.id ORDER BY matched, {order}) <= {_DRAWN_ON_ONE_IMAGE}
-            ORDER BY {order}"""):
-            name = axes.classes.names.get(code) or axes.columns[axes.column_of[code]]
-            score = None if risk is None else config.predictions.sign * risk
-            boxes[image].append(Box(role, name, (x1, y1, x2, y2), relative, score, matched))
-    return replace(mistakes, shown=[replace(m, boxes=boxes[m.id]) for m in mistakes.shown])
+    rows = engine.keep_arrays({
+        name: np.concatenate([ours[is_defect], np.broadcast_to(theirs, len(is_false))[is_false]])
+        for name, (ours, theirs) in columns.items()
+    })  # fmt: skip
+    pairs = f"""(SELECT id, nullif(label, -1) AS label, nullif(prediction, -1) AS prediction, box, touched
+        FROM {rows} JOIN {boxes["images"]} USING (image))"""
+    touches = {"predictions": f"(SELECT DISTINCT id, label FROM {pairs} WHERE touched)"}
+    if "baseline" in boxes:
+        hits = engine.keep_arrays({"box": labels.box[matched("baseline")[2]]})
+        touches["baseline"] = (
+            f"(SELECT DISTINCT id, code AS label FROM {boxes['labels']} SEMI JOIN {hits} USING (box))"
+        )
+
+    # A box on a borderline mark is neither a find nor a false alarm, but does reject its image.
+    defective = np.unique(labels.image[is_defect])
+    lucky = np.setdiff1d(
+        np.intersect1d(defective, found.image), labels.image[is_defect & is_matched]
+    )
+    predicted = Counter(found.code[result.on_defect | is_false].tolist())
+    # A detector's image takes its most severe box, which could hide a box with no type.
+    untyped = not samples.axes["predictions"].typed or REJECT in predicted
+    lengths = np.hypot(*labels.sides)
+    [(unsized,)] = engine.rows(f"SELECT count_if(is_share) FROM {boxes['labels']}")
+    measured = is_defect & (lengths > 0) & (not unsized)
+    counts = BoxCounts(
+        Axes.of(samples.classes, untyped=untyped, has_review=False),
+        engine.rows(f"SELECT label, prediction, count(*) FROM {pairs} GROUP BY 1, 2"),
+        predicted,
+        len(lucky),
+        len(defective),
+        lengths[measured],
+        is_matched[measured],
+        _rule(config),
+    )
+    return Matches(counts, touches, pairs, boxes)
+
+
+def _rule(config: Config) -> dict[str, float]:
+    if keeps_outlines(config) and "iou" not in config.model_fields_set:
+        return {"coverage": float(config.coverage or _COVERAGE_OF_MASKS)}
+    return {"iou": config.iou}
+
+
+def detections_of(samples: Samples) -> Detections:
+    assert samples.join.inputs.detections
+    return samples.join.inputs.detections
+
+
+def placed_boxes(samples: Samples) -> dict[str, Relation]:
+    """The boxes of each role that has any, and the `images`, which have an `id` and a number.
+
+    A box has its number, its image's, its own class as `named` and the model's decision as `code`.
+    Its corners are pixels, unless it `is_share`: YOLO's, on an image of unknown size.
+    """
+    config, detections = samples.join.config, detections_of(samples)
+    engine, roles = detections.engine, samples.join.inputs.roles
+    slices = [column.name for column in samples.slices.values()]
+    images = engine.keep(f"""
+        SELECT id, row_number() OVER (ORDER BY id) AS image {"".join(f", min({s}) AS {s}" for s in slices)}
+        FROM {samples.joined} GROUP BY id""")
+    placed = {"images": images}
+    for role, source in config.inputs.items():
+        if not source.has_boxes:
+            continue
+        is_yolo, model = source.format == "yolo", samples.models.get(role)
+        rows = samples.join.coded(role, [*CORNERS, "outline", "tie_order", "file", "position"])
+        own = list(filter(roles[role].has, slices))
+        sides = dict(zip(CORNERS, ["width", "height"] * 2, strict=True))
+        corners = ", ".join(
+            f"{c} * coalesce({side}, 1) AS {c}" if is_yolo else c for c, side in sides.items()
+        )
+        table = engine.keep(f"""
+            SELECT id, image, {model.decision() if model else "a.code"} AS code, a.code AS named, risk, {corners},
+                {"width IS NULL" if is_yolo else "FALSE"} AS is_share, outline, tie_order, file, position
+            FROM {rows} AS a JOIN (SELECT * {f"EXCLUDE ({', '.join(own)})" * bool(own)} FROM {images}) USING (id)
+            {f"LEFT JOIN {detections.sizes(roles[role].rows)} USING (id)" if is_yolo else ""}""")
+        placed[role] = f"(SELECT rowid AS box, * FROM {table})"
+    return placed
+
+
+def _refuse_mixed_units(detections: Detections, labels: Relation, found: Relation) -> None:
+    placed = f"outline IS DISTINCT FROM '{WHOLE_IMAGE}'"
+    for (image,) in detections.engine.rows(f"""
+        SELECT id FROM (SELECT DISTINCT id, is_share FROM {labels} WHERE {placed}) a
+        JOIN (SELECT DISTINCT id, is_share FROM {found} WHERE {placed}) b USING (id)
+        WHERE a.is_share <> b.is_share ORDER BY 1 LIMIT 1"""):
+        detections.images.needed_size(image, "to compare YOLO's relative boxes with pixels")
+
+
+def _side(engine: DuckDB, config: Config, boxes: Relation, condition: str) -> Side:
+    """COCO takes boxes by falling score, and breaks ties by category, then by the order in the file."""
+    corners = ", ".join(
+        f"CASE WHEN is_share THEN {_NOMINAL_SIDE} * {c} ELSE {c} END AS {c}" for c in CORNERS
+    )
+    found = engine.arrays(f"""
+        SELECT box, image, code, {corners}, outline IS NOT DISTINCT FROM '{WHOLE_IMAGE}' AS whole
+        FROM {boxes} WHERE {condition} ORDER BY image, risk DESC, tie_order, file, position""")
+    outlines = {}
+    if keeps_outlines(config):
+        texts = dict(
+            engine.rows(
+                f"SELECT box, outline FROM {boxes} WHERE {condition} AND outline <> '{WHOLE_IMAGE}'"
+            )
+        )
+        outlines = {n: texts[box] for n, box in enumerate(found["box"].tolist()) if box in texts}
+    places = np.array([found[corner] for corner in CORNERS])
+    return Side(found["box"], found["image"], found["code"], places, found["whole"], outlines)
+
+
+def _match(
+    engine: DuckDB, config: Config, labels: Side, boxes: Relation, condition: str
+) -> tuple[Side, Matching]:
+    found = _side(engine, config, boxes, condition)
+    try:
+        if coverage := _rule(config).get("coverage"):
+            return found, by_coverage(labels, found, coverage)
+        return found, by_overlap(labels, found, config.iou)
+    except Crowded as crowded:
+        image, limit = crowded.args
+        [(name,)] = engine.rows(f"SELECT id FROM {boxes} WHERE image = {image} LIMIT 1")
+        raise KillgateError(
+            f"{name} is over the limit of {limit}. Are these the model's final boxes, in pixels?"
+        ) from None

@@ -12,7 +12,6 @@ from ..config import Config
 from ..engine import Engine, Relation
 from ..inputs.loading import Inputs
 from . import rollup
-from .boxes import match_boxes, with_boxes
 from .codebook import make_codebook, renamed_to_good
 from .codes import BORDERLINE, outcome
 from .decision import SliceColumn
@@ -31,7 +30,11 @@ def tally(engine: Engine, config: Config, inputs: Inputs, scratch: Path) -> Tall
     """The files that list the mistakes are written in `scratch`."""
     samples = join_samples(engine, config, inputs, make_codebook(config, inputs))
     steps.begin("Counting")
-    matches = match_boxes(samples) if config.has_boxes else None
+    matches = None
+    if config.has_boxes:
+        from .boxes import match_boxes
+
+        matches = match_boxes(samples)
     counter = _Counter(engine, samples, matches.touched if matches else {})
     units = Grouping(samples.judged, samples.unit_key)
     model, is_estimate = samples.models["predictions"], config.labels.missing == "estimate"
@@ -56,9 +59,13 @@ def tally(engine: Engine, config: Config, inputs: Inputs, scratch: Path) -> Tall
     mistakes = find_mistakes(
         engine, samples, matches.missed if matches else None, scratch / "mistakes.csv"
     )
+    if config.reads_boxes:
+        from .box_mistakes import with_boxes
+
+        mistakes = with_boxes(samples, matches, mistakes, scratch)
     return Tally(
         whole=whole,
-        mistakes=with_boxes(samples, matches, mistakes) if matches else mistakes,
+        mistakes=mistakes,
         audit=_audit(samples),
         labels=_label_facts(engine, samples),
         labels_digest=_labels_digest(engine, samples),

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from .box_model import Box, HeatMap
+from .box_model import Box, BoxCounts, HeatMap
 from .classes import Axes
 from .codes import Outcome
 from .ranking import Ints, Ranking
@@ -111,6 +111,7 @@ class Mistakes:
     file: Path | None = None
     totals: dict[MistakeKind, int] = field(default_factory=dict)
     shown: list[Mistake] = field(default_factory=list)
+    box_file: Path | None = None
 
 
 class Pairs(NamedTuple):
@@ -118,16 +119,6 @@ class Pairs(NamedTuple):
     misses_fixed: int
     newly_overkilled: int
     overkills_fixed: int
-
-
-@dataclass(frozen=True)
-class BoxCounts:
-    """`cells` are (label, prediction, count), with None for the background."""
-
-    axes: Axes
-    cells: list[tuple[Any, ...]]
-    lucky_catches: int
-    defective_images: int
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,1 @@
-"""Annotation formats, read as tables of boxes."""
-
-from .detections import Detections
-
-__all__ = ["Detections"]
+"""Boxes and masks, read as one table of defects with their places."""

@@ -1,136 +1,118 @@
-"""The formats with one file for each image: YOLO, Pascal VOC and LabelMe."""
+"""Pascal VOC and LabelMe: a document for each image."""
 
+import base64
+import io
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
-from ...common.errors import KillgateError
-from ..readers.json_records import parse_json
+import numpy as np
 
-Size = tuple[float, float]
-Corners = tuple[float, float, float, float]
+from ...common.errors import EXAMPLES, KillgateError, Problems
+from ..readers.json_records import parse_json
+from . import outlines
+from .outlines import WHOLE_IMAGE, Shape, around, numbers
+from .reading import BoxRequest, BoxRows
+
+_STROKES = {"line": "line", "linestrip": "line", "point": "point", "points": "point"}
 
 
 class Mark(NamedTuple):
-    position: int
     name: str
-    corners: Corners
+    shape: Shape
     score: object = None
 
 
 class Annotation(NamedTuple):
-    boxes: list[Mark]
-    size: Size | None = None
+    """`sides` are the image's width and height, as written."""
+
+    marks: list[Mark]
+    sides: Sequence[Any]
 
 
-def parse_yolo(text: str, path: Path, is_prediction: bool) -> Annotation:
-    boxes = []
-    for number, line in enumerate(text.split("\n"), 1):
-        if fields := line.split():
-            try:
-                boxes.append(_yolo_box(number, fields, is_prediction))
-            except ValueError as error:
-                raise KillgateError(f"{path.as_posix()}, line {number}: {error}.") from None
-    return Annotation(boxes)
+def read_voc(request: BoxRequest) -> BoxRows:
+    return _read(request, parse_voc, "object")
 
 
-def _yolo_box(number: int, fields: list[str], is_prediction: bool) -> Mark:
-    name, *rest = fields
-    # Coordinates come in pairs, so an odd one out is the score.
-    score = rest.pop() if is_prediction and len(rest) % 2 else None
-    if len(rest) < 4 or len(rest) % 2:
-        raise ValueError(
-            f"{len(fields)} fields. A line is a class, then x y w h or a polygon's points, and "
-            "only a prediction ends with a score"
-        )
-    values = _numbers(rest)
-    if min(values) < -0.01 or max(values) > 1.01:
-        raise ValueError("YOLO coordinates are shares of the image's size, from 0 to 1, not pixels")
-    if len(values) > 4:
-        return Mark(number, name, _around(values[::2], values[1::2]), score)
-    x, y, width, height = values
-    return Mark(number, name, (x - width / 2, y - height / 2, x + width / 2, y + height / 2), score)
+def read_labelme(request: BoxRequest) -> BoxRows:
+    return _read(request, parse_labelme, "shape")
 
 
-def parse_voc(text: str, path: Path, _is_prediction: bool) -> Annotation:
+def _read(request: BoxRequest, parse: Callable[[str, str], Annotation], noun: str) -> BoxRows:
+    images, problems = request.images_by_file(), Problems()
+
+    def rows() -> Iterator[tuple[object, ...]]:
+        for file, image in images.items():
+            with problems.gathering():
+                marks, sides = parse(request.text(file), file)
+                request.images.state_size(image, sides)
+                for position, (name, (corners, outline), score) in enumerate(marks, 1):
+                    yield file, position, image, name, *corners, score, outline
+
+    query = request.stage(rows())
+    if more := len(problems[EXAMPLES:]):
+        problems[EXAMPLES:] = [f"{request.role}: {more:,} more files have faults."]
+    problems.stop_if_any()
+    return BoxRows(query, noun, len(images))
+
+
+def parse_voc(text: str, file: str) -> Annotation:
     try:
         root = ElementTree.fromstring(text.strip())
     except ElementTree.ParseError as error:
-        raise KillgateError(f"{path.as_posix()} is not valid XML: {error}.") from None
+        raise KillgateError(f"{file} is not valid XML: {error}.") from None
     # A namespace or another root would make every image look good.
     if root.tag.rpartition("}")[2] != "annotation":
-        raise KillgateError(f"{path.as_posix()} is not Pascal VOC: its root is not <annotation>.")
-    boxes = []
+        raise KillgateError(f"{file} is not Pascal VOC: its root is not <annotation>.")
+    marks = []
     for number, item in enumerate(root.iterfind(".//{*}object"), 1):
-        edges = [
-            item.findtext(f"{{*}}bndbox/{{*}}{edge}") for edge in ("xmin", "ymin", "xmax", "ymax")
-        ]
+        edges = [item.findtext(f"{{*}}bndbox/{{*}}{e}") for e in ("xmin", "ymin", "xmax", "ymax")]
+        rotation = item.findtext("attributes/attribute[name='rotation']/value") or 0
         try:
-            x1, y1, x2, y2 = _numbers(edges)
+            shape = outlines.rotated(around(numbers(edges)), *numbers([rotation]))
         except ValueError as error:
-            raise KillgateError(
-                f"{path.as_posix()}, object {number}: in <bndbox>, {error}."
-            ) from None
+            raise KillgateError(f"{file}, object {number}: in <bndbox>, {error}.") from None
         score = item.findtext("{*}score") or item.findtext("{*}confidence")
-        boxes.append(Mark(number, item.findtext("{*}name", ""), _around([x1, x2], [y1, y2]), score))
-    return Annotation(
-        boxes, size_of(*(root.findtext(f"{{*}}size/{{*}}{s}") for s in ("width", "height")))
-    )
+        marks.append(Mark(item.findtext("{*}name", ""), shape, score))
+    return Annotation(marks, [root.findtext(f"{{*}}size/{{*}}{s}") for s in ("width", "height")])
 
 
-def parse_labelme(text: str, path: Path, _is_prediction: bool) -> Annotation:
-    content = parse_json(text, path)
+def parse_labelme(text: str, file: str) -> Annotation:
+    content = parse_json(text, Path(file))
     if not isinstance(content, dict) or not isinstance(content.get("shapes"), list):
-        raise KillgateError(f"{path.as_posix()} is not a LabelMe file: it has no list of shapes.")
-    boxes = []
+        raise KillgateError(f"{file} is not a LabelMe file: it has no list of shapes.")
+    marks = []
     for number, shape in enumerate(content["shapes"], 1):
         try:
             name = "" if shape["label"] is None else str(shape["label"])
-            boxes.append(Mark(number, name, _shape_corners(shape), shape.get("score")))
-        except (KeyError, TypeError, ValueError):
+            marks.append(Mark(name, _shape(shape), shape.get("score")))
+        except (KeyError, TypeError, ValueError, OSError):
             raise KillgateError(
-                f"{path.as_posix()}, shape {number} needs a label, and points as pairs of numbers."
+                f"{file}, shape {number} needs a label, and points as pairs of numbers."
             ) from None
-    return Annotation(boxes, size_of(content.get("imageWidth"), content.get("imageHeight")))
+    flags = content.get("flags") or {}
+    if not isinstance(flags, dict) or not all(isinstance(flag, bool) for flag in flags.values()):
+        raise KillgateError(f"{file}: flags must map each name to true or false.")
+    marks += [Mark(name, Shape((0, 0, 0, 0), WHOLE_IMAGE)) for name in flags if flags[name]]
+    return Annotation(marks, [content.get("imageWidth"), content.get("imageHeight")])
 
 
-def _shape_corners(shape: dict[str, Any]) -> Corners:
-    xs, ys = (_numbers(axis) for axis in zip(*shape["points"], strict=True))
-    if shape.get("shape_type") == "circle":
-        (x, rim_x), (y, rim_y) = xs, ys
+def _shape(shape: dict[str, Any]) -> Shape:
+    points = numbers([value for x, y in shape["points"] for value in (x, y)])
+    kind, corners = shape.get("shape_type"), around(points)
+    if kind == "circle":
+        x, y, rim_x, rim_y = points
         radius = math.hypot(rim_x - x, rim_y - y)
-        return x - radius, y - radius, x + radius, y + radius
-    return _around(xs, ys)
+        return outlines.polygons([[x - radius, y - radius, x + radius, y + radius]], "ellipse")
+    if kind == "mask" and shape.get("mask"):
+        from .image_files import open_image
 
-
-def _around(xs: list[float], ys: list[float]) -> Corners:
-    return min(xs), min(ys), max(xs), max(ys)
-
-
-def _numbers(fields: Sequence[Any]) -> list[float]:
-    try:
-        values = list(map(float, fields))
-    except (TypeError, ValueError):
-        values = [math.nan]
-    if not math.isfinite(sum(values)):
-        raise ValueError("a coordinate is missing, or isn't a finite number")
-    return values
-
-
-def size_of(*sides: Any) -> Size | None:
-    """Tools write 0, or nothing, where they don't know the size."""
-    try:
-        width, height = _numbers(sides)
-    except ValueError:
-        return None
-    return (width, height) if min(width, height) > 0 else None
-
-
-PARSERS: dict[str, Callable[[str, Path, bool], Annotation]] = {
-    "yolo": parse_yolo,
-    "voc": parse_voc,
-    "labelme": parse_labelme,
-}
-POSITION_NOUNS = {"yolo": "line", "voc": "object", "labelme": "shape", "coco": "box"}
+        with open_image(io.BytesIO(base64.b64decode(shape["mask"]))) as image:
+            bitmap = np.asarray(image.convert("L")) > 0
+        if bitmap.any():
+            return outlines.pixels(bitmap, int(corners[0]), int(corners[1]))
+    if kind in _STROKES:
+        return outlines.polygons([points], _STROKES[kind])
+    return Shape(corners) if kind == "rectangle" or len(points) < 6 else outlines.polygons([points])

@@ -1,168 +1,207 @@
-"""COCO: a full file, or a list of results. The engine parses it, since it may be large."""
+"""COCO's boxes, with their ids turned into images and classes."""
 
-from dataclasses import dataclass, field
-from pathlib import Path
+import json
+from collections.abc import Iterator
+from typing import Any
 
-from ...common.errors import EXAMPLES, KillgateError, Problems, counted, fault, listed
-from ...config import Input
-from ...engine import DuckDB, UnreadableRows, sql
-from ...engine.duck import paths
-from ..readers.json_rows import as_digits, check_list_is_closed, parse_json
-from ..readers.text import copy_as_utf8, open_text
+from ...common.errors import KillgateError, fault, listed
+from ...config import Predictions
+from ...engine import sql
 from ..renaming import renaming
-from ..selection import Check
-from .annotation import Size, size_of
+from . import outlines
+from .coco_file import CocoFile, parse, refuse_boxes
+from .outlines import Shape, around, numbers
+from .reading import BoxRequest, BoxRows
 
-_BOX = "image_id VARCHAR, file_name VARCHAR, category_id VARCHAR, bbox DOUBLE[], score VARCHAR"
-_FULL = {
-    "images": "STRUCT(id VARCHAR, file_name VARCHAR, width VARCHAR, height VARCHAR)[]",
-    "categories": "STRUCT(id VARCHAR, name VARCHAR)[]",
-    "annotations": f"STRUCT({_BOX})[]",
-}
-
-
-@dataclass
-class CocoFile:
-    """`boxes` names a table in the engine. A list of results has no images or categories."""
-
-    name: str
-    boxes: str
-    is_full: bool = False
-    images: dict[str, str] = field(default_factory=dict)
-    sides: list[tuple[str, ...]] = field(default_factory=list)
-    categories: dict[str, str] = field(default_factory=dict)
-
-    def sizes(self) -> dict[str, Size]:
-        return {image: size for _, image, *sides in self.sides if (size := size_of(*sides))}
+# A box's image_id and file_name.
+Mention = tuple[str | None, str | None]
+_CORNERS = dict.fromkeys(("x1", "y1", "x2", "y2"), "DOUBLE")
 
 
-def parse(engine: DuckDB, role: str, source: Input, path: Path) -> CocoFile:
-    with open_text(path, source.codec, role) as text:
-        copy = copy_as_utf8(text, engine.new_file())
-    with copy.open("rb") as file:
-        is_list = file.read(2**16).lstrip().startswith(b"[")
-    try:
-        return (_parse_results if is_list else _parse_full)(engine, path, copy)
-    except UnreadableRows as error:
-        parse_json(copy.read_text("utf-8"), path)
-        said = str(error).replace(str(copy), path.as_posix())
-        raise KillgateError(f"{path.as_posix()} is not in COCO's form: {said}") from None
+def read(request: BoxRequest) -> BoxRows:
+    engine, role, files = request.engine, request.role, request.coco_labels
+    if role != "labels":
+        files = [parse(engine, role, request.source.codec, path) for path in request.paths]
+    queries, described = [], set()
+    for file in files:
+        listed_images = _listed_images(request, file)
+        described |= set(listed_images.values())
+        queries.append(_query(request, file, listed_images))
+    named = [name for file in files for name in file.categories.values()]
+    return BoxRows(sql.union(queries), "box", len(described), named=named)
 
 
-def _scan(copy: Path, types: dict[str, str], shape: str) -> str:
-    columns = ", ".join(f"{name}: '{kind}'" for name, kind in types.items())
-    largest = 2**24 if shape == "array" else min(max(copy.stat().st_size + 1, 2**24), 2**32 - 1)
-    return f"""read_json({paths([copy])}, columns = {{{columns}}}, format = '{shape}', records = true,
-        hive_partitioning = false, maximum_object_size = {largest})"""
+def _listed_images(request: BoxRequest, file: CocoFile) -> dict[str, str]:
+    """The run's image for each of a full file's image ids."""
+    places = {key: f"{file.name}, image {key}: {name}" for key, name in file.images.items()}
+    fits = {places[key]: request.images.fitting(name) for key, name in file.images.items()}
+    found = request.images.one_each(request.role, fits)
+    for key, name in file.images.items():
+        request.images.state_size(found[places[key]], file.sides[name])
+    return {key: found[place] for key, place in places.items()}
 
 
-def _parse_results(engine: DuckDB, path: Path, copy: Path) -> CocoFile:
-    check_list_is_closed(copy)
-    types = dict(column.split() for column in _BOX.split(", "))
-    name = engine.keep(
-        f"SELECT row_number() OVER () AS position, * FROM {_scan(copy, types, 'array')}"
-    )
-    return CocoFile(path.as_posix(), name)
-
-
-def _parse_full(engine: DuckDB, path: Path, copy: Path) -> CocoFile:
-    whole = engine.keep(f"SELECT * FROM {_scan(copy, _FULL, 'unstructured')}")
-    present = engine.rows(f"SELECT {', '.join(f'{key} IS NOT NULL' for key in _FULL)} FROM {whole}")
-    if present != [(True, True, True)]:
-        raise KillgateError(
-            f"{path.as_posix()} is not a COCO file: it needs images, categories and annotations."
+def _query(request: BoxRequest, file: CocoFile, listed_images: dict[str, str]) -> str:
+    engine = request.engine
+    mentions = engine.rows(f"SELECT DISTINCT image_id, file_name FROM {file.boxes}")
+    used = _used_categories(request, file)
+    if file.is_full:
+        images = {(key, name): listed_images.get(key) for key, name in mentions}
+        classes, image_fix = file.categories, "list each image under images."
+    else:
+        images, classes = (
+            _result_images(request, file, mentions),
+            _result_classes(request, file, used),
         )
-    name = engine.keep(
-        f"""SELECT generate_subscripts(annotations, 1) AS position,
-        unnest(annotations, max_depth := 2) FROM {whole}""",
-    )
-    images, categories = (
-        engine.rows(f"SELECT unnest({key}, max_depth := 2) FROM {whole}")
-        for key in ("images", "categories")
-    )
-    return CocoFile(
-        path.as_posix(),
-        name,
-        True,
-        _by_id(path, "image", images),
-        images,
-        _by_id(path, "category", categories),
-    )
-
-
-def _by_id(path: Path, noun: str, entries: list[tuple[str, ...]]) -> dict[str, str]:
-    found: dict[str, str] = {}
-    for written, name, *_ in entries:
-        key = written and written.removesuffix(".0")
-        if key is None or not name or key in found:
-            cause = "is there twice" if key in found else "lacks its id or its name"
-            raise KillgateError(f"{path.as_posix()}: the {noun} with id {key} {cause}.")
-        found[key] = name
-    return found
-
-
-def box_query(
-    engine: DuckDB, role: str, source: Input, file: CocoFile, labels: CocoFile | None
-) -> str:
-    """The columns of `BOX_COLUMNS`, with image and category ids turned into names."""
-    index = file if file.is_full else labels
-    renamed = {key: key for key in renaming(source).names if not file.is_full}
-    pair = {"key": "VARCHAR", "name": "VARCHAR"}
-    images = engine.stage(pair, (index.images if index else {}).items())
-    categories = engine.stage(pair, ((index.categories if index else {}) | renamed).items())
-    # Ultralytics writes a file's stem as the id, and a stem of digits could be any image's id.
-    by_stem = "CASE WHEN TRY_CAST(b.image_id AS DOUBLE) IS NULL THEN b.image_id END"
-    agreed = (
-        "CASE WHEN b.file_name IS NULL OR ends_with(i.name, '/' || b.file_name) THEN i.name END"
-    )
-    image = "i.name" if file.is_full else f"coalesce({agreed}, b.file_name, {by_stem})"
-    name = engine.keep(
-        f"""
-        SELECT {sql.text(file.name)} AS file, position, {image} AS c0, k.name AS c1,
-            bbox[1] AS c2, bbox[2] AS c3, bbox[1] + bbox[3] AS c4, bbox[2] + bbox[4] AS c5, score AS c6,
-            coalesce(TRY_CAST(category_id AS DOUBLE), 0) AS tie_order, image_id, category_id, bbox
-        FROM {file.boxes} b
-        LEFT JOIN {images} i ON i.key = {as_digits("b.image_id")}
-        LEFT JOIN {categories} k ON k.key = {as_digits("b.category_id")}""",
-    )
-    _refuse_strays(engine, role, name, file.name, index.categories if index else {})
-    return f"SELECT * EXCLUDE (image_id, category_id, bbox) FROM {name}"
-
-
-def _refuse_strays(
-    engine: DuckDB, role: str, boxes: str, file: str, categories: dict[str, str]
-) -> None:
-    known = listed(f"{key}: {name}" for key, name in categories.items())
-    image_fix = "use the ids of the COCO labels' images, or give each box a file_name."
+        image_fix = (
+            "give each box the id of one of the COCO labels' images, or a file_name that fits "
+            "exactly one image, with its folder if need be."
+        )
+    strays = [key for (key, _), image in images.items() if image is None]
+    refuse_boxes(engine, file, "image_id", strays, "an unknown image", image_fix)
     category_fix = (
-        f"the categories are: {known}. If the model counts them another way (from 0 or from 1), "
-        f"map its ids with {role}.names."
+        f"the categories are: {listed(f'{key}: {name}' for key, name in classes.items())}. If the "
+        f"model counts them another way (from 0 or from 1), map its ids with {request.role}.names."
     )
-    checks = [
-        Check("an unknown image", "image_id", "image_id", "c0 IS NULL", image_fix),
-        Check("an unknown category", "category_id", "category_id", "c1 IS NULL", category_fix),
-        Check(
-            "a bad bbox",
-            "bbox",
-            "bbox",
-            "len(bbox) IS DISTINCT FROM 4",
-            "a bbox is [x, y, width, height].",
-        ),
+    unknown = list(used - classes.keys())
+    refuse_boxes(engine, file, "category_id", unknown, "an unknown category", category_fix)
+
+    image_of = engine.stage(
+        dict.fromkeys(("key", "name", "image"), "VARCHAR"), ((*m, i) for m, i in images.items())
+    )
+    class_of = engine.stage(dict.fromkeys(("category_id", "class"), "VARCHAR"), classes.items())
+    boxes = f"""(SELECT * FROM {file.boxes} JOIN {class_of} USING (category_id) JOIN {image_of}
+        ON key IS NOT DISTINCT FROM nullif(image_id, '') AND name IS NOT DISTINCT FROM nullif(file_name, ''))"""
+    shapes = engine.stage(
+        {"position": "BIGINT", **_CORNERS, "outline": "VARCHAR"}, _shapes(request, file, boxes)
+    )
+    return f"""
+        SELECT {sql.text(file.name)} AS file, position, image, class,
+            coalesce(x1, bbox[1]) AS x1, coalesce(y1, bbox[2]) AS y1,
+            coalesce(x2, bbox[1] + bbox[3]) AS x2, coalesce(y2, bbox[2] + bbox[4]) AS y2,
+            score, outline, coalesce(TRY_CAST(category_id AS DOUBLE), 0) AS tie_order
+        FROM {boxes} LEFT JOIN {shapes} USING (position)"""
+
+
+def _used_categories(request: BoxRequest, file: CocoFile) -> set[str]:
+    return {key for (key,) in request.engine.rows(f"SELECT DISTINCT category_id FROM {file.boxes}")}
+
+
+def _index(request: BoxRequest) -> CocoFile | None:
+    """The labels that results refer to. The ids of several files could clash."""
+    return request.coco_labels[0] if len(request.coco_labels) == 1 else None
+
+
+def _result_images(
+    request: BoxRequest, file: CocoFile, mentions: list[Any]
+) -> dict[Mention, str | None]:
+    """An image_id is the labels' id for COCO's tools, and the file's stem for Ultralytics."""
+    assert isinstance(request.source, Predictions)
+    index, fitting = _index(request), request.images.fitting
+    ids = index.images if index else {}
+
+    def only(images: list[str]) -> str | None:
+        return images[0] if len(images) == 1 else None
+
+    def by_id(key: str | None) -> str | None:
+        return only(fitting(ids[key])) if key in ids else None
+
+    def by_file_name(key: str | None, name: str) -> str | None:
+        images = fitting(name)
+        return only(images) or only([image for image in images if image == by_id(key)])
+
+    keys = [key for key, name in mentions if not name]
+    readings = {
+        "id": [by_id(key) for key in keys],
+        "name": [only(fitting(key or "")) for key in keys],
+    }
+    if not request.source.match_by and all(map(all, readings.values())):
+        pairs = sorted(zip(keys, *readings.values(), strict=True))
+        if apart := [f"image_id {k} is {i} by id, and {n} by name" for k, i, n in pairs if i != n]:
+            fix = (
+                f"set {request.role}.match_by to id if the model took its ids from the labels' "
+                "file, as COCO's tools do; to name if they are the images' names, as Ultralytics' are."
+            )
+            raise KillgateError(
+                fault(f"{file.name}: its image ids can be read in two ways.", apart, fix)
+            )
+    best = request.source.match_by or min(readings, key=lambda way: readings[way].count(None))
+    chosen = dict(zip(keys, readings[best], strict=True))
+    return {(key, name): by_file_name(key, name) if name else chosen[key] for key, name in mentions}
+
+
+def _result_classes(request: BoxRequest, file: CocoFile, used: set[str]) -> dict[str, str]:
+    """By category id, the class, or the value that the input's `names` turns into it."""
+    own, labels, index = renaming(request.source), request.config.labels, _index(request)
+    listing = own.names if own.closed else {}
+    if not own.names and labels.format == "yolo":
+        listing = renaming(labels).names
+    if listing and set(listing) == set(map(str, range(len(listing)))):
+        first = _first_id(request.role, file, listing, used)
+        return {str(int(key) + first): key if own.names else listing[key] for key in listing}
+    if index and not own.names:
+        _refuse_shifted(request, file, index, used)
+    return (index.categories if index else {}) | {key: key for key in own.names}
+
+
+def _first_id(role: str, file: CocoFile, names: dict[str, str], used: set[str]) -> int:
+    if "0" in used or not used:
+        return 0
+    if str(len(names)) in used:
+        return 1
+    maps = [
+        f"from {first}: {{{', '.join(f'{int(key) + first}: {name}' for key, name in names.items())}}}"
+        for first in (0, 1)
     ]
-    [counts] = engine.rows(
-        f"SELECT {', '.join(f'count_if({c.condition})' for c in checks)} FROM {boxes}"
-    )
-    problems = Problems()
-    for check, count in zip(checks, counts, strict=True):
-        if count:
-            found = engine.rows(
-                f"SELECT position, {check.shown} FROM {boxes} WHERE {check.condition} ORDER BY 1 LIMIT {EXAMPLES}"
-            )
-            examples = [
-                f"{file}, box {n}: {check.column} is {'absent' if v is None else v}"
-                for n, v in found
-            ]
-            problems.append(
-                fault(f"{file}: {counted(count, 'box')} with {check.what}.", examples, check.fix)
-            )
-    problems.stop_if_any()
+    summary = f"{file.name}: its categories may count from 0, or from 1 as Ultralytics' do."
+    raise KillgateError(fault(summary, maps, f"set {role}.names to the map that the model has."))
+
+
+def _refuse_shifted(request: BoxRequest, file: CocoFile, index: CocoFile, used: set[str]) -> None:
+    """Roboflow lists an unused parent first, and a model trained on the rest counts from 0."""
+    ids = sorted(filter(str.isdecimal, index.categories), key=int)
+    labelled = _used_categories(request, index)
+    if ids and ids[0] in used - labelled and ids[-1] in labelled - used:
+        lowest, highest = (f"{key} ({index.categories[key]})" for key in (ids[0], ids[-1]))
+        summary = (
+            f"{file.name}: its category ids look shifted. {lowest} is predicted but never "
+            f"labelled, and {highest} is labelled but never predicted."
+        )
+        fix = f"map each of the model's ids to its class with {request.role}.names."
+        raise KillgateError(fault(summary, [], fix))
+
+
+def _shapes(request: BoxRequest, file: CocoFile, boxes: str) -> Iterator[tuple[object, ...]]:
+    """The position, corners and outline of each box that is more than its bbox."""
+    for position, image, bbox, rotation, written in request.engine.rows(f"""
+        SELECT position, image, bbox, rotation, shape FROM {boxes}
+        WHERE len(bbox) IS DISTINCT FROM 4 OR TRY_CAST(rotation AS DOUBLE) <> 0
+            OR ({request.needs_outlines} AND shape IS NOT NULL) ORDER BY 1"""):
+        try:
+            shape = _segmentation(request, image, json.loads(written or "null"))
+            corners, outline = shape or _rotated(bbox, rotation)
+        except (KeyError, TypeError, ValueError, OverflowError):
+            raise KillgateError(
+                f"{file.name}, box {position} has no shape that can be read. A bbox is [x, y, "
+                "width, height]; a segmentation is a list of polygons, or RLE."
+            ) from None
+        yield position, *corners, outline
+
+
+def _rotated(bbox: list[float], rotation: str | None) -> Shape:
+    x, y, width, height = numbers(bbox)
+    return outlines.rotated(around([x, y, x + width, y + height]), *numbers([rotation or 0]))
+
+
+def _segmentation(request: BoxRequest, image: str, written: Any) -> Shape | None:
+    if not isinstance(written, dict):
+        parts = list(filter(None, written or []))
+        flat = parts and not isinstance(parts[0], list)
+        return outlines.polygons([written] if flat else parts) if parts else None
+    height, width = written["size"]
+    if not (shape := outlines.run_lengths(written["counts"], height, width)):
+        return None
+    across, down = request.images.stated_size(image) or (width, height)
+    x1, y1, x2, y2 = shape.corners
+    x, y = across / width, down / height
+    return Shape((x1 * x, y1 * y, x2 * x, y2 * y), shape.outline)

@@ -1,175 +1,132 @@
-"""Reads the box formats as tables, and ties every input's rows to the run's images."""
+"""Gives the box formats as tables, ties every input's rows to the run's images, and applies sizes."""
 
-from collections.abc import Iterator
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
-from ...common.errors import EXAMPLES, KillgateError, Problems
+from ...common.errors import KillgateError
+from ...common.formats import FORMATS
 from ...config import Column, Config, Input, Predictions
-from ...engine import DuckDB, Engine, sql
-from .. import files, table
+from ...engine import DuckDB, Engine, Relation
+from .. import table
+from ..backend import Listing
 from ..canonical import CORNERS
 from ..readers import folder
-from ..readers.text import open_text
 from ..table import Cells, Request
-from . import coco
-from .annotation import PARSERS, POSITION_NOUNS
-from .images import Images, stem
+from . import coco_file, sizes
+from .images import Images
+from .reading import BoxRequest, BoxRows
 
-BOX_COLUMNS = ["image", "class", *CORNERS, "score"]
-_CELLS = table.column_names(BOX_COLUMNS)
-_CORNERS = frozenset(_CELLS[corner] for corner in CORNERS)
-_TYPES = {"file": "VARCHAR", "position": "BIGINT"} | {
-    cell: "DOUBLE" if cell in _CORNERS else "VARCHAR" for cell in _CELLS.values()
-}
+_CELLS = table.column_names(["image", "class", *CORNERS, "score"])
 
 
 class Detections:
-    """`audit` adds to the run's. `relative` are the roles in YOLO's units."""
+    """`listing` is the table of the images, and `rows` what each role's reader gave."""
 
-    def __init__(self, engine: Engine, config: Config) -> None:
+    def __init__(self, engine: Engine, config: Config, listings: Mapping[str, Listing]) -> None:
         assert isinstance(engine, DuckDB), "starting Spark refuses a config with boxes"
         self.engine, self.config = engine, config
-        self.audit: dict[str, int] = {}
-        self.relative = {role for role, spec in config.inputs.items() if spec.format == "yolo"}
-        self._coco = {
-            role: [
-                coco.parse(engine, role, spec, path)
-                for path in files.local_files(role, spec.path, spec.format)[1]
-            ]
-            for role, spec in config.inputs.items()
-            if spec.format == "coco"
-        }
-        parsed = [file for found in self._coco.values() for file in found]
-        self.categories = [name for file in parsed for name in file.categories.values()]
-        self.images = self._find_images()
-        for file in reversed(parsed if self.relative else []):
-            self.images.sizes |= {
-                self.images.key(name): size for name, size in file.sizes().items()
-            }
-
-    def _find_images(self) -> Images:
-        config, labels = self.config, self._coco.get("labels", [])
-        for file in labels:
-            if not file.is_full:
+        self.rows: dict[str, BoxRows] = {}
+        self.categories: list[str] = []
+        self._below_size = {role: 0 for role, source in config.inputs.items() if source.has_boxes}
+        self._coco_labels = []
+        for file in listings["labels"].files if config.labels.format == "coco" else []:
+            parsed = coco_file.parse(engine, "labels", config.labels.codec, Path(file.name))
+            if not parsed.is_full:
                 raise KillgateError(
                     f"{file.name} is a list of results; labels need a full COCO file."
                 )
+            self._coco_labels.append(parsed)
         if config.inspected:
-            rows = list(folder.inspected_rows(Path(config.inspected)))
+            listed = list(folder.inspected_rows(Path(config.inspected)))
         else:
-            rows = [(f.name, 1, name) for f in labels for name in f.images.values()]
-        by_id = not config.inspected and all(
-            role in self._coco and not any(file.is_full for file in self._coco[role])
-            for role in config.models
+            listed = [(f.name, 1, name) for f in self._coco_labels for name in f.images.values()]
+        self.listing = table.staged(engine, ["id"], ["id"], listed, folder.no_place)
+        # The overlap of two YOLO boxes is the same at any scale.
+        to_scale = bool(config.coverage) or any(
+            source.has_boxes and (source.format != "yolo" or source.min_area or source.min_length)
+            for source in config.inputs.values()
         )
-        listing = table.staged(self.engine, ["id"], ["id"], rows, folder.no_place)
-        names = [name for *_, name in rows]
-        # Results may name an image by its stem, which works unless two images share one.
-        by_stem = not by_id or len(set(map(stem, names))) == len(names)
-        return Images(self.engine, listing, names, by_stem)
+        self.images = Images((name for *_, name in listed), config.pictures, size_decides=to_scale)
+
+    @property
+    def audit(self) -> dict[str, Any]:
+        """An image with a blank file has no row, but isn't missing."""
+        missing = {
+            f"missing_{role}": len(self.images.ids) - rows.described
+            for role, rows in self.rows.items()
+            if role == "labels" or self.config.inputs[role].is_mask
+        }
+        return missing | {"below_size": self._below_size}
 
     def read(self, request: Request) -> Cells:
-        mentions: dict[str, str] = {}
-        if request.source.format == "coco":
-            query = self._coco_query(request, mentions)
-        else:
-            staged = self.engine.stage(_TYPES, self._annotation_rows(request, mentions))
-            query = f"SELECT *, 0 AS tie_order FROM {staged}"
-        self.images.refuse_unknown(request.role, mentions)
-        if request.role == "labels":
-            self.audit["missing_labels"] = len(self.images.ids) - len(
-                set(map(self.images.key, mentions.values()))
+        role, source = request.role, self.config.inputs[request.role]
+        reader = FORMATS[str(source.format)].function("reader")
+        rows = self.rows[role] = reader(
+            BoxRequest(
+                self.engine, self.config, role, request.files, self.images, self._coco_labels
             )
-        [(boxes, scores)] = self.engine.rows(f"SELECT count(*), count(c6) FROM ({query})")
-        if (
-            isinstance(request.source, Predictions)
-            and request.source.threshold
-            and boxes > 0 == scores
-        ):
-            raise KillgateError(
-                f"{request.role}.threshold needs scores, and these boxes have none. Ultralytics "
-                "writes them with save_conf=True."
-            )
-        names = BOX_COLUMNS if scores or not boxes else BOX_COLUMNS[:-1]
-        places = table.counted_as(POSITION_NOUNS[str(request.source.format)])
-        return Cells(["id"], table.column_names(names), query, query, places, numeric=_CORNERS)
-
-    def _coco_query(self, request: Request, mentions: dict[str, str]) -> str:
-        own, labels = self._coco[request.role], self._coco.get("labels", [])
-        mentions |= {f"{f.name}: {name}": name for f in own for name in f.images.values()}
-        # The ids of several label files could clash, so results can refer to one only.
-        index = labels[0] if len(labels) == 1 else None
-        return sql.union(
-            coco.box_query(self.engine, request.role, self.config.inputs[request.role], f, index)
-            for f in own
         )
+        self.categories += rows.named if source.format == "coco" else []
+        cells = ", ".join(f"{name} AS {cell}" for name, cell in _CELLS.items())
+        query = f"SELECT file, position, {cells}, outline, tie_order FROM ({rows.query})"
+        columns = dict(_CELLS)
+        is_cut = source.is_mask and (
+            source.min_area or source.min_length or source.threshold is None
+        )
+        if is_cut or (not source.is_mask and self._lacks_scores(role, source, rows.query)):
+            del columns["score"]
+        places, numeric = table.counted_as(rows.noun), frozenset(_CELLS[c] for c in CORNERS)
+        return Cells(["id"], columns, query, query, places, hazards=frozenset(), numeric=numeric)
 
-    def _annotation_rows(
-        self, request: Request, mentions: dict[str, str]
-    ) -> Iterator[tuple[object, ...]]:
-        parse, problems = PARSERS[str(request.source.format)], Problems()
-        seen: dict[str, str] = {}
-        for path, image in _annotation_files(request):
-            file = path.as_posix()
-            mentions[file] = image
-            if seen.setdefault(image, file) != file:
-                problems.append(f"{seen[image]} and {file} are for the same image. Remove one.")
-            try:
-                with open_text(path, request.source.codec, request.role) as text:
-                    boxes, size = parse(text.read(), path, request.role != "labels")
-            except KillgateError as error:
-                problems += error.problems
-                continue
-            if size:
-                self.images.sizes.setdefault(self.images.key(image), size)
-            yield from (
-                (file, box.position, image, box.name, *box.corners, box.score) for box in boxes
+    def _lacks_scores(self, role: str, source: Input, query: str) -> bool:
+        if not isinstance(source, Predictions):
+            return True
+        [(boxes, scores)] = self.engine.rows(f"SELECT count(*), count(score) FROM ({query})")
+        if boxes and not scores and source.threshold:
+            raise KillgateError(
+                f"{role}.threshold needs scores, and these boxes have none. Ultralytics writes "
+                "them with save_conf=True."
             )
-        if more := len(problems[EXAMPLES:]):
-            problems[EXAMPLES:] = [f"{request.role}: {more:,} more files have faults."]
-        problems.stop_if_any()
+        return bool(boxes and not scores)
 
     def as_table(self, source: Input, read: Cells) -> Input:
         """The config that a table with these boxes would have."""
         if not source.is_annotation:
             return source
-        image, name, *corners, score = (Column(column=column) for column in BOX_COLUMNS)
+        image, name, *corners, score = (Column(column=column) for column in _CELLS)
         scored = {"score": score} if isinstance(source, Predictions) and read.has("score") else {}
         return source.model_copy(update={"id": [image], "class_": name, "box": corners} | scored)
 
     def with_image_ids(self, query: str, role: str) -> str:
-        """Makes each id its image's. An unknown one stays, for the audit to report."""
+        """Makes each id its image's, and leaves out the boxes that are too small to count."""
+        if role not in self.rows:
+            query = self._named_by_image(self.engine.keep(query), role)
         source = self.config.inputs.get(role)
-        order = "" if source and source.is_annotation else ", 0 AS tie_order"
-        columns = f"* EXCLUDE (image) REPLACE (coalesce(image, id) AS id){order}"
-        return f"SELECT {columns} FROM ({self.images.with_image(query)})"
-
-    def find_sizes(self, labels: str, predictions: str) -> str:
-        """Overlap doesn't change with scale, so sizes matter only where YOLO meets pixels."""
-        pair = {"labels", "predictions"}
-        factors = []
-        if self.config.has_boxes and len(self.relative & pair) == 1:
-            both = self.engine.rows(
-                f"SELECT id FROM {labels} INTERSECT SELECT id FROM {predictions} ORDER BY 1"
+        if source and (source.min_area or source.min_length):
+            rows = self.rows.get(role)
+            query, count = sizes.without_small(
+                self.engine, self.config, role, query, self.images, rows.named if rows else ()
             )
-            known = [image for (image,) in both if self.images.key(image or "") in self.images.ids]
-            factors = [(image, *self.images.size(image, self.config.pictures)) for image in known]
-        return self.engine.stage({"id": "VARCHAR", "width": "DOUBLE", "height": "DOUBLE"}, factors)
+            self._below_size[role] = count + (rows.below_size if rows else 0)
+        return query
 
+    def sizes(self, rows: Relation) -> Relation:
+        """The `width` and `height` of each `id` in these rows, where they can be had."""
+        ids = self.engine.rows(f"SELECT DISTINCT id FROM {rows}") if self.images.has_sizes else []
+        known = ((image, *size) for (image,) in ids if (size := self.images.size(image)))
+        return self.engine.stage({"id": "VARCHAR", "width": "DOUBLE", "height": "DOUBLE"}, known)
 
-def _annotation_files(request: Request) -> Iterator[tuple[Path, str]]:
-    """Each file, with the path inside its folder less the extension."""
-    kind = request.source.format
-    assert kind
-    for root in request.files:
-        if not root.is_dir():
-            raise KillgateError(
-                f"{request.role}.path: {kind} takes a folder, and {root.as_posix()} is a file."
-            )
-        names = [
-            n for n in files.members(root, kind) if n.rpartition("/")[2].lower() != "classes.txt"
-        ]
-        if not names and any(not name.lower().endswith("classes.txt") for name in files.walk(root)):
-            raise KillgateError(f"{request.role}.path: {root.as_posix()} holds no {kind} file.")
-        # With an image's extension, so that matching takes off this one and no other.
-        yield from ((root / name, f"{name.rpartition('.')[0]}.png") for name in names)
+    def _named_by_image(self, rows: Relation, role: str) -> str:
+        """An id that no image fits stays, for the audit to report."""
+        listed = f"SELECT {self.listing.column('id')} FROM ({self.listing.sql})"
+        others = self.engine.rows(f"SELECT id FROM {rows} EXCEPT {listed}")
+        fits = {
+            name: images for (name,) in others if name and (images := self.images.fitting(name))
+        }
+        if role != "attributes":
+            self.images.refuse_unsure(role, fits)
+        sure = ((name, images[0]) for name, images in fits.items() if not images[1:])
+        found = self.engine.stage({"id": "VARCHAR", "image": "VARCHAR"}, sure)
+        return f"""SELECT a.* REPLACE (coalesce(b.image, a.id) AS id), CAST(NULL AS VARCHAR) AS outline,
+            0 AS tie_order FROM {rows} a LEFT JOIN {found} b ON a.id = b.id"""

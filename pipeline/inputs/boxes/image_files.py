@@ -11,8 +11,8 @@ from PIL import ExifTags, Image
 
 from ...common.formats import IMAGE_EXTENSIONS
 from .. import files
+from .outlines import MOST_PIXELS
 
-MOST_PIXELS = 250_000_000
 # Not every format that Pillow knows: it would hand PostScript to another program.
 _FORMATS = ("PNG", "JPEG", "BMP", "DIB", "GIF", "PPM", "TIFF", "WEBP", "JPEG2000", "AVIF")
 _EXTENSIONS = ".png .jpg .bmp .jpeg .tif .tiff .webp .gif .pgm .ppm .jfif .jp2 .avif"

@@ -1,99 +1,148 @@
-"""All the images of a run with boxes, and how a file or an id finds its image."""
+"""All the images of a run with boxes: which one a name stands for, and how large it is."""
 
 import re
-from dataclasses import dataclass, field
-from functools import lru_cache
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
-from ...common.errors import KillgateError, counted, fault
+from ...common.errors import KillgateError, Problems, counted, fault
 from ...common.formats import IMAGE_EXTENSIONS
 from ...common.names import trimmed
-from ...engine import DuckDB, sql
-from ..files import inside
-from ..table import Cells
-from .annotation import Size
+from .outlines import numbers
 
-# Only known extensions, so that part.v2 is not taken for part.
-_EXTENSION = r"(?i)\.(?:" + "|".join(sorted(e[1:] for e in IMAGE_EXTENSIONS)) + ")$"
-_WITHOUT_EXTENSION = re.compile(_EXTENSION).sub
-_QUARTER_TURNS = {5, 6, 7, 8}
-_ORIENTATION = 0x0112
+Size = tuple[float, float]
+_ZEROS = re.compile(r"(?<![^/])0+(?=\d+$)")
 
 
 def as_id(name: str) -> str:
     return trimmed(name).replace("\\", "/")
 
 
-@lru_cache(2**18)
 def stem(name: str) -> str:
-    return _WITHOUT_EXTENSION("", as_id(name)).removeprefix("./")
+    """Only a known extension is taken off, so that part.v2 is not taken for part."""
+    start, dot, extension = name.rpartition(".")
+    return (start if dot + extension.lower() in IMAGE_EXTENSIONS else name).removeprefix("./")
 
 
-@dataclass
 class Images:
-    """`by_stem` is false where COCO's ids match everything, so a.jpg and a.png may both be there."""
+    """`size_decides` says that an image's size bears on a figure that can be gated."""
 
-    engine: DuckDB
-    table: Cells
-    names: list[str]
-    by_stem: bool
-    sizes: dict[str, Size] = field(default_factory=dict)
-    opened: list[Path] = field(default_factory=list)
+    def __init__(self, names: Iterable[str], folder: Path | None, *, size_decides: bool) -> None:
+        self.ids = dict.fromkeys(map(as_id, names))
+        self._folder, self._size_decides = folder, size_decides
+        self._opened: set[Path] = set()
+        self._stated: dict[str, Sequence[Any]] = {}
+        self._measured: dict[str, Size | None] = {}
+        self._assumed: dict[str, Size] = {}
 
-    def __post_init__(self) -> None:
-        self.ids: dict[str, str] = {}
-        clashes = []
-        for name in self.names:
-            if (key := self.key(name)) in self.ids:
-                clashes.append(f"{self.ids[key]} and {name}")
-            self.ids[key] = as_id(name)
-        if clashes:
-            summary = f"{counted(len(clashes), 'image')} can't be told from another by path without the extension."
-            raise KillgateError(fault(summary, clashes, "rename or remove one of each pair."))
-        self._lookup = self.engine.stage(
-            {"image_key": "VARCHAR", "image": "VARCHAR"}, self.ids.items()
-        )
+    @cached_property
+    def _by_stem(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for image in self.ids:
+            found[stem(image)].append(image)
+        return found
 
-    def key(self, name: str) -> str:
-        return stem(name) if self.by_stem else as_id(name)
+    @cached_property
+    def _loosely(self) -> dict[str, list[str]]:
+        """Without a number's zeros, and without the folder too."""
+        found = defaultdict(list)
+        for image in self.ids:
+            key = _ZEROS.sub("", stem(image))
+            for form in {key, key.rpartition("/")[2]}:
+                found[form].append(image)
+        return found
 
-    def with_image(self, query: str) -> str:
-        """Adds the column `image` to a query: the image that its `id` stands for, if any."""
-        key = f"regexp_replace(regexp_replace(id, {sql.text(_EXTENSION)}, ''), '^\\./', '')"
-        # Most ids are their image's own, and skip the regular expressions.
-        return f"""SELECT a.*, coalesce(same.image, alike.image) AS image FROM ({query}) a
-            LEFT JOIN {self._lookup} same ON same.image = id
-            LEFT JOIN {self._lookup} alike
-            ON alike.image_key = CASE WHEN same.image IS NULL AND {self.by_stem} THEN {key} END"""
+    def fitting(self, name: str) -> list[str]:
+        """The images that a name may stand for."""
+        if name in self.ids or (name := as_id(name)) in self.ids:
+            return [name]
+        return self.fitting_stem(stem(name))
 
-    def refuse_unknown(self, role: str, mentions: dict[str, str]) -> None:
-        """`mentions` maps where an image is mentioned to its name."""
-        if unknown := [place for place, name in mentions.items() if self.key(name) not in self.ids]:
-            raise KillgateError(
-                fault(
-                    f"{role}: {counted(len(unknown), 'unknown image')}.",
-                    unknown,
-                    f"an annotation has its image's path, without the extension. The images are "
-                    f"{', '.join(self.names[:3])} and so on: list them all in inspected.",
-                )
+    def fitting_stem(self, name: str) -> list[str]:
+        return self._by_stem.get(name) or self._loosely.get(_ZEROS.sub("", name), [])
+
+    def one_each(self, role: str, fits: Mapping[str, list[str]]) -> dict[str, str]:
+        """From the images that fit each place in an input, the one that it stands for."""
+        found = {place: images[0] for place, images in fits.items() if len(images) == 1}
+        last = {image: place for place, image in found.items()}
+        if len(last) == len(fits):
+            return found
+        problems = Problems()
+        if unknown := [place for place, images in fits.items() if not images]:
+            some = ", ".join(list(self.ids)[:3])
+            fix = (
+                f"name each by its image's path, without the extension. The images are {some} and "
+                "so on: list them all in inspected."
             )
+            problems.append(
+                fault(f"{role}: {counted(len(unknown), 'unknown image')}.", unknown, fix)
+            )
+        with problems.gathering():
+            self.refuse_unsure(role, fits)
+        if twice := [f"{p} and {last[image]}" for p, image in found.items() if last[image] != p]:
+            summary = f"{role}: {counted(len(twice), 'pair')} for the same image."
+            problems.append(
+                fault(summary, twice, "merge the two, or remove the one that is stale.")
+            )
+        raise KillgateError(*problems)
 
-    def size(self, image: str, folder: Path | None) -> Size:
-        from PIL import Image
+    def refuse_unsure(self, role: str, fits: Mapping[str, list[str]]) -> None:
+        if unsure := [f"{p} fits {' and '.join(i[:3])}" for p, i in fits.items() if i[1:]]:
+            summary = f"{role}: {counted(len(unsure), 'name')} that several images fit."
+            fix = "give each its image's folder, or rename images that differ only by extension."
+            raise KillgateError(fault(summary, unsure, fix))
 
-        if self.key(image) in self.sizes:
-            return self.sizes[self.key(image)]
-        path = inside(folder, image) if folder else None
-        try:
-            if path is None:
-                raise FileNotFoundError
-            with Image.open(path) as picture:
-                # Detectors see a picture turned as its EXIF says.
-                turned = picture.getexif().get(_ORIENTATION) in _QUARTER_TURNS
-                self.opened.append(path)
-                return picture.size[::-1] if turned else picture.size
-        except (OSError, ValueError, Image.DecompressionBombError):
+    def state_size(self, image: str, sides: Sequence[Any]) -> None:
+        """Takes a width and a height as an annotation writes them. The first to be usable holds."""
+        if image not in self._stated or not _size(self._stated[image]):
+            self._stated[image] = sides
+
+    def assume_size(self, image: str, size: Size) -> None:
+        """Takes a predicted mask's size, which holds if nothing else gives one."""
+        self._assumed.setdefault(image, size)
+
+    def stated_size(self, image: str) -> Size | None:
+        return _size(self._stated[image]) if image in self._stated else None
+
+    def known_size(self, image: str) -> Size | None:
+        """The size that an image's boxes were placed by, if any was."""
+        return self.stated_size(image) or self._measured.get(image)
+
+    def size(self, image: str) -> Size | None:
+        """From the annotations, else from the image's file."""
+        if self._folder and not self.stated_size(image) and image not in self._measured:
+            from .image_files import find_image, image_size
+
+            path = find_image(self._folder, image)
+            self._measured[image] = size = image_size(path) if path else None
+            if path and size:
+                self._opened.add(path)
+        return self.known_size(image) or self._assumed.get(image)
+
+    def needed_size(self, image: str, purpose: str) -> Size:
+        if not (size := self.size(image)):
             raise KillgateError(
-                f"The size of {image} is needed to compare YOLO's relative boxes with pixels. No "
-                "annotation gives it, and the image can't be opened: set image_folder to its folder."
-            ) from None
+                f"The size of {image} is needed {purpose}. No annotation gives it, and the image "
+                "can't be opened: set image_folder to its folder."
+            )
+        return size
+
+    @property
+    def opened(self) -> list[Path]:
+        """The files that a verdict rests on, since they gave a size."""
+        return sorted(self._opened) if self._size_decides else []
+
+    @property
+    def has_sizes(self) -> bool:
+        return bool(self._folder or self._stated or self._assumed)
+
+
+def _size(sides: Sequence[Any]) -> Size | None:
+    """Tools write 0, or nothing, where they don't know the size."""
+    try:
+        width, height = numbers(sides)
+    except ValueError:
+        return None
+    return (width, height) if min(width, height) > 0 else None

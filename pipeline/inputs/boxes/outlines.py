@@ -17,6 +17,7 @@ Corners = tuple[float, float, float, float]
 Bitmap = NDArray[np.bool_]
 # In place of an outline: the class is said of the whole image, with no place.
 WHOLE_IMAGE = "image"
+MOST_PIXELS = 250_000_000
 _LONGEST_DRAWN = 4096
 
 
@@ -101,6 +102,11 @@ def _decompressed(text: str) -> list[int]:
             counts.append(value + (counts[-2] if len(counts) > 2 else 0))
             value = shift = 0
     return counts
+
+
+def area_share(outline: str, width: float, height: float) -> float:
+    """The share of a box of this size that an outline fills."""
+    return float(bitmap(outline, width, height).mean())
 
 
 def bitmap(outline: str, width: float, height: float) -> Bitmap:

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
 from ...common.errors import KillgateError
-from .image_files import MOST_PIXELS, open_image
+from .image_files import open_image
+from .outlines import MOST_PIXELS
 
 Array = NDArray[Any]
 BACKGROUND = "0"

@@ -90,4 +90,4 @@ def marks(format_name: str, path: Path, codec: str) -> Iterator[tuple[str, objec
             yield str(names.get(box.get("category_id"), "")), box.get("score")
     else:
         parse = parse_voc if format_name == "voc" else parse_labelme
-        yield from ((mark.name, mark.score) for mark in parse(text, path, True).boxes)
+        yield from ((mark.name, mark.score) for mark in parse(text, path.as_posix()).marks)

@@ -1,0 +1,121 @@
+"""Parses a full COCO file, or a list of results: in the engine, since it may be large."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ...common.errors import EXAMPLES, KillgateError, counted, fault
+from ...engine import DuckDB, UnreadableRows
+from ...engine.duck import paths
+from ..readers.json_records import parse_json
+from ..readers.json_rows import as_digits, check_list_is_closed
+from ..readers.text import copy_as_utf8, open_text
+
+_BOX = {
+    **dict.fromkeys(("image_id", "file_name", "category_id", "score"), "VARCHAR"),
+    "bbox": "DOUBLE[]",
+    **dict.fromkeys(("segmentation", "poly", "attributes"), "JSON"),
+}
+_FULL = {
+    "images": "STRUCT(id VARCHAR, file_name VARCHAR, width VARCHAR, height VARCHAR)[]",
+    "categories": "STRUCT(id VARCHAR, name VARCHAR)[]",
+    "annotations": f"STRUCT({', '.join(map(' '.join, _BOX.items()))})[]",
+}
+
+
+@dataclass(frozen=True)
+class CocoFile:
+    """`boxes` names a table in the engine. A list of results has no images or categories."""
+
+    name: str
+    boxes: str
+    is_full: bool = False
+    images: dict[str, str] = field(default_factory=dict)
+    sides: dict[str, tuple[Any, Any]] = field(default_factory=dict)
+    categories: dict[str, str] = field(default_factory=dict)
+
+
+def parse(engine: DuckDB, role: str, codec: str, path: Path) -> CocoFile:
+    with open_text(path, codec, role) as text:
+        copy = copy_as_utf8(text, engine.new_file())
+    with copy.open("rb") as file:
+        is_list = file.read(2**16).lstrip().startswith(b"[")
+    try:
+        return (_parse_results if is_list else _parse_full)(engine, path, copy)
+    except UnreadableRows as error:
+        parse_json(copy.read_text("utf-8"), path)
+        said = str(error).replace(str(copy), path.as_posix())
+        raise KillgateError(f"{path.as_posix()} is not in COCO's form: {said}") from None
+
+
+def _scan(copy: Path, types: dict[str, str], shape: str) -> str:
+    columns = ", ".join(f"{name}: '{kind}'" for name, kind in types.items())
+    largest = 2**24 if shape == "array" else min(max(copy.stat().st_size + 1, 2**24), 2**32 - 1)
+    return f"""read_json({paths([copy])}, columns = {{{columns}}}, format = '{shape}', records = true,
+        hive_partitioning = false, maximum_object_size = {largest})"""
+
+
+def _keep_boxes(engine: DuckDB, query: str) -> str:
+    return engine.keep(f"""
+        SELECT position, {as_digits("image_id")} AS image_id, file_name, score, bbox,
+            {as_digits("category_id")} AS category_id, json_extract_string(attributes, '$.rotation') AS rotation,
+            coalesce('[' || poly || ']', nullif(segmentation, '[]')) AS shape
+        FROM ({query})""")
+
+
+def _parse_results(engine: DuckDB, path: Path, copy: Path) -> CocoFile:
+    check_list_is_closed(copy)
+    query = f"SELECT row_number() OVER () AS position, * FROM {_scan(copy, _BOX, 'array')}"
+    return CocoFile(path.as_posix(), _keep_boxes(engine, query))
+
+
+def _parse_full(engine: DuckDB, path: Path, copy: Path) -> CocoFile:
+    whole = engine.keep(f"SELECT * FROM {_scan(copy, _FULL, 'unstructured')}")
+    present = engine.rows(f"SELECT {', '.join(f'{key} IS NOT NULL' for key in _FULL)} FROM {whole}")
+    if present != [(True, True, True)]:
+        raise KillgateError(
+            f"{path.as_posix()} is not a COCO file: it needs images, categories and annotations."
+        )
+    boxes = _keep_boxes(
+        engine,
+        f"""SELECT generate_subscripts(annotations, 1) AS position,
+        unnest(annotations, max_depth := 2) FROM {whole}""",
+    )
+    images, categories = (
+        engine.rows(f"SELECT unnest({key}, max_depth := 2) FROM {whole}")
+        for key in ("images", "categories")
+    )
+    sides = {name: (width, height) for _, name, width, height in images}
+    return CocoFile(
+        path.as_posix(),
+        boxes,
+        True,
+        _by_id(path, "image", images),
+        sides,
+        _by_id(path, "category", categories),
+    )
+
+
+def _by_id(path: Path, noun: str, entries: list[tuple[str, ...]]) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for written, name, *_ in entries:
+        key = written and written.removesuffix(".0")
+        if key is None or not name or key in found:
+            cause = "is there twice" if key in found else "lacks its id or its name"
+            raise KillgateError(f"{path.as_posix()}: the {noun} with id {key} {cause}.")
+        found[key] = name
+    return found
+
+
+def refuse_boxes(
+    engine: DuckDB, file: CocoFile, column: str, values: list[Any], what: str, fix: str
+) -> None:
+    """Stops at the boxes whose `column` has one of these values, if there are any."""
+    if not values:
+        return
+    wanted = engine.stage({"wanted": "VARCHAR"}, ([value] for value in values))
+    [(count, first)] = engine.rows(f"""
+        SELECT count(*), min((position, {column}), {EXAMPLES}) FROM {file.boxes}
+        SEMI JOIN {wanted} ON nullif({column}, '') IS NOT DISTINCT FROM wanted""")
+    examples = [f"{file.name}, box {n}: {column} is {value or 'absent'}" for n, value in first]
+    raise KillgateError(fault(f"{file.name}: {counted(count, 'box')} with {what}.", examples, fix))

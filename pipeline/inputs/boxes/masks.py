@@ -1,0 +1,89 @@
+"""A folder of masks or heat maps, read as the regions in each."""
+
+import os
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from ...common import steps
+from ...common.errors import KillgateError, counted, fault
+from ...common.names import fold
+from ...config import Column
+from .cutting import Cutter, Mask, cell
+from .images import as_id
+from .reading import BoxRequest, BoxRows
+
+_DEFECT = "defect"
+# Masks under way at once, so that memory doesn't grow with their number.
+_BATCH = 100
+
+
+def read(request: BoxRequest) -> BoxRows:
+    masks, cutter = _masks(request), Cutter(request)
+    first_with: dict[str, str] = {}
+
+    def rows() -> Iterator[tuple[object, ...]]:
+        with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
+            for done in range(0, len(masks), _BATCH):
+                steps.begin(f"Reading the {request.role}: {done:,} of {len(masks):,} masks")
+                for mask in pool.map(cutter.cut, masks[done : done + _BATCH]):
+                    first_with.update({v: mask.file for v in mask.values if v not in first_with})
+                    _refuse_several_values(request.role, first_with)
+                    for position, (name, (corners, outline), score) in enumerate(mask.marks, 1):
+                        yield mask.file, position, mask.image, name, *corners, score, outline
+                    mask.marks.clear()
+
+    return BoxRows(
+        request.stage(rows()),
+        "region",
+        len(masks),
+        named=sorted({mask.name for mask in masks if not request.source.names}),
+        below_size=sum(mask.below_size for mask in masks),
+        heat_maps={mask.image: mask.heat_map for mask in masks if mask.heat_map},
+    )
+
+
+def _masks(request: BoxRequest) -> list[Mask]:
+    source, images, role = request.source, request.images, request.role
+    names = {file: as_id(name) for file, name in request.files()}
+    [column, *_] = source.id or [Column(column="id")]
+    fits = {}
+    for file, name in names.items():
+        key = cell(f"{role}.id", column, file, name)
+        fits[file] = images.fitting_stem(key.removesuffix(Path(name).suffix))
+    masks = [
+        Mask(
+            file,
+            image,
+            cell(f"{role}.class", source.class_, file, names[file]) if source.class_ else _DEFECT,
+        )
+        for file, image in images.one_each(role, fits).items()
+    ]
+    lacking = sorted(images.ids.keys() - {mask.image for mask in masks})
+    fix = f"write a mask for every image. If the model writes none for those it passes, set {role}.missing: pass."
+    if source.class_:
+        good, folder = set(map(fold, request.config.classes.good)), request.config.inspected
+        lacking = [
+            image
+            for image in lacking
+            if fold(cell(f"{role}.class", source.class_, f"{folder}/{image}", image)) not in good
+        ]
+        fix = f"with {role}.class, only an image in the folder of one of classes.good may lack one. Add the masks."
+    if lacking and (source.class_ or source.missing == "error"):
+        raise KillgateError(
+            fault(f"{role}: {counted(len(lacking), 'image')} with no mask.", lacking, fix)
+        )
+    return masks
+
+
+def _refuse_several_values(role: str, first_with: dict[str, str]) -> None:
+    if len(first_with) > 1:
+        raise KillgateError(
+            fault(
+                f"{role}: the masks have more than one value other than 0.",
+                [f"{file} has {value}" for value, file in first_with.items()],
+                f"if each value is a class, set {role}.names, as in {{1: scratch, 2: pit}}. If "
+                f"these are heat maps, or masks with soft edges or JPEG noise, set {role}.threshold "
+                "to the lowest value of a defect, such as 128.",
+            )
+        )

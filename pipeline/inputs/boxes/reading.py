@@ -1,0 +1,101 @@
+"""What a reader of boxes or masks is asked for, and the one form that each gives back."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ...common.errors import KillgateError
+from ...config import Config, Labels, Predictions
+from ...engine import DuckDB
+from .. import files
+from ..readers.text import not_text
+from .coco_file import CocoFile
+from .images import Images, as_id
+
+COLUMNS = {
+    "file": "VARCHAR",
+    "position": "BIGINT",
+    "image": "VARCHAR",
+    "class": "VARCHAR",
+    **dict.fromkeys(("x1", "y1", "x2", "y2"), "DOUBLE"),
+    "score": "VARCHAR",
+    "outline": "VARCHAR",
+}
+
+
+@dataclass(frozen=True)
+class BoxRequest:
+    """`coco_labels` are the labels' files, if they are COCO's."""
+
+    engine: DuckDB
+    config: Config
+    role: str
+    paths: list[Path]
+    images: Images
+    coco_labels: list[CocoFile]
+
+    @property
+    def source(self) -> Labels | Predictions:
+        return self.config.inputs[self.role]
+
+    @property
+    def needs_outlines(self) -> bool:
+        return keeps_outlines(self.config) or bool(self.source.min_area)
+
+    def stage(self, rows: Iterable[Sequence[object]]) -> str:
+        """A query for rows that have the `COLUMNS`."""
+        return f"SELECT *, 0 AS tie_order FROM {self.engine.stage(COLUMNS, rows)}"
+
+    def text(self, file: str) -> str:
+        try:
+            # Without a Path or a buffer, a small file takes a quarter of the time.
+            with open(file, "rb", buffering=0) as opened:  # noqa: PTH123
+                return opened.read().decode(self.source.codec)
+        except UnicodeError:
+            raise not_text(Path(file), self.source.codec, self.role) from None
+
+    def files(self) -> Iterator[tuple[str, str]]:
+        """Each file in the input's folders, with its path inside them."""
+        kind = str(self.source.format)
+        for root in self.paths:
+            folder = root.as_posix()
+            if not root.is_dir():
+                raise KillgateError(
+                    f"{self.role}.path: {kind} takes a folder, and {folder} is a file."
+                )
+            names = list(filter(_is_annotation, files.members(root, kind)))
+            if not names and any(map(_is_annotation, files.walk(root))):
+                raise KillgateError(f"{self.role}.path: {folder} holds no {kind} file.")
+            yield from ((f"{folder}/{name}", name) for name in names)
+
+    def images_by_file(self) -> dict[str, str]:
+        """A file belongs to the image with its own path, whatever it says inside."""
+        fitting = self.images.fitting_stem
+        fits = {file: fitting(as_id(name.rpartition(".")[0])) for file, name in self.files()}
+        return self.images.one_each(self.role, fits)
+
+
+@dataclass(frozen=True)
+class BoxRows:
+    """`query` selects the `COLUMNS` and `tie_order`; `noun` is what `position` counts.
+
+    `described` counts the images that the input speaks of, with a box or without. `named` are the
+    classes that it declares, and `below_size` the regions that it left out. `heat_maps` has each
+    image's file and threshold.
+    """
+
+    query: str
+    noun: str
+    described: int
+    named: Sequence[str] = ()
+    below_size: int = 0
+    heat_maps: dict[str, tuple[Path, float]] = field(default_factory=dict)
+
+
+def keeps_outlines(config: Config) -> bool:
+    """Whether shapes are compared as they are, rather than by the boxes around them."""
+    return bool(config.coverage) or config.labels.is_mask or config.predictions.is_mask
+
+
+def _is_annotation(name: str) -> bool:
+    return name.rpartition("/")[2].lower() != "classes.txt"

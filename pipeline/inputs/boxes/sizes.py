@@ -1,0 +1,85 @@
+"""The size specification: `min_area` and `min_length`."""
+
+from collections.abc import Collection
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...common.errors import KillgateError, choices, quoted
+from ...common.names import fold
+from ...config import Config, Predictions
+from ...engine import DuckDB
+from .. import where
+from ..canonical import FAULTY
+from ..renaming import renaming
+from . import outlines
+from .images import Images
+from .outlines import WHOLE_IMAGE
+
+# 0.5 mm at 0.1 mm a pixel must be 5 pixels, whatever a float's last bit says.
+_TOLERANCE = 1e-9
+_KEYS = ("min_area", "min_length")
+
+
+class Least(NamedTuple):
+    """The smallest size that counts, in pixels."""
+
+    area: Any
+    length: Any
+
+    def excludes(self, areas: Any, lengths: Any) -> Any:
+        """For arrays. A point has no size to judge it by, and a line no area."""
+        small = (areas > 0) & (areas < self.area * (1 - _TOLERANCE))
+        return small | (lengths > 0) & (lengths < self.length * (1 - _TOLERANCE))
+
+
+def least(config: Config, role: str, name: str) -> Least:
+    def pixels(key: str) -> float:
+        sizes = {fold(of): size for of, size in getattr(config.inputs[role], key).items()}
+        size = sizes.get(fold(name), sizes.get(""))
+        return float(size.pixels(config.mm_per_pixel)) if size else 0
+
+    return Least(*map(pixels, _KEYS))
+
+
+def without_small(
+    engine: DuckDB, config: Config, role: str, query: str, images: Images, named: Collection[str]
+) -> tuple[str, int]:
+    """The query without the boxes that are too small, and their number. `named` are declared classes."""
+    source, rows = config.inputs[role], engine.keep(query)
+    names, is_typed = renaming(source), not isinstance(source, Predictions) or source.names_defects
+    boxes = engine.arrays(f"""
+        SELECT box, id, {"coalesce(class, '')" if is_typed else "''"} AS class, x2 - x1 AS width, y2 - y1 AS height,
+            coalesce(outline, '') AS outline
+        FROM ({where.with_kept(f"SELECT rowid AS box, * FROM {rows}", source, None)})
+        WHERE kept AND flaw < {FAULTY} AND outline IS DISTINCT FROM '{WHOLE_IMAGE}'""")
+    values, places = np.unique(boxes["class"].astype(str), return_inverse=True)
+    classes = [names.apply(value) or value for value in values.tolist()]
+    declared = [*named, *names.names.values(), *(config.classes.defects or [])]
+    _refuse_unknown_classes(config, role, {*classes, *declared} if is_typed else set())
+
+    sides = np.column_stack([boxes["width"], boxes["height"]])
+    if source.format == "yolo":
+        sides *= np.reshape(
+            [images.needed_size(i, f"for the sizes of {role}") for i in boxes["id"]], (-1, 2)
+        )
+    areas = sides.prod(axis=1)
+    for box in np.flatnonzero(boxes["outline"] != "") if source.min_area else []:
+        areas[box] *= outlines.area_share(boxes["outline"][box], *sides[box])
+    limits = np.reshape([least(config, role, name) for name in classes], (-1, 2))[places]
+    small = boxes["box"][Least(*limits.T).excludes(areas, np.hypot(*sides.T))].tolist()
+    dropped = engine.stage({"box": "BIGINT"}, zip(small))
+    return f"SELECT * FROM {rows} WHERE rowid NOT IN (SELECT box FROM {dropped})", len(small)
+
+
+def _refuse_unknown_classes(config: Config, role: str, classes: Collection[str]) -> None:
+    """A misspelt class would keep all that the line drops."""
+    known = set(map(fold, classes))
+    for key in _KEYS:
+        for name in getattr(config.inputs[role], key):
+            if name and fold(name) not in known:
+                raise KillgateError(
+                    f"{role}.{key}: {quoted(name)} is not a class of {role}. "
+                    f"{choices(name, sorted(classes))} For a model that names no class, give one "
+                    "size. If the class is real but has no samples, list it in classes.defects."
+                )

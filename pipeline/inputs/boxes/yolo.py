@@ -1,0 +1,118 @@
+"""YOLO: a text file for each image. The engine parses the lines, since they may be very many."""
+
+from pathlib import Path
+
+from ...common.errors import EXAMPLES, KillgateError, Problems, counted, fault, quoted
+from ...config import Config, document
+from ...engine import sql
+from .reading import BoxRequest, BoxRows
+
+
+def read(request: BoxRequest) -> BoxRows:
+    images, engine = request.images_by_file(), request.engine
+    texts = engine.stage(
+        dict.fromkeys(("file", "image", "text"), "VARCHAR"),
+        ((file, image, _plain(request.text(file))) for file, image in images.items()),
+    )
+    is_model, keypoints = request.role != "labels", _keypoint_numbers(request.config, request.role)
+    # Coordinates come in pairs, so an odd one out is the score.
+    scored = f"{is_model} AND (len(fields) - {keypoints}) % 2 = 0"
+    points = f"fields[2:{5 if keypoints else 'coordinates + 1'}]"
+    checks = _checks(is_model, keypoints)
+    faults = " ".join(f"WHEN {condition} THEN {n}" for n, (condition, *_) in enumerate(checks))
+    lines = engine.keep(f"""
+        SELECT file, position, image, fields[1] AS class, points, score,
+            CASE {faults} END AS fault, CASE WHEN fault IS NOT NULL THEN line END AS line
+        FROM (
+            SELECT *, CASE WHEN {scored} THEN fields[-1] END AS score,
+                len(fields) - 1 - CAST(score IS NOT NULL AS INTEGER) AS coordinates,
+                TRY_CAST({points} AS DOUBLE[]) AS points
+            FROM (SELECT *, string_split(line, ' ') AS fields FROM (
+                SELECT file, image, unnest(lines) AS line, generate_subscripts(lines, 1) AS position
+                FROM (SELECT *, string_split(text, chr(10)) AS lines FROM {texts})
+            ) WHERE line <> '')
+        )""")
+    _refuse_faults(request, lines, checks)
+    corners = ", ".join(
+        f"""CASE WHEN len(points) = 4 THEN points[{axis}] {sign} points[{axis + 2}] / 2
+            ELSE list_{end}(points[{axis}:-1:2]) END AS {name}"""
+        for name, axis, sign, end in (
+            ("x1", 1, "-", "min"), ("y1", 2, "-", "min"), ("x2", 1, "+", "max"), ("y2", 2, "+", "max")
+        )
+    )  # fmt: skip
+    outline = """CASE WHEN len(points) > 4 THEN concat('["polygon", [', to_json(points), ']]') END"""
+    query = f"""SELECT file, position, image, class, {corners}, score, {outline} AS outline,
+        0 AS tie_order FROM {lines}"""
+    return BoxRows(query, "line", len(images))
+
+
+def _plain(text: str) -> str:
+    """With one kind of line end, and one space between fields."""
+    return "\n".join([" ".join(line.split()) for line in text.splitlines()])
+
+
+def _checks(is_model: bool, keypoints: int) -> list[tuple[str, str, str]]:
+    """Each fault of a line: its condition, what it is and its fix. A line has the first that fits."""
+    form = "a class, then x y w h or a polygon's points; only a prediction ends with a score."
+    shape = "coordinates < 4 OR coordinates % 2 = 1"
+    if keypoints:
+        form = (
+            f"a class, x y w h and {keypoints} numbers for kpt_shape; a prediction adds its score."
+        )
+        shape = f"coordinates <> {4 + keypoints}"
+    pose = "For pose labels, set names to the data.yaml that has kpt_shape."
+    # The corners of a rotated box may lie well over the edge.
+    beyond = "CASE WHEN len(points) = 4 THEN 0.01 ELSE 0.5 END"
+    tracked = f"""TRY_CAST(score AS DOUBLE) NOT BETWEEN 0 AND 1
+        OR ({is_model} AND len(fields) = 7 AND score IS NULL AND TRY_CAST(fields[7] AS DOUBLE) >= 1
+            AND NOT contains(fields[7], '.') AND points[5] <= 1)"""
+    return [
+        (
+            f"contains(fields[1], '.') AND regexp_matches(line, {sql.text('^[01][.][0-9][0-9] ')})"
+            " AND (len(fields) < 5 OR TRY_CAST(fields[2] AS DOUBLE) IS NULL)",
+            "a probability and a class, as Ultralytics writes for a classifier",
+            "these files hold no boxes. Save each image's top class in a table, and give that.",
+        ),
+        (shape, "the wrong number of fields", f"a line is {form} {pose * (not keypoints)}".strip()),
+        (
+            tracked,
+            "a last field that is no score from 0 to 1",
+            "is it a track id? Save the boxes with predict, not with track.",
+        ),
+        (
+            "list_count(points) < len(points) OR NOT isfinite(list_sum(points))",
+            "a coordinate that isn't a finite number",
+            "write numbers with a decimal point, and spaces between them.",
+        ),
+        (
+            f"list_min(points) < -{beyond} OR list_max(points) > 1 + {beyond}",
+            "a coordinate outside the image",
+            f"YOLO coordinates are shares of the image's size, from 0 to 1, not pixels. {pose}",
+        ),
+    ]
+
+
+def _refuse_faults(request: BoxRequest, lines: str, checks: list[tuple[str, str, str]]) -> None:
+    problems = Problems()
+    for number, count, first in request.engine.rows(f"""
+        SELECT fault, count(*), min((file, position, line), {EXAMPLES}) FROM {lines}
+        WHERE fault IS NOT NULL GROUP BY 1 ORDER BY 1"""):
+        _, what, fix = checks[number]
+        examples = [f"{file}, line {position}: {quoted(line)}" for file, position, line in first]
+        problems.append(
+            fault(f"{request.role}: {counted(count, 'line')} with {what}.", examples, fix)
+        )
+    problems.stop_if_any()
+
+
+def _keypoint_numbers(config: Config, role: str) -> int:
+    """How many numbers follow a box: some only if the input's data.yaml is for poses."""
+    names = config.inputs[role].names
+    if not isinstance(names, str) or Path(names).suffix.lower() not in {".yaml", ".yml"}:
+        return 0
+    content = document.read(Path(names)).content
+    try:
+        count, each = map(int, content.get("kpt_shape", [0, 0]) if "names" in content else [0, 0])
+    except (AttributeError, TypeError, ValueError):
+        raise KillgateError(f"{names}: kpt_shape must be two whole numbers.") from None
+    return count * each

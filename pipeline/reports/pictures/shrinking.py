@@ -1,0 +1,59 @@
+"""Small eight-bit copies of an image or a heat map, made with little memory beyond the image's."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PIL import Image
+
+from ...inputs.boxes.pixels import Array, read_levels
+from ...tally.box_model import HeatMap
+from .crops import Window
+
+SIDE = 480
+_BAND_PIXELS = 2**21
+# From the map's lowest value to the threshold, and from there to its highest.
+_COLD = np.linspace((10, 12, 40), (70, 150, 210), 128)
+_HOT = np.linspace((255, 235, 110), (215, 30, 30), 128)
+
+
+def shrunk(image: Image.Image, windows: Sequence[Window]) -> list[Image.Image]:
+    parts = [_reduced(image, window) for window in windows]
+    if parts[0].dtype != np.uint8:
+        # A 12-bit camera fills little of 16 bits, so the image's own range is stretched.
+        low, high = min(part.min() for part in parts), max(part.max() for part in parts)
+        parts = [((part - low) * (255 / (high - low or 1))).round() for part in parts]
+    return [Image.fromarray(part.astype(np.uint8)) for part in parts]
+
+
+def _reduced(image: Image.Image, window: Window) -> Array:
+    factor = max(1, max(window.size) // (2 * SIDE))
+    step = factor * max(1, _BAND_PIXELS // (factor * window.size[0]))
+    bands = (
+        image.crop(window._replace(top=top, bottom=min(top + step, window.bottom)))
+        for top in range(window.top, window.bottom, step)
+    )
+    return np.vstack([np.asarray(_plain(band).reduce(factor)) for band in bands])
+
+
+def _plain(image: Image.Image) -> Image.Image:
+    """In grey, RGB or floats."""
+    if image.mode.startswith(("I", "F")):
+        return Image.fromarray(np.nan_to_num(np.array(image, np.float32), posinf=0, neginf=0))
+    if image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "grey"), image.convert("RGBA"))
+    return image if image.mode in {"L", "RGB"} else image.convert("RGB")
+
+
+def coloured(heat_map: HeatMap) -> tuple[Image.Image, float]:
+    """The map, blue under the threshold and yellow to red from there on; and its score."""
+    levels = read_levels(heat_map.path, takes_colours=False)
+    # By the worst pixel, so that a small hot spot stays.
+    worst = np.maximum if heat_map.sign > 0 else np.minimum
+    for axis, length in enumerate(levels.shape):
+        levels = worst.reduceat(levels, np.arange(0, length, length // SIDE + 1), axis)
+    over = heat_map.sign * (levels.astype(float) - heat_map.threshold)
+    shade = np.where(
+        over < 0, 127 - 127 * over / (over.min() or 1), 128 + 127 * over / (over.max() or 1)
+    )
+    colours = np.vstack([_COLD, _HOT]).astype(np.uint8)[shade.astype(np.uint8)]
+    return Image.fromarray(colours), float(worst.reduce(levels, None))

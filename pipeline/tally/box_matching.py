@@ -1,0 +1,217 @@
+"""Which predictions touch and match which labelled defects: by overlap, or by coverage."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..inputs.boxes import outlines
+from .codes import BORDERLINE
+
+Array = NDArray[Any]
+# A share of exactly one half must not be lost to a float's last bit, nor two boxes joined by it.
+_TOLERANCE = 1e-9
+_MOST_CUTS = 1024
+_MOST_PAIRS = 100_000_000
+_MOST_OVERLAPS = 100_000
+
+
+class Crowded(Exception):
+    """Has the number of an image whose boxes can't be compared in seconds, and the limit in words."""
+
+
+@dataclass(frozen=True)
+class Side:
+    """One input's boxes, by image and then in the order in which they choose or are chosen.
+
+    `box` numbers them, and `corners` has the rows x1, y1, x2, y2. `whole` marks a class that is said of a whole image.
+    """
+
+    box: Array
+    image: Array
+    code: Array
+    corners: Array
+    whole: Array
+    outline: dict[int, str]
+
+    @cached_property
+    def sides(self) -> Array:
+        return np.asarray(self.corners[2:] - self.corners[:2])
+
+    @cached_property
+    def outlined(self) -> Array:
+        return np.isin(np.arange(len(self.image)), list(self.outline))
+
+    @cached_property
+    def areas(self) -> Array:
+        areas: Array = self.sides.prod(axis=0)
+        for box in self.outline:
+            areas[box] *= outlines.area_share(self.outline[box], *self.sides[:, box])
+        return areas
+
+    def bitmap(self, box: int) -> outlines.Bitmap:
+        return _bitmap(self.outline[box], *self.sides[:, box].tolist())
+
+
+_bitmap = lru_cache(8)(outlines.bitmap)
+
+
+class Matching(NamedTuple):
+    """For each label, whether it is `touched`, and its `match` among the predictions, or -1.
+
+    For each prediction, whether it lies `on_defect`, or else `on_borderline`.
+    """
+
+    touched: Array
+    match: Array
+    on_defect: Array
+    on_borderline: Array
+
+    @classmethod
+    def none(cls, labels: Side, found: Side) -> "Matching":
+        truths, boxes = len(labels.image), len(found.image)
+        return cls(np.zeros(truths, bool), np.full(truths, -1), *np.zeros((2, boxes), bool))
+
+    def mark(self, labels: Side, truths: Array, boxes: Array) -> None:
+        borderline = labels.code[truths] == BORDERLINE
+        self.on_defect[boxes[~borderline]] = self.on_borderline[boxes[borderline]] = True
+
+
+def by_overlap(labels: Side, found: Side, iou: float) -> Matching:
+    """As COCO matches with classes ignored: one to one, each prediction in its turn."""
+    result = Matching.none(labels, found)
+    for truths, boxes, shared in _meetings(
+        labels, found, by_shape=bool(labels.outline or found.outline)
+    ):
+        whole = labels.whole[truths]
+        touching = np.ones(len(truths), bool)
+        for n in np.flatnonzero((labels.outlined[truths] | found.outlined[boxes]) & ~whole):
+            share = _Grid(labels, truths[n], found, boxes[n : n + 1]).share(boxes[n : n + 1])
+            shared[n], touching[n] = share * labels.areas[truths[n]], share > 0
+        result.touched[truths[touching]] = True
+        overlap = shared / np.maximum(labels.areas[truths] + found.areas[boxes] - shared, 1e-300)
+        free = result.match[truths] < 0
+        fits = np.flatnonzero(free & ~whole & (shared > 0) & (overlap >= iou - _TOLERANCE))
+        # Among equal overlaps, COCO takes the last label.
+        borderline = labels.code[truths[fits]] == BORDERLINE
+        fits = fits[np.lexsort((-fits, -overlap[fits], borderline, boxes[fits]))]
+        chosen = fits[np.unique(boxes[fits], return_index=True)[1]]
+        for pairs in (chosen, free & whole):
+            result.match[truths[pairs]] = boxes[pairs]
+        for pairs in (chosen, whole):
+            result.mark(labels, truths[pairs], boxes[pairs])
+    return result
+
+
+def by_coverage(labels: Side, found: Side, coverage: float) -> Matching:
+    """A label is matched if the predictions together cover enough of it."""
+    result, near = Matching.none(labels, found), defaultdict(list)
+    for truths, boxes, _ in _meetings(labels, found, by_shape=True):
+        for truth, box in zip(truths.tolist(), boxes.tolist(), strict=True):
+            near[truth].append(box)
+    for truth, listed in near.items():
+        boxes = np.array(listed)
+        if labels.whole[truth]:
+            result.match[truth] = boxes[0]
+        else:
+            grid = _Grid(labels, truth, found, boxes)
+            boxes = boxes[[grid.touches(box) for box in listed]]
+            if len(boxes) and grid.share(boxes) >= coverage - _TOLERANCE:
+                codes = found.code[boxes]
+                classes = [boxes[codes == code] for code in np.unique(codes)]
+                result.match[truth] = (max(classes, key=grid.share) if classes[1:] else boxes)[0]
+        result.touched[truth] = len(boxes) > 0
+        result.mark(labels, np.full(len(boxes), truth), boxes)
+    return result
+
+
+def _meetings(labels: Side, found: Side, *, by_shape: bool) -> Iterator[tuple[Array, Array, Array]]:
+    """The labels and predictions whose boxes touch, and the area that the boxes share.
+
+    Each turn has one prediction of every image, so a pile of boxes never needs all its pairs at once.
+    Fewer pairs are allowed if each will be compared `by_shape`.
+    """
+    truths = np.arange(len(labels.image))
+    boxes, ends = (np.searchsorted(found.image, labels.image, side) for side in ("left", "right"))
+    crowds = (ends - boxes) * np.bincount(labels.image)[labels.image]
+    if crowds.max(initial=0) > _MOST_PAIRS:
+        raise Crowded(labels.image[crowds.argmax()], f"{_MOST_PAIRS:,} pairs of boxes")
+    overlaps = np.zeros(labels.image.max(initial=0) + 1, int)
+    while (left := boxes < ends).any():
+        truths, boxes, ends = truths[left], boxes[left], ends[left]
+        ours, theirs = labels.corners.take(truths, 1), found.corners.take(boxes, 1)
+        shared = np.minimum(ours[2:], theirs[2:]) - np.maximum(ours[:2], theirs[:2])
+        # A labelled point or level line has no area to share, but can be held.
+        held = (ours[2:] == ours[:2]) & (shared >= 0)
+        meet = ((shared > _TOLERANCE) | held).all(axis=0) & ~found.whole[boxes]
+        meet |= labels.whole[truths]
+        if by_shape:
+            np.add.at(overlaps, images := labels.image[truths[meet]], 1)
+            if overlaps[images].max(initial=0) > _MOST_OVERLAPS:
+                raise Crowded(overlaps.argmax(), f"{_MOST_OVERLAPS:,} pairs of boxes that overlap")
+        yield truths[meet], boxes[meet], shared[:, meet].prod(axis=0)
+        boxes = boxes + 1
+
+
+class _Grid:
+    """A label's box, cut into cells at the edges of the predictions, and of pixels if need be."""
+
+    def __init__(self, labels: Side, truth: int, found: Side, boxes: Array) -> None:
+        self._found = found
+        by_pixel = labels.outlined[truth] or found.outlined[boxes].any()
+        if by_pixel and labels.sides[:, truth].prod() > outlines.MOST_PIXELS:
+            raise Crowded(labels.image[truth], f"{outlines.MOST_PIXELS:,} pixels in a defect")
+        # Down first, as in a bitmap.
+        self._middles, self._lengths = zip(
+            *(
+                _cells(*labels.corners[axis::2, truth], found.corners[axis::2, boxes], by_pixel)
+                for axis in (1, 0)
+            ),
+            strict=True,
+        )
+        self._label = np.zeros([len(middles) for middles in self._middles], bool)
+        place, cells = self._filled(labels, truth)
+        self._label[place] = cells
+        self._area = self._measure(self._label)
+
+    def touches(self, box: int) -> bool:
+        place, cells = self._filled(self._found, box)
+        return bool((self._label[place] & cells).any())
+
+    def share(self, boxes: Array) -> float:
+        """The share of the label that these predictions cover."""
+        covered = np.zeros_like(self._label)
+        for box in boxes.tolist():
+            place, cells = self._filled(self._found, box)
+            covered[place] |= cells
+        return self._measure(covered & self._label) / (self._area or 1)
+
+    def _measure(self, cells: Array) -> float:
+        return float(np.einsum("ij,j->i", cells, self._lengths[1]) @ self._lengths[0])
+
+    def _filled(self, side: Side, box: int) -> tuple[tuple[slice, ...], Array | bool]:
+        """The cells in a shape's box, and which of them it fills."""
+        place, cells = [], side.bitmap(box) if box in side.outline else None
+        for axis, middles in enumerate(self._middles):
+            start, end = side.corners[1 - axis :: 2, box].tolist()
+            place.append(slice(middles.searchsorted(start), middles.searchsorted(end, "right")))
+            if cells is not None:
+                along = (middles[place[-1]] - start) * (cells.shape[axis] / (end - start or 1))
+                cells = cells.take(along.astype(int), axis, mode="clip")
+        return tuple(place), True if cells is None else cells
+
+
+def _cells(start: float, end: float, cuts: Array, by_pixel: bool) -> tuple[Array, Array]:
+    """The middle and the length of each cell along one side of a label."""
+    if start == end:
+        return np.array([start]), np.ones(1)
+    cuts = np.unique(cuts[(start < cuts) & (cuts < end)])
+    if len(cuts) > _MOST_CUTS:
+        cuts = np.linspace(start, end, _MOST_CUTS)
+    pixels = np.arange(np.ceil(start), end) if by_pixel else []
+    edges = np.unique(np.concatenate([[start, end], cuts, pixels]))
+    return (edges[:-1] + edges[1:]) / 2, np.diff(edges)

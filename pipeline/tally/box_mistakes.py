@@ -1,0 +1,163 @@
+"""The boxes that went wrong: all of them in a file, and those of the pictured mistakes to draw."""
+
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+
+from ..engine import Relation, sql
+from ..inputs.boxes import outlines
+from ..inputs.boxes.outlines import WHOLE_IMAGE
+from ..inputs.boxes.reading import keeps_outlines
+from ..inputs.canonical import CORNERS
+from .box_model import Box, BoxRole, HeatMap
+from .boxes import Matches, detections_of, placed_boxes
+from .codes import BORDERLINE, REJECT, is_rejected
+from .mistakes import as_text, spreadsheet_text
+from .model import Mistake, Mistakes
+from .samples import Samples
+
+PICTURED = 400
+_DRAWN_OF_A_SIDE = 50
+_DRAWN_UNDER_THRESHOLD = 2
+
+
+def with_boxes(
+    samples: Samples, matches: Matches | None, mistakes: Mistakes, scratch: Path
+) -> Mistakes:
+    """`matches` is None where only one side has boxes."""
+    pictured = mistakes.shown[:PICTURED] if samples.join.config.pictures else []
+    drawn = _with_drawings(samples, matches, pictured) if pictured else []
+    file = _export(samples, matches, scratch / "box_mistakes.csv") if matches else None
+    return replace(mistakes, shown=drawn + mistakes.shown[len(drawn) :], box_file=file)
+
+
+def _names(samples: Samples) -> dict[int, str]:
+    """By code. A box with no type is named as the matrix names it."""
+    axes = samples.axes["predictions"]
+    untyped = axes.columns[min(axes.column_of[REJECT], len(axes.columns) - 1)]
+    return {REJECT: untyped, **samples.classes.names}
+
+
+def _export(samples: Samples, matches: Matches, file: Path) -> Path:
+    engine, config = detections_of(samples).engine, samples.join.config
+    wrong = sql.union(
+        f"""SELECT b.*, '{kind}' AS kind, CASE WHEN label IS NOT NULL THEN touched END AS touched
+        FROM {matches.pairs} p JOIN {matches.boxes[role]} b USING (box) WHERE {absent} IS NULL"""
+        for kind, role, absent in (
+            ("missed", "labels", "prediction"),
+            ("false_alarm", "predictions", "label"),
+        )
+    )
+    shaped = engine.rows(f"""SELECT kind, box, outline, x2 - x1, y2 - y1 FROM ({wrong})
+        WHERE {keeps_outlines(config)} AND outline <> '{WHOLE_IMAGE}' AND NOT is_share""")
+    shares = engine.stage(
+        {"kind": "VARCHAR", "box": "BIGINT", "filled": "DOUBLE"},
+        ((kind, box, outlines.area_share(*shape)) for kind, box, *shape in shaped),
+    )
+    length, area = (
+        "sqrt((x2 - x1) ^ 2 + (y2 - y1) ^ 2)",
+        "(x2 - x1) * (y2 - y1) * coalesce(filled, 1)",
+    )
+    sizes = {corner: corner for corner in CORNERS} | {"length": length, "area": area}
+    if scale := config.mm_per_pixel:
+        mm = f"CASE WHEN NOT is_share THEN {sql.number(float(scale))} END"
+        sizes |= {"length_mm": f"{length} * {mm}", "area_mm2": f"{area} * {mm} ^ 2"}
+    name, join = sql.lookup(
+        "names", "named", {c: sql.text(as_text(n)) for c, n in _names(samples).items()}
+    )
+    has_place = f"outline IS DISTINCT FROM '{WHOLE_IMAGE}'"
+    columns = {
+        "id": spreadsheet_text("id"),
+        "kind": "kind",
+        "class": name,
+        "score": f"{config.predictions.sign} * risk + 0",
+        "touched": "CASE touched WHEN TRUE THEN 'yes' WHEN FALSE THEN 'no' END",
+        "unit": "CASE WHEN is_share THEN 'share' ELSE 'px' END",
+        **{
+            key: f"CASE WHEN {has_place} THEN round({value}, 6) END" for key, value in sizes.items()
+        },
+    }
+    engine.export(
+        f"""SELECT {", ".join(f"{value} AS {key}" for key, value in columns.items())}
+        FROM ({wrong}) w LEFT JOIN {shares} USING (kind, box){join}
+        ORDER BY w.kind = 'false_alarm', image, w.y1, w.x1, named, risk, w.y2, w.x2""",
+        file,
+        header=True,
+    )
+    return file
+
+
+def _with_drawings(
+    samples: Samples, matches: Matches | None, pictured: list[Mistake]
+) -> list[Mistake]:
+    config, detections = samples.join.config, detections_of(samples)
+    placed = matches.boxes if matches else placed_boxes(samples)
+    heat_maps = detections.rows["predictions"].heat_maps if "predictions" in detections.rows else {}
+    names, boxes = _names(samples), defaultdict(list)
+    roles: tuple[BoxRole, ...] = ("labels", "predictions")
+    for role in filter(placed.__contains__, roles):
+        query = _drawn(samples, matches, placed, role, [mistake.id for mistake in pictured])
+        for (
+            image,
+            code,
+            risk,
+            matched,
+            counted,
+            is_share,
+            outline,
+            x1,
+            y1,
+            x2,
+            y2,
+        ) in detections.engine.rows(query):
+            if not counted and image in heat_maps and not config.has_review(config.predictions):
+                continue
+            # As shares, boxes fit a picture that was resized after it was annotated.
+            size = (1, 1) if is_share else detections.images.known_size(image)
+            width, height = size or (1, 1)
+            corners = (x1 / width, y1 / height, x2 / width, y2 / height)
+            if outline == WHOLE_IMAGE:
+                corners, size, outline = (0.04, 0.04, 0.96, 0.96), (1, 1), None
+            score = None if risk is None else config.predictions.sign * risk
+            shape = outline if keeps_outlines(config) else None
+            boxes[image].append(
+                Box(role, names.get(code, ""), corners, bool(size), score, matched, shape, counted)
+            )
+    return [
+        replace(
+            m,
+            boxes=boxes[m.id],
+            heat_map=HeatMap(*heat_maps[m.id], config.predictions.sign)
+            if m.id in heat_maps
+            else None,
+        )
+        for m in pictured
+    ]
+
+
+def _drawn(
+    samples: Samples,
+    matches: Matches | None,
+    placed: dict[str, Relation],
+    role: str,
+    ids: list[str],
+) -> str:
+    """The wrong boxes first. Of those under the threshold: the best on a missed defect, else the best."""
+    own = f"(SELECT * FROM {placed[role]} WHERE id IN ({sql.texts(ids)}) AND named <= {REJECT})"
+    other, near = "prediction" if role == "labels" else "label", "FALSE"
+    counted = "TRUE" if role == "labels" else is_rejected("code")
+    if matches:
+        wrong = f"box IN (SELECT box FROM {matches.pairs} WHERE {other} IS NULL)"
+        near = f"""EXISTS (SELECT 1 FROM {matches.pairs} p JOIN {placed["labels"]} t USING (box)
+            WHERE prediction IS NULL AND t.id = b.id
+            AND t.x1 <= b.x2 AND b.x1 <= t.x2 AND t.y1 <= b.y2 AND b.y1 <= t.y2)"""
+    else:
+        wrong = f"id IN (SELECT id FROM {samples.joined} GROUP BY id HAVING min({other}) > {BORDERLINE})"
+    order = "risk DESC, tie_order, file, position"
+    return f"""
+        SELECT id, named, risk, NOT wrong, counted, is_share, outline, {", ".join(CORNERS)} FROM (
+            SELECT *, {wrong} AS wrong, {counted} AS counted, NOT ({counted}) AND {near} AS near FROM {own} b
+        ) QUALIFY row_number() OVER (PARTITION BY id, counted ORDER BY near DESC, wrong DESC, {order})
+            <= CASE WHEN counted THEN {_DRAWN_OF_A_SIDE} WHEN near THEN {_DRAWN_UNDER_THRESHOLD}
+                WHEN NOT bool_or(counted) OVER (PARTITION BY id) THEN 1 END
+        ORDER BY {order}"""
