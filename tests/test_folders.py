@@ -134,3 +134,12 @@ def test_a_link_in_the_folder_is_followed_but_an_id_stays_inside(project):
         assert files.inside(folder, name).samefile(outside)
     for name in ("../cache/secret.png", "lot/../secret.png", str(outside), "lot", "a\0"):
         assert files.inside(folder, name) is None
+
+
+def test_a_heading_in_the_list_of_inspected_ids_is_no_sample(project):
+    project.files("id,label\na,NG\n", "id,prediction\na,NG\n").write("all.txt", "Image\na\nb\n")
+    error = project.error(
+        "labels: {path: labels.csv, missing: good}\n"
+        "predictions: {path: predictions.csv, missing: pass}\ninspected: all.txt"
+    )
+    assert "a heading for an id.\n  all.txt, line 1" in error

@@ -201,3 +201,14 @@ def test_names_files(project, name, content):
     assert "labels.names doesn't list" in project.files("id,label\na,0\nb,0\nc,1\nd,2\n").error(
         config
     )
+
+
+def test_a_score_that_is_also_a_slice_keeps_its_text(project):
+    frame = pd.DataFrame({"label": ["OK", "NG"], "s": [0.25, 1.0]})
+    config = "labels: {}\npredictions: {score: s, threshold: 0.5}\nslices: s"
+    assert list(project.evaluate(config, labels=frame, predictions=frame)["slices"]["s"]) == [
+        "0.25",
+        "1",
+    ]
+    spoilt = frame.assign(s=[0.25, float("nan")])
+    assert "row 2, column s" in project.error(config[:-10], labels=spoilt, predictions=spoilt)

@@ -1,12 +1,13 @@
 """From a reader's cells to the columns that the tally reads, whatever the format."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from ..common.names import fold, spelling, trimmed
+from ..common.names import fold
 from ..config import Column, Slice
 from ..engine import Relation, sql
-from .cleaning import ANY_HAZARD, is_blank, tidy
+from .cleaning import is_blank, like_a_name, name_literal, tidy
 from .needs import Extra, Needs
 from .selection import Check, Selection
 from .table import Cells
@@ -15,6 +16,8 @@ CORNERS = ("x1", "y1", "x2", "y2")
 # The column `flaw`: how a score is written, unless the row fails a check.
 DECIMAL_POINT, MAYBE_THOUSANDS, FAULTY = 1, 2, 3
 _SUM_TOLERANCE = 0.05
+_ZEROS = ["", *("." + "0" * count for count in range(1, 7))]
+_HEADINGS = "id ids image images image_id image_path file filename file_name path name serial"
 _FLAGS = {"1": 1, "1.0": 1, "true": 1, "0": 0, "0.0": 0, "false": 0}
 
 
@@ -78,6 +81,12 @@ def canonical(needs: Needs, cells: Cells, extras: Sequence[Extra]) -> Canonical:
 
 def _id(select: Selection, needs: Needs) -> str:
     parts = [select.key(f"id_{index}", column, "id") for index, column in enumerate(needs.ids)]
+    if needs.role == "inspected":
+        # It would be one more good sample, where both inputs list only defects.
+        heading = f"lower(id_0) IN ({sql.texts(_HEADINGS.split())})"
+        select.check(
+            "a heading for an id", needs.ids[0], heading, "remove it: the list has no header."
+        )
     select.headings["id"] = ", ".join(column.column for column in needs.ids)
     return select.define("id", f" || chr({ord(needs.joint)}) || ".join(parts), 3)
 
@@ -85,9 +94,9 @@ def _id(select: Selection, needs: Needs) -> str:
 def _where(select: Selection, needs: Needs) -> list[str]:
     names = []
     for index, (column, values) in enumerate(needs.source.where.items()):
-        name = f"where_{index}"
-        text = tidy(select.text(name, Column(column=column)), ANY_HAZARD)
-        cell = select.define(f"{name}_text", f"lower(coalesce({text}, ''))")
+        name, named = f"where_{index}", Column(column=column)
+        text = like_a_name(select.text(name, named), select.hazards(named))
+        cell = select.define(f"{name}_text", f"coalesce({text}, '')")
         # A value that is named wins over "*", so that it is seen to match.
         ordered = sorted(enumerate(values), key=lambda pair: pair[1] == "*")
         branches = " ".join(f"WHEN {_is_value(cell, value)} THEN {n}" for n, value in ordered)
@@ -99,8 +108,9 @@ def _is_value(cell: str, value: str) -> str:
     if value == "*":
         return f"{cell} <> ''"
     # A spreadsheet's 1.0 is 1.
-    whole = [spelling(value), f"{spelling(value)}.0"] * spelling(value).lstrip("-").isdigit()
-    return f"{cell} IN ({', '.join(f'lower({sql.text(v)})' for v in [trimmed(value), *whole])})"
+    number = re.fullmatch(r"(-?[0-9]+)(\.0+)?", fold(value))
+    spellings = [value, *(number[1] + zeros for zeros in _ZEROS)] if number else [value]
+    return f"{cell} IN ({', '.join(map(name_literal, spellings))})"
 
 
 def _extra(select: Selection, extra: Extra) -> str:

@@ -1,5 +1,6 @@
 """SQL that cleans a cell. A step is left out where the file has no character that needs it."""
 
+from ..common.names import trimmed
 from ..engine import sql
 
 # The characters in a file that call for cleaning.
@@ -8,20 +9,9 @@ NOT_ASCII = "not ASCII"
 _SEARCHED = ' \t\\"\0#'
 ANY_HAZARD: Hazards = frozenset([*_SEARCHED, "\n", NOT_ASCII])
 _SPACES = {" ": " ", "\t": "\t", "\n": "\r\n", NOT_ASCII: "\xa0\u3000\ufeff\u200b"}
-_SPREADSHEET_ERRORS = sql.texts(
-    [
-        "#N/A",
-        "#REF!",
-        "#VALUE!",
-        "#DIV/0!",
-        "#NAME?",
-        "#NULL!",
-        "#NUM!",
-        "#SPILL!",
-        "#CALC!",
-        "#ERROR!",
-    ]
-)
+_ERRORS = "#N/A #REF! #VALUE! #DIV/0! #NAME? #NULL! #NUM! #SPILL! #CALC! #ERROR!"
+_NARROW = "".join(map(chr, range(ord("!"), ord("~") + 1)))
+_FULL_WIDTH = "".join(chr(ord(letter) + 0xFEE0) for letter in _NARROW)
 # Latin letters and Chinese characters are in NFC already, and asking is 4 times quicker than doing.
 _MAY_CHANGE = sql.text("[^ -\u02ff\u4e00-\u9fff]")
 
@@ -30,7 +20,7 @@ def without_errors(cell: str, hazards: Hazards) -> str:
     """A spreadsheet's error, such as #N/A, is a blank: saving as text keeps it."""
     if "#" not in hazards:
         return cell
-    is_error = f"contains({cell}, '#') AND trim({cell}) IN ({_SPREADSHEET_ERRORS})"
+    is_error = f"contains({cell}, '#') AND trim({cell}) IN ({sql.texts(_ERRORS.split())})"
     return f"CASE WHEN {is_error} THEN NULL ELSE {cell} END"
 
 
@@ -61,6 +51,22 @@ def tidy(cell: str, hazards: Hazards) -> str:
 def as_id(cell: str, hazards: Hazards) -> str:
     value = tidy(cell, hazards)
     return f"replace({value}, chr(92), '/')" if "\\" in hazards else value
+
+
+def like_a_name(cell: str, hazards: Hazards) -> str:
+    """Trimmed, in lower case, with / for a backslash, and with a Chinese keyboard's ＯＫ as ok."""
+    value = as_id(cell, hazards)
+    if NOT_ASCII in hazards:
+        is_wide = f"regexp_matches({cell}, '[{_FULL_WIDTH[0]}-{_FULL_WIDTH[-1]}]')"
+        narrow = f"translate({value}, '{_FULL_WIDTH}', {sql.text(_NARROW)})"
+        value = f"CASE WHEN {is_wide} THEN {narrow} ELSE {value} END"
+    return f"lower({value})"
+
+
+def name_literal(value: str) -> str:
+    """A value as `like_a_name` would give it. The engine lowers both, so that they agree."""
+    narrow = trimmed(value).translate(str.maketrans(_FULL_WIDTH + "\\", _NARROW + "/"))
+    return f"lower({sql.text(narrow)})"
 
 
 def as_number(cell: str) -> str:

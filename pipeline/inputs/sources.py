@@ -1,11 +1,12 @@
 """Which roles are read from the same place, and what each reading must find."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..common.names import fold, frame_name
-from ..config import FILE_COLUMN, Input
+from ..config import FILE_COLUMN, Column, Input
 from .backend import Frames, Listing
 from .needs import Extra, Needs
 from .table import Request
@@ -77,4 +78,12 @@ def _request(
             if fold(column.column) not in seen:
                 seen.add(fold(column.column))
                 into[column.column] = key
-    return Request(needs[0].role, needs[0].source, paths, needed, further)
+    uses = Counter(fold(column.column) for _, column in [*wanted, *optional])
+    as_numbers = Counter(fold(c.column) for own in needs for c in _numbers(own) if not c.pattern)
+    numbers = frozenset(name for name, count in as_numbers.items() if count == uses[name])
+    return Request(needs[0].role, needs[0].source, paths, needed, further, numbers=numbers)
+
+
+def _numbers(needs: Needs) -> list[Column]:
+    scores = needs.defect_columns.values() if needs.has_threshold else []
+    return [*filter(None, [needs.score]), *needs.probabilities.values(), *scores, *needs.box]

@@ -13,6 +13,15 @@ from ..engine import DuckDB
 from .cleaning import ANY_HAZARD, NOT_ASCII, Hazards
 
 Places = Callable[[str, list[int]], dict[int, str]]
+# A file often has both kinds of column, and with the wrong one any model scores 100%.
+_MUST_HOLD = {
+    "labels.class": "the one that holds the truth, and never to a model's answer",
+    **{
+        f"{role}.{key}": f"the one that the model wrote, and never to a copy of the labels{other}"
+        for role in ("predictions", "baseline")
+        for key, other in {"class": ". For a score, set score and threshold", "score": ""}.items()
+    },
+}
 
 
 def counted_as(noun: str) -> Places:
@@ -87,7 +96,8 @@ class Request:
             elif name in self.needed:
                 there = listed(filter(None, header))
                 summary = f"{file} has no column {quoted(name)}. Its columns are: {there}."
-                problems.append(fault(summary, [], f"set {key} to one of them.{hint}"))
+                fix = f"set {key} to {_MUST_HOLD.get(key, 'one of them')}.{hint}"
+                problems.append(fault(summary, [], fix))
         problems += [
             f"{file} has the column {quoted(name)}, but the first file of {self.role} doesn't. Add it there."
             for name in self.absent

@@ -1,8 +1,11 @@
 """The key `where`: which rows are kept, and what the labels' choice means for the other inputs."""
 
+from ..common import limits
 from ..common.errors import KillgateError, fault, quoted
+from ..common.names import fold
+from ..common.verdict_words import is_unknown_word
 from ..config import Labels, Reading
-from ..engine import Engine, Relation
+from ..engine import Engine, Relation, sql
 from .cleaning import is_blank
 from .loaded import Loaded
 
@@ -28,19 +31,34 @@ def passed_over_by(
     """The ids that the labels' `where` leaves out, each with whether it is `unlabelled`."""
     if not labels.survey.left_out or source.missing == "good":
         return None
-    rows, unlabelled = labels.canonical.answers(labels.table), is_blank("class")
+    rows = labels.canonical.answers(labels.table)
+    unlabelled = _has_no_label(engine, labels, rows)
     if source.missing == "estimate":
-        unlabelled += " AND " + _matches(_choosing_columns(engine, rows, source, model))
+        unlabelled += " AND " + _matches(_choosing_columns(engine, rows, unlabelled, source, model))
     return engine.keep(f"""SELECT id, bool_and({unlabelled}) AS unlabelled FROM {rows} AS a
         WHERE id IS NOT NULL GROUP BY id HAVING NOT bool_or(kept)""")
 
 
-def _choosing_columns(engine: Engine, rows: Relation, source: Labels, model: Reading) -> list[int]:
+def _has_no_label(engine: Engine, labels: Loaded, rows: Relation) -> str:
+    """SQL for a label that is blank, or is a word like "pending" that only left-out rows have."""
+    left_out = f"SELECT DISTINCT class FROM {rows} AS a WHERE NOT kept AND class <> ''"
+    known = {*map(fold, labels.survey.classes), *labels.renaming.names}
+    words = [
+        word
+        for (word,) in engine.rows(f"{left_out} LIMIT {100 * limits.CLASSES}")
+        if is_unknown_word(word) and fold(word) not in known
+    ]
+    return sql.any_of([is_blank("class"), f"class IN ({sql.texts(['', *words])})"])
+
+
+def _choosing_columns(
+    engine: Engine, rows: Relation, blank: str, source: Labels, model: Reading
+) -> list[int]:
     """The columns of `where` that leave out labelled rows, and so choose a part of the line.
 
     Unlabelled rows must go with them, or the labelled share would be of another population.
     """
-    places, blank = range(len(source.where)), is_blank("class")
+    places = range(len(source.where))
     drops = [f"count_if(where_{index} IS NULL AND NOT {blank})" for index in places]
     [(blanks, *dropped)] = engine.rows(
         f"SELECT count_if({blank}), {', '.join(drops)} FROM {rows} AS a"

@@ -94,7 +94,7 @@ def open_text(path: Path, codec: str = "utf-8-sig", role: str = "") -> Iterator[
 
 
 def not_text(path: Path, codec: str, role: str) -> KillgateError:
-    fix = "save it with the encoding UTF-8."
+    fix = f"save it with the encoding {codec.removesuffix('-sig').upper()}."
     if role:
         fix = (
             f"set {role}.encoding to the one that it was saved with: gbk (Simplified Chinese "

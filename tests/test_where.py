@@ -1,0 +1,27 @@
+"""`where` takes samples out of the run, so it must take no more than it says."""
+
+import pytest
+
+CONFIG = "labels: {path: r.csv, where: {%s}}\npredictions: {path: r.csv}"
+
+
+@pytest.mark.parametrize(
+    ("value", "cell"),
+    [("test", " ｔEST"), ("ＴＥＳＴ", "test"), ("1", "1.00"), ("1.0", "１"), ("a/b", "a\\b")],
+)
+def test_a_value_is_compared_like_a_class(project, value, cell):
+    project.write(
+        "r.csv", f"id,label,prediction,part\na,OK,OK,{value}\nb,NG,OK,{cell}\nc,NG,OK,10\n"
+    )
+    assert project.evaluate(CONFIG % f"part: {value}")["missed"] == 1
+
+
+@pytest.mark.parametrize("word", ["pending", "待判", "-"])
+def test_leaving_out_a_word_for_unknown_leaves_a_label_missing(project, word):
+    project.write("r.csv", f"id,label,prediction\na,OK,OK\nb,NG,NG\nc,{word},OK\n")
+    assert "missing from labels" in project.error(CONFIG % "label: [OK, NG]")
+
+
+def test_such_a_word_is_a_class_if_the_kept_rows_have_it(project):
+    project.write("r.csv", "id,label,prediction,part\na,1,1,x\nb,-1,1,x\nc,-1,1,y\n")
+    assert project.evaluate(CONFIG % "part: x" + "\nclasses: {good: 1, defects: -1}")["missed"] == 1
