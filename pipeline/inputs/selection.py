@@ -18,7 +18,7 @@ from .cleaning import (
 from .table import Cells
 
 _PATTERN_FIX = "correct the value or the pattern. A backslash in the value is matched as /."
-BLANK_FIX = "fill it in. Removing the row would take a sample out of the test."
+BLANK_FIX = "fill it in. Remove the row only if it is no sample, such as a total or a note."
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from .header import Header
 from .text import ERROR, as_text
 from .workbook import Sheet, sheet_names
 
-__all__ = ["as_text", "read", "sheet_cells", "sheet_names", "sheet_rows"]
+__all__ = ["as_text", "read", "sheet_names", "sheet_rows"]
 
 
 def read(engine: DuckDB, request: Request) -> Cells:
@@ -23,10 +23,6 @@ def read(engine: DuckDB, request: Request) -> Cells:
 
 def sheet_rows(request: Request, path: Path) -> Iterator[list[str]]:
     return _sheet(request, path).rows
-
-
-def sheet_cells(request: Request, path: Path) -> list[list[str]]:
-    return list(sheet_rows(request, path))
 
 
 def _sheet(request: Request, path: Path) -> Sheet:

@@ -15,10 +15,8 @@ from ...engine.duck import paths
 from .. import table
 from ..table import Cells, Request
 from . import header, json_records
-from .json_records import SAMPLED_RECORDS, Keys, columns_of, parse_json, record_lists, shape_of
+from .json_records import SAMPLED_RECORDS, Keys, columns_of, parse_json, shape_of
 from .text import as_text, copy_as_utf8, is_packed, open_bytes, open_text
-
-__all__ = ["as_digits", "check_list_is_closed", "parse_json", "read", "record_lists"]
 
 _MOST_KEY_LISTS = 10_000
 
