@@ -59,6 +59,14 @@ def test_a_folder_gives_a_column_that_the_files_lack(project):
     assert "t/label=NG/0.csv has no column 'lot'" in project.error(config)
 
 
+@pytest.mark.parametrize("empty", ["lot=2", "lot=1/day=2"])
+def test_a_partition_that_was_emptied_is_refused(project, empty):
+    project.write("t/lot=1/day=1/x=0.csv", RUN)
+    assert project.evaluate(both("path: t, format: csv"))["samples"] == 2
+    project.write(f"t/{empty}/.gitkeep", "")
+    assert f"t/{empty} holds no csv file" in project.error(both("path: t, format: csv"))
+
+
 def test_a_folder_never_overrides_a_column(project):
     project.write("t/label=OK/0.csv", RUN)
     assert project.evaluate(both("path: t, format: csv"))["missed"] == 1

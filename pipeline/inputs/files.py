@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterable
 from itertools import product
 from pathlib import Path
 
-from ..common.errors import KillgateError
+from ..common.errors import KillgateError, fault
 from ..common.formats import FORMATS, Format
 from .readers.text import PACKED, existing, unpacked_name
 
@@ -118,12 +118,25 @@ def local_files(role: str, patterns: list[str], stated: str | None) -> tuple[For
 def _shards(folder: Path, kind: Format) -> list[Path]:
     """A folder's files of one format, packed or not."""
     found = (folder / name for name in walk(folder, (*kind.extensions, *PACKED)))
-    return [
+    shards = [
         path
         for path in found
         if path.suffix.lower() in kind.extensions
         or unpacked_name(path).lower().endswith(kind.extensions)
     ]
+    filled = {parent for path in shards for parent in path.parents}
+    partitions = {
+        path
+        for parent in filled
+        if parent.is_relative_to(folder)
+        for path in parent.glob("[!._]*=*/")
+    }
+    for empty in sorted(partitions - filled):
+        summary = f"{empty.as_posix()} holds no {kind.name} file, so its rows would be missing."
+        raise KillgateError(
+            fault(summary, [], "restore them. Only if it never had any, remove it.")
+        )
+    return shards
 
 
 def refuse_managed(role: str, folder: str, exists: Callable[[str], object]) -> None:
