@@ -1,20 +1,23 @@
-"""The geometry of the two score charts, and the stops of the threshold slider."""
+"""The geometry of the two score charts."""
 
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..tally.model import CurvePoint, Scores
+from ..tally.model import Scores
 from .content.gate import Gate
-from .content.parts import KILLS
+from .content.parts import KILLS, Document
 from .evaluation import Evaluation
-from .numbers import exact, share
+from .slider import Slider, slider
+from .words import Words
 
 # The plot's edges, in the 480 by 280 frame of templates/scores.html.
 _LEFT, _RIGHT, _TOP, _BOTTOM = 62, 462, 14, 254
 _MIDDLE = (_TOP + _BOTTOM) / 2
 _TICK_GAP = 48
+_UNSCORED_WIDTH = 48
+_MOST_LINES = 5
 Scale = Callable[[float], float]
 
 
@@ -23,21 +26,14 @@ class Tick(NamedTuple):
     text: str
 
 
-class Stop(NamedTuple):
-    """One place of the slider: what it reads out, and where its marks go on the two charts."""
-
-    threshold: str
-    miss_kill: str
-    overkill: str
-    x: float
-    y: float
-    score_x: float
-
-
 @dataclass(frozen=True)
 class Histogram:
-    """Good samples rise from the middle and defective ones hang from it, on a log scale."""
+    """Good samples rise from the middle and defective ones hang from it, on a log scale.
 
+    The good and the defective samples that are `unscored` have a bar of their own, on the left.
+    """
+
+    unscored: tuple[int, int]
     good: str
     defective: str
     across: list[Tick]
@@ -60,43 +56,25 @@ class Tradeoff:
 class Charts:
     histogram: Histogram
     tradeoff: Tradeoff
-    stops: list[Stop]
-    start: int
-    sign: str
+    slider: Slider
 
 
-def charts(results: Evaluation) -> Charts | None:
-    scores, model = results.scores, results.config.predictions
-    good, defective = results["good"], results["defective"]
+def charts(say: Words, results: Evaluation) -> Charts | None:
+    scores, model, run = results.scores, results.config.predictions, results.document
     if not scores:
         return None
-    by_score = _score_scale(scores)
-    across, up = _log_scale(good, _LEFT, _RIGHT), _log_scale(defective, _BOTTOM, _TOP)
-    stops = [
-        Stop(
-            exact(point.threshold),
-            share(point.missed, defective),
-            share(point.overkilled, good),
-            across(point.overkilled),
-            up(point.missed),
-            by_score(point.threshold),
-        )
-        for point in scores.curve
-    ]
-    plain = [t.values[""] for t in (model.threshold, model.review_threshold) if t and not t.by]
-
-    def distance(point: CurvePoint) -> tuple[bool, int]:
-        apart = abs(point.missed - results["missed"]) + abs(
-            point.overkilled - results["overkilled"]
-        )
-        return point.threshold not in plain[:1], apart
-
+    unscored = (
+        scores.good - sum(each.good for each in scores.bins),
+        scores.defective - sum(each.defective for each in scores.bins),
+    )
+    left = _LEFT + _UNSCORED_WIDTH * any(unscored)
+    by_score = _score_scale(scores, left)
+    given = [t.values.values() for t in (model.threshold, model.review_threshold) if t]
+    lines = [value for values in given if len({*values}) <= _MOST_LINES for value in {*values}]
     return Charts(
-        _histogram(scores, by_score, plain),
-        _tradeoff(results, stops, across, up),
-        stops,
-        scores.curve.index(min(scores.curve, key=distance)),
-        "≥" if model.sign > 0 else "≤",
+        _histogram(scores, unscored, left, by_score, sorted(lines)),
+        _tradeoff(run, scores),
+        slider(say, run, model, scores, results.scores_by, by_score),
     )
 
 
@@ -105,34 +83,39 @@ def _log_scale(most: int, start: float, end: float) -> Scale:
     return lambda count: round(start + (end - start) * math.log1p(count) / math.log1p(most or 1), 1)
 
 
-def _score_scale(scores: Scores) -> Scale:
+def _score_scale(scores: Scores, left: float) -> Scale:
     # Halved, since the range of two finite scores can overflow.
     low, high = scores.bins[0].start / 2, scores.bins[-1].end / 2
 
     def place(score: float) -> float:
         part = (score / 2 - low) / (high - low) if high > low else 0.5
-        return round(_LEFT + (_RIGHT - _LEFT) * min(max(part, 0), 1), 1)
+        return round(left + (_RIGHT - left) * min(max(part, 0), 1), 1)
 
     return place
 
 
-def _histogram(scores: Scores, by_score: Scale, thresholds: list[float]) -> Histogram:
-    most = max(max(each.good, each.defective) for each in scores.bins)
+def _histogram(
+    scores: Scores, unscored: tuple[int, int], left: float, by_score: Scale, thresholds: list[float]
+) -> Histogram:
+    width = (_RIGHT - left) / len(scores.bins)
+    counts = {left + n * width: (each.good, each.defective) for n, each in enumerate(scores.bins)}
+    counts |= {_LEFT + 4.0: unscored} if any(unscored) else {}
+    most = max(map(max, counts.values()))
     height = _log_scale(most, 0, _MIDDLE - _TOP)
-    width = (_RIGHT - _LEFT) / len(scores.bins)
 
-    def bars(counts: list[int], way: int) -> str:
+    def bars(side: int, way: int) -> str:
         return "".join(
-            f"M{_LEFT + index * width:g} {_MIDDLE:g}v{way * height(count):g}h{width - 1:g}V{_MIDDLE:g}z"
-            for index, count in enumerate(counts)
-            if count
+            f"M{x:g} {_MIDDLE:g}v{way * height(pair[side]):g}h{width - 1:g}V{_MIDDLE:g}z"
+            for x, pair in counts.items()
+            if pair[side]
         )
 
     digits = len(str(most))
     decades = [10**power for power in range(digits)][:: -1 if digits < 5 else -2]
     return Histogram(
-        good=bars([each.good for each in scores.bins], -1),
-        defective=bars([each.defective for each in scores.bins], 1),
+        unscored=unscored,
+        good=bars(0, -1),
+        defective=bars(1, 1),
         across=[Tick(by_score(value), f"{value:.6g}") for value in _round_scores(scores)],
         down=[
             Tick(round(_MIDDLE + way * height(n), 1), f"{n:,}") for n in decades for way in (-1, 1)
@@ -151,8 +134,9 @@ def _round_scores(scores: Scores) -> list[float]:
     return [step * n for n in range(math.ceil(low / step), math.floor(high / step) + 1)]
 
 
-def _tradeoff(results: Evaluation, stops: list[Stop], across: Scale, up: Scale) -> Tradeoff:
-    run, scales = results.document, {"overkill_rate": across, "miss_kill_rate": up}
+def _tradeoff(run: Document, scores: Scores) -> Tradeoff:
+    across, up = _log_scale(run["good"], _LEFT, _RIGHT), _log_scale(run["defective"], _BOTTOM, _TOP)
+    scales = {"overkill_rate": across, "miss_kill_rate": up}
     limits, gates = {}, list(map(Gate.of, run["gates"]))
     for rate, (count, total) in KILLS.items():
         found = [g for g in gates if g.path in {(rate,), (count,)} and g.side == "max"]
@@ -162,7 +146,7 @@ def _tradeoff(results: Evaluation, stops: list[Stop], across: Scale, up: Scale) 
             limits[rate] = Tick(scales[rate](min(allowed)), f"≤ {gate.shown_limit()}")
     models = {"baseline": run.get("baseline"), "candidate": run}
     return Tradeoff(
-        curve=" ".join(f"{stop.x:g},{stop.y:g}" for stop in stops),
+        curve=" ".join(f"{across(p.overkilled):g},{up(p.missed):g}" for p in scores.curve),
         across=list(_rate_ticks(run["good"], across, _TICK_GAP)),
         down=list(_rate_ticks(run["defective"], up, _TICK_GAP / 3)),
         limits=limits,

@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..config import Config
 from ..gates.verdict import Verdict
-from ..tally.model import Mistakes, Scores
+
+# Not at run time, so that `gate` needs no NumPy.
+if TYPE_CHECKING:
+    from ..tally.model import Mistakes, Scores
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -18,9 +21,9 @@ class Evaluation:
 
     config: Config
     document: dict[str, Any]
-    found: Mistakes
-    scores: Scores | None
-    scores_by: dict[str, Scores]
+    found: "Mistakes"
+    scores: "Scores | None"
+    scores_by: "dict[str, Scores]"
     # Holds the mistakes until they are written, and goes when the results do.
     scratch: TemporaryDirectory[str] | None = None
 

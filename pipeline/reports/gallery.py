@@ -1,73 +1,135 @@
-"""The mistakes of `report.html`: as many as fit as pictures, and more of them as rows."""
+"""The mistakes of `report.html`: some as pictures, and thousands as data for its script to filter."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from functools import cache
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ..tally.model import Mistake
+from markupsafe import Markup
+
+from ..tally.mistakes import PICTURED
+from ..tally.model import Mistake, Traits
 from .content import mistakes
-from .content.parts import Table
+from .content.mistakes import Column
+from .content.parts import Cell, Table, slice_value
 from .content.report import Report
 from .evaluation import Evaluation
-from .words import Said
+from .templating import as_data
+from .words import Said, Text, tidy
 
 if TYPE_CHECKING:
     from .pictures.thumbnails import View
 
-_MOST_PICTURES = 120
-_MOST_LISTED = 400
+_WITHOUT_SCRIPT = 50
+# A facet, such as a slice; one value of it, in words; and the value's mark, if it has one.
+Tag = tuple[str, str, str]
 
 
 class Card(NamedTuple):
+    """`row` is the mistake's place in the data, and `cells` are by the keys of its columns."""
+
     mistake: Mistake
-    kind: str
-    square: str
-    score: str
-    origin: str
+    row: int
+    cells: dict[str, Cell]
     views: "list[View]"
 
 
 @dataclass(frozen=True)
 class Gallery:
-    """`tags` are the kind and the matrix's square of each of the table's rows."""
+    """`table` has the first rows, for a browser that runs no script."""
 
     summary: Said
     notes: list[Said]
-    kinds: list[str]
+    columns: dict[str, Column]
     cards: list[Card]
     table: Table
-    tags: list[tuple[str, str]]
-    has_boxes: bool
+    data: Markup
 
 
-def gallery(report: Report, results: Evaluation) -> Gallery:
+def gallery(report: Report, results: Evaluation, room: int) -> Gallery:
+    """`room` is the bytes that the data may take."""
     say, found, folder = report.say, results.found, results.config.pictures
-    matrix = next(matrix for matrix in report.matrices if matrix.has_samples)
-    listed, _ = mistakes.choose(found.shown, _MOST_LISTED)
-    pictured, rest = mistakes.choose(listed, _MOST_PICTURES if folder else 0)
+    files = mistakes.files(say, results)
+    columns, held = mistakes.columns(say, results), found.shown
+    # Long ids and many slices leave room for fewer.
+    while True:
+        rows = mistakes.in_order(held)
+        data = as_data(
+            _data(report, files, columns, rows, found.breakdowns if len(rows) < found.count else [])
+        )
+        size = len(data.encode())
+        if size <= room or len(held) <= PICTURED:
+            break
+        held = held[: max(PICTURED, int(0.9 * len(held) * room / size))]
 
-    def tag(mistake: Mistake) -> tuple[str, str]:
-        return mistakes.kind(mistake), matrix.square_of(mistake.row, mistake.column)
-
-    def card(mistake: Mistake, views: "list[View]") -> Card:
-        origin = " · ".join(f"{name} {value}" for name, value in mistakes.origin(results, mistake))
-        return Card(mistake, *tag(mistake), mistakes.score_text(results, mistake), origin, views)
-
+    pictured = set(map(id, held[:PICTURED] if folder else []))
+    places = [place for place, mistake in enumerate(rows) if id(mistake) in pictured]
     cards = []
-    if folder and pictured:
+    if folder and places:
         from .pictures.thumbnails import thumbnails
 
-        cards = list(map(card, pictured, thumbnails(folder, pictured)))
+        for place, views in zip(places, thumbnails(folder, [rows[p] for p in places]), strict=True):
+            cells = {key: column.cell(rows[place]) for key, column in columns.items()}
+            cards.append(Card(rows[place], place, cells, views))
+    rest = [mistake for mistake in rows if id(mistake) not in pictured]
     notes = [say("mistakes.pictured", count=len(cards))] if cards and rest else []
-    if hidden := sum(found.totals.values()) - len(listed):
-        notes.append(say("left_out", count=hidden, file="mistakes.csv"))
-    if "missed_box" in found.totals:
-        notes.append(say("mistakes.missed_box"))
-    return Gallery(
-        summary=mistakes.summary(say, results),
-        notes=notes,
-        kinds=list(dict.fromkeys(map(mistakes.kind, listed))),
-        cards=cards,
-        table=mistakes.table(say, results, rest),
-        tags=list(map(tag, rest)),
-        has_boxes=any(mistake.boxes for mistake in pictured),
-    )
+    if len(rows) < found.count:
+        notes.append(say("mistakes.held", count=len(rows), total=found.count, file=files))
+    if "boxes" in results.document and rows:
+        notes.append(say("mistakes.box_file"))
+    table = mistakes.table(columns, rest[:_WITHOUT_SCRIPT], files)
+    return Gallery(mistakes.summary(say, results), notes, columns, cards, table, data)
+
+
+def _data(
+    report: Report,
+    files: Text,
+    columns: dict[str, Column],
+    rows: Sequence[Mistake],
+    breakdowns: Sequence[Counter[Traits]],
+) -> dict[str, Any]:
+    """What `mistakes.js` reads. A tag stands once, and rows and counts refer to it by number."""
+    say, matrices = report.say, {matrix.of: matrix for matrix in report.matrices}
+    numbers: dict[Tag, int] = {}
+
+    def number(tag: Tag) -> int:
+        return numbers.setdefault(tag, len(numbers))
+
+    @cache
+    def tags(traits: Traits) -> list[Tag]:
+        return [
+            *(("kind", str(say(f"kind.{kind}")), kind) for kind in traits.kinds),
+            *(("square", matrices[of].square_of(*cell), "") for of, *cell in traits.cells),
+            *((f"slice {n}", tidy(str(slice_value(say, v))), "") for n, v in traits.slices),
+        ]
+
+    def row(mistake: Mistake) -> list[int | str]:
+        cells: list[int | str] = []
+        for column in columns.values():
+            cell = column.cell(mistake)
+            text = tidy(str(cell.text))
+            cells.append(number((column.facet, text, cell.mark)) if column.facet else text)
+        hidden = [*tags(mistake.traits), *(("class", n, "") for n in mistake.missed_boxes)]
+        return cells + [n for n in dict.fromkeys(map(number, hidden)) if n not in cells]
+
+    def counted(breakdown: Counter[Traits]) -> dict[str, Any]:
+        """A slice's value that no row has can't be chosen, so it needs no count of its own."""
+        groups: Counter[tuple[int, ...]] = Counter()
+        for traits, count in breakdown.items():
+            own = [tag for tag in tags(traits) if tag in numbers or tag[0] in {"kind", "square"}]
+            groups[tuple(sorted(set(map(number, own))))] += count
+        facets = dict.fromkeys(tag[0] for tag in tags(next(iter(breakdown))))
+        return {"facets": list(facets), "groups": [[n, own] for own, n in groups.items()]}
+
+    sentences = {
+        "all": "mistakes.count",
+        "part": "mistakes.count_part",
+        "some": "mistakes.count_some",
+    }
+    return {
+        "rows": list(map(row, rows)),
+        "breakdowns": list(map(counted, breakdowns)),
+        "tags": list(numbers),
+        "words": {key: say.pattern(each, file=files) for key, each in sentences.items()},
+    }

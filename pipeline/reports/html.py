@@ -9,9 +9,12 @@ from .charts import charts
 from .content.report import report_of
 from .evaluation import Evaluation
 from .gallery import gallery
-from .templating import html_templates, resource
+from .templating import as_data, html_templates, resource
 
 _STYLES = ("page.css", "front.css", "details.css", "views.css", "print.css")
+_SCRIPTS = ("report.js", "mistakes.js", "slider.js")
+# For the page and its data of mistakes. That leaves 70 KB for their markup, under 500 KB.
+_MOST_BYTES = 430_000
 
 
 def warm_up() -> None:
@@ -22,24 +25,31 @@ def warm_up() -> None:
 
 def render_html(results: Evaluation) -> str:
     report = report_of(results)
-    style, script = "".join(map(resource, _STYLES)), resource("report.js")
+    style, script = "".join(map(resource, _STYLES)), "".join(map(resource, _SCRIPTS))
     policy = (
         "default-src 'none'; img-src data:; base-uri 'none'; form-action 'none'; "
         f"style-src {_source(style)}; script-src {_source(script)}"
     )
-    drawn = charts(results)
+    say, drawn = report.say, charts(report.say, results)
     contents = ["gates"] * bool(report.gates) + ["matrix", "mistakes"] + ["scores"] * bool(drawn)
-    template = html_templates().get_template("report.html")
-    return template.render(
+    page = _render(
+        "report.html",
         report=report,
-        say=report.say,
-        gallery=gallery(report, results),
+        say=say,
         charts=drawn,
+        has_mistakes=bool(results.found.shown),
         contents=contents + [section.key for section in report.sections],
         policy=Markup(policy),
         style=Markup(style),
         script=Markup(script),
     )
+    # The mistakes come last, since they take the room that is left.
+    listed = gallery(report, results, _MOST_BYTES - len(page.encode()))
+    return page.replace("<!-- mistakes -->", _render("mistakes.html", say=say, gallery=listed))
+
+
+def _render(template: str, **values: object) -> str:
+    return html_templates().get_template(template).render(values, as_data=as_data)
 
 
 def _source(code: str) -> str:

@@ -19,14 +19,17 @@ def warm_up() -> None:
 
 def render_markdown(results: Evaluation) -> str:
     report, found = report_of(results), results.found
-    new, new_total = mistakes.newly_missed(results)
-    chosen, _ = mistakes.choose(found.shown, _MOST_MISTAKES)
+    columns, files = mistakes.columns(report.say, results), mistakes.files(report.say, results)
+    new = mistakes.in_order([mistake for mistake in found.shown if mistake.kind == "newly_missed"])
+    chosen = mistakes.in_order(found.shown[:_MOST_MISTAKES])
     context = {
         "report": report,
         "say": report.say,
         "marks": MARKS,
-        "new_misses": mistakes.table(report.say, results, new[:_MOST_NEW_MISSES], new_total),
-        "mistakes": mistakes.table(report.say, results, chosen, sum(found.totals.values())),
+        "new_misses": mistakes.table(
+            columns, new[:_MOST_NEW_MISSES], files, found.totals.get("newly_missed", 0)
+        ),
+        "mistakes": mistakes.table(columns, chosen, files, found.count),
         "mistake_counts": mistakes.summary(report.say, results),
     }
     template = markdown_templates().get_template("report.md")

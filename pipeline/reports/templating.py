@@ -1,5 +1,6 @@
 """The templates, and how text stays text in each format."""
 
+import json
 import re
 from collections.abc import Callable
 from functools import cache, lru_cache
@@ -30,6 +31,12 @@ def html_templates() -> Environment:
 @cache
 def markdown_templates() -> Environment:
     return _environment(_as_markdown, autoescape=False)
+
+
+def as_data(value: object) -> Markup:
+    """JSON for a script element, which no text in it can end."""
+    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"), allow_nan=False)
+    return Markup(text.replace("<", "\\u003c"))
 
 
 def _environment(finalize: Callable[[object], object], *, autoescape: bool) -> Environment:

@@ -9,10 +9,10 @@ from rich.table import Table
 from rich.text import Text
 
 from ..common.names import printable
-from .content import gates
+from .content import estimate, gates
 from .content.cautions import cautions
-from .content.front import kills
-from .content.parts import KILLS, Cell, Document, kill_cell, noun_of, slice_value, worst_first
+from .content.front import kills, test_set
+from .content.parts import KILLS, Cell, Document, kill_cell, slice_value, worst_first
 from .content.verdict import verdict
 from .evaluation import Evaluation
 from .numbers import figure_text, named_figure, percent, share
@@ -119,9 +119,12 @@ def _rule_lines(say: Words, rules: Sequence[gates.Rule]) -> Padding:
 def _figures(say: Words, run: Document) -> Iterator[Text | Padding]:
     if run["title"]:
         yield plain(run["title"], "bold")
-    sizes = {key: run[key] for key in ("samples", "good", "defective")}
-    yield plain(f"{say('front.sizes', noun=noun_of(say, run), **sizes)}\n")
+    yield plain(f"{test_set(say, run)}\n")
     yield _headline(say, run)
+    if table := estimate.inspected(say, run):
+        rows = [[cell.inline() for cell in row] for row in table.rows]
+        yield grid([cell.text for cell in table.head], rows, right=[1, 2, 3])
+        yield Padding(plain(say("note.estimate"), "dim"), _INDENTED, expand=False)
     groups = [(say("scope.group", name=name), block) for name, block in run["groups"].items()]
     yield _kill_rates(say, say("class"), run["classes"], _MOST_CLASSES, groups)
     for name, members in run.get("slices", {}).items():

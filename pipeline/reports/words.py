@@ -57,6 +57,10 @@ class Words:
 
         return Said({language: version(language) for language in self.languages})
 
+    def pattern(self, key: str, **values: Text) -> str:
+        """A sentence with its count and its total left open, for the page's script to fill."""
+        return str(self(key, count="{count}", total="{total}", **values))
+
     def figure(self, key: str) -> Text:
         """The name of a key of the results."""
         return self(f"figure.{key}") if f"figure.{key}" in catalogue("en") else key

@@ -15,7 +15,7 @@ from . import rollup
 from .codebook import make_codebook, renamed_to_good
 from .codes import BORDERLINE, outcome
 from .decision import SliceColumn
-from .mistakes import find_mistakes
+from .mistakes import BoxPairs, find_mistakes
 from .model import Counts, LabelFacts, Scores, Stratum, Tally
 from .ranking import Risks, rank
 from .rollup import Grouping
@@ -56,9 +56,8 @@ def tally(engine: Engine, config: Config, inputs: Inputs, scratch: Path) -> Tall
     whole = counter.count(units, scale=scale)
 
     steps.begin("Listing the mistakes")
-    mistakes = find_mistakes(
-        engine, samples, matches.missed if matches else None, scratch / "mistakes.csv"
-    )
+    boxes = BoxPairs(matches.pairs, matches.counts.axes) if matches else None
+    mistakes = find_mistakes(engine, samples, boxes, scratch / "mistakes.csv")
     if config.reads_boxes:
         from .box_mistakes import with_boxes
 

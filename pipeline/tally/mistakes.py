@@ -1,152 +1,222 @@
-"""Every mistake, written by the engine, and a bounded choice of them for the reports."""
+"""Finds every mistake. The reports get some thousands of them, and the true counts of all."""
 
-import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from ..engine import Engine, Relation, sql
 from ..inputs.needs import ID_JOINT
 from .classes import Axes
-from .codes import is_defect, is_missed, is_overkilled
-from .model import Mistake, MistakeKind, Mistakes
+from .codes import is_defect, is_missed, is_overkilled, is_rejected
+from .mistakes_file import as_text as as_text
+from .mistakes_file import spreadsheet_text as spreadsheet_text
+from .mistakes_file import write_mistakes
+from .model import KINDS, Mistake, Mistakes, Traits
 from .rollup import Grouping
 from .samples import Samples
 
-SHOWN_OF_EACH_KIND = 150
-# By the table's column `kind`, which is also their order. A new miss is 0.
-_KINDS: dict[int, MistakeKind] = {
-    0: "missed",
-    1: "missed",
-    2: "missed_box",
-    3: "overkilled",
-    4: "mistyped",
-}
+HELD = 3000
+PICTURED = 120
 _FINITE_RISK = f"CASE WHEN abs(risk) < {sql.number(float('inf'))} THEN risk END"
+_BACKGROUND = -1
 
 
-def find_mistakes(
-    engine: Engine, samples: Samples, missed_boxes: Relation | None, file: Path
-) -> Mistakes:
-    """`missed_boxes` has the `id` and `label` of each labelled box that wasn't matched."""
-    mistakes = engine.keep(_query(samples, missed_boxes))
-    header = _export(engine, samples, mistakes, file)
-    totals: dict[MistakeKind, int] = {}
-    for kind, count in engine.rows(f"SELECT kind, count(*) FROM {mistakes} GROUP BY 1 ORDER BY 1"):
-        totals[_KINDS[kind]] = totals.get(_KINDS[kind], 0) + count
-    return Mistakes(header, file, totals, _shown(engine, samples, mistakes))
+class BoxPairs(NamedTuple):
+    """`rows` has `id`, `label` and `prediction` for each box, with NULL for the background."""
+
+    rows: Relation
+    axes: Axes
 
 
-def _query(samples: Samples, missed_boxes: Relation | None) -> str:
+def find_mistakes(engine: Engine, samples: Samples, boxes: BoxPairs | None, file: Path) -> Mistakes:
+    table = _mistakes(engine, samples, boxes)
+    header = write_mistakes(engine, samples, table, file)
+    reader = _Reader(samples, boxes.axes if boxes else None)
+    found = engine.rows(_choice(table, reader, samples.models["predictions"].keys.sign))
+    shown = list(map(reader.mistake, found))
+    if len(shown) < HELD:
+        return Mistakes(header, file, shown, [Counter(mistake.traits for mistake in shown)])
+    return Mistakes(header, file, shown, list(_breakdowns(engine, table, reader)))
+
+
+def _mistakes(engine: Engine, samples: Samples, boxes: BoxPairs | None) -> Relation:
+    """A row for each mistaken sample. `kinds` has a bit for each of `KINDS`, the gravest lowest."""
     model, has_unit = samples.models["predictions"], samples.unit_key == "unit"
-    kept = [column.name for column in samples.slices.values()] + ["unit"] * has_unit
-    kept += ["baseline"] * ("baseline" in samples.models)
+    baseline = ["baseline"] * ("baseline" in samples.models)
+    kept = [*(column.name for column in samples.slices.values()), *["unit"] * has_unit, *baseline]
     rows = Grouping(samples.judged, samples.key).rolled(
         "id", "label", "prediction", *kept, *["risk"] * model.is_scored
     )
-    new = "FALSE"
-    if "baseline" in kept and has_unit:
-        units = Grouping(samples.judged, "unit").rolled("unit", "label", "prediction", "baseline")
-        new = f"unit IN (SELECT unit FROM {units} AS u WHERE {is_missed('prediction')} AND NOT {is_missed('baseline')})"
-    elif "baseline" in kept:
-        new = f"NOT {is_missed('baseline')}"
-    mistyped = f"{is_defect('label')} AND {is_defect('prediction')} AND label <> prediction"
-    missed_box = f"id IN (SELECT id FROM {missed_boxes} AS m)" if missed_boxes else "FALSE"
-    return f"""
-        SELECT * FROM (
-            SELECT replace(id, chr({ord(ID_JOINT)}), '/') AS id, label, prediction,
-                {model.keys.sign} * {_FINITE_RISK if model.is_scored else "CAST(NULL AS DOUBLE)"} + 0 AS score,
-                {"".join(f"{name}, " for name in kept)}
-                CASE WHEN {is_missed("prediction")} THEN CASE WHEN {new} THEN 0 ELSE 1 END
-                    WHEN {is_overkilled("prediction")} THEN 3
-                    WHEN {samples.axes["predictions"].typed} AND {mistyped} THEN 4
-                    WHEN {missed_box} THEN 2 END AS kind
-            FROM {rows} AS a WHERE id IS NOT NULL
-        ) AS b WHERE kind IS NOT NULL"""
-
-
-def _export(engine: Engine, samples: Samples, mistakes: Relation, file: Path) -> list[str]:
-    axes, joins = samples.axes, []
-
-    def named(column: str, names: dict[int, str]) -> str:
-        value, join = sql.lookup(
-            f"{column}_names", column, {c: sql.text(as_text(n)) for c, n in names.items()}
-        )
-        joins.append(join)
-        return value
-
-    columns = [("id", spreadsheet_text("id")), ("kind", named("kind", dict(_KINDS)))]
-    columns += [("label", named("label", samples.classes.names))]
-    columns += [("prediction", named("prediction", _predicted(axes["predictions"])))]
-    columns += [("score", "score")] * samples.models["predictions"].is_scored
-    columns += [
-        (name, named(s.name, dict(enumerate(s.members.names))))
-        for name, s in samples.slices.items()
-    ]
-    columns += [("unit", spreadsheet_text("unit"))] * (samples.unit_key == "unit")
-    if "baseline" in axes:
-        columns += [("baseline", named("baseline", _predicted(axes["baseline"])))]
-        columns += [("newly_missed", "CASE kind WHEN 0 THEN 'yes' ELSE 'no' END")]
-    cells = ", ".join(f"{value} AS c{index}" for index, (_, value) in enumerate(columns))
-    order = "kind, id, label, prediction"
-    engine.export(
-        f"SELECT {cells} FROM {mistakes}{''.join(joins)} WHERE kind <> 2 ORDER BY {order}", file
-    )
-    return [as_text(name) for name, _ in columns]
-
-
-def _predicted(axes: Axes) -> dict[int, str]:
-    return {
-        code: axes.columns[index]
-        for code, index in axes.column_of.items()
-        if index < len(axes.columns)
+    missed = is_missed("prediction")
+    is_new = f"{missed} AND NOT {is_missed('baseline')}" if baseline else "FALSE"
+    kinds = {
+        "newly_missed": "FALSE" if has_unit else is_new,
+        "missed": missed,
+        "overkilled": is_overkilled("prediction"),
+        "mistyped": _is_mistyped(samples.axes["predictions"]),
     }
+    source, bits = f"{rows} AS a", _bits(kinds)
+    if boxes:
+        source += f" LEFT JOIN {_wrong_boxes(boxes)} AS w USING (id)"
+        bits += " + coalesce(box_kinds, 0)"
+        kept.append("box_cells")
+    score = f"{model.keys.sign} * {_FINITE_RISK} + 0" if model.is_scored else "CAST(NULL AS DOUBLE)"
+    columns = ", ".join(["label", "prediction", *kept])
+    table = engine.keep(f"""
+        SELECT replace(id, chr({ord(ID_JOINT)}), '/') AS id, {columns}, {score} AS score, {bits} AS kinds
+        FROM {source} WHERE id IS NOT NULL AND {bits} > 0""")
+    if not has_unit:
+        return table
+    # With units, it is the unit that escapes, and that is missed anew.
+    views = f"(SELECT * FROM {samples.judged} AS j WHERE unit IN (SELECT unit FROM {table}))"
+    units = Grouping(views, "unit").rolled("unit", "label", "prediction", *baseline)
+    return engine.keep(f"""
+        SELECT id, {columns}, score, unit_label, unit_prediction, unit_outcome,
+            kinds + unit_kinds AS kinds
+        FROM {table} JOIN (
+            SELECT unit, label AS unit_label, prediction AS unit_prediction,
+                {_bits({"newly_missed": is_new, "escaped": missed})} AS unit_kinds,
+                CASE WHEN {missed} THEN 'missed' WHEN {is_overkilled("prediction")} THEN 'overkilled'
+                    WHEN {is_rejected("prediction")} THEN 'caught' ELSE 'reviewed' END AS unit_outcome
+            FROM {units} AS u) AS v USING (unit)""")
 
 
-def as_text(value: str) -> str:
-    """What `spreadsheet_text` gives, for a value at hand."""
-    return (
-        f"'{value}"
-        if value.startswith(tuple("=+-@")) and not re.fullmatch("-[0-9]+", value)
-        else value
+def _bits(kinds: dict[str, str]) -> str:
+    cases = (
+        f"CASE WHEN {holds} THEN {2 ** KINDS.index(kind)} ELSE 0 END"
+        for kind, holds in kinds.items()
     )
+    return " + ".join(cases)
 
 
-def spreadsheet_text(value: str) -> str:
-    """A spreadsheet runs a cell that starts like a formula, but not one behind an apostrophe."""
-    formula = sql.any_of(f"starts_with({value}, '{sign}')" for sign in "=+-@")
-    return f"""CASE WHEN {formula} AND NOT regexp_matches({value}, '^-[0-9]+$')
-        THEN chr(39) || {value} ELSE {value} END"""
+def _is_mistyped(axes: Axes) -> str:
+    differ = f"{is_defect('label')} AND {is_defect('prediction')} AND label <> prediction"
+    return differ if axes.typed else "FALSE"
 
 
-def _shown(engine: Engine, samples: Samples, mistakes: Relation) -> list[Mistake]:
-    """The surest mistakes first, taking the matrix's cells in turn so that each has some."""
-    axes, sign = samples.axes["predictions"], samples.models["predictions"].keys.sign
-    sureness = f"CASE WHEN kind < 3 THEN 1 ELSE -1 END * {sign} * score"
-    slices = "".join(f", {column.name}" for column in samples.slices.values())
-    found = engine.rows(f"""
-        SELECT id, kind, label, prediction, score, {"unit" if samples.unit_key == "unit" else "NULL"}{slices} FROM (
-            SELECT *, row_number() OVER (PARTITION BY kind ORDER BY turn, label, prediction) AS place
-            FROM (
-                SELECT *, row_number() OVER (
-                    PARTITION BY kind, label, prediction ORDER BY coalesce({sureness}, 0), id) AS turn
-                FROM {mistakes}
-            ) AS a WHERE turn <= {SHOWN_OF_EACH_KIND}
-        ) AS b WHERE place <= {SHOWN_OF_EACH_KIND} ORDER BY kind, label, turn, prediction""")
-    row_of = {code: index for index, code in enumerate(axes.classes.names)}
-    return [
-        Mistake(
-            id=name,
-            kind=_KINDS[kind],
-            row=row_of[label],
-            column=axes.column_of[prediction],
-            label=axes.classes.names[label],
-            prediction=axes.columns[axes.column_of[prediction]],
-            score=score,
-            newly_missed=kind == 0,
-            unit=unit,
-            slices={
-                n: s.members.names[v]
-                for (n, s), v in zip(samples.slices.items(), values, strict=True)
-            },
+def _wrong_boxes(boxes: BoxPairs) -> Relation:
+    """For each image, the kinds of its wrong boxes, and their pairs of label and prediction."""
+    kinds = {
+        "missed_box": "prediction IS NULL",
+        "mistyped_box": _is_mistyped(boxes.axes),
+        "false_alarm": "label IS NULL",
+    }
+    pair = f"[coalesce(label, {_BACKGROUND}), coalesce(prediction, {_BACKGROUND})]"
+    return f"""(
+        SELECT id, bit_or(kind) AS box_kinds, list_sort(list(pair)) AS box_cells
+        FROM (SELECT DISTINCT id, {_bits(kinds)} AS kind, {pair} AS pair FROM {boxes.rows})
+        WHERE kind > 0 GROUP BY id)"""
+
+
+@dataclass(frozen=True)
+class _Reader:
+    """Turns the table's codes into names, and into places in the matrices."""
+
+    samples: Samples
+    box_axes: Axes | None
+
+    @cached_property
+    def row_of(self) -> dict[int, int]:
+        return {code: place for place, code in enumerate(self.samples.classes.names)}
+
+    @property
+    def cell_columns(self) -> list[str]:
+        units = ["unit_label", "unit_prediction"] * (self.samples.unit_key == "unit")
+        return ["label", "prediction", *units, *["box_cells"] * bool(self.box_axes)]
+
+    @property
+    def slice_columns(self) -> list[str]:
+        return [column.name for column in self.samples.slices.values()]
+
+    @cached_property
+    def columns(self) -> list[str]:
+        unit = ["unit", "unit_outcome"] * (self.samples.unit_key == "unit")
+        return ["id", "score", *unit, "kinds", *self.cell_columns, *self.slice_columns]
+
+    def traits(self, row: dict[str, Any]) -> Traits:
+        """Of the columns that the row has."""
+        axes, cells = self.samples.axes["predictions"], []
+        for of, own in {"samples": "", "units": "unit_"}.items():
+            if f"{own}label" in row:
+                cells.append(
+                    (of, self.row_of[row[f"{own}label"]], axes.column_of[row[f"{own}prediction"]])
+                )
+        cells += [("boxes", *self._box_cell(*pair)) for pair in row.get("box_cells") or []]
+        slices = self.samples.slices.items()
+        return Traits(
+            tuple(kind for place, kind in enumerate(KINDS) if row["kinds"] >> place & 1),
+            tuple(cells),
+            tuple((name, s.members.names[row[s.name]]) for name, s in slices if s.name in row),
         )
-        for name, kind, label, prediction, score, unit, *values in found
-    ]
+
+    def _box_cell(self, label: int, prediction: int) -> tuple[int, int]:
+        """The matrix of boxes has no good classes, and ends in the background."""
+        assert self.box_axes
+        axes, good = self.box_axes, len(self.box_axes.classes.good)
+        row = self.row_of.get(label, len(axes.rows))
+        return row - good, axes.column_of.get(prediction, len(axes.columns)) - good
+
+    def mistake(self, values: Sequence[Any]) -> Mistake:
+        row, names = dict(zip(self.columns, values, strict=True)), self.samples.classes.names
+        missed = [label for label, found in row.get("box_cells") or [] if found == _BACKGROUND]
+        return Mistake(
+            id=row["id"],
+            label=names[row["label"]],
+            score=row["score"],
+            traits=self.traits(row),
+            unit=row.get("unit"),
+            unit_outcome=row.get("unit_outcome"),
+            missed_boxes=[names[label] for label in missed],
+        )
+
+
+def _choice(table: Relation, reader: _Reader, sign: int) -> str:
+    """The query for the mistakes to hold, in an order that is a fair choice wherever it is cut.
+
+    The kinds take turns. Within one, each cell of the matrix gives its surest mistake. Then the
+    cells and the slices' values give more, by the square root of their size, so that the worst
+    give most and the small ones still some.
+    """
+    cell = ", ".join(name for name in reader.cell_columns if name != "box_cells")
+    groups = dict(enumerate([cell, *reader.slice_columns]))
+    is_miss = f"(kinds & {2 ** KINDS.index('missed')}) > 0"
+    order = "doubt, id, label, prediction"
+    windows = "".join(
+        f""", row_number() OVER (PARTITION BY kind, {group} ORDER BY {order}) AS turn_{n},
+        count(*) OVER (PARTITION BY kind, {group}) AS size_{n}"""
+        for n, group in groups.items()
+    )
+    waits = ", ".join(f"turn_{n} / sqrt(size_{n})" for n in groups)
+    return f"""
+        SELECT {", ".join(reader.columns)} FROM (
+            SELECT *, row_number() OVER (PARTITION BY kind ORDER BY turn_0 > 1, least({waits}, turn_0), {order}) AS place
+            FROM (
+                SELECT * {windows} FROM (
+                    SELECT *, kinds & -kinds AS kind,
+                        coalesce(CASE WHEN {is_miss} THEN 1 ELSE -1 END * {sign} * score, 0) AS doubt
+                    FROM {table}
+                ) AS a
+            ) AS b
+        ) AS c ORDER BY place, kind LIMIT {HELD}"""
+
+
+def _breakdowns(engine: Engine, table: Relation, reader: _Reader) -> Iterator[Counter[Traits]]:
+    """The counts by everything at once, if those are few; else by cell, and by each slice."""
+
+    def counts(columns: list[str], limit: str = "") -> list[dict[str, Any]]:
+        keys = ", ".join(["kinds", *columns])
+        found = engine.rows(f"SELECT count(*), {keys} FROM {table} GROUP BY {keys} {limit}")
+        return [dict(zip(["size", "kinds", *columns], row, strict=True)) for row in found]
+
+    found = [counts(reader.cell_columns + reader.slice_columns, f"LIMIT {HELD}")]
+    if len(found[0]) == HELD:
+        found = [counts(reader.cell_columns), *(counts([name]) for name in reader.slice_columns)]
+    for rows in found:
+        sizes: Counter[Traits] = Counter()
+        for row in rows:
+            sizes[reader.traits(row)] += row["size"]
+        # In one order, so that the same inputs give the same page.
+        yield Counter(dict(sorted(sizes.items())))

@@ -2,15 +2,20 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from .box_model import Box, BoxCounts, HeatMap
 from .classes import Axes
 from .codes import Outcome
 from .ranking import Ints, Ranking
 
-MistakeKind = Literal["missed", "overkilled", "mistyped", "missed_box"]
+# The gravest first. A sample may be of several. `escaped` is a miss in a unit that was passed.
+KINDS = (
+    *("newly_missed", "escaped", "missed", "missed_box"),
+    *("overkilled", "mistyped", "mistyped_box", "false_alarm"),
+)
 
 
 class Cell(NamedTuple):
@@ -83,35 +88,60 @@ class Scores:
     defective: int
 
 
+class Traits(NamedTuple):
+    """What mistakes can be filtered by.
+
+    `kinds` are of `KINDS`, in its order. `cells` are (samples, units or boxes; row; column) in those
+    matrices, the sample's own first. `slices` are (name, value).
+    """
+
+    kinds: tuple[str, ...]
+    cells: tuple[tuple[str, int, int], ...]
+    slices: tuple[tuple[str, str], ...]
+
+
 @dataclass(frozen=True)
 class Mistake:
-    """`row` and `column` are its cell in the matrix of samples."""
+    """`missed_boxes` are the classes of the labelled boxes that weren't found."""
 
     id: str
-    kind: MistakeKind
-    row: int
-    column: int
     label: str
-    prediction: str
     score: float | None
-    newly_missed: bool
+    traits: Traits
     unit: str | None
-    slices: dict[str, str]
+    unit_outcome: str | None
+    missed_boxes: list[str]
     boxes: list[Box] = field(default_factory=list)
     heat_map: HeatMap | None = None
+
+    @property
+    def kind(self) -> str:
+        return self.traits.kinds[0]
 
 
 @dataclass(frozen=True)
 class Mistakes:
-    """`file` holds them all, as CSV rows under `header`. `shown` is a bounded choice, in order:
-    new misses, misses, images with a missed box that are no other mistake, overkills, mistyped.
+    """`file` has a CSV row under `header` for each. `shown` are some, a fair choice wherever it is cut.
+
+    Each of `breakdowns` counts all the mistakes: by their kinds, and by some of their other traits.
     """
 
     header: list[str]
     file: Path | None = None
-    totals: dict[MistakeKind, int] = field(default_factory=dict)
     shown: list[Mistake] = field(default_factory=list)
+    breakdowns: list[Counter[Traits]] = field(default_factory=lambda: [Counter()])
     box_file: Path | None = None
+
+    @cached_property
+    def count(self) -> int:
+        return self.breakdowns[0].total()
+
+    @cached_property
+    def totals(self) -> dict[str, int]:
+        """Of each kind that occurs."""
+        groups = self.breakdowns[0].items()
+        sums = {kind: sum(n for traits, n in groups if kind in traits.kinds) for kind in KINDS}
+        return {kind: total for kind, total in sums.items() if total}
 
 
 class Pairs(NamedTuple):

@@ -59,7 +59,7 @@ def counted(gates, missed=3, caught=409):
     return killgate.from_counts(counts, good="OK", classes=["OK", "crack"], gates=gates)
 
 
-def random_run(config=None, *, samples=6000, classes=4, lots=5, name="defect {}"):
+def random_run(config=None, *, samples=6000, classes=4, lots=5, name="defect {}", id_prefix="s"):
     random = np.random.default_rng(1)
     names = np.array(["OK", *(name.format(number) for number in range(1, classes))])
     labels = np.where(np.arange(samples) % 2, 0, np.arange(samples) // 2 % classes)
@@ -70,6 +70,7 @@ def random_run(config=None, *, samples=6000, classes=4, lots=5, name="defect {}"
 
     return from_columns(
         config,
+        id=[f"{id_prefix}{number:06}" for number in range(samples)],
         label=names[labels],
         prediction=predicted(),
         baseline=predicted(),
@@ -113,7 +114,7 @@ def plant_run(config=None, overrides=(), boards=1000, **model):
 
 
 def cards(results):
-    return gallery(report_of(results), results).cards
+    return gallery(report_of(results), results, room=10**6).cards
 
 
 def hostile_run(folder=None):

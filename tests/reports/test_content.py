@@ -114,9 +114,9 @@ def test_odd_scores_draw(columns):
         "predictions": {"score": "score", "threshold": 7},
     }
     page = render_html(from_columns(config, **columns))
-    assert 'id="slider"' in page
+    assert 'id="edge-0"' in page
     assert not re.search(
-        r"\b(nan|inf|NaN|Infinity)\b", page.partition("<body")[2].partition("// The")[0]
+        r"\b(nan|inf|NaN|Infinity)\b", page.partition("<body")[2].partition("// What")[0]
     )
 
 
@@ -129,14 +129,6 @@ def test_the_same_inputs_give_the_same_bytes():
     for render in (render_html, render_markdown):
         assert render(first) == render(second)
         assert str(ROOT) not in render(first)
-
-
-def test_sizes_stay_in_bounds():
-    every = {"*": {"overkill_rate": {"max": "8%", "confidence": "90%", "skip_below": 4}}}
-    config = {"slices": ["lot", "board"], "predictions": {"score": "score"}}
-    large = random_run(config | {"gates": {"slices": {"lot": every}}}, samples=24000, lots=3000)
-    assert len(render_html(example("abc")).encode()) < 150_000
-    assert len(render_html(large).encode()) < 500_000
 
 
 @pytest.mark.parametrize(

@@ -34,7 +34,7 @@ def test_each_chinese_keeps_to_its_own_characters(language, encoding):
 def test_every_figure_has_a_name():
     def keys(node):
         for key, child in node.items():
-            if isinstance(child, dict) and key not in {"intervals", "fingerprint"}:
+            if isinstance(child, dict) and key not in {"intervals", "fingerprint", "matched_by"}:
                 yield from keys(child)
             elif isinstance(child, int | float) and key != "format_version":
                 yield key

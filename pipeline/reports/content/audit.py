@@ -64,6 +64,11 @@ def let_through(say: Words, results: Evaluation) -> Iterator[tuple[Text, int]]:
         treated = say(f"audit.missing_{source.missing}")
         yield say("bracketed", text=say.figure(key), detail=treated), counted[key]
     yield say.figure("borderline"), counted["borderline"]
+    if results.config.predictions.threshold:
+        yield (
+            say(f"audit.at_threshold_{results.config.predictions.at_threshold}"),
+            counted["at_threshold"],
+        )
     for role, count in counted["multiline_records"].items():
         if count:
             yield _of_role(say, "multiline_records", role), count
@@ -75,7 +80,7 @@ def _of_role(say: Words, key: str, role: str) -> Said:
 
 def audit(say: Words, results: Evaluation) -> Section:
     counted, made_from = results["audit"], results["fingerprint"]
-    roles = [role for role in (*results.config.inputs, "inspected") if role in counted]
+    roles = [role for role in (*results.config.tables, "inspected") if role in counted]
     counts = [(say("audit.rows", role=say.figure(role)), counted[role]) for role in roles]
     filtered = counted["left_out_by_where"].items()
     counts += [(_of_role(say, "left_out_by_where", role), n) for role, n in filtered if n]

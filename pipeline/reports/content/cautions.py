@@ -6,7 +6,7 @@ from itertools import product
 from ..evaluation import Evaluation
 from ..numbers import share
 from ..words import Said, Text, Words
-from . import audit, boxes
+from . import audit, boxes, estimate
 from .gate import Gate, name
 from .gates import Rule
 from .parts import KILLS, Document, Fact, config_text, kill_cell, slice_value
@@ -30,6 +30,7 @@ def cautions(say: Words, results: Evaluation, rules: Sequence[Rule]) -> list[Fac
     ]
     return [
         *(_waiver(say, gate) for gate in gates if gate.status == "waived"),
+        *estimate.cautions(say, run),
         *_overrides(say, run),
         *_taken_on_trust(say, results),
         *boxes.size_limits(say, run),
@@ -65,7 +66,9 @@ def _taken_on_trust(say: Words, results: Evaluation) -> Iterator[Fact]:
     counted = results["audit"]
     if results.config.labels.independent:
         yield Fact(say("front.independent"), say("front.independent_claim"))
-    for role, source in results.config.inputs.items():
+    if renamed := [f"{word}: {rows:,}" for word, rows in counted["renamed_to_good"].items()]:
+        yield Fact(say.figure("renamed_to_good"), ", ".join(renamed))
+    for role, source in results.config.tables.items():
         if source.where:
             kept = [f"{key} = {', '.join(values)}" for key, values in source.where.items()]
             text = say(
@@ -75,7 +78,7 @@ def _taken_on_trust(say: Words, results: Evaluation) -> Iterator[Fact]:
 
 
 def _newly_missed(say: Words, results: Evaluation) -> Iterator[Fact]:
-    new = [mistake for mistake in results.found.shown if mistake.newly_missed]
+    new = [mistake for mistake in results.found.shown if mistake.kind == "newly_missed"]
     if names := list(dict.fromkeys(mistake.unit or mistake.id for mistake in new)):
         listed = say.some(names, _MOST_NAMED, results["change"]["newly_missed"])
         yield Fact(say("kind.newly_missed"), listed, mark="missed")
@@ -103,7 +106,7 @@ def _reviewed(say: Words, run: Document) -> Iterator[Fact]:
         "figure.reviewed": run,
         "front.reviewed_samples": run.get("per_sample"),
     }.items():
-        if block and block["reviewed"]:
+        if block and block["reviewed"] and "estimate" not in run:
             matrix = block["matrix"]
             rows = zip(matrix["rows"], matrix["counts"], strict=True)
             defects = sum(counts[-1] for row, counts in rows if "missed" in block["classes"][row])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ..evaluation import Evaluation
 from ..numbers import interval
 from ..words import Said, Text, Words
-from . import audit, gates
+from . import audit, estimate, gates
 from .cautions import all_clear, cautions
 from .gates import Rule
 from .parts import KILLS, SHORT_HASH, Document, Fact, Table, kill_cell, noun_of
@@ -41,6 +41,7 @@ class Front:
     title: Text
     verdict: Verdict
     kills: list[Kill]
+    inspected: Table | None
     gates: Table
     gate_counts: Said
     gate_notes: list[Said]
@@ -55,6 +56,7 @@ def front(say: Words, results: Evaluation, rules: Sequence[Rule]) -> Front:
         title=run["title"] or say("untitled"),
         verdict=verdict(say, run, rules),
         kills=kills(say, run),
+        inspected=estimate.inspected(say, run),
         gates=gates.rule_table(say, rules),
         gate_counts=gates.status_counts(say, (gate for rule in rules for gate in rule.gates)),
         gate_notes=list(_gate_notes(say, rules)),
@@ -62,6 +64,11 @@ def front(say: Words, results: Evaluation, rules: Sequence[Rule]) -> Front:
         all_clear=all_clear(say, run),
         judged=list(_judged(say, results)),
     )
+
+
+def test_set(say: Words, run: Document) -> Said:
+    noun = say("noun.labelled") if "estimate" in run else noun_of(say, run)
+    return say("front.sizes", noun=noun, **{k: run[k] for k in ("samples", "good", "defective")})
 
 
 def kills(say: Words, run: Document) -> list[Kill]:
@@ -76,7 +83,8 @@ def _kill(say: Words, run: Document, rate: str) -> Kill:
         ends, cell = block["intervals"].get(rate), kill_cell(block, rate)
         marks = [ends[0], block[rate], ends[1]] if ends else []
         places = [round(3 + 94 * mark / top, 1) for mark in marks]
-        return Reading(say(f"figure.{who}"), cell.text, cell.note, interval(ends), places)
+        counts = say("estimate.found", counts=cell.note) if "estimate" in run else cell.note
+        return Reading(say(f"figure.{who}"), cell.text, counts, interval(ends), places)
 
     change: Text = ""
     if "change" in run:
@@ -84,7 +92,8 @@ def _kill(say: Words, run: Document, rate: str) -> Kill:
         fixed = run["change"]["misses_fixed" if count == "missed" else "overkills_fixed"]
         change = say("front.change", new=run["change"][f"newly_{count}"], fixed=fixed)
     readings = [reading(who, block) for who, block in blocks.items()]
-    return Kill(say.figure(rate), say(f"front.{rate}", noun=noun_of(say, run)), readings, change)
+    name = say("estimate.of", what=say.figure(rate)) if "estimate" in run else say.figure(rate)
+    return Kill(name, say(f"front.{rate}", noun=noun_of(say, run)), readings, change)
 
 
 def _gate_notes(say: Words, rules: Sequence[Rule]) -> Iterator[Said]:
@@ -99,8 +108,7 @@ def _judged(say: Words, results: Evaluation) -> Iterator[Fact]:
         yield Fact(say("front.artifact"), path, digest[:SHORT_HASH])
     metadata = audit.flattened(run["metadata"])
     yield from (Fact(key, text) for key, text in metadata[:_MOST_METADATA])
-    sizes = {key: run[key] for key in ("samples", "good", "defective")}
-    yield Fact(say("front.test_set"), say("front.sizes", noun=noun_of(say, run), **sizes))
+    yield Fact(say("front.test_set"), test_set(say, run))
     if results.scores or model.threshold:
         yield Fact(say("threshold"), audit.decision(say, model))
     files = list(made_from["files"].items())

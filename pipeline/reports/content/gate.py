@@ -40,6 +40,7 @@ class Gate(NamedTuple):
     unit: str = ""
     doubt: str | None = None
     waiver: dict[str, Any] | None = None
+    to_audit: int | None = None
 
     @classmethod
     def of(cls, entry: Document) -> Self:
@@ -144,6 +145,8 @@ def remarks(say: Words, gate: Gate) -> Iterator[Said]:
         yield waiver(say, gate)
     elif gate.doubt:
         yield say(f"doubt.{gate.doubt}")
+    elif gate.to_audit:
+        yield say("gates.to_audit", count=gate.to_audit)
     elif gate.more_needed and gate.n is not None:
         yield say("gates.fresh_test", count=gate.n + gate.more_needed, more=gate.more_needed)
     elif gate.status == "inconclusive" and gate.proof is None:

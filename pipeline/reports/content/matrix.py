@@ -53,20 +53,21 @@ class Line(NamedTuple):
 
 @dataclass(frozen=True)
 class Matrix:
-    """`has_samples` is true of the one matrix whose squares the mistakes belong to."""
+    """`of` is what it counts: units, samples or boxes."""
 
+    of: str
     title: Said
     columns: list[Band]
     lines: list[Line]
     totals: list[str]
     legend: dict[str, Said]
     folded: bool
-    has_samples: bool
 
     def square_of(self, row: int, column: int) -> str:
+        """The link of the square that shows a cell."""
         down = next(i for i, line in enumerate(self.lines) if row in line.band.members)
         across = next(i for i, band in enumerate(self.columns) if column in band.members)
-        return f"{down}-{across}"
+        return f"{self.of}-{down}-{across}"
 
 
 def matrices(say: Words, results: Evaluation) -> list[Matrix]:
@@ -129,11 +130,7 @@ def _matrix(
     kept = _kept(counts, [side for _, side in down], [side for _, side in across], typed)
     rows, columns = _bands(say, down, kept), _bands(say, across, kept)
 
-    linked = of == "samples"
-    lines = [
-        _line(counts, row, columns, typed, f"{place}" if linked else "")
-        for place, row in enumerate(rows)
-    ]
+    lines = [_line(counts, row, columns, typed, f"{of}-{place}") for place, row in enumerate(rows)]
     sums = counts.sum(axis=0)
     totals = [f"{int(sums[band.members].sum()):,}" for band in columns] + [f"{int(sums.sum()):,}"]
     seen = {square.kind for each in lines for square in each.squares} | {"missed", "overkilled"}
@@ -142,7 +139,7 @@ def _matrix(
     if of == "boxes":
         legend |= {"missed": say("kind.missed_box"), "overkilled": say("kind.false_alarm")}
     title = say(f"matrix.{of}")
-    return Matrix(title, columns, lines, totals, legend, kept is not None, linked)
+    return Matrix(of, title, columns, lines, totals, legend, kept is not None)
 
 
 def _line(
@@ -163,7 +160,7 @@ def _line(
                 share=percent(count / total) if total else "–",
                 kind=kind,
                 pooled=f"{MARKS['mistyped']} {mistyped:,}" if mistyped else "",
-                link=f"{place}-{across}" if place and is_mistake else "",
+                link=f"{place}-{across}" if is_mistake else "",
             )
         )
     return Line(row, squares, f"{total:,}")

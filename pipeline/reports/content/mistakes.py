@@ -1,73 +1,96 @@
-"""Which mistakes the reports show, and their rows."""
+"""The mistakes in words: how many there are, and a row for each."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import NamedTuple
 
-from ...tally.model import Mistake
+from ...tally.model import KINDS, Mistake
 from ..evaluation import Evaluation
 from ..numbers import score
-from ..words import Said, Words
-from .parts import Cell, Row, Table, cells, in_turn
-
-_MOST_SLICES = 4
-
-
-def kind(mistake: Mistake) -> str:
-    return "newly_missed" if mistake.newly_missed else mistake.kind
+from ..words import Said, Text, Words
+from .matrix import column_names
+from .parts import Cell, Table, slice_value
 
 
-def choose(mistakes: Sequence[Mistake], most: int) -> tuple[list[Mistake], list[Mistake]]:
-    """Some of each kind and of each square of the matrix, and the rest; both keep their order."""
-    by_square = in_turn(mistakes, lambda mistake: (kind(mistake), mistake.row, mistake.column))
-    chosen = set(map(id, in_turn(by_square, kind)[:most]))
-    return [m for m in mistakes if id(m) in chosen], [m for m in mistakes if id(m) not in chosen]
+class Column(NamedTuple):
+    """`facet` is set if the cells are a few values that repeat, and names what they are."""
+
+    head: Text
+    cell: Callable[[Mistake], Cell]
+    facet: str = ""
 
 
-def newly_missed(results: Evaluation) -> tuple[list[Mistake], int]:
-    """Those at hand, and how many there are. With units, a newly missed one has several samples."""
-    new = [mistake for mistake in results.found.shown if mistake.newly_missed]
-    return new, max(len(new), results["change"]["newly_missed"]) if new else 0
+def in_order(mistakes: Sequence[Mistake]) -> list[Mistake]:
+    """The gravest kind first, with the views of an escaped unit together, then by true class."""
+
+    def place(mistake: Mistake) -> tuple[object, ...]:
+        unit = mistake.unit if "escaped" in mistake.traits.kinds else ""
+        return KINDS.index(mistake.kind), unit or "", mistake.traits.cells[0][1]
+
+    return sorted(mistakes, key=place)
 
 
 def summary(say: Words, results: Evaluation) -> Said:
     totals = results.found.totals
     if not totals:
-        has_files = results.found.file is not None
-        return say("mistakes.none" if has_files else "mistakes.unknown")
+        return say("mistakes.none" if results.found.file else "mistakes.unknown")
     counts = say.join(say("counted", what=say(f"kind.{key}"), count=n) for key, n in totals.items())
+    if "boxes" in results.document:
+        return say("mistakes.not_boxes", counts=counts)
     return say("mistakes.not_units", counts=counts) if results.config.unit else counts
 
 
-def score_text(results: Evaluation, mistake: Mistake) -> str:
-    """With enough digits to tell on which side of its threshold it lies."""
-    if mistake.score is None:
-        return ""
+def files(say: Words, results: Evaluation) -> Text:
+    """Where all the mistakes are."""
+    return say("mistakes.both_files") if "boxes" in results.document else "mistakes.csv"
+
+
+def columns(say: Words, results: Evaluation) -> dict[str, Column]:
+    """What the reports tell of a mistake, in a table's order."""
+    config, predicted, word = results.config, column_names(say, results), cache(say)
+    found = {
+        "id": Column(say("mistakes.id"), lambda m: Cell(m.id)),
+        "kind": Column(
+            say("mistakes.kind"), lambda m: Cell(word(f"kind.{m.kind}"), mark=m.kind), "kind"
+        ),
+        "label": Column(say("mistakes.label"), lambda m: Cell(m.label), "class"),
+        "prediction": Column(
+            say("mistakes.prediction"), lambda m: Cell(predicted[m.traits.cells[0][2]]), "class"
+        ),
+    }
+    if "missed_box" in results.found.totals:
+        found["missed"] = Column(
+            say("mistakes.not_found"), lambda m: Cell(", ".join(m.missed_boxes))
+        )
+    if config.unit:
+        found["unit"] = Column(config.unit.column, lambda m: Cell(m.unit or ""))
+        found["outcome"] = Column(
+            say("mistakes.outcome"), lambda m: Cell(word(f"outcome.{m.unit_outcome}")), "outcome"
+        )
+    for place, name in enumerate(config.slices):
+        found[f"slice {name}"] = _slice_column(say, name, place)
+    if any(mistake.score is not None for mistake in results.found.shown):
+        found["score"] = Column(say("score"), _score_cell(results))
+    return found
+
+
+def _slice_column(say: Words, name: str, place: int) -> Column:
+    return Column(
+        name, lambda m: Cell(slice_value(say, m.traits.slices[place][1])), f"slice {name}"
+    )
+
+
+def _score_cell(results: Evaluation) -> Callable[[Mistake], Cell]:
+    """With enough digits to tell on which side of any threshold a score lies."""
     model = results.config.predictions
-    members = [mistake.prediction, *mistake.slices.values()]
-    limits = [t.at(m) for t in (model.threshold, model.review_threshold) if t for m in members]
-    return score(mistake.score, [limit for limit in limits if limit is not None])
+    edges = {v for t in (model.threshold, model.review_threshold) if t for v in t.values.values()}
+    return lambda m: Cell("" if m.score is None else score(m.score, edges))
 
 
-def origin(results: Evaluation, mistake: Mistake) -> list[tuple[str, str]]:
-    unit = results.config.unit
-    own = [(unit.column, mistake.unit or "")] if unit else []
-    return own + list(mistake.slices.items())[:_MOST_SLICES]
-
-
-def table(say: Words, results: Evaluation, mistakes: Sequence[Mistake], total: int = 0) -> Table:
-    scored = any(mistake.score is not None for mistake in mistakes)
-
-    def row(mistake: Mistake) -> Row:
-        return [
-            Cell(mistake.id),
-            Cell(say(f"kind.{kind(mistake)}"), mark=kind(mistake)),
-            *cells(mistake.label, mistake.prediction),
-            *(Cell(value) for _, value in origin(results, mistake)),
-            *([Cell(score_text(results, mistake))] if scored else []),
-        ]
-
-    head = cells(*(say(f"mistakes.{key}") for key in ("id", "kind", "label", "prediction")))
-    head += [Cell(name) for first in mistakes[:1] for name, _ in origin(results, first)]
-    labels = len(head)
-    head += [Cell(say("score"))] if scored else []
-    rows = list(map(row, mistakes))
-    return Table(head, rows, total=total, brief=len(rows), labels=labels, whole_in="mistakes.csv")
+def table(
+    shown: dict[str, Column], mistakes: Sequence[Mistake], whole_in: Text, total: int = 0
+) -> Table:
+    head = [Cell(column.head) for column in shown.values()]
+    rows = [[column.cell(mistake) for column in shown.values()] for mistake in mistakes]
+    labels = len(head) - ("score" in shown)
+    return Table(head, rows, total=total, brief=len(rows), labels=labels, whole_in=whole_in)

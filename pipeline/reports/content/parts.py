@@ -67,7 +67,7 @@ class Table:
     brief: int = 30
     labels: int = 1
     sortable: bool = False
-    whole_in: str = "results.json"
+    whole_in: Text = "results.json"
     # The slice whose values the rows are, so that a click on one finds its mistakes.
     slice: str = ""
 
@@ -86,6 +86,8 @@ class Section:
 
 def noun_of(say: Words, run: Document) -> Said:
     """What the run's figures count."""
+    if "study" in run:
+        return say("noun.decisions")
     return say("noun.units" if "per_sample" in run else "noun.samples")
 
 

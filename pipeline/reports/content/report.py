@@ -1,11 +1,11 @@
 """All that `report.html` and `report.md` say. Their templates only lay it out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
 from ..evaluation import Evaluation
 from ..words import Words
-from . import audit, boxes, classes, figures, gates, slices
+from . import audit, boxes, classes, estimate, figures, gates, slices
 from .front import Front, front
 from .matrix import Matrix, matrices
 from .parts import Section
@@ -44,6 +44,9 @@ def _report(results: Evaluation) -> Report:
         audit.audit(say, results),
         audit.terms(say),
     ]
+    for place, section in enumerate(sections):
+        if section and section.key in {"classes", "slices", "figures", "one_vs_rest"}:
+            sections[place] = replace(section, notes=[*estimate.notes(say, run), *section.notes])
     return Report(
         say=say,
         front=front(say, results, rules),

@@ -40,7 +40,8 @@ def slices(say: Words, run: Document, binned: Collection[str]) -> Section | None
             _, name, value, *_ = gate["figure"]
             rank = STATUSES.index(gate["status"])
             statuses[name][value] = min(rank, statuses[name].get(value, rank))
-    names, tables, room = list(found)[:_MOST_SLICES], {}, _ROWS
+    names, room = list(found)[:_MOST_SLICES], _ROWS
+    tables: dict[str, Table] = {}
     # The small slices first, so that the large ones share the rows that those leave.
     for name in sorted(names, key=lambda name: len(found[name])):
         most = room // (len(names) - len(tables))

@@ -101,6 +101,8 @@ def _needed(say: Words, run: Document, gate: Gate) -> Said:
 def _next_test(say: Words, run: Document, gate: Gate) -> Said:
     if gate.doubt:
         return say(f"next.{gate.doubt}")
+    if "estimate" in run:
+        return say("next.audit", count=gate.to_audit) if gate.to_audit else say("next.wider_audit")
     what = _needed(say, run, gate)
     if gate.more_needed and gate.n is not None:
         return say("next.fresh_test", count=gate.n + gate.more_needed, what=what)
