@@ -168,7 +168,7 @@ class _Grid:
         # Down first, as in a bitmap.
         self._middles, self._lengths = zip(
             *(
-                _cells(*labels.corners[axis::2, truth], found.corners[axis::2, boxes], by_pixel)
+                _cells(labels.corners[axis::2, truth], found.corners[axis::2, boxes], by_pixel)
                 for axis in (1, 0)
             ),
             strict=True,
@@ -205,13 +205,14 @@ class _Grid:
         return tuple(place), True if cells is None else cells
 
 
-def _cells(start: float, end: float, cuts: Array, by_pixel: bool) -> tuple[Array, Array]:
+def _cells(ends: Array, cuts: Array, by_pixel: bool) -> tuple[Array, Array]:
     """The middle and the length of each cell along one side of a label."""
+    start, end = ends
     if start == end:
         return np.array([start]), np.ones(1)
     cuts = np.unique(cuts[(start < cuts) & (cuts < end)])
     if len(cuts) > _MOST_CUTS:
         cuts = np.linspace(start, end, _MOST_CUTS)
-    pixels = np.arange(np.ceil(start), end) if by_pixel else []
-    edges = np.unique(np.concatenate([[start, end], cuts, pixels]))
+    pixels = np.arange(np.ceil(start), end) if by_pixel else ends
+    edges = np.unique(np.concatenate([ends, cuts, pixels]))
     return (edges[:-1] + edges[1:]) / 2, np.diff(edges)

@@ -31,13 +31,6 @@ def with_boxes(
     return replace(mistakes, shown=drawn + mistakes.shown[len(drawn) :], box_file=file)
 
 
-def _names(samples: Samples) -> dict[int, str]:
-    """By code. A box with no type is named as the matrix names it."""
-    axes = samples.axes["predictions"]
-    untyped = axes.columns[min(axes.column_of[REJECT], len(axes.columns) - 1)]
-    return {REJECT: untyped, **samples.classes.names}
-
-
 def _export(samples: Samples, matches: Matches, file: Path) -> Path:
     engine, config = detections_of(samples).engine, samples.join.config
     wrong = sql.union(
@@ -63,7 +56,7 @@ def _export(samples: Samples, matches: Matches, file: Path) -> Path:
         mm = f"CASE WHEN NOT is_share THEN {sql.number(float(scale))} END"
         sizes |= {"length_mm": f"{length} * {mm}", "area_mm2": f"{area} * {mm} ^ 2"}
     name, join = sql.lookup(
-        "names", "named", {c: sql.text(as_text(n)) for c, n in _names(samples).items()}
+        "names", "named", {c: sql.text(as_text(n)) for c, n in samples.classes.names.items()}
     )
     has_place = f"outline IS DISTINCT FROM '{WHOLE_IMAGE}'"
     columns = {
@@ -93,7 +86,7 @@ def _with_drawings(
     config, detections = samples.join.config, detections_of(samples)
     placed = matches.boxes if matches else placed_boxes(samples)
     heat_maps = detections.rows["predictions"].heat_maps if "predictions" in detections.rows else {}
-    names, boxes = _names(samples), defaultdict(list)
+    names, boxes = samples.classes.names, defaultdict(list)
     roles: tuple[BoxRole, ...] = ("labels", "predictions")
     for role in filter(placed.__contains__, roles):
         query = _drawn(samples, matches, placed, role, [mistake.id for mistake in pictured])

@@ -57,7 +57,7 @@ def match_boxes(samples: Samples) -> Matches:
     found, result, touched = matched("predictions")
     is_defect, is_matched = labels.code != BORDERLINE, result.match >= 0
     is_false = ~(result.on_defect | result.on_borderline)
-    columns = {
+    columns: dict[str, tuple[Array, Array | int]] = {
         "image": (labels.image, found.image),
         "label": (labels.code, -1),
         "prediction": (np.append(found.code, -1)[result.match], found.code),

@@ -125,7 +125,7 @@ def _result_images(
             raise KillgateError(
                 fault(f"{file.name}: its image ids can be read in two ways.", apart, fix)
             )
-    best = request.source.match_by or min(readings, key=lambda way: readings[way].count(None))
+    best: str = request.source.match_by or min(readings, key=lambda way: readings[way].count(None))
     chosen = dict(zip(keys, readings[best], strict=True))
     return {(key, name): by_file_name(key, name) if name else chosen[key] for key, name in mentions}
 

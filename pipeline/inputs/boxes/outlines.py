@@ -128,4 +128,4 @@ def bitmap(outline: str, width: float, height: float) -> Bitmap:
         pen.point(points, fill=1)
         if len(points) > 2:
             getattr(pen, kind)(points, fill=1)
-    return np.asarray(image) != 0
+    return np.asarray(image.convert("L")).astype(bool)

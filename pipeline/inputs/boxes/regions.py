@@ -24,10 +24,10 @@ class Patch(NamedTuple):
     columns: Array
 
     @classmethod
-    def of(cls, values: Array, marked: Bitmap, size: tuple[int, int]) -> Self:
+    def of(cls, values: Array, marked: Array, size: tuple[int, int]) -> Self:
         """Of the mask scaled to `size`, a width and a height, by nearest neighbour."""
-        rows, source_rows = _kept(marked.any(axis=1), size[1])
-        columns, source_columns = _kept(marked.any(axis=0), size[0])
+        rows, source_rows = _kept(marked.max(axis=1), size[1])
+        columns, source_columns = _kept(marked.max(axis=0), size[0])
         return cls(values[source_rows][:, source_columns], rows, columns)
 
 

@@ -17,8 +17,8 @@ from .crops import Window, filled
 _FRAME = 200
 _LEAST_BOX = 10
 # A line stands clear of its defect, so as to hide none of it; a prediction's clear of a label's too.
-_CLEARANCE = {"labels": 3, "predictions": 5}
-_MARGIN = 8
+_CLEARANCE = {"labels": 4, "predictions": 8}
+_MARGIN = 12
 _STEP = 3
 _LONGEST_PATH = 3000
 _MOST_LINES = 20
@@ -55,6 +55,7 @@ def draw(boxes: Sequence[Box], window: Window) -> tuple[list[Line], list[Name]]:
     names = [
         Name(_style(box), box.name if box.score is None else f"{box.name} {score(box.score)}")
         for box, _ in seen
+        if box.name or box.score is not None
     ]
     lines = [Line(_style(box), path) for box, path in reversed(seen)]
     return lines, list(dict.fromkeys(names))[:_MOST_NAMES]
