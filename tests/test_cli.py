@@ -152,10 +152,10 @@ def test_help_gate_and_verify_import_nothing_heavy(project):
 # The join becomes a query that would run for hours.
 ENDLESS = """
 from killgate.commands import cli
-from killgate.tally import counting
+from killgate.tally import samples
 def join(engine, *_):
     engine.rows("SELECT max(hash(i)) FROM range(1e15::BIGINT) AS t (i)")
-counting.join = join
+samples._checked_join = join
 cli.main()
 """
 

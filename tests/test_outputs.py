@@ -319,3 +319,18 @@ def test_junit_names_differ_and_an_ungated_run_has_a_test(project):
     twice = "gates: {classes: {'*': {missed: {max: 0, blocking: false}}, NG: {missed: {max: 0}}}}"
     assert sorted(cases(twice).values()) == [["failure"], ["skipped"]]
     assert list(cases("").values()) == [["skipped"]]
+
+
+def test_box_mistakes_go_when_the_run_has_no_boxes(project):
+    project.copy_examples().files().cli("run", "configs/boxes.yaml", "--output", "reports")
+    assert project.output("box_mistakes.csv").startswith("id,kind,class")
+    project.evaluate().write()
+    assert not (project.reports / "box_mistakes.csv").exists()
+    theirs = project.write("reports/box_mistakes.csv", "mine")
+    project.evaluate().write()
+    assert theirs.read_text() == "mine"
+
+
+def test_writing_withdraws_an_approval_given_meanwhile(approved):
+    approved.evaluate("gates: {missed: {max: 0}}").write()
+    assert not (approved.reports / "approved.json").exists()

@@ -3,6 +3,7 @@ import random
 
 import numpy as np
 import pytest
+from PIL import Image
 from scipy import stats
 
 import killgate
@@ -197,3 +198,21 @@ def test_a_column_for_each_defect_is_tuned_by_its_highest_score(project):
     config = "predictions: {path: predictions.csv, defect_columns: [pit, burr], threshold: 0.8}"
     found = tuned(project, config, "0")
     assert [found[key] for key in ("threshold", "missed", "overkilled")] == [0.4, 0, 1]
+
+
+def test_a_heat_map_is_tuned_by_its_peak_and_its_regions_are_found_anew(project):
+    for folder in ("images", "truth", "maps"):
+        (project.folder / folder).mkdir()
+    for name, peak in {"a": 0.2, "b": 0.6, "c": 0.4, "d": 0.9}.items():
+        spot = np.zeros((4, 4), np.uint8)
+        spot[1, 1] = 1
+        Image.fromarray(spot).save(f"images/{name}.png")
+        Image.fromarray(spot * (name in "cd")).save(f"truth/{name}.png")
+        np.save(f"maps/{name}.npy", spot * np.float32(peak))
+    config = (
+        "labels: {path: truth, format: mask}\ninspected: images\n"
+        "predictions: {path: maps, format: mask, threshold: 0.8}"
+    )
+    found = tuned(project, config, "0")
+    assert found["threshold"] == pytest.approx(0.4)
+    assert (found["overkilled"], found["classes"]["defect"]["missed"]) == (1, 0)

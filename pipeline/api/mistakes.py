@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..common.names import fold, trimmed
 from ..config import Column, Config
-from ..inputs.readers.excel import as_text
+from ..inputs.readers.text import as_text
 from ..release.history import FORMULA_GUARD
 from ..release.stored import Document
 

@@ -15,6 +15,7 @@ APPROVAL = "approved.json"
 APPROVAL_MARK = r'^\{\s*"verdict": "(pass|waived)",\s*"fingerprint": \{\s*"killgate"'
 RESULTS = "results.json"
 MISTAKES = "mistakes.csv"
+BOX_MISTAKES = "box_mistakes.csv"
 LOCK = ".killgate.lock"
 # Files are finished here, then moved. What a killed run leaves in it goes with the next run.
 _WORKSHOP = ".killgate-unfinished"
@@ -45,9 +46,9 @@ def withdraw_approval(folder: Path) -> None:
         (folder / APPROVAL).unlink(missing_ok=True)
 
 
-def store(folder: Path, outputs: Mapping[str, Output], *, withdraw: bool = False) -> None:
-    """Replaces the files in the order given, once all are complete. `withdraw` takes back an
-    approval that was given since the run began."""
+def store(folder: Path, outputs: Mapping[str, Output], outdated: Mapping[str, str] = {}) -> None:
+    """Replaces the files in the order given, once all are complete. Those of ours that are
+    `outdated`, a map of name to mark, are removed first."""
     workshop, target = folder / _WORKSHOP, folder
     try:
         for name, output in outputs.items():
@@ -57,10 +58,12 @@ def store(folder: Path, outputs: Mapping[str, Output], *, withdraw: bool = False
             target = (folder / name).parent
             target.mkdir(parents=True, exist_ok=True)
         with locked(folder), _emptied(workshop):
-            if withdraw:
-                withdraw_approval(folder)
             for index, output in enumerate(outputs.values()):
                 _write(workshop / str(index), output.parts)
+            for name, mark in outdated.items():
+                target = folder / name
+                if _is_replaceable(target, mark):
+                    target.unlink(missing_ok=True)
             for index, name in enumerate(outputs):
                 target = folder / name
                 (workshop / str(index)).replace(target)
@@ -91,13 +94,17 @@ def _emptied(workshop: Path) -> Iterator[None]:
         shutil.rmtree(workshop, ignore_errors=True)
 
 
-def _check_replaceable(target: Path, mark: str) -> None:
+def _is_replaceable(target: Path, mark: str) -> bool:
     try:
         with target.open("rb") as file:
             top = file.read(2048)
     except (FileNotFoundError, NotADirectoryError):
-        return
-    if top and not re.search(mark.encode(), top):
+        return True
+    return not top or bool(re.search(mark.encode(), top))
+
+
+def _check_replaceable(target: Path, mark: str) -> None:
+    if not _is_replaceable(target, mark):
         raise KillgateError(
             f"{target.as_posix()} was not written by killgate, so it won't be replaced. Move it, "
             "or choose another output folder."

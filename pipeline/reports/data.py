@@ -14,6 +14,9 @@ from .content.gate import Gate, message
 from .evaluation import Evaluation
 from .metrics import distinct, metrics
 
+# Without it, Excel reads Chinese names in the local code page.
+BOM = "\ufeff"
+
 
 def results_json(document: Document) -> Iterator[bytes]:
     """A line for each top-level key: indenting 5,000 lots' matrices would triple the file."""
@@ -23,20 +26,19 @@ def results_json(document: Document) -> Iterator[bytes]:
     yield b"\n}\n"
 
 
-def metrics_json(results: Evaluation) -> Iterator[bytes]:
-    yield to_json(metrics(results.document), indent=2) + b"\n"
+def metrics_json(results: Evaluation) -> bytes:
+    return to_json(metrics(results.document), indent=2) + b"\n"
 
 
 def mistakes_csv(results: Evaluation) -> Iterator[str | Path]:
-    # Without the byte-order mark, Excel reads Chinese names in the local code page.
     header = io.StringIO()
     csv.writer(header, lineterminator="\n").writerow(results.found.header)
-    yield "\ufeff" + header.getvalue()
+    yield BOM + header.getvalue()
     if results.found.file:
         yield results.found.file
 
 
-def junit_xml(results: Evaluation) -> Iterator[bytes]:
+def junit_xml(results: Evaluation) -> bytes:
     cases = list(map(_test_case, results["gates"]))
     if results["verdict"] == "ungated":
         # Jenkins fails a file with no test.
@@ -54,7 +56,8 @@ def junit_xml(results: Evaluation) -> Iterator[bytes]:
     suites = ElementTree.Element("testsuites")
     suites.append(suite)
     ElementTree.indent(suites)
-    yield ElementTree.tostring(suites, encoding="utf-8", xml_declaration=True) + b"\n"
+    content: bytes = ElementTree.tostring(suites, encoding="utf-8", xml_declaration=True)
+    return content + b"\n"
 
 
 def _test_case(entry: Document) -> tuple[str, str | None, str]:

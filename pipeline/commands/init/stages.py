@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from ...common.formats import FORMATS
 from ...config.model import OUTPUT
 from ...config.values import as_list, portable_path
-from ...release.storage import APPROVAL, LOCK, RESULTS
+from ...release.storage import APPROVAL, BOX_MISTAKES, LOCK, RESULTS
 
 _REPORTS = ["results.json", "report.html", "report.md", "mistakes.csv", "junit.xml"]
 _TEMPLATE = "plots/confusion.vega.json"
@@ -78,7 +79,12 @@ def ignore_outputs(content: dict[str, Any]) -> str:
 
 
 def _outs(content: dict[str, Any]) -> list[str]:
-    return [*_REPORTS, _TEMPLATE]
+    sides = [content.get(role) for role in ("labels", "predictions")]
+    drawn = [name for name, kind in FORMATS.items() if kind.holds in {"boxes", "masks"}]
+    has_boxes = all(
+        isinstance(keys, dict) and ("box" in keys or keys.get("format") in drawn) for keys in sides
+    )
+    return [*_REPORTS, *[BOX_MISTAKES] * has_boxes, _TEMPLATE]
 
 
 def _quoted(path: str) -> str:
