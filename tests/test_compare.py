@@ -88,3 +88,13 @@ def test_what_cannot_be_compared(project, arguments, said):
     project.write("newer/results.json", '{"format_version": 99}')
     done = project.cli("compare", *arguments.split())
     assert (done.exit_code, said in done.stderr) == (2, True), done.stderr
+
+
+def test_an_estimate_and_a_study_are_compared_too(project):
+    project.samples("label,prediction", ("OK,OK", 9), ("NG,OK", 1), (",OK", 90), ("NG,NG", 10))
+    run(project, "line", "labels: {path: labels.csv, missing: estimate}")
+    project.files("id,label\na,OK\nb,NG\n", "id,prediction\na,OK\na,OK\nb,OK\nb,NG\n")
+    run(project, "study", "study: {}")
+    runs = compared(project, "line", "study")["runs"]
+    assert [entry["miss_kill_rate"] for entry in runs] == [0.5, 0.5]
+    assert runs[1]["same_labels"] is False

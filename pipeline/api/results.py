@@ -92,6 +92,7 @@ class _Tables:
             "bound",
             "status",
             "more_needed",
+            "waiver",
         ]
         rows = [gate | {"figure": ".".join(gate["figure"])} for gate in self["gates"]]
         return pd.DataFrame(rows, columns=columns).set_index("figure")

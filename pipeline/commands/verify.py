@@ -35,11 +35,10 @@ def verify(
             )
         ]
         lines.append(" - ".join(filter(None, [approval.verdict.upper(), approval.title])))
-        lines += [
-            f"Waived: {'.'.join(gate.figure)}, by {gate.waiver.by}, until {gate.waiver.until}: "
-            f"{gate.waiver.reason}"
-            for gate in approval.waivers
-        ]
+        for gate in approval.waivers:
+            terms = gate.waiver.model_dump(exclude_none=True)
+            lines.append(f"Waiver of {'.'.join(gate.figure)}:")
+            lines += [f"  {key}: {value}" for key, value in terms.items()]
         lines += [f"Judged with --set {key}={value}" for key, value in approval.overrides.items()]
         lines.append("Approved thresholds:" + " none" * (not approval.thresholds))
         lines += [

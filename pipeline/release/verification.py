@@ -17,6 +17,8 @@ class _Fingerprint(BaseModel):
 
 
 class _Waiver(BaseModel):
+    max: int | float | None = None
+    min: int | float | None = None
     by: str
     reason: str
     until: date

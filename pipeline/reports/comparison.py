@@ -9,7 +9,7 @@ from rich.console import Console
 
 from ..release.comparison import Step
 from ..release.stored import Document
-from .content.gate import Gate
+from .content.gate import Gate, name, waiver
 from .content.parts import KILLS, Cell, Table, cells, interval_cell, kill_cell
 from .numbers import NOTHING, percent, short_percent
 from .templating import html_templates, resource
@@ -19,6 +19,7 @@ from .words import Said, Text, Words
 MARK = 'content="killgate'
 _MOST_DEFECTS = 24
 _MOST_IDS = 500
+_IDS_IN_A_TERMINAL = 10
 _MOST_GATES = 6
 _SAME = {True: "same", False: "CHANGED", None: "unknown"}
 _SCALE_ENDS = [step / 10**power for power in range(7, 0, -1) for step in (1, 2, 3, 5)] + [1]
@@ -104,7 +105,9 @@ def show_comparison(
         console.print(grid(["", ""], notes))
     console.print(plain(f"{say('compare.always')}. {_about_ids(steps, always_missed, say)}"))
     if always_missed:
-        console.print(plain(f"  {say.some(list(always_missed), 10)}"))
+        more = len(always_missed) - _IDS_IN_A_TERMINAL
+        rows = [[part] for part in list(always_missed)[:_IDS_IN_A_TERMINAL]]
+        console.print(grid([""], rows + [[f"and {more:,} more"]] * (more > 0)))
 
 
 def _about_ids(steps: Sequence[Step], always_missed: dict[str, str] | None, say: Words) -> Said:
@@ -136,8 +139,8 @@ def _remarks(results: Document, say: Words) -> Iterator[Said]:
         yield say("figure.per_unit")
     if results["reviewed"]:
         yield say("counted", what=say("figure.review_rate"), count=percent(results["review_rate"]))
-    for gate in (gate for gate in results["gates"] if gate["status"] == "waived"):
-        yield say("compare.waiver", by=gate["waiver"]["by"], reason=gate["waiver"]["reason"])
+    for gate in (Gate.of(entry) for entry in results["gates"] if entry["status"] == "waived"):
+        yield say.join([name(say, gate), waiver(say, gate)])
 
 
 def _gate(gate: Document, say: Words) -> Text:
@@ -150,9 +153,9 @@ def _defects(runs: Sequence[Document]) -> list[list[str]]:
     rates: dict[tuple[str, str], float] = {}
     for results in runs:
         for kind in ("groups", "classes"):
-            for name, block in results[kind].items():
+            for member, block in results[kind].items():
                 if block.get("miss_kill_rate") is not None:
-                    rates[kind, name] = max(block["miss_kill_rate"], rates.get((kind, name), 0))
+                    rates[kind, member] = max(block["miss_kill_rate"], rates.get((kind, member), 0))
     return [list(path) for path in sorted(rates, key=lambda p: (p[0] != "groups", -rates[p]))]
 
 
