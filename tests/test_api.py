@@ -219,3 +219,11 @@ def test_results_of_every_format_load(stored):
     results = killgate.load(stored)
     assert (results.metrics["missed"], results.summary["samples"]) == (1, 4)
     assert (len(results.slices["lot"]), len(results.gates), "PASS" in repr(results)) == (2, 1, True)
+
+
+def test_arrays_go_beside_a_frames_own_columns():
+    answers = pd.DataFrame({"label": ANSWERS})
+    config = BINARY | {"predictions": {"class": "label"}}
+    assert killgate.evaluate(config, labels=TRUTH, predictions=answers)["missed"] == 1
+    results = killgate.evaluate(BINARY, labels=RUN, predictions=RUN, scores=SCORES)
+    assert results.mistakes["score"].to_dict() == {5: 0.4, 7: 0.7}

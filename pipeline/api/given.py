@@ -11,12 +11,12 @@ from ..common.names import frame_name
 from ..config import Document
 from ..config.inputs import Reading
 
-# For each argument: its input, the key that names its column, and the name that the column gets.
+# For each argument: its input, and the key that names its column.
 _COLUMNS = {
-    "labels": ("labels", "class", "label"),
-    "predictions": ("predictions", "class", "prediction"),
-    "scores": ("predictions", "score", "score"),
-    "baseline": ("baseline", "class", "baseline"),
+    "labels": ("labels", "class"),
+    "predictions": ("predictions", "class"),
+    "scores": ("predictions", "score"),
+    "baseline": ("baseline", "class"),
 }
 _ABOUT_A_FILE = {*Reading.model_fields, "class", "score", "probabilities", "defect_columns", "box"}
 
@@ -75,9 +75,11 @@ def _as_one_table(
         kept = content[role].keys() - (_ABOUT_A_FILE - {"where"})
         content[role] = {key: content[role][key] for key in kept} | reading
     for name, array in arrays.items():
-        role, key, column = _COLUMNS[name]
+        # Named like the argument, so that it takes the place of none of the frame's own.
+        (role, key), column = _COLUMNS[name], f"{name}="
         table[column], content[role][key] = pd.Series(array).infer_objects().array, column
-    return dict.fromkeys(filter(None, [owner, *roles]), table)
+    sharing = [role for role, frame in frames.items() if owner and frame is frames[owner]]
+    return dict.fromkeys([*sharing, *roles], table)
 
 
 def _shared_index(tables: dict[str, Any]) -> "pd.Index[Any]":
@@ -90,8 +92,8 @@ def _shared_index(tables: dict[str, Any]) -> "pd.Index[Any]":
     shared = next((i for i in indexes.values() if not i.equals(numbering)), numbering)
     # A fresh Series is numbered. That says nothing of its order, unless the others' labels are
     # the same numbers shuffled.
-    harmless = [shared] if set(shared) == set(numbering) else [shared, numbering]
-    if not all(any(map(index.equals, harmless)) for index in indexes.values()):
+    others = [index for index in indexes.values() if not index.equals(shared)]
+    if others and (not all(map(numbering.equals, others)) or set(shared) == set(numbering)):
         raise KillgateError(
             f"{' and '.join(indexes)} have different indexes, so their rows may not be the same "
             "samples. Put them in one order with reindex; or if they are in it, give .to_numpy()."
