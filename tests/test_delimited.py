@@ -84,6 +84,13 @@ def test_a_comma_that_may_mark_thousands_is_refused(project):
     assert "line 3, column score: '1,200'" in project.error(SCORED)
 
 
+def test_such_a_comma_is_refused_where_it_would_decide_a_bin(project):
+    project.files('id,label,size\na,OK,\nb,OK,\nc,NG,"1,200"\nd,NG,900\n')
+    config = "slices: {size: {column: size, bins: [%s]}}"
+    assert "line 4, column size: '1,200'" in project.error(config % 500)
+    assert project.evaluate(config % 2)["slices"]["size"]["<2"]["missed"] == 1
+
+
 @pytest.mark.parametrize(
     ("text", "said"),
     [

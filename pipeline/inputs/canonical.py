@@ -16,6 +16,7 @@ CORNERS = ("x1", "y1", "x2", "y2")
 # The column `flaw`: how a score is written, unless the row fails a check.
 DECIMAL_POINT, MAYBE_THOUSANDS, FAULTY = 1, 2, 3
 _SUM_TOLERANCE = 0.05
+_THOUSANDS = sql.text("^ *-?[1-9][0-9]{0,2},[0-9]{3} *$")
 _ZEROS = ["", *("." + "0" * count for count in range(1, 7))]
 _HEADINGS = "id ids image images image_id image_path file filename file_name path name serial"
 _FLAGS = {"1": 1, "1.0": 1, "true": 1, "0": 0, "0.0": 0, "false": 0}
@@ -120,7 +121,14 @@ def _extra(select: Selection, extra: Extra) -> str:
     if not (isinstance(column, Slice) and column.bins):
         return select.value(name, column)
     number = f"{name}_number"
-    select.number(number, column, "value", may_be_blank=True)
+    text = select.number(number, column, "value", may_be_blank=True)
+    # With only small edges, 1,200 can't be meant as thousands.
+    if column.bins[-1] >= 10:
+        doubtful = (
+            f"regexp_matches({text}, {_THOUSANDS}) AND {number} < {sql.number(column.bins[-1])}"
+        )
+        fix = "write it with no thousands separator, or with a decimal point."
+        select.check("a comma that may mark thousands", column, doubtful, fix)
     select.headings[name] = column.column
     *lower, highest = map(sql.text, column.bin_names)
     pairs = zip(map(sql.number, column.bins), lower, strict=True)
@@ -144,9 +152,8 @@ def _refuse_second_header(select: Selection, needs: Needs, classes: Column) -> N
 
 def _decimal_mark(score: str) -> str:
     """1,234 is a decimal in most files, but may be a thousand in one that also has 0.5."""
-    thousand = sql.text("^ *-?[1-9][0-9]{0,2},[0-9]{3} *$")
     return f"""CASE WHEN contains({score}, '.') THEN {DECIMAL_POINT} WHEN NOT contains({score}, ',') THEN 0
-        WHEN regexp_matches({score}, {thousand}) THEN {MAYBE_THOUSANDS} ELSE 0 END"""
+        WHEN regexp_matches({score}, {_THOUSANDS}) THEN {MAYBE_THOUSANDS} ELSE 0 END"""
 
 
 def _box(select: Selection, columns: list[Column]) -> Sequence[str]:
