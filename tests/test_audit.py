@@ -101,7 +101,7 @@ def test_the_pattern_that_is_offered_works(project, ours, theirs):
 )
 def test_missing_says_what_an_absent_sample_is(project, labels, predictions, expected):
     results = project.files(LABELS + "e,NG\n", PREDICTIONS + "f,NG\n").evaluate(
-        f"labels: {{path: labels.csv, missing: {labels}}}\n"
+        f"labels: {{path: labels.csv, missing: {labels}, independent: true}}\n"
         f"predictions: {{path: predictions.csv, missing: {predictions}}}"
     )
     assert {key: results[key] for key in expected} == expected
@@ -170,7 +170,7 @@ def test_spellings_are_merged_and_shown(project):
         (
             ["OK,OK"],
             "labels: {path: labels.csv, where: {label: x}}",
-            "no rows that labels.where keeps",
+            "no row has 'x' in the column label",
         ),
     ],
 )
@@ -189,9 +189,9 @@ def test_a_class_that_the_config_names_may_be_only_predicted(project):
 
 
 def test_where_keeps_rows_and_the_audit_counts_the_rest(project):
-    project.write("all.csv", "id,by,class\na,eye,OK\nb,Eye ,NG\na,model,NG\nb,model,NG\nc,other,\n")
+    project.write("all.csv", "id,by,class\na,eye,OK\nb,Eye ,NG\na,model,NG\nb,model,NG\nc,other,OK\n")
     source = "{path: all.csv, class: class, where: {by: %s}}"
-    results = project.evaluate(f"labels: {source % 'eye'}\npredictions: {source % '[model, x]'}")
+    results = project.evaluate(f"labels: {source % 'eye'}\npredictions: {source % '[model, other]'}")
     assert results["matrix"]["counts"] == [[0, 1], [0, 1]]
     assert results["audit"]["left_out_by_where"] == {"labels": 3, "predictions": 3}
 

@@ -36,7 +36,7 @@ def test_scalars_are_read_as_written(project):
         ("labels: {id: id}", "labels.path: this key is required"),
         ("labels: {path: nowhere.csv}", "no file at nowhere.csv"),
         ("labels: {path: config.yaml}", "labels.format"),
-        ("labels: {path: labels.csv, missing: pass}", "'error', 'ignore' or 'good'"),
+        ("labels: {path: labels.csv, missing: pass}", "'good' or 'estimate'"),
         ("labels: {path: labels.csv, encoding: ansi}", "unknown encoding"),
         ("labels: {path: labels.csv, separator: ';;'}", "one character"),
         ("labels: {path: labels.csv, id: {column: id, pattern: 'a'}}", "put ( ) around"),

@@ -248,7 +248,7 @@ def test_a_model_may_not_pass_by_not_deciding(project, setting, guard, name):
 
 
 def test_average_precision_on_its_limit_passes(project):
-    project.samples("label,score", ("NG,0.9", 1), ("OK,0.8", 3), ("NG,0.5", 1))
+    project.samples("label,score", ("NG,0.9", 1), ("OK,0.8", 3), ("NG,0.5", 1), ("OK,0.1", 1))
     model = "predictions: {path: predictions.csv, score: score, threshold: 0.5}"
     assert (
         project.evaluate(model + "\ngates: {average_precision: {min: 0.7, max: 0.7}}").verdict
@@ -267,3 +267,37 @@ def test_accuracy_cannot_be_gated_where_it_would_hide_wrong_types(project):
     config = "classes: {good: OK, reject: NG}\nbaseline: {path: old.csv}\ngates: "
     assert "only one of the two" in project.error(config + "{change: {accuracy: {min: 0}}}")
     assert project.evaluate(config + "{accuracy: {min: 0.6}}").verdict == "pass"
+
+
+GRANTED = {"by": "Quality", "reason": "DEV-41", "until": "2999-12-31"}
+
+
+@pytest.mark.parametrize(
+    ("defective", "status"),
+    [((10, 0), "pass"), ((10, 1), "waived"), ((10, 2), "fail"), ((0, 0), "inconclusive")],
+)
+def test_a_waiver_concedes_up_to_its_limit(defective, status):
+    found = gate("missed", {"max": 0, "waiver": {"max": 1, **GRANTED}}, defective=defective)
+    assert (found["status"], found["waiver"]) == (status, {"max": 1, **GRANTED})
+
+
+def test_a_waivers_limit_must_be_proved_too():
+    limits = {"max": "1%", "confidence": "95%"}
+    statuses = [gate("miss_kill_rate", limits | {"waiver": {"max": conceded, **GRANTED}})["status"] for conceded in ("2%", "3%")]
+    assert statuses == ["inconclusive", "waived"]
+
+
+@pytest.mark.parametrize(
+    ("waiver", "said"),
+    [
+        ({"max": "5%", "until": "2020-01-31"}, "ran out on 2020-01-31"),
+        ({"max": "5%", "until": "next week"}, "not a date"),
+        ({"max": "5%", "reason": " "}, "can't be blank"),
+        ({"min": "5%"}, "as its gate has"),
+        ({"max": "1%"}, "no looser"),
+        ({"max": "100%"}, "can never fail"),
+    ],
+)
+def test_a_waiver_that_is_refused(waiver, said):
+    with pytest.raises(killgate.KillgateError, match=said):
+        gate("miss_kill_rate", {"max": "1%", "waiver": GRANTED | waiver})

@@ -107,7 +107,8 @@ def write_parquet(project, name, query):
 
 def outputs(project):
     results = project.output("results.json")
-    del results["fingerprint"]
+    # Each engine has a hash function of its own, and the reports show the config's digest.
+    del results["fingerprint"], results["labels_digest"], results["outputs"]
     return results, project.output("mistakes.csv"), project.output("plots/tradeoff.json")
 
 
@@ -246,6 +247,26 @@ slices: {file: $file}"""
         config = "labels: {path: lake/*/*.parquet}\nslices: {file: $file}"
         assert same_outputs(project, config)["missed"] == 2
 
+    def test_an_estimate_with_strata_from_a_third_file_bins_and_where(self, project):
+        draw = random.Random(3)
+        run, lines = [["id", "crack", "pit", "length", "month", "score"]], [["id", "line"]]
+        for number in range(400):
+            flags = [int(draw.random() < 0.2), int(draw.random() < 0.1)]
+            score = round(draw.random() * (1 if any(flags) else 0.6), 2)
+            seen = score > 0.5 or draw.random() < (0.2, 0.8)[number % 2]
+            run.append([number, *(flags if seen else ["", "#N/A"]), number % 7, number % 5 > 0, score])
+            lines.append([number, "aB"[number % 2]])
+        project.write("lake/plant=east/run.csv", csv_text(run))
+        project.write("mes.csv", csv_text(lines))
+        config = """
+labels: {path: lake, format: csv, defect_columns: [crack, pit], missing: estimate, strata: line, where: {month: true}}
+predictions: {path: lake, format: csv, score: score, threshold: 0.5, at_threshold: pass, where: {month: true}}
+attributes: {path: mes.csv}
+classes: {good: OK, groups: {all: [crack, pit]}}
+slices: {line: line, plant: plant, size: {column: length, bins: [2, 5]}}"""
+        results = same_outputs(project, config)
+        assert results["estimate"]["missed"] > results["missed"] > 0
+
     def test_tune(self, project):
         project.samples("label,score", ("OK,0.1", 9), ("OK,0.6", 2), ("NG,0.5", 1), ("NG,0.7", 9))
         answers = [
@@ -340,6 +361,7 @@ class TestRefusals:
             ("labels: {path: _labels.csv}", "_labels.csv: Spark passes over"),
             ("labels: {path: labels.csv, format: coco}", "boxes"),
             ("inspected: images", "inspected: engine: spark"),
+            ("study: {trial: id}", "a study"),
             ("memory_limit: 1GB", "memory_limit"),
         ],
     )

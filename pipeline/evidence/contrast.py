@@ -7,8 +7,16 @@ from ..figures.figure import Tree
 
 Doubt = Literal["nothing_passed", "nothing_stopped"]
 
+_MANY_GOOD = 30
 _EITHER = {"accuracy", "defect_f1", "macro_f1", "weighted_f1", "kappa", "f1", "recall", "precision"}
-_EITHER |= {"auroc", "average_precision", "cost_per_1000", "effectiveness", "agreement"}
+_EITHER |= {
+    "auroc",
+    "average_precision",
+    "cost_per_1000",
+    "effectiveness",
+    "verdict_kappa",
+    "agreement",
+}
 _A_MISS_COULD_FAIL = _EITHER | {
     *("missed", "miss_kill_rate", "defect_recall", "outgoing_ppm", "newly_missed", "misses_fixed"),
     *("ever_missed_rate", "lucky_catches", "matched"),
@@ -19,15 +27,31 @@ _AN_OVERKILL_COULD_FAIL = _EITHER | {
 }
 
 
-def doubt_about(figures: Tree) -> Doubt | None:
+def doubt_about(block: Tree) -> Doubt | None:
     """If no sample was passed, the files may list only the rejects, and could not show a miss."""
-    samples = figures.get("per_sample", figures)
+    samples = block.get("per_sample", block)
     good, defective = samples["good"].k, samples["defective"].k
-    first_reject = sum("overkilled" in each for each in samples["classes"].values())
-    passed = sum(sum(row[:first_reject]) for row in samples["matrix"]["counts"])
-    if good and not passed:
+    if good and not _passed(samples):
         return "nothing_passed"
-    return "nothing_stopped" if defective and passed == good + defective else None
+    return "nothing_stopped" if defective and _passed(samples) == good + defective else None
+
+
+def doubt_about_member(figures: Tree, path: Sequence[str]) -> Doubt | None:
+    """One line's or lot's export may list only rejects too. A few samples may all be stopped by chance."""
+    block = figures["slices"][path[1]].get(path[2]) if path[0] == "slices" else None
+    if (
+        block
+        and block["good"].k >= _MANY_GOOD
+        and is_in_doubt(path, "nothing_passed")
+        and not _passed(block)
+    ):
+        return "nothing_passed"
+    return None
+
+
+def _passed(block: Tree) -> int:
+    good_classes = sum("overkilled" in each for each in block["classes"].values())
+    return sum(sum(row[:good_classes]) for row in block["matrix"]["counts"])
 
 
 def is_in_doubt(path: Sequence[str], doubt: Doubt) -> bool:

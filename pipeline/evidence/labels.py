@@ -55,8 +55,12 @@ def _class_problems(
     named, good_letters = set(map(fold, facts.named)), set(filter(None, map(letters, classes.good)))
     defects = list(classes.defects.values())
     unnamed = [name for name in defects if fold(name) not in named]
+    # A names file or a column may hold a good class by chance, so only classes.defects excuses one.
     doubtful = [
-        n for n in unnamed if is_good_word(n) or is_unknown_word(n) or letters(n) in good_letters
+        name
+        for name in defects
+        if is_good_word(name)
+        or (name in unnamed and (is_unknown_word(name) or letters(name) in good_letters))
     ]
     if doubtful:
         summary = (
@@ -75,7 +79,8 @@ def _class_problems(
         summary,
         [f"The labels that aren't good, with their rows: {counts}."],
         "check each. Put another word for good in classes.good, map a misspelt one with labels.names, "
-        "and label the unknown ones. Then list the real defects under classes, most severe first:\n"
+        "and have the unknown ones inspected: they are neither good nor borderline. Then "
+        "list the real defects under classes, most severe first:\n"
         f"    defects: [{line}]",
     )
 

@@ -38,7 +38,7 @@ def check_audit_shares(slices: Mapping[str, Counts], strata: str | None) -> None
     for name, counts in slices.items():
         samples: dict[tuple[int, Outcome], Counter[int]] = defaultdict(Counter)
         labelled: dict[tuple[int, Outcome], Counter[int]] = defaultdict(Counter)
-        for cell in counts.strata or []:
+        for cell in counts.strata.samples if counts.strata else []:
             group = cell.stratum, outcome(cell.prediction)
             samples[group][cell.member] += cell.size
             labelled[group][cell.member] += cell.size * (cell.label is not None)

@@ -80,7 +80,7 @@ def _other_part(first: Reading, second: Reading, listing: Listing | None) -> boo
         return True
     if not listing or listing.format.name != "excel":
         return False
-    from ..inputs.readers.excel import sheet_names
+    from ..inputs.readers.workbook import sheet_names
 
     default = sheet_names(Path(listing.files[0].name))[0]
     return fold(first.sheet or default) != fold(second.sheet or default)

@@ -84,8 +84,14 @@ def _sum(array: Ints) -> Ints:
     return summed
 
 
-def blocks(counts: Counts) -> dict[str, Block]:
-    """A block for each member."""
+def blocks(counts: Counts, tree: dict[str, Any] | None = None) -> dict[str, Block]:
+    """A block for each member, by its name. `tree` takes the place of the plain figures."""
+    stack = Blocks(tree or figure_tree(counts), len(counts.members))
+    return {name: stack[index] for index, name in enumerate(counts.members.values())}
+
+
+def figure_tree(counts: Counts) -> dict[str, Any]:
+    """The figures of all the members, each as one series."""
     axes = counts.axes
     members = {place: index for index, place in enumerate(counts.members)}
     rows = {code: index for index, code in enumerate(axes.classes.names)}
@@ -101,7 +107,7 @@ def blocks(counts: Counts) -> dict[str, Block]:
         figures["lucky_catches"] = count(lucky, figures["defective"].top)
 
     defects, groups = _escapes(totals, counts, members)
-    tree = with_intervals(figures) | {
+    return with_intervals(figures) | {
         "matrix": Plain(
             lambda: [
                 {"rows": axes.rows, "columns": axes.columns, "counts": m} for m in matrices.tolist()
@@ -115,8 +121,6 @@ def blocks(counts: Counts) -> dict[str, Block]:
             }
         ),
     }
-    stack = Blocks(tree, len(members))
-    return {name: stack[index] for index, name in enumerate(counts.members.values())}
 
 
 def _verdict_figures(t: _Totals) -> dict[str, Series]:
@@ -200,9 +204,9 @@ def _escapes(
     classes = t.axes.classes
 
     def table(found: list[Escapes], width: int) -> tuple[Ints, Ints]:
-        both = np.zeros((2, len(members), width), dtype=np.int64)
+        both = np.zeros((2, len(members), width), dtype=t.matrices.dtype)
         for member, index, *numbers in found:
-            both[:, members[member], index] = numbers
+            both[:, members[member], index] += numbers
         return both[0], both[1]
 
     def figures(sizes: Ints, missed: Ints) -> list[dict[str, Series]]:

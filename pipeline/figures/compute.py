@@ -3,17 +3,28 @@
 from typing import Any
 
 from ..config import Config
-from ..tally.model import Tally
-from .block import blocks
+from ..tally.model import Counts, Tally
+from . import block
 from .boxes import boxes, specification
 from .change import change
-from .figure import Figure, Members
+from .estimate import estimate, estimated_tree
+from .figure import Block, Figure, Members
 from .production import production
+from .study import decision_blocks, study
 
 
 def compute(config: Config, tally: Tally) -> dict[str, Any]:
+    def blocks(counts: Counts) -> dict[str, Block]:
+        if tally.study:
+            return decision_blocks(counts)
+        return block.blocks(counts, estimated_tree(counts) if counts.strata else None)
+
     whole = blocks(tally.whole)[""]
     figures = dict(whole)
+    if tally.whole.strata:
+        figures["estimate"] = estimate(tally.whole)
+    if tally.study:
+        figures["study"] = study(tally.study)
     if tally.per_sample:
         figures["per_sample"] = blocks(tally.per_sample)[""]
     if tally.slices:
@@ -22,7 +33,7 @@ def compute(config: Config, tally: Tally) -> dict[str, Any]:
         figures["baseline"] = blocks(tally.baseline)[""]
         figures["change"] = change(whole, figures["baseline"], tally.pairs)
     if config.production:
-        figures["production"] = production(config.production, whole)
+        figures["production"] = production(config.production, figures)
     if tally.boxes:
         figures["boxes"] = boxes(tally.boxes, whole["samples"].k, config.mm_per_pixel)
     figures |= specification(config)

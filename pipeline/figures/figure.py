@@ -138,6 +138,18 @@ def with_intervals(tree: dict[str, Any]) -> dict[str, Any]:
     return tree | {"intervals": {key: intervals(series) for key, series in rates.items()}}
 
 
+def without_intervals(tree: dict[str, Any], size: int) -> dict[str, Any]:
+    """The same tree of `size` blocks, with each interval null."""
+    nothing = Plain(lambda: [None] * size)
+
+    def child(key: str, node: Any) -> Any:
+        if key == "intervals" and not isinstance(tree, Members):
+            return dict.fromkeys(node, nothing)
+        return without_intervals(node, size) if isinstance(node, dict) else node
+
+    return type(tree)({key: child(key, node) for key, node in tree.items()})
+
+
 @dataclass(frozen=True, eq=False)
 class Blocks:
     """A tree of series. Computing over arrays keeps 5,000 lots as quick as five."""

@@ -13,22 +13,23 @@ _KINDS: dict[str, FigureKind] = {
 }
 
 
-def production(line: Production, block: Tree) -> dict[str, Figure]:
-    good, defective = block["good"].k, block["defective"].k
+def production(line: Production, run: Tree) -> dict[str, Figure]:
+    overkill, miss_kill = run["overkill_rate"].exact, run["miss_kill_rate"].exact
     values: dict[str, Fraction] = {}
-    if good:
-        values["yield_loss"] = lost = (1 - line.defect_rate) * block["overkill_rate"].exact
-    if good and defective:
-        escaped = line.defect_rate * block["miss_kill_rate"].exact
+    if overkill is not None:
+        values["yield_loss"] = lost = (1 - line.defect_rate) * overkill
+    if overkill is not None and miss_kill is not None:
+        escaped = line.defect_rate * miss_kill
         # A part in review is taken to be judged right, so the good ones among them ship.
         if shipped := escaped + 1 - line.defect_rate - lost:
             values["outgoing_ppm"] = 10**6 * escaped / shipped
-        defects_reviewed = defective - block["missed"].k - block["defect_recall"].k
-        good_reviewed = block["reviewed"].k - defects_reviewed
-        values["review_load"] = (
-            line.defect_rate * defects_reviewed / defective
-            + (1 - line.defect_rate) * good_reviewed / good
-        )
+        defective = Fraction(run["defective"].k, run["samples"].k)
+        if "estimate" in run:
+            defective = run["estimate"]["defect_rate"].exact
+        reviewed = run["review_rate"].exact
+        of_defects = 1 - miss_kill - run["defect_recall"].exact if reviewed else 0
+        of_good = (reviewed - defective * of_defects) / (1 - defective)
+        values["review_load"] = line.defect_rate * of_defects + (1 - line.defect_rate) * of_good
         if line.overkill_cost is not None and line.miss_cost is not None:
             values["cost_per_1000"] = 1000 * (lost * line.overkill_cost + escaped * line.miss_cost)
     return {key: Figure(kind, values.get(key)) for key, kind in _KINDS.items()}

@@ -12,7 +12,7 @@ _TWO_SIDED_95 = 0.975
 _MOST_SAMPLES = 10**13
 
 
-def upper_bound(k: int, n: int, confidence: float) -> float:
+def upper_bound(k: float, n: float, confidence: float) -> float:
     """One-sided and exact. For a lower bound, take 1 minus that of n - k."""
     return 1.0 if k == n else float(betaincinv(k + 1, n - k, confidence))
 
@@ -22,8 +22,12 @@ def intervals(k: NDArray[Any], n: NDArray[Any]) -> NDArray[np.float64]:
     # Many lots have the same counts, and each quantile takes microseconds.
     pairs, places = np.unique(k + 1j * n, return_inverse=True)
     hits, others = pairs.real, pairs.imag - pairs.real
-    low = np.where(hits > 0, betaincinv(np.maximum(hits, 1), others + 1, 1 - _TWO_SIDED_95), 0.0)
-    high = np.where(others > 0, betaincinv(hits + 1, np.maximum(others, 1), _TWO_SIDED_95), 1.0)
+    low = np.where(
+        hits > 0, betaincinv(np.where(hits > 0, hits, 1), others + 1, 1 - _TWO_SIDED_95), 0.0
+    )
+    high = np.where(
+        others > 0, betaincinv(hits + 1, np.where(others > 0, others, 1), _TWO_SIDED_95), 1.0
+    )
     return np.stack([low, high], axis=1)[places]
 
 

@@ -1,16 +1,17 @@
 """Each gate's status."""
 
-from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..common.errors import Problems
 from ..config import Config, Rule
 from ..config.values import BadKey
-from ..evidence.contrast import Doubt, doubt_about, is_in_doubt
+from ..evidence.contrast import Doubt, doubt_about, doubt_about_member, is_in_doubt
+from ..evidence.figures import check_figure, check_named_value, is_independent
 from ..figures import statistics
-from ..figures.figure import Figure
+from ..figures.estimate import EstimatedRate
+from ..figures.figure import Figure, Tree
 from . import lookup
 from .verdict import Status
 
@@ -24,6 +25,7 @@ _KILL_COUNTS = {"missed", "overkilled", "newly_missed", "newly_overkilled"}
 class Gate:
     """One figure against one limit. `bound` is one-sided, at the rule's confidence.
 
+    For an estimate, `to_audit` takes the place of `more_needed`: the passed samples to inspect in all.
     `doubt` says why a gate that meets its limit is inconclusive all the same.
     """
 
@@ -34,7 +36,9 @@ class Gate:
     status: Status
     bound: float | None = None
     more_needed: int | None = None
+    to_audit: int | None = None
     doubt: Doubt | None = None
+    independent: bool = True
 
     @property
     def proof(self) -> float | None:
@@ -45,7 +49,11 @@ class Gate:
         figure = self.figure
         if figure.kind == "count" and self.path[-1] in _KILL_COUNTS:
             figure = replace(figure, kind="rate")
-        if self.doubt or not (figure.has_bound and figure.n and lookup.is_independent(self.path)):
+        if (
+            self.doubt
+            or not (self.independent and figure.has_bound and figure.n)
+            or figure.exact is None
+        ):
             return None
         return figure.bound(self.rule.side, float(self.rule.confidence or USUAL_CONFIDENCE))
 
@@ -72,6 +80,7 @@ class Gate:
             "bound": self.bound,
             "status": self.status,
             "more_needed": self.more_needed,
+            "to_audit": self.to_audit,
             "rule": list(rule.path),
             "unit": rule.limit.unit,
             "skip_below": rule.skip_below,
@@ -81,17 +90,33 @@ class Gate:
         }
 
 
-def check_gates(config: Config, figures: Mapping[str, Any]) -> list[Gate]:
+def check_gates(config: Config, figures: Tree) -> list[Gate]:
     gates: list[Gate] = []
-    problems, doubt = Problems(), doubt_about(figures)
+    problems, doubt = Problems(), doubt_about(figures) if config.gates else None
     for rule in config.gates:
         try:
-            own_doubt = doubt if doubt and is_in_doubt(rule.path, doubt) else None
-            gates += _apply(rule, lookup.find(figures, rule), own_doubt)
+            found = lookup.find(figures, rule)
+            path, first = found[0]
+            check_figure(figures, rule, first)
+            check_named_value(figures, config, rule, path)
+            lookup.check_sense(rule, first)
+            own = doubt if doubt and is_in_doubt(rule.path, doubt) else None
+            members = [
+                _Member(path, figure, own or doubt_about_member(figures, path))
+                for path, figure in found
+            ]
+            independent = is_independent(figures, rule.path)
+            gates += (replace(gate, independent=independent) for gate in _apply(rule, members))
         except BadKey as error:
             problems.append(config.document.problem(("gates", *error.path), str(error)))
     problems.stop_if_any()
     return gates
+
+
+class _Member(NamedTuple):
+    path: tuple[str, ...]
+    figure: Figure
+    doubt: Doubt | None = None
 
 
 def _conceded(rule: Rule) -> Rule | None:
@@ -100,38 +125,50 @@ def _conceded(rule: Rule) -> Rule | None:
     return replace(rule, limit=limit, waiver=None) if limit else None
 
 
-def _apply(
-    rule: Rule, found: list[tuple[tuple[str, ...], Figure]], doubt: Doubt | None
-) -> Iterator[Gate]:
-    first, conceded = found[0][1], _conceded(rule)
-    lookup.check_sense(rule, first)
+def _apply(rule: Rule, members: list[_Member]) -> list[Gate]:
+    first, conceded = members[0].figure, _conceded(rule)
     if conceded:
         lookup.check_waiver(rule, conceded, first)
-    small = sum(_is_small(rule, figure) for _, figure in found)
-    gates = [_judge(rule, path, figure, small, doubt) for path, figure in found]
-    for gate in gates:
-        met = conceded and _judge(conceded, gate.path, gate.figure, small, doubt).status == "pass"
-        waived = met and gate.status != "pass"
-        yield replace(gate, status="waived") if waived else gate
-    if all(gate.status == "skipped" for gate in gates):
-        yield Gate(rule.path, rule, Figure(first.kind, None), gates[0].limit, "inconclusive")
+    small = sum(_is_small(rule, member.figure) for member in members)
+    gates = [_judge(rule, member, small) for member in members]
+    if (
+        conceded
+        and gates[0].status != "pass"
+        and _judge(conceded, members[0], small).status == "pass"
+    ):
+        return [replace(gates[0], status="waived")]
+    skipped = [gate.figure for gate in gates if gate.status == "skipped"]
+    # Proof may be spread thin: 200 lots, each with one defect that was missed.
+    k, n = sum(figure.k or 0 for figure in skipped), sum(figure.n or 0 for figure in skipped)
+    if type(first) is Figure and first.kind == "rate" and n >= max(rule.skip_below, 1):
+        pooled = _Member(rule.path, Figure("rate", Fraction(k, n), k, n))
+        if (gate := _judge(replace(rule, skip_below=n + 1), pooled, 1)).status == "fail":
+            return [*gates, replace(gate, rule=rule)]
+    if len(skipped) == len(gates):
+        gates.append(
+            Gate(rule.path, rule, Figure(first.kind, None), gates[0].limit, "inconclusive")
+        )
+    return gates
 
 
 def _is_small(rule: Rule, figure: Figure) -> bool:
     return figure.n is not None and figure.n < rule.skip_below
 
 
-def _judge(
-    rule: Rule, path: tuple[str, ...], figure: Figure, small: int, doubt: Doubt | None
-) -> Gate:
+def _judge(rule: Rule, member: _Member, small: int) -> Gate:
     """`small` is the number of the rule's members that are below `skip_below`."""
+    path, figure, doubt = member
     limit, side = lookup.exact_limit(rule, figure), rule.side
 
     def meets(value: Fraction | float) -> bool:
         return value <= limit if side == "max" else value >= limit
 
     confidence = float(rule.confidence or 0)
-    bound = figure.bound(side, confidence) if confidence and figure.n else None
+    bound = (
+        figure.bound(side, confidence)
+        if confidence and figure.n and figure.exact is not None
+        else None
+    )
     gate = Gate(path, rule, figure, limit, "pass", bound)
     broken = figure.exact is not None and not meets(figure.exact)
     if _is_small(rule, figure):
@@ -152,4 +189,6 @@ def _judge(
     more = (
         statistics.least(lambda n: meets(figure.bound(side, confidence, n))) if provable else None
     )
+    if isinstance(figure, EstimatedRate):
+        return replace(gate, status="inconclusive", to_audit=more)
     return replace(gate, status="inconclusive", more_needed=more)

@@ -60,6 +60,8 @@ def _each(members: Members, path: Path, done: Path) -> Iterator[tuple[Path, Figu
     having = dict(members)
     if done[-1] == "classes" and len(rest) == 1 and rest[0] in _OF_SOME_CLASSES:
         having = {name: member for name, member in members.items() if rest[0] in member}
+    if not having and "kappa" in done:
+        raise BadKey("a kappa between appraisers needs two of them.", *path[: len(done)])
     if not having and done[-1] == "groups":
         raise BadKey("there are no groups. List them in classes.groups.", *path[: len(done)])
     if not having:
@@ -130,16 +132,10 @@ def exact_limit(rule: Rule, figure: Figure) -> Fraction:
     return rule.limit.value * (10**6 if figure.kind == "ppm" and rule.limit.unit else 1)
 
 
-def is_independent(path: Path) -> bool:
-    return path[0] not in {"per_sample", "boxes"}
-
-
 def _unprovable(rule: Rule, figure: Figure) -> str:
     if not figure.has_bound:
         return "this figure has no bound. Only a rate of k in n, or the change of a kill rate, has."
-    if not is_independent(rule.path):
-        return f"{rule.path[0]} counts things that aren't independent, so no bound holds for them."
-    if figure.kind == "rate" and rule.limit.value == (0 if rule.side == "max" else 1):
+    if not figure.changed and rule.limit.value == (0 if rule.side == "max" else 1):
         return (
             f"no number of samples can prove {rule.side}: {rule.limit.text}. Allow a little, or "
             "leave out confidence."

@@ -58,6 +58,16 @@ class Classes:
             for group, members in self.lists.groups.items()
         }
 
+    @property
+    def pools(self) -> str:
+        """SQL for a table of each group's place, `pool`, with each `defect` in it; empty with no group."""
+        pairs = [
+            f"({code}, {place})"
+            for place, codes in enumerate(self.groups.values())
+            for code in codes
+        ]
+        return f"(VALUES {', '.join(pairs)}) AS pools (defect, pool)" if pairs else ""
+
 
 @dataclass(frozen=True)
 class Axes:

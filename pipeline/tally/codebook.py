@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ..common.errors import listed
 from ..common.names import fold, trimmed
+from ..common.verdict_words import is_unknown_word
 from ..config import Config, Predictions, Slice
 from ..config.model import ClassLists
 from ..engine import sql
@@ -21,6 +22,10 @@ _BLANK_LABEL_FIX = (
     "fill it in. If only the rejects and some of the passed parts were inspected, keep these rows "
     "and set labels.missing: estimate."
 )
+_UNKNOWN_LABEL_FIX = (
+    "have them inspected: as good or borderline they would hide misses. If only the rejects and some "
+    "of the passed parts were, make these labels blank and set labels.missing: estimate."
+)
 
 
 class Members(NamedTuple):
@@ -28,9 +33,6 @@ class Members(NamedTuple):
 
     names: list[str]
     codes: dict[str, int]
-
-    def place(self, name: str) -> int | None:
-        return next((n for n, own in enumerate(self.names) if fold(own) == fold(name)), None)
 
 
 @dataclass(frozen=True)
@@ -152,7 +154,8 @@ def _class_problems(
     blank = [value for value in uncoded if not trimmed(value) and not blank_is_fine]
     broken = [value for value in uncoded if trimmed(value) and not _is_a_name(value)]
     unlisted = [value for value in uncoded if _is_a_name(value) and value not in names]
-    unknown = [value for value in uncoded if value in names]
+    unjudged = [v for v in uncoded if v in names and role == "labels" and is_unknown_word(names[v])]
+    unknown = [value for value in uncoded if value in names and value not in unjudged]
     if role == "labels":
         outside, blank_fix = "that is in classes.review", _BLANK_LABEL_FIX
         remedy = (
@@ -172,6 +175,7 @@ def _class_problems(
         outside = "outside classes.defects"
     for values, what, fix in (
         (blank, "a blank class", blank_fix),
+        (unjudged, "a label that reads like unknown", _UNKNOWN_LABEL_FIX),
         (broken, "a line break or a null byte in the class", "look for a stray quote."),
         (
             unlisted,

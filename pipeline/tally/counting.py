@@ -15,8 +15,9 @@ from . import rollup
 from .codebook import make_codebook, renamed_to_good
 from .codes import BORDERLINE, outcome
 from .decision import SliceColumn
+from .estimate import with_strata
 from .mistakes import BoxPairs, find_mistakes
-from .model import Counts, LabelFacts, Scores, Stratum, Tally
+from .model import Counts, LabelFacts, Scores, Tally
 from .ranking import Risks, rank
 from .rollup import Grouping
 from .samples import Samples, join_samples
@@ -95,7 +96,7 @@ class _Counter:
             engine, grouping, rolled, model, self.samples.axes[role], self.touched.get(role)
         )
         if self.samples.join.config.labels.missing == "estimate":
-            return self._with_strata(counts, grouping)
+            return with_strata(engine, self.samples, counts, grouping)
         if not model.is_scored:
             return counts
 
@@ -105,17 +106,6 @@ class _Counter:
         return replace(
             counts, rankings=rank(engine, rolled, model.risk, list(counts.members), marks)
         )
-
-    def _with_strata(self, counts: Counts, grouping: Grouping) -> Counts:
-        strata = self.samples.slices.get(self.samples.join.config.labels.strata or "")
-        rows = f"(SELECT *, {strata.name if strata else 0} AS stratum FROM {self.samples.joined})"
-        rolled = replace(grouping, rows=rows).rolled("stratum", "label", "prediction")
-        found = self.engine.rows(f"SELECT *, count(*) FROM {rolled} AS b GROUP BY 1, 2, 3, 4")
-        names = grouping.within.members.names if grouping.within else [""]
-        members = {
-            place: names[place] for place in sorted({*counts.members, *(row[0] for row in found)})
-        }
-        return replace(counts, members=members, strata=[Stratum(*row) for row in found])
 
 
 def _scores(scale: Scale | None, counts: Counts) -> dict[str, Scores]:

@@ -46,6 +46,14 @@ class Stratum(NamedTuple):
     size: int
 
 
+class Strata(NamedTuple):
+    """With a roll-up, `carried` has the samples for each defect, and `pooled` for each group's place."""
+
+    samples: list[Stratum]
+    carried: list[Stratum] | None = None
+    pooled: list[Stratum] | None = None
+
+
 @dataclass(frozen=True)
 class Counts:
     """One model's counts, by member: a slice's values, or "" for the whole run.
@@ -60,7 +68,7 @@ class Counts:
     pooled: list[Escapes] | None = None
     lucky: dict[int, int] | None = None
     rankings: dict[int, Ranking] | None = None
-    strata: list[Stratum] | None = None
+    strata: Strata | None = None
 
 
 class CurvePoint(NamedTuple):

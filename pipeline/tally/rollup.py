@@ -82,13 +82,12 @@ def _with_carried_defects(
     by_defect = engine.rows(
         f"SELECT member, label, count(*), count_if(missed) FROM {carried} GROUP BY 1, 2"
     )
-    groups = enumerate(counts.axes.classes.groups.values())
     by_group = []
-    if pools := ", ".join(f"({defect}, {index})" for index, group in groups for defect in group):
+    if pools := counts.axes.classes.pools:
         by_group = engine.rows(f"""
             SELECT member, pool, count(*), count_if(missed) FROM (
                 SELECT member, pool, bool_or(missed) AS missed
-                FROM {carried} JOIN (VALUES {pools}) AS pools (defect, pool) ON label = defect
+                FROM {carried} JOIN {pools} ON label = defect
                 GROUP BY member, pool, carrier
             ) AS a GROUP BY 1, 2""")
     place = counts.axes.classes.place
