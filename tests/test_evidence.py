@@ -15,7 +15,9 @@ def counts(project, *groups, header="label,prediction"):
     """A label of - leaves the sample out of the labels."""
     project.samples(header, *groups)
     lines = (project.folder / "labels.csv").read_text().splitlines(keepends=True)
-    project.write("labels.csv", "".join(line for line in lines if line.strip().split(",")[1] != "-"))
+    project.write(
+        "labels.csv", "".join(line for line in lines if line.strip().split(",")[1] != "-")
+    )
     return project
 
 
@@ -78,7 +80,9 @@ class TestSources:
     def test_the_baseline_must_differ_from_the_candidate(self, project):
         project.samples("label,prediction,score", ("OK,OK,0.1", 2), ("NG,NG,0.55", 1))
         for keys in ("", ", score: score", ", missing: pass", ", class: PREDICTION"):
-            assert "candidate again" in project.error(f"baseline: {{path: ./predictions.csv{keys}}}")
+            assert "candidate again" in project.error(
+                f"baseline: {{path: ./predictions.csv{keys}}}"
+            )
         other = "baseline: {path: predictions.csv, score: score, threshold: 0.6}"
         assert project.evaluate(other)["change"]["misses_fixed"] == 1
 
@@ -92,9 +96,14 @@ class TestSamplesWithoutALabel:
     AUDIT = (("NG,NG", 360), ("OK,NG", 392), ("OK,OK", 499), ("NG,OK", 1), ("-,OK", 9000))
 
     def test_where_on_the_labels_leaves_every_input(self, project):
-        project.files("id,label,split\na,OK,test\nb,NG,test\nc,NG,val\n", "id,prediction\na,OK\nb,OK\nc,crashed\n")
+        project.files(
+            "id,label,split\na,OK,test\nb,NG,test\nc,NG,val\n",
+            "id,prediction\na,OK\nb,OK\nc,crashed\n",
+        )
         project.write("all.txt", "a\nb\nc\n")
-        results = project.evaluate("labels: {path: labels.csv, where: {split: test}}\ninspected: all.txt")
+        results = project.evaluate(
+            "labels: {path: labels.csv, where: {split: test}}\ninspected: all.txt"
+        )
         assert (results["samples"], results["audit"]["left_out_by_where"]["predictions"]) == (2, 1)
         assert "'vla'" in project.error("labels: {path: labels.csv, where: {split: [test, vla]}}")
 
@@ -107,7 +116,9 @@ class TestSamplesWithoutALabel:
 
     @pytest.mark.parametrize("missing", ["error", "ignore", "good"])
     def test_labels_that_the_verdict_chose_lead_to_an_estimate(self, project, missing):
-        said = counts(project, *self.AUDIT).error(f"labels: {{path: labels.csv, missing: {missing}}}")
+        said = counts(project, *self.AUDIT).error(
+            f"labels: {{path: labels.csv, missing: {missing}}}"
+        )
         assert "labels.missing: estimate" in said and "Only if its verdict played no part" in said
 
     def test_a_threshold_by_a_slice_of_the_labels_does_not_hide_the_choice(self, project):
@@ -119,15 +130,22 @@ class TestSamplesWithoutALabel:
 
     def test_good_rows_count_before_where(self, project):
         project.files("id,label,kind\nb,OK,false call\nd,NG,real\n")
-        assert "good rows" in project.error("labels: {path: labels.csv, missing: good, where: {kind: real}}")
+        assert "good rows" in project.error(
+            "labels: {path: labels.csv, missing: good, where: {kind: real}}"
+        )
 
     def test_independent_labels_still_need_a_cap(self, project):
         labels = "labels: {path: labels.csv, missing: ignore, independent: true}\n"
         assert "missing_labels" in counts(project, *self.AUDIT).error(labels + MISSES)
         capped = "gates: {missed: {max: 1}, audit: {missing_labels: {max: %d}}}"
-        assert [project.evaluate(labels + capped % n).verdict for n in (8999, 9000)] == ["fail", "pass"]
+        assert [project.evaluate(labels + capped % n).verdict for n in (8999, 9000)] == [
+            "fail",
+            "pass",
+        ]
 
-    @pytest.mark.parametrize("shares", [(9, 10, 1, 12), (8, 10, 1, 12), (500, 1000, 250, 1000), (501, 1000, 250, 1000)])
+    @pytest.mark.parametrize(
+        "shares", [(9, 10, 1, 12), (8, 10, 1, 12), (500, 1000, 250, 1000), (501, 1000, 250, 1000)]
+    )
     def test_shares_differ_as_fisher_says(self, shares):
         a, n, b, m = shares
         expected = a / n > 2 * b / m and fisher_exact([[a, n - a], [b, m - b]]).pvalue < 0.001
@@ -135,7 +153,9 @@ class TestSamplesWithoutALabel:
 
     def test_a_baseline_that_is_cut_short_needs_a_cap(self, project):
         project.files().write("old.csv", "id,prediction\na,OK\n")
-        assert "missing_baseline" in project.error(f"baseline: {{path: old.csv, missing: reject}}\n{BOTH}")
+        assert "missing_baseline" in project.error(
+            f"baseline: {{path: old.csv, missing: reject}}\n{BOTH}"
+        )
 
 
 class TestNothingToCompare:
@@ -163,7 +183,18 @@ class TestNothingToCompare:
     def test_one_lot_that_lists_only_rejects(self, project, good, verdict):
         groups = [("OK,a,OK", 9), ("NG,a,NG", 9), ("OK,b,NG", good), ("NG,b,NG", 9)]
         project.samples("label,lot,prediction", *groups)
-        assert project.evaluate("slices: lot\ngates: {slices: {lot: {'*': {missed: {max: 0}}}}}").verdict == verdict
+        assert (
+            project.evaluate(
+                "slices: lot\ngates: {slices: {lot: {'*': {missed: {max: 0}}}}}"
+            ).verdict
+            == verdict
+        )
+
+    def test_a_slice_that_the_model_measures_can_hold_no_miss(self, project):
+        project.files(predictions="id,prediction,length\na,OK,0\nb,OK,0\nc,OK,0\nd,NG,0.9\n")
+        size = "slices: {size: {column: length, bins: [0.5]}}\n"
+        results = project.evaluate(size + "gates: {slices: {size: {'>=0.5': {missed: {max: 0}}}}}")
+        assert results.verdict == "inconclusive"
 
 
 class TestSkipping:
@@ -173,7 +204,9 @@ class TestSkipping:
         for name, (size, missed) in enumerate(lots):
             groups += [(f"NG,{name},OK", missed), (f"NG,{name},NG", size - missed)]
         project.samples("label,lot,prediction", *groups)
-        return project.evaluate(f"slices: lot\ngates: {{slices: {{lot: {{'*': {limits}}}}}}}").verdict
+        return project.evaluate(
+            f"slices: lot\ngates: {{slices: {{lot: {{'*': {limits}}}}}}}"
+        ).verdict
 
     def test_a_count_over_its_limit_fails(self, project):
         assert self.verdict(project, "{missed: {max: 0, skip_below: 30}}", (1, 1)) == "fail"
@@ -187,7 +220,10 @@ class TestSkipping:
         assert verdict == ("fail" if proved else "pass")
 
     def test_proof_that_is_spread_over_small_lots_fails(self, project):
-        assert self.verdict(project, "{miss_kill_rate: {max: 2%, skip_below: 30}}", *[(1, 1)] * 30) == "fail"
+        assert (
+            self.verdict(project, "{miss_kill_rate: {max: 2%, skip_below: 30}}", *[(1, 1)] * 30)
+            == "fail"
+        )
 
 
 class TestValues:
@@ -202,8 +238,12 @@ class TestValues:
 
     @pytest.mark.parametrize("value", ["", "#N/A", "L-2"])
     def test_a_gate_on_one_value_does_not_overlook_its_misspelt_rows(self, project, value):
-        project.samples("label,lot,prediction", ("OK,L2,OK", 5), ("NG,L2,NG", 1), (f"NG,{value},OK", 3))
-        assert "3 mistakes" in project.error("slices: lot\ngates: {slices: {lot: {L2: {missed: {max: 0}}}}}")
+        project.samples(
+            "label,lot,prediction", ("OK,L2,OK", 5), ("NG,L2,NG", 1), (f"NG,{value},OK", 3)
+        )
+        assert "3 mistakes" in project.error(
+            "slices: lot\ngates: {slices: {lot: {L2: {missed: {max: 0}}}}}"
+        )
 
     def test_a_slice_from_logs_must_reach_every_sample(self, project):
         project.files("id,label,line\na,NG,A\n", "id,prediction,line\na,NG,A\nb,NG,A\n")
@@ -229,11 +269,27 @@ class TestValues:
 
     @pytest.mark.parametrize("sign", [1, -1])
     def test_a_score_on_a_threshold(self, project, sign):
-        project.samples("label,score", *((f"{label},{sign * n}", 1) for label, n in [("OK", 1), ("NG", 2), ("NG", 3), ("NG", 4)]))
+        project.samples(
+            "label,score",
+            *(
+                (f"{label},{sign * n}", 1)
+                for label, n in [("OK", 1), ("NG", 2), ("NG", 3), ("NG", 4)]
+            ),
+        )
         keys = f"score: score, review_threshold: {2 * sign}, threshold: {3 * sign}, higher_is: {'defect' if sign > 0 else 'good'}"
-        found = [project.evaluate(f"predictions: {{path: predictions.csv, {keys}, at_threshold: {side}}}") for side in ("reject", "pass")]
-        assert [(r["missed"], r["reviewed"], r["audit"]["at_threshold"]) for r in found] == [(0, 1, 2), (1, 1, 2)]
+        found = [
+            project.evaluate(
+                f"predictions: {{path: predictions.csv, {keys}, at_threshold: {side}}}"
+            )
+            for side in ("reject", "pass")
+        ]
+        assert [(r["missed"], r["reviewed"], r["audit"]["at_threshold"]) for r in found] == [
+            (0, 1, 2),
+            (1, 1, 2),
+        ]
 
     def test_gates_under_metadata_and_values_left_open(self, project):
-        assert "line 3: metadata.gates" in project.files().error("metadata:\n  model: v2\n  gates: {missed: {max: 0}}")
+        assert "line 3: metadata.gates" in project.files().error(
+            "metadata:\n  model: v2\n  gates: {missed: {max: 0}}"
+        )
         assert "classes.defects: ???" in project.error("classes: {good: OK, defects: [NG, '???']}")

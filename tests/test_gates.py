@@ -121,7 +121,7 @@ def lots(project):
     return project.samples("label,lot,prediction", *groups)
 
 
-def statuses(project, gates, more=""):
+def statuses(project, gates, more="classes: {good: OK, defects: [burr, pit]}"):
     results = project.evaluate(f"slices: [lot]\ngates: {gates}\n{more}")
     return results.verdict, list(results.gates["status"].items())
 
@@ -283,7 +283,10 @@ def test_a_waiver_concedes_up_to_its_limit(defective, status):
 
 def test_a_waivers_limit_must_be_proved_too():
     limits = {"max": "1%", "confidence": "95%"}
-    statuses = [gate("miss_kill_rate", limits | {"waiver": {"max": conceded, **GRANTED}})["status"] for conceded in ("2%", "3%")]
+    statuses = [
+        gate("miss_kill_rate", limits | {"waiver": {"max": conceded, **GRANTED}})["status"]
+        for conceded in ("2%", "3%")
+    ]
     assert statuses == ["inconclusive", "waived"]
 
 

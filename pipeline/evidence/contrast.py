@@ -37,16 +37,19 @@ def doubt_about(block: Tree) -> Doubt | None:
 
 
 def doubt_about_member(figures: Tree, path: Sequence[str]) -> Doubt | None:
-    """One line's or lot's export may list only rejects too. A few samples may all be stopped by chance."""
+    """One lot's export may list only rejects too, though a few good samples may all be stopped by chance.
+
+    A slice that the model itself writes, such as a measured length, may have values that no miss can have.
+    """
     block = figures["slices"][path[1]].get(path[2]) if path[0] == "slices" else None
-    if (
-        block
-        and block["good"].k >= _MANY_GOOD
-        and is_in_doubt(path, "nothing_passed")
-        and not _passed(block)
-    ):
-        return "nothing_passed"
-    return None
+    if not block or not is_in_doubt(path, "nothing_passed"):
+        return None
+    is_the_models = figures["audit"]["slices_from"][path[1]] == ["predictions"]
+    return (
+        "nothing_passed"
+        if (is_the_models or block["good"].k >= _MANY_GOOD) and not _passed(block)
+        else None
+    )
 
 
 def _passed(block: Tree) -> int:

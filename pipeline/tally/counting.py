@@ -138,6 +138,9 @@ def _audit(samples: Samples) -> dict[str, Any]:
         "multiline_records": {
             role: loaded.cells.multiline_records for role, loaded in read.items()
         },
+        "slices_from": {
+            name: inputs.holders[column.name] for name, column in samples.slices.items()
+        },
         "merged_spellings": codebook.merged,
         "renamed_to_good": renamed_to_good(
             read["labels"], codebook.codes["labels"], samples.classes

@@ -6,7 +6,7 @@ An id with several rows in two inputs gets every pairing of them, which the roll
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from ..config import Config
+from ..config import Config, Study
 from ..engine import Relation, sql
 from ..inputs.loaded import Loaded
 from ..inputs.loading import Inputs
@@ -49,18 +49,30 @@ class Join:
 
     def side(self, role: str) -> Relation:
         loaded, study = self.inputs.roles[role], self.config.study
-        if study and role == "predictions" and not (loaded.has("trial") or loaded.has("sitting")):
-            within = "id, appraiser" if loaded.has("appraiser") else "id"
-            trial = f"row_number() OVER (PARTITION BY {within} ORDER BY file, position) - 1"
-            return (
-                f"(SELECT *, {trial} AS trial FROM {self.coded(role, ['file', 'position'])} AS a)"
-            )
+        if study and role == "predictions":
+            return self._sittings(study)
         source = self.config.inputs.get(role)
         if not (source and source.repeated == "worst") and not (study and role == "labels"):
             return self.coded(role)
         # Only a class's worst row can decide, so an id with 5,000 boxes joins as a few rows.
         keys = ", ".join(["id", "code", "passed_as", *self._extras(loaded)])
         return f"(SELECT {keys}, max(risk) AS risk FROM {self.coded(role)} AS a GROUP BY {keys})"
+
+    def _sittings(self, study: Study) -> Relation:
+        """The model's rows in a study, each with the places of its `appraiser` and its `trial`."""
+        added, who = (
+            {} if study.appraiser else {"appraiser": "0"},
+            "appraiser" if study.appraiser else "0",
+        )
+        if study.columns:
+            trials = len(next(iter(study.columns.values())))
+            added = {"appraiser": f"sitting // {trials}", "trial": f"sitting % {trials}"}
+        elif not study.trial:
+            added["trial"] = (
+                f"row_number() OVER (PARTITION BY id, {who} ORDER BY file, position) - 1"
+            )
+        rows = self.coded("predictions", ["file", "position"])
+        return f"(SELECT *, {_named(added)} FROM {rows} AS a)" if added else rows
 
     def query(self) -> str:
         """Has `id`, `id_hash`, `found`, `label`, `on_threshold`, the extras, and each model's columns."""
@@ -130,8 +142,7 @@ class Join:
         return list(filter(loaded.has, [*self.inputs.holders, *_STUDY_COLUMNS]))
 
     def _study_columns(self) -> list[str]:
-        own = list(filter(self.inputs.roles["predictions"].has, _STUDY_COLUMNS))
-        return own + ["trial"] * bool(self.config.study and not {"trial", "sitting"} & set(own))
+        return ["appraiser", "trial"] if self.config.study else []
 
 
 def _lookup(column: str, codes: Mapping[str, int]) -> tuple[str, str]:

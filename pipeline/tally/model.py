@@ -209,4 +209,4 @@ def empty_audit(rows: int) -> dict[str, Any]:
     counts = ("missing_labels", "missing_predictions", "borderline", "at_threshold")
     maps = ("left_out_by_where", "multiline_records", "merged_spellings", "renamed_to_good")
     audit = {"labels": rows, "predictions": rows, **dict.fromkeys(counts, 0)}
-    return audit | {key: {} for key in (*maps, "overrides", "before_overrides")}
+    return audit | {key: {} for key in (*maps, "slices_from", "overrides", "before_overrides")}

@@ -14,7 +14,7 @@ from ..inputs.loading import Inputs
 from ..inputs.needs import slice_column
 from . import id_faults
 from .classes import Axes, Classes
-from .codebook import Codebook
+from .codebook import Codebook, Members
 from .codes import BORDERLINE, NO_THRESHOLD, REJECT, Outcome, outcome
 from .decision import Model, SliceColumn
 from .join import BITS, Join
@@ -57,6 +57,7 @@ class Samples:
     """`joined` has every row of the join, and `judged` those with a label that isn't borderline.
 
     A sample's rows are rolled up by `key`, and a unit's by `unit_key`, where they need it.
+    In a study, `sittings` are the columns `appraiser` and `trial`.
     """
 
     join: Join
@@ -67,6 +68,7 @@ class Samples:
     census: Census
     classes: Classes
     axes: Mapping[str, Axes]
+    sittings: Mapping[str, SliceColumn]
 
     @property
     def models(self) -> Mapping[str, Model]:
@@ -104,7 +106,15 @@ def join_samples(engine: Engine, config: Config, inputs: Inputs, codebook: Codeb
     classes, axes = _axes(engine, join, joined)
     key = "id" if config.has_repeats else None
     return Samples(
-        join, joined, f"({judged})", key, "unit" if config.unit else key, census, classes, axes
+        join,
+        joined,
+        f"({judged})",
+        key,
+        "unit" if config.unit else key,
+        census,
+        classes,
+        axes,
+        _sittings(engine, join, joined),
     )
 
 
@@ -165,3 +175,18 @@ def _axes(engine: Engine, join: Join, joined: Relation) -> tuple[Classes, dict[s
         has_review, names_some = config.has_review(model.keys), typed and model.keys.names_defects
         axes[role] = Axes.of(classes, untyped=untyped, has_review=has_review, names_some=names_some)
     return classes, axes
+
+
+def _sittings(engine: Engine, join: Join, joined: Relation) -> dict[str, SliceColumn]:
+    """An appraiser or a trial that has no name has a number."""
+    if not (study := join.config.study):
+        return {}
+    [(last,)] = engine.rows(f"SELECT max(trial) FROM {joined}")
+    numbered = {
+        "appraiser": list(study.columns) or ["1"],
+        "trial": [str(n + 1) for n in range(last + 1)],
+    }
+    return {
+        name: SliceColumn(name, join.codebook.members.get(name) or Members(names, {}))
+        for name, names in numbered.items()
+    }

@@ -72,8 +72,11 @@ class Scale:
     def _edges(self) -> Risks:
         if self.low == self.high:
             return np.array([self.low, self.low + max(abs(self.low), 1) / 1000])
+        return self._spread(_BINS)
+
+    def _spread(self, steps: int) -> Risks:
         # Weighted, since the range of two finite scores can overflow.
-        shares = np.arange(_BINS + 1) / _BINS
+        shares = np.arange(steps + 1) / steps
         return np.maximum.accumulate(
             np.minimum(self.low * (1 - shares) + self.high * shares, self.high)
         )
@@ -84,10 +87,11 @@ class Scale:
 
     def _stops(self, defects: Risks) -> Risks:
         """Round numbers: even steps, and finer ones where the misses are few, as limits are."""
-        step = self.high / _EVEN_STEPS - self.low / _EVEN_STEPS
-        even = [
-            _roundest(self.low + n * step - step, self.low + n * step) for n in range(_EVEN_STEPS)
-        ]
+        step, steps = (
+            self.high / _EVEN_STEPS - self.low / _EVEN_STEPS,
+            self._spread(_EVEN_STEPS).tolist(),
+        )
+        even = list(map(_roundest, steps[:-1], steps[1:]))
         count = len(defects)
         misses = {*np.geomspace(1, count + 1, 12 * count.bit_length()).astype(int) - 1}
         misses |= {*np.linspace(0, count, _BINS).astype(int)}
@@ -95,7 +99,9 @@ class Scale:
         risks = risks[np.isfinite(risks)]
         under = np.searchsorted(defects, risks)
         lows = np.maximum(np.where(under, defects[under - 1], -np.inf), risks - step)
-        return np.unique([*even, self.high, *map(_roundest, lows.tolist(), risks.tolist())])
+        return np.unique(
+            [self.low, *even, self.high, *map(_roundest, lows.tolist(), risks.tolist())]
+        )
 
 
 def _roundest(above: float, at_most: float) -> float:

@@ -8,49 +8,34 @@ from ..common import limits
 from ..common.errors import KillgateError, counted, fault
 from ..engine import DuckDB, Engine
 from ..inputs.needs import ID_JOINT
-from .codebook import Members
 from .codes import is_good, is_rejected
-from .decision import SliceColumn
 from .model import Counts, Trials
 from .ranking import Ints
 from .rollup import Grouping
 from .samples import Samples
 
-# The name of the one appraiser of a study that has no such column.
-_SOLE = "1"
-
 
 def count_trials(engine: Engine, samples: Samples, count: Callable[[Grouping], Counts]) -> Trials:
     assert isinstance(engine, DuckDB), "starting Spark refuses a study"
-    study, members = samples.join.config.study, samples.join.codebook.members
-    assert study
     if samples.census.count() > limits.DECISIONS:
         raise KillgateError(f"study: this is over the limit of {limits.DECISIONS:,} decisions.")
-    appraisers = members["appraiser"].names if study.appraiser else list(study.columns) or [_SOLE]
+    appraisers, trials = (samples.sittings[name].members.names for name in ("appraiser", "trial"))
     if len(appraisers) > limits.APPRAISERS:
         raise KillgateError(f"study: this is over the limit of {limits.APPRAISERS} appraisers.")
-    rows, who = samples.judged, "appraiser" if study.appraiser else "0"
-    if study.columns:
-        width = len(study.columns[appraisers[0]])
-        rows, who = f"(SELECT *, sitting % {width} AS trial FROM {rows})", f"sitting // {width}"
-    rows = f"(SELECT *, {who} AS who FROM {rows})"
-
     found = engine.arrays(f"""
-        SELECT id, label, dense_rank() OVER (ORDER BY id) - 1 AS part, who, trial,
+        SELECT id, label, dense_rank() OVER (ORDER BY id) - 1 AS part, appraiser, trial,
             CASE WHEN {is_good("prediction")} THEN 0 WHEN {is_rejected("prediction")} THEN 2 ELSE 1 END AS outcome
-        FROM {rows}""")
+        FROM {samples.judged}""")
     first = np.unique(found["part"], return_index=True)[1]
     parts = [name.replace(ID_JOINT, "/") for name in found["id"][first]]
-    numbers = [str(number + 1) for number in range(found["trial"].max() + 1)]
-    trials = members["trial"].names if study.trial else numbers
     shape = (len(parts), len(appraisers), len(trials))
-    places = np.ravel_multi_index((found["part"], found["who"], found["trial"]), shape)
+    places = np.ravel_multi_index((found["part"], found["appraiser"], found["trial"]), shape)
     _refuse_gaps(places, parts, appraisers, trials)
     outcomes = np.empty(shape, dtype=np.int64)
     outcomes.flat[places] = found["outcome"]
 
     order = sorted(range(len(trials)), key=lambda place: (len(trials[place]), trials[place]))
-    by_appraiser = count(Grouping(rows, None, SliceColumn("who", Members(appraisers, {}))))
+    by_appraiser = count(Grouping(samples.judged, None, samples.sittings["appraiser"]))
     labels = found["label"][first].astype(np.int64)
     return Trials(
         parts, labels, [trials[place] for place in order], outcomes[:, :, order], by_appraiser
