@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from fractions import Fraction
 from pathlib import Path
 
 from ..engine import Relation, sql
@@ -11,12 +12,12 @@ from ..inputs.boxes.reading import keeps_outlines
 from ..inputs.canonical import CORNERS
 from .box_model import Box, BoxRole, HeatMap
 from .boxes import Matches, detections_of, placed_boxes
-from .codes import BORDERLINE, REJECT, is_rejected
-from .mistakes import as_text, spreadsheet_text
+from .codes import REJECT, is_good, is_rejected
+from .mistakes import PICTURED, is_mistyped
+from .mistakes_file import as_text, spreadsheet_text
 from .model import Mistake, Mistakes
 from .samples import Samples
 
-PICTURED = 400
 _DRAWN_OF_A_SIDE = 50
 _DRAWN_UNDER_THRESHOLD = 2
 
@@ -33,51 +34,58 @@ def with_boxes(
 
 def _export(samples: Samples, matches: Matches, file: Path) -> Path:
     engine, config = detections_of(samples).engine, samples.join.config
+    kinds = {
+        "missed": ("labels", "prediction IS NULL"),
+        "mistyped": ("labels", is_mistyped(matches.counts.axes)),
+        "false_alarm": ("predictions", "label IS NULL"),
+    }
     wrong = sql.union(
-        f"""SELECT b.*, '{kind}' AS kind, CASE WHEN label IS NOT NULL THEN touched END AS touched
-        FROM {matches.pairs} p JOIN {matches.boxes[role]} b USING (box) WHERE {absent} IS NULL"""
-        for kind, role, absent in (
-            ("missed", "labels", "prediction"),
-            ("false_alarm", "predictions", "label"),
-        )
+        f"""SELECT b.*, {place} AS place, '{kind}' AS kind, prediction, touched
+        FROM {matches.pairs} JOIN {matches.boxes[role]} b USING (box) WHERE {condition}"""
+        for place, (kind, (role, condition)) in enumerate(kinds.items())
     )
-    shaped = engine.rows(f"""SELECT kind, box, outline, x2 - x1, y2 - y1 FROM ({wrong})
+    shaped = engine.rows(f"""SELECT place, box, outline, x2 - x1, y2 - y1 FROM ({wrong})
         WHERE {keeps_outlines(config)} AND outline <> '{WHOLE_IMAGE}' AND NOT is_share""")
     shares = engine.stage(
-        {"kind": "VARCHAR", "box": "BIGINT", "filled": "DOUBLE"},
-        ((kind, box, outlines.area_share(*shape)) for kind, box, *shape in shaped),
+        {"place": "INTEGER", "box": "BIGINT", "filled": "DOUBLE"},
+        ((place, box, outlines.area_share(*shape)) for place, box, *shape in shaped),
     )
-    length, area = (
-        "sqrt((x2 - x1) ^ 2 + (y2 - y1) ^ 2)",
-        "(x2 - x1) * (y2 - y1) * coalesce(filled, 1)",
-    )
-    sizes = {corner: corner for corner in CORNERS} | {"length": length, "area": area}
-    if scale := config.mm_per_pixel:
-        mm = f"CASE WHEN NOT is_share THEN {sql.number(float(scale))} END"
-        sizes |= {"length_mm": f"{length} * {mm}", "area_mm2": f"{area} * {mm} ^ 2"}
-    name, join = sql.lookup(
-        "names", "named", {c: sql.text(as_text(n)) for c, n in samples.classes.names.items()}
-    )
-    has_place = f"outline IS DISTINCT FROM '{WHOLE_IMAGE}'"
+    names = {code: sql.text(as_text(name)) for code, name in samples.classes.names.items()}
+    name, named = sql.lookup("own_names", "named", names)
+    other, others = sql.lookup("other_names", "prediction", names)
     columns = {
         "id": spreadsheet_text("id"),
         "kind": "kind",
         "class": name,
+        "taken_for": f"CASE kind WHEN 'mistyped' THEN {other} END",
         "score": f"{config.predictions.sign} * risk + 0",
-        "touched": "CASE touched WHEN TRUE THEN 'yes' WHEN FALSE THEN 'no' END",
-        "unit": "CASE WHEN is_share THEN 'share' ELSE 'px' END",
-        **{
-            key: f"CASE WHEN {has_place} THEN round({value}, 6) END" for key, value in sizes.items()
-        },
+        "touched": "CASE WHEN kind = 'missed' THEN if(touched, 'yes', 'no') END",
+        "unit": "if(is_share, '%', 'px')",
+        **_measures(config.mm_per_pixel),
     }
     engine.export(
         f"""SELECT {", ".join(f"{value} AS {key}" for key, value in columns.items())}
-        FROM ({wrong}) w LEFT JOIN {shares} USING (kind, box){join}
-        ORDER BY w.kind = 'false_alarm', image, w.y1, w.x1, named, risk, w.y2, w.x2""",
+        FROM ({wrong}) w LEFT JOIN {shares} USING (place, box){named}{others}
+        ORDER BY place, image, position, named, w.x1, w.y1""",
         file,
         header=True,
     )
     return file
+
+
+def _measures(mm_per_pixel: Fraction | None) -> dict[str, str]:
+    """Shares of an image are given in per cent, and have no length or area."""
+    width, height = "if(is_share, NULL, x2 - x1)", "(y2 - y1)"
+    length = f"sqrt({width} * {width} + {height} * {height})"
+    area = f"{width} * {height} * coalesce(filled, 1)"
+    pixels = {c: f"{c} * if(is_share, 100, 1)" for c in CORNERS} | {"length": length, "area": area}
+    # A decimal is written in half the time of a double.
+    measures = {key: f"TRY_CAST({value} AS DECIMAL(18, 2))" for key, value in pixels.items()}
+    if mm_per_pixel:
+        mm = sql.number(float(mm_per_pixel))
+        measures["length_mm"] = f"round({length} * {mm}, 6)"
+        measures["area_mm2"] = f"round({area} * {mm} * {mm}, 9)"
+    return {key: f"if(outline = '{WHOLE_IMAGE}', NULL, {value})" for key, value in measures.items()}
 
 
 def _with_drawings(
@@ -145,7 +153,9 @@ def _drawn(
             WHERE prediction IS NULL AND t.id = b.id
             AND t.x1 <= b.x2 AND b.x1 <= t.x2 AND t.y1 <= b.y2 AND b.y1 <= t.y2)"""
     else:
-        wrong = f"id IN (SELECT id FROM {samples.joined} GROUP BY id HAVING min({other}) > {BORDERLINE})"
+        wrong = (
+            f"id IN (SELECT id FROM {samples.joined} GROUP BY id HAVING {is_good(f'min({other})')})"
+        )
     order = "risk DESC, tie_order, file, position"
     return f"""
         SELECT id, named, risk, NOT wrong, counted, is_share, outline, {", ".join(CORNERS)} FROM (

@@ -35,10 +35,6 @@ class Matches(NamedTuple):
     pairs: Relation
     boxes: dict[str, Relation]
 
-    @property
-    def missed(self) -> Relation:
-        return f"(SELECT id, label FROM {self.pairs} WHERE prediction IS NULL)"
-
 
 def match_boxes(samples: Samples) -> Matches:
     config, detections = samples.join.config, detections_of(samples)

@@ -11,8 +11,6 @@ from ..engine import Engine, Relation, sql
 from ..inputs.needs import ID_JOINT
 from .classes import Axes
 from .codes import is_defect, is_missed, is_overkilled, is_rejected
-from .mistakes_file import as_text as as_text
-from .mistakes_file import spreadsheet_text as spreadsheet_text
 from .mistakes_file import write_mistakes
 from .model import KINDS, Mistake, Mistakes, Traits
 from .rollup import Grouping
@@ -56,7 +54,7 @@ def _mistakes(engine: Engine, samples: Samples, boxes: BoxPairs | None) -> Relat
         "newly_missed": "FALSE" if has_unit else is_new,
         "missed": missed,
         "overkilled": is_overkilled("prediction"),
-        "mistyped": _is_mistyped(samples.axes["predictions"]),
+        "mistyped": is_mistyped(samples.axes["predictions"]),
     }
     source, bits = f"{rows} AS a", _bits(kinds)
     if boxes:
@@ -92,7 +90,7 @@ def _bits(kinds: dict[str, str]) -> str:
     return " + ".join(cases)
 
 
-def _is_mistyped(axes: Axes) -> str:
+def is_mistyped(axes: Axes) -> str:
     differ = f"{is_defect('label')} AND {is_defect('prediction')} AND label <> prediction"
     return differ if axes.typed else "FALSE"
 
@@ -101,7 +99,7 @@ def _wrong_boxes(boxes: BoxPairs) -> Relation:
     """For each image, the kinds of its wrong boxes, and their pairs of label and prediction."""
     kinds = {
         "missed_box": "prediction IS NULL",
-        "mistyped_box": _is_mistyped(boxes.axes),
+        "mistyped_box": is_mistyped(boxes.axes),
         "false_alarm": "label IS NULL",
     }
     pair = f"[coalesce(label, {_BACKGROUND}), coalesce(prediction, {_BACKGROUND})]"

@@ -9,7 +9,7 @@ from ...engine import DuckDB, UnreadableRows
 from ...engine.duck import paths
 from ..readers.json_records import parse_json
 from ..readers.json_rows import as_digits, check_list_is_closed
-from ..readers.text import copy_as_utf8, open_text
+from ..readers.text import copy_as_utf8, is_packed, open_bytes, open_text
 
 _BOX = {
     **dict.fromkeys(("image_id", "file_name", "category_id", "score"), "VARCHAR"),
@@ -36,15 +36,20 @@ class CocoFile:
 
 
 def parse(engine: DuckDB, role: str, codec: str, path: Path) -> CocoFile:
-    with open_text(path, codec, role) as text:
-        copy = copy_as_utf8(text, engine.new_file())
+    copy = path
+    with open_bytes(path) as file:
+        is_plain = codec == "utf-8-sig" and file.read(1) in b"[{" and not is_packed(path)
+    if not is_plain:
+        with open_text(path, codec, role) as text:
+            copy = copy_as_utf8(text, engine.new_file())
     with copy.open("rb") as file:
         is_list = file.read(2**16).lstrip().startswith(b"[")
     try:
         return (_parse_results if is_list else _parse_full)(engine, path, copy)
     except UnreadableRows as error:
-        parse_json(copy.read_text("utf-8"), path)
-        said = str(error).replace(str(copy), path.as_posix())
+        with open_text(path, codec, role) as text:
+            parse_json(text.read(), path)
+        said = str(error).replace(str(copy.absolute()), path.as_posix())
         raise KillgateError(f"{path.as_posix()} is not in COCO's form: {said}") from None
 
 
@@ -52,7 +57,7 @@ def _scan(copy: Path, types: dict[str, str], shape: str) -> str:
     columns = ", ".join(f"{name}: '{kind}'" for name, kind in types.items())
     largest = 2**24 if shape == "array" else min(max(copy.stat().st_size + 1, 2**24), 2**32 - 1)
     return f"""read_json({paths([copy])}, columns = {{{columns}}}, format = '{shape}', records = true,
-        hive_partitioning = false, maximum_object_size = {largest})"""
+        hive_partitioning = false, compression = 'uncompressed', maximum_object_size = {largest})"""
 
 
 def _keep_boxes(engine: DuckDB, query: str) -> str:

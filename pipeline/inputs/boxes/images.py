@@ -17,7 +17,7 @@ _ZEROS = re.compile(r"(?<![^/])0+(?=\d+$)")
 
 
 def as_id(name: str) -> str:
-    return trimmed(name).replace("\\", "/")
+    return (name.strip() if name.isascii() else trimmed(name)).replace("\\", "/")
 
 
 def stem(name: str) -> str:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from io import FileIO
 from pathlib import Path
 
 from ...common.errors import KillgateError
@@ -34,7 +36,7 @@ class BoxRequest:
     images: Images
     coco_labels: list[CocoFile]
 
-    @property
+    @cached_property
     def source(self) -> Labels | Predictions:
         return self.config.inputs[self.role]
 
@@ -49,8 +51,8 @@ class BoxRequest:
     def text(self, file: str) -> str:
         try:
             # Without a Path or a buffer, a small file takes a quarter of the time.
-            with open(file, "rb", buffering=0) as opened:  # noqa: PTH123
-                return opened.read().decode(self.source.codec)
+            with FileIO(file) as opened:
+                return opened.readall().decode(self.source.codec)
         except UnicodeError:
             raise not_text(Path(file), self.source.codec, self.role) from None
 
@@ -98,4 +100,4 @@ def keeps_outlines(config: Config) -> bool:
 
 
 def _is_annotation(name: str) -> bool:
-    return name.rpartition("/")[2].lower() != "classes.txt"
+    return not f"/{name.lower()}".endswith("/classes.txt")

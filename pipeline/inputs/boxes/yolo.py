@@ -40,7 +40,9 @@ def read(request: BoxRequest) -> BoxRows:
             ("x1", 1, "-", "min"), ("y1", 2, "-", "min"), ("x2", 1, "+", "max"), ("y2", 2, "+", "max")
         )
     )  # fmt: skip
-    outline = """CASE WHEN len(points) > 4 THEN concat('["polygon", [', to_json(points), ']]') END"""
+    outline = (
+        """CASE WHEN len(points) > 4 THEN concat('["polygon", [', to_json(points), ']]') END"""
+    )
     query = f"""SELECT file, position, image, class, {corners}, score, {outline} AS outline,
         0 AS tie_order FROM {lines}"""
     return BoxRows(query, "line", len(images))
@@ -48,7 +50,7 @@ def read(request: BoxRequest) -> BoxRows:
 
 def _plain(text: str) -> str:
     """With one kind of line end, and one space between fields."""
-    return "\n".join([" ".join(line.split()) for line in text.splitlines()])
+    return "\n".join(map(" ".join, map(str.split, text.splitlines())))
 
 
 def _checks(is_model: bool, keypoints: int) -> list[tuple[str, str, str]]:
