@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from ..tally.model import Scores
 from .content.gate import Gate
-from .content.parts import KILLS, Document
+from .content.parts import KILLS, Document, noun_of
 from .evaluation import Evaluation
 from .slider import Slider, slider
-from .words import Words
+from .words import Said, Words
 
 # The plot's edges, in the 480 by 280 frame of templates/scores.html.
 _LEFT, _RIGHT, _TOP, _BOTTOM = 62, 462, 14, 254
@@ -54,6 +54,7 @@ class Tradeoff:
 
 @dataclass(frozen=True)
 class Charts:
+    noun: Said
     histogram: Histogram
     tradeoff: Tradeoff
     slider: Slider
@@ -72,6 +73,7 @@ def charts(say: Words, results: Evaluation) -> Charts | None:
     given = [t.values.values() for t in (model.threshold, model.review_threshold) if t]
     lines = [value for values in given if len({*values}) <= _MOST_LINES for value in {*values}]
     return Charts(
+        noun_of(say, run),
         _histogram(scores, unscored, left, by_score, sorted(lines)),
         _tradeoff(run, scores),
         slider(say, run, model, scores, results.scores_by, by_score),

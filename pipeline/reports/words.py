@@ -31,10 +31,10 @@ class Said:
 Text = str | Said
 
 
-def tidy(text: str) -> str:
+def tidy(text: str, longest: int = _LONGEST_TEXT) -> str:
     """A user's text, fit to show. Both ends stay, since ids often differ only at the end."""
-    if len(text) > _LONGEST_TEXT:
-        text = f"{text[: _LONGEST_TEXT // 2]}…{text[-_LONGEST_TEXT // 2 :]}"
+    if len(text) > longest:
+        text = f"{text[: longest // 2]}…{text[-longest // 2 :]}"
     return text if text.isprintable() else " ".join(printable(text).split())
 
 

@@ -32,7 +32,11 @@ HOSTILE = [
 @cache
 def example(name, *overrides):
     """One of `configs/`, with its pictures found from any working directory."""
-    folders = {"report": "examples/line/images", "boxes": "examples/boxes/images"}
+    folders = {
+        "report": "examples/line/images",
+        "boxes": "examples/boxes/images",
+        "masks": "examples/masks/test",
+    }
     with chdir(ROOT):
         results = killgate.evaluate(f"configs/{name}.yaml", overrides=overrides)
     if name in folders:

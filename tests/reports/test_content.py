@@ -61,6 +61,25 @@ def test_units_and_review_show_beside_the_samples(text_of):
         assert expected in text
 
 
+def test_the_defects_found_are_given_by_length(text_of):
+    results = example("masks")
+    text = text_of(results).partition("Defects found, by length")[2]
+    for each in results["boxes"]["by_length"]["bins"]:
+        assert f"{each['matched']}/{each['labelled']}" in text
+
+
+def test_a_heat_map_with_a_size_has_no_slider():
+    assert 'id="curves"' in render_html(example("masks"))
+    assert 'id="curves"' not in render_html(example("masks", "predictions.min_area=12"))
+
+
+def test_bins_keep_their_order():
+    config = {"slices": {"length": {"column": "length", "bins": [1, 2]}}}
+    results = from_columns(config, label=["OK", "NG"], prediction=["OK", "OK"], length=[0, 3])
+    section = next(each for each in report_of(results).sections if each.key == "slices")
+    assert [row[0].text for row in section.tables[0].rows] == ["<1", "1-2", ">=2"]
+
+
 def test_boxes_show_with_their_background(text_of):
     text = text_of(example("boxes"))
     for expected in (

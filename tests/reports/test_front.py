@@ -1,5 +1,6 @@
 """The signed page hides nothing that decided the verdict, in any format."""
 
+import hashlib
 import io
 import re
 
@@ -206,6 +207,59 @@ def test_what_the_config_let_through_is_listed(project):
         "Borderline, left out": "1",
         "Classes with merged spellings": "1",
     }
+
+
+def test_defects_that_names_makes_good_are_listed(project):
+    project.samples("label,prediction", ("OK,OK", 2), ("scratch,OK", 150), ("NG,NG", 1))
+    results = project.evaluate("labels: {path: labels.csv, names: {scratch: OK}}")
+    assert cautions(results) == {"Labels renamed to a good class": "scratch: 150"}
+
+
+def test_samples_on_the_threshold_are_counted():
+    config = {"predictions": {"score": "score", "threshold": 0.5, "at_threshold": "pass"}}
+    results = from_columns(config, label=["OK", "NG", "NG"], score=[0.5, 0.5, 1])
+    assert cautions(results) == {"Exactly on a threshold, so taken as under it": "2"}
+
+
+def test_the_artifacts_are_named_with_their_hashes(project, text_of):
+    project.files().write("model.onnx", b"weights")
+    text = text_of(project.evaluate("artifacts: model.onnx")).partition("Confusion matrix")[0]
+    assert "model.onnx" in text
+    assert hashlib.sha256(b"weights").hexdigest()[:10] in text
+
+
+def test_the_sizes_are_stated_with_what_they_left_out(page_one):
+    results = example("masks")
+    size, count = results["sizes"]["labels"]["min_length"]["pit"], results["audit"]["below_size"]
+    assert f"length < {size} (pit); left out: {count['labels']}" in page_one(results)
+
+
+def test_an_estimate_says_what_was_inspected_and_how_many_to_audit(project, page_one):
+    groups = ("OK,OK", 98), ("NG,OK", 2), (",OK", 4900), ("NG,NG", 900), ("OK,NG", 100)
+    results = project.samples("label,prediction", *groups).evaluate(
+        "labels: {path: labels.csv, missing: estimate}\n"
+        "gates: {miss_kill_rate: {max: 15%, confidence: 95%}}"
+    )
+    text = " ".join(page_one(results).replace("|", " ").replace("~", "≈").split())
+    # 2 in 100 of the 5,000 passed are 100 escapes, beside 900 catches.
+    for expected in ("Miss-kill rate, estimated", "≈ 10.00%", "found: 2/902", "Passed 5,000 100"):
+        assert expected in text
+    assert "chosen at random" in text
+    assert "100 escapes" in text
+    assert f"about {results['gates'][0]['to_audit']:,} passed parts" in text
+
+
+def test_a_study_says_that_it_counts_decisions_and_shows_each_appraiser(project, page_one):
+    project.write("run.csv", "id,label,A1,A2,B1,B2\n1,OK,OK,OK,OK,NG\n2,NG,NG,NG,OK,OK\n")
+    results = project.evaluate(
+        "labels: {path: run.csv}\npredictions: {path: run.csv}\n"
+        "study: {columns: {Ann: [A1, A2], Bo: [B1, B2]}}\n"
+        "gates: {study: {kappa: {Ann: {Bo: {min: 0.75}}}}}"
+    )
+    text = " ".join(re.sub("[|()]", " ", page_one(results)).split())
+    assert "8 decisions" in text
+    assert "Bo 50.00% 1/2 0% 0/2 100.00% 2/2 50.00% 1/2" in text
+    assert re.search("Ann . Bo · Kappa is -0.500; the minimum is 0.75", text)
 
 
 def test_no_luck_is_claimed_where_none_was_measured(project, text_of):

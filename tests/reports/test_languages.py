@@ -10,6 +10,7 @@ import pytest
 from killgate.config.model import Language
 from killgate.reports.words import catalogue
 
+from .conftest import visible
 from .runs import UNITS, example, random_run
 
 
@@ -42,6 +43,27 @@ def test_every_figure_has_a_name():
     runs = [example("report"), example("boxes"), random_run(UNITS)]
     found = {f"figure.{key}" for results in runs for key in keys(results.document)}
     assert found - set(catalogue("en")) == set()
+
+
+@pytest.mark.parametrize("language", ["zh-TW", "zh-CN"])
+def test_a_chinese_report_has_none_of_our_english_words(project, language):
+    project.write("labels.csv", "id,label,批\n1,良,甲\n2,裂,\n3,坑,乙\n4,良,\n5,良,丙\n")
+    project.write("scores.csv", "id,score\n1,0.9\n2,0.1\n3,0.5\n4,0.1\n")
+    banded = project.evaluate(
+        f"language: {language}\nclasses: {{good: 良}}\nslices: [批]\n"
+        "labels: {path: labels.csv, where: {id: [1, 2, 3, 4]}}\n"
+        "predictions: {path: scores.csv, score: score, threshold: 0.8, review_threshold: 0.4}"
+    )
+    for results in (banded, example("boxes", f"language={language}")):
+        text = re.sub(r"\w+[._]\w+", "", visible(results))
+        assert re.findall(r"\b(?:reject|review|background|blank|class|n/a|where)\b", text) == []
+
+
+@pytest.mark.parametrize(
+    ("language", "ambiguous"), [("zh-TW", "誤判|以單位"), ("zh-CN", "误判|按单位")]
+)
+def test_no_chinese_term_means_two_things(language, ambiguous):
+    assert [text for text in catalogue(language).values() if re.search(ambiguous, text)] == []
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from .gates import Rule
 from .parts import KILLS, Document, Fact, config_text, kill_cell, slice_value
 
 _MOST_NAMED = 3
+_MOST_RENAMED = 30
 # A slice's value is named if even the low end of its interval is this many times the run's rate.
 _FAR_WORSE = 1.5
 
@@ -67,12 +68,12 @@ def _taken_on_trust(say: Words, results: Evaluation) -> Iterator[Fact]:
     if results.config.labels.independent:
         yield Fact(say("front.independent"), say("front.independent_claim"))
     if renamed := [f"{word}: {rows:,}" for word, rows in counted["renamed_to_good"].items()]:
-        yield Fact(say.figure("renamed_to_good"), ", ".join(renamed))
+        yield Fact(say.figure("renamed_to_good"), say.some(renamed, _MOST_RENAMED))
     for role, source in results.config.tables.items():
         if source.where:
             kept = [f"{key} = {', '.join(values)}" for key, values in source.where.items()]
             text = say(
-                "front.filter", kept="; ".join(kept), count=counted["left_out_by_where"][role]
+                "front.filter", kept=say.join(kept, "; "), count=counted["left_out_by_where"][role]
             )
             yield Fact(say("bracketed", text=say("front.filtered"), detail=say.figure(role)), text)
 

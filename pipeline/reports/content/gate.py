@@ -6,9 +6,10 @@ from typing import Any, NamedTuple, Self
 
 from ...gates.verdict import Status, blocks
 from ..numbers import figure_text, limit_text, out_of, short_percent
-from ..words import Said, Text, Words
+from ..words import Said, Text, Words, tidy
 from .parts import Document, slice_value
 
+_LONGEST_REASON = 2000
 SIGNS = {"max": "≤", "min": "≥"}
 # What a kill's count or rate is out of.
 _COUNTED = {
@@ -130,9 +131,9 @@ def level(say: Words, gate: Gate) -> Said:
 def waiver(say: Words, gate: Gate) -> Said:
     assert gate.waiver
     allowed = f"{SIGNS[gate.side]} {gate.shown_limit(gate.waiver[gate.side])}"
-    return say(
-        "gates.waiver", limit=allowed, **{k: gate.waiver[k] for k in ("by", "reason", "until")}
-    )
+    reason = Said(dict.fromkeys(say.languages, tidy(gate.waiver["reason"], _LONGEST_REASON)))
+    by, until = gate.waiver["by"], gate.waiver["until"]
+    return say("gates.waiver", limit=allowed, by=by, until=until, reason=reason)
 
 
 def remarks(say: Words, gate: Gate) -> Iterator[Said]:
