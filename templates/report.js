@@ -18,7 +18,7 @@ function makeSortable(table) {
     const ascending = before ? before === "descending" : isText;
     const way = ascending ? 1 : -1;
     const text = (row) => row.cells[column].textContent;
-    const number = (row) => parseFloat(text(row).replaceAll(",", ""));
+    const number = (row) => parseFloat(text(row).replace(/[,≈]/g, ""));
     const byText = (a, b) => way * byName(text(a), text(b));
     // A figure that isn't defined goes last either way.
     const byNumber = (a, b) => isNaN(number(a)) - isNaN(number(b)) || way * (number(a) - number(b)) || 0;

@@ -31,7 +31,8 @@ def render_html(results: Evaluation) -> str:
         f"style-src {_source(style)}; script-src {_source(script)}"
     )
     say, drawn = report.say, charts(report.say, results)
-    contents = ["gates"] * bool(report.gates) + ["matrix", "mistakes"] + ["scores"] * bool(drawn)
+    first = [section.key for section in (report.study, report.gates) if section]
+    contents = first + ["matrix", "mistakes"] + ["scores"] * bool(drawn)
     page = _render(
         "report.html",
         report=report,

@@ -9,9 +9,9 @@ from rich.table import Table
 from rich.text import Text
 
 from ..common.names import printable
-from .content import estimate, gates
+from .content import gates
 from .content.cautions import cautions
-from .content.front import kills, test_set
+from .content.front import kills, overview, sample_sizes
 from .content.parts import KILLS, Cell, Document, kill_cell, slice_value, worst_first
 from .content.verdict import verdict
 from .evaluation import Evaluation
@@ -30,7 +30,7 @@ _MOST_CLASSES = 12
 _MOST_VALUES = 4
 _INDENTED = (0, 0, 1, 2)
 # Windows writes a log in a code page that lacks these.
-_ASCII = str.maketrans({"≤": "<=", "≥": ">=", "·": "/", "–": "-", "…": "...", "×": "x"})
+_ASCII = str.maketrans({"≤": "<=", "≥": ">=", "·": "/", "–": "-", "…": "...", "×": "x", "≈": "~"})
 
 
 def plain(text: str | Said, style: str = "") -> Text:
@@ -119,12 +119,11 @@ def _rule_lines(say: Words, rules: Sequence[gates.Rule]) -> Padding:
 def _figures(say: Words, run: Document) -> Iterator[Text | Padding]:
     if run["title"]:
         yield plain(run["title"], "bold")
-    yield plain(f"{test_set(say, run)}\n")
+    yield plain(f"{sample_sizes(say, run)}\n")
     yield _headline(say, run)
-    if table := estimate.inspected(say, run):
+    if table := overview(say, run):
         rows = [[cell.inline() for cell in row] for row in table.rows]
-        yield grid([cell.text for cell in table.head], rows, right=[1, 2, 3])
-        yield Padding(plain(say("note.estimate"), "dim"), _INDENTED, expand=False)
+        yield grid([cell.text for cell in table.head], rows, right=range(1, len(table.head)))
     groups = [(say("scope.group", name=name), block) for name, block in run["groups"].items()]
     yield _kill_rates(say, say("class"), run["classes"], _MOST_CLASSES, groups)
     for name, members in run.get("slices", {}).items():

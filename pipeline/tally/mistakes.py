@@ -11,7 +11,8 @@ from ..engine import Engine, Relation, sql
 from ..inputs.needs import ID_JOINT
 from .classes import Axes
 from .codes import is_defect, is_missed, is_overkilled, is_rejected
-from .mistakes_file import write_mistakes
+from .decision import SliceColumn
+from .mistakes_file import filters, write_mistakes
 from .model import KINDS, Mistake, Mistakes, Traits
 from .rollup import Grouping
 from .samples import Samples
@@ -44,7 +45,7 @@ def _mistakes(engine: Engine, samples: Samples, boxes: BoxPairs | None) -> Relat
     """A row for each mistaken sample. `kinds` has a bit for each of `KINDS`, the gravest lowest."""
     model, has_unit = samples.models["predictions"], samples.unit_key == "unit"
     baseline = ["baseline"] * ("baseline" in samples.models)
-    kept = [*(column.name for column in samples.slices.values()), *["unit"] * has_unit, *baseline]
+    kept = [*(column.name for column in filters(samples).values()), *["unit"] * has_unit, *baseline]
     rows = Grouping(samples.judged, samples.key).rolled(
         "id", "label", "prediction", *kept, *["risk"] * model.is_scored
     )
@@ -120,6 +121,10 @@ class _Reader:
     def row_of(self) -> dict[int, int]:
         return {code: place for place, code in enumerate(self.samples.classes.names)}
 
+    @cached_property
+    def slices(self) -> dict[str, SliceColumn]:
+        return filters(self.samples)
+
     @property
     def cell_columns(self) -> list[str]:
         units = ["unit_label", "unit_prediction"] * (self.samples.unit_key == "unit")
@@ -127,7 +132,7 @@ class _Reader:
 
     @property
     def slice_columns(self) -> list[str]:
-        return [column.name for column in self.samples.slices.values()]
+        return [column.name for column in self.slices.values()]
 
     @cached_property
     def columns(self) -> list[str]:
@@ -143,7 +148,7 @@ class _Reader:
                     (of, self.row_of[row[f"{own}label"]], axes.column_of[row[f"{own}prediction"]])
                 )
         cells += [("boxes", *self._box_cell(*pair)) for pair in row.get("box_cells") or []]
-        slices = self.samples.slices.items()
+        slices = self.slices.items()
         return Traits(
             tuple(kind for place, kind in enumerate(KINDS) if row["kinds"] >> place & 1),
             tuple(cells),
@@ -181,16 +186,18 @@ def _choice(table: Relation, reader: _Reader, sign: int) -> str:
     cell = ", ".join(name for name in reader.cell_columns if name != "box_cells")
     groups = dict(enumerate([cell, *reader.slice_columns]))
     is_miss = f"(kinds & {2 ** KINDS.index('missed')}) > 0"
-    order = "doubt, id, label, prediction"
+    order = ", ".join(
+        ["doubt", "id", *(column.name for column in reader.samples.sittings.values())]
+    )
     windows = "".join(
         f""", row_number() OVER (PARTITION BY kind, {group} ORDER BY {order}) AS turn_{n},
         count(*) OVER (PARTITION BY kind, {group}) AS size_{n}"""
         for n, group in groups.items()
     )
-    waits = ", ".join(f"turn_{n} / sqrt(size_{n})" for n in groups)
+    wait = f"least(turn_0, {', '.join(f'turn_{n} / sqrt(size_{n})' for n in groups)})"
     return f"""
         SELECT {", ".join(reader.columns)} FROM (
-            SELECT *, row_number() OVER (PARTITION BY kind ORDER BY turn_0 > 1, least({waits}, turn_0), {order}) AS place
+            SELECT *, row_number() OVER (PARTITION BY kind ORDER BY turn_0 > 1, {wait}, {order}) AS place
             FROM (
                 SELECT * {windows} FROM (
                     SELECT *, kinds & -kinds AS kind,

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..engine import Engine, Relation, sql
 from .classes import Axes
+from .decision import SliceColumn
 from .model import KINDS
 from .samples import Samples
 
@@ -17,6 +18,11 @@ _KIND_IN_THE_FILE = {
     "overkilled": "overkilled",
     "mistyped": "mistyped",
 }
+
+
+def filters(samples: Samples) -> dict[str, SliceColumn]:
+    """What tells where a mistake is from: the slices, and a study's appraiser and trial."""
+    return {**samples.slices, **samples.sittings}
 
 
 def write_mistakes(engine: Engine, samples: Samples, mistakes: Relation, file: Path) -> list[str]:
@@ -36,7 +42,7 @@ def write_mistakes(engine: Engine, samples: Samples, mistakes: Relation, file: P
     columns += [("score", "score")] * samples.models["predictions"].is_scored
     columns += [
         (name, named(s.name, dict(enumerate(s.members.names))))
-        for name, s in samples.slices.items()
+        for name, s in filters(samples).items()
     ]
     columns += [("unit", spreadsheet_text("unit"))] * has_unit
     if "baseline" in axes:
@@ -44,10 +50,11 @@ def write_mistakes(engine: Engine, samples: Samples, mistakes: Relation, file: P
         columns += [("newly_missed", f"CASE kind WHEN {min(kinds)} THEN 'yes' ELSE 'no' END")]
     columns += [("unit_outcome", "unit_outcome")] * has_unit
     cells = ", ".join(f"{value} AS c{index}" for index, (_, value) in enumerate(columns))
+    order = [*["unit"] * has_unit, "id", *(s.name for s in samples.sittings.values())]
     own = f"(kinds & {sum(kinds)})"
     engine.export(
         f"""SELECT {cells} FROM (SELECT *, {own} & -{own} AS kind FROM {mistakes}) AS a{"".join(joins)}
-        WHERE kind > 0 ORDER BY kind, {"unit, " * has_unit}id, label, prediction""",
+        WHERE kind > 0 ORDER BY kind, {", ".join(order)}""",
         file,
     )
     return [as_text(name) for name, _ in columns]

@@ -175,6 +175,24 @@ def test_the_file_gives_each_unit_s_outcome(boards, tmp_path):
     assert list(rows["unit"][:4]) == ["B998", "B998", "B999", "B999"]
 
 
+def test_a_study_s_mistakes_say_whose_they_are(show, project):
+    project.write("run.csv", "id,label,A1,A2,B1,B2\n1,OK,OK,OK,OK,NG\n2,NG,NG,OK,OK,NG\n")
+    results = project.evaluate(
+        "labels: {path: run.csv}\npredictions: {path: run.csv}\n"
+        "study: {columns: {Ann: [A1, A2], Bo: [B1, B2]}}"
+    )
+    results.write()
+    assert project.output("mistakes.csv").splitlines() == [
+        "id,kind,label,prediction,appraiser,trial",
+        "2,missed,NG,OK,Ann,2",
+        "2,missed,NG,OK,Bo,1",
+        "1,overkilled,OK,NG,Bo,2",
+    ]
+    page = show(results)
+    choose(page, appraiser="Bo")
+    assert showing(page) == "2 of 2"
+
+
 def test_a_missed_box_is_found_beside_a_right_one_and_beside_a_wrong_type(show, project):
     project.write("ids.txt", "a\nb\nc\nd\n")
     project.files(

@@ -6,7 +6,7 @@ from itertools import product
 from ..evaluation import Evaluation
 from ..numbers import share
 from ..words import Said, Text, Words
-from . import audit, boxes, estimate
+from . import audit, boxes, estimate, study
 from .gate import Gate, name
 from .gates import Rule
 from .parts import KILLS, Document, Fact, config_text, kill_cell, slice_value
@@ -32,6 +32,7 @@ def cautions(say: Words, results: Evaluation, rules: Sequence[Rule]) -> list[Fac
     return [
         *(_waiver(say, gate) for gate in gates if gate.status == "waived"),
         *estimate.cautions(say, run),
+        *study.cautions(say, run),
         *_overrides(say, run),
         *_taken_on_trust(say, results),
         *boxes.size_limits(say, run),

@@ -33,6 +33,8 @@ def cautions(say: Words, run: Document) -> Iterator[Fact]:
         yield Fact(say("estimate.rates"), say("estimate.random"))
         escapes = figure_text("count", None if line["missed"] is None else round(line["missed"]))
         ppm = figure_text("ppm", line["outgoing_ppm"])
+        if ends := line["intervals"]["outgoing_ppm"]:
+            ppm += f" ({ends[0]:,.0f} – {ends[1]:,.0f})"
         yield Fact(
             say("estimate.whole_run"),
             say("estimate.escapes", count=escapes, ppm=ppm, rate=percent(line["defect_rate"])),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ..evaluation import Evaluation
 from ..numbers import interval
 from ..words import Said, Text, Words
-from . import audit, estimate, gates
+from . import audit, estimate, gates, study
 from .cautions import all_clear, cautions
 from .gates import Rule
 from .parts import KILLS, SHORT_HASH, Document, Fact, Table, kill_cell, noun_of
@@ -41,7 +41,8 @@ class Front:
     title: Text
     verdict: Verdict
     kills: list[Kill]
-    inspected: Table | None
+    # What was re-inspected of a running line, or a study's appraisers.
+    overview: Table | None
     gates: Table
     gate_counts: Said
     gate_notes: list[Said]
@@ -56,7 +57,7 @@ def front(say: Words, results: Evaluation, rules: Sequence[Rule]) -> Front:
         title=run["title"] or say("untitled"),
         verdict=verdict(say, run, rules),
         kills=kills(say, run),
-        inspected=estimate.inspected(say, run),
+        overview=overview(say, run),
         gates=gates.rule_table(say, rules),
         gate_counts=gates.status_counts(say, (gate for rule in rules for gate in rule.gates)),
         gate_notes=list(_gate_notes(say, rules)),
@@ -66,7 +67,11 @@ def front(say: Words, results: Evaluation, rules: Sequence[Rule]) -> Front:
     )
 
 
-def test_set(say: Words, run: Document) -> Said:
+def overview(say: Words, run: Document) -> Table | None:
+    return estimate.inspected(say, run) or study.by_appraiser(say, run)
+
+
+def sample_sizes(say: Words, run: Document) -> Said:
     noun = say("noun.labelled") if "estimate" in run else noun_of(say, run)
     return say("front.sizes", noun=noun, **{k: run[k] for k in ("samples", "good", "defective")})
 
@@ -108,7 +113,7 @@ def _judged(say: Words, results: Evaluation) -> Iterator[Fact]:
         yield Fact(say("front.artifact"), path, digest[:SHORT_HASH])
     metadata = audit.flattened(run["metadata"])
     yield from (Fact(key, text) for key, text in metadata[:_MOST_METADATA])
-    yield Fact(say("front.test_set"), test_set(say, run))
+    yield Fact(say("front.test_set"), sample_sizes(say, run))
     if results.scores or model.threshold:
         yield Fact(say("threshold"), audit.decision(say, model))
     files = list(made_from["files"].items())

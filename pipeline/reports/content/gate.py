@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 from ...gates.verdict import Status, blocks
 from ..numbers import figure_text, limit_text, out_of, short_percent
 from ..words import Said, Text, Words, tidy
-from .parts import Document, slice_value
+from .parts import Document, is_estimate, slice_value
 
 _LONGEST_REASON = 2000
 SIGNS = {"max": "≤", "min": "≥"}
@@ -76,7 +76,7 @@ class Gate(NamedTuple):
         return limit_text(kind, Fraction(str(self.limit if limit is None else limit)) * scale)
 
     def _notation(self) -> tuple[str, int]:
-        if self.path[-1] == "kappa" or self.path[:2] == ("study", "kappa"):
+        if self.path[-1].endswith("kappa") or self.path[:2] == ("study", "kappa"):
             return "coefficient", 1
         if self.path[:2] == ("change", "p_values"):
             return "p_value", 1
@@ -93,18 +93,25 @@ def scope(say: Words, path: Sequence[str]) -> Iterator[Text]:
             yield next(steps)
         elif step == "groups":
             yield say("scope.group", name=next(steps))
-        else:
+        elif step != "study":
             yield say.figure(step)
 
 
 def name(say: Words, gate: Gate) -> Said:
+    if gate.path[:2] == ("study", "kappa"):
+        return say.join([" – ".join(gate.path[2:]), say.figure("kappa")])
     return say.join([*scope(say, gate.path), say.figure(gate.path[-1])])
 
 
-def evidence(gate: Gate) -> str:
+def evidence(say: Words, gate: Gate) -> Text:
     """The counts behind the value."""
-    if gate.kind == "rate" and gate.k is not None:
-        return out_of(gate.k, gate.n)
+    if gate.kind == "rate" and gate.k is not None and gate.n is not None:
+        counts = out_of(gate.k, gate.n)
+        return (
+            say("estimate.found", counts=counts)
+            if is_estimate(gate.value, gate.k, gate.n)
+            else counts
+        )
     return "" if gate.n is None else f"n = {gate.n:,}"
 
 
@@ -140,6 +147,8 @@ def remarks(say: Words, gate: Gate) -> Iterator[Said]:
     """Why the status is what it is, where the value and the limit don't show it."""
     if not gate.blocking:
         yield say("gates.not_blocking")
+    if "*" in gate.path and gate.value is not None:
+        yield say("gates.pooled")
     if gate.status == "skipped":
         yield say("gates.too_few")
     if gate.status == "waived":
@@ -156,7 +165,8 @@ def remarks(say: Words, gate: Gate) -> Iterator[Said]:
 
 def message(gate: Gate) -> str:
     """The gate's outcome in one line of English."""
-    say, counts = Words(["en"]), evidence(gate)
+    say = Words(["en"])
+    counts = evidence(say, gate)
     value = say.join([gate.shown(gate.value), counts and f"({counts})"], " ")
     parts: list[Text] = [say("labelled", what=say(f"status.{gate.status}"), text=value)]
     if gate.confidence and gate.proof is not None:

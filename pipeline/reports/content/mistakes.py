@@ -67,16 +67,18 @@ def columns(say: Words, results: Evaluation) -> dict[str, Column]:
         found["outcome"] = Column(
             say("mistakes.outcome"), lambda m: Cell(word(f"outcome.{m.unit_outcome}")), "outcome"
         )
-    for place, name in enumerate(config.slices):
-        found[f"slice {name}"] = _slice_column(say, name, place)
+    for mistake in results.found.shown[:1]:
+        for place, (name, _) in enumerate(mistake.traits.slices):
+            head = name if name in config.slices else say(f"study.{name}")
+            found[f"slice {name}"] = _slice_column(say, head, name, place)
     if any(mistake.score is not None for mistake in results.found.shown):
         found["score"] = Column(say("score"), _score_cell(results))
     return found
 
 
-def _slice_column(say: Words, name: str, place: int) -> Column:
+def _slice_column(say: Words, head: Text, name: str, place: int) -> Column:
     return Column(
-        name, lambda m: Cell(slice_value(say, m.traits.slices[place][1])), f"slice {name}"
+        head, lambda m: Cell(slice_value(say, m.traits.slices[place][1])), f"slice {name}"
     )
 
 

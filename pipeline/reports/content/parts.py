@@ -1,6 +1,7 @@
 """The pieces that both reports are made of. They hold text, never markup."""
 
 import json
+import math
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -114,8 +115,14 @@ def kill_cell(block: Document, rate: str) -> Cell:
     """A kill rate with its k/n. A class has only one of the two, out of its own samples."""
     if rate not in block:
         return Cell("")
-    k, n = KILLS[rate]
-    return Cell(percent(block[rate]), out_of(block[k], block.get(n, block["samples"])))
+    count, total = KILLS[rate]
+    value, k, n = block[rate], block[count], block.get(total, block["samples"])
+    return Cell("≈ " * is_estimate(value, k, n) + percent(value), out_of(k, n))
+
+
+def is_estimate(rate: float | None, k: int, n: int) -> bool:
+    """Whether a rate was weighted, and so is not the k in n that were found."""
+    return rate is not None and not math.isclose(rate * n, k)
 
 
 def interval_cell(block: Document, rate: str) -> Cell:

@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 
 from ..evaluation import Evaluation
 from ..words import Words
-from . import audit, boxes, classes, estimate, figures, gates, slices
+from . import audit, boxes, classes, estimate, figures, gates, slices, study
 from .front import Front, front
 from .matrix import Matrix, matrices
 from .parts import Section
@@ -15,6 +15,7 @@ from .parts import Section
 class Report:
     say: Words
     front: Front
+    study: Section | None
     gates: Section | None
     matrices: list[Matrix]
     sections: list[Section]
@@ -50,6 +51,7 @@ def _report(results: Evaluation) -> Report:
     return Report(
         say=say,
         front=front(say, results, rules),
+        study=study.study(say, run),
         gates=gates.other_gates(say, rules),
         matrices=matrices(say, results),
         sections=[section for section in sections if section],

@@ -1,8 +1,10 @@
 """An attribute study, in the tables of AIAG's MSA manual, and the parts on which it went wrong."""
 
-from ..numbers import NOTHING, decimal, out_of, percent
-from ..words import Text, Words
-from .parts import KILLS, Cell, Document, Row, Section, Table, cells, interval_cell, kill_cell
+from collections.abc import Iterator
+
+from ..numbers import figure_text, out_of, percent
+from ..words import Said, Text, Words
+from .parts import KILLS, Cell, Document, Fact, Row, Section, Table, cells, interval_cell, kill_cell
 
 
 def study(say: Words, run: Document) -> Section | None:
@@ -19,9 +21,35 @@ def study(say: Words, run: Document) -> Section | None:
         _kappa(say, found),
         _grid(say, found),
     ]
-    sizes = {"appraisers": len(appraisers), "trials": len(found["grid"]["trials"])}
-    summary = say("study.sizes", parts=found["parts"], defective=found["defective_parts"], **sizes)
-    return Section("study", [table for table in tables if table.rows], [summary, say("study.note")])
+    return Section(
+        "study", [table for table in tables if table.rows], [_sizes(say, found), say("study.note")]
+    )
+
+
+def by_appraiser(say: Words, run: Document) -> Table | None:
+    """For page one: each appraiser's main figures."""
+    if not (found := run.get("study")):
+        return None
+    shares, own_rows = ("agreement", "effectiveness"), found["appraisers"].items()
+    rows = [
+        [
+            Cell(name),
+            *(_of_parts(own, key)[0] for key in shares),
+            *(kill_cell(own, rate) for rate in KILLS),
+        ]
+        for name, own in [*own_rows, *[(say("study.all"), {**run, **found})] * (len(own_rows) > 1)]
+    ]
+    return Table(cells(say("study.appraiser"), *map(say.figure, (*shares, *KILLS))), rows)
+
+
+def cautions(say: Words, run: Document) -> Iterator[Fact]:
+    if found := run.get("study"):
+        yield Fact(_sizes(say, found), say("study.counts_decisions"))
+
+
+def _sizes(say: Words, found: Document) -> Said:
+    sizes = {"appraisers": len(found["appraisers"]), "trials": len(found["grid"]["trials"])}
+    return say("study.sizes", parts=found["parts"], defective=found["defective_parts"], **sizes)
 
 
 def _of_parts(block: Document, key: str) -> Row:
@@ -59,7 +87,7 @@ def _decisions(say: Words, appraisers: Document) -> Table:
 
 def _kappa(say: Words, found: Document) -> Table:
     def cell(value: float | None) -> Cell:
-        return Cell(NOTHING if value is None else decimal(value, 3, [1] * (value < 1)))
+        return Cell(figure_text("coefficient", value))
 
     names = list(found["appraisers"])
     others = names if names[1:] else []

@@ -102,7 +102,10 @@ def _next_test(say: Words, run: Document, gate: Gate) -> Said:
     if gate.doubt:
         return say(f"next.{gate.doubt}")
     if "estimate" in run:
-        return say("next.audit", count=gate.to_audit) if gate.to_audit else say("next.wider_audit")
+        if not gate.to_audit:
+            return say("next.wider_audit")
+        is_enough = gate.to_audit <= run["estimate"]["passed"]["samples"]
+        return say("next.audit" if is_enough else "next.longer_run", count=gate.to_audit)
     what = _needed(say, run, gate)
     if gate.more_needed and gate.n is not None:
         return say("next.fresh_test", count=gate.n + gate.more_needed, what=what)
