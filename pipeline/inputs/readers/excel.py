@@ -11,10 +11,8 @@ from .. import table
 from ..table import Cells, Request
 from . import header, workbook
 from .header import Header
-from .text import ERROR, as_text
-from .workbook import Sheet, sheet_names
-
-__all__ = ["as_text", "read", "sheet_names", "sheet_rows"]
+from .text import ERROR
+from .workbook import Sheet
 
 
 def read(engine: DuckDB, request: Request) -> Cells:

@@ -20,9 +20,16 @@ class Run(NamedTuple):
     value: object
 
 
-def sheets(content: IO[bytes]) -> dict[str, list[Run]]:
-    """The filled cells of each sheet in a content.xml, the visible sheets first."""
-    found, hidden_styles, runs, top = [], set(), list[Run](), 0
+class Sheets(NamedTuple):
+    """By each sheet's name, in the file's order."""
+
+    is_visible: dict[str, bool]
+    runs: dict[str, list[Run]]
+
+
+def sheets(content: IO[bytes]) -> Sheets:
+    """The filled cells of each sheet in a content.xml."""
+    found, hidden_styles, runs, top = Sheets({}, {}), set(), list[Run](), 0
     for _, element in iterparse(content):
         if element.tag == f"{_STYLE}style":
             if any(part.get(f"{_TABLE}display") == "false" for part in element):
@@ -38,10 +45,10 @@ def sheets(content: IO[bytes]) -> dict[str, list[Run]]:
             top += height
             element.clear()
         elif element.tag == f"{_TABLE}table":
-            is_hidden = element.get(f"{_TABLE}style-name") in hidden_styles
-            found.append((is_hidden, element.get(f"{_TABLE}name", ""), runs))
-            runs, top = [], 0
-    return {name: runs for _, name, runs in sorted(found, key=lambda sheet: sheet[0])}
+            name = element.get(f"{_TABLE}name", "")
+            found.is_visible[name] = element.get(f"{_TABLE}style-name") not in hidden_styles
+            found.runs[name], runs, top = runs, [], 0
+    return found
 
 
 def _count(element: Element, what: str) -> int:

@@ -47,20 +47,25 @@ class Sheet:
 
 
 def sheet_names(path: Path) -> list[str]:
-    """The visible sheets first, so that the first is the default one."""
+    """The visible sheets, of which the first is the default one."""
     with _opened(path) as (content, parts):
-        return list(_ods_sheets(parts) or _names(_book(content)))
+        sheets = _ods_sheets(parts)
+        is_visible = sheets.is_visible if sheets else _is_visible(_book(content))
+    return list(filter(is_visible.get, is_visible)) or list(is_visible)
 
 
 def sheet(path: Path, choose: Callable[[list[str]], str]) -> Sheet:
-    """The sheet that `choose` picks from the `sheet_names`."""
+    """The sheet that `choose` picks from all their names, the visible ones first."""
     from python_calamine import CellError
+
+    def chosen(is_visible: dict[str, bool]) -> str:
+        return choose(sorted(is_visible, key=lambda name: not is_visible[name]))
 
     with _opened(path) as (content, parts):
         if sheets := _ods_sheets(parts):
-            return Sheet(_ods_rows(path, sheets[choose(list(sheets))]))
+            return Sheet(_ods_rows(path, sheets.runs[chosen(sheets.is_visible)]))
         book, uncalculated = _book(content), set()
-        name = choose(_names(book))
+        name = chosen(_is_visible(book))
         if parts and "xl/workbook.xml" in parts.namelist():
             uncalculated = _check_xlsx(path, parts, name)
         elif parts:
@@ -97,18 +102,18 @@ def _book(content: bytes) -> "CalamineWorkbook":
     return CalamineWorkbook.from_filelike(io.BytesIO(content))
 
 
-def _names(book: "CalamineWorkbook") -> list[str]:
+def _is_visible(book: "CalamineWorkbook") -> dict[str, bool]:
     from python_calamine import SheetTypeEnum, SheetVisibleEnum
 
-    sheets = [s for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
-    return [s.name for s in sorted(sheets, key=lambda s: s.visible != SheetVisibleEnum.Visible)]
+    sheets = (s for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet)
+    return {s.name: s.visible == SheetVisibleEnum.Visible for s in sheets}
 
 
-def _ods_sheets(parts: ZipFile | None) -> dict[str, list[ods.Run]]:
-    """Empty for another kind of workbook."""
-    return (
-        ods.sheets(parts.open("content.xml")) if parts and "content.xml" in parts.namelist() else {}
-    )
+def _ods_sheets(parts: ZipFile | None) -> ods.Sheets | None:
+    """None for another kind of workbook."""
+    if parts and "content.xml" in parts.namelist():
+        return ods.sheets(parts.open("content.xml"))
+    return None
 
 
 def _merged_down(
