@@ -25,3 +25,13 @@ def test_leaving_out_a_word_for_unknown_leaves_a_label_missing(project, word):
 def test_such_a_word_is_a_class_if_the_kept_rows_have_it(project):
     project.write("r.csv", "id,label,prediction,part\na,1,1,x\nb,-1,1,x\nc,-1,1,y\n")
     assert project.evaluate(CONFIG % "part: x" + "\nclasses: {good: 1, defects: -1}")["missed"] == 1
+
+
+def test_an_estimate_keeps_the_rows_that_were_not_audited(project):
+    rows = ["NG,NG,A,y"] * 5 + ["OK,OK,A,y"] * 2 + [",OK,A,n"] * 40 + ["OK,OK,B,n", ",OK,B,n"]
+    lines = [f"{number},{row}" for number, row in enumerate(rows)]
+    project.write("r.csv", "\n".join(["id,label,prediction,line,audited", *lines]))
+    config = CONFIG.replace("where", "missing: estimate, where")
+    assert project.evaluate(config % "line: A")["estimate"]["passed"]["samples"] == 42
+    assert project.evaluate(config % "line: A, label: '*'")["estimate"]["passed"]["samples"] == 42
+    assert "choosing the audited parts" in project.error(config % "audited: y")

@@ -60,11 +60,21 @@ def _choosing_columns(
     """
     places = range(len(source.where))
     drops = [f"count_if(where_{index} IS NULL AND NOT {blank})" for index in places]
-    [(blanks, *dropped)] = engine.rows(
-        f"SELECT count_if({blank}), {', '.join(drops)} FROM {rows} AS a"
-    )
-    choosing = [index for index in places if dropped[index]]
-    if choosing and not blanks and not model.where:
+    [dropped] = engine.rows(f"SELECT {', '.join(drops)} FROM {rows} AS a")
+    if not (choosing := [index for index in places if dropped[index]]):
+        return []
+    chosen = _matches(choosing)
+    [(total, kept, blanks, kept_blanks)] = engine.rows(f"""
+        SELECT count(*), count_if({chosen}), count_if({blank}), count_if({chosen} AND {blank}) FROM {rows} AS a""")
+    # A flag for "was audited" with one stray label must not pass for a choice of line or day.
+    if kept_blanks / kept < (blanks - kept_blanks) / (total - kept) / 10:
+        summary = (
+            f"labels.where leaves out {blanks - kept_blanks:,} unlabelled rows and keeps only "
+            f"{kept_blanks:,}, so it may be choosing the audited parts."
+        )
+        fix = "with estimate, the unlabelled rows must stay: take any column that marks the audit out of where."
+        raise KillgateError(fault(summary, [], fix))
+    if not blanks and not model.where:
         summary = "labels.where leaves out labelled samples, but not the unlabelled ones like them."
         raise KillgateError(fault(summary, [], "with estimate, give predictions the same where."))
     return choosing
