@@ -212,11 +212,12 @@ def test_a_box_in_the_wrong_place_is_a_lucky_catch(yolo):
     ]
     assert list(results.gates["status"]) == ["pass", "pass", "fail"]
     assert (results["audit"]["missing_labels"], results["audit"]["missing_predictions"]) == (2, 2)
-    [shown] = results.tally.mistakes.shown
-    assert (shown.id, shown.kind) == ("u1_a.jpg", "missed_box")
-    assert [(box.role, box.matched) for box in shown.boxes] == [
-        ("labels", False),
-        ("predictions", False),
+    assert [results["classes"][name]["missed"] for name in ("pit", "burr")] == [1, 0]
+    results.write()
+    assert yolo.output("box_mistakes.csv").splitlines() == [
+        "id,kind,class,taken_for,score,touched,unit,x1,y1,x2,y2,length,area",
+        "u1_a.jpg,missed,pit,,,no,%,15.00,15.00,25.00,25.00,,",
+        "u1_a.jpg,false_alarm,pit,,0.9,,%,65.00,65.00,75.00,75.00,,",
     ]
 
 
@@ -252,11 +253,17 @@ def test_a_detector_that_finds_nothing_misses_everything(yolo):
         (
             "found/u1_b.txt",
             "0 120 80 30 30 .9",
-            "found/u1_b.txt, line 1: YOLO coordinates are shares",
+            "YOLO coordinates are shares",
         ),
         ("found/u1_b.txt", "\n0 .5 .5", "found/u1_b.txt, line 2"),
         ("found/u1_b.txt", "0 .5 .5 .1 .1", "found/u1_b.txt, line 1, column score"),
         ("found/u1_b.txt", "0 .5 .5 .1 nan .9", "finite number"),
+        ("found/u1_b.txt", "0 .5 .5 .1 .1 7", "track id"),
+        ("found/u1_b.txt", "0 .5 .5 .1 .1 .9 1", "track id"),
+        ("found/u1_b.txt", "0.97 cold solder\n0.03 OK", "for a classifier"),
+        ("truth/u1_b.txt", "0 .5 .5 .1 .1 .4 .4 2 .6 .6 2", "kpt_shape"),
+        ("truth/u1_b.xml", "<annotation/>", "truth/u1_b.xml"),
+        ("truth/u1_b.txt.dvc", "outs:", "dvc pull"),
         ("found/u1_b.txt", "7 .5 .5 .1 .1 .9", "names doesn't list"),
         ("truth/u1_b.txt", "0 .5 .5 .1 .1 .9", "only a prediction ends with a score"),
         ("all.txt", "u1_a.jpg\nu1_a.png\n", "u1_a.jpg and u1_a.png"),
@@ -372,7 +379,7 @@ def test_a_table_of_boxes_needs_no_class_under_a_threshold(yolo):
         1,
         ["reject", "background"],
     )
-    assert "where keeps" in yolo.error("\n".join(config) % ", where: {id: other}")
+    assert "no row has 'other'" in yolo.error("\n".join(config) % ", where: {id: other}")
 
 
 def test_one_folder_may_hold_images_labels_and_predictions_and_each_can_go_stale(project):
@@ -388,3 +395,162 @@ def test_one_folder_may_hold_images_labels_and_predictions_and_each_can_go_stale
         assert project.cli("gate", "config.yaml").exit_code == 0
         (project.folder / "d" / lost).unlink()
         assert project.cli("gate", "config.yaml").exit_code == 2
+
+
+@pytest.mark.parametrize(
+    ("found", "missed", "lucky"),
+    [
+        ("0 .28 .28 .1 .1 .9", 0, 1),
+        ("1 .2 .2 .1 .1 .9", 0, 0),
+        ("0 .3 .2 .1 .1 .9", 1, 1),
+        ("0 .8 .8 .1 .1 .9", 1, 1),
+        ("0 .2 .2 .1 .1 .1\n0 .5 .5 .1 .1 .9", 1, 1),
+        ("0 .2 .2 .1 .1 .4", 0, 0),
+    ],
+    ids=["touches", "other class", "abuts", "on a borderline mark", "too low", "review band"],
+)
+def test_a_defect_is_missed_unless_a_box_touches_it(yolo, found, missed, lucky):
+    yolo.write("truth/u1_a.txt", "0 .2 .2 .1 .1\n2 .8 .8 .1 .1\n")
+    yolo.write("found/u1_a.txt", found)
+    config = yolo_config("threshold: 0.5, review_threshold: 0.3")
+    results = yolo.evaluate(config.replace("limit}", "limit, groups: {all: [pit, burr]}}"))
+    assert results["missed"] == 0
+    assert results["classes"]["pit"]["missed"] == results["groups"]["all"]["missed"] == missed
+    assert results["boxes"]["lucky_catches"] == lucky
+
+
+def test_the_file_of_wrong_boxes_has_their_place_and_size(project):
+    truths = [BOX | {"bbox": [0, 0, 3, 4]}, BOX | {"bbox": [20, 0, 8, 8]}]
+    found = [BOX | {"bbox": [2, 0, 6, 8], "score": 0.5}, truths[1] | {"category_id": 1, "score": 1}]
+    write_coco(project, truths, found, 1).evaluate(COCO_BOTH % "" + "mm_per_pixel: 0.1").write()
+    assert project.output("box_mistakes.csv").splitlines()[1:] == [
+        "lot/0.v2.jpg,missed,pit,,,yes,px,0.00,0.00,3.00,4.00,5.00,12.00,0.5,0.12",
+        "lot/0.v2.jpg,mistyped,pit,burr,,,px,20.00,0.00,28.00,8.00,11.31,64.00,1.131371,0.64",
+        "lot/0.v2.jpg,false_alarm,pit,,0.5,,px,2.00,0.00,8.00,8.00,10.00,48.00,1.0,0.48",
+    ]
+
+
+def test_a_pile_of_boxes_is_matched_or_refused(project):
+    write_coco(project, [BOX] * 400, [BOX | {"score": 1}] * 500, 1)
+    boxes = project.evaluate(COCO_BOTH % "")["boxes"]
+    assert (boxes["matched"], boxes["false_alarms"]) == (400, 100)
+    assert "100,000 pairs" in project.error(COCO_BOTH % "" + "coverage: 50%")
+
+
+def test_a_labelme_flag_is_a_label_of_the_whole_image(yolo):
+    for name in ("u1_a", "u1_b"):
+        flags = {"OK": False, "warped": True}
+        yolo.write(f"flags/{name}.json", json.dumps({"shapes": [], "flags": flags}))
+    config = yolo_config("threshold: 0.8").partition("\n")[2]
+    results = yolo.evaluate(f"labels: {{path: flags, format: labelme, min_area: 9}}\n{config}")
+    assert (results["defective"], results["classes"]["warped"]["missed"]) == (2, 1)
+    assert [results["boxes"][key] for key in ("matched", "missed", "false_alarms")] == [1, 1, 0]
+
+
+def numbered_coco(project, found, names=("1.jpg", "2.jpg"), labelled=(0,)):
+    content = coco_file([BOX | {"image_id": 1, "category_id": n} for n in labelled])
+    content["images"] = [{"id": n, "file_name": name} for n, name in enumerate(names)]
+    project.write("labels.json", json.dumps(content))
+    project.write("found.json", json.dumps([BOX | box for box in found]))
+    return project
+
+
+def test_an_image_id_that_is_another_images_name_needs_match_by(project):
+    assert "match_by" in numbered_coco(project, [{"image_id": 1}]).error(COCO_BOTH % "")
+    missed = [project.evaluate(COCO_BOTH % f"match_by: {by}")["missed"] for by in ("id", "name")]
+    assert missed == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("found", "names"),
+    [
+        ({"image_id": 1}, ["0.jpg", "1.jpg"]),
+        ({"image_id": 8}, ["a/007.jpg", "a/008.jpg"]),
+        ({"image_id": "x", "file_name": "b.jpg"}, ["a/a.jpg", "a/b.jpg"]),
+        ({"image_id": 1, "file_name": "a.jpg"}, ["a/a.jpg", "b/a.jpg"]),
+        ({"image_id": 1}, ["a.jpg", "a.png"]),
+    ],
+)
+def test_a_result_finds_the_one_image_that_fits(project, found, names):
+    assert numbered_coco(project, [found], names).evaluate(COCO_BOTH % "")["boxes"]["matched"] == 1
+
+
+def test_a_name_that_fits_two_images_is_refused(yolo):
+    yolo.write("all.txt", "x/u1_a.jpg\ny/u1_a.jpg\nu2_a.jpg\nu2_b.jpg\nu3_a.jpg")
+    assert "truth/u1_a.txt fits x/u1_a.jpg and y/u1_a.jpg" in yolo.error(yolo_config())
+
+
+def test_categories_that_look_shifted_need_names(project):
+    found = [{"image_id": 1, "category_id": n} for n in (0, 1)]
+    numbered_coco(project, found, ["a.jpg", "b.jpg"], labelled=(1, 2))
+    assert "shifted" in project.error(COCO_BOTH % "")
+    assert project.evaluate(COCO_BOTH % "names: {0: burr, 1: void}")["mistyped"] == 0
+
+
+@pytest.mark.parametrize("keys", ["", "names: [pit, burr, limit]"])
+def test_results_count_from_zero_or_one_as_their_ids_show(yolo, keys):
+    def config(*categories):
+        found = [BOX | {"image_id": "u3_a", "category_id": n} for n in categories]
+        yolo.write("found.json", json.dumps(found))
+        model = f"predictions: {{path: found.json, format: coco, {keys}}}"
+        return f"{yolo_config().splitlines()[0]}\n{model}\ninspected: all.txt"
+
+    for categories, pits in {(0, 0, 1): 2, (1, 3): 1}.items():
+        assert yolo.evaluate(config(*categories))["boxes"]["classes"]["pit"]["predicted"] == pits
+    assert "from 1: {1: pit, 2: burr, 3: limit}" in yolo.error(config(1, 2))
+    assert "unknown category" in yolo.error(config(0, 3))
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        {"poly": [2, 0, 4, 0, 4, 8, 2, 8]},
+        {"segmentation": [[2, 0, 4, 0, 4, 8]], "bbox": []},
+        {"segmentation": {"size": [16, 32], "counts": [16, 4, 492]}},
+        {"bbox": [-1, 3, 8, 2], "attributes": {"rotation": 90.0}},
+    ],
+)
+def test_a_result_may_be_rotated_or_have_no_bbox(project, shape):
+    found = {"image_id": 0, "category_id": 0} | shape
+    write_coco(project, [BOX | {"bbox": [2, 0, 2, 8]}], [found], 1)
+    assert project.evaluate(COCO_BOTH % "" + "iou: 1")["boxes"]["matched"] == 1
+
+
+def test_a_rotated_box_in_voc(yolo):
+    edges = "<xmin>0</xmin><ymin>4</ymin><xmax>10</xmax><ymax>6</ymax>"
+    turn = "<attributes><attribute><name>rotation</name><value>90</value></attribute></attributes>"
+    box = f"<object><name>pit</name><bndbox>{edges}</bndbox>{turn}</object>"
+    yolo.write("voc/u1_a.xml", f"<annotation>{box}</annotation>")
+    yolo.write("found.csv", "id,prediction,a,b,c,d\nu1_a,pit,4,0,6,10\n")
+    inputs = "labels: {path: voc, format: voc}\npredictions: {path: found.csv, box: [a, b, c, d]}"
+    assert yolo.evaluate(f"{inputs}\ninspected: all.txt\niou: 1")["boxes"]["matched"] == 1
+
+
+@pytest.mark.parametrize(("shape", "keypoints"), [("[1, 2]", ".9 .9"), ("[1, 3]", ".9 .9 2")])
+def test_of_a_pose_only_the_box_is_read(project, shape, keypoints):
+    project.write("data.yaml", f"kpt_shape: {shape}\nnames: [pit]")
+    project.write("all.txt", "a.png")
+    project.write("labels/a.txt", f"0 .2 .2 .1 .1 {keypoints}")
+    project.write("predictions/a.txt", f"0\t.2 .2  .1 .1 {keypoints.replace('.9', '.1')} .8 \r\n")
+    inputs = (
+        f"{r}: {{path: {r}, format: yolo, names: data.yaml}}" for r in ("labels", "predictions")
+    )
+    assert (
+        project.evaluate("\n".join([*inputs, "inspected: all.txt", "iou: 1"]))["boxes"]["matched"]
+        == 1
+    )
+
+
+@pytest.mark.parametrize("kind", ["jpg", "png", "tif"])
+def test_an_images_size_is_turned_as_its_exif_says_also_behind_a_link(yolo, kind):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    Image.new("L", (200, 100)).save(f"cached.{kind}", exif=exif)
+    link = yolo.folder / f"images/u1_a.{kind.upper()}"
+    link.parent.mkdir()
+    link.symlink_to(yolo.folder / f"cached.{kind}")
+    yolo.write("all.txt", "u1_a\nu2_a\nu2_b")
+    yolo.write("found.csv", "id,prediction,a,b,c,d\nu1_a,pit,15,30,25,50\n")
+    model = "predictions: {path: found.csv, box: [a, b, c, d]}\ninspected: all.txt"
+    config = f"{yolo_config().splitlines()[0]}\n{model}\nimage_folder: images"
+    assert yolo.evaluate(config)["boxes"]["matched"] == 1

@@ -2,16 +2,18 @@
 
 import base64
 import io
+import json
+import re
 
+import cv2
 import numpy as np
 import pytest
 from PIL import Image
 
-from killgate.reports.content import tell
-from killgate.reports.gallery import gallery
 from killgate.reports.html import render_html
+from killgate.reports.pictures import thumbnails
 
-from .runs import encoded, from_columns
+from .runs import cards, encoded, from_columns
 
 RAMP = np.tile(np.linspace(0, 1, 64), (32, 1))
 GREY = (RAMP * 255).astype(np.uint8)
@@ -20,10 +22,6 @@ GREY = (RAMP * 255).astype(np.uint8)
 def missed(*ids):
     columns = {"label": ["OK"] + ["NG"] * len(ids), "prediction": ["OK"] * (len(ids) + 1)}
     return from_columns({"image_folder": "images"}, id=["good", *ids], **columns)
-
-
-def cards(results):
-    return gallery(tell(results), results).cards
 
 
 def pixels(view):
@@ -56,8 +54,9 @@ def test_a_photo_is_turned_as_its_exif_says(project):
     assert pixels(cards(missed("a.jpg"))[0].views[0]).shape == (64, 32)
 
 
-def test_an_id_may_lack_the_extension(project):
-    project.write("images/0001.png", encoded(GREY))
+@pytest.mark.parametrize("extension", ["png", "JPEG", "TIF"])
+def test_an_id_may_lack_the_extension(project, extension):
+    project.write(f"images/0001.{extension}", encoded(GREY))
     assert cards(missed("0001"))[0].views
 
 
@@ -83,9 +82,10 @@ def test_a_bad_image_is_a_placeholder_and_nothing_is_printed(project, capfd, rec
 def test_no_file_outside_the_folder_is_read(project):
     secret = project.write("secret.png", encoded(GREY))
     (project.folder / "images").mkdir()
+    found = cards(missed("../secret.png", "..\\secret", str(secret)))
+    assert [card.views for card in found] == [[]] * 3
     (project.folder / "images/link.png").symlink_to(secret)
-    found = cards(missed("../secret.png", "..\\secret", str(secret), "link.png", "link"))
-    assert [card.views for card in found] == [[]] * 5
+    assert cards(missed("link.png"))[0].views
 
 
 def test_pictures_are_capped_in_number_and_size_and_every_kind_has_some(project):
@@ -101,8 +101,7 @@ def test_pictures_are_capped_in_number_and_size_and_every_kind_has_some(project)
     page = render_html(results)
     assert len(page.encode()) < 5_000_000
     assert page.count("data:image/jpeg") == 120
-    assert page.count('<figure data-kind="overkilled"') == 60
-    assert "700 more not shown; mistakes.csv has all." in page
+    assert [card.mistake.kind for card in cards(results)].count("overkilled") == 60
 
 
 def test_a_ten_pixel_defect_on_a_large_image_can_be_seen(project):
@@ -118,12 +117,103 @@ def test_a_ten_pixel_defect_on_a_large_image_can_be_seen(project):
         "predictions: {path: predictions.csv, box: [x1, y1, x2, y2]}\ninspected: images"
     )
     *close_ups, whole = cards(results)[0].views
-    styles = [[outline.style for outline in view.outlines] for view in close_ups]
-    assert styles == [["missed_box"], ["missed_box"], ["false_alarm"]]
-    assert len(whole.outlines) == 3
+    assert list(map(styles, close_ups)) == [["missed_box"], ["missed_box"], ["false_alarm"]]
+    assert len(whole.lines) == 3
     for view in close_ups[:2]:
-        [outline], dark = view.outlines, pixels(view) < 100
-        rows, columns = (100 * places / len(dark) for places in np.nonzero(dark))
-        assert np.ptp(columns) > 10
-        assert outline.x < columns.min() < columns.max() < outline.x + outline.width
-        assert outline.y < rows.min() < rows.max() < outline.y + outline.height
+        x, y, width, height, _ = numbers(view.lines[0])
+        rows, columns = dark_points(view).T[::-1]
+        assert np.ptp(columns) > view.width / 10
+        assert x < columns.min() < columns.max() < x + width
+        assert y < rows.min() < rows.max() < y + height
+
+
+def styles(view):
+    return [line.style for line in view.lines]
+
+
+def numbers(line):
+    return list(map(float, re.findall(r"-?[\d.]+", line.path)))
+
+
+def dark_points(view):
+    """As x and y in the frame of the lines."""
+    dark = pixels(view) < 100
+    return (np.argwhere(dark)[:, ::-1] + 0.5) * view.height / len(dark)
+
+
+def test_a_long_thin_scratch_has_a_close_up_and_an_outline_that_stands_clear(project):
+    mask = np.zeros((1500, 2000), np.uint8)
+    cv2.ellipse(mask, (1000, 1400), (900, 1200), 0, 180, 360, 255, 3)
+    for name, content in {
+        "images": 255 - mask,
+        "truth": mask,
+        "found": 0 * mask[::8, ::8] + 7,
+    }.items():
+        project.write(f"{name}/a.png", encoded(content))
+    results = project.evaluate(
+        "labels: {path: truth, format: mask}\n"
+        "predictions: {path: found, format: mask, threshold: 9}\ninspected: images"
+    )
+    close_up, whole, heat_map = cards(results)[0].views
+    outline = np.reshape(numbers(close_up.lines[0]), (-1, 2)).astype(np.float32)
+    points = dark_points(close_up)
+    assert len(points) > 100
+    assert min(cv2.pointPolygonTest(outline, point, True) for point in points.tolist()) > 1
+    assert cv2.contourArea(outline) < close_up.width * close_up.height / 5
+    assert (heat_map.peak, heat_map.lines) == ("7", whole.lines)
+
+
+def test_a_heat_map_is_hot_from_the_threshold_on_also_against_a_table(project):
+    project.write("images/a.png", encoded(GREY))
+    project.write("found/a.tif", encoded(RAMP.astype(np.float32), "TIFF"))
+    project.write("labels.csv", "id,label\na.png,OK\n")
+    model = "predictions: {path: found, format: mask, threshold: 0.75}"
+    *_, whole, heat_map = cards(project.evaluate(f"{model}\ninspected: images"))[0].views
+    red, _, blue = np.array(Image.open(io.BytesIO(base64.b64decode(heat_map.jpeg))))[16].T
+    assert abs(np.argmax(red > blue) - 48) <= 1
+    assert styles(whole) == ["false_alarm"]
+
+
+def test_boxes_fit_a_resized_picture_and_one_under_the_threshold_is_drawn(project):
+    box = {"image_id": 1, "category_id": 1, "bbox": [400, 200, 80, 40]}
+    content = {
+        "images": [{"id": 1, "file_name": "a.png", "width": 640, "height": 320}],
+        "categories": [{"id": 1, "name": "<b>pit"}],
+        "annotations": [box],
+    }
+    elsewhere = box | {"bbox": [0, 0, 9, 9], "score": 0.1}
+    project.write("labels.json", json.dumps(content))
+    project.write("found.json", json.dumps([box | {"score": 0.45}, elsewhere]))
+    project.write("images/a.png", encoded(GREY))
+    results = project.evaluate(
+        "labels: {path: labels.json, format: coco}\n"
+        "predictions: {path: found.json, format: coco, threshold: 0.5}\nimage_folder: images"
+    )
+    [view] = cards(results)[0].views
+    assert view.names == [("missed_box", "<b>pit"), ("under_threshold", "<b>pit 0.45")]
+    x, y, width, height, _ = numbers(view.lines[-1])
+    middle = [(x + width / 2) / view.width, (y + height / 2) / view.height]
+    assert middle == pytest.approx([440 / 640, 220 / 320], abs=0.001)
+    assert "<b>pit" not in render_html(results)
+
+
+def test_a_line_scan_has_a_size_and_a_picture(project):
+    (project.folder / "images").mkdir()
+    Image.new("1", (16_384, 12_000), 1).save("images/a.png", compress_level=1)
+    project.write("truth/a.txt", "0 .5 .5 .001 .001")
+    project.write("found.csv", "id,prediction,a,b,c,d\n")
+    results = project.evaluate(
+        "labels: {path: truth, format: yolo, names: [pit], min_length: 20}\n"
+        "predictions: {path: found.csv, box: [a, b, c, d]}\ninspected: images"
+    )
+    assert pixels(cards(results)[0].views[-1]).shape == (352, 480)
+
+
+def test_only_so_many_huge_images_are_decoded(project, monkeypatch):
+    for name, limit in {"_HUGE": 1000, "_LARGEST": 3000, "_ALL_HUGE": 5000}.items():
+        monkeypatch.setattr(thumbnails, name, limit)
+    images = {"a": np.dstack([GREY] * 3), "b": GREY, "c": GREY, "d": GREY, "e": GREY[:8]}
+    for name, image in images.items():
+        project.write(f"images/{name}.png", encoded(image))
+    shown = {card.mistake.id: bool(card.views) for card in cards(missed(*images))}
+    assert [shown["a"], shown["b"] + shown["c"] + shown["d"], shown["e"]] == [False, 2, True]

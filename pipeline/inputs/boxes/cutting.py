@@ -69,9 +69,7 @@ class Cutter:
         if source.threshold is None:
             self._by_value(mask)
         elif isinstance(source, Labels):
-            levels = read_levels(Path(mask.file), takes_colours=True)
-            patch = self._patch(mask, levels, levels >= np.float64(source.threshold))
-            self._add(mask, patch, patch.values >= np.float64(source.threshold), mask.name)
+            self._noisy_label(mask, np.float64(source.threshold))
         else:
             self._heat_map(mask, source)
         if source.class_:
@@ -110,6 +108,17 @@ class Cutter:
         for name, values in by_class.items():
             if name not in self._good:
                 self._add(mask, patch, np.isin(patch.values, values), self._keys[spelt[values[0]]])
+
+    def _noisy_label(self, mask: Mask, threshold: np.float64) -> None:
+        levels = read_levels(Path(mask.file), takes_colours=True)
+        if 0 < (highest := levels.max()) < threshold:
+            raise KillgateError(
+                f"{mask.file} marks something, but its highest value, {highest:g}, is under "
+                "labels.threshold, so its image would be good. Lower the threshold, or set "
+                "labels.names in its place. If the image is good, clear the mask."
+            )
+        patch = self._patch(mask, levels, levels >= threshold)
+        self._add(mask, patch, patch.values >= threshold, mask.name)
 
     def _heat_map(self, mask: Mask, model: Predictions) -> None:
         """Its regions; then those that only reach the review band; else its worst pixel."""

@@ -57,7 +57,7 @@ def _masks(request: BoxRequest) -> list[Mask]:
             image,
             cell(f"{role}.class", source.class_, file, names[file]) if source.class_ else _DEFECT,
         )
-        for file, image in images.one_each(role, fits).items()
+        for file, image in request.one_image_each(fits).items()
     ]
     lacking = sorted(images.ids.keys() - {mask.image for mask in masks})
     fix = f"write a mask for every image. If the model writes none for those it passes, set {role}.missing: pass."
@@ -84,6 +84,6 @@ def _refuse_several_values(role: str, first_with: dict[str, str]) -> None:
                 [f"{file} has {value}" for value, file in first_with.items()],
                 f"if each value is a class, set {role}.names, as in {{1: scratch, 2: pit}}. If "
                 f"these are heat maps, or masks with soft edges or JPEG noise, set {role}.threshold "
-                "to the lowest value of a defect, such as 128.",
+                "to the lowest value of a defect: all that is lower is then background.",
             )
         )

@@ -6,13 +6,15 @@ from functools import cached_property
 from io import FileIO
 from pathlib import Path
 
-from ...common.errors import KillgateError
+from ...common.errors import KillgateError, counted, fault
+from ...common.formats import FORMATS
 from ...config import Config, Labels, Predictions
 from ...engine import DuckDB
 from .. import files
 from ..readers.text import not_text
 from .coco_file import CocoFile
 from .images import Images, as_id
+from .signatures import SIGNATURES, is_annotation
 
 COLUMNS = {
     "file": "VARCHAR",
@@ -65,8 +67,8 @@ class BoxRequest:
                 raise KillgateError(
                     f"{self.role}.path: {kind} takes a folder, and {folder} is a file."
                 )
-            names = list(filter(_is_annotation, files.members(root, kind)))
-            if not names and any(map(_is_annotation, files.walk(root))):
+            names = list(filter(_is_of_an_image, files.members(root, kind)))
+            if not names and any(map(_is_of_an_image, files.walk(root))):
                 raise KillgateError(f"{self.role}.path: {folder} holds no {kind} file.")
             yield from ((f"{folder}/{name}", name) for name in names)
 
@@ -74,7 +76,34 @@ class BoxRequest:
         """A file belongs to the image with its own path, whatever it says inside."""
         fitting = self.images.fitting_stem
         fits = {file: fitting(as_id(name.rpartition(".")[0])) for file, name in self.files()}
-        return self.images.one_each(self.role, fits)
+        return self.one_image_each(fits)
+
+    def one_image_each(self, fits: dict[str, list[str]]) -> dict[str, str]:
+        """From the images that fit each file, its own."""
+        found = self.images.one_each(self.role, fits)
+        if self.role == "labels" and (unlabelled := self.images.ids.keys() - found.values()):
+            self._refuse_unread_labels(unlabelled)
+        return found
+
+    def _refuse_unread_labels(self, unlabelled: set[str]) -> None:
+        """An image whose label was saved in another format, or not yet pulled, would be good."""
+        kind, inputs = FORMATS[str(self.source.format)], self.config.inputs.values()
+        read_here = {source.format for source in inputs if source.path == self.source.path}
+        placeholders = (".npz", *(f"{extension}.dvc" for extension in kind.extensions))
+        unread = []
+        for root in self.paths:
+            others = [e for name in SIGNATURES.keys() - read_here for e in FORMATS[name].extensions]
+            for name in files.walk(root, [*others, *placeholders]):
+                own = self.images.fitting_stem(as_id(name.removesuffix(".dvc").rpartition(".")[0]))
+                if unlabelled.intersection(own) and (
+                    name.endswith(placeholders) or is_annotation(root / name)
+                ):
+                    unread.append((root / name).as_posix())
+        if unread:
+            summary = f"labels: {counted(len(unread), 'file')} that would be passed over, leaving an image good."
+            raise KillgateError(
+                fault(summary, unread, f"save each as {kind.name}; for a .dvc file, run dvc pull.")
+            )
 
 
 @dataclass(frozen=True)
@@ -99,5 +128,5 @@ def keeps_outlines(config: Config) -> bool:
     return bool(config.coverage) or config.labels.is_mask or config.predictions.is_mask
 
 
-def _is_annotation(name: str) -> bool:
+def _is_of_an_image(name: str) -> bool:
     return not f"/{name.lower()}".endswith("/classes.txt")

@@ -1,6 +1,5 @@
 """Whether a file or a folder is in a box or mask format, and what it holds: for `init`."""
 
-import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
@@ -10,11 +9,10 @@ from .. import files
 from ..readers.json_records import parse_json
 from ..readers.text import open_text
 from .annotation import parse_labelme, parse_voc
+from .signatures import GLANCE, SIGNATURES, is_annotation, start_of
 
 _SAMPLED = 12
-_GLANCE = 2**20
 _MOST_CLASSES = 24
-_YOLO_LINES = re.compile(rb"(\xef\xbb\xbf)?\s*\S+([ \t]+[-+.\de]+){4,}[ \t]*(\r|\n|$)")
 
 
 def _sample(folder: Path, extensions: Collection[str]) -> list[Path]:
@@ -24,30 +22,27 @@ def _sample(folder: Path, extensions: Collection[str]) -> list[Path]:
     return [folder / name for name in names[:: len(names) // _SAMPLED + 1]]
 
 
-def _start(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return file.read(_GLANCE)
-
-
 def is_coco(path: Path) -> bool:
-    start = _start(path) if path.is_file() and path.suffix.lower() == ".json" else b""
+    start = start_of(path) if path.is_file() and path.suffix.lower() == ".json" else b""
     # A large file's images may fill all that is read of it.
-    beside = b"file_name" if len(start) == _GLANCE else b"annotations"
+    beside = b"file_name" if len(start) == GLANCE else b"annotations"
     pairs = [(b"image_id", b"category_id"), (b"images", b"categories"), (b"images", beside)]
     return any(all(b'"%s"' % key in start for key in pair) for pair in pairs)
 
 
 def is_yolo(path: Path) -> bool:
-    starts = [_start(file) for file in _sample(path, [".txt"])]
-    return bool(starts) and all(_YOLO_LINES.match(start) for start in starts if start.strip())
+    starts = [start_of(file) for file in _sample(path, [".txt"])]
+    return bool(starts) and all(
+        SIGNATURES["yolo"].search(start) for start in starts if start.strip()
+    )
 
 
 def is_voc(path: Path) -> bool:
-    return any(b"<annotation" in _start(file) for file in _sample(path, [".xml"]))
+    return any(map(is_annotation, _sample(path, [".xml"])))
 
 
 def is_labelme(path: Path) -> bool:
-    return any(b'"shapes"' in _start(file) for file in _sample(path, [".json"]))
+    return any(map(is_annotation, _sample(path, [".json"])))
 
 
 def is_mask(path: Path) -> bool:
