@@ -4,10 +4,12 @@ import compileall
 import sys
 
 from . import data
-from .timing import Job, api, cli, compare, rival
+from .masks import masks
+from .timing import Job, api, cli, compare, compare_calls, rival
 
 MILLION = 10**6
 SCORED = {"path": "predictions.csv", "score": "score"}
+BARE = ("bare_duckdb", "bare_polars", "pandas_with_pyarrow", "bare_pandas")
 FULL = {"predictions": SCORED, "slices": ["line"]}
 
 
@@ -15,7 +17,7 @@ def core():
     for rows, repeats in [(1000, 9), (MILLION, 5), (10 * MILLION, 3)]:
         folder = data.run(rows)
         jobs = [
-            rival("bare_pandas", folder),
+            *(rival(name, folder) for name in BARE),
             cli("killgate, classes only", folder),
             cli("killgate, with a score and a slice", folder, **FULL),
             api("the same from Python", folder, **FULL),
@@ -25,9 +27,53 @@ def core():
         compare(f"{rows:,} rows", jobs, repeats)
 
 
+def warm():
+    import pandas as pd
+    from sklearn.metrics import classification_report
+
+    import killgate
+
+    labels, predictions = (pd.read_csv(data.run(2000) / f"{role}.csv") for role in data.ROLES)
+    run, config = labels.merge(predictions, on="id"), {"classes": {"good": "OK"}}
+    calls = {
+        "classification_report": lambda: classification_report(run["label"], run["prediction"]),
+        "evaluate, on two DataFrames": lambda: killgate.evaluate(
+            config, labels=labels, predictions=predictions
+        ),
+    }
+    compare_calls("2,000 rows, warm", calls)
+
+
+def line():
+    plain, audited = data.run(MILLION), data.converted(MILLION, "audited", data.to_audit)
+    proven = {"miss_kill_rate": {"max": "99%", "confidence": "95%"}}
+    jobs = [
+        cli("plain run", plain, slices=["line"]),
+        cli(
+            "an estimate",
+            audited,
+            labels={"path": "labels.csv", "missing": "estimate"},
+            slices=["line"],
+            gates=proven,
+        ),
+        cli(
+            "a third file",
+            data.converted(MILLION, "mes", data.to_mes),
+            attributes={"path": "mes.csv"},
+            slices=["machine"],
+        ),
+    ]
+    compare("1,000,000 rows, with a slice", jobs, 7)
+
+
 def huge():
-    jobs = [cli(f"{n}M rows", data.run(n * MILLION), memory_limit="3GB", **FULL) for n in (10, 100)]
-    compare("memory_limit: 3GB", jobs, 1)
+    jobs = [
+        cli("10M rows", data.run(10 * MILLION), **FULL),
+        cli(
+            "100M rows, with memory_limit: 3GB", data.run(100 * MILLION), memory_limit="3GB", **FULL
+        ),
+    ]
+    compare("a full run", jobs, 1)
 
 
 def startup():
@@ -113,7 +159,7 @@ def shapes():
         folder = data.run(MILLION, name.replace(" ", "_"), **shape)
         compare(
             f"1,000,000 rows, {name}",
-            [rival("bare_pandas", folder), cli("killgate", folder, **FULL)],
+            [rival("bare_duckdb", folder), cli("killgate", folder, **FULL)],
         )
     shards = files("/*.csv")
     shards["predictions"]["score"] = "score"
@@ -160,7 +206,20 @@ def spark():
 
 SUITES = {
     suite.__name__: suite
-    for suite in (core, startup, formats, decisions, shapes, boxes, libraries, spark, huge)
+    for suite in (
+        core,
+        warm,
+        startup,
+        formats,
+        decisions,
+        line,
+        shapes,
+        boxes,
+        masks,
+        libraries,
+        spark,
+        huge,
+    )
 }
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ import duckdb
 from PIL import Image
 
 HOME = Path(__file__).parent / "data"
+ROLES = ("labels", "predictions")
 PATH_ID = "printf('line%d/2026-12-%02d/cam%d/part_%09d.png', i % 4, 1 + i % 28, i % 3, i)"
 # Steps that share no factor with a power of ten, so each visits every row in an order of its own.
 STRIDES = {"labels": 48_271_003, "predictions": 69_621_007, "baseline": 40_692_011}
@@ -49,7 +50,7 @@ def query(role, rows, *, ids=PATH_ID, defects=4, wrong=0.02, decimals=6, columns
     return f"SELECT id, {own}{columns} FROM ({parts})"
 
 
-def run(rows, name="", roles=("labels", "predictions"), label_columns="", **shape):
+def run(rows, name="", roles=ROLES, label_columns="", **shape):
     def write(folder):
         for role in roles:
             extra = {"columns": label_columns} if role == "labels" and label_columns else {}
@@ -64,7 +65,7 @@ def converted(rows, name, convert):
     plain = run(rows)
 
     def write(folder):
-        for role in ("labels", "predictions"):
+        for role in ROLES:
             convert(plain / f"{role}.csv", folder, role)
 
     return cached(f"{name}_{rows}", write)
@@ -104,6 +105,20 @@ def to_excel(source, folder, role):
     book.save(folder / f"{role}.xlsx")
 
 
+def to_audit(source, folder, role):
+    """Labels for all the rejects and 2% of the passed parts, and the line in the model's file."""
+    both = f"'{source.with_name('labels.csv')}' JOIN '{source.with_name('predictions.csv')}' USING (id)"
+    columns = {"labels": "id, label", "predictions": "id, prediction, score, line"}[role]
+    kept = "prediction <> 'OK' OR hash(score) % 50 = 0" if role == "labels" else "TRUE"
+    duckdb.sql(f"SELECT {columns} FROM {both} WHERE {kept}").write_csv(str(folder / source.name))
+
+
+def to_mes(source, folder, role):
+    shutil.copy(source, folder)
+    machines = f"SELECT id, 'M' || hash(id) % 8 AS machine FROM '{source}' ORDER BY hash(id)"
+    duckdb.sql(machines).write_csv(str(folder / "mes.csv"))
+
+
 def to_shards(source, folder, role):
     header, *rows = source.read_text().splitlines(keepends=True)
     (folder / role).mkdir()
@@ -121,7 +136,7 @@ def gallery():
         (folder / "images").mkdir()
         for number in range(10_000):
             (folder / f"images/{number}.jpg").hardlink_to(folder / "one.jpg")
-        for role in ("labels", "predictions"):
+        for role in ROLES:
             table = query(role, 10_000, ids="i || '.jpg'", wrong=0.5)
             duckdb.sql(table).write_csv(str(folder / f"{role}.csv"))
 

@@ -2,12 +2,16 @@
 
 import json
 import sys
+from pathlib import Path
 
 
-def merged():
+def merged(**options):
     import pandas as pd
 
-    return pd.read_csv("labels.csv").merge(pd.read_csv("predictions.csv"), on="id")
+    labels, predictions = (
+        pd.read_csv(f"{role}.csv", **options) for role in ("labels", "predictions")
+    )
+    return labels.merge(predictions, on="id")
 
 
 def kills(matrix):
@@ -21,11 +25,49 @@ def by_name(names, rows):
     return {name: dict(zip(names, row, strict=True)) for name, row in zip(names, rows, strict=True)}
 
 
-def bare_pandas():
+def bare_pandas(**options):
     import pandas as pd
 
-    run = merged()
+    run = merged(**options)
     return kills(pd.crosstab(run["label"], run["prediction"]).to_dict("index"))
+
+
+def pandas_with_pyarrow():
+    return bare_pandas(engine="pyarrow", dtype_backend="pyarrow")
+
+
+def of_cells(cells):
+    return {
+        "overkilled": sum(count for label, said, count in cells if label == "OK" != said),
+        "missed": sum(count for label, said, count in cells if label != "OK" == said),
+    }
+
+
+def bare_duckdb():
+    import duckdb
+
+    query = """SELECT label, prediction, count(*)
+        FROM 'labels.csv' JOIN 'predictions.csv' USING (id) GROUP BY ALL"""
+    return of_cells(duckdb.sql(query).fetchall())
+
+
+def bare_polars():
+    import polars as pl
+
+    joined = pl.scan_csv("labels.csv").join(pl.scan_csv("predictions.csv"), on="id")
+    return of_cells(joined.group_by("label", "prediction").len().collect().rows())
+
+
+def opencv_loop():
+    import cv2
+
+    def has_regions(role, name):
+        mask = cv2.imread(f"{role}/{name}", cv2.IMREAD_GRAYSCALE)
+        return cv2.connectedComponentsWithStats(mask, connectivity=8)[0] > 1
+
+    names = Path("images.txt").read_text().split()
+    verdicts = [(has_regions("labels", name), has_regions("predictions", name)) for name in names]
+    return {"overkilled": verdicts.count((False, True)), "missed": verdicts.count((True, False))}
 
 
 def scikit_learn():

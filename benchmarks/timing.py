@@ -6,14 +6,17 @@ import statistics
 import subprocess
 import sys
 import time
+import timeit
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from .data import HOME, cached
 
 RIVALS = Path(__file__).with_name("rivals.py")
-# In an environment of their own, since Evidently needs an older pandas.
+# In an environment of their own: Evidently needs an older pandas, and PyArrow would change ours.
 OTHERS = {
+    "bare_polars": "polars",
+    "pandas_with_pyarrow": "pandas pyarrow",
     "pycm": "pycm pandas",
     "evidently": "evidently>=0.7,<0.8 pandas<3",
     "faster_coco_eval": "faster-coco-eval",
@@ -125,3 +128,15 @@ def compare(title, jobs, repeats=3):
             f"| {job.name} | {seconds:.2f} | {ratio * (job is not jobs[0])} | {job.megabytes:,.0f} |",
             flush=True,
         )
+
+
+def compare_calls(title, calls, repeats=41):
+    """Like `compare`, for functions in this process, once each is warm."""
+    seconds = {name: [] for name in calls}
+    for _ in range(repeats):
+        for name, call in calls.items():
+            seconds[name].append(timeit.timeit(call, number=1))
+    medians = {name: statistics.median(times) for name, times in seconds.items()}
+    print(f"\n| {title} | ms | time against the first |\n|---|--:|--:|")
+    for name, median in medians.items():
+        print(f"| {name} | {1000 * median:.1f} | {median / next(iter(medians.values())):.1f}× |")

@@ -1,11 +1,15 @@
 # yaml-language-server: $schema=killgate.schema.json
-# The demo's synthetic line, held to the usual limits of an AIAG attribute study.
-title: Attribute study
-labels: {path: examples/line/labels.csv}
-predictions: {path: examples/line/predictions.csv}
-image_folder: examples/line/images
+# A synthetic attribute study, written by examples/study/generate.py. Inspector C blocks it.
+title: Attribute study, bracket line 2
+labels: {path: examples/study/trials.csv, id: part, class: reference}
+predictions: {path: examples/study/trials.csv, id: part, class: result}
 classes: {good: [OK]}
+study: {appraiser: appraiser, trial: trial}
 gates:
-  miss_kill_rate: {max: 2%}  # the miss rate
-  overkill_rate: {max: 5%}   # the false alarm rate
+  study:
+    appraisers:
+      "*":
+        effectiveness: {min: 90%}
+        miss_kill_rate: {max: 2%}  # the miss rate
+        overkill_rate: {max: 5%}   # the false alarm rate
 output: reports/aiag

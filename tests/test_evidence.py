@@ -276,7 +276,8 @@ class TestValues:
                 for label, n in [("OK", 1), ("NG", 2), ("NG", 3), ("NG", 4)]
             ),
         )
-        keys = f"score: score, review_threshold: {2 * sign}, threshold: {3 * sign}, higher_is: {'defect' if sign > 0 else 'good'}"
+        keys = f"score: score, review_threshold: {2 * sign}, threshold: {3 * sign}"
+        keys += ", higher_is: good" * (sign < 0)
         found = [
             project.evaluate(
                 f"predictions: {{path: predictions.csv, {keys}, at_threshold: {side}}}"

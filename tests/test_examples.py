@@ -8,14 +8,20 @@ from .support import ROOT
 
 @pytest.mark.parametrize(
     ("config", "verdict"),
-    [("report", "pass"), ("abc", "ungated"), ("aiag", "pass"), ("boxes", "fail")],
+    [
+        ("report", "pass"),
+        ("abc", "ungated"),
+        ("aiag", "fail"),
+        ("boxes", "fail"),
+        ("masks", "fail"),
+    ],
 )
 def test_each_example_gives_its_verdict(project, config, verdict):
     project.copy_examples().cli("run", f"configs/{config}.yaml", "--output", "reports")
     assert project.output("results.json")["verdict"] == verdict
 
 
-@pytest.mark.parametrize("name", ["line", "boxes"])
+@pytest.mark.parametrize("name", ["line", "boxes", "masks", "study"])
 def test_the_examples_are_what_their_scripts_write(tmp_path, name):
     def content(folder):
         files = [p for p in folder.rglob("*.*") if p.suffix not in (".py", ".pyc")]

@@ -5,6 +5,8 @@ from scipy import optimize, stats
 import killgate
 from killgate.figures import statistics
 
+from .support import DEFAULTS
+
 
 def gate(figure, limits, *, good=(100, 0), defective=(100, 0)):
     """`good` and `defective` are the samples and the mistakes among them."""
@@ -116,12 +118,13 @@ def test_a_gate_on_the_change_asks_for_a_proven_gain(project):
 
 
 @pytest.fixture
-def lots(project):
+def lots(project, monkeypatch):
+    monkeypatch.setitem(DEFAULTS, "classes", "{good: OK, defects: [burr, pit]}")
     groups = [("OK,1,OK", 30), ("OK,2,OK", 3), ("OK,2,pit", 1), ("pit,1,pit", 9), ("burr,10,OK", 1)]
     return project.samples("label,lot,prediction", *groups)
 
 
-def statuses(project, gates, more="classes: {good: OK, defects: [burr, pit]}"):
+def statuses(project, gates, more=""):
     results = project.evaluate(f"slices: [lot]\ngates: {gates}\n{more}")
     return results.verdict, list(results.gates["status"].items())
 

@@ -16,7 +16,7 @@ def comparable(path):
     return VARYING.sub("", text) if path.suffix == ".html" else text
 
 
-@pytest.mark.parametrize("example", ["abc", "boxes", "report"])
+@pytest.mark.parametrize("example", ["abc", "aiag", "boxes", "masks", "report"])
 def test_an_example_gives_its_gold_files(project, example):
     project.copy_examples().cli("run", f"configs/{example}.yaml", "--output", "reports")
     written = {
