@@ -84,6 +84,7 @@ def test_results_and_metrics(project):
             "bound": None,
             "status": "fail",
             "more_needed": None,
+            "to_audit": None,
             "rule": ["overkill_rate"],
             "unit": "ppm",
             "skip_below": 0,
