@@ -76,7 +76,7 @@ class Answers:
     def _is_sure(self, best: Column, *others: Column) -> bool:
         for other in others:
             is_same = self.both.repeats(best, other) or self.both.repeats(other, best)
-            if other.lean <= best.lean and not is_same:
+            if (other.lean <= best.lean and not is_same) or self.both.clashes(best, other):
                 return False
         if best.lean == Lean.MODEL or not self.is_shared:
             return True

@@ -11,7 +11,6 @@ from . import vocabulary as usual
 from .draft import Draft, one_of, with_counts
 from .tables import Column, Table
 
-REJECT = "reject"
 _LISTS = {
     "labels": ("good", "defects", "borderline"),
     "predictions": ("good", "defects", "reject", "review"),
@@ -21,7 +20,7 @@ _LISTS = {
 def good_classes(draft: Draft, counts: dict[str, int]) -> list[str]:
     """As the labels spell them. While they are left open, the usual words stand in for them."""
     seen = f"The labels have {with_counts(counts)}. " if counts else ""
-    question = f"{seen}What is a good part called? Write [] if the model only sorts defects."
+    question = f"{seen}What is a good part called? If the model only sorts defects, write [] and gate its accuracy."
     if draft.ask("classes.good", question) is None:
         return [name for name in counts if is_good_word(name)]
     spellings = {fold(name): name for name in counts}
@@ -59,7 +58,10 @@ def check_good(draft: Draft, labelled: dict[str, int], answers: list[Column], mo
     if not good or not labelled or known & wanted:
         return
     if not any(column.values & wanted for column in model.columns):
-        raise KillgateError(f"--good: no label is {good[0]}. {choices(good[0], labelled)}")
+        raise KillgateError(
+            f"--good: no label is {good[0]}. {choices(good[0], labelled)} For a model that only "
+            "sorts defects, give --set classes.good=[] instead."
+        )
     if not any(column.values & known for column in answers):
         draft.ask(
             "labels.names",
@@ -93,8 +95,6 @@ def list_classes(
                 lists[where].append(name)
             else:
                 doubts[name] = count
-    if draft.is_open("predictions.names") and not lists["reject"]:
-        lists["reject"].append(REJECT)
     counts = {name: labelled[name] for name in lists["defects"] if labelled.get(name)}
     comment = "Most severe first." + (f" Labelled: {with_counts(counts)}." if counts else "")
     if doubts:

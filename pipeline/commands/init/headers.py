@@ -1,6 +1,7 @@
 """Where a file's table is, and what its columns are called: the sheet or list, and the header."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -17,6 +18,7 @@ from ...inputs.table import Request
 from . import vocabulary as usual
 from .draft import Draft, one_of
 
+_JUDGED_NAMES = 100
 Rows = list[list[str]]
 # The key that picks a sheet or a list, to read by while the question is open.
 Part = dict[str, str]
@@ -31,8 +33,8 @@ def find(draft: Draft, request: Request, format_name: str) -> tuple[Part, Titles
 
 
 def each_once(names: list[str]) -> Titles:
-    folded = list(map(fold, names))
-    titles = {n.strip(): n.strip() for n in names if fold(n) and folded.count(fold(n)) == 1}
+    times = Counter(map(fold, names))
+    titles = {n.strip(): n.strip() for n in names if fold(n) and times[fold(n)] == 1}
     if not titles:
         raise KillgateError(f"No column has a name of its own: {listed(names)}.")
     return titles
@@ -104,7 +106,7 @@ def _head(request: Request, rows: Iterable[Sequence[str]]) -> Rows:
 
 def _known_names(row: list[str]) -> int:
     tests = (usual.lean, usual.names_id, usual.names_score, usual.names_confidence)
-    names = {cell for cell in row if not _is_value(cell)}
+    names = {cell for cell in row[:_JUDGED_NAMES] if not _is_value(cell)}
     return sum(any(test(name) for test in tests) for name in names)
 
 

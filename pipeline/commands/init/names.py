@@ -6,11 +6,11 @@ from ...common.names import fold
 from ...common.verdict_words import is_good_word
 from . import scores
 from . import vocabulary as usual
-from .classes import REJECT
 from .draft import Draft, with_counts
 from .tables import FLAGS, Column, Table
 from .truth import Truth
 
+REJECT = "reject"
 Names = dict[str, str]
 
 
@@ -22,22 +22,30 @@ def propose_names(
     known, label = set(map(fold, classes)), truth.column
     if draft.has("predictions.names") or not known:
         return
+    # A copy of the labels that uses their values for other classes leaves it open which are meant.
+    is_unclear = (
+        label
+        and answer.is_coded
+        and any(both.clashes(label, c) for c in _copies(both, answer, label))
+    )
     names = (
         _by_own_name(answer, good)
-        or (label and _by_copy_of_truth(both, answer, label, good))
+        or (label and not is_unclear and _by_copy_of_truth(both, answer, label, good))
         or (label and _by_flag_label(answer, label))
         or _by_score(both, columns, answer, label, good)
         or _by_usual_word(answer, good)
     )
     if changed := {value: name for value, name in names.items() if fold(value) != fold(name)}:
         draft.put("predictions.names", changed)
-    elif answer.is_coded and answer.values - known and known - answer.values:
+    elif is_unclear or (answer.is_coded and answer.values - known and known - answer.values):
         draft.ask(
             "predictions.names",
             f"The model writes {with_counts(answer.counts)}. Name its file of classes, or map each "
             f"as it was trained, as in {{'{min(answer.counts)}': NAME}}, to one of: "
             f"{', '.join([*classes, REJECT])}.",
         )
+        if draft.is_open("predictions.names"):
+            draft.put("classes.reject", [REJECT])
 
 
 def _flag_names(answer: Column, meaning: str | None, good: list[str]) -> Names:
@@ -53,17 +61,26 @@ def _by_own_name(answer: Column, good: list[str]) -> Names:
     return _flag_names(answer, usual.high_means(answer.name), good)
 
 
+def _copies(both: Table, answer: Column, label: Column) -> list[Column]:
+    """The columns that have the labels again, in the model's values."""
+    return [
+        column
+        for column in both.columns
+        if column.lean > usual.Lean.NEITHER
+        and column.cell not in {answer.cell, label.cell}
+        and answer.values <= column.values
+        and both.determines(label, column)
+    ]
+
+
 def _by_copy_of_truth(both: Table, answer: Column, label: Column, good: list[str]) -> Names:
-    """A file that has the labels as codes too shows what the model's codes mean."""
     spellings = {fold(name): name for name in label.counts}
-    for copy in both.columns:
-        is_other = copy.lean > usual.Lean.NEITHER and copy.cell not in {answer.cell, label.cell}
-        if is_other and answer.values <= copy.values and both.determines(label, copy):
-            meanings: dict[str, list[str]] = {}
-            for value, name in sorted(both.pairs(copy, label)):
-                meanings.setdefault(value, []).append(spellings[name])
-            if all(len(names) == 1 or not set(names) & set(good) for names in meanings.values()):
-                return {v: names[0] if len(names) == 1 else REJECT for v, names in meanings.items()}
+    for copy in _copies(both, answer, label):
+        meanings: dict[str, list[str]] = {}
+        for value, name in sorted(both.pairs(copy, label)):
+            meanings.setdefault(value, []).append(spellings[name])
+        if all(len(names) == 1 or not set(names) & set(good) for names in meanings.values()):
+            return {v: names[0] if len(names) == 1 else REJECT for v, names in meanings.items()}
     return {}
 
 

@@ -10,9 +10,9 @@ from ...common.errors import KillgateError
 from ...common.formats import FORMATS, Format
 from ...config import Reading
 from ...config.values import explain
-from ...engine import DuckDB
+from ...engine import DuckDB, UnreadableRows
 from ...inputs import files
-from ...inputs.cleaning import ANY_HAZARD, as_id
+from ...inputs.cleaning import without_errors
 from ...inputs.local import BACKEND
 from ...inputs.readers import header
 from ...inputs.readers.text import open_text
@@ -85,14 +85,17 @@ def _open(
         return Opened(kind, paths[0])
     request = replace(_request(draft, role), files=paths)
     part, titles = headers.find(draft, request, kind.name)
-    request = replace(_request(draft, role, **part), files=paths, careful=True)
+    request = replace(_request(draft, role, **part), files=paths)
     same = (
         [path.resolve() for path in paths],
         request.source.model_dump(exclude={"path", "format"}),
     )
     if other and other.source == same:
         return other
-    table = _read(engine, request, titles)
+    try:
+        table = _read(engine, request, titles)
+    except UnreadableRows:
+        table = _read(engine, replace(request, careful=True), titles)
     if kind.holds == "images":
         # The folder's name is there twice, once under each role's name for it.
         own = ("id", role.removesuffix("s"))
@@ -124,16 +127,23 @@ def _is_utf8(path: Path) -> bool:
 def _read(engine: DuckDB, request: Request, titles: dict[str, str]) -> Table:
     """`titles` has each column's key, with the name that people see. The reader may know more."""
     listing = BACKEND.find(request.role, request.source)
-    needed = dict.fromkeys(list(titles)[:_MOST_COLUMNS], request.role)
+    if len(titles) > _MOST_COLUMNS:
+        raise KillgateError(
+            f"{request.files[0].as_posix()} has {len(titles):,} columns, and init looks at no more "
+            f"than {_MOST_COLUMNS:,}. Write the config by hand."
+        )
+    needed = dict.fromkeys(titles, request.role)
     cells = BACKEND.read(engine, listing, replace(request, needed=needed))
     if not needed:
         return _read(engine, request, headers.each_once(list(cells.header)))
     aliases = {key: f"{request.role}_{index}" for index, key in enumerate(needed)}
-    clean = ", ".join(
-        f"nullif({as_id(cells.column(key), ANY_HAZARD)}, '') AS {alias}"
+    own = ", ".join(
+        f"{without_errors(cells.column(key), cells.hazards)} AS {alias}"
         for key, alias in aliases.items()
     )
-    name = engine.keep(f"SELECT {clean} FROM ({cells.sql})")
+    # Plainer than a run's cleaning, which takes gigabytes to plan for a thousand columns.
+    clean = "nullif(replace(trim(COLUMNS(*)), chr(92), '/'), '')"
+    name = engine.keep(f"SELECT {clean} FROM {engine.keep(f'SELECT {own} FROM ({cells.sql})')}")
     table = Table(engine, name, name)
     if not table.rows:
         raise header.no_rows(request.files[0].as_posix())

@@ -1,5 +1,7 @@
 """Which column is the score, which way it runs, and the threshold on it."""
 
+import math
+
 from ...common.names import fold
 from ...inputs.cleaning import as_number
 from . import vocabulary as usual
@@ -71,7 +73,7 @@ def add_to_class(
             f"max({number}) FILTER ({passed}) <= min({number}) FILTER (NOT {passed})"
         )
         is_named = usual.high_means(score.name) == "defect" and not _is_higher(table, score, passed)
-        is_whole = score.filled >= answer.filled
+        is_whole = score.filled >= answer.filled and math.isfinite(sum(score.span or ()))
         if is_defect_score(score, len(answer.counts)) and (separates or is_named) and is_whole:
             draft.put("predictions.score", score.key)
 

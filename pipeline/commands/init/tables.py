@@ -10,7 +10,7 @@ from ...common import limits
 from ...common.errors import KillgateError, choices
 from ...common.names import fold, spelling
 from ...engine import Engine, sql
-from ...inputs.cleaning import as_number
+from ...inputs.cleaning import ANY_HAZARD, as_number, like_a_name, name_literal
 from . import vocabulary as usual
 from .draft import with_counts
 
@@ -133,6 +133,12 @@ class Table:
             return first.values == second.values or first.is_coded != second.is_coded
         return len(second.counts) > 1 and self.determines(first, second)
 
+    def clashes(self, first: Column, second: Column) -> bool:
+        """Whether the two say the same, but by the same values with other meanings."""
+        shared = first.values & second.values
+        is_swapped = any(a != b and {a, b} <= shared for a, b in self.pairs(first, second))
+        return is_swapped and self.repeats(first, second)
+
     def group_sizes(self, *columns: Column) -> set[int]:
         """The numbers of rows that share their values in all these columns."""
         cells = ", ".join(column.cell for column in columns)
@@ -158,8 +164,8 @@ class Table:
 
 def among(column: Column, values: Iterable[str]) -> str:
     """SQL for whether a cell is one of these values, in any letter case, with 1.0 as 1."""
-    plain = rf"regexp_replace(lower({column.cell}), '^(-?\d+)\.0+$', '\1')"
-    return f"{plain} IN ({sql.texts(spelling(value).lower() for value in ['', *values])})"
+    plain = rf"regexp_replace({like_a_name(column.cell, ANY_HAZARD)}, '^(-?\d+)\.0+$', '\1')"
+    return f"{plain} IN ({', '.join(name_literal(spelling(value)) for value in ['', *values])})"
 
 
 def keys_of(columns: Iterable[Column]) -> str:

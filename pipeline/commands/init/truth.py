@@ -75,6 +75,8 @@ def _is_sure(
     table: Table, best: Column, candidates: list[Column], columns: list[Column], is_shared: bool
 ) -> bool:
     """Unless another column could as well be the truth, and says something else."""
+    if any(c.lean >= Lean.NEITHER and table.clashes(best, c) for c in candidates):
+        return False
     rivals = [c for c in candidates if c is not best and _could_be_instead(c, best)]
     # A flag named like `defective` is the truth among other flags, unless it could be the answer.
     has_answer = not is_shared or any(column.lean == Lean.MODEL for column in columns)

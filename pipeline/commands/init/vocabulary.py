@@ -4,14 +4,16 @@ import re
 import unicodedata
 from collections.abc import Callable
 from enum import IntEnum
+from functools import lru_cache
 
 from ...common.verdict_words import is_good_word, is_unknown_word, letters
 
 
+@lru_cache(maxsize=4096)
 def words_of(name: str) -> list[str]:
     """`gtLabel_2` is gt, label and 2. A run of Chinese is one word."""
     pattern = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W\da-zA-Z_]+"
-    return [word.lower() for word in re.findall(pattern, unicodedata.normalize("NFKC", name))]
+    return [word.lower() for word in re.findall(pattern, unicodedata.normalize("NFKC", name[:200]))]
 
 
 def _any_of(patterns: str) -> Callable[[str], bool]:
