@@ -1,7 +1,7 @@
 """`report.md`: the same report, cut to fit a pull-request comment."""
 
 from .content import mistakes
-from .content.matrix import MARKS
+from .content.parts import MARKS
 from .content.report import report_of
 from .evaluation import Evaluation
 from .templating import markdown_templates
@@ -25,7 +25,7 @@ def render_markdown(results: Evaluation) -> str:
     context = {
         "report": report,
         "say": report.say,
-        "marks": MARKS,
+        "marks": MARKS | dict.fromkeys(("newly_missed", "escaped", "missed_box"), MARKS["missed"]),
         "new_misses": mistakes.table(
             columns, new[:_MOST_NEW_MISSES], files, found.totals.get("newly_missed", 0)
         ),

@@ -33,9 +33,13 @@ _INDENTED = (0, 0, 1, 2)
 _ASCII = str.maketrans({"≤": "<=", "≥": ">=", "·": "/", "–": "-", "…": "...", "×": "x", "≈": "~"})
 
 
-def plain(text: str | Said, style: str = "") -> Text:
+def plain(text: str, style: str = "") -> Text:
     """Users' text is never markup, nor a control sequence."""
-    return Text(printable(str(text)).translate(_ASCII), style)
+    return Text(printable(text), style)
+
+
+def _worded(text: str | Said, style: str = "") -> Text:
+    return plain(str(text).translate(_ASCII), style)
 
 
 def grid(
@@ -46,10 +50,10 @@ def grid(
     table = Table(box=None, pad_edge=False, header_style="dim", show_header=any(header))
     for index, title in enumerate(header):
         table.add_column(
-            plain(title), justify="right" if index in right else "left", overflow="fold"
+            _worded(title), justify="right" if index in right else "left", overflow="fold"
         )
     for row in rows:
-        table.add_row(*(cell if isinstance(cell, Text) else plain(cell) for cell in row))
+        table.add_row(*(cell if isinstance(cell, Text) else _worded(cell) for cell in row))
     return Padding(table, _INDENTED, expand=False)
 
 
@@ -63,7 +67,7 @@ def show_summary(console: Console, results: Evaluation) -> None:
     say = _words(console, languages)
     console.print(*_figures(say, run), sep="\n")
     if facts := cautions(say, results, gates.rules(run)):
-        rows = [[plain(fact.label, "yellow"), plain(fact.text)] for fact in facts]
+        rows = [[_worded(fact.label, "yellow"), _worded(fact.text)] for fact in facts]
         console.print(grid([say("front.exceptions"), ""], rows))
     show_verdict(console, run, languages)
 
@@ -81,13 +85,13 @@ def show_verdict(console: Console, run: Document, languages: Sequence[str] = ("e
     if rules:
         console.print(_rule_lines(say, rules))
     for note in gates.left_out(say, rules):
-        console.print(Padding(plain(note, "dim"), _INDENTED, expand=False))
+        console.print(Padding(_worded(note, "dim"), _INDENTED, expand=False))
     found = verdict(say, run, rules)
     badge = Text(f" {found.key.upper()} ", f"bold reverse {_COLOURS[found.key]}")
-    console.print(badge, plain(found.reason))
-    console.print(plain(found.next_step))
+    console.print(badge, _worded(found.reason))
+    console.print(_worded(found.next_step))
     console.print(
-        plain(say("labelled", what=say("front.fingerprint"), text=found.fingerprint), "dim")
+        _worded(say("labelled", what=say("front.fingerprint"), text=found.fingerprint), "dim")
     )
 
 
@@ -104,11 +108,15 @@ def _rule_lines(say: Words, rules: Sequence[gates.Rule]) -> Padding:
     for rule, (status, name, value, limit, bound, _) in zip(rules, table.rows, strict=False):
         rows.append(
             [
-                plain(status.text, _COLOURS[status.mark]),
-                Text("\n").join([plain(name.text), *(plain(each, "dim") for each in name.remarks)]),
-                plain(value.inline()),
-                plain(limit.text),
-                plain(say.join([bound.text, bound.note], " ") if rule.gates[0].confidence else ""),
+                _worded(status.text, _COLOURS[status.mark]),
+                Text("\n").join(
+                    [_worded(name.text), *(_worded(each, "dim") for each in name.remarks)]
+                ),
+                _worded(value.inline()),
+                _worded(limit.text),
+                _worded(
+                    say.join([bound.text, bound.note], " ") if rule.gates[0].confidence else ""
+                ),
             ]
         )
     head = [cell.text for cell in table.head[:5]]
@@ -118,8 +126,8 @@ def _rule_lines(say: Words, rules: Sequence[gates.Rule]) -> Padding:
 
 def _figures(say: Words, run: Document) -> Iterator[Text | Padding]:
     if run["title"]:
-        yield plain(run["title"], "bold")
-    yield plain(f"{sample_sizes(say, run)}\n")
+        yield _worded(run["title"], "bold")
+    yield _worded(f"{sample_sizes(say, run)}\n")
     yield _headline(say, run)
     if table := overview(say, run):
         rows = [[cell.inline() for cell in row] for row in table.rows]
@@ -138,7 +146,7 @@ def _headline(say: Words, run: Document) -> Padding:
     for kill in kills(say, run):
         own, *others = (Cell(each.rate, each.counts).inline() for each in kill.readings)
         rows.append(
-            [plain(kill.name, "bold"), plain(own, "bold"), kill.readings[0].interval, *others]
+            [_worded(kill.name, "bold"), _worded(own, "bold"), kill.readings[0].interval, *others]
         )
     # A sample in review counts against accuracy and F1, though it is no mistake.
     keys = ("review_rate",) if run["reviewed"] else ("accuracy", "defect_f1", "macro_f1")

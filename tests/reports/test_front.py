@@ -104,7 +104,9 @@ def test_a_defect_that_the_test_set_lacks_is_said_to_be_absent(page_one):
 
 def test_a_model_that_passed_nothing_is_said_to_have(page_one):
     results = killgate.from_counts([[0, 9], [0, 5]], good=0, gates={"missed": {"max": 0}})
-    assert "could not have failed, since the model passed no sample at all" in page_one(results)
+    assert "could not have failed, since the model passed none of these samples" in page_one(
+        results
+    )
     assert "not only the rejects" in page_one(results)
 
 
@@ -170,6 +172,12 @@ def test_each_rule_shows_once_by_its_worst_member_and_the_blocking_ones_lead():
 def test_a_gate_s_numbers_are_written_like_its_limit(gates, expected):
     [row] = report_of(counted(gates)).front.gates.rows
     assert [str(cell.text) for cell in row[2:]][: len(expected)] == expected
+
+
+def test_a_rule_names_its_other_members_that_block(page_one):
+    config = {"slices": ["lot"], "gates": {"slices": {"lot": {"*": {"missed": {"max": 0}}}}}}
+    columns = {"label": ["NG"] * 5, "prediction": ["OK"] * 4 + ["NG"], "lot": list("aabcd")}
+    assert "also not met: b, c" in page_one(from_columns(config, **columns))
 
 
 def test_a_p_value_is_no_percentage():

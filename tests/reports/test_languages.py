@@ -35,12 +35,18 @@ def test_each_chinese_keeps_to_its_own_characters(language, encoding):
 def test_every_figure_has_a_name():
     def keys(node):
         for key, child in node.items():
-            if isinstance(child, dict) and key not in {"intervals", "fingerprint", "matched_by"}:
+            if isinstance(child, dict) and key not in {
+                "intervals",
+                "fingerprint",
+                "matched_by",
+                "sizes",
+                "kappa",
+            }:
                 yield from keys(child)
             elif isinstance(child, int | float) and key != "format_version":
                 yield key
 
-    runs = [example("report"), example("boxes"), random_run(UNITS)]
+    runs = [example("report"), example("masks"), example("aiag"), random_run(UNITS)]
     found = {f"figure.{key}" for results in runs for key in keys(results.document)}
     assert found - set(catalogue("en")) == set()
 

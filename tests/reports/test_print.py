@@ -87,6 +87,10 @@ def test_a_summary_too_long_for_a_page_is_whole_and_its_signatures_are_not_alone
     assert all(pages.page_with(f"classes.{d}.{f}") <= signed for d in DEFECTS for f in each)
 
 
-def test_a_wide_matrix_does_not_shrink_the_print(printed):
-    results = random_run(samples=600, classes=20, name="solder bridge between pins {}")
+@pytest.mark.parametrize("classes", [8, 20])
+def test_long_names_and_wide_tables_do_not_shrink_the_print(printed, classes):
+    config = {"slices": {f"column_number_{n}": "lot" for n in range(8)}, "unit": "board"}
+    config |= {"gates": {"classes": {"*": {"missed": {"max": 0}}}}}
+    name = "solder_bridge_between_the_pins_of_the_main_connector_{}"
+    results = random_run(config, samples=300, classes=classes, name=name)
     assert printed(results).least_points >= 7

@@ -6,6 +6,8 @@ from ..numbers import figure_text, percent
 from ..words import Said, Words
 from .parts import Cell, Document, Fact, Row, Table, cells, count_cell
 
+_SECTIONS = {"matrix", "classes", "slices", "figures", "one_vs_rest"}
+
 
 def inspected(say: Words, run: Document) -> Table | None:
     """For each verdict, how many parts got it, and what re-inspecting some of them found."""
@@ -41,6 +43,8 @@ def cautions(say: Words, run: Document) -> Iterator[Fact]:
         )
 
 
-def notes(say: Words, run: Document) -> list[Said]:
-    """For each section that sets rates beside counts."""
-    return [say("note.estimate")] if "estimate" in run else []
+def notes(say: Words, run: Document, section: str) -> list[Said]:
+    """For the sections whose counts could be taken for the whole line's."""
+    if "estimate" not in run or section not in _SECTIONS:
+        return []
+    return [say("note.estimate_counts" if section == "matrix" else "note.estimate")]

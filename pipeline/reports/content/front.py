@@ -97,8 +97,9 @@ def _kill(say: Words, run: Document, rate: str) -> Kill:
         fixed = run["change"]["misses_fixed" if count == "missed" else "overkills_fixed"]
         change = say("front.change", new=run["change"][f"newly_{count}"], fixed=fixed)
     readings = [reading(who, block) for who, block in blocks.items()]
+    meaning = say(f"{'study' if 'study' in run else 'front'}.{rate}", noun=noun_of(say, run))
     name = say("estimate.of", what=say.figure(rate)) if "estimate" in run else say.figure(rate)
-    return Kill(name, say(f"front.{rate}", noun=noun_of(say, run)), readings, change)
+    return Kill(name, meaning, readings, change)
 
 
 def _gate_notes(say: Words, rules: Sequence[Rule]) -> Iterator[Said]:

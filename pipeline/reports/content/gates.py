@@ -10,6 +10,7 @@ from .gate import Gate, evidence, level, limit, name, proof, remarks
 from .parts import Cell, Document, Gauge, Row, Section, Table, cells, config_text, in_turn
 
 _MOST_RULES = 60
+_MOST_NAMED = 3
 _MOST_LISTED = {"fail": 200, "inconclusive": 40, "waived": 40, "skipped": 40, "pass": 40}
 # A skipped member decided nothing, so it never stands for its rule.
 _WORST_FIRST = ("fail", "inconclusive", "waived", "pass", "skipped")
@@ -79,6 +80,13 @@ def left_out(say: Words, found: Sequence[Rule]) -> Iterator[Said]:
 def _rule_remarks(say: Words, rule: Rule) -> Iterator[Said]:
     if len(rule.gates) > 1:
         yield say("gates.worst_of", count=len(rule.gates), statuses=status_counts(say, rule.gates))
+    members = [
+        " · ".join(step for step, own in zip(gate.path, gate.rule, strict=True) if own == "*")
+        for gate in rule.gates[1:]
+        if gate.blocks
+    ]
+    if members:
+        yield say("gates.also", members=say.some(members, _MOST_NAMED))
     for key, was in rule.overrides.items():
         yield say("gates.overridden", key=key, was=config_text(say, was))
 

@@ -1,7 +1,7 @@
 """A confusion matrix that stays readable: past a size, the quietest classes are pooled."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,8 @@ from ...config.model import ClassLists
 from ..evaluation import Evaluation
 from ..numbers import percent
 from ..words import Said, Text, Words
+from . import estimate
+from .parts import MARKS
 
 _MOST_UNFOLDED = 20
 _KEPT_WHEN_FOLDED = 14
@@ -22,7 +24,6 @@ _KINDS = {
 }
 # Each row's or column's name, and its side: good, defect or review.
 Axis = Sequence[tuple[Text, str]]
-MARKS = {"missed": "▲", "overkilled": "●", "mistyped": "◆", "reviewed": "◐", "swapped": "○"}
 
 
 class Band(NamedTuple):
@@ -61,7 +62,7 @@ class Matrix:
     lines: list[Line]
     totals: list[str]
     legend: dict[str, Said]
-    folded: bool
+    notes: list[Said]
 
     def square_of(self, row: int, column: int) -> str:
         """The link of the square that shows a cell."""
@@ -106,7 +107,7 @@ def matrices(say: Words, results: Evaluation) -> list[Matrix]:
                 typed,
             )
         )
-    return found
+    return [replace(each, notes=each.notes + estimate.notes(say, run, "matrix")) for each in found]
 
 
 def column_names(say: Words, results: Evaluation) -> list[Text]:
@@ -139,7 +140,9 @@ def _matrix(
     if of == "boxes":
         legend |= {"missed": say("kind.missed_box"), "overkilled": say("kind.false_alarm")}
     title = say(f"matrix.{of}")
-    return Matrix(of, title, columns, lines, totals, legend, kept is not None)
+    return Matrix(
+        of, title, columns, lines, totals, legend, [say("matrix.folded")] * (kept is not None)
+    )
 
 
 def _line(

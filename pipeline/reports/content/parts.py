@@ -14,6 +14,7 @@ Document = Mapping[str, Any]
 Item = TypeVar("Item")
 # Each kill rate's count, and what that is counted out of.
 KILLS = {"miss_kill_rate": ("missed", "defective"), "overkill_rate": ("overkilled", "good")}
+MARKS = {"missed": "▲", "overkilled": "●", "mistyped": "◆", "reviewed": "◐", "swapped": "○"}
 SHORT_HASH = 10
 _BLANK = "(blank)"
 

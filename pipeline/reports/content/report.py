@@ -45,14 +45,15 @@ def _report(results: Evaluation) -> Report:
         audit.audit(say, results),
         audit.terms(say),
     ]
-    for place, section in enumerate(sections):
-        if section and section.key in {"classes", "slices", "figures", "one_vs_rest"}:
-            sections[place] = replace(section, notes=[*estimate.notes(say, run), *section.notes])
     return Report(
         say=say,
         front=front(say, results, rules),
         study=study.study(say, run),
         gates=gates.other_gates(say, rules),
         matrices=matrices(say, results),
-        sections=[section for section in sections if section],
+        sections=[
+            replace(each, notes=[*estimate.notes(say, run, each.key), *each.notes])
+            for each in sections
+            if each
+        ],
     )

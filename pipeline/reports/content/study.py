@@ -4,7 +4,19 @@ from collections.abc import Iterator
 
 from ..numbers import figure_text, out_of, percent
 from ..words import Said, Text, Words
-from .parts import KILLS, Cell, Document, Fact, Row, Section, Table, cells, interval_cell, kill_cell
+from .parts import (
+    KILLS,
+    MARKS,
+    Cell,
+    Document,
+    Fact,
+    Row,
+    Section,
+    Table,
+    cells,
+    interval_cell,
+    kill_cell,
+)
 
 
 def study(say: Words, run: Document) -> Section | None:
@@ -107,20 +119,17 @@ def _kappa(say: Words, found: Document) -> Table:
 def _grid(say: Words, found: Document) -> Table:
     grid = found["grid"]
 
-    def cell(verdict: str, defective: bool) -> Cell:
-        wrong = {"passed": "missed" * defective, "rejected": "overkilled" * (not defective)}
-        return Cell(say(f"study.{verdict}"), mark=wrong.get(verdict, "reviewed"))
+    def cell(verdicts: list[str], defective: bool) -> Cell:
+        wrong = {"passed": "missed"} if defective else {"rejected": "overkilled"}
+        kinds = [(wrong | {"reviewed": "reviewed"}).get(verdict, "") for verdict in verdicts]
+        return Cell(" ".join(MARKS.get(kind, "✓") for kind in kinds))
 
     head = cells(say("study.part"), say("study.standard"))
-    head += [Cell(name, trial) for name in found["appraisers"] for trial in grid["trials"]]
+    head += [Cell(name, " ".join(grid["trials"])) for name in found["appraisers"]]
     rows = [
         [
             *cells(part["id"], part["label"]),
-            *(
-                cell(verdict, part["defective"])
-                for own in part["verdicts"].values()
-                for verdict in own
-            ),
+            *(cell(own, part["defective"]) for own in part["verdicts"].values()),
         ]
         for part in grid["parts"]
     ]

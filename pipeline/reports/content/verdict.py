@@ -39,8 +39,10 @@ def verdict(say: Words, run: Document, rules: Sequence[Rule]) -> Verdict:
     if key == "waived":
         until = min(gate.waiver["until"] for gate in gates if gate.waiver and gate.status == key)
         step = say("next.waived", until=until)
+    elif key == "fail":
+        step = say("study.next" if "study" in run else "next.fail")
     else:
-        step = say("next.fail") if key == "fail" else _next_test(say, run, worst)
+        step = _next_test(say, run, worst)
     reason = say(f"reason.{key}", why=_why(say, run, worst))
     if others := sum(gate.blocks for gate in gates[1:]):
         reason = say("reason.others", sentence=reason, count=others)
