@@ -35,7 +35,7 @@ NAMES = {
     "OK": ["PASS", "OK.", "good", "良品", "0K", "?", "#N/A", ""],
     "crack": ["crak", "cracks", "裂紋", "Crack ", "-1", "#REF!", ""],
     "dent": ["dnet", "NG", "dent?", "#N/A", ""],
-    "Lot 2": ["lot 2", "LOT 2 ", "Ｌｏｔ ２"],
+    "Lot 2": ["lot 2", "LOT 2 ", "Ｌｏｔ ２", "Lot2", "Lot-2.", "#N/A", ""],
 }
 
 
@@ -92,14 +92,12 @@ def cut_bytes(rng, project, name):
 
 def empty_a_folder(rng, project, name):
     path = project.folder / name
-    folder = (
-        rng.choice([path, *sorted(p for p in path.rglob("*") if p.is_dir())])
-        if path.is_dir()
-        else path
-    )
-    shutil.rmtree(folder) if folder.is_dir() else folder.write_bytes(b"")
-    if not folder.exists():
-        folder.mkdir()
+    if path.is_file():
+        path.write_bytes(b"")
+        return
+    folder = rng.choice([path, *sorted(path.iterdir())])
+    shutil.rmtree(folder)
+    folder.mkdir()
 
 
 def write(project, role, form, rows, columns, header_at=0):
@@ -164,6 +162,10 @@ def lay_out(project, seed, damage=None):
         config[role] = write(project, role, form, kept, columns, header_at)
     if is_one_table:
         config["predictions"] = config["labels"]
+    if rng.random() < 0.5:
+        # The other way to name the defects, which leaves the list open.
+        names = {name: name for name in config["classes"].pop("defects")}
+        config["labels"] = config["labels"] | {"names": names}
     if damage in OF_FILES:
         damage(rng, project, config[victim]["path"])
     return config
@@ -173,9 +175,9 @@ OF_ROWS = [cut_short, drop_the_passed, drop_the_stopped, misspell, repeat_the_ri
 OF_FILES = [cut_bytes, empty_a_folder]
 
 
-def outcome(config):
+def outcome(config, **options):
     try:
-        return killgate.evaluate(config).verdict
+        return killgate.evaluate(config, **options).verdict
     except killgate.KillgateError:
         return "error"
 
@@ -189,3 +191,21 @@ def test_damage_never_makes_a_pass(project, damage):
     for seed in range(2 * len(GATES)):
         config = lay_out(project, seed, damage)
         assert outcome(config) in {"fail", "inconclusive", "error"}, (seed, config)
+
+
+# With both folders empty, the files are those of a set of good parts that the model passed.
+@pytest.mark.parametrize("emptied", ["truth", "found"])
+@pytest.mark.parametrize("figure", ["missed", "overkilled", "boxes.missed", "boxes.false_alarms"])
+def test_an_emptied_folder_of_boxes_never_makes_a_pass(project, emptied, figure):
+    for name in ("truth/caught", "truth/missed", "found/caught", "found/overkilled"):
+        project.write(f"{name}.txt", "0 .5 .5 .1 .1" + " .9" * name.startswith("found"))
+    project.write("all.txt", "caught.png\nmissed.png\noverkilled.png\npassed.png\n")
+    project.config(
+        "labels: {path: truth, format: yolo, names: [crack]}\n"
+        "predictions: {path: found, format: yolo, names: [crack]}\ninspected: all.txt"
+    )
+    gate = [f"gates.{figure}.max=0"]
+    assert outcome("config.yaml", overrides=gate) == "fail"
+    for path in (project.folder / emptied).iterdir():
+        path.unlink()
+    assert outcome("config.yaml", overrides=gate) in {"fail", "inconclusive", "error"}
