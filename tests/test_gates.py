@@ -186,7 +186,7 @@ def test_the_verdict(lots, gates, verdict):
 def test_figures_that_need_a_type_are_no_evidence_for_an_untyped_model(project):
     project.samples("label,lot,prediction", ("OK,1,OK", 3), ("pit,1,NG", 2), ("burr,1,NG", 2))
     gates = "{mistyped: {max: 0}, classes: {'*': {one_vs_rest: {fp: {max: 0}}, recall: {min: 0.5, confidence: 0.9}}}}"
-    _, entries = statuses(project, gates, "classes: {good: OK, reject: NG}")
+    _, entries = statuses(project, gates, "classes: {good: OK, defects: [pit, burr], reject: NG}")
     assert {status for _, status in entries} == {"inconclusive"}
 
 
@@ -264,10 +264,13 @@ def test_accuracy_cannot_be_gated_where_it_would_hide_wrong_types(project):
     project.files(labels, swapped).write("old.csv", swapped + "c,pit\n")
     assert "no type" in project.error(
         "predictions: {path: predictions.csv, missing: reject}\n"
+        "classes: {good: OK, defects: [pit, burr]}\n"
         "gates: {accuracy: {min: 95%}, audit: {missing_predictions: {max: 1}}}"
     )
     project.files(labels, "id,prediction\na,OK\nb,NG\nc,OK\n")
-    config = "classes: {good: OK, reject: NG}\nbaseline: {path: old.csv}\ngates: "
+    config = (
+        "classes: {good: OK, defects: [pit, burr], reject: NG}\nbaseline: {path: old.csv}\ngates: "
+    )
     assert "only one of the two" in project.error(config + "{change: {accuracy: {min: 0}}}")
     assert project.evaluate(config + "{accuracy: {min: 0.6}}").verdict == "pass"
 
