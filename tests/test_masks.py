@@ -208,7 +208,7 @@ def test_a_threshold_cleans_up_labels_saved_as_jpeg(project):
     spot = np.pad(np.full((8, 8), 255, np.uint8), 5)
     save(project, found_a=spot).write("truth/a.jpg", encoded(spot, "JPEG"))
     assert counts(project.evaluate(config("threshold: 128", more="iou: 1"))) == [1, 1, 0]
-    assert "highest value, 1," in save(project, truth_b="1.").error(config("threshold: 128"))
+    assert "highest value, 1," in save(project, truth_b="1.", found_a=spot).error(config("threshold: 128"))
 
 
 def test_a_predicted_mask_may_be_absent_only_if_the_config_says_so(project):

@@ -15,7 +15,8 @@ from .codes import BORDERLINE
 Array = NDArray[Any]
 # A share of exactly one half must not be lost to a float's last bit, nor two boxes joined by it.
 _TOLERANCE = 1e-9
-_MOST_CUTS = 1024
+# A label under hundreds of boxes is measured on an even grid, which is quicker than an exact one.
+_MOST_CUTS = 512
 _MOST_PAIRS = 100_000_000
 _MOST_OVERLAPS = 100_000
 
@@ -119,7 +120,8 @@ def by_coverage(labels: Side, found: Side, coverage: float) -> Matching:
             result.match[truth] = boxes[0]
         else:
             grid = _Grid(labels, truth, found, boxes)
-            boxes = boxes[[grid.touches(box) for box in listed]]
+            if grid.by_pixel:
+                boxes = boxes[[grid.touches(box) for box in listed]]
             if len(boxes) and grid.share(boxes) >= coverage - _TOLERANCE:
                 codes = found.code[boxes]
                 classes = [boxes[codes == code] for code in np.unique(codes)]
@@ -162,7 +164,7 @@ class _Grid:
 
     def __init__(self, labels: Side, truth: int, found: Side, boxes: Array) -> None:
         self._found = found
-        by_pixel = labels.outlined[truth] or found.outlined[boxes].any()
+        self.by_pixel = by_pixel = labels.outlined[truth] or found.outlined[boxes].any()
         if by_pixel and labels.sides[:, truth].prod() > outlines.MOST_PIXELS:
             raise Crowded(labels.image[truth], f"{outlines.MOST_PIXELS:,} pixels in a defect")
         # Down first, as in a bitmap.
@@ -180,14 +182,14 @@ class _Grid:
 
     def touches(self, box: int) -> bool:
         place, cells = self._filled(self._found, box)
-        return bool((self._label[place] & cells).any())
+        return bool(self._label[place].any(where=cells))
 
     def share(self, boxes: Array) -> float:
         """The share of the label that these predictions cover."""
         covered = np.zeros_like(self._label)
         for box in boxes.tolist():
             place, cells = self._filled(self._found, box)
-            covered[place] |= cells
+            np.copyto(covered[place], True, where=cells)
         return self._measure(covered & self._label) / (self._area or 1)
 
     def _measure(self, cells: Array) -> float:
