@@ -53,7 +53,8 @@ def _ask_pixel_values(draft: Draft, role: str, values: list[str] | None) -> None
     elif role == "labels":
         draft.ask("labels.threshold", "From which value on is a mask's pixel a defect?")
     else:
-        scores.ask_threshold(draft, "It is in the maps' own units. Masks of classes take names.")
+        hint = "It is in the maps' own units. For anomalib's, add at_threshold: pass."
+        scores.ask_threshold(draft, f"{hint} Masks of classes take names instead.")
 
 
 def _propose_boxes(draft: Draft, role: str, opened: Opened, labels: Path) -> dict[str, int]:
