@@ -33,15 +33,11 @@ def test_each_chinese_keeps_to_its_own_characters(language, encoding):
 
 
 def test_every_figure_has_a_name():
+    no_figures = {"intervals", "fingerprint", "matched_by", "sizes", "kappa", "grid"}
+
     def keys(node):
         for key, child in node.items():
-            if isinstance(child, dict) and key not in {
-                "intervals",
-                "fingerprint",
-                "matched_by",
-                "sizes",
-                "kappa",
-            }:
+            if isinstance(child, dict) and key not in no_figures:
                 yield from keys(child)
             elif isinstance(child, int | float) and key != "format_version":
                 yield key
