@@ -189,7 +189,7 @@ class _Grid:
         covered = np.zeros_like(self._label)
         for box in boxes.tolist():
             place, cells = self._filled(self._found, box)
-            np.copyto(covered[place], True, where=cells)
+            covered[place] = True if cells is True else covered[place] | cells
         return self._measure(covered & self._label) / (self._area or 1)
 
     def _measure(self, cells: Array) -> float:

@@ -10,6 +10,7 @@ import numpy as np
 from ...common.errors import KillgateError, listed, quoted
 from ...common.names import fold
 from ...config import Column, Labels, Predictions
+from ..local import file_digest
 from ..renaming import renaming
 from . import sizes
 from .annotation import Mark
@@ -56,6 +57,7 @@ class Cutter:
         self._request, self._source = request, request.source
         self._names = renaming(request.source).names
         self._keys = {spelling(key): key for key in self._names}
+        self._blank_sizes: dict[str, tuple[int, int]] = {}
         self._good = set(map(fold, request.config.classes.good))
         zero = self._names.get(self._keys.get(BACKGROUND, ""), "")
         if fold(zero) in map(fold, request.config.classes.defects or []):
@@ -87,7 +89,14 @@ class Cutter:
             mask.marks.append(Mark(mask.name, Shape((0, 0, 0, 0), WHOLE_IMAGE)))
 
     def _by_value(self, mask: Mask) -> None:
+        # Most masks are blank, and a program writes each blank one with the same bytes.
+        digest = file_digest(Path(mask.file))
+        if digest in self._blank_sizes:
+            self._note_size(mask, self._blank_sizes[digest])
+            return
         array, spell = read_values(Path(mask.file), self._names)
+        if not array.any():
+            self._blank_sizes[digest] = array.shape[1], array.shape[0]
         patch = self._patch(mask, array, array != 0)
         spelt = {value: spell(value) for value in np.unique(patch.values).tolist() if value}
         spelt = {value: key for value, key in spelt.items() if key != BACKGROUND}
@@ -168,19 +177,21 @@ class Cutter:
 
     def _worst_pixel(self, mask: Mask, risks: Array) -> Shape:
         height, width = risks.shape
-        self._request.images.assume_size(mask.image, (width, height))
+        self._note_size(mask, (width, height))
         across, down = self._request.images.known_size(mask.image) or (width, height)
         row, column = divmod(int(risks.argmax()), width)
         x, y = across / width, down / height
         return Shape((column * x, row * y, (column + 1) * x, (row + 1) * y))
 
+    def _note_size(self, mask: Mask, size: tuple[int, int]) -> None:
+        images = self._request.images
+        note = images.state_size if isinstance(self._source, Labels) else images.assume_size
+        note(mask.image, size)
+
     def _patch(self, mask: Mask, array: Array, marked: Bitmap) -> Patch:
         """At the size of the label, else of the image."""
-        images, size = self._request.images, (array.shape[1], array.shape[0])
-        if isinstance(self._source, Labels):
-            images.state_size(mask.image, size)
-        images.assume_size(mask.image, size)
-        width, height = (marked.any() and images.size(mask.image)) or size
+        self._note_size(mask, size := (array.shape[1], array.shape[0]))
+        width, height = (marked.any() and self._request.images.size(mask.image)) or size
         return Patch.of(array, marked, (round(width), round(height)))
 
     def _add(self, mask: Mask, patch: Patch, chosen: Bitmap, value: str) -> None:
