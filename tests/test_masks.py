@@ -14,7 +14,7 @@ from pycocotools import mask as coco_mask
 from killgate.inputs.boxes import outlines
 
 from .recipes.detectors import encoded
-from .test_boxes import coco_file
+from .test_boxes import BOX, COCO_BOTH, coco_file, write_coco
 
 NAMES = "names: {1: pit, 2: scratch}"
 
@@ -208,7 +208,9 @@ def test_a_threshold_cleans_up_labels_saved_as_jpeg(project):
     spot = np.pad(np.full((8, 8), 255, np.uint8), 5)
     save(project, found_a=spot).write("truth/a.jpg", encoded(spot, "JPEG"))
     assert counts(project.evaluate(config("threshold: 128", more="iou: 1"))) == [1, 1, 0]
-    assert "highest value, 1," in save(project, truth_b="1.", found_a=spot).error(config("threshold: 128"))
+    assert "highest value, 1," in save(project, truth_b="1.", found_a=spot).error(
+        config("threshold: 128")
+    )
 
 
 def test_a_predicted_mask_may_be_absent_only_if_the_config_says_so(project):
@@ -242,6 +244,7 @@ def test_blank_heat_maps_never_score_well(project):
         ("threshold: 5, at_threshold: pass", [1, 0, 0, 1]),
         ("threshold: 9, review_threshold: 4", [0, 0, 2, 0]),
         ("threshold: {by: lot, values: {x: 6, y: 2}}", [1, 2, 0, 1]),
+        ("threshold: {by: lot, values: {x: 4, y: 2}}, min_area: 2", [1, 0, 0, 1]),
     ],
 )
 def test_a_heat_map_is_cut_at_its_threshold(project, keys, expected):
@@ -251,6 +254,33 @@ def test_a_heat_map_is_cut_at_its_threshold(project, keys, expected):
     )
     found = [results[key] for key in ("missed", "overkilled", "reviewed")]
     assert [*found, results["classes"]["defect"]["missed"]] == expected
+
+
+def test_a_heat_maps_threshold_may_go_by_a_column_of_a_third_file(project):
+    save(project, truth_a="...#", found_a="9..4", truth_b="...#", found_b="9..4", found_c="1...")
+    project.write("mes.csv", "id,product\na,x\nb,y\nc,y\n")
+    keys = "threshold: {by: product, values: {x: 4, y: 5}}"
+    more = "attributes: {path: mes.csv}\nslices: [product]"
+    results = project.evaluate(config(model=keys, more=more))
+    assert counts(results) == [2, 1, 2]
+    assert results["slices"]["product"]["y"]["classes"]["defect"]["missed"] == 1
+    assert "image's path" in project.error(config(model=f"{keys}, min_area: 2", more=more))
+
+
+def test_a_heat_map_is_tuned_by_its_highest_pixel(project):
+    save(project, truth_a="#.", found_a="14", found_b="51", found_c="33").config(
+        config(model="threshold: 9")
+    )
+    tuned = json.loads(project.cli("tune", "config.yaml", "--max-miss-kill", "0", "--json").stdout)
+    assert (tuned["threshold"], tuned["overkilled"]) == (4, 1)
+
+
+def test_boxes_need_neither_pillow_nor_ndimage(project):
+    write_coco(project, [BOX], [], 2).config(COCO_BOTH % "")
+    imported = project.process("run", "config.yaml", PYTHONPROFILEIMPORTTIME="1").stderr.decode()
+    assert "box_matching" in imported
+    assert "PIL" not in imported
+    assert "ndimage" not in imported
 
 
 def test_a_peak_that_scaling_would_lose_still_rejects(project):

@@ -164,7 +164,7 @@ class _Grid:
 
     def __init__(self, labels: Side, truth: int, found: Side, boxes: Array) -> None:
         self._found = found
-        self.by_pixel = by_pixel = labels.outlined[truth] or found.outlined[boxes].any()
+        self.by_pixel = by_pixel = bool(labels.outlined[truth] or found.outlined[boxes].any())
         if by_pixel and labels.sides[:, truth].prod() > outlines.MOST_PIXELS:
             raise Crowded(labels.image[truth], f"{outlines.MOST_PIXELS:,} pixels in a defect")
         # Down first, as in a bitmap.

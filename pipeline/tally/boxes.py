@@ -15,7 +15,7 @@ from ..inputs.canonical import CORNERS
 from .box_matching import Array, Crowded, Matching, Side, by_coverage, by_overlap
 from .box_model import BoxCounts
 from .classes import Axes
-from .codes import BORDERLINE, REJECT, REVIEW, is_good, is_rejected
+from .codes import BORDERLINE, GOOD, REJECT, REVIEW, is_good, is_rejected
 from .samples import Samples
 
 _COVERAGE_OF_MASKS = 0.1
@@ -125,7 +125,7 @@ def placed_boxes(samples: Samples) -> dict[str, Relation]:
         if not source.has_boxes:
             continue
         is_yolo, model = source.format == "yolo", samples.models.get(role)
-        rows = samples.join.coded(role, [*CORNERS, "outline", "tie_order", "file", "position"])
+        rows = _rows(samples, role, images)
         own = list(filter(roles[role].has, slices))
         sides = dict(zip(CORNERS, ["width", "height"] * 2, strict=True))
         corners = ", ".join(
@@ -138,6 +138,24 @@ def placed_boxes(samples: Samples) -> dict[str, Relation]:
             {f"LEFT JOIN {detections.sizes(roles[role].rows)} USING (id)" if is_yolo else ""}""")
         placed[role] = f"(SELECT rowid AS box, * FROM {table})"
     return placed
+
+
+def _rows(samples: Samples, role: str, images: Relation) -> Relation:
+    """A heat map whose threshold goes by a slice gave only its score, and can be cut only now."""
+    columns, model = (
+        [*CORNERS, "outline", "tie_order", "file", "position"],
+        samples.models.get(role),
+    )
+    by = model and next((t.by for t in model.thresholds.values() if t.by), None)
+    if not (model and model.keys.is_mask and by):
+        return samples.join.coded(role, columns)
+    detections, column = detections_of(samples), samples.slices[by]
+    places = detections.engine.rows(
+        f"SELECT id, {column.name} FROM {images} WHERE {column.name} IS NOT NULL"
+    )
+    rows = detections.read_rows(role, {image: column.members.names[n] for image, n in places})
+    return f"""(SELECT image AS id, {REJECT} AS code, {GOOD} AS passed_as, {", ".join(columns)},
+        {model.keys.sign} * CAST(score AS DOUBLE) AS risk FROM ({rows.query}))"""
 
 
 def _refuse_mixed_units(detections: Detections, labels: Relation, found: Relation) -> None:

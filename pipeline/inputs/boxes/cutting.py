@@ -153,27 +153,29 @@ class Cutter:
         mask.marks = [Mark(mask.name, shape, model.sign * risk + 0) for shape, risk in found]
 
     def _thresholds(self, image: str, model: Predictions) -> list[float]:
-        """The one that rejects, and then the one that sends to review."""
-        config, role, found = self._request.config, self._request.role, []
-        for threshold in filter(None, [model.threshold, model.review_threshold]):
-            column = config.slices.get(threshold.by)
-            if column and fold(column.column) != "id":
-                if config.has_boxes or model.min_area or model.min_length:
-                    raise KillgateError(
-                        f"{role}.threshold: a heat map is cut into regions before any table is joined, so "
-                        f"slices.{threshold.by} must come from the image's path, as in "
-                        "{column: id, pattern: '([^/]+)/'}."
-                    )
-                # Its score alone decides, so these regions are only drawn.
-                found.append(model.sign * max(model.sign * t for t in threshold.values.values()))
-                continue
-            member = cell(f"slices.{threshold.by}", column, image, image) if column else ""
-            if (value := threshold.at(member)) is None:
+        """The one that rejects, and then the one that sends to review.
+
+        Where the image's slice isn't known yet, they are out of reach, which leaves only its score.
+        """
+        config, role, member = (
+            self._request.config,
+            self._request.role,
+            self._request.members.get(image, ""),
+        )
+        given = list(filter(None, [model.threshold, model.review_threshold]))
+        if (by := given[0].by) and (model.min_area or model.min_length):
+            if fold(config.slices[by].column) != "id":
+                raise KillgateError(
+                    f"{role}.threshold: with a size, a heat map is judged before any table is joined, so "
+                    f"slices.{by} must come from the image's path, as in {{column: id, pattern: '([^/]+)/'}}."
+                )
+            member = cell(f"slices.{by}", config.slices[by], image, image)
+            if given[0].at(member) is None:
                 raise KillgateError(
                     f"{role}.threshold has no value for {quoted(member)}, as in {image}."
                 )
-            found.append(value)
-        return found
+        found = (threshold.at(member) for threshold in given)
+        return [model.sign * np.inf if value is None else value for value in found]
 
     def _worst_pixel(self, mask: Mask, risks: Array) -> Shape:
         height, width = risks.shape

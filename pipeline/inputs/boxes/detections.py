@@ -27,6 +27,7 @@ class Detections:
         assert isinstance(engine, DuckDB), "starting Spark refuses a config with boxes"
         self.engine, self.config = engine, config
         self.rows: dict[str, BoxRows] = {}
+        self._paths: dict[str, list[Path]] = {}
         self.categories: list[str] = []
         self._below_size = {role: 0 for role, source in config.inputs.items() if source.has_boxes}
         self._coco_labels = []
@@ -61,27 +62,31 @@ class Detections:
 
     def read(self, request: Request) -> Cells:
         role, source = request.role, self.config.inputs[request.role]
-        reader = FORMATS[str(source.format)].function("reader")
-        rows = self.rows[role] = reader(
-            BoxRequest(
-                self.engine, self.config, role, request.files, self.images, self._coco_labels
-            )
-        )
+        self._paths[role] = request.files
+        rows = self.read_rows(role, {})
         self.categories += rows.named if source.format == "coco" else []
         cells = ", ".join(f"{name} AS {cell}" for name, cell in _CELLS.items())
         query = f"SELECT file, position, {cells}, outline, tie_order FROM ({rows.query})"
         columns = dict(_CELLS)
-        is_cut = source.is_mask and (
-            source.min_area or source.min_length or source.threshold is None
-        )
-        if is_cut or (not source.is_mask and self._lacks_scores(role, source, rows.query)):
+        if self._lacks_scores(role, source, rows.query):
             del columns["score"]
         places, numeric = table.counted_as(rows.noun), frozenset(_CELLS[c] for c in CORNERS)
         return Cells(["id"], columns, query, query, places, hazards=frozenset(), numeric=numeric)
 
+    def read_rows(self, role: str, members: Mapping[str, str]) -> BoxRows:
+        """`members` are for heat maps whose threshold goes by a slice: each image's value."""
+        paths, kind = self._paths[role], FORMATS[str(self.config.inputs[role].format)]
+        request = BoxRequest(
+            self.engine, self.config, role, paths, self.images, self._coco_labels, members
+        )
+        self.rows[role] = kind.function("reader")(request)
+        return self.rows[role]
+
     def _lacks_scores(self, role: str, source: Input, query: str) -> bool:
         if not isinstance(source, Predictions):
             return True
+        if source.is_mask:
+            return bool(source.min_area or source.min_length or not source.threshold)
         [(boxes, scores)] = self.engine.rows(f"SELECT count(*), count(score) FROM ({query})")
         if boxes and not scores and source.threshold:
             raise KillgateError(

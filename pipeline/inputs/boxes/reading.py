@@ -1,6 +1,6 @@
 """What a reader of boxes or masks is asked for, and the one form that each gives back."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from io import FileIO
@@ -29,7 +29,10 @@ COLUMNS = {
 
 @dataclass(frozen=True)
 class BoxRequest:
-    """`coco_labels` are the labels' files, if they are COCO's."""
+    """`coco_labels` are the labels' files, if they are COCO's.
+
+    `members` has each image's value of the slice that the threshold goes by, once that is known.
+    """
 
     engine: DuckDB
     config: Config
@@ -37,6 +40,7 @@ class BoxRequest:
     paths: list[Path]
     images: Images
     coco_labels: list[CocoFile]
+    members: Mapping[str, str] = field(default_factory=dict)
 
     @cached_property
     def source(self) -> Labels | Predictions:
