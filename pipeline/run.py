@@ -50,7 +50,7 @@ def count(
 ) -> tuple[Tally, list[Path]]:
     """Gives the tally, if it is evidence, and the images that were opened for their size."""
     check_sources(config, listings, frames)
-    with backend(config.engine).start(config) as engine:
+    with backend(config.engine).start(config, frames) as engine:
         inputs = load(engine, config, listings, frames)
         counted = tally(engine, config, inputs, scratch)
     check_labels(config, counted)

@@ -86,6 +86,10 @@ class TestSources:
         other = "baseline: {path: predictions.csv, score: score, threshold: 0.6}"
         assert project.evaluate(other)["change"]["misses_fixed"] == 1
 
+    def test_a_copy_of_the_labels_is_no_model(self, project):
+        project.files("id,label\na,OK\nb,NG\n", "id,label\na,OK\nb,NG\n")
+        assert "score 100%" in project.error("predictions: {path: predictions.csv, class: label}")
+
     def test_defect_columns_that_are_the_labels_own(self, project):
         project.write("run.csv", "crack,pit\n1,0\n0,0\n")
         columns = ", defect_columns: [crack, pit]"

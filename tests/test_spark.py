@@ -190,7 +190,8 @@ class TestSameResults:
             project,
             "run.parquet",
             """SELECT (i % 3)::DOUBLE AS label, (i * 37 % 101 / 101)::FLOAT AS "p.ok",
-                (i * 53 % 97 / 194)::DOUBLE AS "p`1", 0.25 AS p2, TIMESTAMP_NS '2026-01-01' AS unused,
+                (1 - "p.ok") * (i * 53 % 97 / 97) AS "p`1", 1 - "p.ok" - "p`1" AS p2,
+                TIMESTAMP_NS '2026-01-01' AS unused,
                 [1e-5, 1e-4, 0.5, 12345678.5, 3, 'nan'::DOUBLE, NULL][i % 7 + 1] AS gap,
                 DATE '2026-01-01' + (i % 2)::INT AS day, i % 5 > 0 AS tested FROM range(300) AS a (i)""",
         )
@@ -254,7 +255,9 @@ slices: {file: $file}"""
             flags = [int(draw.random() < 0.2), int(draw.random() < 0.1)]
             score = round(draw.random() * (1 if any(flags) else 0.6), 2)
             seen = score > 0.5 or draw.random() < (0.2, 0.8)[number % 2]
-            run.append([number, *(flags if seen else ["", "#N/A"]), number % 7, number % 5 > 0, score])
+            run.append(
+                [number, *(flags if seen else ["", "#N/A"]), number % 7, number % 5 > 0, score]
+            )
             lines.append([number, "aB"[number % 2]])
         project.write("lake/plant=east/run.csv", csv_text(run))
         project.write("mes.csv", csv_text(lines))

@@ -52,6 +52,8 @@ def prepare_process() -> None:
     sys.stdout, sys.stderr = _forgiving(sys.stdout), _forgiving(sys.stderr)
     # No matrix here is worth BLAS's threads, and they spin while the engine needs the cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # While one thread imports, the other must not wait long to give the engine its next query.
+    sys.setswitchinterval(0.0002)
     # A cancelled CI job cleans up like Ctrl-C.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
 

@@ -5,6 +5,7 @@ import glob
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
@@ -21,7 +22,17 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 # Of 2,048 rows each.
 _VECTORS_IN_A_BATCH = 2048
+_SETTINGS = {
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "enable_external_file_cache": False,
+    "preserve_insertion_order": False,
+    "python_enable_replacements": False,
+    "threads": 1,
+}
 _MACROS = "CREATE MACRO is_ascii(x) AS strlen(x) = length(x)"
+# Opening a database takes a third of a small run, so an empty one waits for the next.
+_idle_databases: list[duckdb.DuckDBPyConnection] = []
 
 
 def paths(files: Iterable[Path]) -> str:
@@ -48,27 +59,36 @@ def scan_csv(files: Iterable[Path], types: dict[str, str], separator: str, optio
 class DuckDB:
     limits_cheaply = True
 
-    def __init__(self, folder: Path, memory_limit: str | None) -> None:
+    def __init__(self, folder: Path, memory_limit: str | None, *, is_small: bool = False) -> None:
+        """A run that `is_small` is quicker on one thread."""
         self._folder = folder
         self._is_limited = memory_limit is not None
         self._worker = ThreadPoolExecutor(1)
         self._serial = itertools.count()
-        settings: dict[str, Any] = {
-            "autoinstall_known_extensions": False,
-            "autoload_known_extensions": False,
-            "enable_external_file_cache": False,
-            "preserve_insertion_order": False,
-            "python_enable_replacements": False,
-            "temp_directory": str(folder / "spill"),
-        }
-        if memory_limit:
-            settings["memory_limit"] = memory_limit
-        self.connection = duckdb.connect(config=settings)
-        self.rows(f"SET enable_progress_bar = false; {_MACROS}")
+        try:
+            self._database = _idle_databases.pop()
+        except IndexError:
+            self._database = duckdb.connect(config=dict(_SETTINGS)).execute(_MACROS)
+        self.connection = self._database.cursor()
+        settings = [
+            "SET enable_progress_bar = false",
+            f"SET temp_directory = {sql.text(str(folder / 'spill'))}",
+        ]
+        settings += [] if is_small else ["RESET threads"]
+        settings += [f"SET memory_limit = {sql.text(memory_limit)}"] if memory_limit else []
+        self.rows("; ".join(settings))
 
     def close(self) -> None:
         self._worker.shutdown()
         self.connection.close()
+        # A database that has spilled keeps its folder, which is about to go.
+        if not self._is_limited and not (self._folder / "spill").exists():
+            # One that has lost a query may refuse all others. An idle one has no thread to upset a fork.
+            with suppress(duckdb.Error):
+                self._database.execute("SET threads = 1")
+                _idle_databases.append(self._database)
+                return
+        self._database.close()
 
     def rows(self, sql: str) -> list[tuple[Any, ...]]:
         return self._run(lambda: self.connection.execute(sql).fetchall())

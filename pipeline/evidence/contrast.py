@@ -41,6 +41,9 @@ def doubt_about_member(figures: Tree, path: Sequence[str]) -> Doubt | None:
 
     A slice that the model itself writes, such as a measured length, may have values that no miss can have.
     """
+    if tuple(path[:2]) == ("study", "appraisers"):
+        doubt = doubt_about(figures["study"]["appraisers"][path[2]])
+        return doubt if doubt and is_in_doubt(path, doubt) else None
     block = figures["slices"][path[1]].get(path[2]) if path[0] == "slices" else None
     if not block or not is_in_doubt(path, "nothing_passed"):
         return None

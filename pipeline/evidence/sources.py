@@ -1,5 +1,6 @@
 """Inputs that could never disagree prove nothing: a model against itself, or against the labels' own column."""
 
+import filecmp
 import re
 from collections.abc import Mapping
 from itertools import product
@@ -25,7 +26,9 @@ def check_sources(config: Config, listings: Mapping[str, Listing], frames: Frame
     for role, model in config.models.items():
         own = listings.get(role)
         is_other_reading = own and truth and own.format.is_folder and own.format != truth.format
-        shared = origins[role] & origins["labels"] and not is_other_reading
+        shared = (
+            origins[role] & origins["labels"] or _are_copies(truth, own)
+        ) and not is_other_reading
         if shared and not _other_rows(config.labels, model, own):
             _refuse_own_answers(needs["labels"], needs[role], own)
         if (
@@ -52,6 +55,12 @@ def check_sources(config: Config, listings: Mapping[str, Listing], frames: Frame
             raise KillgateError(
                 fault(summary, [], "point baseline at the answers of the model in production.")
             )
+
+
+def _are_copies(first: Listing | None, second: Listing | None) -> bool:
+    paths = [Path(file.name) for listing in (first, second) if listing for file in listing.files]
+    are_two_files = first and second and len(paths) == 2 and all(map(Path.is_file, paths))
+    return bool(are_two_files) and filecmp.cmp(paths[0], paths[1], shallow=False)
 
 
 def _refuse_own_answers(labels: Needs, model: Needs, listing: Listing | None) -> None:

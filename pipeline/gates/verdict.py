@@ -22,8 +22,3 @@ def verdict(blocking: Iterable[Status]) -> Verdict:
 
 def blocks(status: Status, blocking: bool) -> bool:
     return blocking and status in {"fail", "inconclusive"}
-
-
-def urgency(status: Status, blocking: bool) -> tuple[bool, int]:
-    """A sort key: the gates that stop the release come first."""
-    return not blocks(status, blocking), STATUSES.index(status)

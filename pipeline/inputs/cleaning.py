@@ -25,22 +25,21 @@ def without_errors(cell: str, hazards: Hazards) -> str:
 
 
 def is_blank(cell: str, hazards: Hazards = ANY_HAZARD) -> str:
-    return f"coalesce({tidy(cell, hazards)}, '') = ''"
+    return f"coalesce({_trimmed(cell, hazards)}, '') = ''"
+
+
+def _trimmed(cell: str, hazards: Hazards) -> str:
+    spaces = "".join(spaces for hazard, spaces in _SPACES.items() if hazard in hazards)
+    ends = (
+        f"{end}_with({cell}, {sql.text(space)})" for space in spaces for end in ("starts", "ends")
+    )
+    trim = f"CASE WHEN {sql.any_of(ends)} THEN trim({cell}, {sql.text(spaces)}) ELSE {cell} END"
+    return trim if spaces else cell
 
 
 def tidy(cell: str, hazards: Hazards) -> str:
     """Trimmed, and in Unicode NFC."""
-    spaces = "".join(spaces for hazard, spaces in _SPACES.items() if hazard in hazards)
-    value = cell
-    if spaces:
-        ends = (
-            f"{end}_with({cell}, {sql.text(space)})"
-            for space in spaces
-            for end in ("starts", "ends")
-        )
-        value = (
-            f"CASE WHEN {sql.any_of(ends)} THEN trim({cell}, {sql.text(spaces)}) ELSE {cell} END"
-        )
+    value = _trimmed(cell, hazards)
     if NOT_ASCII not in hazards:
         return value
     plain = f"NOT regexp_matches({cell}, {_MAY_CHANGE})"

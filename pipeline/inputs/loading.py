@@ -195,7 +195,9 @@ class _Keeper:
         column = "link" if by_link else "id"
         holders = [own for r, own in self.roles.items() if r != role and own.has(column)]
         used = sql.union(f"SELECT {column} FROM {own.rows} AS a" for own in holders) or "SELECT ''"
-        return where.with_kept(f"SELECT * FROM ({query}) AS a WHERE id IN ({used})", keys, None)
+        return where.with_kept(
+            f"SELECT * FROM ({query}) AS a WHERE id IN (SELECT * FROM ({used}) AS b)", keys, None
+        )
 
 
 def _check_patterns(engine: Engine, columns: list[tuple[str, Column]], extras: list[Extra]) -> None:

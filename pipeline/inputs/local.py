@@ -15,7 +15,7 @@ from ..common.errors import KillgateError
 from ..common.formats import Format
 from ..config import Config, Reading
 from . import files
-from .backend import Backend, File, Listing
+from .backend import Backend, File, Frames, Listing
 from .readers.text import existing
 
 if TYPE_CHECKING:
@@ -104,12 +104,13 @@ class Local:
         return LocalFile(existing(Path(path), key))
 
     @contextmanager
-    def start(self, config: Config) -> Iterator["Engine"]:
+    def start(self, config: Config, frames: Frames) -> Iterator["Engine"]:
         from ..engine import DuckDB
 
+        is_small = frames.keys() == config.tables.keys() and max(map(len, frames.values())) < 50_000
         with (
             TemporaryDirectory(prefix="killgate-") as folder,
-            closing(DuckDB(Path(folder), config.memory_limit)) as engine,
+            closing(DuckDB(Path(folder), config.memory_limit, is_small=is_small)) as engine,
         ):
             yield engine
 

@@ -13,7 +13,7 @@ from ...common.errors import EXAMPLES, KillgateError, counted, fault
 from ...engine import DuckDB, sql
 from ...engine.duck import file_name, scan_csv
 from .. import table
-from ..cleaning import ANY_HAZARD, NOT_ASCII, Hazards, tidy
+from ..cleaning import ANY_HAZARD, NOT_ASCII, Hazards, is_blank
 from ..table import Cells, Request
 from .header import is_empty
 from .layout import Layout, find_layout, ragged_rows, records, rows_taken_in
@@ -112,7 +112,7 @@ def _scan(layout: Layout, files: dict[Path, Path], hazards: Hazards) -> str:
 def _blank(fields: list[str], hazards: Hazards) -> str:
     """SQL for whether all these fields are blank. One plain comparison settles it for most rows."""
     maybe = f"coalesce({fields[0]}, '') NOT BETWEEN '!' AND '~~'"
-    surely = " AND ".join(f"coalesce({tidy(name, hazards)}, '') = ''" for name in fields)
+    surely = " AND ".join(is_blank(name, hazards) for name in fields)
     return f"(CASE WHEN {maybe} THEN {surely} ELSE FALSE END)"
 
 
