@@ -118,7 +118,7 @@ def test_a_ten_pixel_defect_on_a_large_image_can_be_seen(project):
     )
     *close_ups, whole = cards(results)[0].views
     assert list(map(styles, close_ups)) == [["missed_box"], ["missed_box"], ["false_alarm"]]
-    assert len(whole.lines) == 3
+    assert [line.path.count("M") for line in whole.lines] == [1, 2]
     for view in close_ups[:2]:
         x, y, width, height, _ = numbers(view.lines[0])
         rows, columns = dark_points(view).T[::-1]

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -15,13 +16,12 @@ from .crops import Window, filled
 
 # The longer side of the frame that lines are drawn in; the lengths below are in its units.
 _FRAME = 200
-_LEAST_BOX = 10
 # A line stands clear of its defect, so as to hide none of it; a prediction's clear of a label's too.
 _CLEARANCE = {"labels": 4, "predictions": 8}
 _MARGIN = 12
 _STEP = 3
 _LONGEST_PATH = 3000
-_MOST_LINES = 20
+_MOST_RECTANGLES = 20
 _MOST_NAMES = 4
 
 
@@ -49,32 +49,41 @@ def _style(box: Box) -> str:
 
 
 def draw(boxes: Sequence[Box], window: Window) -> tuple[list[Line], list[Name]]:
-    """The lines are in drawing order, so that a missed box lies on top."""
-    near = [box for box in boxes if window.touches(box.corners)][:_MOST_LINES]
-    seen = [(box, path) for box in near if (path := _path(box, window))]
+    """A line for each style, in drawing order, so that a missed box lies on top."""
+    near = [box for box in boxes if window.touches(box.corners)]
+    by_style = defaultdict(list)
+    for box in near:
+        by_style[_style(box)].append(box)
+    paths = {style: _path(own, window) for style, own in reversed(by_style.items())}
     names = [
         Name(_style(box), box.name if box.score is None else f"{box.name} {score(box.score)}")
-        for box, _ in seen
-        if box.name or box.score is not None
+        for box in near
+        if paths[_style(box)] and (box.name or box.score is not None)
     ]
-    lines = [Line(_style(box), path) for box, path in reversed(seen)]
+    lines = [Line(style, path) for style, path in paths.items() if path]
     return lines, list(dict.fromkeys(names))[:_MOST_NAMES]
 
 
-def _path(box: Box, window: Window) -> str:
-    corners = (np.reshape(box.corners, (2, 2)) - window[:2]) * _FRAME / max(window.size)
-    clearance, sides = _CLEARANCE[box.role], corners[1] - corners[0]
-    if box.outline and sides.max() > _LEAST_BOX:
-        cells = _widened(_in_frame(filled(box), corners + _MARGIN), clearance)
+def _path(boxes: Sequence[Box], window: Window) -> str:
+    """Regions that lie close share one outline, since each one's own would cross the next."""
+    corners = np.reshape([box.corners for box in boxes], (-1, 2, 2))
+    places, clearance = (
+        (corners - window[:2]) * _FRAME / max(window.size),
+        _CLEARANCE[boxes[0].role],
+    )
+    if any(box.outline for box in boxes):
+        each = (_in_frame(filled(b), p + _MARGIN) for b, p in zip(boxes, places, strict=True))
         path = "".join(
             "M" + " ".join(f"{x - _MARGIN} {y - _MARGIN}" for x, y in loop[::_STEP]) + "z"
-            for loop in _loops(cells)
+            for loop in _loops(_widened(reduce(np.logical_or, each), clearance))
         )
         if len(path) <= _LONGEST_PATH:
             return path
-    width, height = size = np.maximum(sides + 2 * clearance, _LEAST_BOX)
-    x, y = corners.mean(axis=0) - size / 2
-    return f"M{x:.1f} {y:.1f}h{width:.1f}v{height:.1f}h{-width:.1f}z"
+    rectangles = np.hstack([places[:, 0] - clearance, places[:, 1] - places[:, 0] + 2 * clearance])
+    return "".join(
+        f"M{x:.1f} {y:.1f}h{width:.1f}v{height:.1f}h{-width:.1f}z"
+        for x, y, width, height in rectangles[:_MOST_RECTANGLES]
+    )
 
 
 def _in_frame(cells: Bitmap, corners: Array) -> Bitmap:
