@@ -103,7 +103,7 @@ def tune(
     with explained_os_errors(), TemporaryDirectory(prefix="killgate-") as scratch:
         listings = find_files(unset, frames)
         check_sources(unset, listings, frames)
-        with backend(unset.engine).start(unset) as engine:
+        with backend(unset.engine).start(unset, frames) as engine:
             inputs = load(engine, unset, listings, frames)
             edges = _edges(engine, unset, inputs, by)
             tuned = _with(given, *_thresholds(edges, misses, overkills, fixed, model, by or ""))
