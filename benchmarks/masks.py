@@ -42,4 +42,5 @@ def masks():
         return cli(f"killgate, {images:,} images", folder, inspected="images.txt", **keys)
 
     ours = run(2000)
-    compare("2,000 images of a megapixel", [rival("opencv_loop", ours.folder), ours, run(500)])
+    compare("2,000 images of a megapixel", [rival("opencv_loop", ours.folder), ours])
+    compare("memory against the number of images", [run(500), run(2000)], 1)
