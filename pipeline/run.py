@@ -14,7 +14,7 @@ from .evidence.guards import check_guards
 from .evidence.labels import check_labels
 from .evidence.sources import check_sources
 from .gates.verdict import verdict
-from .inputs.backend import Frames, Listing, backend, find_files
+from .inputs.backend import Frames, Listing, find_files, start_engine
 from .inputs.loading import load
 from .release import fingerprint
 from .reports.evaluation import Evaluation
@@ -50,7 +50,7 @@ def count(
 ) -> tuple[Tally, list[Path]]:
     """Gives the tally, if it is evidence, and the images that were opened for their size."""
     check_sources(config, listings, frames)
-    with backend(config.engine).start(config, frames) as engine:
+    with start_engine(config, listings, frames) as engine:
         inputs = load(engine, config, listings, frames)
         counted = tally(engine, config, inputs, scratch)
     check_labels(config, counted)

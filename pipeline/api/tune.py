@@ -24,7 +24,7 @@ from ..engine import Engine
 from ..evidence.labels import check_labels
 from ..evidence.sources import check_sources
 from ..figures.block import blocks
-from ..inputs.backend import backend, find_files
+from ..inputs.backend import find_files, start_engine
 from ..inputs.loading import Inputs, load
 from ..release.approval import as_written
 from ..tally.codebook import make_codebook
@@ -103,7 +103,7 @@ def tune(
     with explained_os_errors(), TemporaryDirectory(prefix="killgate-") as scratch:
         listings = find_files(unset, frames)
         check_sources(unset, listings, frames)
-        with backend(unset.engine).start(unset, frames) as engine:
+        with start_engine(unset, listings, frames) as engine:
             inputs = load(engine, unset, listings, frames)
             edges = _edges(engine, unset, inputs, by)
             tuned = _with(given, *_thresholds(edges, misses, overkills, fixed, model, by or ""))

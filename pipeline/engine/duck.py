@@ -5,7 +5,6 @@ import glob
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
@@ -79,16 +78,19 @@ class DuckDB:
         self.rows("; ".join(settings))
 
     def close(self) -> None:
-        self._worker.shutdown()
-        self.connection.close()
         # A database that has spilled keeps its folder, which is about to go.
-        if not self._is_limited and not (self._folder / "spill").exists():
-            # One that has lost a query may refuse all others. An idle one has no thread to upset a fork.
-            with suppress(duckdb.Error):
-                self._database.execute("SET threads = 1")
-                _idle_databases.append(self._database)
-                return
-        self._database.close()
+        is_reusable = not self._is_limited and not (self._folder / "spill").exists()
+        # Freeing gigabytes takes a while, in which the reports can be written.
+        self._worker.submit(self._retire, is_reusable)
+        self._worker.shutdown(wait=not is_reusable)
+
+    def _retire(self, is_reusable: bool) -> None:
+        self.connection.close()
+        if is_reusable:
+            # With no thread of its own, it can't upset a fork. If it was damaged, this raises.
+            _idle_databases.append(self._database.execute("SET threads = 1"))
+        else:
+            self._database.close()
 
     def rows(self, sql: str) -> list[tuple[Any, ...]]:
         return self._run(lambda: self.connection.execute(sql).fetchall())

@@ -1,5 +1,6 @@
 """What a run needs from the place where its data is: to find files, and to read them on an engine."""
 
+import math
 from collections.abc import Collection, Mapping
 from contextlib import AbstractContextManager
 from importlib import import_module
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from .table import Cells, Request
 
 Frames = Mapping[str, "pd.DataFrame"]
+_SMALL_BYTES = 2**22
 _BACKENDS = {"duckdb": "killgate.inputs.local", "spark": "killgate.spark.backend"}
 
 
@@ -27,6 +29,10 @@ class File(Protocol):
 
     @property
     def is_folder(self) -> bool: ...
+
+    @property
+    def size(self) -> int:
+        """In bytes, if it is a file."""
 
     def identity(self) -> object:
         """Equal for two names of one file."""
@@ -41,13 +47,18 @@ class Listing(NamedTuple):
     format: Format
     files: list[File]
 
+    @property
+    def size(self) -> float:
+        """In bytes. A folder's is not known."""
+        return sum(math.inf if file.is_folder else file.size for file in self.files)
+
 
 class Backend(Protocol):
     def find(self, role: str, source: Reading) -> Listing: ...
 
     def find_one(self, key: str, path: str) -> File: ...
 
-    def start(self, config: Config, frames: Frames) -> AbstractContextManager["Engine"]: ...
+    def start(self, config: Config, *, is_small: bool) -> AbstractContextManager["Engine"]: ...
 
     def read(self, engine: "Engine", listing: Listing, request: "Request") -> "Cells": ...
 
@@ -61,6 +72,15 @@ class Backend(Protocol):
 def backend(engine: str) -> Backend:
     found: Backend = import_module(_BACKENDS[engine]).BACKEND
     return found
+
+
+def start_engine(
+    config: Config, listings: Mapping[str, Listing], frames: Frames
+) -> AbstractContextManager["Engine"]:
+    size = sum(own.size for own in listings.values()) + sum(
+        50 * len(own) for own in frames.values()
+    )
+    return backend(config.engine).start(config, is_small=size < _SMALL_BYTES)
 
 
 def find_files(config: Config, given: Collection[str] = ()) -> dict[str, Listing]:

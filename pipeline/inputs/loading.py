@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from .boxes.detections import Detections
 
 T = TypeVar("T")
+# A smaller file is read whole in about the time of a glance.
+_LARGE_BYTES = 2**27
 
 
 @dataclass(frozen=True)
@@ -139,13 +141,14 @@ class _Keeper:
         self._passed_over: Relation | None = None
 
     def keep_source(self, source: Source, cells: Cells) -> None:
+        is_large = source.listing is not None and source.listing.size > _LARGE_BYTES
         for role in source.roles:
             keys = self.config.tables[role]
             as_table = (
                 self.boxes.as_table(keys, cells) if self.boxes and isinstance(keys, Input) else keys
             )
             needs = needs_of(self.config, role, as_table)
-            loaded = self._keep(needs, source.name, cells, is_file=source.listing is not None)
+            loaded = self._keep(needs, source.name, cells, is_large=is_large)
             # A detector may find nothing, but as a baseline it would hide every new miss.
             may_be_empty = isinstance(keys, Input) and keys.has_boxes and role != "baseline"
             if not loaded.survey.rows and not may_be_empty and role != "attributes":
@@ -157,15 +160,15 @@ class _Keeper:
     def keep_inspected(self, cells: Cells) -> None:
         keys = Reading(path=[self.config.inspected or self.config.labels.path[0]])
         needs = Needs("inspected", keys, [Column(column="id")], "/", [])
-        if not (loaded := self._keep(needs, keys.path[0], cells, is_file=False)).survey.rows:
+        if not (loaded := self._keep(needs, keys.path[0], cells, is_large=False)).survey.rows:
             raise _no_rows(loaded, keys)
 
-    def _keep(self, needs: Needs, name: str, cells: Cells, *, is_file: bool) -> Loaded:
+    def _keep(self, needs: Needs, name: str, cells: Cells, *, is_large: bool) -> Loaded:
         engine, role, keys = self.engine, needs.role, needs.source
         extras = [extra for extra in self._extras if role in self._holders.get(extra.name, ())]
         rows = canonical(needs, cells, extras)
         extras += needs.extras
-        if is_file and not (keys.where or self._passed_over or self.boxes or role == "attributes"):
+        if is_large and not (keys.where or self._passed_over or self.boxes or role == "attributes"):
             glance(engine, role, rows, extras)
         reread = self._marked(rows.numbered, role, keys)
         # Boxes break ties by their order in the file, and a study may count its trials by it.

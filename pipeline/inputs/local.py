@@ -15,7 +15,7 @@ from ..common.errors import KillgateError
 from ..common.formats import Format
 from ..config import Config, Reading
 from . import files
-from .backend import Backend, File, Frames, Listing
+from .backend import Backend, File, Listing
 from .readers.text import existing
 
 if TYPE_CHECKING:
@@ -48,6 +48,10 @@ class LocalFile:
     @property
     def is_folder(self) -> bool:
         return self.path.is_dir()
+
+    @property
+    def size(self) -> int:
+        return self.path.stat().st_size
 
     def identity(self) -> object:
         return self.path.resolve()
@@ -104,10 +108,9 @@ class Local:
         return LocalFile(existing(Path(path), key))
 
     @contextmanager
-    def start(self, config: Config, frames: Frames) -> Iterator["Engine"]:
+    def start(self, config: Config, *, is_small: bool) -> Iterator["Engine"]:
         from ..engine import DuckDB
 
-        is_small = frames.keys() == config.tables.keys() and max(map(len, frames.values())) < 50_000
         with (
             TemporaryDirectory(prefix="killgate-") as folder,
             closing(DuckDB(Path(folder), config.memory_limit, is_small=is_small)) as engine,

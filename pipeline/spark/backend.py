@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from ..common.errors import KillgateError, fault
 from ..config import Config, Reading
 from ..inputs import files, local
-from ..inputs.backend import Backend, File, Frames, Listing
+from ..inputs.backend import Backend, File, Listing
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -27,7 +27,7 @@ class OnSpark:
             return local.BACKEND.find_one(key, path)
         return _hadoop(key, [path]).status(path)
 
-    def start(self, config: Config, frames: Frames) -> AbstractContextManager["Engine"]:
+    def start(self, config: Config, *, is_small: bool) -> AbstractContextManager["Engine"]:
         from .session import check_installed
 
         if config.reads_boxes:
