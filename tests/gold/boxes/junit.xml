@@ -3,7 +3,7 @@
   <testsuite name="killgate" tests="2" failures="1" skipped="0" errors="0">
     <testcase classname="killgate.gates" name="overkill_rate max 25%" />
     <testcase classname="killgate.gates" name="boxes.missed max 0">
-      <failure message="fail: 3 of 15">fail: 3 of 15</failure>
+      <failure message="Fail: 3 (n = 15)">Fail: 3 (n = 15)</failure>
     </testcase>
   </testsuite>
 </testsuites>
