@@ -5,7 +5,7 @@ import sys
 
 from . import data
 from .masks import masks
-from .timing import Job, api, cli, compare, compare_calls, rival
+from .timing import Job, api, classes, cli, compare, compare_calls, rival
 
 MILLION = 10**6
 SCORED = {"path": "predictions.csv", "score": "score"}
@@ -101,7 +101,12 @@ def formats():
             cli("Parquet", made("parquet", data.to_parquet), **files(".parquet")),
             cli("JSON Lines", made("jsonl", data.to_json("jsonl")), **files(".jsonl")),
             cli("JSON", made("json", data.to_json("json")), **files(".json")),
-            cli("GBK", made("gbk", data.to_gbk), **files(".csv", encoding="gbk")),
+            cli(
+                "GBK",
+                made("gbk", data.to_gbk),
+                classes=classes(prefix="划伤"),
+                **files(".csv", encoding="gbk"),
+            ),
             cli("an empty last row", made("empty", data.with_last_row(",,\n"))),
             cli(
                 "failing: an unmatched last row",
@@ -157,9 +162,10 @@ def shapes():
         "all scores distinct": {"decimals": 15},
     }.items():
         folder = data.run(MILLION, name.replace(" ", "_"), **shape)
+        named = classes(shape.get("defects", 4))
         compare(
             f"1,000,000 rows, {name}",
-            [rival("bare_duckdb", folder), cli("killgate", folder, **FULL)],
+            [rival("bare_duckdb", folder), cli("killgate", folder, classes=named, **FULL)],
         )
     shards = files("/*.csv")
     shards["predictions"]["score"] = "score"
@@ -178,12 +184,13 @@ def shapes():
 
 
 def boxes():
-    keys = files(".json", format="coco")
+    keys = files(".json", format="coco") | {"classes": {"good": "OK"}}
     folder = data.coco(50_000, 2, 10)
     others = [rival(name, folder) for name in ("pycocotools", "faster_coco_eval", "hotcoco")]
-    compare("50,000 images, 500,000 boxes", [*others, cli("killgate", folder, **keys)])
-    texts = files("", format="yolo") | {"inspected": "images.txt"}
-    compare("the same as YOLO files", [cli("killgate", data.yolo(folder), **texts)])
+    coco = cli("killgate", folder, **keys)
+    texts = files("", format="yolo") | {"inspected": "images.txt", "classes": classes(6, "")}
+    yolo = cli("killgate, on the same as YOLO files", data.yolo(folder), **texts)
+    compare("50,000 images, 500,000 boxes", [*others, coco, yolo])
     crowded = data.coco(1, 5000, 5000)
     compare(
         "one image, 5,000 boxes",

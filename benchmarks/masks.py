@@ -39,7 +39,13 @@ def masks():
     def run(images):
         folder = cached(f"masks_{images}", lambda folder: write_masks(folder, images))
         keys = {role: {"path": role, "format": "mask"} for role in ("labels", "predictions")}
-        return cli(f"killgate, {images:,} images", folder, inspected="images.txt", **keys)
+        return cli(
+            f"killgate, {images:,} images",
+            folder,
+            inspected="images.txt",
+            classes={"good": "OK"},
+            **keys,
+        )
 
     ours = run(2000)
     compare("2,000 images of a megapixel", [rival("opencv_loop", ours.folder), ours])

@@ -71,12 +71,16 @@ class Job:
         return json.loads(self.printed.splitlines()[-1]) if str(RIVALS) in self.command else {}
 
 
+def classes(defects=4, prefix="defect_"):
+    return {"good": "OK", "defects": [f"{prefix}{number}" for number in range(defects)]}
+
+
 def _config(name, folder, keys):
     slug = "".join(filter(str.isalnum, name))
     config = {
         "labels": {"path": "labels.csv"},
         "predictions": {"path": "predictions.csv"},
-        "classes": {"good": "OK"},
+        "classes": classes(),
         "gates": {"miss_kill_rate": {"max": "99%"}},
         "output": f"reports/{slug}",
     }
