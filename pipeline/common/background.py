@@ -9,6 +9,7 @@ T = TypeVar("T")
 
 
 def start(work: Callable[[], T]) -> Future[T]:
+    """Begins the work on a daemon thread. `finish` gives its result."""
     future: Future[T] = Future()
 
     def run() -> None:
@@ -22,7 +23,7 @@ def start(work: Callable[[], T]) -> Future[T]:
 
 
 def finish(future: Future[T]) -> T:
-    # On Windows, a wait with no end is deaf to Ctrl-C.
+    """The work's result. It waits in short steps, since on Windows Ctrl-C can't end a long one."""
     while not future.done():
         wait([future], 0.1)
     return future.result()

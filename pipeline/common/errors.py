@@ -1,7 +1,7 @@
 """The one error that users see, and the wording that its messages share."""
 
 import errno
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
 
@@ -39,10 +39,12 @@ class Problems(list[str]):
 
 
 def fault(summary: str, examples: Sequence[str], fix: str) -> str:
+    """A problem's text: what is wrong, the first few examples, and the fix."""
     return "\n".join([summary, *(f"  {line}" for line in examples[:EXAMPLES]), f"  Fix: {fix}"])
 
 
 def counted(number: int, noun: str) -> str:
+    """As in `1 row` or `1,200 boxes`."""
     plural = "es" if noun.endswith(("s", "x")) else "s"
     return f"{number:,} {noun}{'' if number == 1 else plural}"
 
@@ -51,10 +53,16 @@ def quoted(value: str, width: int = 120) -> str:
     return repr(value if len(value) <= width else value[:width] + "...")
 
 
-def listed(values: Iterable[str], most: int = 30) -> str:
+def abridged(values: Iterable[str], most: int = 30, show: Callable[[str], str] = str) -> str:
+    """As in `a, b and 3 more`."""
     names = list(values)
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(quoted(name, 60) for name in names[:most]) + rest if names else "none"
+    return ", ".join(map(show, names[:most])) + rest
+
+
+def listed(values: Iterable[str], most: int = 30) -> str:
+    """As in `'a', 'b' and 3 more`, or `none`."""
+    return abridged(values, most, lambda name: quoted(name, 60)) or "none"
 
 
 def choices(wrong: str, valid: Iterable[str]) -> str:
@@ -67,6 +75,7 @@ def choices(wrong: str, valid: Iterable[str]) -> str:
 
 @contextmanager
 def explained_os_errors() -> Iterator[None]:
+    """Turns an `OSError` into a `KillgateError` that names the file."""
     try:
         yield
     except OSError as error:

@@ -13,7 +13,7 @@ IMAGE_EXTENSIONS = frozenset(f".{name}" for name in _IMAGES.split())
 class Format:
     """`reader` and `recogniser` name functions in `killgate.inputs`, which are imported on use.
 
-    A table is known by its extension. For the others, `init` gives `recogniser` a path.
+    A table is known by its extension. `recogniser` tells `init` whether a path is in this format.
     With `is_folder`, an input is a whole folder, which has a file for each image.
     """
 
@@ -24,11 +24,16 @@ class Format:
     recogniser: str = ""
     is_folder: bool = False
 
+    @property
+    def is_annotation(self) -> bool:
+        """Whether it holds boxes or masks, and so has no columns."""
+        return self.holds in {"boxes", "masks"}
+
     def function(self, which: Literal["reader", "recogniser"]) -> Any:
         return resolve_name(f"killgate.inputs.{getattr(self, which)}")
 
 
-_PICTURES = tuple(sorted(IMAGE_EXTENSIONS))
+_IMAGES_IN_ORDER = tuple(sorted(IMAGE_EXTENSIONS))
 FORMATS = {
     record.name: record
     for record in (
@@ -37,7 +42,7 @@ FORMATS = {
         Format("json", "table", (".json",), "readers.json_rows:read"),
         Format("jsonl", "table", (".jsonl", ".ndjson"), "readers.json_rows:read"),
         Format("excel", "table", (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), "readers.excel:read"),
-        Format("folder", "images", _PICTURES, "readers.folder:read", is_folder=True),
+        Format("folder", "images", _IMAGES_IN_ORDER, "readers.folder:read", is_folder=True),
         Format("coco", "boxes", (".json",), "boxes.coco:read", "boxes.recognise:is_coco"),
         Format(
             "yolo",
@@ -66,7 +71,7 @@ FORMATS = {
         Format(
             "mask",
             "masks",
-            (*_PICTURES, ".npy"),
+            (*_IMAGES_IN_ORDER, ".npy"),
             "boxes.masks:read",
             "boxes.recognise:is_mask",
             is_folder=True,

@@ -11,6 +11,7 @@ _CONTROLS = re.compile(
 
 
 def trimmed(text: str) -> str:
+    """In Unicode NFC, with no spaces or invisible marks at its ends."""
     return unicodedata.normalize("NFC", text.strip() if text.isascii() else _EDGES.sub("", text))
 
 
@@ -27,10 +28,10 @@ def fold(name: str) -> str:
 
 
 def printable(text: str) -> str:
-    """Control characters would steer a terminal, and XML can't hold them."""
+    """With control characters as escapes: they would steer a terminal, and XML can't hold them."""
     return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def frame_name(role: str) -> str:
-    """What stands for a path where a DataFrame was given."""
+    """What messages and the fingerprint call a DataFrame, which has no path."""
     return f"the {role} DataFrame"

@@ -1,4 +1,4 @@
-"""Lets the row work say what it is doing, to whoever listens."""
+"""Progress: a run names each step that it begins, and the command line shows the name."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
