@@ -30,7 +30,7 @@ def from_counts(
     `good` is a class or a list of them. `classes` names the rows and the columns; by default a
     DataFrame's own names, else 0, 1, 2 and so on. `gates` is as in the config.
     """
-    rows, columns, numbers = _table(counts, classes)
+    rows, columns, numbers = _checked_matrix(counts, classes)
     source = {"path": "a matrix of counts"}
     document = {"labels": source, "predictions": source, "classes": {"good": good}, "gates": gates}
     config = validate(read_document(document))
@@ -60,7 +60,10 @@ def from_counts(
     return Results(**vars(judge(config, tally, fingerprint(config, {source["path"]: digest}))))
 
 
-def _table(counts: Any, classes: Sequence[object] | None) -> tuple[list[str], list[str], Any]:
+def _checked_matrix(
+    counts: Any, classes: Sequence[object] | None
+) -> tuple[list[str], list[str], Any]:
+    """The names of the rows, those of the columns, and the counts as whole numbers."""
     try:
         numbers = np.asarray(counts, dtype=float)
     except (TypeError, ValueError):
@@ -80,9 +83,8 @@ def _table(counts: Any, classes: Sequence[object] | None) -> tuple[list[str], li
     if classes is None and isinstance(counts, pd.DataFrame):
         names = [counts.index, counts.columns]
     rows, columns = ([spelling(str(name)) for name in axis] for axis in names)
-    if (len(set(map(fold, rows))), len(set(map(fold, columns)))) != numbers.shape or len(
-        rows
-    ) != len(numbers):
+    distinct = tuple(len(set(map(fold, axis))) for axis in (rows, columns))
+    if distinct != numbers.shape or len(rows) != len(numbers):
         height, width = numbers.shape
         raise KillgateError(
             f"The matrix is {height} by {width}: it needs a different class name for each row "

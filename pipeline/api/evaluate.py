@@ -47,9 +47,9 @@ def evaluate(
 
 
 def frames_for(document: Document, **arguments: Any) -> "dict[str, pd.DataFrame]":
-    """The DataFrames that the config now reads. pandas is imported only if there are any."""
+    """`as_frames` of the arguments that were given. With none, pandas is not imported."""
     if given := {name: value for name, value in arguments.items() if value is not None}:
-        from .given import take
+        from .given import as_frames
 
-        return take(document, given)
+        return as_frames(document, given)
     return {}

@@ -21,13 +21,15 @@ _COLUMNS = {
 _ABOUT_A_FILE = {*Reading.model_fields, "class", "score", "probabilities", "defect_columns", "box"}
 
 
-def take(document: Document, given: Mapping[str, Any]) -> dict[str, pd.DataFrame]:
+def as_frames(document: Document, given: Mapping[str, Any]) -> dict[str, pd.DataFrame]:
     """A DataFrame for each input that was given. The config is changed to read them."""
     if isinstance(given.get("scores"), pd.DataFrame):
         raise KillgateError("scores= takes one score for each sample. Give one of its columns.")
     content = document.content
     frames = {name: value for name, value in given.items() if isinstance(value, pd.DataFrame)}
-    arrays = {name: _column(name, value) for name, value in given.items() if name not in frames}
+    arrays = {
+        name: _one_dimensional(name, value) for name, value in given.items() if name not in frames
+    }
     for role in (_COLUMNS[name][0] for name in given):
         content[role] = dict(content[role]) if isinstance(content.get(role), dict) else {}
     if arrays:
@@ -37,7 +39,7 @@ def take(document: Document, given: Mapping[str, Any]) -> dict[str, pd.DataFrame
     return frames
 
 
-def _column(name: str, values: Any) -> Any:
+def _one_dimensional(name: str, values: Any) -> Any:
     if not isinstance(values, pd.Series):
         # As objects, since NumPy would turn a NaN among names into the name nan.
         values = np.asarray(values, dtype=object if isinstance(values, list | tuple) else None)
@@ -83,15 +85,15 @@ def _as_one_table(
 
 
 def _shared_index(tables: dict[str, Any]) -> "pd.Index[Any]":
-    """The index that is more than a numbering, if one is. Rows are never reordered."""
+    """The inputs' own index if one has any, else 0, 1, 2... Refuses lengths or indexes that differ."""
     if len(set(map(len, tables.values()))) > 1:
         lengths = ", ".join(f"{name} {len(table):,}" for name, table in tables.items())
         raise KillgateError(f"These are paired by position, but differ in length: {lengths}.")
     indexes = {name: table.index for name, table in tables.items() if hasattr(table, "iloc")}
     numbering = pd.RangeIndex(len(next(iter(tables.values()))))
     shared = next((i for i in indexes.values() if not i.equals(numbering)), numbering)
-    # A fresh Series is numbered. That says nothing of its order, unless the others' labels are
-    # the same numbers shuffled.
+    # A default index (0, 1, 2...) may go with any other, unless that is the same numbers shuffled:
+    # then one of the two was reordered.
     others = [index for index in indexes.values() if not index.equals(shared)]
     if others and (not all(map(numbering.equals, others)) or set(shared) == set(numbering)):
         raise KillgateError(

@@ -10,15 +10,15 @@ import pandas as pd
 from ..common.names import fold, trimmed
 from ..config import Column, Config
 from ..inputs.readers.text import as_text
-from ..release.history import FORMULA_GUARD
-from ..release.stored import Document
+from ..release.stored import FORMULA_GUARD, Document
 
 
 def mistakes_table(content: bytes, results: Document) -> pd.DataFrame:
-    """Without the apostrophes that keep Excel from running a cell."""
+    """`mistakes.csv` as a DataFrame, without the apostrophes that keep Excel from running a cell."""
     cells = pd.read_csv(io.BytesIO(content), header=None, dtype=str, keep_default_na=False)
     cells = cells.replace(FORMULA_GUARD, "", regex=True)
     header, table = list(cells.iloc[0]), cells.iloc[1:].reset_index(drop=True)
+    # A slice may be called score too, and stays text.
     if header.count("score") > ("score" in results.get("slices", {})):
         place = header.index("score")
         table[place] = table[place].replace("", "nan").map(float).astype(float)
@@ -28,10 +28,10 @@ def mistakes_table(content: bytes, results: Document) -> pd.DataFrame:
 def with_index(
     table: pd.DataFrame, config: Config, frames: Mapping[str, pd.DataFrame]
 ) -> pd.DataFrame:
-    """Under the index of the first frame that has one row for each mistake, else under the ids."""
+    """The table, indexed as the first frame that has one row for each mistake; else by id."""
     ids = table.iloc[:, 0]
     for role in (role for role in ("labels", "predictions") if role in frames):
-        rows = _rows(frames[role], config.inputs[role].id or [Column(column="id")], ids)
+        rows = _row_numbers(frames[role], config.inputs[role].id or [Column(column="id")], ids)
         if rows is not None:
             index = frames[role].index.take(rows)
             # pandas takes a name that is both an index's and a column's for a mistake.
@@ -39,7 +39,10 @@ def with_index(
     return table.set_axis(list(ids)) if frames else table
 
 
-def _rows(frame: pd.DataFrame, columns: list[Column], ids: "pd.Series[Any]") -> list[int] | None:
+def _row_numbers(
+    frame: pd.DataFrame, columns: list[Column], ids: "pd.Series[Any]"
+) -> list[int] | None:
+    """Where each id is in the frame, or None if one is absent or repeated."""
     whole = frame.reset_index(allow_duplicates=True)
     places = {fold(str(name)): place for place, name in enumerate(whole.columns)}
     if not all(fold(column.column) in places for column in columns):

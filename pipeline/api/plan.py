@@ -1,8 +1,6 @@
 """`killgate plan`: how large a test must be for a good model to prove its limit."""
 
 from bisect import bisect_left
-from collections.abc import Callable
-from fractions import Fraction
 from typing import NamedTuple
 
 from ..common.errors import KillgateError
@@ -16,7 +14,7 @@ class Plan(NamedTuple):
     allowed: int
 
 
-def plan(limit: float, expected: float, confidence: float, power: float) -> Plan:
+def smallest_test(limit: float, expected: float, confidence: float, power: float) -> Plan:
     """The fewest samples with which a model at the expected rate proves the limit with that power."""
     if expected >= limit:
         raise KillgateError(
@@ -40,14 +38,6 @@ def plan(limit: float, expected: float, confidence: float, power: float) -> Plan
 def samples_to_prove(limit: float, mistakes: int, confidence: float) -> int | None:
     """The fewest samples among which these mistakes still prove the limit, as a gate judges it."""
     return least(lambda n: n > mistakes and upper_bound(mistakes, n, confidence) <= limit)
-
-
-def parsed(option: str, parse: Callable[[str], Fraction], given: str | float) -> Fraction:
-    """An option's number, or an error that names the option."""
-    try:
-        return parse(str(given))
-    except ValueError as error:
-        raise KillgateError(f"{option}: {error}") from None
 
 
 def _most_mistakes(samples: int, rate: float, power: float) -> int:

@@ -11,7 +11,7 @@ import pandas as pd
 from ..common.errors import KillgateError, explained_os_errors
 from ..gates.verdict import Verdict
 from ..release import storage
-from ..release.stored import Document, is_own, read_results
+from ..release.stored import Document, read_results, was_written_with
 from ..reports.data import mistakes_csv
 from ..reports.evaluation import Evaluation
 from ..reports.html import render_html
@@ -20,7 +20,7 @@ from ..reports.outputs import write_outputs
 from ..reports.terminal import summary_text
 from .mistakes import mistakes_table, with_index
 
-_NO_FIGURES = {"format_version", "verdict", "title", "gates", "labels_digest"}
+_NOT_FIGURES = {"format_version", "verdict", "title", "gates", "labels_digest"}
 
 
 class _Tables:
@@ -46,7 +46,7 @@ class _Tables:
 
     @property
     def summary(self) -> "pd.Series[Any]":
-        figures = {key: value for key, value in self.document.items() if key not in _NO_FIGURES}
+        figures = {key: value for key, value in self.document.items() if key not in _NOT_FIGURES}
         return pd.Series(_numbers(figures), dtype=object)
 
     @property
@@ -60,22 +60,23 @@ class _Tables:
 
     @property
     def classes(self) -> pd.DataFrame:
-        return _frame(self["classes"], "class")
+        return _as_table(self["classes"], "class")
 
     @property
     def one_vs_rest(self) -> pd.DataFrame:
-        return _frame(
+        return _as_table(
             {name: c["one_vs_rest"] or {} for name, c in self["classes"].items()}, "class"
         )
 
     @property
     def groups(self) -> pd.DataFrame:
-        return _frame(self["groups"], "group")
+        return _as_table(self["groups"], "group")
 
     @property
     def slices(self) -> dict[str, pd.DataFrame]:
         return {
-            name: _frame(blocks, name) for name, blocks in self.document.get("slices", {}).items()
+            name: _as_table(blocks, name)
+            for name, blocks in self.document.get("slices", {}).items()
         }
 
     @property
@@ -117,7 +118,7 @@ class Results(_Tables, Evaluation):
         return target
 
     def _repr_html_(self) -> str:
-        return _framed(render_html(self))
+        return _in_iframe(render_html(self))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -138,13 +139,13 @@ class StoredResults(_Tables):
         return mistakes_table(self._output(storage.MISTAKES), self.document)
 
     def _repr_html_(self) -> str:
-        return _framed(self._output("report.html").decode())
+        return _in_iframe(self._output(storage.REPORT).decode())
 
     def _output(self, name: str) -> bytes:
         path = self.folder / name
         with explained_os_errors():
             content = path.read_bytes()
-        if not is_own(self.document, name, [content]):
+        if not was_written_with(self.document, name, [content]):
             raise KillgateError(f"{path.as_posix()} was edited, or is from another run.")
         return content
 
@@ -154,8 +155,8 @@ def load(folder: str | PathLike[str]) -> StoredResults:
     return StoredResults(read_results(Path(folder)), Path(folder).absolute())
 
 
-def _framed(page: str) -> str:
-    """A frame keeps the report's styles and script apart from the notebook's."""
+def _in_iframe(page: str) -> str:
+    """The page in an iframe, which keeps its styles and script apart from the notebook's."""
     style = 'style="width: 100%; height: 760px; border: 0"'
     return f'<iframe title="killgate report" sandbox="allow-scripts" {style} srcdoc="{escape(page)}"></iframe>'
 
@@ -168,5 +169,5 @@ def _numbers(block: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _frame(blocks: dict[str, Any], name: str) -> pd.DataFrame:
+def _as_table(blocks: dict[str, Any], name: str) -> pd.DataFrame:
     return pd.DataFrame(list(map(_numbers, blocks.values())), pd.Index(list(blocks), name=name))

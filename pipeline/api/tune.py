@@ -8,7 +8,6 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from ..common.errors import KillgateError, choices, explained_os_errors, quoted
-from ..common.names import fold
 from ..config import (
     UNDECIDED,
     Config,
@@ -33,9 +32,9 @@ from ..tally.model import CurvePoint, Scores, Tally
 from ..tally.ranking import rank
 from ..tally.rollup import Grouping, roll_up
 from ..tally.samples import join_samples
-from .edges import Edges, Limit, NoThreshold
 from .evaluate import frames_for
-from .plan import parsed
+from .options import parse_option
+from .thresholds import Edges, Limit, choose_thresholds
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -98,7 +97,8 @@ def tune(
         raise KillgateError(
             f"--by {by}: the band's threshold is by {fixed.by}. Add --max-overkill."
         )
-    unset = _with(given, Threshold.plain(model.sign * math.inf), None)
+    # Out of every score's reach: loading needs a threshold, though the ranking doesn't use it.
+    unset = _with_thresholds(given, Threshold.plain(model.sign * math.inf), None)
 
     with explained_os_errors(), TemporaryDirectory(prefix="killgate-") as scratch:
         listings = find_files(unset, frames)
@@ -106,19 +106,22 @@ def tune(
         with start_engine(unset, listings, frames) as engine:
             inputs = load(engine, unset, listings, frames)
             edges = _edges(engine, unset, inputs, by)
-            tuned = _with(given, *_thresholds(edges, misses, overkills, fixed, model, by or ""))
+            chosen = choose_thresholds(edges, misses, overkills, fixed, model, by or "")
+            tuned = _with_thresholds(given, *chosen)
             if model.is_mask:
                 # A heat map's regions depend on its threshold.
                 inputs = load(engine, tuned, listings, frames)
-            counted = tally(engine, tuned, inputs, Path(scratch))
-    check_labels(tuned, counted)
-    nearby = [] if by else _nearby(edges[""], misses, model.sign)
-    return Tuned(tuned, _document(tuned.predictions, counted, by, fixed), nearby, counted.scores)
+            tallied = tally(engine, tuned, inputs, Path(scratch))
+    check_labels(tuned, tallied)
+    nearby = [] if by else edges[""].nearby(misses, model.sign)
+    return Tuned(tuned, _document(tuned.predictions, tallied, by, fixed), nearby, tallied.scores)
 
 
 def _limit(option: str, rate: str | float, confidence: str | float | None) -> Limit:
-    level = None if confidence is None else parsed("--confidence", values.confidence, confidence)
-    limit = Limit(parsed(option, values.rate, rate), level)
+    level = (
+        None if confidence is None else parse_option("--confidence", values.confidence, confidence)
+    )
+    limit = Limit(parse_option(option, values.rate, rate), level)
     if level and not limit.rate:
         raise KillgateError(
             "No number of samples can prove a limit of 0. Allow a little, or leave out --confidence."
@@ -127,7 +130,7 @@ def _limit(option: str, rate: str | float, confidence: str | float | None) -> Li
 
 
 def _to_tune(document: Document) -> Document:
-    """Tuning needs no gates or baseline, and a threshold that is still to be chosen is its job."""
+    """The config without gates or a baseline, and with a stand-in for a threshold of `???`."""
     content = document.content
     for key in ("gates", "baseline"):
         content.pop(key, None)
@@ -159,13 +162,13 @@ def _refuse_untunable(config: Config, by: str | None) -> None:
         )
 
 
-def _with(config: Config, threshold: Threshold, review: Threshold | None) -> Config:
+def _with_thresholds(config: Config, threshold: Threshold, review: Threshold | None) -> Config:
     keys = {"threshold": threshold, "review_threshold": review}
     return config.model_copy(update={"predictions": config.predictions.model_copy(update=keys)})
 
 
 def _edges(engine: Engine, config: Config, inputs: Inputs, by: str | None) -> dict[str, Edges]:
-    """For each value of the slice, or under "" for the whole run."""
+    """The edges of each value of the slice `by`; with no slice, those of the whole run, under ''."""
     samples = join_samples(engine, config, inputs, make_codebook(config, inputs))
     model, within = samples.models["predictions"], samples.slices[by] if by else None
     if not model.is_scored:
@@ -177,57 +180,15 @@ def _edges(engine: Engine, config: Config, inputs: Inputs, by: str | None) -> di
     return {names[member]: Edges(ranking, strict) for member, ranking in rankings.items()}
 
 
-def _thresholds(
-    edges: dict[str, Edges],
-    misses: Limit,
-    overkills: Limit | None,
-    fixed: Threshold | None,
-    model: Predictions,
-    by: str,
-) -> tuple[Threshold, Threshold | None]:
-    """The threshold, and the review threshold if there is a band."""
-    stops, rejects, problems = {}, {}, []
-    for name, own in edges.items():
-        try:
-            stops[name] = own.risk(own.for_misses(misses))
-            rejects[name] = own.risk(own.for_overkills(overkills)) if overkills else -math.inf
-        except NoThreshold as reason:
-            problems.append(f"{by} {quoted(name)}: {reason}" if by else str(reason))
-    if problems:
-        raise NoThreshold(*problems)
-
-    def threshold(risks: dict[str, float]) -> Threshold:
-        scores = {name: model.sign * risk + 0 for name, risk in risks.items()}
-        return Threshold.model_construct(by=by, values=scores)
-
-    if fixed:
-        # All from the reject threshold on is stopped anyway, so the band can at most close.
-        tops = {fold(name): model.sign * score for name, score in fixed.values.items()}
-        lowest = min(tops.values())
-        return fixed, threshold(
-            {n: min(risk, tops.get(fold(n), lowest)) for n, risk in stops.items()}
-        )
-    rejects = {name: max(risk, stops[name]) for name, risk in rejects.items()}
-    return threshold(rejects), None if rejects == stops else threshold(stops)
-
-
-def _nearby(edges: Edges, misses: Limit, sign: int) -> list[CurvePoint]:
-    overkilled, missed = edges.ranking.overkilled(), edges.ranking.missed()
-    return [
-        CurvePoint(sign * edges.risk(edge) + 0, int(overkilled[edge]), int(missed[edge]))
-        for edge in edges.near(misses)
-    ]
-
-
 def _document(
-    model: Predictions, counted: Tally, by: str | None, fixed: Threshold | None
+    model: Predictions, tallied: Tally, by: str | None, fixed: Threshold | None
 ) -> dict[str, Any]:
-    """`threshold` is the answer, and `key` is where in the config it goes."""
+    """What `--json` prints. `threshold` is the answer, and `key` is where in the config it goes."""
     key = "review_threshold" if fixed else "threshold"
     found = {"threshold": getattr(model, key), "review_threshold": model.review_threshold}
     document = {name: edge and (edge.values if by else edge.at("")) for name, edge in found.items()}
-    document |= {"key": key, "by": by, **blocks(counted.whole)[""].document()}
+    document |= {"key": key, "by": by, **blocks(tallied.whole)[""].document()}
     if by:
-        members = blocks(counted.slices[by])
+        members = blocks(tallied.slices[by])
         document["slices"] = {by: {name: block.document() for name, block in members.items()}}
     return document

@@ -7,10 +7,10 @@ import typer
 
 from ..common.version import VERSION
 from .compare import compare
-from .console import prepare_process
 from .gate import gate
 from .init.command import init
 from .plan import plan
+from .process import prepare_process
 from .run import run
 from .tune import tune
 from .verify import verify

@@ -8,7 +8,7 @@ import typer
 
 from ..common.errors import KillgateError
 from ..release import storage
-from .console import errors_exit, terminal
+from .console import errors_exit, show_path, terminal
 from .options import DEFAULT_CONFIG, AsJson
 
 PAGE = "compare.html"
@@ -40,7 +40,6 @@ def compare(
         from ..release.history import open_run
         from ..reports.comparison import MARK, render_comparison, show_comparison
         from ..reports.metrics import metrics
-        from ..reports.terminal import plain
 
         if len(names) < 2:
             raise KillgateError("compare takes two runs or more: output folders or Git revisions.")
@@ -60,7 +59,7 @@ def compare(
         else:
             console = terminal()
             show_comparison(console, steps, missed)
-            console.print(plain(f"Comparison: {(folder / PAGE).as_posix()}"), soft_wrap=True)
+            show_path(console, "Comparison", folder / PAGE)
 
 
 def _languages(given: list[str] | None) -> list[str]:

@@ -1,15 +1,11 @@
-"""The process's side of the CLI: streams, progress, signals and the exit status."""
+"""What every command shows: errors with their exit status, progress, and the paths it wrote."""
 
-import errno
-import io
-import os
-import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from threading import Timer
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import TYPE_CHECKING
 
 import typer
 
@@ -24,40 +20,6 @@ BLOCKED = 1
 COULD_NOT_EVALUATE = 2
 
 
-class _Pipe(io.FileIO):
-    """Goes on when its reader has gone, as `head` does, so that the exit status stays the verdict."""
-
-    def write(self, data: Any) -> int:
-        try:
-            return super().write(data)
-        except OSError as error:
-            # Windows calls a closed pipe EINVAL.
-            if error.errno not in {errno.EPIPE, errno.EINVAL}:
-                raise
-            return len(data)
-
-
-def _forgiving(stream: TextIO) -> TextIO:
-    if not isinstance(stream, io.TextIOWrapper):
-        return stream
-    if not stream.isatty():
-        pipe = io.BufferedWriter(_Pipe(stream.fileno(), "w", closefd=False))
-        stream = io.TextIOWrapper(pipe, stream.encoding, line_buffering=True)
-    # A cp936 or ASCII console can't show every class name.
-    stream.reconfigure(errors="backslashreplace")
-    return stream
-
-
-def prepare_process() -> None:
-    sys.stdout, sys.stderr = _forgiving(sys.stdout), _forgiving(sys.stderr)
-    # No matrix here is worth BLAS's threads, and they spin while the engine needs the cores.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # While one thread imports, the other must not wait long to give the engine its next query.
-    sys.setswitchinterval(0.0002)
-    # A cancelled CI job cleans up like Ctrl-C.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-
-
 def terminal(*, stderr: bool = False) -> "Console":
     from rich.console import Console
 
@@ -68,11 +30,17 @@ def terminal(*, stderr: bool = False) -> "Console":
     return console
 
 
+def show_path(console: "Console", label: str, path: Path) -> None:
+    """On one line however long, so that it can be copied."""
+    console.print(printable(f"{label}: {path.as_posix()}"), soft_wrap=True)
+
+
 @contextmanager
-def errors_exit(earlier: list[Path] | None = None) -> Iterator[None]:
+def errors_exit(old_results: list[Path] | None = None) -> Iterator[None]:
     """Whatever goes wrong exits with 2, never with a verdict's status.
 
-    `earlier` are files which, if they exist, could be taken for this run's.
+    On an error, each of `old_results` that exists is said to be from an earlier run. The block
+    may change that list.
     """
     try:
         with explained_os_errors():
@@ -90,7 +58,7 @@ def errors_exit(earlier: list[Path] | None = None) -> Iterator[None]:
         problems = [f"This is a fault in killgate, not in your files: {error!r}"]
     for problem in problems:
         typer.echo(f"{typer.style('Error:', fg='red', bold=True)} {printable(problem)}\n", err=True)
-    for path in filter(Path.is_file, earlier or []):
+    for path in filter(Path.is_file, old_results or []):
         typer.echo(
             f"The reports in {path.parent.as_posix()} are old: they are from an earlier run.",
             err=True,
@@ -100,7 +68,7 @@ def errors_exit(earlier: list[Path] | None = None) -> Iterator[None]:
 
 @contextmanager
 def progress() -> Iterator[None]:
-    """On a terminal, and only once a run has taken a second."""
+    """Shows the current step on a terminal, once the block has taken a second."""
     if not sys.stderr.isatty():
         yield
         return

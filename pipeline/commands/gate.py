@@ -4,7 +4,7 @@ import typer
 
 from ..common import steps
 from ..release import storage
-from .console import BLOCKED, errors_exit, progress, terminal
+from .console import BLOCKED, errors_exit, progress, show_path, terminal
 from .options import DEFAULT_CONFIG, ConfigPath, OutputFolder, Overrides
 
 
@@ -14,16 +14,16 @@ def gate(
     """Give the stored verdict, and write approved.json only if it is pass or waived."""
     with errors_exit():
         from ..release.approval import APPROVED, approve
-        from ..reports.terminal import plain, show_verdict
-        from .opening import open_config
+        from ..reports.terminal import show_verdict
+        from .starting import withdraw_and_read
 
-        checked, folder = open_config(config, output, overrides, [])
+        checked, folder = withdraw_and_read(config, output, overrides, [])
         with progress():
             steps.begin("Checking that the results are fresh")
             stored = approve(checked, folder)
         console, passed = terminal(), stored["verdict"] in APPROVED
         show_verdict(console, stored, checked.language)
-        what, name = ("Approved", storage.APPROVAL) if passed else ("Report", "report.html")
-        console.print(plain(f"{what}: {(folder / name).as_posix()}"), soft_wrap=True)
+        what, name = ("Approved", storage.APPROVAL) if passed else ("Report", storage.REPORT)
+        show_path(console, what, folder / name)
     if not passed:
         raise typer.Exit(BLOCKED)

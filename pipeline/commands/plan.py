@@ -25,17 +25,15 @@ def plan(
 ) -> None:
     """Size a test, so that a model as good as expected proves its limit."""
     with errors_exit():
-        from ..api.plan import parsed
-        from ..api.plan import plan as smallest_test
+        from ..api.options import parse_option
+        from ..api.plan import smallest_test
         from ..config import values
         from ..reports.numbers import short_percent
 
-        most, expected = (
-            parsed("--max", values.rate, limit),
-            parsed("--expect", values.rate, expect),
-        )
-        level = parsed("--confidence", values.confidence, confidence)
-        chance = parsed("--power", values.confidence, power)
+        most = parse_option("--max", values.rate, limit)
+        expected = parse_option("--expect", values.rate, expect)
+        level = parse_option("--confidence", values.confidence, confidence)
+        chance = parse_option("--power", values.confidence, power)
         found = smallest_test(float(most), float(expected), float(level), float(chance))
         if as_json:
             typer.echo(json.dumps(found._asdict()))

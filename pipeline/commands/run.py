@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from ..common import steps
-from .console import BLOCKED, errors_exit, progress, terminal
+from ..release import storage
+from .console import BLOCKED, errors_exit, progress, show_path, terminal
 from .options import DEFAULT_CONFIG, ConfigPath, OutputFolder, Overrides
 
 
@@ -22,12 +23,12 @@ def run(
     ] = False,
 ) -> None:
     """Evaluate a run, check the gates and write the reports."""
-    earlier: list[Path] = []
-    with errors_exit(earlier):
+    old_results: list[Path] = []
+    with errors_exit(old_results):
         with progress():
-            from .opening import open_config
+            from .starting import withdraw_and_read
 
-            checked, folder = open_config(config, output, overrides, earlier)
+            checked, folder = withdraw_and_read(config, output, overrides, old_results)
             from ..run import run as evaluate
 
             results = evaluate(checked, {})
@@ -35,17 +36,14 @@ def run(
             from ..reports.outputs import write_outputs
 
             write_outputs(results, folder)
-        earlier.clear()
+        old_results.clear()
         from ..reports.terminal import plain, show_summary
 
         console = terminal()
         show_summary(console, results)
         if checked.pictures and not checked.pictures.is_dir():
-            console.print(
-                plain(
-                    f"The report has no pictures: there is no image_folder {checked.image_folder}."
-                )
-            )
-        console.print(plain(f"Report: {(folder / 'report.html').as_posix()}"), soft_wrap=True)
+            note = f"The report has no pictures: there is no image_folder {checked.image_folder}."
+            console.print(plain(note))
+        show_path(console, "Report", folder / storage.REPORT)
     if results.verdict in {"fail", "inconclusive"} and not exit_zero:
         raise typer.Exit(BLOCKED)

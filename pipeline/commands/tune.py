@@ -35,10 +35,10 @@ def tune(
 ) -> None:
     """Find the threshold with the least overkill under a miss-kill limit."""
     with errors_exit():
-        from ..api.edges import NoThreshold
+        from ..api.thresholds import NoThreshold
         from ..api.tune import tune as find
         from ..reports import plots
-        from .tuning import advice, show_tuning
+        from .tune_output import advice, show_tuning
 
         try:
             with progress():
@@ -59,4 +59,4 @@ def tune(
             typer.echo(json.dumps(tuned.document))
         else:
             show_tuning(terminal(), tuned)
-        typer.echo("\n".join(advice(tuned, band_offered=max_overkill is not None)), err=as_json)
+        typer.echo("\n".join(advice(tuned, wants_band=max_overkill is not None)), err=as_json)

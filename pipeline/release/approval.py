@@ -8,7 +8,7 @@ from typing import Any
 from ..common.errors import KillgateError, explained_os_errors
 from ..config import Config, Threshold
 from . import fingerprint, storage
-from .stored import RUN_AGAIN, Document, is_own, read_results
+from .stored import RUN_AGAIN, Document, read_results, was_written_with
 
 APPROVED = ("pass", "waived")
 
@@ -50,10 +50,10 @@ def _refuse_stale(config: Config, stored: Document, path: Path) -> None:
 
 
 def _refuse_mixed(stored: Document, folder: Path) -> None:
-    """The report that people sign must be that of the results that are approved."""
+    """Refuses an output that is missing, edited or from another run, since people sign the report."""
     for name in stored.get("outputs", {}):
         path = folder / name
-        if not path.is_file() or not is_own(stored, name, [path]):
+        if not path.is_file() or not was_written_with(stored, name, [path]):
             how = "was edited, or is from another run" if path.is_file() else "is missing"
             raise KillgateError(
                 f"{path.as_posix()} {how}. Only a whole set of one run's outputs is approved. "
@@ -88,7 +88,7 @@ def _thresholds(config: Config) -> dict[str, Any]:
 
 
 def as_written(threshold: Threshold | None) -> float | dict[str, Any] | None:
-    """In the form that a config gives it."""
+    """A threshold as a config writes it: a number, or a map with `by` and `values`."""
     if threshold is None:
         return None
     return threshold.model_dump() if threshold.by else threshold.at("")

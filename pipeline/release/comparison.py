@@ -54,13 +54,14 @@ def _same_labels(one: Document, other: Document) -> bool | None:
 
 
 def _sizes(results: Document) -> tuple[int, int]:
-    """These also change where a defect has been declared good."""
+    """The numbers of good and of defective samples, which differ too if a defect was declared good."""
     samples = results.get("per_sample", results)
     return samples["good"], samples["defective"]
 
 
 def _gates_only_in(one: Document, other: Document) -> list[Document]:
-    """The gates as the config gave them, where both runs say so; 0.1.0 lists only each member's."""
+    """The gates of one run that the other lacks, or has on other terms."""
+    # By the config's rules, with their "*", unless a run is from 0.1.0, which didn't store them.
     path = "rule" if all("rule" in gate for gate in one["gates"] + other["gates"]) else "figure"
 
     def by_terms(results: Document) -> dict[object, Document]:

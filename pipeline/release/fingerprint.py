@@ -28,6 +28,7 @@ def sources(config: Config) -> Sources:
 
 
 def by_file(listings: Mapping[str, Listing]) -> Sources:
+    """Each file or folder once, with the formats in which it is read."""
     found: Sources = defaultdict(list)
     for listing in listings.values():
         for file in listing.files:
@@ -38,7 +39,7 @@ def by_file(listings: Mapping[str, Listing]) -> Sources:
 def fingerprint(
     config: Config, digests: dict[str, str], images: Iterable[Path] = ()
 ) -> Fingerprint:
-    """`images` are those that were opened for their size."""
+    """The `fingerprint` of results.json. `images` are those that were opened for their size."""
     # Where the reports go doesn't change what they say.
     effective = {key: value for key, value in config.document.content.items() if key != "output"}
     return {
@@ -90,19 +91,21 @@ def frame_digests(frames: Mapping[str, Any]) -> dict[str, str]:
 
 
 def stamps(found: Sources, artifacts: Iterable[str]) -> dict[str, object]:
+    """The size and time of each file, by name, for `refuse_changes`."""
     inside = [path / name for path in map(Path, artifacts) for name in _artifact_files(path)]
     all_files: Sources = {LocalFile(path): [] for path in inside}
     return {file.name: file.stamp(formats) for file, formats in (all_files | found).items()}
 
 
 def refuse_changes(before: dict[str, object], after: dict[str, object]) -> None:
-    """A file that is still being written would be judged in one state and signed in another."""
+    """Refuses a file whose stamp changed: it would be judged in one state and signed in another."""
     for name in before | after:
         if before.get(name) != after.get(name):
             raise KillgateError(f"{name} changed during the run. Run again when it is complete.")
 
 
 def differences(stored: Fingerprint, now: Fingerprint) -> list[str]:
+    """A phrase for each thing that has changed since the results were stored."""
     changed = []
     if stored["killgate"] != now["killgate"]:
         changed.append(f"they were made by killgate {stored['killgate']}, and this is {VERSION}")

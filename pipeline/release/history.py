@@ -10,10 +10,7 @@ from pathlib import Path
 
 from ..common.errors import KillgateError
 from . import storage
-from .stored import Document, is_own, parse_results
-
-# What mistakes.csv puts before a cell that a spreadsheet would run.
-FORMULA_GUARD = "^'(?=[=+@-])"
+from .stored import FORMULA_GUARD, Document, parse_results, was_written_with
 
 
 @dataclass(frozen=True)
@@ -57,14 +54,14 @@ def _read(name: str, read: Callable[[str], bytes]) -> Run:
     results = parse_results(read(storage.RESULTS), name)
     try:
         content = read(storage.MISTAKES)
-        if not is_own(results, storage.MISTAKES, [content]):
+        if not was_written_with(results, storage.MISTAKES, [content]):
             return Run(name, results, None)
         rows = csv.reader(io.StringIO(content.decode("utf-8-sig"), newline=""))
-        missed = {_text(row[0]): _text(row[2]) for row in rows if row[1] == "missed"}
+        missed = {_unguarded(row[0]): _unguarded(row[2]) for row in rows if row[1] == "missed"}
     except (FileNotFoundError, UnicodeError, IndexError, csv.Error):
         return Run(name, results, None)
     return Run(name, results, missed)
 
 
-def _text(cell: str) -> str:
+def _unguarded(cell: str) -> str:
     return re.sub(FORMULA_GUARD, "", cell)

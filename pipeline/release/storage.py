@@ -14,18 +14,22 @@ from ..common.errors import DISK_FULL, KillgateError
 APPROVAL = "approved.json"
 APPROVAL_MARK = r'^\{\s*"verdict": "(pass|waived)",\s*"fingerprint": \{\s*"killgate"'
 RESULTS = "results.json"
+REPORT = "report.html"
 MISTAKES = "mistakes.csv"
 BOX_MISTAKES = "box_mistakes.csv"
 LOCK = ".killgate.lock"
 # Files are finished here, then moved. What a killed run leaves in it goes with the next run.
-_WORKSHOP = ".killgate-unfinished"
+_STAGING = ".killgate-unfinished"
 
 Parts = Iterable[str | bytes | Path]
 
 
 class Output(NamedTuple):
-    """The content is `parts`, joined. The pattern `mark` is near the top of every such file of ours,
-    those of earlier releases too."""
+    """A file to write, whose content is `parts`, joined.
+
+    `mark` is a pattern near the top of every such file, those of earlier releases too. A file
+    without it is not killgate's, and is never replaced.
+    """
 
     mark: str
     parts: Parts
@@ -47,9 +51,11 @@ def withdraw_approval(folder: Path) -> None:
 
 
 def store(folder: Path, outputs: Mapping[str, Output], outdated: Mapping[str, str] = {}) -> None:
-    """Replaces the files in the order given, once all are complete. Those of ours that are
-    `outdated`, a map of name to mark, are removed first."""
-    workshop, target = folder / _WORKSHOP, folder
+    """Writes all the outputs aside, then moves them into the folder in the order given.
+
+    `outdated` maps names to marks: those files are removed before the move, if they have the mark.
+    """
+    staging, target = folder / _STAGING, folder
     try:
         for name, output in outputs.items():
             target = folder / name
@@ -57,16 +63,16 @@ def store(folder: Path, outputs: Mapping[str, Output], outdated: Mapping[str, st
         for name in outputs:
             target = (folder / name).parent
             target.mkdir(parents=True, exist_ok=True)
-        with locked(folder), _emptied(workshop):
+        with locked(folder), _emptied(staging):
             for index, output in enumerate(outputs.values()):
-                _write(workshop / str(index), output.parts)
+                _write(staging / str(index), output.parts)
             for name, mark in outdated.items():
                 target = folder / name
                 if _is_replaceable(target, mark):
                     target.unlink(missing_ok=True)
             for index, name in enumerate(outputs):
                 target = folder / name
-                (workshop / str(index)).replace(target)
+                (staging / str(index)).replace(target)
     except OSError as error:
         if error.errno == errno.ENOSPC:
             raise KillgateError(DISK_FULL) from None
@@ -85,13 +91,13 @@ def digest(parts: Parts) -> str:
 
 
 @contextmanager
-def _emptied(workshop: Path) -> Iterator[None]:
-    shutil.rmtree(workshop, ignore_errors=True)
-    workshop.mkdir()
+def _emptied(staging: Path) -> Iterator[None]:
+    shutil.rmtree(staging, ignore_errors=True)
+    staging.mkdir()
     try:
         yield
     finally:
-        shutil.rmtree(workshop, ignore_errors=True)
+        shutil.rmtree(staging, ignore_errors=True)
 
 
 def _is_replaceable(target: Path, mark: str) -> bool:
@@ -117,6 +123,7 @@ def _write(path: Path, parts: Parts) -> None:
 
 
 def pieces(parts: Parts) -> Iterator[bytes]:
+    """The bytes of the parts. A path stands for its file's content."""
     for part in parts:
         if isinstance(part, Path):
             with part.open("rb") as source:

@@ -12,7 +12,9 @@ from . import storage
 
 Document = dict[str, Any]
 RUN_AGAIN = "Make them with `killgate run`, with the same config and options."
-_KEYS = {"title", "metadata", "samples", "intervals", "matrix", "classes", "groups", "audit"}
+# What mistakes.csv puts before a cell that a spreadsheet would run.
+FORMULA_GUARD = "^'(?=[=+@-])"
+_REQUIRED = {"title", "metadata", "samples", "intervals", "matrix", "classes", "groups", "audit"}
 
 
 def read_results(folder: Path) -> Document:
@@ -30,13 +32,13 @@ def parse_results(content: bytes, name: str) -> Document:
             raise KillgateError(f"The results in {name} are from a newer killgate. Upgrade it.")
         whole = {"killgate", "config", "files", "images"} <= stored["fingerprint"].keys()
         statuses = (gate["status"] for gate in stored["gates"] if gate["blocking"])
-        if whole and stored.keys() >= _KEYS and stored["verdict"] == verdict(statuses):
+        if whole and stored.keys() >= _REQUIRED and stored["verdict"] == verdict(statuses):
             return stored
     except (ValueError, KeyError, TypeError, AttributeError):
         pass
     raise KillgateError(f"The results in {name} are damaged. {RUN_AGAIN}")
 
 
-def is_own(results: Document, name: str, content: storage.Parts) -> bool:
+def was_written_with(results: Document, name: str, content: storage.Parts) -> bool:
     """Whether an output is the one written with these results. 0.1.0 kept no record of that."""
     return "outputs" not in results or results["outputs"].get(name) == storage.digest(content)

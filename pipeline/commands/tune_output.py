@@ -31,8 +31,8 @@ def show_tuning(console: Console, tuned: Tuned) -> None:
         console.print(_nearby(tuned, banded))
 
 
-def advice(tuned: Tuned, *, band_offered: bool) -> Iterator[str]:
-    if band_offered and tuned.review_threshold is None:
+def advice(tuned: Tuned, *, wants_band: bool) -> Iterator[str]:
+    if wants_band and tuned.review_threshold is None:
         yield "No review band is needed: one threshold meets both limits. Leave out review_threshold."
     yield "This threshold was chosen on these samples, so they flatter it. Prove it on other samples."
 

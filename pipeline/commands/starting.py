@@ -1,0 +1,21 @@
+"""How `run` and `gate` begin."""
+
+from pathlib import Path
+
+from ..config import Config, output_folder, read_document, validate
+from ..release import storage
+
+
+def withdraw_and_read(
+    path: Path, output: Path | None, overrides: list[str] | None, old_results: list[Path]
+) -> tuple[Config, Path]:
+    """Withdraws any approval, then gives the checked config and the output folder.
+
+    In that order, so that a broken config can't leave an approval standing. The folder's results
+    are added to `old_results`, for `errors_exit`.
+    """
+    folder = output or output_folder(path, overrides or [])
+    if output or path.exists():
+        storage.withdraw_approval(folder)
+    old_results.append(folder / storage.RESULTS)
+    return validate(read_document(path, overrides or [])), folder
