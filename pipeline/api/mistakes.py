@@ -9,12 +9,12 @@ import pandas as pd
 
 from ..common.names import fold, trimmed
 from ..config import Column, Config
-from ..inputs.readers.text import as_text
+from ..inputs.readers.cell_text import as_text
 from ..release.stored import FORMULA_GUARD, Document
 
 
 def mistakes_table(content: bytes, results: Document) -> pd.DataFrame:
-    """`mistakes.csv` as a DataFrame, without the apostrophes that keep Excel from running a cell."""
+    """`mistakes.csv` as a DataFrame, without the apostrophes that keep formulas from running."""
     cells = pd.read_csv(io.BytesIO(content), header=None, dtype=str, keep_default_na=False)
     cells = cells.replace(FORMULA_GUARD, "", regex=True)
     header, table = list(cells.iloc[0]), cells.iloc[1:].reset_index(drop=True)

@@ -12,7 +12,7 @@ from ...inputs import files
 from ...inputs.boxes.recognise import marks, mask_values
 from . import scores
 from .draft import Draft
-from .opening import Opened, stems
+from .reading import Opened, stems
 
 _MASK_SUFFIXES = ("_mask", "_gt", "_GT", "_label", "_pred")
 
@@ -43,7 +43,7 @@ def _parent(name: str) -> str:
 
 
 def _ask_pixel_values(draft: Draft, role: str, values: list[str] | None) -> None:
-    """`values` are a sample's, but 0, or None if there are many. A single one needs no key."""
+    """Asks what the masks' `values` mean, unless only one isn't 0. None stands for many."""
     is_binary = values is not None and len(values) < 2
     if is_binary or draft.has(f"{role}.names") or draft.has(f"{role}.threshold"):
         return
@@ -64,7 +64,7 @@ def _propose_boxes(draft: Draft, role: str, opened: Opened, labels: Path) -> dic
         names = files.members(opened.path, kind.name)
         paths = [opened.path / name for name in names if not name.lower().endswith("classes.txt")]
     boxes = [mark for path in paths for mark in marks(kind.name, path, codec)]
-    if opened.format.name == "yolo":
+    if kind.name == "yolo":
         if path := next(_names_files([labels, opened.path]), None):
             draft.put(f"{role}.names", path.as_posix())
         elif draft.get("labels.format") != draft.get("predictions.format"):
@@ -75,7 +75,7 @@ def _propose_boxes(draft: Draft, role: str, opened: Opened, labels: Path) -> dic
 
 
 def _names_files(homes: list[Path]) -> Iterator[Path]:
-    """The nearest first. Ultralytics keeps data.yaml up to three folders above the labels."""
+    """Files of class names, nearest first. Ultralytics' data.yaml may be three folders up."""
     for folder in (place for home in homes for place in [home, *home.parents[:3]]):
         yield from filter(Path.is_file, [folder / "classes.txt", folder / "obj.names"])
         for path in [*folder.glob("data.yaml"), *sorted(folder.glob("*.y*ml"))]:

@@ -17,7 +17,10 @@ _RUNNER_UP = re.compile(r".*s\.[1-9]\d*")
 
 @dataclass(frozen=True)
 class Answers:
-    """`columns` are the predictions' own, less the ids and the truth. `both` has the truth too."""
+    """`columns` are the predictions' own, less the ids and the truth. `both` has the truth too.
+
+    With `is_shared`, the labels and the predictions are one table.
+    """
 
     draft: Draft
     both: Table
@@ -29,16 +32,18 @@ class Answers:
     def propose(self) -> list[Column]:
         """Puts how the model decides, and gives the columns that hold its classes, if any do."""
         draft = self.draft
-        if wide := study.given_columns(draft, self.both):
+        if wide := study.trial_columns(draft, self.both):
             return wide
         if draft.has("predictions.probabilities") or draft.has("predictions.defect_columns"):
             return []
         family = column_each.find_family(self.both, self.columns, self.truth, self.good)
-        possible = [c for c in self.columns if c not in family.values() and self._could_be(c)]
-        copies = [column for column in possible if self._is_copy(column)]
+        possible = [
+            c for c in self.columns if c not in family.values() and self._could_be_answer(c)
+        ]
+        copies = [column for column in possible if self._is_copy_of_labels(column)]
         candidates = sorted(
             (column for column in possible if column not in copies and self._fits_score(column)),
-            key=lambda c: (c.is_coded and not self._speaks(c), c.lean, c.is_coded),
+            key=lambda c: (c.is_coded and not self._holds_classes(c), c.lean, c.is_coded),
         )
         by_class = draft.has("predictions.class") or draft.has("predictions.box")
         if by_class or (candidates and not draft.has("predictions.threshold")):
@@ -71,9 +76,10 @@ class Answers:
 
     @property
     def _own(self) -> Table:
-        return self.both.having(self.columns)
+        return self.both.with_columns(self.columns)
 
     def _is_sure(self, best: Column, *others: Column) -> bool:
+        """Whether `best` is surely the answer. It isn't if another is as likely, and differs."""
         for other in others:
             is_same = self.both.repeats(best, other) or self.both.repeats(other, best)
             if (other.lean <= best.lean and not is_same) or self.both.clashes(best, other):
@@ -83,13 +89,13 @@ class Answers:
         is_telling = not best.is_coded or best.lean == Lean.RESULT or usual.high_means(best.name)
         return bool(self.truth.column and is_telling) and best.lean < Lean.PERSON
 
-    def _could_be(self, column: Column) -> bool:
+    def _could_be_answer(self, column: Column) -> bool:
         name = column.name
         is_score = usual.names_score(name) and column.is_coded and not column.is_flag
         is_other = usual.names_other_model(name) or _RUNNER_UP.fullmatch(name) or is_score
         if is_other or not column.may_hold_classes or column.lean == Lean.REFERENCE:
             return False
-        if self._speaks(column):
+        if self._holds_classes(column):
             return column.lean < Lean.NEITHER or len(column.counts) > 1 or not column.is_coded
         if usual.names_prediction(name) or (column.is_flag and usual.high_means(name)):
             return True
@@ -98,7 +104,7 @@ class Answers:
         is_few = column.is_coded and len(column.counts) <= max(2, len(self.truth.counts))
         return bool(column.lean) or is_few
 
-    def _speaks(self, column: Column) -> bool:
+    def _holds_classes(self, column: Column) -> bool:
         """Whether it mostly holds the labels' classes, or usual verdicts."""
         known = set(map(fold, [*self.truth.counts, *self.good]))
         if column.is_coded:
@@ -106,8 +112,12 @@ class Answers:
         said = [n for v, n in column.counts.items() if fold(v) in known or usual.is_verdict_word(v)]
         return 2 * sum(said) >= column.filled
 
-    def _is_copy(self, column: Column) -> bool:
-        """A model may be perfect; but a folder may be its own sorting, and so prove nothing."""
+    def _is_copy_of_labels(self, column: Column) -> bool:
+        """Whether it repeats the labels, and can't be taken for a perfect model's answer.
+
+        It can if it is named as the model's, unless the labels are folders: the model may have
+        sorted those itself.
+        """
         label = self.truth.column
         may_be_perfect = column.lean == Lean.MODEL and label and isinstance(label.key, str)
         return self._repeats_truth(column) and not may_be_perfect
@@ -115,7 +125,7 @@ class Answers:
     def _fits_score(self, column: Column) -> bool:
         """Whether a column that isn't named as the model's can be its answer, beside a score.
 
-        No score decides whether the model was right, or a copy of labels that were corrected since.
+        A score must decide it. That rules out a column of right or wrong, and older labels.
         """
         found = scores.candidates(self.columns)
         if column.lean == Lean.MODEL or not found:

@@ -18,7 +18,7 @@ _LISTS = {
 
 
 def good_classes(draft: Draft, counts: dict[str, int]) -> list[str]:
-    """As the labels spell them. While they are left open, the usual words stand in for them."""
+    """The good classes, as the labels spell them. Until they are chosen: any usual words."""
     seen = f"The labels have {with_counts(counts)}. " if counts else ""
     question = f"{seen}What is a good part called? If the model only sorts defects, write [] and gate its accuracy."
     if draft.ask("classes.good", question) is None:
@@ -45,14 +45,14 @@ def renamed(draft: Draft, role: str, counts: dict[str, int]) -> dict[str, int]:
     return dict(found)
 
 
-def passes(draft: Draft, answer: Column, good: list[str]) -> list[str]:
+def passing_values(draft: Draft, answer: Column, good: list[str]) -> list[str]:
     """What the model writes for a good part."""
     names = _renaming(draft, "predictions")
     return [value for value in answer.counts if fold(names.apply(value) or "") in map(fold, good)]
 
 
 def check_good(draft: Draft, labelled: dict[str, int], answers: list[Column], model: Table) -> None:
-    """Labels of every sample may have no good one: by a slip, or as they have other words."""
+    """If no label is good: refuses a `--good` that no input has, or asks for `labels.names`."""
     good = draft.names("classes.good")
     wanted, known = set(map(fold, good)), set(map(fold, labelled))
     if not good or not labelled or known & wanted:
@@ -73,7 +73,7 @@ def check_good(draft: Draft, labelled: dict[str, int], answers: list[Column], mo
 def list_classes(
     draft: Draft, labelled: dict[str, int], predicted: dict[str, int], good: list[str]
 ) -> None:
-    """Every defect is named, so that a stray word stops a later run, and is never taken for one."""
+    """Puts each class in a list under `classes`, so that a stray word stops a later run."""
     labelled, predicted = (
         renamed(draft, "labels", labelled),
         renamed(draft, "predictions", predicted),
@@ -109,7 +109,7 @@ def list_classes(
 
 
 def _usual_list(role: str, name: str, good: list[str], *, is_declared: bool) -> str | None:
-    """A word that only the model writes could mean anything, unless it is a usual reject."""
+    """The list that a class goes in, or None to ask. The model's own words may mean anything."""
     if usual.may_be_no_defect(name) or letters(name) in map(letters, good):
         return None
     if role == "predictions" and usual.is_reject_word(name):

@@ -11,8 +11,10 @@ from .draft import Draft
 from .tables import FLAGS, Column, Table, keys_of
 from .truth import Truth
 
+# Each class's column.
 Family = dict[str, Column]
-Frame = tuple[str, str]
+# The prefix and the suffix around a class in a column's name. One of them is empty.
+Affixes = tuple[str, str]
 
 
 def find_family(table: Table, columns: list[Column], truth: Truth, good: list[str]) -> Family:
@@ -21,20 +23,20 @@ def find_family(table: Table, columns: list[Column], truth: Truth, good: list[st
     numbers = [c for c in columns if c.is_coded and c.lean < usual.Lean.PERSON]
     families = {}
     for column in numbers if defects else ():
-        for frame in _frames(column, defects[0]):
-            family = {n: c for n in [*good, *defects] for c in numbers if frame in _frames(c, n)}
-            is_plain = not any(frame) or column.name in [c.name for c in truth.flags.values()]
+        for affixes in _affixes(column, defects[0]):
+            family = {n: c for n in [*good, *defects] for c in numbers if affixes in _affixes(c, n)}
+            is_plain = not any(affixes) or column.name in [c.name for c in truth.flags.values()]
             is_answer = (is_plain or _names_an_answer(column.name)) and not _is_ranking(
                 table, family
             )
             if is_answer and len(family) > 1 and family.keys() >= set(defects):
-                families[frame] = family
+                families[affixes] = family
     if not families:
         return {}
     # A model's file may repeat the labels under their plain names. Its flags are its decision.
-    frame = max(families, key=lambda f: (any(f), all(c.is_flag for c in families[f].values())))
-    whole = _other_classes(numbers, frame, families[frame]) | families[frame]
-    return whole if _sums_to_one(table, whole) else families[frame]
+    affixes = max(families, key=lambda f: (any(f), all(c.is_flag for c in families[f].values())))
+    whole = _other_classes(numbers, affixes, families[affixes]) | families[affixes]
+    return whole if _sums_to_one(table, whole) else families[affixes]
 
 
 def put_family(draft: Draft, table: Table, family: Family, truth: Truth, good: list[str]) -> None:
@@ -59,7 +61,7 @@ def put_family(draft: Draft, table: Table, family: Family, truth: Truth, good: l
         scores.ask_threshold(draft, logits * (len(defects) < len(family)) + scores.BY_CLASS)
 
 
-def _frames(column: Column, name: str) -> list[Frame]:
+def _affixes(column: Column, name: str) -> list[Affixes]:
     """What stands before or after a class in a column's name."""
     whole, part = letters(column.name), letters(name)
     before = [(whole.removesuffix(part), "")] if whole.endswith(part) else []
@@ -67,20 +69,20 @@ def _frames(column: Column, name: str) -> list[Frame]:
 
 
 def _names_an_answer(name: str) -> bool:
-    return usual.names_score(name) or usual.names_confidence(name) or usual.lean(name) < 0
+    return usual.names_score_or_confidence(name) or usual.lean(name) < usual.Lean.NEITHER
 
 
 def _is_ranking(table: Table, family: Family) -> bool:
-    """prob_0 and prob_1 may be those of the likeliest class and the next, whichever they are."""
+    """Whether prob_0 is never below prob_1, as for the top two and not for classes 0 and 1."""
     if not family.keys() >= {"0", "1"} or not all(c.has_fractions for c in family.values()):
         return False
     return not table.count(f"{as_number(family['0'].cell)} < {as_number(family['1'].cell)}")
 
 
-def _other_classes(columns: list[Column], frame: Frame, family: Family) -> Family:
-    """A model may know classes that no label has."""
-    pattern = "(.+)".join(map(re.escape, frame))
-    others = (column for column in columns if any(frame) and column not in family.values())
+def _other_classes(columns: list[Column], affixes: Affixes, family: Family) -> Family:
+    """The columns with the same affixes, for classes that the model knows and no label has."""
+    pattern = "(.+)".join(map(re.escape, affixes))
+    others = (column for column in columns if any(affixes) and column not in family.values())
     return {found[1]: c for c in others if (found := re.fullmatch(pattern, letters(c.name)))}
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from ...common.errors import KillgateError, quoted
+from ...common.errors import KillgateError, abridged, quoted
 from ...config import UNDECIDED
 from ...config.document import leaves, parse
 from ...config.values import as_list
@@ -22,6 +22,7 @@ class Draft:
     comments: dict[str, str] = field(default_factory=dict)
 
     def has(self, key: str) -> bool:
+        """Whether the key is there, if only as `???`."""
         return self._value(key) is not None
 
     def get(self, key: str) -> Any:
@@ -35,7 +36,7 @@ class Draft:
         return [name for name in as_list(self.get(key) or []) if name and name != UNDECIDED]
 
     def put(self, key: str, value: Any, comment: str = "") -> None:
-        """What the user gave stays."""
+        """Sets a key, unless it is there already: what the user gave stays."""
         if not self.has(key):
             self.replace(key, value, comment)
 
@@ -51,7 +52,7 @@ class Draft:
             self.comments[key] = comment
 
     def ask(self, key: str, question: str, check: Callable[[Any], object] = id) -> Any:
-        """The user's value for a key, given ahead or now. Without one, `???` is put, and None given."""
+        """The key's value, asked for if it has none. With no answer, puts `???` and gives None."""
 
         def read(reply: str) -> Any:
             check(value := parse(reply, key).content)
@@ -66,7 +67,7 @@ class Draft:
         return self.get(key)
 
     def reply(self, question: str, read: Callable[[str], Meaning]) -> Meaning | None:
-        """Asks again for as long as `read` refuses the reply."""
+        """What `read` makes of the user's reply, or None for no reply. Asks again if it raises."""
         while text := self.prompt(question):
             try:
                 return read(text)
@@ -86,6 +87,7 @@ class Draft:
 
 
 def one_of(valid: Iterable[str]) -> Callable[[Any], str]:
+    """A check for `ask` or `reply` that takes only these answers."""
     names = list(valid)
 
     def check(reply: Any) -> str:
@@ -96,8 +98,6 @@ def one_of(valid: Iterable[str]) -> Callable[[Any], str]:
     return check
 
 
-def with_counts(counts: dict[str, int], most: int = 30) -> str:
+def with_counts(counts: dict[str, int]) -> str:
     """As in `OK (1,200), dent (7)`."""
-    shown = [f"{name} ({count:,})" if count else name for name, count in counts.items()]
-    rest = f" and {len(shown) - most:,} more" if len(shown) > most else ""
-    return ", ".join(shown[:most]) + rest
+    return abridged(f"{name} ({count:,})" if count else name for name, count in counts.items())

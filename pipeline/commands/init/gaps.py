@@ -5,7 +5,7 @@ from .tables import Column, Table
 
 
 def leave_out_blanks(draft: Draft, role: str, table: Table, column: Column) -> int:
-    """Gives the number of blank classes, which then count as missing, and not as faults."""
+    """Puts a `where` that makes blank classes missing, and not faults. Gives their number."""
     blanks, where = table.rows - column.filled, draft.get(f"{role}.where") or {}
     if blanks and isinstance(column.key, str) and not draft.is_open(f"{role}.where"):
         draft.replace(f"{role}.where", where | {column.key: "*"}, "A blank counts as missing.")
@@ -15,7 +15,10 @@ def leave_out_blanks(draft: Draft, role: str, table: Table, column: Column) -> i
 def ask_unlabelled(
     draft: Draft, both: Table, label: Column, passed: str | None, *, has_good: bool
 ) -> bool:
-    """Gives whether there are any. `passed` is SQL for whether the model passed a sample."""
+    """Asks `labels.missing` if a sample has no label, and gives whether one has none.
+
+    `passed` is SQL for whether the model passed a sample.
+    """
     lacks = f"{label.cell} IS NULL"
     if not (count := both.count(lacks)):
         return False
@@ -35,7 +38,7 @@ def ask_unlabelled(
 def ask_unanswered(
     draft: Draft, both: Table, own: Table, answer: Column | None, passed: str | None
 ) -> None:
-    """`own` is the model's table, in which an answer may be blank."""
+    """Asks `predictions.missing` if a sample has no row, or a blank, in the model's `own` table."""
     count = 0 if both is own else both.count("prediction_id IS NULL")
     if count := count + (leave_out_blanks(draft, "predictions", own, answer) if answer else 0):
         options = {"reject": "the line stops a part that has no answer"}

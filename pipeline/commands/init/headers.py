@@ -20,19 +20,20 @@ from .draft import Draft, one_of
 
 _JUDGED_NAMES = 100
 Rows = list[list[str]]
-# The key that picks a sheet or a list, to read by while the question is open.
+# As in {sheet: NAME} or {records: KEY}. It is read even while the draft leaves that key open.
 Part = dict[str, str]
 # Each column's key in a config, with the name that people see.
 Titles = dict[str, str]
 
 
 def find(draft: Draft, request: Request, format_name: str) -> tuple[Part, Titles]:
-    """There are no titles where the reader itself knows the header."""
+    """The sheet or list to read, and its columns' titles: none if the format has no header row."""
     finders = {"csv": _text_columns, "excel": _sheet_columns, "json": _json_columns}
     return finders[format_name](draft, request) if format_name in finders else ({}, {})
 
 
-def each_once(names: list[str]) -> Titles:
+def unique_titles(names: list[str]) -> Titles:
+    """The columns whose name is neither blank nor repeated."""
     times = Counter(map(fold, names))
     titles = {n.strip(): n.strip() for n in names if fold(n) and times[fold(n)] == 1}
     if not titles:
@@ -105,6 +106,7 @@ def _head(request: Request, rows: Iterable[Sequence[str]]) -> Rows:
 
 
 def _known_names(row: list[str]) -> int:
+    """How many of a row's cells are usual names of columns."""
     tests = (usual.lean, usual.names_id, usual.names_score, usual.names_confidence)
     names = {cell for cell in row[:_JUDGED_NAMES] if not _is_value(cell)}
     return sum(any(test(name) for test in tests) for name in names)
@@ -127,25 +129,28 @@ def _header_row(rows: Rows) -> int:
 
 
 def _titles(draft: Draft, request: Request, rows: Rows) -> Titles:
+    """From a study's two header rows, or from one. With none, it puts `header: false`."""
     role, start = request.role, _header_row(rows)
     names, below = rows[start], [row for row in rows[start + 1 :] if row]
     for upper, lower in ((names, below[0] if below else []), (rows[start - 1], names)):
+        # Trials under each appraiser: 1 2 3 1 2 3.
         trials = "".join(re.sub(r"\D", "", cell) for cell in lower)
         if re.fullmatch(r"(12(34?)?)\1+", trials) and not any(map(_is_value, upper)):
-            return each_once(header.stacked(upper, lower))
+            return unique_titles(header.stacked(upper, lower))
     # A DataFrame that was printed has no title over its index.
     is_spaced = draft.get(f"{role}.separator") == "whitespace"
     if is_spaced and {len(row) for row in below} == {len(names) + 1}:
         draft.put(f"{role}.skip", request.source.skip + start + 1)
         draft.put(f"{role}.header", False)
-        return dict(zip(header.numbers(len(names) + 1), ["", *names], strict=True))
+        return dict(zip(header.numbered_names(len(names) + 1), ["", *names], strict=True))
     if request.source.header and (draft.has(f"{role}.header") or not _is_sample(names, below)):
-        return each_once(names)
+        return unique_titles(names)
     draft.put(f"{role}.header", False)
-    return dict.fromkeys(header.numbers(len(names)), "")
+    return dict.fromkeys(header.numbered_names(len(names)), "")
 
 
 def _is_sample(row: list[str], below: Rows) -> bool:
+    """Whether the row that would be the header reads like data."""
     recurs = any(a and a == b for other in below for a, b in zip(row, other, strict=False))
     known = _known_names(row)
     return (known < 2 and recurs) or (not known and any(map(_is_value, row)))

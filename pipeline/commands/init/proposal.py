@@ -3,40 +3,43 @@
 from dataclasses import replace
 
 from ...common.names import fold
+from ...config.model import OUTPUT
 from ...engine import DuckDB
-from . import annotations, classes, gaps, names, samples, scores, study
+from . import annotations, classes, gaps, model_names, repeats, samples, scores, study
 from .answers import Answers
 from .draft import ROLES, Draft
-from .opening import open_inputs
+from .reading import open_inputs
 from .tables import Table, among
 from .truth import Truth, find_truth
 
 
 def propose(engine: DuckDB, draft: Draft, encoding: str | None) -> None:
     labels, predictions = open_inputs(engine, draft, encoding)
-    ours = labels.table and samples.kept_rows(draft, "labels", labels.table)
-    theirs = ours
+    label_rows = labels.table and samples.kept_rows(draft, "labels", labels.table)
+    model_rows = label_rows
     if predictions is not labels:
-        theirs = predictions.table and samples.kept_rows(draft, "predictions", predictions.table)
+        model_rows = predictions.table and samples.kept_rows(
+            draft, "predictions", predictions.table
+        )
     elif where := draft.get("labels.where"):
         draft.put("predictions.where", where)
-    has_boxes = not (ours and theirs) or any(draft.has(f"{role}.box") for role in ROLES)
-    both = samples.side_by_side(draft, ours, theirs, has_boxes=has_boxes)
+    has_boxes = not (label_rows and model_rows) or any(draft.has(f"{role}.box") for role in ROLES)
+    both = samples.side_by_side(draft, label_rows, model_rows, has_boxes=has_boxes)
     images = annotations.find_images(labels, predictions) if has_boxes else None
 
-    if ours:
-        truth = _find_truth(draft, ours, is_shared=ours is theirs)
+    if label_rows:
+        truth = _propose_labels(draft, label_rows, is_shared=label_rows is model_rows)
     else:
         truth = Truth(annotations.propose(draft, "labels", labels, labels.path, images))
     written = truth.counts
     truth = replace(truth, counts=classes.renamed(draft, "labels", written))
     good = classes.good_classes(draft, truth.counts)
-    if theirs:
-        predicted = _find_answers(draft, theirs, both, truth, good)
+    if model_rows:
+        predicted = _propose_predictions(draft, model_rows, both, truth, good)
     else:
         predicted = annotations.propose(draft, "predictions", predictions, labels.path, images)
-    if ours and theirs and not has_boxes:
-        study.ask_repeated(draft, ours, theirs)
+    if label_rows and model_rows and not has_boxes:
+        repeats.ask_repeated(draft, label_rows, model_rows)
     classes.list_classes(draft, written, predicted, good)
 
     are_logs = draft.get("labels.missing") == "good" and draft.get("predictions.missing") == "pass"
@@ -49,25 +52,25 @@ def propose(engine: DuckDB, draft: Draft, encoding: str | None) -> None:
         )
     _put_gates(draft)
     draft.put("language", "en", "Or zh-TW or zh-CN, or two side by side: [zh-TW, en].")
-    draft.put("output", "reports")
+    draft.put("output", OUTPUT)
 
 
-def _find_truth(draft: Draft, table: Table, *, is_shared: bool) -> Truth:
-    ids = samples.given_id(draft, "labels", table)
-    trials = study.given_columns(draft, table) if is_shared else []
+def _propose_labels(draft: Draft, table: Table, *, is_shared: bool) -> Truth:
+    ids = samples.id_columns(draft, "labels", table)
+    trials = study.trial_columns(draft, table) if is_shared else []
     truth = find_truth(draft, table, ids + trials, is_shared=is_shared)
     if truth.column:
         gaps.leave_out_blanks(draft, "labels", table, truth.column)
     if is_shared and len(ids) == 1 and truth.column and not draft.has("study"):
-        study.tell_samples_apart(draft, table, ids[0], truth.column)
+        repeats.tell_samples_apart(draft, table, ids[0], truth.column)
     return truth
 
 
-def _find_answers(
+def _propose_predictions(
     draft: Draft, table: Table, both: Table | None, truth: Truth, good: list[str]
 ) -> dict[str, int]:
-    """Gives what the model writes for its classes, before `names`."""
-    ids, corners = samples.given_id(draft, "predictions", table), draft.names("predictions.box")
+    """Puts the keys of a table of predictions. Gives the classes that it writes, before `names`."""
+    ids, corners = samples.id_columns(draft, "predictions", table), draft.names("predictions.box")
     taken = [*ids[-1:], *truth.flags.values(), truth.column]
     columns = [c for c in table.columns if c not in taken and c.key not in corners]
     is_shared = both is table
@@ -75,12 +78,12 @@ def _find_answers(
     answers = Answers(draft, both, columns, truth, good, is_shared).propose()
     passed = None
     if answers:
-        names.propose_names(draft, both, columns, answers[0], truth, good)
-        passed = among(answers[0], classes.passes(draft, answers[0], good))
+        model_names.propose_names(draft, both, columns, answers[0], truth, good)
+        passed = among(answers[0], classes.passing_values(draft, answers[0], good))
     if corners:
         scores.propose_for_boxes(draft, columns)
     elif passed and len(answers) == 1:
-        scores.add_to_class(draft, both, columns, answers[0], passed)
+        scores.propose_beside_class(draft, both, columns, answers[0], passed)
     if label := truth.column:
         has_good = bool(label.values & set(map(fold, good)))
         if not gaps.ask_unlabelled(draft, both, label, passed, has_good=has_good):

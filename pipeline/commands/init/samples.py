@@ -33,7 +33,7 @@ def kept_rows(draft: Draft, role: str, table: Table) -> Table:
     for key, values in where.items() if isinstance(where, dict) else ():
         column = table.column(key)
         filled = f"{column.cell} IS NOT NULL"
-        table = table.only(filled if "*" in as_list(values) else among(column, as_list(values)))
+        table = table.where(filled if "*" in as_list(values) else among(column, as_list(values)))
     return table
 
 
@@ -48,7 +48,7 @@ def side_by_side(
                     draft.put(f"{role}.id", column.key)
                 _ask_id(draft, role, table)
         return None
-    parts = given_id(draft, "predictions", predictions) or _id_candidates(predictions)
+    parts = id_columns(draft, "predictions", predictions) or _id_candidates(predictions)
     study.propose(draft, predictions, parts)
     if labels is not predictions:
         _match_ids(draft, labels, predictions)
@@ -83,7 +83,8 @@ def _is_counter(column: Column) -> bool:
     return low in {0, 1} and high - low + 1 == column.distinct == column.filled
 
 
-def given_id(draft: Draft, role: str, table: Table) -> list[Column]:
+def id_columns(draft: Draft, role: str, table: Table) -> list[Column]:
+    """The columns of the id that the draft has so far."""
     return [table.column(key) for key in as_list(draft.get(f"{role}.id") or [])]
 
 
@@ -98,11 +99,11 @@ def _match_ids(draft: Draft, labels: Table, predictions: Table) -> None:
     if all(draft.has(f"{role}.id") for role in ROLES):
         return
     ours, theirs = (
-        given_id(draft, role, table)[:1] or _id_candidates(table)[:_TRIED_COLUMNS]
+        id_columns(draft, role, table)[:1] or _id_candidates(table)[:_TRIED_COLUMNS]
         for role, table in tables.items()
     )
     for pair in product(ours, theirs):
-        # Row numbers meet whatever the rows are, so they never stand in for ids that don't.
+        # Any two columns of row numbers match, so they must not hide that the real ids don't.
         if any(map(_is_counter, pair)):
             names = {fold(column.name) for column in pair}
             are_ids = len(names) == 1 or not any(map(usual.names_position, names))
@@ -123,14 +124,14 @@ def _match_ids(draft: Draft, labels: Table, predictions: Table) -> None:
 
 
 def _some_ids(table: Table, column: Column) -> list[str]:
-    """By file name, so that two long inputs give the same samples."""
+    """The first ids by file name, so that two long inputs give the same samples."""
     rest = f"WHERE id IS NOT NULL ORDER BY parse_filename(id, true), id LIMIT {_COMPARED_IDS}"
     return [name for (name,) in table.select(f"DISTINCT {column.cell} AS id", rest)]
 
 
 def _joined(draft: Draft, labels: Table, predictions: Table) -> Table | None:
     """Both inputs' columns, with `label_id` and `prediction_id`, which are NULL where one lacks it."""
-    ids = [given_id(draft, *pair) for pair in zip(ROLES, (labels, predictions), strict=True)]
+    ids = [id_columns(draft, *pair) for pair in zip(ROLES, (labels, predictions), strict=True)]
     if not all(ids):
         return None
     ours, theirs = (f"concat_ws('/', {', '.join(c.cell for c in columns)})" for columns in ids)

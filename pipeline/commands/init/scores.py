@@ -6,7 +6,7 @@ from ...common.names import fold
 from ...inputs.cleaning import as_number
 from . import vocabulary as usual
 from .draft import Draft, one_of
-from .tables import Column, Table, among, keys_of
+from .tables import FLAGS, Column, Table, among, keys_of
 from .vocabulary import Lean
 
 BY_CLASS = "For one by class, write {by: class, values: {NAME: 0.5}}."
@@ -25,7 +25,7 @@ def candidates(columns: list[Column]) -> list[Column]:
     named = [
         column
         for column in numbers
-        if (usual.names_score(column.name) or usual.names_confidence(column.name))
+        if usual.names_score_or_confidence(column.name)
         and (not column.is_flag or "score" in usual.words_of(column.name))
     ]
     return named or [column for column in numbers if column.has_fractions]
@@ -58,15 +58,15 @@ def high_flag_means(table: Table, flag: Column, columns: list[Column]) -> str | 
     for score in candidates(columns):
         meaning, ranges = usual.high_means(score.name), _ranges(table, score, flag)
         is_decided = len(ranges) == 2 and ranges[0][2] <= ranges[1][1]
-        if meaning and is_decided and fold(ranges[1][0]) in {"1", "true"}:
+        if meaning and is_decided and FLAGS.get(fold(ranges[1][0])):
             return meaning
     return None
 
 
-def add_to_class(
+def propose_beside_class(
     draft: Draft, table: Table, columns: list[Column], answer: Column, passed: str
 ) -> None:
-    """A score beside a class only adds AUROC and charts, so one in doubt is left out."""
+    """Puts a score only if it is sure, and asks for none: it adds just AUROC and charts."""
     for score in candidates(columns):
         number = as_number(score.cell)
         [(separates,)] = table.select(
@@ -94,7 +94,7 @@ def propose_threshold(
         for column in columns
         if "threshold" in usual.words_of(column.name) and column.span and column.distinct == 1
     ]
-    own = table.having(columns)
+    own = table.with_columns(columns)
     if key := draft.ask("predictions.score", question, own.column):
         score = own.column(key)
         _propose_direction(draft, table, score, label, good)
@@ -117,7 +117,7 @@ def ask_threshold(draft: Draft, hint: str = "") -> None:
 def _propose_direction(
     draft: Draft, table: Table, score: Column, label: Column | None, good: list[str]
 ) -> None:
-    """Never turned round merely because the model would then look better."""
+    """Puts `higher_is` if the name tells. If only the labels do, asks: the model may be bad."""
     meaning = usual.high_means(score.name)
     if meaning == "good":
         draft.put("predictions.higher_is", meaning)
@@ -137,8 +137,8 @@ def _is_higher(table: Table, score: Column, condition: str) -> bool:
 
 
 def propose_for_boxes(draft: Draft, columns: list[Column]) -> None:
-    """Beside a box, a confidence is the score."""
+    """Puts the boxes' score, for which a confidence will do, and asks for its threshold."""
     for score in candidates(columns):
-        if usual.names_score(score.name) or usual.names_confidence(score.name):
+        if usual.names_score_or_confidence(score.name):
             draft.put("predictions.score", score.key)
             ask_threshold(draft, FOR_BOXES)

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from ...common.formats import FORMATS
+from ...config import UNDECIDED
 from ...config.model import OUTPUT
 from ...config.values import as_list, portable_path
-from ...release.storage import APPROVAL, BOX_MISTAKES, LOCK, RESULTS
+from ...release.storage import APPROVAL, BOX_MISTAKES, LOCK, MISTAKES, REPORT, RESULTS
 
-_REPORTS = ["results.json", "report.html", "report.md", "mistakes.csv", "junit.xml"]
+_REPORTS = [RESULTS, REPORT, "report.md", MISTAKES, "junit.xml"]
 _TEMPLATE = "plots/confusion.vega.json"
 _METRICS = "metrics.json"
 # Each plot's template, x and y.
@@ -80,7 +81,7 @@ def ignore_outputs(content: dict[str, Any]) -> str:
 
 def _outs(content: dict[str, Any]) -> list[str]:
     sides = [content.get(role) for role in ("labels", "predictions")]
-    drawn = [name for name, kind in FORMATS.items() if kind.holds in {"boxes", "masks"}]
+    drawn = [name for name, kind in FORMATS.items() if kind.is_annotation]
     has_boxes = all(
         isinstance(keys, dict) and ("box" in keys or keys.get("format") in drawn) for keys in sides
     )
@@ -88,7 +89,7 @@ def _outs(content: dict[str, Any]) -> list[str]:
 
 
 def _quoted(path: str) -> str:
-    """Bare only where YAML can't take it for anything else."""
+    """A path as YAML: in quotes, unless it can't be taken for anything but text."""
     bare = re.fullmatch(r"[^\W\d][\w-]*[./][\w./-]*", path)
     return path if bare else json.dumps(path, ensure_ascii=False)
 
@@ -105,11 +106,11 @@ def _paths_read(content: dict[str, Any]) -> Iterator[str]:
         values += [*as_list(keys.get("path")), keys.get("names")]
     for key in ("inspected", "image_folder", "artifacts"):
         values += as_list(content.get(key))
-    return (portable_path(path) for path in values if isinstance(path, str) and path != "???")
+    return (portable_path(path) for path in values if isinstance(path, str) and path != UNDECIDED)
 
 
 def _dependencies(path: str) -> list[str]:
-    """A glob's folder, since DVC takes no glob; or its files, if the folder holds the outputs too."""
+    """The path; for a glob, which DVC doesn't take, its folder, or its files if that is the root."""
     if Path(path).exists() or not (wildcard := re.search(r"[*?[]", path)):
         return [path]
     folder = path[: wildcard.start()].rpartition("/")[0]

@@ -1,25 +1,21 @@
-"""A part that is there several times: the trials of an attribute study, or a log of its defects."""
+"""An attribute study: each part was judged several times, in several rows or several columns."""
 
 import re
 from collections import defaultdict
 
 from ...common.names import fold
-from ...config import UNDECIDED
 from ...config.values import as_list
 from . import vocabulary as usual
-from .draft import ROLES, Draft, one_of
-from .tables import Column, Table, among, keys_of
+from .draft import Draft
+from .tables import Column, Table
 
 _TRIAL = re.compile(r"(.*?)[\W_]*(?:(?<![a-z])(?:t|trial|rep|repeat|run)|第)?[\W_]*(\d+)次?", re.I)
 
 
 def propose(draft: Draft, table: Table, parts: list[Column]) -> None:
-    """`parts` are the columns that could name the part."""
-    if draft.has("study") or draft.has("predictions.class"):
-        wide = {}
-    else:
-        wide = _wide_columns(table, draft.names("classes.good"))
-    if wide:
+    """Puts `study`, if the table is one. `parts` are the columns that could name the part."""
+    is_settled = draft.has("study") or draft.has("predictions.class")
+    if not is_settled and (wide := _wide_columns(table, draft.names("classes.good"))):
         keys = {name: [column.key for column in trials] for name, trials in wide.items()}
         draft.put("study.columns", keys, "Each appraiser's columns, one for each trial.")
         return
@@ -43,6 +39,7 @@ def _long_columns(table: Table, part: Column) -> dict[str, Column]:
 
 
 def _crosses(table: Table, part: Column, column: Column) -> bool:
+    """Whether every part has every value of the column, each as often."""
     if part.distinct == table.rows or column.filled < table.rows or len(column.counts) < 2:
         return False
     has_every_pair = len(table.pairs(part, column)) == part.distinct * len(column.counts)
@@ -84,53 +81,8 @@ def _has_verdict(column: Column, good: list[str]) -> bool:
     )
 
 
-def given_columns(draft: Draft, table: Table) -> list[Column]:
+def trial_columns(draft: Draft, table: Table) -> list[Column]:
+    """The columns in the draft's `study.columns`."""
     given = draft.get("study.columns")
     groups = given.values() if isinstance(given, dict) else []
     return [table.column(key) for keys in groups for key in as_list(keys)]
-
-
-def tell_samples_apart(draft: Draft, table: Table, name: Column, label: Column) -> None:
-    """MVTec AD has a 000.png in every product and class, so there they are parts of the id."""
-    if name.distinct == table.rows:
-        return
-    good = among(label, draft.names("classes.good"))
-
-    def mixed_values(column: Column) -> int:
-        rest = f"GROUP BY {column.cell} HAVING bool_or({good}) AND bool_or(NOT {good})"
-        return len(table.select("1", rest))
-
-    # In a log, an id's rows are all defective, and so are those of a category.
-    products = [c for c in table.columns if usual.names_product(c.name)]
-    products = [column for column in products if mixed_values(column) == column.distinct][:1]
-    for columns in ([*products, name], [*products, label, name]):
-        if table.group_sizes(*columns) == {1} and (label not in columns or mixed_values(name)):
-            for role in ROLES:
-                draft.replace(f"{role}.id", [column.key for column in columns])
-            return
-
-
-def ask_repeated(draft: Draft, labels: Table, predictions: Table) -> None:
-    if draft.has("study") and not draft.has("study.columns"):
-        return
-    _ask_repeated(draft, "predictions", predictions)
-    if labels is not predictions:
-        _ask_repeated(draft, "labels", labels)
-    elif draft.has("predictions.repeated"):
-        same = draft.get("predictions.repeated") or UNDECIDED
-        draft.put("labels.repeated", same, "As for the predictions.")
-
-
-def _ask_repeated(draft: Draft, role: str, table: Table) -> None:
-    ids = [table.column(key) for key in draft.names(f"{role}.id")]
-    if not ids or (most := max(table.group_sizes(*ids))) == 1:
-        return
-    varying = [c for c in table.columns if 1 < len(c.counts) <= most]
-    varying = [column for column in varying if not table.determines(ids[-1], column)]
-    draft.ask(
-        f"{role}.repeated",
-        f"An id has up to {most:,} rows, which differ in: {keys_of(varying)}. Write worst only if "
-        "they are its defects or views. If they are of several models, runs or appraisers, write "
-        "error and keep one with where; if they are trials, write error and add study.",
-        one_of(["worst", "error"]),
-    )

@@ -7,12 +7,11 @@ from functools import cached_property
 from typing import Any, Self
 
 from ...common import limits
-from ...common.errors import KillgateError, choices
+from ...common.errors import KillgateError, abridged, choices
 from ...common.names import fold, spelling
 from ...engine import Engine, sql
 from ...inputs.cleaning import ANY_HAZARD, as_number, like_a_name, name_literal
 from . import vocabulary as usual
-from .draft import with_counts
 
 FLAGS = {"0": False, "false": False, "1": True, "true": True}
 
@@ -49,6 +48,7 @@ class Column:
 
     @property
     def is_coded(self) -> bool:
+        """Whether it holds numbers or flags, and not words."""
         return self.is_flag or self.span is not None
 
     @property
@@ -90,16 +90,16 @@ class Table:
     def select(self, what: str, rest: str = "") -> list[tuple[Any, ...]]:
         return self.engine.rows(f"SELECT {what} FROM {self.relation} {rest}")
 
-    def with_columns(self, cells: Iterable[tuple[str, Any, str]]) -> Self:
-        """Each is a name, a key and a cell."""
+    def profiled(self, cells: Iterable[tuple[str, Any, str]]) -> Self:
+        """With these columns, each a name, a key and a cell, and with their values counted."""
         return replace(self, columns=tuple(self._profile(*cell) for cell in cells))
 
-    def having(self, columns: Iterable[Column]) -> Self:
+    def with_columns(self, columns: Iterable[Column]) -> Self:
         return replace(self, columns=tuple(columns))
 
-    def only(self, condition: str) -> Self:
+    def where(self, condition: str) -> Self:
         kept = replace(self, relation=f"(SELECT * FROM {self.relation} WHERE {condition})")
-        return kept.with_columns((c.name, c.key, c.cell) for c in self.columns)
+        return kept.profiled((c.name, c.key, c.cell) for c in self.columns)
 
     def column(self, key: Any) -> Column:
         """The column that a config names: plainly, or with a pattern."""
@@ -128,13 +128,13 @@ class Table:
         return len({value for value, _ in pairs}) == len(pairs) > 0
 
     def repeats(self, first: Column, second: Column) -> bool:
-        """Whether the second says nothing but what the first does, and says something."""
+        """Whether the second follows from the first. A constant follows only from a constant."""
         if len(first.counts) == len(second.counts) == 1:
             return first.values == second.values or first.is_coded != second.is_coded
         return len(second.counts) > 1 and self.determines(first, second)
 
     def clashes(self, first: Column, second: Column) -> bool:
-        """Whether the two say the same, but by the same values with other meanings."""
+        """Whether the second repeats the first with shared values swapped, such as 0 for 1."""
         shared = first.values & second.values
         is_swapped = any(a != b and {a, b} <= shared for a, b in self.pairs(first, second))
         return is_swapped and self.repeats(first, second)
@@ -168,6 +168,12 @@ def among(column: Column, values: Iterable[str]) -> str:
     return f"{plain} IN ({', '.join(name_literal(spelling(value)) for value in ['', *values])})"
 
 
+def is_set(flag: Column) -> str:
+    """SQL for whether a cell is 1 or true."""
+    return among(flag, [value for value, meaning in FLAGS.items() if meaning])
+
+
 def keys_of(columns: Iterable[Column]) -> str:
+    """The columns' keys, for a question."""
     keys = [column.key for column in columns if isinstance(column.key, str)]
-    return with_counts(dict.fromkeys(keys, 0)) or "none"
+    return abridged(dict.fromkeys(keys)) or "none"

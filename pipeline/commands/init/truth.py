@@ -9,7 +9,7 @@ from ...common.verdict_words import letters
 from ...config.values import as_list
 from . import vocabulary as usual
 from .draft import Draft
-from .tables import FLAGS, Column, Table, among, keys_of
+from .tables import FLAGS, Column, Table, is_set, keys_of
 from .vocabulary import Lean
 
 _FOLDER = "([^/]+)/[^/]*$"
@@ -29,6 +29,7 @@ class Truth:
 
 
 def find_truth(draft: Draft, table: Table, taken: list[Column], *, is_shared: bool) -> Truth:
+    """Puts or asks `labels.class` or `labels.defect_columns`. `taken` are ids and trials."""
     good = set(map(fold, draft.names("classes.good")))
     boxes = draft.get("labels.box") or []
     columns = [
@@ -64,7 +65,7 @@ def _folder_of(table: Table, paths: Column) -> Column:
 
 
 def _rank(column: Column) -> tuple[int, ...]:
-    """Of two ways to write the same truth, the fuller, in words."""
+    """A sort key for the truth's column: by its name, then the fuller, then words before codes."""
     has_verdicts = any(map(usual.is_verdict_word, column.counts))
     has_verdicts |= column.is_flag and bool(usual.high_means(column.name))
     side = min(column.lean, Lean.LABEL)
@@ -74,7 +75,7 @@ def _rank(column: Column) -> tuple[int, ...]:
 def _is_sure(
     table: Table, best: Column, candidates: list[Column], columns: list[Column], is_shared: bool
 ) -> bool:
-    """Unless another column could as well be the truth, and says something else."""
+    """Whether `best` is the truth: no other column that could be says something else."""
     if any(c.lean >= Lean.NEITHER and table.clashes(best, c) for c in candidates):
         return False
     rivals = [c for c in candidates if c is not best and _could_be_instead(c, best)]
@@ -122,7 +123,7 @@ def _has_column_each(
 def _by_defect_columns(given: Any, table: Table, good_flags: dict[str, Column]) -> Truth:
     keys = given if isinstance(given, dict) else {key: key for key in as_list(given)}
     chosen = {name: table.column(key) for name, key in keys.items()}
-    counts = {name: table.count(among(column, ["1", "true"])) for name, column in chosen.items()}
+    counts = {name: table.count(is_set(column)) for name, column in chosen.items()}
     return Truth(counts, flags=good_flags | chosen)
 
 
@@ -131,7 +132,7 @@ def _propose_defect_columns(
 ) -> None:
     defects = {name: column for name, column in flags.items() if fold(name) not in good}
     doubts = [name for name in defects if usual.may_be_no_defect(name) or usual.is_negated(name)]
-    none_set = " AND ".join(f"NOT {among(column, ['1', 'true'])}" for column in flags.values())
+    none_set = " AND ".join(f"NOT {is_set(column)}" for column in flags.values())
     reason = ""
     if any(map(usual.is_reject_word, defects)):
         doubts += [name for name in defects if not usual.is_reject_word(name)]

@@ -1,4 +1,4 @@
-"""What a column's name says of it. Each test looks for usual words in the name."""
+"""What a column's name says of it. `names_id("serial")` looks for a usual word for an id."""
 
 import re
 import unicodedata
@@ -17,7 +17,10 @@ def words_of(name: str) -> list[str]:
 
 
 def _any_of(patterns: str) -> Callable[[str], bool]:
-    """Latin words match whole, and Chinese ones anywhere. `_` stands for a space between words."""
+    """A test for whether a name has one of these words.
+
+    Latin words match whole, and Chinese ones anywhere. `_` stands for a space between words.
+    """
     options = (rf"\b{word}\b" if word.isascii() else word for word in patterns.split())
     search = re.compile("|".join(options).replace("_", " ")).search
     return lambda name: bool(search(" ".join(words_of(name))))
@@ -120,6 +123,10 @@ def high_means(name: str) -> str | None:
     return "defect" if names_defect(name) else "good"
 
 
+def names_score_or_confidence(name: str) -> bool:
+    return names_score(name) or names_confidence(name)
+
+
 def is_reject_word(value: str) -> bool:
     return bool(_REJECT.fullmatch(letters(value)))
 
@@ -129,6 +136,6 @@ def is_verdict_word(value: str) -> bool:
 
 
 def may_be_no_defect(value: str) -> bool:
-    """Wider than what a run refuses, since a question costs little: `ok_front` and `none` too."""
+    """Whether to ask about a class. Wider than what a run refuses: `ok_front` and `none` too."""
     usual = is_good_word(value) or is_unknown_word(value) or _DOUBTFUL.fullmatch(letters(value))
     return bool(usual) or high_means(value) == "good"

@@ -45,7 +45,7 @@ def _flow(value: Any) -> str:
 
 
 def _text(value: str) -> str:
-    """Quoted wherever DVC's YAML reader would see something else: 0 and false are one key to it."""
+    """A name as YAML, quoted unless DVC is sure to read it as text: 0 and false are one key to it."""
     plain = re.fullmatch(r"[^\W\d][\w./-]*", value)
     if plain and value.lower() not in {"true", "false", "yes", "no", "on", "off", "null", "y", "n"}:
         return value

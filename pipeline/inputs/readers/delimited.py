@@ -1,33 +1,26 @@
 """Delimited text. A clean file goes straight to the engine; any other is read line by line."""
 
-import csv
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
-from itertools import chain, islice
-from operator import itemgetter
+from itertools import islice
 from pathlib import Path
 
-from ...common.errors import EXAMPLES, KillgateError, counted, fault
 from ...engine import DuckDB, sql
 from ...engine.duck import file_name, scan_csv
 from .. import table
 from ..cleaning import ANY_HAZARD, NOT_ASCII, Hazards, is_blank
 from ..table import Cells, Request
 from .header import is_empty
-from .layout import Layout, find_layout, ragged_rows, records, rows_taken_in
-from .text import bounded_lines, copy_as_utf8, is_packed, open_text
+from .layout import Layout, find_layout, records
+from .line_by_line import LineByLine
+from .text import copy_as_utf8, is_packed, open_text
 
-_NARROW = 20
+_MOST_FIELDS_CHECKED = 20
 # The engine's memory grows with the columns, whether they are wanted or not.
 _WIDEST_IN_ENGINE = 2_000
 # Stops the scan, so that the file is read again with `careful`.
-_NEEDS_REPAIR = "error('needs a closer look')"
-# Put after the last line. An open quote swallows it.
-_END = "\ufdd0"
-# DOS tools end a file with Ctrl-Z.
-_NO_ROWS = {_END, "\x1a"}
+_READ_AGAIN = "error('needs a closer look')"
 
 
 def read(engine: DuckDB, request: Request) -> Cells:
@@ -36,7 +29,7 @@ def read(engine: DuckDB, request: Request) -> Cells:
     layouts = {request.files[0]: first}
     layouts |= {path: find_layout(request, path) for path in request.files[1:]}
     if request.careful or not all(map(_suits_the_engine, layouts.values())):
-        reader = _LineByLine(request)
+        reader = LineByLine(request)
         cells = table.staged(
             engine, first.header, request.needed, reader.rows(layouts), table.lines
         )
@@ -65,7 +58,7 @@ def read(engine: DuckDB, request: Request) -> Cells:
 
 def _hazards_in(path: Path) -> Hazards:
     """Which characters that need cleaning a file has. The search costs a tenth of the cleaning."""
-    # A value with a line break sends the file to `_LineByLine`.
+    # A value with a line break sends the file to `LineByLine`.
     unseen = {hazard for hazard in ANY_HAZARD if hazard != "\n"}
     # Small enough to stay in the processor's cache through all the searches.
     piece = bytearray(2**18)
@@ -96,11 +89,11 @@ def _scan(layout: Layout, files: dict[Path, Path], hazards: Hazards) -> str:
     fields = [f"f{index}" for index in range(len(layout.header))]
     wanted = [fields[index] for _, index in layout.wanted]
     # Reading all of a wide file's columns, just to know an empty row, would slow every run.
-    empty_row = _blank(fields, hazards) if len(fields) <= _NARROW else _NEEDS_REPAIR
+    empty_row = _blank(fields, hazards) if len(fields) <= _MOST_FIELDS_CHECKED else _READ_AGAIN
     kept = f"CASE WHEN {_blank(wanted or fields, hazards)} THEN NOT {empty_row} ELSE TRUE END"
     if '"' in hazards:
         spanning = (f"contains({name}, chr({end}))" for name in fields for end in (10, 13))
-        kept = f"CASE WHEN {sql.any_of(spanning)} THEN {_NEEDS_REPAIR} ELSE {kept} END"
+        kept = f"CASE WHEN {sql.any_of(spanning)} THEN {_READ_AGAIN} ELSE {kept} END"
     options = f"header = {bool(layout.lines_above)}, compression = 'none'"
     cells = "".join(f", {name} AS c{index}" for index, name in enumerate(wanted))
     return f"""
@@ -125,67 +118,3 @@ def _find_lines(
         body = records(islice(text, layout.lines_above, None), layout.separator)
         filled = (layout.lines_above + read for read, fields in body if not is_empty(fields))
         return table.on_lines(table.rows(file, positions), filled)
-
-
-@dataclass
-class _LineByLine:
-    """Reads what the engine won't take as it is, to mend it or to say where the fault is."""
-
-    request: Request
-    multiline_records: int = 0
-    ragged_count: int = 0
-    ragged: list[str] = field(default_factory=list)
-    quotes: list[str] = field(default_factory=list)
-
-    def rows(self, layouts: dict[Path, Layout]) -> Iterator[tuple[str, ...]]:
-        for path, layout in layouts.items():
-            yield from self._file_rows(path, layout)
-        if problems := list(self._problems()):
-            raise KillgateError(*problems)
-
-    def _file_rows(self, path: Path, layout: Layout) -> Iterator[tuple[str, ...]]:
-        name, width = path.as_posix(), len(layout.header)
-        cells = itemgetter(-2, -1, *(index for _, index in layout.wanted))
-        least = layout.least_fields
-        line = layout.lines_above + 1
-        with open_text(path, self.request.source.codec, self.request.role) as file:
-            lines = chain(islice(bounded_lines(file, path), layout.lines_above, None), [_END])
-            try:
-                for read, fields in records(lines, layout.separator):
-                    start, line = line, layout.lines_above + read + 1
-                    if line - start > 1 and not self._is_one_record(name, start, fields, layout):
-                        continue
-                    size = len(fields)
-                    if is_empty(fields) or (size == 1 and fields[0] in _NO_ROWS):
-                        continue
-                    if size == width or (size >= least and is_empty(fields[width:])):
-                        fields += (name, str(start))
-                        yield cells(fields)
-                        continue
-                    self.ragged_count += 1
-                    if self.ragged_count <= EXAMPLES:
-                        count = counted(size, "field")
-                        self.ragged.append(f"{name}, line {start}: {count}, not {width}")
-            except csv.Error:
-                self.quotes.append(f"{name}, line {line}: a quote is never closed")
-
-    def _is_one_record(self, name: str, start: int, fields: list[str], layout: Layout) -> bool:
-        if fields[-1].endswith(_END):
-            self.quotes.append(f"{name}, line {start}: a quote is never closed")
-            return False
-        if taken := rows_taken_in(fields, layout.separator, len(layout.header)):
-            self.quotes.append(f"{name}, line {start}: a quote takes in {taken} whole rows")
-            return False
-        self.multiline_records += 1
-        return True
-
-    def _problems(self) -> Iterator[str]:
-        role = self.request.role
-        if self.ragged:
-            yield ragged_rows(role, self.ragged_count, self.ragged)
-        if self.quotes:
-            yield fault(
-                f"{role}: {counted(len(self.quotes), 'stray quote')}.",
-                self.quotes,
-                'remove it, or write it twice inside a quoted value: "5"" scratch".',
-            )

@@ -10,8 +10,8 @@ from ...engine import DuckDB
 from .. import table
 from ..table import Cells, Request
 from . import header, workbook
+from .cell_text import SHEET_ERROR
 from .header import Header
-from .text import ERROR
 from .workbook import Sheet
 
 
@@ -39,7 +39,7 @@ def _sheet(request: Request, path: Path) -> Sheet:
 
 def _shard(request: Request, path: Path) -> table.Shard:
     file, skip, sheet = path.as_posix(), request.source.skip, _sheet(request, path)
-    head = list(islice(sheet.rows, skip, skip + 2 * header.SEARCHED_ROWS))
+    head = list(islice(sheet.rows, skip, skip + header.HEAD_ROWS))
     found, wanted = _find_header(request, file, head)
     above, columns = skip + found.end, list(wanted.values())
     for row, column in sorted(sheet.uncalculated):
@@ -48,7 +48,7 @@ def _shard(request: Request, path: Path) -> table.Shard:
             summary = f"{place}: a formula that has never been calculated."
             raise KillgateError(fault(summary, [], "open the workbook in Excel, and save it."))
     rows = (
-        [file, number, *("" if row[column] == ERROR else row[column] for column in columns)]
+        [file, number, *("" if row[column] == SHEET_ERROR else row[column] for column in columns)]
         for number, row in enumerate(chain(head[found.end :], sheet.rows), above + 1)
         if not header.is_empty(row)
     )
@@ -63,7 +63,7 @@ def _find_header(
     if all(map(header.is_empty, head)):
         raise KillgateError(f"{file} has no rows on this sheet. Set {role}.sheet to another.")
     if not request.source.header:
-        names = header.numbers(len(head[0]))
+        names = header.numbered_names(len(head[0]))
         return Header(0, 0, names), request.find(names, file)
     single = [Header(n, n + 1, row) for n, row in enumerate(head[: header.SEARCHED_ROWS])]
     holding = (h for h in single if request.holds_needed(h.names) and not header.is_empty(h.names))
@@ -71,8 +71,7 @@ def _find_header(
         single + header.of_two_rows(request, head), key=lambda h: header.likeness(request, h)
     )
     hint = f" If they are on another sheet, set {role}.sheet."
-    if len(head) > header.SEARCHED_ROWS:
-        hint += header.far_down(role)
+    hint += header.far_down_hint(role, len(head))
     wanted = request.find(found.names, file, hint)
     header.refuse_rows_above(request, file, head, found)
     # A header that is merged down stands in each of those rows.

@@ -12,17 +12,18 @@ from ..table import Cells, Request
 from .text import bounded_lines, open_text
 
 _COLUMNS = ["id", "label", "prediction"]
-_NO_IMAGES = """aae bat cache cfg csv db doc docx dvc htm html ini ipynb json jsonl lnk log md md5 ndjson
-    ods onnx parquet pptx pt pth py sh sha256 toml tsv txt url xls xlsb xlsm xlsx xml xmp yaml yml"""
+_NOT_IMAGES = """aae bat cache cfg csv db doc docx dvc htm html ini ipynb json jsonl lnk log md md5
+    ndjson ods onnx parquet pptx pt pth py sh sha256 toml tsv txt url xls xlsb xlsm xlsx xml xmp yaml
+    yml"""
 # Files that are known to be no image, and the masks that MVTec AD 2 keeps among its samples.
-_NO_SAMPLE = re.compile(
-    rf"\.({'|'.join(_NO_IMAGES.split())})$|(^|/)(readme|licen[cs]e|_success|ground_truth/.*_mask\.\w+)$",
+_NOT_A_SAMPLE = re.compile(
+    rf"\.({'|'.join(_NOT_IMAGES.split())})$|(^|/)(readme|licen[cs]e|_success|ground_truth/.*_mask\.\w+)$",
     re.IGNORECASE,
 )
 
 
 def no_place(_file: str, positions: list[int]) -> dict[int, str]:
-    """An image is its own place: it has no line."""
+    """The `Places` of a folder of images: empty, since an image has no line."""
     return dict.fromkeys(positions, "")
 
 
@@ -43,7 +44,7 @@ def read(engine: DuckDB, request: Request) -> Cells:
 def _images(role: str, folder: Path) -> list[str]:
     if not folder.is_dir():
         raise KillgateError(f"{role}.path: {folder.as_posix()} is not a folder.")
-    names = [name for name in files.walk(folder) if not _NO_SAMPLE.search(name)]
+    names = [name for name in files.walk(folder) if not _NOT_A_SAMPLE.search(name)]
     unknown = [name for name in names if not name.lower().endswith(FORMATS["folder"].extensions)]
     if len(unknown) == len(names):
         raise KillgateError(

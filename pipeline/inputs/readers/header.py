@@ -9,6 +9,8 @@ from ...common.names import fold
 from ..table import Request
 
 SEARCHED_ROWS = 50
+# What a reader looks at: the rows that may be the header, and as many below them.
+HEAD_ROWS = 2 * SEARCHED_ROWS
 Row = Sequence[str]
 
 
@@ -24,7 +26,8 @@ def is_empty(row: Row) -> bool:
     return not "".join(row).strip()
 
 
-def numbers(width: int) -> list[str]:
+def numbered_names(width: int) -> list[str]:
+    """The columns' names in a file with no header: 1, 2 and so on."""
     return [str(number) for number in range(1, width + 1)]
 
 
@@ -87,8 +90,10 @@ def refuse_rows_above(request: Request, file: str, rows: Sequence[Row], found: H
             raise KillgateError(fault(summary, [], fix))
 
 
-def far_down(role: str) -> str:
-    """The hint for a long file whose header wasn't found."""
+def far_down_hint(role: str, rows_read: int) -> str:
+    """What to add when no header was found, if the file goes on below the searched rows."""
+    if rows_read <= SEARCHED_ROWS:
+        return ""
     return (
         f" If the header is below line {SEARCHED_ROWS}, move it to the top; set {role}.skip only "
         "if no sample is above it."

@@ -36,6 +36,7 @@ def shape_of(request: Request, path: Path) -> str:
 
 
 def records(request: Request, path: Path) -> Iterator[Any]:
+    """The file's records: its lines, the items of its list, or those of a list inside it."""
     key = request.source.records
     if shape_of(request, path) == "newline_delimited":
         values: Iterable[Any] = _lines(request, path)

@@ -15,8 +15,9 @@ from ...engine.duck import paths
 from .. import table
 from ..table import Cells, Request
 from . import header, json_records
+from .cell_text import as_text
 from .json_records import SAMPLED_RECORDS, Keys, columns_of, parse_json, shape_of
-from .text import as_text, copy_as_utf8, is_packed, open_bytes, open_text
+from .text import copy_as_utf8, is_packed, open_bytes, open_text
 
 _MOST_KEY_LISTS = 10_000
 
@@ -75,6 +76,7 @@ def _is_ambiguous(key: str, keys: Keys) -> bool:
 
 
 def _read_in_engine(engine: DuckDB, request: Request, shapes: dict[Path, str]) -> Cells:
+    # `steps` are the ways to each wanted key, and to each key above it.
     parsed, steps = [], dict[Keys, None]()
     for path, shape in shapes.items():
         scan = _scan(engine, request, path, shape)
@@ -137,19 +139,24 @@ def as_digits(number: str) -> str:
 
 
 def _scan(engine: DuckDB, request: Request, path: Path, shape: str) -> str:
-    with open_bytes(path) as file:
-        plain = request.source.encoding == "utf-8" and file.read(1) in b"[{" and not is_packed(path)
-    if not plain:
-        with open_text(path, request.source.codec, request.role) as text:
-            path = copy_as_utf8(text, engine.new_file())
+    path = plain_json(engine, path, request.source.codec, request.role)
     if shape == "array":
         check_list_is_closed(path)
     return f"""read_json_objects({paths([path])}, format = '{shape}', hive_partitioning = false,
         compression = 'uncompressed')"""
 
 
+def plain_json(engine: DuckDB, path: Path, codec: str, role: str) -> Path:
+    """The file, if the engine can read it as it is; else a copy, unpacked and in plain UTF-8."""
+    with open_bytes(path) as file:
+        if codec == "utf-8-sig" and file.read(1) in b"[{" and not is_packed(path):
+            return path
+    with open_text(path, codec, role) as text:
+        return copy_as_utf8(text, engine.new_file())
+
+
 def check_list_is_closed(path: Path) -> None:
-    """The engine takes a list that was cut off after a comma for a whole one."""
+    """Refuses a list with no `]`: the engine takes one that was cut off after a comma as whole."""
     with path.open("rb") as file:
         file.seek(max(path.stat().st_size - 2**16, 0))
         if not file.read().rstrip().endswith(b"]"):

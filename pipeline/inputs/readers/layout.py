@@ -41,7 +41,7 @@ def records(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[st
 
 
 def rows_taken_in(fields: list[str], separator: str, width: int) -> int:
-    """How many whole rows a record of several lines would be without its quotes, if it would."""
+    """How many rows a stray quote has swallowed into this record; 0 unless all are whole."""
     lines = list(filter(None, separator.join(fields).split("\n")))
     whole = len(lines) > 1 and {line.count(separator) for line in lines} == {width - 1}
     return len(lines) if whole else 0
@@ -59,9 +59,7 @@ def ragged_rows(role: str, count: int, examples: list[str]) -> str:
 def find_layout(request: Request, path: Path) -> Layout:
     source = request.source
     with open_text(path, source.codec, request.role) as file:
-        head = list(
-            islice(bounded_lines(file, path), source.skip, source.skip + 2 * header.SEARCHED_ROWS)
-        )
+        head = list(islice(bounded_lines(file, path), source.skip, source.skip + header.HEAD_ROWS))
     if head and "\0" in head[0]:
         raise not_text(path, source.codec, request.role)
     return layout_of(request, path.as_posix(), head)
@@ -78,8 +76,7 @@ def layout_of(request: Request, file: str, head: list[str]) -> Layout:
     hint = f" If it has no header, set {role}.header: false and use numbers."
     if len(found.names) == 1:
         hint = f" If spaces separate its columns, set {role}.separator: whitespace."
-    if len(head) > header.SEARCHED_ROWS:
-        hint += header.far_down(role)
+    hint += header.far_down_hint(role, len(head))
     wanted = request.find(found.names, file, hint if source.header or len(found.names) == 1 else "")
     if rows_taken_in(found.names, separator, len(found.names)) or (
         found.end == len(head) > found.start + 1 and "\n" in "".join(found.names)
@@ -123,7 +120,7 @@ def _numbered_columns(
 
     def fit(separator: str) -> tuple[bool, bool, bool]:
         first, *rest = widths(separator)
-        return first > 1, request.holds_needed(header.numbers(first)), set(rest) <= {first}
+        return first > 1, request.holds_needed(header.numbered_names(first)), set(rest) <= {first}
 
     separator = max(separators, key=fit)
-    return separator, Header(0, 0, header.numbers(widths(separator)[0]))
+    return separator, Header(0, 0, header.numbered_names(widths(separator)[0]))

@@ -3,7 +3,7 @@
 from typing import IO, NamedTuple
 from xml.etree.ElementTree import Element, iterparse
 
-from .text import ERROR
+from .cell_text import SHEET_ERROR
 
 _OFFICE, _STYLE, _TABLE, _TEXT = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
@@ -12,7 +12,7 @@ _OFFICE, _STYLE, _TABLE, _TEXT = (
 _CALC = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}"
 
 
-class Run(NamedTuple):
+class CellRange(NamedTuple):
     """Equal cells in a block of rows and columns, counted from 0."""
 
     rows: range
@@ -24,12 +24,12 @@ class Sheets(NamedTuple):
     """By each sheet's name, in the file's order."""
 
     is_visible: dict[str, bool]
-    runs: dict[str, list[Run]]
+    ranges: dict[str, list[CellRange]]
 
 
 def sheets(content: IO[bytes]) -> Sheets:
     """The filled cells of each sheet in a content.xml."""
-    found, hidden_styles, runs, top = Sheets({}, {}), set(), list[Run](), 0
+    found, hidden_styles, ranges, top = Sheets({}, {}), set(), list[CellRange](), 0
     for _, element in iterparse(content):
         if element.tag == f"{_STYLE}style":
             if any(part.get(f"{_TABLE}display") == "false" for part in element):
@@ -40,14 +40,14 @@ def sheets(content: IO[bytes]) -> Sheets:
                 width = _count(cell, "columns-repeated")
                 if cell.tag == f"{_TABLE}table-cell" and (value := _value(cell)) != "":
                     bottom = top + max(height, _count(cell, "rows-spanned"))
-                    runs.append(Run(range(top, bottom), range(left, left + width), value))
+                    ranges.append(CellRange(range(top, bottom), range(left, left + width), value))
                 left += width
             top += height
             element.clear()
         elif element.tag == f"{_TABLE}table":
             name = element.get(f"{_TABLE}name", "")
             found.is_visible[name] = element.get(f"{_TABLE}style-name") not in hidden_styles
-            found.runs[name], runs, top = runs, [], 0
+            found.ranges[name], ranges, top = ranges, [], 0
     return found
 
 
@@ -60,7 +60,7 @@ def _value(cell: Element) -> object:
     lines = [_text(line) for line in cell.iterfind(f"{_TEXT}p")]
     uncalculated = cell.get(f"{_TABLE}formula") and not (kind or lines)
     if uncalculated or cell.get(f"{_CALC}value-type") == "error":
-        return ERROR
+        return SHEET_ERROR
     if kind in {"float", "percentage", "currency"}:
         return float(cell.get(f"{_OFFICE}value", ""))
     if kind == "date":

@@ -1,4 +1,4 @@
-"""Files and typed values as text. The encoding is the stated one, and is never guessed."""
+"""Opening a file, packed or not, as bytes or text. Its encoding is never guessed."""
 
 import gzip
 import io
@@ -14,20 +14,9 @@ from zipfile import BadZipFile, ZipFile, ZipInfo
 from ...common import limits
 from ...common.errors import KillgateError, fault, listed
 
-# What stands for any error in a sheet, such as #REF!.
-ERROR = "#N/A"
 PACKED = (".gz", ".zip")
 # Folders, hidden files and notes, which a zip may hold beside its table.
-_NO_TABLE = re.compile(r"(?i)(^|/)(|\.[^/]*|(readme|licen[cs]e)(\.\w+)?|[^/]*\.(md|pdf|docx?))$")
-
-
-def as_text(value: object) -> str:
-    """A typed cell's text: 7.0 is 7, and True is true."""
-    if type(value) is str:
-        return value
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    return str(value).lower() if isinstance(value, bool) else str(value)
+_NOT_A_TABLE = re.compile(r"(?i)(^|/)(|\.[^/]*|(readme|licen[cs]e)(\.\w+)?|[^/]*\.(md|pdf|docx?))$")
 
 
 def is_packed(path: Path) -> bool:
@@ -74,7 +63,7 @@ def unpacked_name(path: Path) -> str:
 
 
 def _packed_table(path: Path, archive: ZipFile) -> ZipInfo:
-    members = [member for member in archive.infolist() if not _NO_TABLE.search(member.filename)]
+    members = [member for member in archive.infolist() if not _NOT_A_TABLE.search(member.filename)]
     if len(members) != 1:
         held = listed((member.filename for member in members), 5)
         raise KillgateError(f"{path.as_posix()} must hold one table, but holds: {held}. Unpack it.")
@@ -94,6 +83,7 @@ def open_text(path: Path, codec: str = "utf-8-sig", role: str = "") -> Iterator[
 
 
 def not_text(path: Path, codec: str, role: str) -> KillgateError:
+    """The error for a file in another encoding. With no `role`, there is no key to set."""
     fix = f"save it with the encoding {codec.removesuffix('-sig').upper()}."
     if role:
         fix = (
@@ -117,6 +107,7 @@ def _bad_line(path: Path, codec: str) -> str:
 
 
 def bounded_lines(file: TextIO, path: Path) -> Iterator[str]:
+    """The file's lines. One that is over the limit is refused before it is read whole."""
     number = 0
     while line := file.readline(limits.LINE_BYTES + 1):
         number += 1

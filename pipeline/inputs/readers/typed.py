@@ -12,7 +12,8 @@ from ...engine import DuckDB, UnreadableRows, sql
 from ...engine.duck import file_name, paths
 from .. import table
 from ..table import Cells, Request
-from .text import as_text, is_packed, open_bytes
+from .cell_text import as_text
+from .text import is_packed, open_bytes
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -39,7 +40,7 @@ def read_parquet(engine: DuckDB, request: Request) -> Cells:
         request = request.settled(found)
         shards[tuple(described[index][:2] for index in found.values())][path] = plain
     columns = table.column_names(request.needed)
-    numeric = _numeric(request, columns, shards)
+    numeric = _kept_as_doubles(request, columns, shards)
     query = sql.union(
         f"""SELECT {file_name(files)} AS file, file_row_number + 1 AS position{_cells(schema, numeric)}
             FROM {_parquet(files.values())}"""
@@ -76,7 +77,7 @@ def read_frame(engine: DuckDB, request: Request, frame: "pd.DataFrame") -> Cells
     name, numbered = engine.new_name(), wanted | {"position": range(1, len(frame) + 1)}
     engine.connection.register(name, pd.DataFrame(numbered, copy=False))
     schema = tuple((column, _engine_type(values.dtype)) for column, values in wanted.items())
-    numeric = _numeric(request, columns, [schema])
+    numeric = _kept_as_doubles(request, columns, [schema])
     query = f"SELECT {sql.text(file)} AS file, position{_cells(schema, numeric)} FROM {name}"
     texts = (values.dropna() for values in wanted.values() if values.dtype.kind not in "iufb")
     hazards = table.hazards_of("".join("".join(values.tolist()) for values in texts))
@@ -84,7 +85,7 @@ def read_frame(engine: DuckDB, request: Request, frame: "pd.DataFrame") -> Cells
 
 
 def _engine_type(dtype: Any) -> str:
-    """As far as `_cells` tells types apart. Asking the engine would take a query."""
+    """The engine's name for a float type, or "" for any other: `_cells` needs no more."""
     return "" if dtype.kind != "f" else "DOUBLE" if dtype.itemsize == 8 else "FLOAT"
 
 
@@ -101,7 +102,7 @@ def _plain(values: Any) -> Any:
     return column.astype("string").array
 
 
-def _numeric(
+def _kept_as_doubles(
     request: Request, columns: dict[str, str], schemas: Collection[Schema]
 ) -> frozenset[str]:
     """The columns that needn't go through text, since a double's digits give the same double."""

@@ -16,7 +16,8 @@ from zipfile import BadZipFile, ZipFile
 
 from ...common.errors import KillgateError, fault
 from . import ods
-from .text import ERROR, as_text, open_bytes
+from .cell_text import SHEET_ERROR, as_text
+from .text import open_bytes
 
 if TYPE_CHECKING:
     from python_calamine import CalamineWorkbook
@@ -37,7 +38,7 @@ _XLSB_SPAN = re.compile(rb"(?s)\x94\x01\x10(.{16})")
 
 @dataclass(frozen=True)
 class Sheet:
-    """`rows` start at A1 and have one width. Any error, such as #REF!, is `ERROR` in them.
+    """`rows` start at A1 and have one width. Any error, such as #REF!, is `SHEET_ERROR` in them.
 
     `uncalculated` are the row and column, from 0, of each formula that has no value.
     """
@@ -63,7 +64,7 @@ def sheet(path: Path, choose: Callable[[list[str]], str]) -> Sheet:
 
     with _opened(path) as (content, parts):
         if sheets := _ods_sheets(parts):
-            return Sheet(_ods_rows(path, sheets.runs[chosen(sheets.is_visible)]))
+            return Sheet(_ods_rows(path, sheets.ranges[chosen(sheets.is_visible)]))
         book, uncalculated = _book(content), set()
         name = chosen(_is_visible(book))
         if parts and "xl/workbook.xml" in parts.namelist():
@@ -73,7 +74,7 @@ def sheet(path: Path, choose: Callable[[list[str]], str]) -> Sheet:
         found = book.get_sheet_by_name(name, load_merged_cells=True)
     margin = [""] * (found.start or (0, 0))[1]
     rows = (
-        margin + [ERROR if type(cell) is CellError else as_text(cell) for cell in row]
+        margin + [SHEET_ERROR if type(cell) is CellError else as_text(cell) for cell in row]
         for row in (found.iter_rows(preserve_errors=True) if found.start else [])
     )
     return Sheet(_merged_down(rows, found.merged_cell_ranges), uncalculated)
@@ -110,7 +111,7 @@ def _is_visible(book: "CalamineWorkbook") -> dict[str, bool]:
 
 
 def _ods_sheets(parts: ZipFile | None) -> ods.Sheets | None:
-    """None for another kind of workbook."""
+    """The sheets of an OpenDocument file, or None for another kind of workbook."""
     if parts and "content.xml" in parts.namelist():
         return ods.sheets(parts.open("content.xml"))
     return None
@@ -119,7 +120,7 @@ def _ods_sheets(parts: ZipFile | None) -> ods.Sheets | None:
 def _merged_down(
     rows: Iterable[list[str]], merged: Iterable[tuple[tuple[int, int], tuple[int, int]]]
 ) -> Iterator[list[str]]:
-    """A cell merged down several rows is stored in the top one, but people see it in all."""
+    """The rows as people see them: a cell that is merged down is in each, not just the top one."""
     starting = defaultdict(list)
     for (top, column), (bottom, _) in merged:
         starting[top].append((column, bottom))
@@ -132,12 +133,12 @@ def _merged_down(
         yield row
 
 
-def _ods_rows(path: Path, runs: list[ods.Run]) -> Iterator[list[str]]:
-    height = max((run.rows.stop for run in runs), default=0)
-    width = max((run.columns.stop for run in runs), default=0)
+def _ods_rows(path: Path, ranges: list[ods.CellRange]) -> Iterator[list[str]]:
+    height = max((cells.rows.stop for cells in ranges), default=0)
+    width = max((cells.columns.stop for cells in ranges), default=0)
     _limit_span(path, height, width)
     rows = [[""] * width for _ in range(height)]
-    for numbers, columns, value in runs:
+    for numbers, columns, value in ranges:
         for number in numbers:
             rows[number][columns.start : columns.stop] = [as_text(value)] * len(columns)
     return iter(rows)

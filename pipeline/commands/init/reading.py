@@ -28,11 +28,11 @@ _READING_KEYS = ("path", "format", "encoding", "separator", "header", "skip", "s
 
 @dataclass(frozen=True)
 class Opened:
-    """`source` is equal for two roles that read the same rows. Boxes and masks have no `table`."""
+    """`identity` is equal for roles that read the same rows. Boxes and masks have no `table`."""
 
     format: Format
     path: Path
-    source: object = None
+    identity: object = None
     table: Table | None = None
 
 
@@ -59,12 +59,12 @@ def _recognise(draft: Draft, role: str) -> Path:
 
 
 def _recognise_heat_maps(draft: Draft, labels: Path, predictions: Path) -> None:
-    """A model's folder of images holds its maps, unless it has sorted the images by class."""
+    """Puts `format: mask` for a model's folder of images, unless it has sorted them by class."""
     if predictions.is_dir() and (found := stems(predictions, "folder")):
         is_flat = not any("/" in name for name in found)
         is_mirror = labels.is_dir() and found == stems(labels, "folder")
         kind = FORMATS.get(draft.get("labels.format"))
-        if is_flat or is_mirror or (kind and kind.holds in {"boxes", "masks"}):
+        if is_flat or is_mirror or (kind and kind.is_annotation):
             draft.put("predictions.format", "mask")
 
 
@@ -76,21 +76,22 @@ def stems(folder: Path, format_name: str) -> set[str]:
 def _open(
     engine: DuckDB, draft: Draft, role: str, encoding: str | None, other: Opened | None
 ) -> Opened:
-    """`other` is given back if this role reads the same rows."""
+    """Reads one input. Gives `other` if that has the same rows."""
     source = _request(draft, role).source
     kind, paths = files.local_files(role, source.path, source.format)
+    # Only for the input that needs it: the model's own file is seldom in GBK.
     if encoding and kind.name in {"csv", "json", "jsonl"} and not _is_utf8(paths[0]):
         draft.put(f"{role}.encoding", encoding)
-    if kind.holds in {"boxes", "masks"}:
+    if kind.is_annotation:
         return Opened(kind, paths[0])
     request = replace(_request(draft, role), files=paths)
     part, titles = headers.find(draft, request, kind.name)
     request = replace(_request(draft, role, **part), files=paths)
-    same = (
+    identity = (
         [path.resolve() for path in paths],
         request.source.model_dump(exclude={"path", "format"}),
     )
-    if other and other.source == same:
+    if other and other.identity == identity:
         return other
     try:
         table = _read(engine, request, titles)
@@ -99,11 +100,11 @@ def _open(
     if kind.holds == "images":
         # The folder's name is there twice, once under each role's name for it.
         own = ("id", role.removesuffix("s"))
-        table = replace(table, columns=tuple(c for c in table.columns if c.key in own))
+        table = table.with_columns(c for c in table.columns if c.key in own)
     corners = [[c.key for c in table.columns if c.span and test(c.name)] for test in usual.CORNERS]
     if all(len(found) == 1 for found in corners):
         draft.put(f"{role}.box", [key for (key,) in corners])
-    return Opened(kind, paths[0], same, table)
+    return Opened(kind, paths[0], identity, table)
 
 
 def _request(draft: Draft, role: str, **more: Any) -> Request:
@@ -116,7 +117,6 @@ def _request(draft: Draft, role: str, **more: Any) -> Request:
 
 
 def _is_utf8(path: Path) -> bool:
-    """--encoding is for the input that needs it: the model's own file is seldom in GBK."""
     try:
         with open_text(path) as file:
             return all("\0" not in line for line in file)
@@ -124,8 +124,8 @@ def _is_utf8(path: Path) -> bool:
         return False
 
 
-def _read(engine: DuckDB, request: Request, titles: dict[str, str]) -> Table:
-    """`titles` has each column's key, with the name that people see. The reader may know more."""
+def _read(engine: DuckDB, request: Request, titles: headers.Titles) -> Table:
+    """The table of these columns; with no `titles`, of all those that the reader finds."""
     listing = BACKEND.find(request.role, request.source)
     if len(titles) > _MOST_COLUMNS:
         raise KillgateError(
@@ -135,7 +135,7 @@ def _read(engine: DuckDB, request: Request, titles: dict[str, str]) -> Table:
     needed = dict.fromkeys(titles, request.role)
     cells = BACKEND.read(engine, listing, replace(request, needed=needed))
     if not needed:
-        return _read(engine, request, headers.each_once(list(cells.header)))
+        return _read(engine, request, headers.unique_titles(list(cells.header)))
     aliases = {key: f"{request.role}_{index}" for index, key in enumerate(needed)}
     own = ", ".join(
         f"{without_errors(cells.column(key), cells.hazards)} AS {alias}"
@@ -147,4 +147,4 @@ def _read(engine: DuckDB, request: Request, titles: dict[str, str]) -> Table:
     table = Table(engine, name, name)
     if not table.rows:
         raise header.no_rows(request.files[0].as_posix())
-    return table.with_columns((titles[key], key, alias) for key, alias in aliases.items())
+    return table.profiled((titles[key], key, alias) for key, alias in aliases.items())

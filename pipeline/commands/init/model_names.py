@@ -17,7 +17,7 @@ Names = dict[str, str]
 def propose_names(
     draft: Draft, both: Table, columns: list[Column], answer: Column, truth: Truth, good: list[str]
 ) -> None:
-    """Only by what the files state. To take the reading that fits best would flatter a model."""
+    """Puts what the files state, or asks. The mapping that fits best would flatter a model."""
     classes = list(dict.fromkeys([*good, *truth.counts]))
     known, label = set(map(fold, classes)), truth.column
     if draft.has("predictions.names") or not known:
@@ -49,7 +49,7 @@ def propose_names(
 
 
 def _flag_names(answer: Column, meaning: str | None, good: list[str]) -> Names:
-    """Both values are named, though this run may have only one."""
+    """Names for both values of a flag whose 1 has this meaning, though this run may have one."""
     if not (meaning and answer.is_flag and good):
         return {}
     values = ("0", "1") if answer.span else ("false", "true")
@@ -57,7 +57,7 @@ def _flag_names(answer: Column, meaning: str | None, good: list[str]) -> Names:
 
 
 def _by_own_name(answer: Column, good: list[str]) -> Names:
-    """As in is_anomaly, or is_ok."""
+    """For a flag whose name tells its meaning, as is_anomaly and is_ok do."""
     return _flag_names(answer, usual.high_means(answer.name), good)
 
 
@@ -106,6 +106,6 @@ def _by_score(
 
 
 def _by_usual_word(answer: Column, good: list[str]) -> Names:
-    """The labels say 良品 where the model says OK, and has no other word for a pass."""
+    """Maps the model's only word for a pass, such as OK, to the one good class, such as 良品."""
     passes = [v for v in answer.counts if is_good_word(v) or fold(v) in map(fold, good)]
     return {passes[0]: good[0]} if len(passes) == len(good) == 1 else {}
