@@ -85,7 +85,7 @@ def _as_one_table(
 
 
 def _shared_index(tables: dict[str, Any]) -> "pd.Index[Any]":
-    """The inputs' own index if one has any, else 0, 1, 2... Refuses lengths or indexes that differ."""
+    """The inputs' own index, else 0, 1, 2... Refuses lengths or indexes that differ."""
     if len(set(map(len, tables.values()))) > 1:
         lengths = ", ".join(f"{name} {len(table):,}" for name, table in tables.items())
         raise KillgateError(f"These are paired by position, but differ in length: {lengths}.")

@@ -96,7 +96,7 @@ class Edges:
         ]
 
     def risk(self, edge: int) -> float:
-        """The edge as a threshold on the risk: its own level, or if `strict` the next risk below."""
+        """The edge as a threshold on the risk: its level, or if `strict` the next risk below."""
         levels = self.ranking.levels
         risk = float(levels[edge])
         if not self.strict:

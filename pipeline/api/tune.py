@@ -168,7 +168,7 @@ def _with_thresholds(config: Config, threshold: Threshold, review: Threshold | N
 
 
 def _edges(engine: Engine, config: Config, inputs: Inputs, by: str | None) -> dict[str, Edges]:
-    """The edges of each value of the slice `by`; with no slice, those of the whole run, under ''."""
+    """The edges of each value of the slice `by`, or those of the whole run under ''."""
     samples = join_samples(engine, config, inputs, make_codebook(config, inputs))
     model, within = samples.models["predictions"], samples.slices[by] if by else None
     if not model.is_scored:

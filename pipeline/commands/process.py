@@ -9,7 +9,7 @@ from typing import Any, TextIO
 
 
 class _Pipe(io.FileIO):
-    """Drops output once the reader, such as `head`, has quit, so the exit status stays the verdict."""
+    """Drops output once a reader like `head` has quit, so the exit status stays the verdict."""
 
     def write(self, data: Any) -> int:
         try:

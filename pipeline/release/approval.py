@@ -50,7 +50,7 @@ def _refuse_stale(config: Config, stored: Document, path: Path) -> None:
 
 
 def _refuse_mixed(stored: Document, folder: Path) -> None:
-    """Refuses an output that is missing, edited or from another run, since people sign the report."""
+    """Refuses an output that is missing, edited or from another run: people sign the report."""
     for name in stored.get("outputs", {}):
         path = folder / name
         if not path.is_file() or not was_written_with(stored, name, [path]):

@@ -54,7 +54,7 @@ def _same_labels(one: Document, other: Document) -> bool | None:
 
 
 def _sizes(results: Document) -> tuple[int, int]:
-    """The numbers of good and of defective samples, which differ too if a defect was declared good."""
+    """The counts of good and defective samples. They change too if a defect is declared good."""
     samples = results.get("per_sample", results)
     return samples["good"], samples["defective"]
 
