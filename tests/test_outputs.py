@@ -276,6 +276,36 @@ def test_an_input_that_changes_during_the_run_is_refused(project, monkeypatch):
     assert "labels.csv changed during the run" in project.files().error()
 
 
+FOLDER_LABELS = "labels: {path: truth}\npredictions: {path: model.csv}\n"
+
+
+def with_class_folders(project):
+    for name in ["truth/NG/a.png", "old/b.png", "new/b.png"]:
+        project.write(name, "")
+    (project.folder / "truth/OK").symlink_to("../old")
+    project.write("model.csv", "id,prediction\nNG/a.png,NG\nOK/b.png,OK\n")
+    return project.config(FOLDER_LABELS + "gates: {missed: {max: 0}}")
+
+
+def test_an_image_added_during_the_run_is_refused(project, monkeypatch):
+    def frame_digests(_frames):
+        project.write("truth/NG/c.png", "")
+        return {}
+
+    monkeypatch.setattr(fingerprint, "frame_digests", frame_digests)
+    done = with_class_folders(project).cli("run", "config.yaml")
+    assert (done.exit_code, "truth changed during the run" in done.stderr) == (2, True)
+
+
+def test_a_repointed_class_folder_makes_the_results_stale(project):
+    assert with_class_folders(project).cli("run", "config.yaml").exit_code == 0
+    assert project.cli("gate", "config.yaml").exit_code == 0
+    (project.folder / "truth/OK").unlink()
+    (project.folder / "truth/OK").symlink_to("../new")
+    done = project.cli("gate", "config.yaml")
+    assert (done.exit_code, "truth" in done.stderr) == (2, True)
+
+
 @pytest.mark.parametrize(
     "damage", ["output: out\noutput: out\n", "gates: [\noutput: 'out' # here\n"]
 )

@@ -14,10 +14,9 @@ def with_strata(engine: Engine, samples: Samples, counts: Counts, grouping: Grou
     rows = f"(SELECT *, {column.name if column else 0} AS stratum FROM {samples.joined})"
 
     def cells(query: str) -> list[Stratum]:
-        return [
-            Stratum(*row)
-            for row in engine.rows(f"SELECT *, count(*) FROM {query} AS b GROUP BY 1, 2, 3, 4")
-        ]
+        """In a fixed order, since their weights are added as floats."""
+        found = engine.rows(f"SELECT *, count(*) FROM {query} AS b GROUP BY ALL")
+        return [Stratum(*row) for row in sorted(found, key=repr)]
 
     def carrying(place: str, source: str = "") -> list[Stratum]:
         """A sample with several defects counts once for each, or for each group."""
