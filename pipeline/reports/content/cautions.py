@@ -31,7 +31,7 @@ def cautions(say: Words, results: Evaluation, rules: Sequence[Rule]) -> list[Fac
     ]
     return [
         *(_waiver(say, gate) for gate in gates if gate.status == "waived"),
-        *estimate.cautions(say, run),
+        *estimate.cautions(say, run, results.config.labels.strata),
         *study.cautions(say, run),
         *_overrides(say, run),
         *_taken_on_trust(say, results),

@@ -65,6 +65,17 @@ class Gate(NamedTuple):
         """The samples that the figure is out of: `defective`, `good` or `samples`."""
         return "samples" if "one_vs_rest" in self.path else _COUNTED.get(self.path[-1], "samples")
 
+    @property
+    def is_weighted(self) -> bool:
+        """Whether the value is a running line's estimate, and not what was counted."""
+        if self.k is None or self.n is None or self.value is None:
+            return False
+        is_rate = self.kind == "rate"
+        return is_estimate(self.value, self.k, self.n) if is_rate else self.path[0] == "estimate"
+
+    def shown_value(self) -> str:
+        return "≈ " * self.is_weighted + self.shown(self.value)
+
     def shown(self, value: float | None) -> str:
         """A value of this figure, written like the limit, with the digits to tell it from that."""
         kind, scale = self._notation()
@@ -107,11 +118,7 @@ def evidence(say: Words, gate: Gate) -> Text:
     """The counts behind the value."""
     if gate.kind == "rate" and gate.k is not None and gate.n is not None:
         counts = out_of(gate.k, gate.n)
-        return (
-            say("estimate.found", counts=counts)
-            if is_estimate(gate.value, gate.k, gate.n)
-            else counts
-        )
+        return say("estimate.found", counts=counts) if gate.is_weighted else counts
     return "" if gate.n is None else f"n = {gate.n:,}"
 
 
@@ -167,7 +174,7 @@ def message(gate: Gate) -> str:
     """The gate's outcome in one line of English."""
     say = Words(["en"])
     counts = evidence(say, gate)
-    value = say.join([gate.shown(gate.value), counts and f"({counts})"], " ")
+    value = say.join([gate.shown_value(), counts and f"({counts})"], " ")
     parts: list[Text] = [say("labelled", what=say(f"status.{gate.status}"), text=value)]
     if gate.confidence and gate.proof is not None:
         parts.append(say.join([say("gates.bound"), proof(say, gate), level(say, gate)], " "))

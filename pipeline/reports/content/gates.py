@@ -118,7 +118,7 @@ def _row(say: Words, gate: Gate) -> Row:
     return [
         Cell(say(f"status.{gate.status}"), mark=gate.status),
         Cell(name(say, gate), remarks=list(remarks(say, gate))),
-        Cell(gate.shown(gate.value), evidence(say, gate)),
+        Cell(gate.shown_value(), evidence(say, gate)),
         Cell(limit(gate)),
         Cell("–") if gate.proof is None else Cell(proof(say, gate), level(say, gate)),
     ]

@@ -35,6 +35,8 @@ def summary(say: Words, results: Evaluation) -> Said:
     if not totals:
         return say("mistakes.none" if results.found.file else "mistakes.unknown")
     counts = say.join(say("counted", what=say(f"kind.{key}"), count=n) for key, n in totals.items())
+    if "estimate" in results.document:
+        return say("mistakes.only_found", counts=counts)
     if "boxes" in results.document:
         return say("mistakes.not_boxes", counts=counts)
     return say("mistakes.not_units", counts=counts) if results.config.unit else counts

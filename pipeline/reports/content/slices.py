@@ -69,7 +69,9 @@ def _table(
 
     def row(value: str) -> Row:
         block = members[value]
-        review = Cell(percent(block["review_rate"]), out_of(block["reviewed"], block["samples"]))
+        # A running line's review rate is of all its parts, and its counts are of the re-inspected.
+        counted = "" if "estimate" in run else out_of(block["reviewed"], block["samples"])
+        review = Cell(percent(block["review_rate"]), counted)
         return [
             Cell(str(slice_value(say, value))),
             *([_status_cell(say, statuses.get(value))] if statuses else []),

@@ -55,7 +55,7 @@ def _why(say: Words, run: Document, gate: Gate) -> Said:
         return say("reason.doubt", name=name(say, gate), doubt=say(f"doubt.{gate.doubt}"))
     if gate.value is None or gate.n == 0:
         return _no_evidence(say, run, gate)
-    value = gate.shown(gate.value)
+    value = gate.shown_value()
     is_met = gate.value <= gate.limit if gate.side == "max" else gate.value >= gate.limit
     if is_met and gate.confidence:
         bound, level = proof(say, gate), short_percent(gate.confidence)

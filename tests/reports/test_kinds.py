@@ -1,0 +1,49 @@
+"""A running line, a study, masks and units are each told in their own terms."""
+
+import pytest
+
+from killgate.reports.content.report import report_of
+
+
+def section(results, key):
+    return next(each for each in report_of(results).sections if each.key == key)
+
+
+def first_row(table):
+    return {
+        str(head.text): cell.inline() for head, cell in zip(table.head, table.rows[0], strict=True)
+    }
+
+
+@pytest.fixture
+def line(project):
+    """Of 5,000 passed parts 100 were re-inspected, and half of the 200 in review."""
+    groups = {
+        "OK,OK": 98,
+        "NG,OK": 2,
+        ",OK": 4900,
+        "NG,NG": 900,
+        "OK,NG": 100,
+        "OK,ask": 100,
+        ",ask": 100,
+    }
+    rows = [(f"{pair},A", count) for pair, count in groups.items()]
+    return project.samples("label,prediction,line", *rows).evaluate(
+        "labels: {path: labels.csv, missing: estimate, strata: line}\n"
+        "classes: {good: OK, review: ask}\nslices: [line]\n"
+        "gates:\n  miss_kill_rate: {max: 15%, confidence: 95%}\n  review_rate: {max: 5%}\n"
+        "  estimate: {outgoing_ppm: {max: 90000, confidence: 95%}}"
+    )
+
+
+def test_an_estimate_is_marked_in_the_verdict_and_the_gates_and_an_exact_rate_is_not(line):
+    front = report_of(line).front
+    assert "Miss-kill rate is ≈ 10.00%" in str(front.verdict.reason)
+    assert {row[2].text for row in front.gates.rows} == {"≈ 10.00%", "≈ 20,000.0 ppm", "3.23%"}
+
+
+def test_an_estimate_names_its_strata_and_does_not_pass_off_what_was_found_as_all(line, text_of):
+    assert "within each value of line" in text_of(line)
+    assert "Overkilled: 100 (only those found among the re-inspected)" in text_of(line)
+    # 200 of 6,200, where the re-inspected hold 100 of 1,200.
+    assert first_row(section(line, "slices").tables[0])["Review rate"] == "3.23%"
