@@ -12,7 +12,7 @@ from ..common.names import printable
 from .content import gates
 from .content.cautions import cautions
 from .content.front import kills, overview, sample_sizes
-from .content.parts import KILLS, Cell, Document, kill_cell, slice_value, worst_first
+from .content.parts import KILLS, Cell, Document, judged_name, kill_cell, slice_value, worst_first
 from .content.verdict import verdict
 from .evaluation import Evaluation
 from .numbers import figure_text, named_figure, percent, share
@@ -154,7 +154,7 @@ def _headline(say: Words, run: Document) -> Padding:
         if run[key] is not None:
             own, *others = (percent(block[key]) for block in blocks)
             rows.append([say.figure(key), own, "", *others])
-    head = map(say.figure, ("candidate", "interval", "baseline")[: 1 + len(blocks)])
+    head = [judged_name(say, run), *map(say.figure, ("interval", "baseline")[: len(blocks)])]
     return grid(["", *head], rows, right=[1, 2, 3])
 
 

@@ -3,6 +3,9 @@
 import pytest
 
 from killgate.reports.content.report import report_of
+from killgate.reports.terminal import summary_text
+
+from .runs import example, plant_run
 
 
 def section(results, key):
@@ -47,3 +50,38 @@ def test_an_estimate_names_its_strata_and_does_not_pass_off_what_was_found_as_al
     assert "Overkilled: 100 (only those found among the re-inspected)" in text_of(line)
     # 200 of 6,200, where the re-inspected hold 100 of 1,200.
     assert first_row(section(line, "slices").tables[0])["Review rate"] == "3.23%"
+
+
+def test_a_study_s_pooled_figures_are_not_called_the_model_s(text_of):
+    study = example("aiag")
+    for text in (text_of(study), summary_text(study.document)):
+        assert "This model" not in text
+    assert "The share of parts on which every decision matches" in text_of(study)
+    assert str(report_of(study).front.kills[0].meaning).endswith("(All appraisers)")
+    assert first_row(section(study, "classes").tables[0])["Decisions"] == "408"
+
+
+def test_an_unproved_study_asks_for_parts_and_not_for_decisions():
+    gates = "gates={study: {appraisers: {A: {ever_missed_rate: {max: 2%, confidence: 95%}}}}}"
+    step = report_of(example("aiag", gates)).front.verdict.next_step
+    assert "a fresh test of 149 defective parts (A)" in str(step)
+
+
+@pytest.mark.needs("chromium")
+def test_a_study_s_grid_has_each_decision_under_its_trial(show):
+    grid = show(example("aiag")).locator("#study table").last
+
+    def middles(slots):
+        return [
+            round(box["x"] + box["width"] / 2) for box in (s.bounding_box() for s in slots.all())
+        ]
+
+    assert middles(grid.locator("thead i")) == middles(grid.locator("tbody tr").first.locator("i"))
+    assert [grid.locator(f"i.{kind}").count() for kind in ("missed", "overkilled")] == [3, 13]
+
+
+def test_units_are_not_called_samples():
+    boards = plant_run({"unit": "board"}, boards=80, review_threshold=0.4)
+    assert first_row(section(boards, "slices").tables[0])["Units"] == "2"
+    assert "Units" in first_row(section(boards, "classes").tables[0])
+    assert "Units sent to review" in [str(fact.label) for fact in report_of(boards).front.cautions]

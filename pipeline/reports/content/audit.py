@@ -15,6 +15,7 @@ _TERMS = (
     *("miss_kill_rate", "overkill_rate", "mistyped", "reviewed", "accuracy", "f1", "kappa"),
     *("auroc", "interval", "bound", "inconclusive", "waived", "lucky_catches", "nothing"),
 )
+_STUDY_TERMS = ("agreement", "effectiveness", "ever_missed_rate")
 
 
 def flattened(node: Any, key: str = "") -> list[tuple[str, str]]:
@@ -111,6 +112,7 @@ def _pairs(first: Text, second: Text, pairs: Sequence[tuple[Text, Text]]) -> Tab
     return Table(cells(first, second), rows, total=len(pairs), brief=_MOST_ROWS, labels=2)
 
 
-def terms(say: Words) -> Section:
-    rows = [cells(say(f"figure.{key}"), say(f"term.{key}")) for key in _TERMS]
+def terms(say: Words, *, is_study: bool) -> Section:
+    keys = _STUDY_TERMS * is_study + _TERMS
+    rows = [cells(say(f"figure.{key}"), say(f"term.{key}")) for key in keys]
     return Section("terms", [Table(cells(say("term"), say("term.meaning")), rows, labels=2)])

@@ -105,7 +105,7 @@ def _worst_values(say: Words, run: Document) -> Iterator[Fact]:
 def _reviewed(say: Words, run: Document) -> Iterator[Fact]:
     """With the defects among them, which no kill rate counts."""
     for key, block in {
-        "figure.reviewed": run,
+        "front.reviewed_units" if "per_sample" in run else "figure.reviewed": run,
         "front.reviewed_samples": run.get("per_sample"),
     }.items():
         if block and block["reviewed"] and "estimate" not in run:

@@ -15,6 +15,7 @@ from .parts import (
     in_turn,
     interval_cell,
     kill_cell,
+    size_name,
     worst_first,
 )
 
@@ -57,7 +58,9 @@ def _kill_table(say: Words, run: Document, key: str, member: str) -> Table:
             *(Cell(percent(block[figure])) for figure in own),
         ]
 
-    head = cells(say(member), *map(say.figure, ("samples", *rates, "interval", *others, *own)))
+    head = cells(
+        say(member), size_name(say, run), *map(say.figure, (*rates, "interval", *others, *own))
+    )
     rows = [row(*pair) for pair in members[:_MOST_CLASSES]]
     return Table(head, rows, total=len(members), sortable=True)
 

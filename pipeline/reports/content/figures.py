@@ -12,6 +12,7 @@ from .parts import (
     cells,
     count_cell,
     interval_cell,
+    judged_name,
     kill_cell,
 )
 
@@ -29,9 +30,10 @@ def overall(say: Words, results: Evaluation) -> Section:
         for key, value in run.items()
         if f"figure.{key}" in catalogue("en") and not isinstance(value, dict)
     ]
-    first = say.figure("per_unit" if unit else "candidate")
+    first = say.figure("per_unit") if unit else judged_name(say, run)
     head = cells(say("figure"), first, say.figure("interval"), *map(say.figure, others))
     notes = [say("note.units", unit=unit.column)] if unit else []
+    notes += [say("study.each_a_sample")] if "study" in run else []
     notes += [say("note.untyped")] if run["mistyped"] is None else []
     notes += [say("note.review")] if run["reviewed"] else []
     return Section("figures", [Table(head, rows)], notes)

@@ -10,7 +10,7 @@ from ..words import Said, Text, Words
 from . import audit, estimate, gates, study
 from .cautions import all_clear, cautions
 from .gates import Rule
-from .parts import KILLS, SHORT_HASH, Document, Fact, Table, kill_cell, noun_of
+from .parts import KILLS, SHORT_HASH, Document, Fact, Table, judged_name, kill_cell, noun_of
 from .verdict import Verdict, verdict
 
 _MOST_METADATA = 10
@@ -20,7 +20,7 @@ _MOST_FILES = 6
 class Reading(NamedTuple):
     """One model's kill rate. `places` are the interval's ends and the rate, from 0 to 100."""
 
-    who: Said
+    who: Text
     rate: Text
     counts: Text
     interval: Text
@@ -81,23 +81,26 @@ def kills(say: Words, run: Document) -> list[Kill]:
 
 
 def _kill(say: Words, run: Document, rate: str) -> Kill:
-    blocks = {"candidate": run, **({"baseline": run["baseline"]} if "baseline" in run else {})}
-    top = max((block["intervals"].get(rate) or [0, 1])[1] for block in blocks.values())
+    blocks = [(judged_name(say, run), run)]
+    blocks += [(say.figure("baseline"), run["baseline"])] if "baseline" in run else []
+    top = max((block["intervals"].get(rate) or [0, 1])[1] for _, block in blocks)
 
-    def reading(who: str, block: Document) -> Reading:
+    def reading(who: Text, block: Document) -> Reading:
         ends, cell = block["intervals"].get(rate), kill_cell(block, rate)
         marks = [ends[0], block[rate], ends[1]] if ends else []
         places = [round(3 + 94 * mark / top, 1) for mark in marks]
         counts = say("estimate.found", counts=cell.note) if "estimate" in run else cell.note
-        return Reading(say(f"figure.{who}"), cell.text, counts, interval(ends), places)
+        return Reading(who, cell.text, counts, interval(ends), places)
 
     change: Text = ""
     if "change" in run:
         count = KILLS[rate][0]
         fixed = run["change"]["misses_fixed" if count == "missed" else "overkills_fixed"]
         change = say("front.change", new=run["change"][f"newly_{count}"], fixed=fixed)
-    readings = [reading(who, block) for who, block in blocks.items()]
-    meaning = say(f"{'study' if 'study' in run else 'front'}.{rate}", noun=noun_of(say, run))
+    readings = [reading(who, block) for who, block in blocks]
+    meaning = say(f"front.{rate}", noun=noun_of(say, run))
+    if "study" in run:
+        meaning = say("bracketed", text=say(f"study.{rate}"), detail=judged_name(say, run))
     name = say("estimate.of", what=say.figure(rate)) if "estimate" in run else say.figure(rate)
     return Kill(name, meaning, readings, change)
 

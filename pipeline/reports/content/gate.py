@@ -16,6 +16,7 @@ _COUNTED = {
     "miss_kill_rate": "defective",
     "defect_recall": "defective",
     "missed": "defective",
+    "ever_missed_rate": "defective",
     "overkill_rate": "good",
     "overkilled": "good",
 }

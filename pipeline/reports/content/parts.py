@@ -46,6 +46,8 @@ class Cell(NamedTuple):
     mark: str = ""
     gauge: Gauge | None = None
     remarks: Sequence[Text] = ()
+    # The parts of a text or a heading's note, each with its mark, for the page to line up.
+    slots: Sequence[tuple[str, str]] = ()
 
     def inline(self) -> str:
         return f"{self.text} ({self.note})" if self.note else str(self.text)
@@ -91,6 +93,21 @@ def noun_of(say: Words, run: Document) -> Said:
     if "study" in run:
         return say("noun.decisions")
     return say("noun.units" if "per_sample" in run else "noun.samples")
+
+
+def size_name(say: Words, run: Document) -> Text:
+    """The heading of a count of what the run's figures count."""
+    return say.figure(
+        "decisions" if "study" in run else "units" if "per_sample" in run else "samples"
+    )
+
+
+def judged_name(say: Words, run: Document) -> Text:
+    """Whose the run's figures are."""
+    if "study" not in run:
+        return say.figure("candidate")
+    first, *others = run["study"]["appraisers"]
+    return say("study.all") if others else say("labelled", what=say("study.appraiser"), text=first)
 
 
 def slice_value(say: Words, value: str) -> Text:

@@ -43,7 +43,7 @@ def _report(results: Evaluation) -> Report:
         figures.overall(say, results),
         classes.one_vs_rest(say, run),
         audit.audit(say, results),
-        audit.terms(say),
+        audit.terms(say, is_study="study" in run),
     ]
     return Report(
         say=say,

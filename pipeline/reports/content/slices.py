@@ -18,6 +18,7 @@ from .parts import (
     count_cell,
     interval_cell,
     kill_cell,
+    size_name,
     slice_value,
     worst_first,
 )
@@ -95,7 +96,9 @@ def _table(
         values = list(members)
     kills = [key for rate in KILLS for key in (rate, "interval")]
     labels = cells(name, *([say("gates.gate")] if statuses else []))
-    head = labels + cells(*map(say.figure, ("samples", *kills, *reviews, *counts, *shares)))
+    head = labels + cells(
+        size_name(say, run), *map(say.figure, (*kills, *reviews, *counts, *shares))
+    )
     rows = list(map(row, values))
     return Table(head, rows, "", len(members), 12, len(labels), sortable=True, slice=name)
 

@@ -122,10 +122,12 @@ def _grid(say: Words, found: Document) -> Table:
     def cell(verdicts: list[str], defective: bool) -> Cell:
         wrong = {"passed": "missed"} if defective else {"rejected": "overkilled"}
         kinds = [(wrong | {"reviewed": "reviewed"}).get(verdict, "") for verdict in verdicts]
-        return Cell(" ".join(MARKS.get(kind, "✓") for kind in kinds))
+        slots = [(MARKS.get(kind, "✓"), kind) for kind in kinds]
+        return Cell(" ".join(sign for sign, _ in slots), slots=slots)
 
     head = cells(say("study.part"), say("study.standard"))
-    head += [Cell(name, " ".join(grid["trials"])) for name in found["appraisers"]]
+    trials = [(trial, "") for trial in grid["trials"]]
+    head += [Cell(name, " ".join(grid["trials"]), slots=trials) for name in found["appraisers"]]
     rows = [
         [
             *cells(part["id"], part["label"]),

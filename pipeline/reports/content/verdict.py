@@ -95,7 +95,8 @@ def _no_evidence(say: Words, run: Document, gate: Gate) -> Said:
 
 def _needed(say: Words, run: Document, gate: Gate) -> Said:
     """The samples that are evidence for a gate, as in "defective units (crack)"."""
-    what = say(f"needed.{gate.counted}", noun=noun_of(say, run))
+    noun = say("noun.parts") if "study" in run else noun_of(say, run)
+    what = say(f"needed.{gate.counted}", noun=noun)
     of = list(scope(say, gate.path[gate.path[0] in {"change", "baseline"} :]))
     return say("bracketed", text=what, detail=say.join(of)) if of else what
 
