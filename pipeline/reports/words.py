@@ -45,12 +45,18 @@ def catalogue(language: str) -> dict[str, str]:
 
 
 class Words:
-    """`say("gates.more", count=3)` fills in the catalogue's sentence."""
+    """`say("gates.more", count=3)` fills in the catalogue's sentence.
 
-    def __init__(self, languages: Sequence[str]) -> None:
-        self.languages = list(dict.fromkeys(languages))
+    With `masks`, a sentence under `masks.<key>` takes the place of one that speaks of boxes.
+    """
+
+    def __init__(self, languages: Sequence[str], *, masks: bool = False) -> None:
+        self.languages, self._masks = list(dict.fromkeys(languages)), masks
 
     def __call__(self, key: str, /, **values: Text | int) -> Said:
+        if self._masks and f"masks.{key}" in catalogue("en"):
+            key = f"masks.{key}"
+
         def version(language: str) -> str:
             filled = {name: _in(language, value) for name, value in values.items()}
             return catalogue(language)[key].format_map(filled)

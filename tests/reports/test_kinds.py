@@ -1,9 +1,12 @@
 """A running line, a study, masks and units are each told in their own terms."""
 
+import re
+
 import pytest
 
 from killgate.reports.content.report import report_of
 from killgate.reports.terminal import summary_text
+from killgate.reports.words import catalogue
 
 from .runs import example, plant_run
 
@@ -85,3 +88,21 @@ def test_units_are_not_called_samples():
     assert first_row(section(boards, "slices").tables[0])["Units"] == "2"
     assert "Units" in first_row(section(boards, "classes").tables[0])
     assert "Units sent to review" in [str(fact.label) for fact in report_of(boards).front.cautions]
+
+
+def test_a_mask_s_defects_are_regions_and_not_boxes(text_of):
+    text = text_of(example("masks", "language=[zh-TW, en]"))
+    assert "missed 2 of 12 labelled regions" in text
+    assert re.findall(r"框|\b[Bb]ox(?:es)?\b(?![._\\])", text) == []
+
+
+@pytest.mark.parametrize("language", ["zh-TW", "zh-CN"])
+def test_every_sentence_about_boxes_has_one_for_masks(language):
+    words = catalogue(language)
+    assert [key for key in words if "框" in words.get(f"masks.{key}", words[key])] == []
+
+
+def test_a_model_that_names_no_defect_gets_no_table_of_dashes():
+    found = section(example("masks"), "one_vs_rest")
+    assert found.tables == []
+    assert "without naming a defect" in str(found.notes[0])

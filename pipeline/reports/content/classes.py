@@ -66,6 +66,8 @@ def _kill_table(say: Words, run: Document, key: str, member: str) -> Table:
 
 
 def one_vs_rest(say: Words, run: Document) -> Section:
+    if run["mistyped"] is None:
+        return Section("one_vs_rest", [], [say("note.untyped")])
     members = list(run["classes"].items())
     if len(members) > _IN_MATRIX_ORDER:
         members.sort(key=lambda pair: 1 if pair[1]["f1"] is None else pair[1]["f1"])
@@ -84,5 +86,4 @@ def one_vs_rest(say: Words, run: Document) -> Section:
     for key, formula in (_OWN_FORMULAS | _FORMULAS).items():
         head.append(Cell(say(f"one_vs_rest.{key}") if key in KILLS else say.figure(key), formula))
     table = Table(head, [row(*pair) for pair in members], brief=limits.CLASSES, sortable=True)
-    notes = [say("note.one_vs_rest")] + ([say("note.untyped")] if run["mistyped"] is None else [])
-    return Section("one_vs_rest", [table], notes)
+    return Section("one_vs_rest", [table], [say("note.one_vs_rest")])

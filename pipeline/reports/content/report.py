@@ -33,7 +33,8 @@ def report_of(results: Evaluation) -> Report:
 
 def _report(results: Evaluation) -> Report:
     config, run = results.config, results.document
-    say, rules = Words(config.language), gates.rules(run)
+    masks = config.labels.is_mask or config.predictions.is_mask
+    say, rules = Words(config.language, masks=masks), gates.rules(run)
     sections = [
         classes.by_class(say, run),
         boxes.boxes(say, run),
