@@ -31,7 +31,10 @@ function filterMistakes() {
     const line = document.createElement("tr");
     for (const cell of row.slice(0, table.rows[0].cells.length)) {
       const mark = typeof cell === "number" && tags[cell][2];
-      line.insertCell().append(mark ? element("b", textOf(cell), { className: `mark ${mark}` }) : textOf(cell));
+      const place = line.insertCell();
+      // On paper, a lot or a score must not break in two.
+      place.classList.toggle("short", textOf(cell).length <= 10);
+      place.append(mark ? element("b", textOf(cell), { className: `mark ${mark}` }) : textOf(cell));
     }
     return line;
   }

@@ -106,3 +106,15 @@ def test_a_model_that_names_no_defect_gets_no_table_of_dashes():
     found = section(example("masks"), "one_vs_rest")
     assert found.tables == []
     assert "without naming a defect" in str(found.notes[0])
+
+
+def test_page_one_names_only_one_more_of_many_long_names():
+    gates = {"slices": {"product": {"*": {"missed": {"max": 0}}}}}
+    [row] = report_of(plant_run({"gates": gates})).front.gates.rows
+    assert str(row[1].remarks[-1]).count("PCBA") == 1
+
+
+@pytest.mark.needs("chromium")
+def test_a_phone_shows_each_appraiser_s_kill_rates_without_scrolling(show):
+    page = show(example("aiag"), viewport={"width": 390, "height": 800})
+    assert page.locator(".kills .scroll").evaluate("box => box.scrollWidth <= box.clientWidth")

@@ -94,3 +94,17 @@ def test_long_names_and_wide_tables_do_not_shrink_the_print(printed, classes):
     name = "solder_bridge_between_the_pins_of_the_main_connector_{}"
     results = random_run(config, samples=300, classes=classes, name=name)
     assert printed(results).least_points >= 7
+
+
+def test_a_lot_or_a_score_is_not_broken_in_two_beside_long_names(show):
+    config = {"unit": "board", "language": ["zh-TW", "en"]}
+    page = show(plant_run(config, boards=200), viewport={"width": 695, "height": 1000})
+    page.emulate_media(media="print")
+    lines = """cells => cells.map((cell) => {
+        const range = new Range();
+        range.selectNodeContents(cell);
+        return range.getClientRects().length;
+    })"""
+    last_three = page.locator("#mistakes tr:nth-child(-n+100) td:nth-last-child(-n+3)")
+    assert set(last_three.evaluate_all(lines)) == {1}
+    assert page.evaluate("document.documentElement.scrollWidth") == 695

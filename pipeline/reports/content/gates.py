@@ -11,6 +11,7 @@ from .parts import Cell, Document, Gauge, Row, Section, Table, cells, config_tex
 
 _MOST_RULES = 60
 _MOST_NAMED = 3
+_NAMES_ROOM = 60
 _MOST_LISTED = {"fail": 200, "inconclusive": 40, "waived": 40, "skipped": 40, "pass": 40}
 # A skipped member decided nothing, so it never stands for its rule.
 _WORST_FIRST = ("fail", "inconclusive", "waived", "pass", "skipped")
@@ -86,7 +87,9 @@ def _rule_remarks(say: Words, rule: Rule) -> Iterator[Said]:
         if gate.blocks
     ]
     if members:
-        yield say("gates.also", members=say.some(members, _MOST_NAMED))
+        # Long names would fill page one, and "More gates" has them all.
+        most = _MOST_NAMED if len("".join(members[:_MOST_NAMED])) <= _NAMES_ROOM else 1
+        yield say("gates.also", members=say.some(members, most))
     for key, was in rule.overrides.items():
         yield say("gates.overridden", key=key, was=config_text(say, was))
 
