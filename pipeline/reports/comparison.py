@@ -10,7 +10,7 @@ from rich.console import Console
 from ..release.comparison import Step
 from ..release.stored import Document
 from .content.gate import Gate, name, waiver
-from .content.parts import KILLS, Cell, Table, cells, interval_cell, kill_cell
+from .content.parts import KILLS, Cell, Table, cells, interval_cell, judged_name, kill_cell
 from .numbers import NOTHING, percent, short_percent
 from .templating import html_templates, resource
 from .terminal import grid, plain
@@ -137,7 +137,11 @@ def _remarks(results: Document, say: Words) -> Iterator[Said]:
     """What else a run's rates rest on."""
     if "per_sample" in results:
         yield say("figure.per_unit")
-    if results["reviewed"]:
+    if "estimate" in results:
+        yield say("estimate.rates")
+    if "study" in results:
+        yield say.join([say("section.study"), judged_name(say, results)])
+    if results["review_rate"]:
         yield say("counted", what=say("figure.review_rate"), count=percent(results["review_rate"]))
     for gate in (Gate.of(entry) for entry in results["gates"] if entry["status"] == "waived"):
         yield say.join([name(say, gate), waiver(say, gate)])

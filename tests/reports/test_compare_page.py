@@ -21,3 +21,17 @@ def test_the_comparison_is_accessible_and_fits(project, browser, scheme, width):
         assert [found["id"] for found in Axe().run(page).response["violations"]] == []
         assert page.evaluate("document.documentElement.scrollWidth") <= width
         assert page.locator(".break.certain").count() == 2
+        assert page.locator(".releases").evaluate("box => box.scrollWidth <= box.clientWidth")
+
+
+def test_the_comparison_says_which_rates_are_estimates_and_which_count_decisions(project):
+    groups = ("OK,OK", 98), ("NG,OK", 2), (",OK", 4900), ("NG,NG", 900), ("OK,NG", 100)
+    line = project.samples("label,prediction", *groups)
+    line.evaluate("labels: {path: labels.csv, missing: estimate}").write("r1")
+    project.write("run.csv", "id,label,A1,A2\n1,OK,OK,OK\n2,NG,NG,OK\n")
+    project.evaluate(
+        "labels: {path: run.csv}\npredictions: {path: run.csv}\nstudy: {columns: {Ann: [A1, A2]}}"
+    ).write("r2")
+    project.cli("compare", "r1", "r2")
+    assert "The rates are estimates" in project.output("compare.html")
+    assert "Attribute study · Appraiser: Ann" in project.output("compare.html")
