@@ -31,10 +31,7 @@ function filterMistakes() {
     const line = document.createElement("tr");
     for (const cell of row.slice(0, table.rows[0].cells.length)) {
       const mark = typeof cell === "number" && tags[cell][2];
-      const place = line.insertCell();
-      // On paper, a lot or a score must not break in two.
-      place.classList.toggle("short", textOf(cell).length <= 10);
-      place.append(mark ? element("b", textOf(cell), { className: `mark ${mark}` }) : textOf(cell));
+      line.insertCell().append(mark ? element("b", textOf(cell), { className: `mark ${mark}` }) : textOf(cell));
     }
     return line;
   }
@@ -51,6 +48,8 @@ function filterMistakes() {
     for (const [row, card] of cards) card.hidden = !found.has(row);
     if (table) {
       table.tBodies[0].replaceChildren(...[...found].filter((row) => !cards.has(row)).map(tableRow));
+      // On paper, a lot or a score must not break in two.
+      for (const cell of all("th, td", table)) cell.classList.toggle("short", cell.textContent.length <= 10);
       table.parentElement.hidden = table.rows.length === 1;
     }
     const sentence = total === undefined ? words.some : total > found.size ? words.part : words.all;
