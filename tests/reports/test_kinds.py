@@ -8,7 +8,7 @@ from killgate.reports.content.report import report_of
 from killgate.reports.terminal import summary_text
 from killgate.reports.words import catalogue
 
-from .runs import example, plant_run
+from .runs import example, from_columns, plant_run
 
 
 def section(results, key):
@@ -118,3 +118,18 @@ def test_page_one_names_only_one_more_of_many_long_names():
 def test_a_phone_shows_each_appraiser_s_kill_rates_without_scrolling(show):
     page = show(example("aiag"), viewport={"width": 390, "height": 800})
     assert page.locator(".kills .scroll").evaluate("box => box.scrollWidth <= box.clientWidth")
+
+
+def test_two_equal_cameras_are_not_blamed_for_each_missing_more_than_both():
+    # Each camera misses a third of the defects, and the other catches all but one of them.
+    seen = [("NG", "NG"), ("OK", "NG"), ("NG", "OK")] * 50 + [("OK", "OK")]
+    results = from_columns(
+        {"unit": "board", "slices": ["camera"]},
+        label=["NG"] * 302 + ["OK"] * 2,
+        prediction=[verdict for pair in seen for verdict in pair] + ["OK"] * 2,
+        board=[view // 2 for view in range(304)],
+        camera=["top", "side"] * 152,
+    )
+    assert (results["missed"], results["slices"]["camera"]["top"]["missed"]) == (1, 51)
+    assert not any(cell.mark for row in section(results, "slices").tables[0].rows for cell in row)
+    assert not any("camera" in str(fact.label) for fact in report_of(results).front.cautions)

@@ -9,7 +9,7 @@ from ..words import Said, Text, Words
 from . import audit, boxes, estimate, study
 from .gate import Gate, name
 from .gates import Rule
-from .parts import KILLS, Document, Fact, config_text, kill_cell, slice_value
+from .parts import KILLS, Document, Fact, config_text, kill_cell, slice_value, usual_rate
 
 _MOST_NAMED = 3
 _MOST_RENAMED = 30
@@ -90,7 +90,8 @@ def _worst_values(say: Words, run: Document) -> Iterator[Fact]:
     """For each slice and kill rate, the value that is most surely far worse than the whole run."""
     for (slice_name, members), rate in product(run.get("slices", {}).items(), KILLS):
         lows = {v: ends[0] for v, b in members.items() if (ends := b["intervals"].get(rate))}
-        worse = [value for value, low in lows.items() if low > _FAR_WORSE * (run[rate] or 1)]
+        usual = usual_rate(run, members, rate) if run[rate] else 1
+        worse = [value for value, low in lows.items() if low > _FAR_WORSE * usual]
         if worse:
             value = max(worse, key=lows.__getitem__)
             cell, times = kill_cell(members[value], rate), members[value][rate] / run[rate]

@@ -147,6 +147,18 @@ def interval_cell(block: Document, rate: str) -> Cell:
     return Cell(interval(block["intervals"].get(rate)))
 
 
+def usual_rate(run: Document, members: Document, rate: str) -> float:
+    """What a slice's values are held against; 1 where there is no such rate.
+
+    A slice that cuts through units, as cameras do, judges each on part of its samples. All its
+    values may then miss more than whole units do, so they are held against their pooled rate too.
+    """
+    if run[rate] is None:
+        return 1
+    k, n = (sum(block[key] for block in members.values()) for key in KILLS[rate])
+    return float(max(run[rate], k / n if n and "per_sample" in run else 0))
+
+
 def worst_first(block: Document) -> list[float]:
     """A sort key: misses weigh more than overkills."""
     return [-(block.get(rate) or 0) for rate in KILLS]

@@ -20,6 +20,7 @@ from .parts import (
     kill_cell,
     size_name,
     slice_value,
+    usual_rate,
     worst_first,
 )
 
@@ -48,7 +49,7 @@ def slices(say: Words, run: Document, binned: Collection[str]) -> Section | None
         most = room // (len(names) - len(tables))
         tables[name] = _table(say, run, name, statuses[name], most, keep_order=name in binned)
         room -= len(tables[name].rows)
-    notes = [say("note.slices")]
+    notes = [say("note.slices")] + [say("note.slices_of_units")] * ("per_sample" in run)
     if any(table.left_out(_ROWS) for table in tables.values()):
         notes.append(say("note.slices_cut"))
     if len(found) > len(names):
@@ -62,6 +63,7 @@ def _table(
     """`statuses` has each value's worst gate, as a place in `STATUSES`."""
     members = run["slices"][name]
     blocks = members.values()
+    usual = {rate: usual_rate(run, members, rate) for rate in KILLS}
     reviews = ["review_rate"] if run["reviewed"] else []
     counts = [key for key in ("mistyped", "lucky_catches") if any(b.get(key) for b in blocks)]
     shares = [key for key in _SHARES if any(block[key] is not None for block in blocks)]
@@ -77,7 +79,7 @@ def _table(
             Cell(str(slice_value(say, value))),
             *([_status_cell(say, statuses.get(value))] if statuses else []),
             count_cell(block["samples"]),
-            *(cell for rate in KILLS for cell in _kill_cells(run, block, rate)),
+            *(cell for rate in KILLS for cell in _kill_cells(block, rate, usual[rate])),
             *([review] if reviews else []),
             *(count_cell(block[key]) for key in counts),
             *(Cell(percent(block[key])) for key in shares),
@@ -85,7 +87,7 @@ def _table(
 
     def badness(value: str) -> tuple[object, ...]:
         block = members[value]
-        ordinary = [not _stands_out(run, block, rate) for rate in KILLS]
+        ordinary = [not _stands_out(block, rate, usual[rate]) for rate in KILLS]
         return min(statuses.get(value, _MET), _MET), ordinary, worst_first(block)
 
     values = sorted(members, key=badness)
@@ -115,14 +117,14 @@ def _worst_of_each(
     return [value for value in values if value in kept]
 
 
-def _stands_out(run: Document, block: Document, rate: str) -> bool:
-    """Whether a rate's interval lies above the whole run's rate."""
+def _stands_out(block: Document, rate: str, usual: float) -> bool:
+    """Whether a rate's interval lies above the usual rate."""
     ends = block["intervals"].get(rate)
-    return bool(ends) and run[rate] is not None and ends[0] > run[rate]
+    return bool(ends) and ends[0] > usual
 
 
-def _kill_cells(run: Document, block: Document, rate: str) -> Row:
-    mark = KILLS[rate][0] if _stands_out(run, block, rate) else ""
+def _kill_cells(block: Document, rate: str, usual: float) -> Row:
+    mark = KILLS[rate][0] if _stands_out(block, rate, usual) else ""
     return [kill_cell(block, rate)._replace(mark=mark), interval_cell(block, rate)]
 
 
