@@ -189,9 +189,13 @@ def test_a_class_that_the_config_names_may_be_only_predicted(project):
 
 
 def test_where_keeps_rows_and_the_audit_counts_the_rest(project):
-    project.write("all.csv", "id,by,class\na,eye,OK\nb,Eye ,NG\na,model,NG\nb,model,NG\nc,other,OK\n")
+    project.write(
+        "all.csv", "id,by,class\na,eye,OK\nb,Eye ,NG\na,model,NG\nb,model,NG\nc,other,OK\n"
+    )
     source = "{path: all.csv, class: class, where: {by: %s}}"
-    results = project.evaluate(f"labels: {source % 'eye'}\npredictions: {source % '[model, other]'}")
+    results = project.evaluate(
+        f"labels: {source % 'eye'}\npredictions: {source % '[model, other]'}"
+    )
     assert results["matrix"]["counts"] == [[0, 1], [0, 1]]
     assert results["audit"]["left_out_by_where"] == {"labels": 3, "predictions": 3}
 

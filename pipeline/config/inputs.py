@@ -151,7 +151,7 @@ class Input(Reading):
     @property
     def is_annotation(self) -> bool:
         """Whether its format holds boxes or masks, and so has no columns."""
-        return self.format is not None and FORMATS[self.format].holds in {"boxes", "masks"}
+        return self.format is not None and FORMATS[self.format].is_annotation
 
     @property
     def is_mask(self) -> bool:
@@ -253,6 +253,12 @@ class Predictions(Input):
     def sign(self) -> int:
         """A score times this is a risk: higher is more likely defective."""
         return -1 if self.higher_is == "good" else 1
+
+    @property
+    def thresholds(self) -> dict[str, Threshold]:
+        """Those that are set, by key."""
+        both = {"threshold": self.threshold, "review_threshold": self.review_threshold}
+        return {key: given for key, given in both.items() if given}
 
     @property
     def absent(self) -> Literal["error", "pass", "reject"]:

@@ -262,9 +262,8 @@ class Config(Section):
         if len(model.id or [1]) != len(self.labels.id or [1]):
             raise BadKey("must have as many columns as labels.id.", role, "id")
         valid = [*self.slices, *(["class"] if model.names_defects else [])]
-        for key in ("threshold", "review_threshold"):
-            threshold = getattr(model, key)
-            if threshold and threshold.by and threshold.by not in valid:
+        for key, threshold in model.thresholds.items():
+            if threshold.by and threshold.by not in valid:
                 message = f"{quoted(threshold.by)} is not in slices. {choices(threshold.by, valid)}"
                 raise BadKey(message, role, key, "by")
 

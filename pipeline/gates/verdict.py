@@ -6,6 +6,7 @@ from typing import Literal
 Status = Literal["pass", "fail", "inconclusive", "waived", "skipped"]
 Verdict = Literal["pass", "fail", "inconclusive", "waived", "ungated"]
 STATUSES: tuple[Status, ...] = ("fail", "inconclusive", "waived", "skipped", "pass")
+UNMET = {"fail", "inconclusive"}
 
 
 def verdict(blocking: Iterable[Status]) -> Verdict:
@@ -21,4 +22,4 @@ def verdict(blocking: Iterable[Status]) -> Verdict:
 
 
 def blocks(status: Status, blocking: bool) -> bool:
-    return blocking and status in {"fail", "inconclusive"}
+    return blocking and status in UNMET

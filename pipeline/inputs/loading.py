@@ -51,7 +51,7 @@ def load(engine: Engine, config: Config, listings: Mapping[str, Listing], frames
     tables: dict[str, Cells] = {}
     for source in sources:
         with problems.gathering():
-            if not (source.listing and source.listing.format.holds in {"boxes", "masks"}):
+            if not (source.listing and source.listing.format.is_annotation):
                 steps.begin(f"Reading the {' and the '.join(source.roles)}")
                 tables |= dict.fromkeys(source.roles, reader.retrying(source, lambda cells: cells))
     with problems.gathering():
@@ -104,7 +104,7 @@ class _Reader:
             cells = self._backend.read_frame(
                 self.engine, self._frames[source.roles[0]], source.request
             )
-        elif self.boxes and source.listing.format.holds in {"boxes", "masks"}:
+        elif self.boxes and source.listing.format.is_annotation:
             cells = self.boxes.read(source.request)
         else:
             cells = self._backend.read(self.engine, source.listing, source.request)

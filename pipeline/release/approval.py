@@ -7,6 +7,7 @@ from typing import Any
 
 from ..common.errors import KillgateError, explained_os_errors
 from ..config import Config, Threshold
+from ..gates.verdict import UNMET
 from . import fingerprint, storage
 from .stored import RUN_AGAIN, Document, read_results, was_written_with
 
@@ -71,7 +72,7 @@ def _approval(stored: Document, config: Config) -> Document:
         "thresholds": _thresholds(config),
         "waivers": [gate for gate in gates if gate["status"] == "waived"],
         "overrides": stored["audit"]["overrides"],
-        "failed_advisory_gates": [g for g in gates if g["status"] in {"fail", "inconclusive"}],
+        "failed_advisory_gates": [g for g in gates if g["status"] in UNMET],
         "outputs": stored.get("outputs", {}),
     }
 
@@ -79,8 +80,7 @@ def _approval(stored: Document, config: Config) -> Document:
 def _thresholds(config: Config) -> dict[str, Any]:
     """How the line must turn the model's output into verdicts, in the config's keys."""
     model = config.predictions
-    edges = {"threshold": model.threshold, "review_threshold": model.review_threshold}
-    found: dict[str, Any] = {key: as_written(edge) for key, edge in edges.items() if edge}
+    found: dict[str, Any] = {key: as_written(edge) for key, edge in model.thresholds.items()}
     if found:
         found |= {"higher_is": model.higher_is, "at_threshold": model.at_threshold}
     written = config.document.content["predictions"]

@@ -7,6 +7,7 @@ from ..common.errors import KillgateError, fault
 from ..config import Config, Reading
 from ..inputs import files, local
 from ..inputs.backend import Backend, File, Listing
+from ..inputs.readers.text import PACKED
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -48,12 +49,12 @@ class OnSpark:
         from ..inputs.readers.partitions import with_folder_columns
         from . import delimited, parquet
         from .session import explained_spark_errors
-        from .shards import Shard, Shards
+        from .shards import Shards, SparkFile
 
         _refuse_others(request.role, request.source, listing)
         reader = delimited.read if listing.format.name == "csv" else parquet.read
         with explained_spark_errors():
-            shards, found = Shards.on(engine), list(map(Shard.of, listing.files))
+            shards, found = Shards.on(engine), list(map(SparkFile.of, listing.files))
             names = [shard.name for shard in found]
             return with_folder_columns(request, names, lambda own: reader(shards, own, found))
 
@@ -63,12 +64,12 @@ class OnSpark:
     def read_inspected(self, engine: "Engine", file: File) -> "Cells":
         from . import delimited
         from .session import explained_spark_errors
-        from .shards import Shard, Shards
+        from .shards import Shards, SparkFile
 
         if file.is_folder:
             raise _refusal("inspected", "a folder of images", "list the ids in a text file")
         with explained_spark_errors():
-            return delimited.read_inspected(Shards.on(engine), Shard.of(file))
+            return delimited.read_inspected(Shards.on(engine), SparkFile.of(file))
 
 
 def _hadoop(key: str, uris: list[str]) -> "Hadoop":
@@ -99,7 +100,7 @@ def _refuse_others(role: str, source: Reading, listing: Listing) -> None:
     if name == "csv" and source.separator == "whitespace":
         raise _refusal(role, "separator: whitespace", "separate the columns by one character")
     for file in listing.files:
-        if file.name.lower().endswith((".gz", ".zip")):
+        if file.name.lower().endswith(PACKED):
             raise _refusal(role, f"the compressed file {file.name}", "unpack it")
 
 

@@ -21,16 +21,16 @@ from ..inputs.table import Cells, Request
 from .dialect import text, texts
 from .hazards import hazard_counts, hazards_found
 from .lines import NOT_TEXT, Lines, first_of, not_utf8
-from .shards import Shard, Shards
+from .shards import Shards, SparkFile
 
 _STRAY_QUOTE = "size(fields) = 0"
 
 
-def read(shards: Shards, request: Request, files: list[Shard]) -> Cells:
+def read(shards: Shards, request: Request, files: list[SparkFile]) -> Cells:
     # Shards may order their columns differently, so only equal layouts share a scan.
-    scans: dict[Layout, dict[Shard, list[str]]] = defaultdict(dict)
+    scans: dict[Layout, dict[SparkFile, list[str]]] = defaultdict(dict)
     for file in files:
-        head = _head(shards, file, request.source.skip + 2 * header.SEARCHED_ROWS)
+        head = _head(shards, file, request.source.skip + header.HEAD_ROWS)
         layout = layout_of(request, file.name, head[request.source.skip :])
         request = request.settled(dict(layout.wanted))
         scans[layout][file] = [line.removesuffix("\n") for line in head[: layout.lines_above]]
@@ -47,7 +47,7 @@ def read(shards: Shards, request: Request, files: list[Shard]) -> Cells:
     )
 
 
-def read_inspected(shards: Shards, file: Shard) -> Cells:
+def read_inspected(shards: Shards, file: SparkFile) -> Cells:
     lines = Lines.of(shards, [file])
     lines.refuse_if_not_text()
     filled = "line RLIKE " + text(r"(?U)\S")
@@ -58,7 +58,7 @@ def read_inspected(shards: Shards, file: Shard) -> Cells:
     return Cells(["id"], table.column_names(["id"]), quick, numbered, table.lines)
 
 
-def _head(shards: Shards, file: Shard, count: int) -> list[str]:
+def _head(shards: Shards, file: SparkFile, count: int) -> list[str]:
     with shards.hadoop.open(file.uri) as stream:
         decoded = io.TextIOWrapper(stream, encoding="utf-8-sig", errors="surrogateescape")
         head = list(islice(bounded_lines(decoded, Path(file.name)), count))
@@ -69,7 +69,7 @@ def _head(shards: Shards, file: Shard, count: int) -> list[str]:
 
 
 def _scan(
-    shards: Shards, role: str, layout: Layout, tops: dict[Shard, list[str]]
+    shards: Shards, role: str, layout: Layout, tops: dict[SparkFile, list[str]]
 ) -> tuple[str, str, Hazards]:
     """`tops` are each file's lines above its first sample. Gives the two queries of a table."""
     lines = Lines.of(shards, list(tops))

@@ -7,7 +7,8 @@ from pyspark.sql import DataFrame
 
 from ..common import limits
 from ..common.errors import EXAMPLES, KillgateError, fault
-from .shards import Shard, Shards
+from ..inputs.readers.text import line_too_long
+from .shards import Shards, SparkFile
 
 NOT_TEXT = f"NOT is_valid_utf8(line) OR octet_length(line) > {limits.LINE_BYTES}"
 
@@ -20,7 +21,7 @@ class Lines:
     numbered: DataFrame
 
     @classmethod
-    def of(cls, shards: Shards, files: list[Shard]) -> Self:
+    def of(cls, shards: Shards, files: list[SparkFile]) -> Self:
         columns = [f"{shards.file(files)} AS file", "value AS line"]
         order = ["_metadata.file_block_start AS block", "monotonically_increasing_id() AS seen"]
         scan = shards.scan("text", files, "value STRING")
@@ -33,9 +34,7 @@ class Lines:
             return
         _, [(place, is_text), *_] = first_of(self.numbered.where(NOT_TEXT), "is_valid_utf8(line)")
         if is_text:
-            raise KillgateError(
-                f"{place} is over the limit of 16 MB for a line. Is this delimited text?"
-            )
+            raise line_too_long(place)
         raise not_utf8(f"{place},")
 
 

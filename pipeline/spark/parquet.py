@@ -13,7 +13,7 @@ from ..inputs.cleaning import Hazards
 from ..inputs.table import Cells, Request
 from .hadoop import ParquetSchema
 from .hazards import hazard_counts, hazards_found
-from .shards import Shard, Shards
+from .shards import Shards, SparkFile
 
 _TEXTS = {"string", "binary"}
 _FRACTIONS = {"float", "double", "decimal"}
@@ -21,7 +21,7 @@ _WHOLE = {"byte", "short", "integer", "long"}
 _READ = {*_TEXTS, *_FRACTIONS, *_WHOLE, "boolean", "date", "timestamp", "timestamp_ntz", "void"}
 
 
-def read(shards: Shards, request: Request, files: list[Shard]) -> Cells:
+def read(shards: Shards, request: Request, files: list[SparkFile]) -> Cells:
     queries, hazards = [], frozenset[str]()
     for schema, alike in _by_schema(shards, files).items():
         found = request.find(schema.names, alike[0].name)
@@ -39,7 +39,7 @@ def read(shards: Shards, request: Request, files: list[Shard]) -> Cells:
     return Cells(schema.names, table.column_names(request.needed), query, query, hazards=hazards)
 
 
-def _by_schema(shards: Shards, files: list[Shard]) -> dict[ParquetSchema, list[Shard]]:
+def _by_schema(shards: Shards, files: list[SparkFile]) -> dict[ParquetSchema, list[SparkFile]]:
     """Spark reads all files by the schema of one, and a column that another lacks as blank."""
     groups = defaultdict(list)
     for file in files:

@@ -23,7 +23,7 @@ _OPTIONS = {
 }
 
 
-class Shard(NamedTuple):
+class SparkFile(NamedTuple):
     """`name` is for people and for `$file`."""
 
     name: str
@@ -47,7 +47,9 @@ class Shards:
         assert isinstance(engine, Spark)
         return cls(engine, Hadoop())
 
-    def scan(self, format_name: str, shards: list[Shard], schema: StructType | str) -> DataFrame:
+    def scan(
+        self, format_name: str, shards: list[SparkFile], schema: StructType | str
+    ) -> DataFrame:
         for shard in shards:
             _refuse_hidden(shard)
         reader = self.engine.session.read.format(format_name).schema(schema).options(**_OPTIONS)
@@ -59,13 +61,13 @@ class Shards:
             )
         return frame
 
-    def file(self, shards: list[Shard]) -> str:
+    def file(self, shards: list[SparkFile]) -> str:
         """Spark SQL for the name of a scanned row's file."""
         pairs = [part for name, uri in shards for part in (self.hadoop.encoded(uri), name)]
         return f"coalesce(map({texts(pairs)})[_metadata.file_path], _metadata.file_path)"
 
 
-def _refuse_hidden(shard: Shard) -> None:
+def _refuse_hidden(shard: SparkFile) -> None:
     if shard.uri.rpartition("/")[2].startswith(("_", ".")):
         summary = f"{shard.name}: Spark passes over a file whose name starts with _ or a dot."
         raise KillgateError(fault(summary, [], "rename it, leave it out, or set engine: duckdb."))

@@ -26,7 +26,7 @@ class Crowded(Exception):
 
 
 @dataclass(frozen=True)
-class Side:
+class Boxes:
     """One input's boxes, by image and then in the order in which they choose or are chosen.
 
     `box` numbers them, and `corners` has the rows x1, y1, x2, y2. `whole` marks a class that is said of a whole image.
@@ -73,16 +73,16 @@ class Matching(NamedTuple):
     on_borderline: Array
 
     @classmethod
-    def none(cls, labels: Side, found: Side) -> "Matching":
+    def none(cls, labels: Boxes, found: Boxes) -> "Matching":
         truths, boxes = len(labels.image), len(found.image)
         return cls(np.zeros(truths, bool), np.full(truths, -1), *np.zeros((2, boxes), bool))
 
-    def mark(self, labels: Side, truths: Array, boxes: Array) -> None:
+    def mark(self, labels: Boxes, truths: Array, boxes: Array) -> None:
         borderline = labels.code[truths] == BORDERLINE
         self.on_defect[boxes[~borderline]] = self.on_borderline[boxes[borderline]] = True
 
 
-def by_overlap(labels: Side, found: Side, iou: float) -> Matching:
+def by_overlap(labels: Boxes, found: Boxes, iou: float) -> Matching:
     """As COCO matches with classes ignored: one to one, each prediction in its turn."""
     result = Matching.none(labels, found)
     for truths, boxes, shared in _meetings(
@@ -108,7 +108,7 @@ def by_overlap(labels: Side, found: Side, iou: float) -> Matching:
     return result
 
 
-def by_coverage(labels: Side, found: Side, coverage: float) -> Matching:
+def by_coverage(labels: Boxes, found: Boxes, coverage: float) -> Matching:
     """A label is matched if the predictions together cover enough of it."""
     result, near = Matching.none(labels, found), defaultdict(list)
     for truths, boxes, _ in _meetings(labels, found, by_shape=True):
@@ -131,7 +131,9 @@ def by_coverage(labels: Side, found: Side, coverage: float) -> Matching:
     return result
 
 
-def _meetings(labels: Side, found: Side, *, by_shape: bool) -> Iterator[tuple[Array, Array, Array]]:
+def _meetings(
+    labels: Boxes, found: Boxes, *, by_shape: bool
+) -> Iterator[tuple[Array, Array, Array]]:
     """The labels and predictions whose boxes touch, and the area that the boxes share.
 
     Each turn has one prediction of every image, so a pile of boxes never needs all its pairs at once.
@@ -162,7 +164,7 @@ def _meetings(labels: Side, found: Side, *, by_shape: bool) -> Iterator[tuple[Ar
 class _Grid:
     """A label's box, cut into cells at the edges of the predictions, and of pixels if need be."""
 
-    def __init__(self, labels: Side, truth: int, found: Side, boxes: Array) -> None:
+    def __init__(self, labels: Boxes, truth: int, found: Boxes, boxes: Array) -> None:
         self._found = found
         self.by_pixel = by_pixel = bool(labels.outlined[truth] or found.outlined[boxes].any())
         if by_pixel and labels.sides[:, truth].prod() > outlines.MOST_PIXELS:
@@ -195,7 +197,7 @@ class _Grid:
     def _measure(self, cells: Array) -> float:
         return float(np.einsum("ij,j->i", cells, self._lengths[1]) @ self._lengths[0])
 
-    def _filled(self, side: Side, box: int) -> tuple[tuple[slice, ...], Array | bool]:
+    def _filled(self, side: Boxes, box: int) -> tuple[tuple[slice, ...], Array | bool]:
         """The cells in a shape's box, and which of them it fills."""
         place, cells = [], side.bitmap(box) if box in side.outline else None
         for axis, middles in enumerate(self._middles):

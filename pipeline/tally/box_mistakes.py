@@ -14,7 +14,7 @@ from .box_model import Box, BoxRole, HeatMap
 from .boxes import Matches, detections_of, placed_boxes
 from .codes import REJECT, is_good, is_rejected
 from .mistakes import PICTURED, is_mistyped
-from .mistakes_file import as_text, spreadsheet_text
+from .mistakes_file import guarded, spreadsheet_text
 from .model import Mistake, Mistakes
 from .samples import Samples
 
@@ -50,7 +50,7 @@ def _export(samples: Samples, matches: Matches, file: Path) -> Path:
         {"place": "INTEGER", "box": "BIGINT", "filled": "DOUBLE"},
         ((place, box, outlines.area_share(*shape)) for place, box, *shape in shaped),
     )
-    names = {code: sql.text(as_text(name)) for code, name in samples.classes.names.items()}
+    names = {code: sql.text(guarded(name)) for code, name in samples.classes.names.items()}
     name, named = sql.lookup("own_names", "named", names)
     other, others = sql.lookup("other_names", "prediction", names)
     columns = {

@@ -12,7 +12,7 @@ from ..inputs.boxes.detections import Detections
 from ..inputs.boxes.outlines import WHOLE_IMAGE
 from ..inputs.boxes.reading import keeps_outlines
 from ..inputs.canonical import CORNERS
-from .box_matching import Array, Crowded, Matching, Side, by_coverage, by_overlap
+from .box_matching import Array, Boxes, Crowded, Matching, by_coverage, by_overlap
 from .box_model import BoxCounts
 from .classes import Axes
 from .codes import BORDERLINE, GOOD, REJECT, REVIEW, is_good, is_rejected
@@ -41,7 +41,7 @@ def match_boxes(samples: Samples) -> Matches:
     engine, boxes = detections.engine, placed_boxes(samples)
     labels = _side(engine, config, boxes["labels"], f"NOT {is_good('code')}")
 
-    def matched(role: str) -> tuple[Side, Matching, Array]:
+    def matched(role: str) -> tuple[Boxes, Matching, Array]:
         """Also gives the labels that are touched: a person looks at a box in the review band."""
         _refuse_mixed_units(detections, boxes["labels"], boxes[role])
         found, result = _match(engine, config, labels, boxes[role], is_rejected("code"))
@@ -167,7 +167,7 @@ def _refuse_mixed_units(detections: Detections, labels: Relation, found: Relatio
         detections.images.needed_size(image, "to compare YOLO's relative boxes with pixels")
 
 
-def _side(engine: DuckDB, config: Config, boxes: Relation, condition: str) -> Side:
+def _side(engine: DuckDB, config: Config, boxes: Relation, condition: str) -> Boxes:
     """COCO takes boxes by falling score, and breaks ties by category, then by the order in the file."""
     corners = ", ".join(
         f"CASE WHEN is_share THEN {_NOMINAL_SIDE} * {c} ELSE {c} END AS {c}" for c in CORNERS
@@ -184,12 +184,12 @@ def _side(engine: DuckDB, config: Config, boxes: Relation, condition: str) -> Si
         )
         outlines = {n: texts[box] for n, box in enumerate(found["box"].tolist()) if box in texts}
     places = np.array([found[corner] for corner in CORNERS])
-    return Side(found["box"], found["image"], found["code"], places, found["whole"], outlines)
+    return Boxes(found["box"], found["image"], found["code"], places, found["whole"], outlines)
 
 
 def _match(
-    engine: DuckDB, config: Config, labels: Side, boxes: Relation, condition: str
-) -> tuple[Side, Matching]:
+    engine: DuckDB, config: Config, labels: Boxes, boxes: Relation, condition: str
+) -> tuple[Boxes, Matching]:
     found = _side(engine, config, boxes, condition)
     try:
         if coverage := _rule(config).get("coverage"):

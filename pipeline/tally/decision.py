@@ -48,8 +48,7 @@ class Model:
     @property
     def thresholds(self) -> dict[str, Threshold]:
         """By key. Rows that come without a score were cut by their reader."""
-        both = {"threshold": self.keys.threshold, "review_threshold": self.keys.review_threshold}
-        return {key: given for key, given in both.items() if given and self.is_scored}
+        return self.keys.thresholds if self.is_scored else {}
 
     def decision(self, prefix: str = "", unlabelled: str = "FALSE") -> str:
         """An `unlabelled` sample may lack its slice, and is then held to a middling threshold."""

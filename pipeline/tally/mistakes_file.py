@@ -31,7 +31,7 @@ def write_mistakes(engine: Engine, samples: Samples, mistakes: Relation, file: P
     kinds = {2 ** KINDS.index(kind): name for kind, name in _KIND_IN_THE_FILE.items()}
 
     def named(column: str, names: Mapping[int, str]) -> str:
-        texts = {code: sql.text(as_text(name)) for code, name in names.items()}
+        texts = {code: sql.text(guarded(name)) for code, name in names.items()}
         value, join = sql.lookup(f"{column}_names", column, texts)
         joins.append(join)
         return value
@@ -57,7 +57,7 @@ def write_mistakes(engine: Engine, samples: Samples, mistakes: Relation, file: P
         WHERE kind > 0 ORDER BY kind, {", ".join(order)}""",
         file,
     )
-    return [as_text(name) for name, _ in columns]
+    return [guarded(name) for name, _ in columns]
 
 
 def _predicted(axes: Axes) -> dict[int, str]:
@@ -68,7 +68,7 @@ def _predicted(axes: Axes) -> dict[int, str]:
     }
 
 
-def as_text(value: str) -> str:
+def guarded(value: str) -> str:
     """What `spreadsheet_text` gives, for a value at hand."""
     is_formula = value.startswith(tuple("=+-@")) and not re.fullmatch("-[0-9]+", value)
     return f"'{value}" if is_formula else value

@@ -30,9 +30,7 @@ class Scale:
         [(low, high)] = engine.rows(f"SELECT min(risk), max(risk) FROM {rows} AS a WHERE {finite}")
         if low is None:
             return None
-        given = [
-            v for t in (model.threshold, model.review_threshold) if t for v in t.values.values()
-        ]
+        given = [v for t in model.thresholds.values() for v in t.values.values()]
         ends = [low, high, *(model.sign * value for value in given if math.isfinite(value))]
         return cls(model, min(ends), max(ends))
 
@@ -82,7 +80,7 @@ class Scale:
         )
 
     def _thresholds(self, member: str) -> Risks:
-        given = (t.at(member) for t in (self.model.threshold, self.model.review_threshold) if t)
+        given = (t.at(member) for t in self.model.thresholds.values())
         return np.array([self.model.sign * v for v in given if v is not None and math.isfinite(v)])
 
     def _stops(self, defects: Risks) -> Risks:

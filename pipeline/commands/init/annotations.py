@@ -9,6 +9,7 @@ from ...common.errors import KillgateError, listed
 from ...common.names import fold
 from ...config import document
 from ...inputs import files
+from ...inputs.boxes.reading import is_of_an_image
 from ...inputs.boxes.recognise import marks, mask_values
 from . import scores
 from .draft import Draft
@@ -62,7 +63,7 @@ def _propose_boxes(draft: Draft, role: str, opened: Opened, labels: Path) -> dic
     kind, paths = opened.format, [opened.path]
     if kind.is_folder:
         names = files.members(opened.path, kind.name)
-        paths = [opened.path / name for name in names if not name.lower().endswith("classes.txt")]
+        paths = [opened.path / name for name in filter(is_of_an_image, names)]
     boxes = [mark for path in paths for mark in marks(kind.name, path, codec)]
     if kind.name == "yolo":
         if path := next(_names_files([labels, opened.path]), None):

@@ -7,6 +7,7 @@ from typing import Any
 from ...common.errors import KillgateError, fault, listed
 from ...config import Predictions
 from ...engine import sql
+from ..canonical import CORNERS
 from ..renaming import renaming
 from . import outlines
 from .coco_file import CocoFile, parse, refuse_boxes
@@ -15,7 +16,7 @@ from .reading import BoxRequest, BoxRows
 
 # A box's image_id and file_name.
 Mention = tuple[str | None, str | None]
-_CORNERS = dict.fromkeys(("x1", "y1", "x2", "y2"), "DOUBLE")
+_CORNERS = dict.fromkeys(CORNERS, "DOUBLE")
 
 
 def read(request: BoxRequest) -> BoxRows:

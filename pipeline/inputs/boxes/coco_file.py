@@ -8,8 +8,8 @@ from ...common.errors import EXAMPLES, KillgateError, counted, fault
 from ...engine import DuckDB, UnreadableRows
 from ...engine.duck import paths
 from ..readers.json_records import parse_json
-from ..readers.json_rows import as_digits, check_list_is_closed
-from ..readers.text import copy_as_utf8, is_packed, open_bytes, open_text
+from ..readers.json_rows import as_digits, check_list_is_closed, plain_json
+from ..readers.text import open_text
 
 _BOX = {
     **dict.fromkeys(("image_id", "file_name", "category_id", "score"), "VARCHAR"),
@@ -36,12 +36,7 @@ class CocoFile:
 
 
 def parse(engine: DuckDB, role: str, codec: str, path: Path) -> CocoFile:
-    copy = path
-    with open_bytes(path) as file:
-        is_plain = codec == "utf-8-sig" and file.read(1) in b"[{" and not is_packed(path)
-    if not is_plain:
-        with open_text(path, codec, role) as text:
-            copy = copy_as_utf8(text, engine.new_file())
+    copy = plain_json(engine, path, codec, role)
     with copy.open("rb") as file:
         is_list = file.read(2**16).lstrip().startswith(b"[")
     try:

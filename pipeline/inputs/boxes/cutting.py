@@ -15,7 +15,7 @@ from ..renaming import renaming
 from . import sizes
 from .annotation import Mark
 from .outlines import WHOLE_IMAGE, Bitmap, Shape
-from .pixels import BACKGROUND, Array, read_levels, read_values, spelling
+from .pixels import BACKGROUND, Array, pixel_key, read_levels, read_values
 from .reading import BoxRequest
 from .regions import Patch, Regions
 
@@ -56,7 +56,7 @@ class Cutter:
     def __init__(self, request: BoxRequest) -> None:
         self._request, self._source = request, request.source
         self._names = renaming(request.source).names
-        self._keys = {spelling(key): key for key in self._names}
+        self._keys = {pixel_key(key): key for key in self._names}
         self._blank_sizes: dict[str, tuple[int, int]] = {}
         self._good = set(map(fold, request.config.classes.good))
         zero = self._names.get(self._keys.get(BACKGROUND, ""), "")
@@ -162,7 +162,7 @@ class Cutter:
             self._request.role,
             self._request.members.get(image, ""),
         )
-        given = list(filter(None, [model.threshold, model.review_threshold]))
+        given = list(model.thresholds.values())
         if (by := given[0].by) and (model.min_area or model.min_length):
             if fold(config.slices[by].column) != "id":
                 raise KillgateError(

@@ -26,7 +26,7 @@ class Values(NamedTuple):
     spell: Callable[[Any], str]
 
 
-def spelling(key: str) -> str:
+def pixel_key(key: str) -> str:
     """A folded key of `names`, as `Values.spell` would write it."""
     return _colour(int(key[1:], 16)) if _COLOUR.fullmatch(key) else key
 
@@ -69,7 +69,7 @@ def read_values(path: Path, names: Collection[str]) -> Values:
     # PaddleSeg's background is the first colour, though it isn't black. An optimiser, on the
     # other hand, may put a defect's colour first.
     if colours[0] != BACKGROUND and (
-        colours[0] in map(spelling, names)
+        colours[0] in map(pixel_key, names)
         or all(map(str.isdigit, colours))
         or any(colours[i] == BACKGROUND for i in np.flatnonzero(np.bincount(array.ravel())))
     ):

@@ -11,6 +11,7 @@ from ...common.formats import FORMATS
 from ...config import Config, Labels, Predictions
 from ...engine import DuckDB
 from .. import files
+from ..canonical import CORNERS
 from ..readers.text import not_text
 from .coco_file import CocoFile
 from .images import Images, as_id
@@ -21,7 +22,7 @@ COLUMNS = {
     "position": "BIGINT",
     "image": "VARCHAR",
     "class": "VARCHAR",
-    **dict.fromkeys(("x1", "y1", "x2", "y2"), "DOUBLE"),
+    **dict.fromkeys(CORNERS, "DOUBLE"),
     "score": "VARCHAR",
     "outline": "VARCHAR",
 }
@@ -71,8 +72,8 @@ class BoxRequest:
                 raise KillgateError(
                     f"{self.role}.path: {kind} takes a folder, and {folder} is a file."
                 )
-            names = list(filter(_is_of_an_image, files.members(root, kind)))
-            if not names and any(map(_is_of_an_image, files.walk(root))):
+            names = list(filter(is_of_an_image, files.members(root, kind)))
+            if not names and any(map(is_of_an_image, files.walk(root))):
                 raise KillgateError(f"{self.role}.path: {folder} holds no {kind} file.")
             yield from ((f"{folder}/{name}", name) for name in names)
 
@@ -132,5 +133,5 @@ def keeps_outlines(config: Config) -> bool:
     return bool(config.coverage) or config.labels.is_mask or config.predictions.is_mask
 
 
-def _is_of_an_image(name: str) -> bool:
+def is_of_an_image(name: str) -> bool:
     return not f"/{name.lower()}".endswith("/classes.txt")

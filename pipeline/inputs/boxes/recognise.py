@@ -9,6 +9,7 @@ from .. import files
 from ..readers.json_records import parse_json
 from ..readers.text import open_text
 from .annotation import parse_labelme, parse_voc
+from .reading import is_of_an_image
 from .signatures import GLANCE, SIGNATURES, is_annotation, start_of
 
 _SAMPLED = 12
@@ -18,7 +19,7 @@ _MOST_CLASSES = 24
 def _sample(folder: Path, extensions: Collection[str]) -> list[Path]:
     """Files from all over a folder, since the first may all be of good parts."""
     names = files.walk(folder, extensions) if folder.is_dir() else []
-    names = [name for name in names if not name.lower().endswith("classes.txt")]
+    names = list(filter(is_of_an_image, names))
     return [folder / name for name in names[:: len(names) // _SAMPLED + 1]]
 
 

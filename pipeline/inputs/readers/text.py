@@ -106,16 +106,17 @@ def _bad_line(path: Path, codec: str) -> str:
         return ""
 
 
+def line_too_long(place: str) -> KillgateError:
+    return KillgateError(f"{place} is over the limit of 16 MB for a line. Is this delimited text?")
+
+
 def bounded_lines(file: TextIO, path: Path) -> Iterator[str]:
     """The file's lines. One that is over the limit is refused before it is read whole."""
     number = 0
     while line := file.readline(limits.LINE_BYTES + 1):
         number += 1
         if len(line) > limits.LINE_BYTES // 4 and len(line.encode()) > limits.LINE_BYTES:
-            raise KillgateError(
-                f"{path.as_posix()}, line {number} is over the limit of 16 MB for a line. "
-                "Is this delimited text?"
-            )
+            raise line_too_long(f"{path.as_posix()}, line {number}")
         yield line
 
 
