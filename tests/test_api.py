@@ -227,3 +227,15 @@ def test_arrays_go_beside_a_frames_own_columns():
     assert killgate.evaluate(config, labels=TRUTH, predictions=answers)["missed"] == 1
     results = killgate.evaluate(BINARY, labels=RUN, predictions=RUN, scores=SCORES)
     assert results.mistakes["score"].to_dict() == {5: 0.4, 7: 0.7}
+
+
+def test_an_array_that_is_given_twice_could_not_disagree():
+    config, answers = {"classes": {"good": "OK"}}, ["OK", "NG", "OK", "NG"]
+    for given, said in [
+        ({"labels": LABELS["label"], "predictions": LABELS["label"]}, "would score 100%"),
+        ({"labels": LABELS, "predictions": LABELS["label"]}, "would score 100%"),
+        ({"labels": LABELS, "predictions": answers, "baseline": answers}, "candidate again"),
+    ]:
+        with pytest.raises(killgate.KillgateError, match=said):
+            killgate.evaluate(config, **given)
+    assert killgate.evaluate(config, labels=answers, predictions=list(answers))["accuracy"] == 1

@@ -128,3 +128,12 @@ class TestBins:
         project.files("id,label,length\nc,NG,0.1\nd,NG,0.3\n")
         results = project.evaluate(self.SIZE + "labels: {path: labels.csv, missing: good}")
         assert results.slices["size"]["samples"].tolist() == [1, 1, 0, 0, 2]
+
+
+def test_the_id_of_the_attributes_is_not_the_samples(project):
+    project.files("id,label,lot\na1,NG,L1\nb2,NG,L1\n", "id,prediction\na1,OK\nb2,NG\n")
+    project.write("lots.csv", "id,supplier\nL1,north\n")
+    config = "attributes: {path: lots.csv, by: lot}\nunit: {column: id, pattern: '([0-9])'}\n"
+    config += "classes: {good: OK, defects: NG}\n"
+    assert project.evaluate(config)["missed"] == 1
+    assert "already count units" in project.error(config + "gates: {units: {missed: {max: 0}}}")

@@ -36,7 +36,7 @@ def test_a_new_lot_is_no_new_limit_but_a_looser_gate_is(project):
         run(project, name, config.replace("1", most))
     runs = compared(project, "r1", "r2", "r3")["runs"]
     assert [entry["same_limits"] for entry in runs] == [None, True, False]
-    assert "Now: slices.lot.*.missed max 2" in project.output("compare.html")
+    assert "Changed to: slices.lot.*.missed max 2" in project.output("compare.html")
 
 
 @pytest.mark.parametrize("stored", sorted((ROOT / "tests/stored").iterdir()), ids=lambda p: p.name)

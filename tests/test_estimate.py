@@ -197,3 +197,44 @@ def test_a_slice_that_only_the_inspected_parts_have(project):
     assert "slices.lot: 2 samples" in project.error(
         "labels: {path: labels.csv, missing: estimate}\nslices: lot"
     )
+
+
+@pytest.mark.parametrize(
+    ("keys", "unknown", "strata", "said"),
+    [
+        ({"bins": [0.5]}, "", None, "9,800 samples with no value"),
+        ({}, "", "size", "9,800 samples with no value"),
+        ({"bins": [0.5]}, "0", None, "all 301 samples in '>=0.5' have a label"),
+    ],
+)
+def test_a_value_that_only_an_inspection_gives_is_no_slice(keys, unknown, strata, said):
+    groups = [("NG", "NG", "0.9", 300), ("NG", "OK", "0.9", 1), ("OK", "OK", unknown, 199)]
+    run = frame([*groups, ("", "OK", unknown, 9800)], ["label", "prediction", "length"])
+    slices = {"size": {"column": "length", **keys}}
+    assert said in refusal(run, {"strata": strata} if strata else {}, slices=slices)
+
+
+@pytest.mark.parametrize(
+    ("blank", "model", "more", "said"),
+    [
+        ("", "", "", "give predictions the same where"),
+        ("a9,A,\n", "", "", "give predictions the same where"),
+        ("", ", where: {status: done}", "", "give predictions the same where"),
+        ("", ", where: {line: A}, missing: pass", "inspected: all.txt", "list in inspected only"),
+        ("", ", where: {line: A}", "", None),
+    ],
+)
+def test_a_where_must_reach_the_parts_that_the_labels_lack(project, blank, model, more, said):
+    parts = [(f"{line.lower()}{n}", line, "OK" if n else "NG") for line in "AB" for n in range(10)]
+    labels = "".join(f"{part},{line},{answer}\n" for part, line, answer in parts if part[1] < "3")
+    answers = "".join(f"{part},{line},done,{answer}\n" for part, line, answer in parts)
+    project.files(f"id,line,label\n{labels}{blank}", f"id,line,status,prediction\n{answers}")
+    project.write("all.txt", "\n".join(part for part, _, _ in parts))
+    config = (
+        "labels: {path: labels.csv, missing: estimate, where: {line: A}}\n"
+        f"predictions: {{path: predictions.csv{model}}}\n{more}"
+    )
+    if said:
+        assert said in project.error(config)
+    else:
+        assert project.evaluate(config)["estimate"]["passed"]["samples"] == 9

@@ -79,7 +79,13 @@ class TestSources:
 
     def test_the_baseline_must_differ_from_the_candidate(self, project):
         project.samples("label,prediction,score", ("OK,OK,0.1", 2), ("NG,NG,0.55", 1))
-        for keys in ("", ", score: score", ", missing: pass", ", class: PREDICTION"):
+        for keys in (
+            "",
+            ", score: score",
+            ", missing: pass",
+            ", class: PREDICTION",
+            ", where: {id: '*'}",
+        ):
             assert "candidate again" in project.error(
                 f"baseline: {{path: ./predictions.csv{keys}}}"
             )

@@ -401,3 +401,29 @@ def test_a_changed_mask_makes_the_results_stale(project):
     assert project.cli("gate", "config.yaml").exit_code == 0
     Image.fromarray(drawn(".#")).save("found/a.png")
     assert project.cli("gate", "config.yaml").exit_code == 2
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
+@pytest.mark.parametrize("level", [0.3, 0.7])
+@pytest.mark.parametrize("higher_is", ["defect", "good"])
+@pytest.mark.parametrize(("rule", "missed"), [("reject", 0), ("pass", 1)])
+def test_a_peak_on_the_threshold_lies_on_it(project, dtype, level, higher_is, rule, missed):
+    (save(project, truth_a="#. ..").folder / "found").mkdir()
+    rest = float(higher_is == "good")
+    np.save(project.folder / "found/a.npy", np.array([[level, rest], [rest, rest]], dtype))
+    keys = f"threshold: {level}, at_threshold: {rule}, higher_is: {higher_is}"
+    results = project.evaluate(config(model=keys))
+    assert (results["missed"], results["audit"]["at_threshold"]) == (missed, 1)
+    assert results["boxes"]["matched"] == 1 - missed
+
+
+def test_a_baseline_that_finds_nothing_is_named_as_such(project):
+    save(project, truth_a="#.", found_a="#.", old_a="..")
+    assert "finds nothing" in project.error(config(more="baseline: {path: old, format: mask}"))
+
+
+@pytest.mark.parametrize("far_end", "59")
+def test_the_review_band_touches_a_defect_whatever_it_is_joined_to(project, far_end):
+    save(project, truth_a="#...", found_a=f"555{far_end}")
+    results = project.evaluate(config(model="threshold: 8, review_threshold: 4"))
+    assert results["classes"]["defect"]["missed"] == 0

@@ -123,3 +123,10 @@ def test_a_single_trial_shows_no_repeatability(project):
 
 def test_repeated_ids_offer_a_study(project):
     assert "set study" in save(project, decisions()).error(INPUTS)
+
+
+@pytest.mark.parametrize(("column", "said"), [("who", "appraiser"), ("trial", "trial")])
+def test_every_decision_has_an_appraiser_and_a_trial(project, column, said):
+    run = decisions().astype(str)
+    run.loc[run[column] == run[column][0], column] = " "
+    assert f"a blank {said}" in save(project, run).error(LONG)

@@ -216,3 +216,17 @@ def test_a_heat_map_is_tuned_by_its_peak_and_its_regions_are_found_anew(project)
     found = tuned(project, config, "0")
     assert found["threshold"] == pytest.approx(0.4)
     assert (found["overkilled"], found["classes"]["defect"]["missed"]) == (1, 0)
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        "threshold: '???', review_threshold: '???'",
+        "threshold: '???', review_threshold: 0.3",
+        "threshold: 0.9, review_threshold: '???'",
+    ],
+)
+def test_either_edge_of_a_band_may_be_undecided(project, keys):
+    project.samples("label,score", ("OK,0.1", 5), ("NG,0.4", 1), ("OK,0.5", 1), ("NG,0.8", 1))
+    found = tuned(project, model(keys), "0", "--max-overkill", "0")
+    assert (found["review_threshold"], found["threshold"]) == (0.4, 0.8)

@@ -33,7 +33,7 @@ def as_frames(document: Document, given: Mapping[str, Any]) -> dict[str, pd.Data
     for role in (_COLUMNS[name][0] for name in given):
         content[role] = dict(content[role]) if isinstance(content.get(role), dict) else {}
     if arrays:
-        frames |= _as_one_table(content, frames, arrays)
+        frames |= _as_one_table(content, frames, arrays, given)
     for role in frames:
         content[role]["path"] = frame_name(role)
     return frames
@@ -53,7 +53,10 @@ def _one_dimensional(name: str, values: Any) -> Any:
 
 
 def _as_one_table(
-    content: dict[str, Any], frames: dict[str, pd.DataFrame], arrays: dict[str, Any]
+    content: dict[str, Any],
+    frames: dict[str, pd.DataFrame],
+    arrays: dict[str, Any],
+    given: Mapping[str, Any],
 ) -> dict[str, pd.DataFrame]:
     """The arrays become columns of the predictions' or the labels' DataFrame, or of a new one."""
     owner = next((role for role in ("predictions", "labels") if role in frames), None)
@@ -79,9 +82,22 @@ def _as_one_table(
     for name, array in arrays.items():
         # Named like the argument, so that it takes the place of none of the frame's own.
         (role, key), column = _COLUMNS[name], f"{name}="
-        table[column], content[role][key] = pd.Series(array).infer_objects().array, column
+        table[column] = pd.Series(array).infer_objects().array
+        # What is given twice is one column, so that the rules of evidence see it.
+        earlier = {f"{other}=": given[other] for other in arrays}
+        if owner and isinstance(own := getattr(array, "name", None), str) and own in frames[owner]:
+            earlier = {own: frames[owner][own]} | earlier
+        content[role][key] = next(c for c in earlier if _is_same(earlier[c], given[name]))
     sharing = [role for role, frame in frames.items() if owner and frame is frames[owner]]
     return dict.fromkeys([*sharing, *roles], table)
+
+
+def _is_same(first: Any, second: Any) -> bool:
+    """Each `frame.label` is a new Series, over the same memory."""
+    if first is second or isinstance(first, list | tuple) or isinstance(second, list | tuple):
+        return first is second
+    one, other = np.asarray(first), np.asarray(second)
+    return one.__array_interface__ == other.__array_interface__
 
 
 def _shared_index(tables: dict[str, Any]) -> "pd.Index[Any]":

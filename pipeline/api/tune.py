@@ -135,8 +135,13 @@ def _to_tune(document: Document) -> Document:
     for key in ("gates", "baseline"):
         content.pop(key, None)
     model = content.setdefault("predictions", {})
-    if isinstance(model, dict) and model.get("threshold") == UNDECIDED:
+    if not isinstance(model, dict):
+        return document
+    if model.get("threshold") == UNDECIDED:
         model["threshold"] = "0"
+        model.pop("review_threshold", None)
+    elif model.get("review_threshold") == UNDECIDED:
+        model["review_threshold"] = "1e99" if model.get("higher_is") == "good" else "-1e99"
     return document
 
 

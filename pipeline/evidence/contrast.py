@@ -48,11 +48,8 @@ def doubt_about_member(figures: Tree, path: Sequence[str]) -> Doubt | None:
     if not block or not is_in_doubt(path, "nothing_passed"):
         return None
     is_the_models = figures["audit"]["slices_from"][path[1]] == ["predictions"]
-    return (
-        "nothing_passed"
-        if (is_the_models or block["good"].k >= _MANY_GOOD) and not _passed(block)
-        else None
-    )
+    is_telling = is_the_models or "estimate" in figures or block["good"].k >= _MANY_GOOD
+    return "nothing_passed" if is_telling and not _passed(block) else None
 
 
 def _passed(block: Tree) -> int:

@@ -11,6 +11,9 @@ from ..tally.codes import Outcome, outcome
 from ..tally.model import Counts
 
 _ERROR = 0.001
+_MANY = 30
+# By stratum and verdict, then by member.
+_Sizes = dict[tuple[int, Outcome], Counter[int]]
 
 
 class Share(NamedTuple):
@@ -36,8 +39,8 @@ def differ(first: Share, second: Share, comparisons: int = 1) -> bool:
 def check_audit_shares(slices: Mapping[str, Counts], strata: str | None) -> None:
     """An estimate weights a verdict's samples alike, so each value of a slice must be audited alike."""
     for name, counts in slices.items():
-        samples: dict[tuple[int, Outcome], Counter[int]] = defaultdict(Counter)
-        labelled: dict[tuple[int, Outcome], Counter[int]] = defaultdict(Counter)
+        samples: _Sizes = defaultdict(Counter)
+        labelled: _Sizes = defaultdict(Counter)
         for cell in counts.strata.samples if counts.strata else []:
             group = cell.stratum, outcome(cell.prediction)
             samples[group][cell.member] += cell.size
@@ -52,7 +55,31 @@ def check_audit_shares(slices: Mapping[str, Counts], strata: str | None) -> None
                         f"slices.{name}: its values were audited in different shares. Of the {group[1]} "
                         f"samples, {own} have a label in {quoted(counts.members[member])}, and {rest} in the others."
                     )
-                    fix = f"if each value's audit is a random one, set labels.strata: {name}."
+                    fix = (
+                        f"if each value's audit is a random one, set labels.strata: {name}. But if "
+                        "the value is filled in on inspection, that would hide the misses: remove the slice."
+                    )
                     if strata:
                         fix = f"make a column that combines it with {strata}, and name that slice in labels.strata."
+                    raise KillgateError(fault(summary, [], fix))
+        _refuse_values_of_the_audit(name, counts, samples, labelled)
+
+
+def _refuse_values_of_the_audit(
+    name: str, counts: Counts, samples: _Sizes, labelled: _Sizes
+) -> None:
+    """A value that only inspected samples have would count each audited miss as one."""
+    everything, inspected = (sum(sizes.values(), Counter[int]()) for sizes in (samples, labelled))
+    for group, sizes in sorted(samples.items()):
+        if group[1] == "passed" and 2 * labelled[group].total() < sizes.total():
+            for member in sorted(sizes):
+                if inspected[member] == everything[member] >= _MANY:
+                    summary = (
+                        f"slices.{name}: all {everything[member]:,} samples in {quoted(counts.members[member])} "
+                        "have a label, though most passed samples have none."
+                    )
+                    fix = (
+                        "if the value is filled in on inspection, remove the slice. Only if it is known "
+                        f"before, and these were inspected in full, set labels.strata: {name}."
+                    )
                     raise KillgateError(fault(summary, [], fix))

@@ -47,7 +47,7 @@ def check_sources(config: Config, listings: Mapping[str, Listing], frames: Frame
             )
             raise KillgateError(fault(summary, [], fix))
     if config.baseline and origins["baseline"] == origins["predictions"]:
-        same_rows = not _other_part(config.predictions, config.baseline, listings.get("baseline"))
+        same_rows = _same_rows(config.predictions, config.baseline, listings.get("baseline"))
         if same_rows and _verdicts(needs["baseline"], config.baseline) == _verdicts(
             needs["predictions"], config.predictions
         ):
@@ -104,6 +104,12 @@ def _other_rows(labels: Reading, model: Reading, listing: Listing | None) -> boo
     )
 
 
+def _same_rows(first: Reading, second: Reading, listing: Listing | None) -> bool:
+    """Whether one's `where` at most narrows the other's."""
+    fewer, more = sorted(({*map(fold, source.where)} for source in (first, second)), key=len)
+    return fewer <= more and not _other_rows(first, second, listing)
+
+
 def _folder_gives_both(needs: Needs, listing: Listing) -> bool:
     """Whether a folder of images takes its classes from subfolders that its ids hold too."""
     if listing.format.holds != "images" or not needs.class_ or fold(needs.class_.column) == "id":
@@ -126,7 +132,6 @@ def _verdicts(needs: Needs, model: Predictions) -> object:
         c for c in needs.answers if c is not (needs.class_ if model.threshold else needs.score)
     ]
     columns = {(fold(column.column), column.pattern) for column in deciding}
-    rows = {fold(name): set(map(fold, values)) for name, values in model.where.items()}
     keys = (
         "threshold",
         "review_threshold",
@@ -136,4 +141,4 @@ def _verdicts(needs: Needs, model: Predictions) -> object:
         "min_area",
         "min_length",
     )
-    return columns, rows, [getattr(model, key) for key in keys]
+    return columns, [getattr(model, key) for key in keys]

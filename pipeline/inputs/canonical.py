@@ -59,6 +59,9 @@ def canonical(needs: Needs, cells: Cells, extras: Sequence[Extra]) -> Canonical:
     select = Selection(cells)
     columns = [_id(select, needs), *_where(select, needs)]
     columns += [_extra(select, extra) for extra in [*extras, *needs.extras]]
+    for extra in needs.extras:
+        fix = "fill it in on every row: a merged cell is saved on its first row alone."
+        select.check(f"a blank {extra.name}", extra.column, is_blank(extra.name), fix)
     style, spread = "0", []
     if needs.class_:
         columns.append(select.value("class", needs.class_, may_be_blank=needs.may_be_blank))

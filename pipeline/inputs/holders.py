@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 from ..common.errors import KillgateError, fault, listed, quoted
-from ..config import FILE_COLUMN, Config
+from ..common.names import fold
+from ..config import FILE_COLUMN, Column, Config
 from .needs import Extra
 from .table import Cells
 
@@ -18,15 +19,16 @@ def find_holders(config: Config, extras: Sequence[Extra], tables: Mapping[str, C
     logs = {
         role for role, source in config.inputs.items() if source.missing not in {"error", "ignore"}
     }
+    # The attributes may have an id of their own under the same name, such as a lot's.
+    ids = {
+        fold(c.column) for own in config.inputs.values() for c in own.id or [Column(column="id")]
+    }
     holders: Holders = {}
     problems = []
     for extra in extras:
         name = extra.column.column
-        roles = [
-            *(["attributes"] if extra.name != "link" and name != FILE_COLUMN else []),
-            *order,
-            "inspected",
-        ]
+        is_the_samples = extra.name == "link" or name == FILE_COLUMN or fold(name) in ids
+        roles = [*([] if is_the_samples else ["attributes"]), *order, "inspected"]
         having = [r for r in roles if r in tables and (name == FILE_COLUMN or tables[r].has(name))]
         whole = next((place for place, role in enumerate(having) if role not in logs), len(having))
         holders[extra.name] = having[: whole + 1]

@@ -154,8 +154,7 @@ class _Keeper:
             if not loaded.survey.rows and not may_be_empty and role != "attributes":
                 raise _no_rows(loaded, keys)
             if role == "labels":
-                labels, model = self.config.labels, self.config.predictions
-                self._passed_over = where.passed_over_by(self.engine, loaded, labels, model)
+                self._passed_over = where.passed_over_by(self.engine, loaded, self.config.labels)
 
     def keep_inspected(self, cells: Cells) -> None:
         keys = Reading(path=[self.config.inspected or self.config.labels.path[0]])
@@ -186,6 +185,8 @@ class _Keeper:
         self.roles[role] = Loaded(
             engine, role, name, cells, rows, table, reread, found, names, declared
         )
+        if self._passed_over and self.config.labels.missing == "estimate" and role != "attributes":
+            where.refuse_half_a_choice(engine, self.roles["labels"], self.roles[role], keys)
         return self.roles[role]
 
     def _marked(self, query: str, role: str, keys: Reading) -> str:
@@ -217,6 +218,11 @@ def _check_patterns(engine: Engine, columns: list[tuple[str, Column]], extras: l
 
 
 def _no_rows(loaded: Loaded, keys: Reading) -> KillgateError:
+    if loaded.role == "baseline" and isinstance(keys, Input) and keys.has_boxes:
+        return KillgateError(
+            f"baseline: {loaded.name} finds nothing in any image, so no miss could be a new one. "
+            "Check that it has the answers of the model in production, and check its sizes."
+        )
     if not (left_out := loaded.survey.left_out):
         return header.no_rows(loaded.name)
     chooser = loaded.role if keys.where else "labels"

@@ -25,16 +25,14 @@ def with_kept(query: str, source: Reading | None, passed_over: Relation | None) 
         FROM ({query}) AS a LEFT JOIN {passed_over} AS b ON a.id = b.id"""
 
 
-def passed_over_by(
-    engine: Engine, labels: Loaded, source: Labels, model: Reading
-) -> Relation | None:
+def passed_over_by(engine: Engine, labels: Loaded, source: Labels) -> Relation | None:
     """The ids that the labels' `where` leaves out, each with whether it is `unlabelled`."""
     if not labels.survey.left_out or source.missing == "good":
         return None
     rows = labels.canonical.answers(labels.table)
     unlabelled = _has_no_label(engine, labels, rows)
     if source.missing == "estimate":
-        unlabelled += " AND " + _matches(_choosing_columns(engine, rows, unlabelled, source, model))
+        unlabelled += " AND " + _matches(_choosing_columns(engine, rows, unlabelled, source))
     return engine.keep(f"""SELECT id, bool_and({unlabelled}) AS unlabelled FROM {rows} AS a
         WHERE id IS NOT NULL GROUP BY id HAVING NOT bool_or(kept)""")
 
@@ -51,9 +49,7 @@ def _has_no_label(engine: Engine, labels: Loaded, rows: Relation) -> str:
     return sql.any_of([is_blank("class"), f"class IN ({sql.texts(['', *words])})"])
 
 
-def _choosing_columns(
-    engine: Engine, rows: Relation, blank: str, source: Labels, model: Reading
-) -> list[int]:
+def _choosing_columns(engine: Engine, rows: Relation, blank: str, source: Labels) -> list[int]:
     """The columns of `where` that leave out labelled rows, and so choose a part of the line.
 
     Unlabelled rows must go with them, or the labelled share would be of another population.
@@ -74,10 +70,22 @@ def _choosing_columns(
         )
         fix = "with estimate, the unlabelled rows must stay: take any column that marks the audit out of where."
         raise KillgateError(fault(summary, [], fix))
-    if not blanks and not model.where:
-        summary = "labels.where leaves out labelled samples, but not the unlabelled ones like them."
-        raise KillgateError(fault(summary, [], "with estimate, give predictions the same where."))
     return choosing
+
+
+def refuse_half_a_choice(engine: Engine, labels: Loaded, other: Loaded, source: Reading) -> None:
+    """In an estimate, the labels' `where` can't choose among samples that the labels have no row for."""
+    own = _matches(list(range(len(source.where))))
+    unlisted = f"kept AND NOT EXISTS (SELECT 1 FROM {labels.table} AS b WHERE b.id = a.id)"
+    if all(
+        engine.rows(f"SELECT 1 FROM {other.table} AS a WHERE {condition} LIMIT 1")
+        for condition in (f"{own} AND NOT kept", unlisted)
+    ):
+        summary = "labels.where leaves out labelled samples, but not the unlabelled ones like them."
+        fix = f"with estimate, give {other.role} the same where."
+        if other.role == "inspected":
+            fix = "with estimate, list in inspected only the parts that the where would keep."
+        raise KillgateError(fault(summary, [], fix))
 
 
 def refuse_unmatched_values(engine: Engine, role: str, source: Reading, table: Relation) -> None:

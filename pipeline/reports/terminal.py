@@ -57,11 +57,6 @@ def grid(
     return Padding(table, _INDENTED, expand=False)
 
 
-def kill_rate(block: Document, kill: str) -> str:
-    rate = {"Miss-kill": "miss_kill_rate", "Overkill": "overkill_rate"}[kill]
-    return kill_cell(block, rate).inline()
-
-
 def show_summary(console: Console, results: Evaluation) -> None:
     run, languages = results.document, results.config.language
     say = _words(console, languages)

@@ -21,9 +21,13 @@ def faults_of_a_row(join: Join) -> dict[str, str]:
         extra.key: f"{extra.name} IS NULL" for extra in join.inputs.extras if extra.name != "link"
     }
     for name, column in join.models["predictions"].slices.items():
+        if BLANK not in column.members.names:
+            continue
+        is_blank = f"{column.name} = {column.members.names.index(BLANK)}"
         if column.has_bins:
-            blank = column.members.names.index(BLANK)
-            faults[f"slices.{name}.bins"] = f"{column.name} = {blank} AND {is_defect('label')}"
+            faults[f"slices.{name}.bins"] = f"{is_blank} AND {is_defect('label')}"
+        if join.config.labels.missing == "estimate":
+            faults[f"slices.{name}"] += f" OR {is_blank} AND label IS NULL"
     return faults | (
         {"attributes": f"found < {BITS['attributes']}"} if join.config.attributes else {}
     )
@@ -61,6 +65,16 @@ def _without_value(join: Join, key: str, count: int) -> str:
         )
         return fault(summary, [], "fill it in: no gate on a bin would see these defects.")
     name = next(extra.name for extra in join.inputs.extras if extra.key == key)
+    if join.config.labels.missing == "estimate":
+        summary = (
+            f"{key}: {counted(count, 'sample')} with no value. An estimate needs it for the "
+            "unlabelled samples too, or the audited ones would stand for no others."
+        )
+        fix = (
+            "take it from a column of the predictions, or from attributes, that every sample has. "
+            "What only an inspection shows, such as a defect's size, can't be a slice here."
+        )
+        return fault(summary, [], fix)
     holders = " and the ".join(join.inputs.holders[name])
     what = "a blank unit" if name == "unit" else "no value"
     summary = f"{key}: {counted(count, 'sample')} with {what}: only the {holders} have this column, and they lack them."

@@ -50,6 +50,17 @@ def cell(key: str, column: Column, file: str, name: str) -> str:
     return found[1]
 
 
+def _in_units_of(levels: Array, threshold: float) -> float:
+    """The 0.3 of a float32 map is not Python's, but lies on a threshold of 0.3 all the same."""
+    with np.errstate(over="ignore"):
+        return float(levels.dtype.type(threshold)) if levels.dtype.kind == "f" else threshold
+
+
+def _as_written(levels: Array, level: float) -> float:
+    """The reverse of `_in_units_of`: the shortest decimal that gives this level."""
+    return (float(str(levels.dtype.type(level))) if levels.dtype.kind == "f" else level) + 0
+
+
 class Cutter:
     """Cuts an input's masks into regions. Several threads may use it at once."""
 
@@ -71,7 +82,7 @@ class Cutter:
         if source.threshold is None:
             self._by_value(mask)
         elif isinstance(source, Labels):
-            self._noisy_label(mask, np.float64(source.threshold))
+            self._noisy_label(mask, source.threshold)
         else:
             self._heat_map(mask, source)
         if source.class_:
@@ -118,8 +129,9 @@ class Cutter:
             if name not in self._good:
                 self._add(mask, patch, np.isin(patch.values, values), self._keys[spelt[values[0]]])
 
-    def _noisy_label(self, mask: Mask, threshold: np.float64) -> None:
+    def _noisy_label(self, mask: Mask, threshold: float) -> None:
         levels = read_levels(Path(mask.file), takes_colours=True)
+        threshold = _in_units_of(levels, threshold)
         if 0 < (highest := levels.max()) < threshold:
             raise KillgateError(
                 f"{mask.file} marks something, but its highest value, {highest:g}, is under "
@@ -130,19 +142,19 @@ class Cutter:
         self._add(mask, patch, patch.values >= threshold, mask.name)
 
     def _heat_map(self, mask: Mask, model: Predictions) -> None:
-        """Its regions; then those that only reach the review band; else its worst pixel."""
+        """Its regions; then those of the pixels in the review band; else its worst pixel."""
         levels = read_levels(Path(mask.file), takes_colours=False)
         risks = levels if model.sign > 0 else -levels.astype(float)
         reaches = np.greater if model.at_threshold == "pass" else np.greater_equal
         thresholds = self._thresholds(mask.image, model)
         mask.heat_map = Path(mask.file), thresholds[0]
-        limits = [np.float64(model.sign * threshold) for threshold in thresholds]
+        limits = [model.sign * _in_units_of(levels, threshold) for threshold in thresholds]
         peak, found = float(risks.max()), []
         above = np.inf
         for limit in (limit for limit in limits if reaches(peak, limit)):
             patch = self._patch(mask, risks, reaches(risks, limit))
-            regions = self._regions(mask, patch, reaches(patch.values, limit), mask.name)
-            found += [(shape, risk) for shape, risk in regions if not reaches(risk, above)]
+            band = reaches(patch.values, limit) & ~reaches(patch.values, above)
+            found += self._regions(mask, patch, band, mask.name)
             above = limit
         if model.min_area or model.min_length:
             mask.marks = [Mark(mask.name, shape) for shape, _ in found]
@@ -150,7 +162,9 @@ class Cutter:
         # Scaling may have lost the worst pixel, which is the image's score all the same.
         found.sort(key=lambda region: -region[1])
         found[:1] = [(found[0][0] if found else self._worst_pixel(mask, risks), peak)]
-        mask.marks = [Mark(mask.name, shape, model.sign * risk + 0) for shape, risk in found]
+        mask.marks = [
+            Mark(mask.name, shape, _as_written(levels, model.sign * risk)) for shape, risk in found
+        ]
 
     def _thresholds(self, image: str, model: Predictions) -> list[float]:
         """The one that rejects, and then the one that sends to review.

@@ -89,12 +89,13 @@ def audit(say: Words, results: Evaluation) -> Section:
     spellings = [(name, ", ".join(others)) for name, others in counted["merged_spellings"].items()]
     made = [(say("front.config"), made_from["config"]), *made_from["files"].items()]
     made += made_from.get("artifacts", {}).items()
+    made += [(say("audit.sized", path=path), sha) for path, sha in made_from["images"].items()]
     tables = [
         Table(cells(say("audit.what"), say("count")), rows),
         _pairs(say.figure("merged_spellings"), say("audit.spellings"), spellings),
         _pairs(say("threshold"), say("value"), list(_thresholds(results))),
         _pairs(say("audit.metadata"), say("value"), flattened(results.config.metadata)),
-        _pairs(say("front.input"), "SHA-256", [*made, *made_from["images"].items()]),
+        _pairs(say("front.input"), "SHA-256", made),
     ]
     return Section("audit", [table for table in tables if table.rows])
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import product
 
+from ...gates.verdict import UNMET
 from ..evaluation import Evaluation
 from ..numbers import share
 from ..words import Said, Text, Words
@@ -20,7 +21,7 @@ _FAR_WORSE = 1.5
 def cautions(say: Words, results: Evaluation, rules: Sequence[Rule]) -> list[Fact]:
     run = results.document
     gates = [gate for rule in rules for gate in rule.gates]
-    unmet = [gate for gate in gates if gate.status in {"fail", "inconclusive"}]
+    unmet = [gate for gate in gates if gate.status in UNMET]
     counts: list[tuple[Text, int]] = [
         (say("front.skipped"), sum(gate.status == "skipped" for gate in gates)),
         (say("front.advisory"), sum(not gate.blocking for gate in unmet)),
