@@ -427,3 +427,87 @@ def test_the_review_band_touches_a_defect_whatever_it_is_joined_to(project, far_
     save(project, truth_a="#...", found_a=f"555{far_end}")
     results = project.evaluate(config(model="threshold: 8, review_threshold: 4"))
     assert results["classes"]["defect"]["missed"] == 0
+
+
+def labelme(kind, points, side=40):
+    shapes = [{"label": "pit", "shape_type": kind, "points": points}]
+    return json.dumps({"shapes": shapes, "imageWidth": side, "imageHeight": side})
+
+
+@pytest.mark.parametrize("kind", ["line", "linestrip", "points"])
+def test_a_defect_marked_by_a_stroke_has_no_area_to_excuse_it(project, kind):
+    save(project, found_a="..").write("truth/a.json", labelme(kind, [[1, 1], [39, 30]]))
+    results = project.evaluate(config("min_area: 100").replace("mask", "labelme", 1))
+    assert results["missed"] == 1
+
+
+def test_a_prediction_with_no_area_is_under_min_area(project):
+    box = {"image_id": 0, "category_id": 0, "bbox": [1, 1, 9, 9], "segmentation": {}}
+    write_coco(project, [box], [box | {"bbox": [1, 1, 0, 9]}], images=2)
+    assert project.evaluate(COCO_BOTH % "min_area: 5")["missed"] == 1
+
+
+def test_a_small_mask_of_a_good_image_is_not_sized_in_its_own_pixels(project):
+    save(project, truth_a="##.. ##.. .... ....", found_a="#. ..", found_b="#. ..")
+    assert "size of b.png is needed" in project.error(config(model="min_area: 4"))
+    project.write("images/b.png", encoded(np.zeros((4, 4), np.uint8)))
+    results = project.evaluate(config(model="min_area: 4", more="image_folder: images"))
+    assert results["overkill_rate"] == 1
+
+
+def test_a_file_may_keep_its_images_extension(project):
+    save(project, found_a="#. ..", found_b=".. ..")
+    (project.folder / "found/a.png").rename(project.folder / "found/a.png.png")
+    project.write("truth/a.png.json", labelme("rectangle", [[0, 0], [20, 20]]))
+    assert counts(project.evaluate(config().replace("mask", "labelme", 1))) == [1, 1, 0]
+
+
+@pytest.mark.parametrize(
+    ("names", "said"),
+    [("{0: pit, 255: OK}", "invert masks"), ("{255: background, 1: pit}", "classes.good")],
+)
+def test_the_background_and_a_defect_never_change_places(project, names, said):
+    save(project, truth_a="#.", found_a="#.")
+    assert said in project.error(config(f"names: {names}"))
+
+
+def test_a_clear_colour_of_a_palette_is_background(project):
+    save(project, truth_a="#...", found_a="#...")
+    image = Image.fromarray(drawn("0111"))
+    image.putpalette([255, 0, 0, 255, 255, 255])
+    image.save(project.folder / "found/a.png", transparency=1)
+    assert counts(project.evaluate(config())) == [1, 1, 0]
+
+
+def test_boxes_that_state_another_size_are_scaled_to_the_labels(project):
+    box = {"image_id": 0, "category_id": 0, "bbox": [32, 0, 32, 32]}
+    halved = coco_file(
+        [
+            box | {"bbox": [16, 0, 16, 16]},
+            box | {"segmentation": {"size": [1, 2], "counts": [1, 1]}},
+        ],
+        images=1,
+    )
+    halved["images"][0] |= {"width": 32, "height": 16}
+    write_coco(project, [box], halved, images=2)
+    assert counts(project.evaluate(COCO_BOTH % "" + "coverage: 100%")) == [1, 1, 0]
+    assert "another size" in project.error(COCO_BOTH % "min_area: 5")
+    project.write("found/lot/0.v2.json", labelme("rectangle", [[20, 0], [40, 40]]))
+    text = (COCO_BOTH % "").replace("found.json, format: coco", "found, format: labelme")
+    assert counts(project.evaluate(text + "iou: 0.99")) == [1, 1, 0]
+
+
+def test_rle_fills_the_image_that_yolo_labels_are_shares_of(project):
+    project.write("all.txt", "a.png\n")
+    project.write("truth/a.txt", "0 .75 .5 .5 1")
+    rle = {"size": [4, 4], "counts": [8, 8]}
+    project.write(
+        "found.json", json.dumps([{"image_id": "a", "category_id": 0, "segmentation": rle}])
+    )
+    text = (
+        "labels: {path: truth, format: yolo, names: [pit]}\ninspected: all.txt\n"
+        "predictions: {path: found.json, format: coco}\ncoverage: 100%\n"
+    )
+    assert counts(project.evaluate(text)) == [1, 1, 0]
+    project.write("images/a.png", encoded(np.zeros((40, 40), np.uint8)))
+    assert counts(project.evaluate(text + "image_folder: images")) == [1, 1, 0]

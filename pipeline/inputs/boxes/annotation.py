@@ -47,8 +47,9 @@ def _read(request: BoxRequest, parse: Callable[[str, str], Annotation], noun: st
         for file, image in images.items():
             with problems.gathering():
                 marks, sides = parse(request.text(file), file)
-                request.images.state_size(image, sides)
-                for position, (name, (corners, outline), score) in enumerate(marks, 1):
+                scale = request.scale(image, sides)
+                for position, (name, shape, score) in enumerate(marks, 1):
+                    corners, outline = shape.scaled(*scale)
                     yield file, position, image, name, *corners, score, outline
 
     query = request.stage(rows())

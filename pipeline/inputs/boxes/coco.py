@@ -11,6 +11,7 @@ from ..canonical import CORNERS
 from ..renaming import renaming
 from . import outlines
 from .coco_file import CocoFile, parse, refuse_boxes
+from .images import Size
 from .outlines import Shape, around, numbers
 from .reading import BoxRequest, BoxRows
 
@@ -37,8 +38,6 @@ def _listed_images(request: BoxRequest, file: CocoFile) -> dict[str, str]:
     places = {key: f"{file.name}, image {key}: {name}" for key, name in file.images.items()}
     fits = {places[key]: request.images.fitting(name) for key, name in file.images.items()}
     found = request.images.one_each(request.role, fits)
-    for key, name in file.images.items():
-        request.images.state_size(found[places[key]], file.sides[name])
     return {key: found[place] for key, place in places.items()}
 
 
@@ -67,8 +66,10 @@ def _query(request: BoxRequest, file: CocoFile, listed_images: dict[str, str]) -
     unknown = list(used - classes.keys())
     refuse_boxes(engine, file, "category_id", unknown, "an unknown category", category_fix)
 
+    scales = {i: request.scale(i, file.sides[file.images[k]]) for k, i in listed_images.items()}
     image_of = engine.stage(
-        dict.fromkeys(("key", "name", "image"), "VARCHAR"), ((*m, i) for m, i in images.items())
+        dict.fromkeys(("key", "name", "image"), "VARCHAR") | {"across": "DOUBLE", "down": "DOUBLE"},
+        ((*mention, i, *scales.get(i or "", (1, 1))) for mention, i in images.items()),
     )
     class_of = engine.stage(dict.fromkeys(("category_id", "class"), "VARCHAR"), classes.items())
     boxes = f"""(SELECT * FROM {file.boxes} JOIN {class_of} USING (category_id) JOIN {image_of}
@@ -78,8 +79,8 @@ def _query(request: BoxRequest, file: CocoFile, listed_images: dict[str, str]) -
     )
     return f"""
         SELECT {sql.text(file.name)} AS file, position, image, class,
-            coalesce(x1, bbox[1]) AS x1, coalesce(y1, bbox[2]) AS y1,
-            coalesce(x2, bbox[1] + bbox[3]) AS x2, coalesce(y2, bbox[2] + bbox[4]) AS y2,
+            coalesce(x1, bbox[1]) * across AS x1, coalesce(x2, bbox[1] + bbox[3]) * across AS x2,
+            coalesce(y1, bbox[2]) * down AS y1, coalesce(y2, bbox[2] + bbox[4]) * down AS y2,
             score, outline, coalesce(TRY_CAST(category_id AS DOUBLE), 0) AS tie_order
         FROM {boxes} LEFT JOIN {shapes} USING (position)"""
 
@@ -174,12 +175,12 @@ def _refuse_shifted(request: BoxRequest, file: CocoFile, index: CocoFile, used: 
 
 def _shapes(request: BoxRequest, file: CocoFile, boxes: str) -> Iterator[tuple[object, ...]]:
     """The position, corners and outline of each box that is more than its bbox."""
-    for position, image, bbox, rotation, written in request.engine.rows(f"""
-        SELECT position, image, bbox, rotation, shape FROM {boxes}
+    for position, image, across, down, bbox, rotation, written in request.engine.rows(f"""
+        SELECT position, image, across, down, bbox, rotation, shape FROM {boxes}
         WHERE len(bbox) IS DISTINCT FROM 4 OR TRY_CAST(rotation AS DOUBLE) <> 0
             OR ({request.needs_outlines} AND shape IS NOT NULL) ORDER BY 1"""):
         try:
-            shape = _segmentation(request, image, json.loads(written or "null"))
+            shape = _segmentation(request, image, (across, down), json.loads(written or "null"))
             corners, outline = shape or _rotated(bbox, rotation)
         except (KeyError, TypeError, ValueError, OverflowError):
             raise KillgateError(
@@ -194,15 +195,15 @@ def _rotated(bbox: list[float], rotation: str | None) -> Shape:
     return outlines.rotated(around([x, y, x + width, y + height]), *numbers([rotation or 0]))
 
 
-def _segmentation(request: BoxRequest, image: str, written: Any) -> Shape | None:
-    if not isinstance(written, dict):
+def _segmentation(request: BoxRequest, image: str, scale: Size, written: Any) -> Shape | None:
+    """RLE is a mask, so it fills its image, once the file's `scale` is applied."""
+    if not (written and isinstance(written, dict)):
         parts = list(filter(None, written or []))
         flat = parts and not isinstance(parts[0], list)
         return outlines.polygons([written] if flat else parts) if parts else None
     height, width = written["size"]
     if not (shape := outlines.run_lengths(written["counts"], height, width)):
         return None
-    across, down = request.images.stated_size(image) or (width, height)
-    x1, y1, x2, y2 = shape.corners
-    x, y = across / width, down / height
-    return Shape((x1 * x, y1 * y, x2 * x, y2 * y), shape.outline)
+    request.images.assume_size(image, (width, height))
+    across, down = request.images.needed_size(image, "for its RLE")
+    return shape.scaled(across / width / scale[0], down / height / scale[1])

@@ -31,6 +31,7 @@ class Mask:
     name: str
     marks: list[Mark] = field(default_factory=list)
     below_size: int = 0
+    enlarged: bool = False
     values: list[str] = field(default_factory=list)
     heat_map: tuple[Path, float] | None = None
 
@@ -48,6 +49,10 @@ def cell(key: str, column: Column, file: str, name: str) -> str:
             "the pattern, or move what is no mask out of the folder."
         )
     return found[1]
+
+
+def _is_background(name: str) -> bool:
+    return fold(name).strip("_") in {"background", "bg", "背景"}
 
 
 def _in_units_of(levels: Array, threshold: float) -> float:
@@ -70,11 +75,25 @@ class Cutter:
         self._keys = {pixel_key(key): key for key in self._names}
         self._blank_sizes: dict[str, tuple[int, int]] = {}
         self._good = set(map(fold, request.config.classes.good))
-        zero = self._names.get(self._keys.get(BACKGROUND, ""), "")
-        if fold(zero) in map(fold, request.config.classes.defects or []):
+        self._check_background()
+
+    def _check_background(self) -> None:
+        """A defect taken for it would vanish; taken for a defect, it would cover every other."""
+        role, classes = self._request.role, self._request.config.classes
+        names = {value: self._names[key] for value, key in self._keys.items()}
+        zero, defects = names.pop(BACKGROUND, ""), set(map(fold, classes.defects or []))
+        others = set(map(fold, names.values()))
+        is_inverted = others and others <= self._good and fold(zero) not in self._good
+        if fold(zero) in defects or (zero and is_inverted and not _is_background(zero)):
             raise KillgateError(
-                f"{request.role}.names: 0 is the background of a mask, so it can't be the defect "
-                f"{quoted(zero)}. Start a list with the background's name."
+                f"{role}.names: 0 is the background of a mask, so it can't be the defect "
+                f"{quoted(zero)}. Start a list with the background's name; invert masks that "
+                "draw their defects in black."
+            )
+        for name in filter(_is_background, others - self._good - defects):
+            raise KillgateError(
+                f"{role}.names: only 0 and black are background by themselves, so {quoted(name)} "
+                "would be a defect. If it is none, add it to classes.good."
             )
 
     def cut(self, mask: Mask) -> Mask:
@@ -203,6 +222,8 @@ class Cutter:
         images = self._request.images
         note = images.state_size if isinstance(self._source, Labels) else images.assume_size
         note(mask.image, size)
+        width, height = images.known_size(mask.image) or size
+        mask.enlarged = width > size[0] or height > size[1]
 
     def _patch(self, mask: Mask, array: Array, marked: Bitmap) -> Patch:
         """At the size of the label, else of the image."""

@@ -63,6 +63,10 @@ class Images:
     def fitting_stem(self, name: str) -> list[str]:
         return self._by_stem.get(name) or self._loosely.get(_ZEROS.sub("", name), [])
 
+    def fitting_file(self, name: str) -> list[str]:
+        """For a file's name without its own extension. Its image's may be left, as in a.png.npy."""
+        return self.fitting_stem(name) or self.fitting(name)
+
     def one_each(self, role: str, fits: Mapping[str, list[str]]) -> dict[str, str]:
         """From the images that fit each place in an input, the one that it stands for."""
         found = {place: images[0] for place, images in fits.items() if len(images) == 1}
@@ -94,10 +98,16 @@ class Images:
             fix = "give each its image's folder, or rename images that differ only by extension."
             raise KillgateError(fault(summary, unsure, fix))
 
-    def state_size(self, image: str, sides: Sequence[Any]) -> None:
-        """Takes a width and a height as an annotation writes them. The first to be usable holds."""
-        if image not in self._stated or not _size(self._stated[image]):
+    def state_size(self, image: str, sides: Sequence[Any]) -> Size:
+        """Takes a width and a height as an annotation writes them, and gives its boxes' scale.
+
+        The first size to be usable holds, which is the labels'.
+        """
+        if not (first := self.stated_size(image)):
             self._stated[image] = sides
+        elif own := _size(sides):
+            return first[0] / own[0], first[1] / own[1]
+        return 1, 1
 
     def assume_size(self, image: str, size: Size) -> None:
         """Takes a predicted mask's size, which holds if nothing else gives one."""
@@ -123,10 +133,7 @@ class Images:
 
     def needed_size(self, image: str, purpose: str) -> Size:
         if not (size := self.size(image)):
-            raise KillgateError(
-                f"The size of {image} is needed {purpose}. No annotation gives it, and the image "
-                "can't be opened: set image_folder to its folder."
-            )
+            raise unknown_size(image, purpose)
         return size
 
     @property
@@ -137,6 +144,13 @@ class Images:
     @property
     def has_sizes(self) -> bool:
         return bool(self._folder or self._stated or self._assumed)
+
+
+def unknown_size(image: str, purpose: str) -> KillgateError:
+    return KillgateError(
+        f"The size of {image} is needed {purpose}. No annotation gives it, and the image "
+        "can't be opened: set image_folder to its folder."
+    )
 
 
 def _size(sides: Sequence[Any]) -> Size | None:

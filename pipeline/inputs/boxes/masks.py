@@ -10,7 +10,7 @@ from ...common.errors import KillgateError, counted, fault
 from ...common.names import fold
 from ...config import Column
 from .cutting import Cutter, Mask, cell
-from .images import as_id
+from .images import as_id, unknown_size
 from .reading import BoxRequest, BoxRows
 
 _DEFECT = "defect"
@@ -32,6 +32,11 @@ def read(request: BoxRequest) -> BoxRows:
                     for position, (name, (corners, outline), score) in enumerate(mask.marks, 1):
                         yield mask.file, position, mask.image, name, *corners, score, outline
                     mask.marks.clear()
+        # Judged in its own, larger pixels, a false alarm on a good image would seem too small.
+        if any(mask.enlarged for mask in masks):
+            for mask in masks:
+                if mask.below_size and not request.images.known_size(mask.image):
+                    raise unknown_size(mask.image, f"for the sizes of {request.role}")
 
     return BoxRows(
         request.stage(rows()),
@@ -50,7 +55,7 @@ def _masks(request: BoxRequest) -> list[Mask]:
     fits = {}
     for file, name in names.items():
         key = cell(f"{role}.id", column, file, name)
-        fits[file] = images.fitting_stem(key.removesuffix(Path(name).suffix))
+        fits[file] = images.fitting_file(key.removesuffix(Path(name).suffix))
     masks = [
         Mask(
             file,

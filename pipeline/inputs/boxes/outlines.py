@@ -27,6 +27,10 @@ class Shape(NamedTuple):
     corners: Corners
     outline: str | None = None
 
+    def scaled(self, across: float, down: float) -> "Shape":
+        x1, y1, x2, y2 = self.corners
+        return Shape((x1 * across, y1 * down, x2 * across, y2 * down), self.outline)
+
 
 def numbers(fields: Sequence[Any]) -> list[float]:
     try:
@@ -53,6 +57,10 @@ def polygons(parts: Sequence[Sequence[Any]], kind: str = "polygon") -> Shape:
     if any(not part or len(part) % 2 for part in points):
         raise ValueError("points come in pairs of numbers")
     return Shape(corners, json.dumps([kind, points]))
+
+
+def is_a(kind: str, outline: str) -> bool:
+    return outline.startswith(f'["{kind}"')
 
 
 def rotated(corners: Corners, degrees: float) -> Shape:

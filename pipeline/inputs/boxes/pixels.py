@@ -116,9 +116,10 @@ def _image(path: Path) -> tuple[Array, Array | None]:
             raise ValueError("it has 16 bits in each of several channels; save one channel")
         ImageOps.exif_transpose(image, in_place=True)
         if image.mode == "P":
-            colours = image.getpalette() or []
-            palette = np.array(colours + [0] * (768 - len(colours)), np.uint8).reshape(256, 3)
-            return np.asarray(image), palette
+            image.apply_transparency()
+            colours = image.getpalette("RGBA") or []
+            palette = np.array(colours + [0] * (1024 - len(colours)), np.uint8).reshape(256, 4)
+            return np.asarray(image), palette[:, :3] * (palette[:, 3:] > 0)
         if len(image.getbands()) == 1:
             return np.asarray(image.convert("L") if image.mode == "1" else image), None
         return _colours(image), None

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from io import FileIO
 from pathlib import Path
+from typing import Any
 
 from ...common.errors import KillgateError, counted, fault
 from ...common.formats import FORMATS
@@ -14,7 +15,7 @@ from .. import files
 from ..canonical import CORNERS
 from ..readers.text import not_text
 from .coco_file import CocoFile
-from .images import Images, as_id
+from .images import Images, Size, as_id
 from .signatures import SIGNATURES, is_annotation
 
 COLUMNS = {
@@ -51,6 +52,16 @@ class BoxRequest:
     def needs_outlines(self) -> bool:
         return keeps_outlines(self.config) or bool(self.source.min_area)
 
+    def scale(self, image: str, sides: Sequence[Any]) -> Size:
+        """Takes an image's size as this input states it, and gives the scale to the labels'."""
+        scale, source = self.images.state_size(image, sides), self.source
+        if scale != (1, 1) and (source.min_area or source.min_length):
+            raise KillgateError(
+                f"{self.role} gives {image} another size than the labels do, so its min_area or "
+                "min_length could be in either's pixels. Save the boxes at the labels' size."
+            )
+        return scale
+
     def stage(self, rows: Iterable[Sequence[object]]) -> str:
         """A query for rows that have the `COLUMNS`."""
         return f"SELECT *, 0 AS tie_order FROM {self.engine.stage(COLUMNS, rows)}"
@@ -79,7 +90,7 @@ class BoxRequest:
 
     def images_by_file(self) -> dict[str, str]:
         """A file belongs to the image with its own path, whatever it says inside."""
-        fitting = self.images.fitting_stem
+        fitting = self.images.fitting_file
         fits = {file: fitting(as_id(name.rpartition(".")[0])) for file, name in self.files()}
         return self.one_image_each(fits)
 
@@ -99,7 +110,7 @@ class BoxRequest:
         for root in self.paths:
             others = [e for name in SIGNATURES.keys() - read_here for e in FORMATS[name].extensions]
             for name in files.walk(root, [*others, *placeholders]):
-                own = self.images.fitting_stem(as_id(name.removesuffix(".dvc").rpartition(".")[0]))
+                own = self.images.fitting_file(as_id(name.removesuffix(".dvc").rpartition(".")[0]))
                 if unlabelled.intersection(own) and (
                     name.endswith(placeholders) or is_annotation(root / name)
                 ):

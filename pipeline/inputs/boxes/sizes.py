@@ -28,9 +28,8 @@ class Least(NamedTuple):
     length: Any
 
     def excludes(self, areas: Any, lengths: Any) -> Any:
-        """For arrays. A point has no size to judge it by, and a line no area."""
-        small = (areas > 0) & (areas < self.area * (1 - _TOLERANCE))
-        return small | (lengths > 0) & (lengths < self.length * (1 - _TOLERANCE))
+        """For arrays. A measure that is NaN excludes nothing."""
+        return (areas < self.area * (1 - _TOLERANCE)) | (lengths < self.length * (1 - _TOLERANCE))
 
 
 def least(config: Config, role: str, name: str) -> Least:
@@ -63,11 +62,18 @@ def without_small(
         sides *= np.reshape(
             [images.needed_size(i, f"for the sizes of {role}") for i in boxes["id"]], (-1, 2)
         )
-    areas = sides.prod(axis=1)
+    areas, lengths = sides.prod(axis=1), np.hypot(*sides.T)
     for box in np.flatnonzero(boxes["outline"] != "") if source.min_area else []:
         areas[box] *= outlines.area_share(boxes["outline"][box], *sides[box])
+    if role == "labels":
+        # A defect that is marked by a line has no area to judge it by, and by points no size.
+        lines, points = (
+            np.array([outlines.is_a(kind, outline) for outline in boxes["outline"]], bool)
+            for kind in ("line", "point")
+        )
+        areas[lines | points | (areas == 0)] = lengths[points | (lengths == 0)] = np.nan
     limits = np.reshape([least(config, role, name) for name in classes], (-1, 2))[places]
-    small = boxes["box"][Least(*limits.T).excludes(areas, np.hypot(*sides.T))].tolist()
+    small = boxes["box"][Least(*limits.T).excludes(areas, lengths)].tolist()
     dropped = engine.stage({"box": "BIGINT"}, zip(small))
     return f"SELECT * FROM {rows} WHERE rowid NOT IN (SELECT box FROM {dropped})", len(small)
 
