@@ -41,6 +41,40 @@ CASES = {
     "a master, a person and a model": one(
         "sample,Manual,AOI,Master", lambda n, truth, answer, **_: f"{n},OK,{answer},{truth}"
     ),
+    "who reviewed, and when": one(
+        "条码,AOI结果,人工复判结果,复判人员,复判日期",
+        lambda n, truth, answer, **_: f"s{n},{answer},{truth},{'甲乙'[n % 2]},5/{n // 7 + 1}",
+    ),
+    "labelled": one("Image,Best Tag,Labeled", "{n}.png,{answer},{truth}"),
+    "artificial intelligence is no person": one("SN,人工智能判定,判定", "s{n},{answer},{truth}"),
+    "a model that reviews a machine": asking(
+        one("SN,AOI结果,AI复判结果,人工结果", "s{n},NG,{answer},{truth}"),
+        {"predictions.class": "AI复判结果"},
+    ),
+    **{
+        f"a class beside {check}": asking(
+            one(f"SN,{name},{check}", "s{n},{answer},{truth}"),
+            {"labels.class": check, "predictions.class": name},
+        )
+        for name, check in [
+            ("label", "review_result"),
+            ("缺陷类别", "确认结果"),
+            ("class", "QCResult"),
+        ]
+    },
+    **{
+        f"boards by {header}": one(
+            f"{header},AOI,Reference",
+            lambda n, truth, answer, **_: f"p{n // 4},{n % 4 + 1},{answer},{truth}",
+        )
+        for header in ["Panel,Board", "大板条码,子板号"]
+    },
+    "a submission of classes": two(
+        table("id,target", "s{n},{bad}"), "id,target", "s{n},{said}", "0"
+    ),
+    "a submission of scores": asking(
+        two(table("id,target", "s{n}.png,{bad}"), "id,target", "s{n},{score}", "0"), THRESHOLD
+    ),
     "the modeller's words": one("y_pred,y_true", "{said},{bad}", "0"),
     "codes beside names": one(
         "path,label,label_name,pred,pred_name", "{n}.png,{bad},{truth},{said},{answer}"

@@ -11,6 +11,7 @@ from .draft import ROLES, Draft
 from .reading import open_inputs
 from .tables import Table, among
 from .truth import Truth, find_truth
+from .vocabulary import Lean
 
 
 def propose(engine: DuckDB, draft: Draft, encoding: str | None) -> None:
@@ -74,6 +75,10 @@ def _propose_predictions(
     taken = [*ids[-1:], *truth.flags.values(), truth.column]
     columns = [c for c in table.columns if c not in taken and c.key not in corners]
     is_shared = both is table
+    names = {c.name for c in columns} - {c.name for c in ids}
+    if not is_shared and truth.column and names == {truth.column.name}:
+        # A Kaggle submission names its one column as the labels do, so the name tells nothing.
+        columns = [replace(c, name="answer") if c.lean == Lean.REFERENCE else c for c in columns]
     truth, both = (truth, both) if both else (Truth(truth.counts), table)
     answers = Answers(draft, both, columns, truth, good, is_shared).propose()
     passed = None

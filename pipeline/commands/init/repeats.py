@@ -8,7 +8,10 @@ from .tables import Column, Table, among, keys_of
 
 
 def tell_samples_apart(draft: Draft, table: Table, name: Column, label: Column) -> None:
-    """Adds the product, and the class if need be, to the id. MVTec AD has a 000.png in each."""
+    """Widens an id that repeats: to a panel and its board, or by the product and the class.
+
+    Each panel has a board 1, and each of MVTec AD's products and classes a 000.png.
+    """
     if name.distinct == table.rows:
         return
     good = among(label, draft.names("classes.good"))
@@ -20,7 +23,11 @@ def tell_samples_apart(draft: Draft, table: Table, name: Column, label: Column) 
     # In a log, an id's rows are all defective, and so are those of a category.
     products = [c for c in table.columns if usual.names_product(c.name)]
     products = [column for column in products if mixed_values(column) == column.distinct][:1]
-    for columns in ([*products, name], [*products, label, name]):
+    whole = [c for c in table.columns if c.filled == table.rows and not c.lean]
+    panels = [c for c in whole if usual.names_panel(c.name)]
+    pieces = [c for c in whole if usual.names_piece(c.name) and c.span and not c.has_fractions]
+    places = [[panel, piece] for panel in panels for piece in pieces if name in {panel, piece}]
+    for columns in (*places, [*products, name], [*products, label, name]):
         if table.group_sizes(*columns) == {1} and (label not in columns or mixed_values(name)):
             for role in ROLES:
                 draft.replace(f"{role}.id", [column.key for column in columns])

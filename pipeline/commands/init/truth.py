@@ -88,9 +88,14 @@ def _is_sure(
         column
         for column in columns
         if column not in candidates
+        and not usual.names_circumstance(column.name)
         and column.lean >= max(best.lean, Lean.LABEL if column.is_flag else Lean.PERSON)
         and 1 < len(column.counts) <= len(best.counts)
     ]
+    # Beside `review_result`, a `label` may be the machine's.
+    if best.lean < Lean.PERSON:
+        results = [c for c in columns if c.lean == Lean.RESULT and len(c.counts) > 1]
+        rivals += [c for c in results if usual.names_check(c.name)]
     return best.lean != Lean.MODEL and all(table.repeats(best, other) for other in rivals)
 
 

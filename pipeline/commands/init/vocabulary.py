@@ -31,7 +31,8 @@ names_reference = _any_of("""
     expected real (ref|correct|known)_(label|class|result|value) 基準 基准 真值 真實 真实 標準 标准 實際 实际
 """)
 names_person = _any_of("""
-    human manual expert annotat\\w+ 人工 [複复覆復][判檢检] 標註 标注 標注 目[檢检視视]
+    human manual expert annotat\\w+ ^labell?ed(_as)?$ 人工(?!智) 標註 标注 標注 目[檢检視视]
+    (?<!ai_)(?<!模型|算法|智能|智慧)[複复覆復][判檢检]
 """)
 names_class = _any_of("""
     labels? class(es|name)? cls category defects? ^y$ choices? 標籤 标签 類別 类别 缺陷 不良
@@ -41,7 +42,7 @@ names_result = _any_of("""
 """)
 names_prediction = _any_of("""
     y?pred\\w* y_?hat guess output inference detected flagged (above|over)_threshold is_anomalous
-    預測 预测 推論 推理 機判 机判
+    預測 预测 推論 推理 機判 机判 人工智
 """)
 names_model = _any_of(
     "ai aoi avi model machine(?!_(fail|fault|defect)\\w*) auto system vision 模型 算法 機台 机台 機器 机器 設備 设备"
@@ -52,8 +53,19 @@ names_outcome = _any_of("""
     agree\\w* misclassified missed escape overkill tp fp fn tn (true|false)_(positive|negative)
     正確 正确 一致 誤判 误判 漏 過殺 过杀
 """)
+# A second look, which may be a person's or a model's.
+names_check = _any_of("""
+    review\\w* verif\\w+ confirm\\w* re_?(check|inspect|judg)\\w* audit final [ifo]?qc qa operator inspector
+    確認 确认 [複复覆審审]核 [終终] 品[保管檢检] 質檢 质检 [員员]
+""")
+# Who judged a sample, when or where, which is no judgement.
+names_circumstance = _any_of("""
+    by$ user(name)? time(stamp)? date station [員员]$ [判檢检核]人$ 工號 工号 時間 时间 日期 站$ 工位
+""")
 names_other_model = _any_of("baseline old previous second_(pred|guess)\\w* 舊 旧")
 names_product = _any_of("product category object 產品 产品 機種 机种 料號 料号")
+names_panel = _any_of("panel wafer 拼板 大板 晶圓 晶圆")
+names_piece = _any_of("board pcb die unit piece 子板 小板 單板 单板 晶粒")
 names_appraiser = _any_of("""
     appraiser operator inspector rater assessor judge who [檢检][驗验查測测][員员] 評價人 评价人 [操作][作業业][員员者]
 """)
