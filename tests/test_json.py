@@ -90,6 +90,13 @@ def test_of_two_lists_that_fit_one_must_be_named(project):
     assert "Did you mean 'out.test'" in project.error(config % ((", records: out.tst",) * 2))
 
 
+@pytest.mark.parametrize("key", ["Runs.1.items", "1.items"])
+def test_records_inside_a_list(project, key):
+    runs = [{"items": [{"id": n, "prediction": said} for n in "abcd"]} for said in ("NG", "OK")]
+    project.files().write("p.json", json.dumps({"runs": runs} if "Runs" in key else runs))
+    assert project.evaluate(f"predictions: {{path: p.json, records: {key}}}")["missed"] == 2
+
+
 def test_a_summary_is_not_taken_for_the_samples(project):
     project.files("id,label\nrun,OK\n").write(
         "p.json", '{"id": "run", "prediction": "OK", "parts": [{"id": "a", "prediction": "NG"}]}'

@@ -72,11 +72,12 @@ def _items(value: list[Any] | dict[str, Any]) -> Iterable[tuple[object, Any]]:
     return enumerate(value) if isinstance(value, list) else value.items()
 
 
-def _lists(value: Any, keys: Keys = ()) -> Iterator[tuple[str, list[Any]]]:
-    """The lists that are not inside another list, each with its dotted key."""
-    if isinstance(value, dict) and len(keys) < _DEEPEST_COLUMN:
-        for key, item in value.items():
-            yield from _lists(item, (*keys, key))
+def _lists(value: Any, wanted: str = "", keys: Keys = ()) -> Iterator[tuple[str, list[Any]]]:
+    """The lists, each with its dotted key. Only a list on the way to `wanted` is looked into."""
+    is_on_way = isinstance(value, list) and wanted.startswith(fold(".".join((*keys, ""))))
+    if (isinstance(value, dict) or (is_on_way and wanted)) and len(keys) < _DEEPEST_COLUMN:
+        for key, item in _items(value):
+            yield from _lists(item, wanted, (*keys, str(key)))
     elif isinstance(value, list) and keys:
         yield ".".join(keys), value
 
@@ -114,7 +115,7 @@ def _first_items(value: Any, depth: int = 0) -> Any:
 
 
 def _named_list(request: Request, path: Path, document: Any, key: str) -> list[Any]:
-    lists = dict(_lists(document))
+    lists = dict(_lists(document, fold(key)))
     named = [name for name in lists if fold(name) == fold(key)]
     if len(named) != 1:
         raise KillgateError(
