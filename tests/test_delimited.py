@@ -9,6 +9,7 @@ import pytest
 from killgate.engine import DuckDB
 
 from .support import LABELS
+from .workbooks import saved, workbook
 
 SCORED = "predictions: {path: predictions.csv, score: score, threshold: 0.5}"
 
@@ -47,6 +48,12 @@ def test_an_encoding_must_be_stated(project, encoding):
     )
     assert "labels.encoding" in project.error()
     assert four(project.evaluate(f"labels: {{path: labels.csv, encoding: {encoding}}}"))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "gbk"])
+def test_a_workbook_that_was_renamed_is_no_matter_of_encoding(project, encoding):
+    project.files().write("labels.csv", saved(workbook([["id", "label"], ["a", "OK"]])))
+    assert "is a workbook" in project.error(f"labels: {{path: labels.csv, encoding: {encoding}}}")
 
 
 def test_a_bad_byte_far_down_is_found_with_its_line(project):

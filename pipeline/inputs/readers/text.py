@@ -15,6 +15,7 @@ from ...common import limits
 from ...common.errors import KillgateError, fault, listed
 
 PACKED = (".gz", ".zip")
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 # Folders, hidden files and notes, which a zip may hold beside its table.
 _NOT_A_TABLE = re.compile(r"(?i)(^|/)(|\.[^/]*|(readme|licen[cs]e)(\.\w+)?|[^/]*\.(md|pdf|docx?))$")
 
@@ -84,6 +85,10 @@ def open_text(path: Path, codec: str = "utf-8-sig", role: str = "") -> Iterator[
 
 def not_text(path: Path, codec: str, role: str) -> KillgateError:
     """The error for a file in another encoding. With no `role`, there is no key to set."""
+    with open_bytes(path) as file:
+        if file.read(4) in _WORKBOOK_STARTS:
+            summary = f"{path.as_posix()} is a workbook or a zip, and not text."
+            return KillgateError(fault(summary, [], "give it its own extension, such as .xlsx."))
     fix = f"save it with the encoding {codec.removesuffix('-sig').upper()}."
     if role:
         fix = (
