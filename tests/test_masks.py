@@ -511,3 +511,15 @@ def test_rle_fills_the_image_that_yolo_labels_are_shares_of(project):
     assert counts(project.evaluate(text)) == [1, 1, 0]
     project.write("images/a.png", encoded(np.zeros((40, 40), np.uint8)))
     assert counts(project.evaluate(text + "image_folder: images")) == [1, 1, 0]
+
+
+def test_an_image_that_the_labels_where_leaves_out_needs_no_mask(project):
+    save(project, found_a="#.", found_b="..").write("all.txt", "a.png\nb.png\nc.png\n")
+    text = config().replace("truth, format: mask,", "labels.csv, where: {split: test}")
+    project.write("labels.csv", "id,label,split\na,pit,test\nb,OK,test\nc,OK,train\n")
+    results = project.evaluate(text)
+    assert (results["samples"], results["audit"]["missing_predictions"]) == (2, 0)
+    project.write("labels.csv", "id,label,split\na,pit,test\nb,OK,train\nc,OK,test\n")
+    assert "1 image with no mask" in project.error(text)
+    project.write("labels.csv", "id,label,split\na,pit,test\nb,OK,test\nc,,\n")
+    assert "c" in project.error(text).split("\n")[1]

@@ -8,14 +8,14 @@ from ...common.errors import KillgateError
 from ...common.formats import FORMATS
 from ...config import Column, Config, Input, Predictions
 from ...engine import DuckDB, Engine, Relation
-from .. import table
+from .. import table, where
 from ..backend import Listing
 from ..canonical import CORNERS
 from ..readers import folder
 from ..table import Cells, Request
 from . import coco_file, sizes
 from .images import Images
-from .reading import BoxRequest, BoxRows
+from .reading import BoxRequest, BoxRows, refuse_lacking
 
 _CELLS = table.column_names(["image", "class", *CORNERS, "score"])
 
@@ -28,6 +28,7 @@ class Detections:
         self.engine, self.config = engine, config
         self.rows: dict[str, BoxRows] = {}
         self._paths: dict[str, list[Path]] = {}
+        self._left_out: set[str] = set()
         self.categories: list[str] = []
         self._below_size = {role: 0 for role, source in config.inputs.items() if source.has_boxes}
         self._coco_labels = []
@@ -54,7 +55,7 @@ class Detections:
     def audit(self) -> dict[str, Any]:
         """An image with a blank file has no row, but isn't missing."""
         missing = {
-            f"missing_{role}": len(self.images.ids) - rows.described
+            f"missing_{role}": len(self.images.ids) - rows.described - len(rows.lacking)
             for role, rows in self.rows.items()
             if role == "labels" or self.config.inputs[role].is_mask
         }
@@ -108,6 +109,17 @@ class Detections:
         if role not in self.rows:
             query = self._named_by_image(self.engine.keep(query), role)
         source = self.config.inputs.get(role)
+        if source and role == "labels" and source.where and source.missing == "error":
+            marked = where.with_kept(query, source, None)
+            left_out = f"SELECT id FROM ({marked}) GROUP BY id HAVING NOT bool_or(kept)"
+            self._left_out = {image for (image,) in self.engine.rows(left_out)}
+        refuse_lacking(
+            role,
+            [i for i in self.rows[role].lacking if i not in self._left_out]
+            if role in self.rows
+            else [],
+            f"write a mask for every image. If the model writes none for those it passes, set {role}.missing: pass.",
+        )
         if source and (source.min_area or source.min_length):
             rows = self.rows.get(role)
             query, count = sizes.without_small(

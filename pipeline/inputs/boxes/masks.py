@@ -6,12 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from ...common import steps
-from ...common.errors import KillgateError, counted, fault
+from ...common.errors import KillgateError, fault
 from ...common.names import fold
 from ...config import Column
 from .cutting import Cutter, Mask, cell
 from .images import as_id, unknown_size
-from .reading import BoxRequest, BoxRows
+from .reading import BoxRequest, BoxRows, refuse_lacking
 
 _DEFECT = "defect"
 # Masks under way at once, so that memory doesn't grow with their number.
@@ -20,6 +20,9 @@ _BATCH = 100
 
 def read(request: BoxRequest) -> BoxRows:
     masks, cutter = _masks(request), Cutter(request)
+    lacking = sorted(request.images.ids.keys() - {mask.image for mask in masks})
+    if request.source.class_:
+        _refuse_unmarked_defects(request, request.source.class_, lacking)
     first_with: dict[str, str] = {}
 
     def rows() -> Iterator[tuple[object, ...]]:
@@ -44,6 +47,7 @@ def read(request: BoxRequest) -> BoxRows:
         len(masks),
         named=sorted({mask.name for mask in masks if not request.source.names}),
         below_size=sum(mask.below_size for mask in masks),
+        lacking=lacking if request.source.missing == "error" else [],
         heat_maps={mask.image: mask.heat_map for mask in masks if mask.heat_map},
     )
 
@@ -56,7 +60,7 @@ def _masks(request: BoxRequest) -> list[Mask]:
     for file, name in names.items():
         key = cell(f"{role}.id", column, file, name)
         fits[file] = images.fitting_file(key.removesuffix(Path(name).suffix))
-    masks = [
+    return [
         Mask(
             file,
             image,
@@ -64,21 +68,16 @@ def _masks(request: BoxRequest) -> list[Mask]:
         )
         for file, image in request.one_image_each(fits).items()
     ]
-    lacking = sorted(images.ids.keys() - {mask.image for mask in masks})
-    fix = f"write a mask for every image. If the model writes none for those it passes, set {role}.missing: pass."
-    if source.class_:
-        good, folder = set(map(fold, request.config.classes.good)), request.config.inspected
-        lacking = [
-            image
-            for image in lacking
-            if fold(cell(f"{role}.class", source.class_, f"{folder}/{image}", image)) not in good
-        ]
-        fix = f"with {role}.class, only an image in the folder of one of classes.good may lack one. Add the masks."
-    if lacking and (source.class_ or source.missing == "error"):
-        raise KillgateError(
-            fault(f"{role}: {counted(len(lacking), 'image')} with no mask.", lacking, fix)
-        )
-    return masks
+
+
+def _refuse_unmarked_defects(request: BoxRequest, column: Column, lacking: list[str]) -> None:
+    key, folder = f"{request.role}.class", request.config.inspected
+    good = set(map(fold, request.config.classes.good))
+    refuse_lacking(
+        request.role,
+        [i for i in lacking if fold(cell(key, column, f"{folder}/{i}", i)) not in good],
+        f"with {key}, only an image in the folder of one of classes.good may lack one. Add the masks.",
+    )
 
 
 def _refuse_several_values(role: str, first_with: dict[str, str]) -> None:

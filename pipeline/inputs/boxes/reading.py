@@ -128,7 +128,7 @@ class BoxRows:
 
     `described` counts the images that the input speaks of, with a box or without. `named` are the
     classes that it declares, and `below_size` the regions that it left out. `heat_maps` has each
-    image's file and threshold.
+    image's file and threshold. `lacking` are the images that need a mask if they stay in the run.
     """
 
     query: str
@@ -136,7 +136,15 @@ class BoxRows:
     described: int
     named: Sequence[str] = ()
     below_size: int = 0
+    lacking: Sequence[str] = ()
     heat_maps: dict[str, tuple[Path, float]] = field(default_factory=dict)
+
+
+def refuse_lacking(role: str, images: list[str], fix: str) -> None:
+    if images:
+        raise KillgateError(
+            fault(f"{role}: {counted(len(images), 'image')} with no mask.", images, fix)
+        )
 
 
 def keeps_outlines(config: Config) -> bool:
