@@ -523,3 +523,12 @@ def test_an_image_that_the_labels_where_leaves_out_needs_no_mask(project):
     assert "1 image with no mask" in project.error(text)
     project.write("labels.csv", "id,label,split\na,pit,test\nb,OK,test\nc,,\n")
     assert "c" in project.error(text).split("\n")[1]
+
+
+def test_a_mask_need_not_cover_what_hangs_over_the_images_edge(project):
+    save(project, found_a="##.. ##.. .... ....", found_b=".... .... .... ...#")
+    project.write("truth/a.json", labelme("circle", [[0, 0], [2, 0]], side=4))
+    project.write("truth/b.json", labelme("rectangle", [[2, 3], [9, 9]], side=4))
+    text = config().replace("mask", "labelme", 1)
+    assert counts(project.evaluate(text + "coverage: 50%")) == [2, 2, 0]
+    assert counts(project.evaluate(text + "coverage: 100%")) == [2, 1, 0]

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
@@ -30,6 +30,7 @@ class Boxes:
     """One input's boxes, by image and then in the order in which they choose or are chosen.
 
     `box` numbers them, and `corners` has the rows x1, y1, x2, y2. `whole` marks a class that is said of a whole image.
+    `frames` has the width and height of a label's image, if no prediction can reach beyond them.
     """
 
     box: Array
@@ -38,6 +39,7 @@ class Boxes:
     corners: Array
     whole: Array
     outline: dict[int, str]
+    frames: dict[int, tuple[float, float]] = field(default_factory=dict)
 
     @cached_property
     def sides(self) -> Array:
@@ -169,12 +171,12 @@ class _Grid:
         self.by_pixel = by_pixel = bool(labels.outlined[truth] or found.outlined[boxes].any())
         if by_pixel and labels.sides[:, truth].prod() > outlines.MOST_PIXELS:
             raise Crowded(labels.image[truth], f"{outlines.MOST_PIXELS:,} pixels in a defect")
+        ends = labels.corners[:, truth].reshape(2, 2)
+        if truth in labels.frames:
+            ends = ends.clip(0, labels.frames[truth])
         # Down first, as in a bitmap.
         self._middles, self._lengths = zip(
-            *(
-                _cells(labels.corners[axis::2, truth], found.corners[axis::2, boxes], by_pixel)
-                for axis in (1, 0)
-            ),
+            *(_cells(ends[:, axis], found.corners[axis::2, boxes], by_pixel) for axis in (1, 0)),
             strict=True,
         )
         self._label = np.zeros([len(middles) for middles in self._middles], bool)

@@ -1,6 +1,7 @@
 """Matches a run's predicted boxes and regions to its labelled ones, and counts them."""
 
 from collections import Counter
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -44,7 +45,9 @@ def match_boxes(samples: Samples) -> Matches:
     def matched(role: str) -> tuple[Boxes, Matching, Array]:
         """Also gives the labels that are touched: a person looks at a box in the review band."""
         _refuse_mixed_units(detections, boxes["labels"], boxes[role])
-        found, result = _match(engine, config, labels, boxes[role], is_rejected("code"))
+        by_mask = config.models[role].is_mask and "coverage" in _rule(config)
+        ours = _framed(detections, labels, boxes["labels"]) if by_mask else labels
+        found, result = _match(engine, config, ours, boxes[role], is_rejected("code"))
         if not config.has_review(config.models[role]):
             return found, result, result.touched
         reviewed = _match(engine, config, labels, boxes[role], f"code = {REVIEW}")[1]
@@ -95,6 +98,13 @@ def match_boxes(samples: Samples) -> Matches:
         _rule(config),
     )
     return Matches(counts, touches, pairs, boxes)
+
+
+def _framed(detections: Detections, labels: Boxes, rows: Relation) -> Boxes:
+    """No mask can cover the part of a label that hangs over the image's edge."""
+    images = dict(detections.engine.rows(f"SELECT box, id FROM {rows}"))
+    sizes = (detections.images.known_size(images[box]) for box in labels.box.tolist())
+    return replace(labels, frames={place: size for place, size in enumerate(sizes) if size})
 
 
 def _rule(config: Config) -> dict[str, float]:
