@@ -239,3 +239,15 @@ def test_an_array_that_is_given_twice_could_not_disagree():
         with pytest.raises(killgate.KillgateError, match=said):
             killgate.evaluate(config, **given)
     assert killgate.evaluate(config, labels=answers, predictions=list(answers))["accuracy"] == 1
+
+
+def test_one_categorical_could_not_disagree_with_itself():
+    run = LABELS.astype({"label": "category"})
+    with pytest.raises(killgate.KillgateError, match="would score 100%"):
+        killgate.evaluate(CONFIG, labels=run["label"], predictions=run["label"])
+
+
+def test_a_masked_score_is_blank():
+    scores = np.ma.masked_array([0.1, 0.9], [False, True])
+    with pytest.raises(killgate.KillgateError, match="score"):
+        killgate.evaluate(SCORED, labels=[0, 1], scores=scores)

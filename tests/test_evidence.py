@@ -304,3 +304,63 @@ class TestValues:
             "metadata:\n  model: v2\n  gates: {missed: {max: 0}}"
         )
         assert "classes.defects: ???" in project.error("classes: {good: OK, defects: [NG, '???']}")
+
+
+@pytest.mark.parametrize("word", ["PASS", "OK.", "良好"])
+def test_good_rows_are_seen_under_a_word_that_where_drops(project, word):
+    project.samples("label,prediction", ("NG,NG", 8), (f"{word},NG", 2))
+    assert "has good rows too" in project.error(
+        "labels: {path: labels.csv, missing: good, where: {label: NG}}"
+    )
+
+
+@pytest.mark.parametrize(
+    ("blank", "gates", "refused"),
+    [
+        ("NG,,OK", "x: {missed: {max: 0}}", True),
+        ("NG,,OK", "x: {classes: {'*': {missed: {max: 0}}}}", True),
+        ("NG,,OK", "x: {defect_recall: {min: 90%}}", True),
+        ("NG,,OK", "x: {missed: {max: 0}}, '*': {samples: {min: 1}}", True),
+        ("NG,,OK", "x: {missed: {max: 0}}, '*': {missed: {max: 1}}", False),
+        ("NG,,OK", "x: {samples: {min: 1}}", False),
+        ("OK,,NG", "x: {missed: {max: 0}}", False),
+    ],
+)
+def test_a_blank_slice_value_may_hide_only_what_the_gate_does_not_count(
+    project, blank, gates, refused
+):
+    project.samples("label,lot,prediction", ("OK,x,OK", 2), ("NG,x,NG", 2), (blank, 1))
+    config = f"slices: [lot]\ngates: {{slices: {{lot: {{{gates}}}}}}}"
+    if refused:
+        assert "may belong here" in project.error(config)
+    else:
+        assert project.evaluate(config).verdict == "pass"
+
+
+def test_a_small_member_that_fails_can_be_waived(project):
+    project.samples("label,lot,prediction", ("OK,x,OK", 2), ("NG,x,NG", 1), ("NG,x,OK", 1))
+    waiver = "{max: 1, by: QA, reason: trial, until: '2999-01-01'}"
+    gate = f"missed: {{max: 0, skip_below: 30, waiver: {waiver}}}"
+    assert (
+        project.evaluate(f"slices: [lot]\ngates: {{slices: {{lot: {{x: {{{gate}}}}}}}}}").verdict
+        == "waived"
+    )
+
+
+def test_good_parts_with_no_size_leave_no_doubt_about_the_bins(project):
+    project.samples("label,length,prediction", ("OK,,OK", 2), ("NG,0.1,NG", 1), ("NG,0.9,NG", 1))
+    config = "slices: {size: {column: length, bins: [0.5]}}\ngates: {slices: {size: {'*': {missed: {max: 0}}}}}"
+    assert project.evaluate(config).verdict == "pass"
+
+
+@pytest.mark.parametrize("values", ["[a, A]", "[a, '*']"])
+def test_a_value_of_where_that_another_covers_is_matched(project, values):
+    project.samples("label,lot,prediction", ("OK,a,OK", 2), ("NG,a,NG", 1))
+    assert (
+        project.evaluate(f"labels: {{path: labels.csv, where: {{lot: {values}}}}}")["samples"] == 3
+    )
+
+
+def test_one_is_no_misspelling_of_minus_one(project):
+    project.samples("label,prediction", ("-1,-1", 2), ("1,1", 1))
+    assert project.evaluate("classes: {good: [-1]}")["defective"] == 1

@@ -8,12 +8,13 @@ import pytest
 
 GOLD = Path(__file__).with_name("gold")
 # JPEG encoders differ, and the style and the script have tests of their own.
-VARYING = re.compile(r"(?s)(base64,|sha256-)[\w+/=]+|<(style|script)>.*?</\2>")
+VARYING = re.compile(
+    r"(?s)(base64,|sha256-)[\w+/=]+|<(style|script)>.*?</\2>|\"report.html\":\"\w+"
+)
 
 
 def comparable(path):
-    text = path.read_text("utf-8")
-    return VARYING.sub("", text) if path.suffix == ".html" else text
+    return VARYING.sub("", path.read_text("utf-8"))
 
 
 @pytest.mark.parametrize("example", ["abc", "aiag", "boxes", "masks", "report"])

@@ -130,3 +130,9 @@ def test_every_decision_has_an_appraiser_and_a_trial(project, column, said):
     run = decisions().astype(str)
     run.loc[run[column] == run[column][0], column] = " "
     assert f"a blank {said}" in save(project, run).error(LONG)
+
+
+@pytest.mark.parametrize("study", ["{}", "{columns: {A: [prediction]}}"])
+def test_rows_are_not_taken_for_parts(project, study):
+    config = f"labels: {{path: run.csv}}\npredictions: {{path: run.csv}}\nstudy: {study}"
+    assert "labels.id" in save(project, decisions()).error(config)

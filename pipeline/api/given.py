@@ -42,7 +42,7 @@ def as_frames(document: Document, given: Mapping[str, Any]) -> dict[str, pd.Data
 def _one_dimensional(name: str, values: Any) -> Any:
     if not isinstance(values, pd.Series):
         # As objects, since NumPy would turn a NaN among names into the name nan.
-        values = np.asarray(values, dtype=object if isinstance(values, list | tuple) else None)
+        values = np.asanyarray(values, dtype=object if isinstance(values, list | tuple) else None)
     if values.ndim != 1:
         raise KillgateError(
             f"{name}= takes a pandas DataFrame, or a list, array or Series with one value for "
@@ -96,7 +96,8 @@ def _is_same(first: Any, second: Any) -> bool:
     """Each `frame.label` is a new Series, over the same memory."""
     if first is second or isinstance(first, list | tuple) or isinstance(second, list | tuple):
         return first is second
-    one, other = np.asarray(first), np.asarray(second)
+    arrays = (getattr(values, "array", values) for values in (first, second))
+    one, other = (np.asarray(getattr(array, "codes", array)) for array in arrays)
     return one.__array_interface__ == other.__array_interface__
 
 

@@ -1,6 +1,7 @@
 """Figures that may not carry a gate, or a confidence, for the way in which their samples were got."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from ..common.errors import counted, quoted
 from ..common.names import fold
@@ -12,6 +13,14 @@ from ..tally.codebook import BLANK
 
 _BY_PART = {"agreement", "effectiveness", "ever_missed_rate"}
 _SIZES = {"samples", "good", "defective"}
+_OF_MISTAKES = {
+    "missed",
+    "miss_kill_rate",
+    "overkilled",
+    "overkill_rate",
+    "reviewed",
+    "review_rate",
+}
 _FREE_OF_LABELS = {"review_rate", "samples", "labelled"}
 
 
@@ -50,22 +59,33 @@ def check_figure(figures: Tree, rule: Rule, figure: Figure) -> None:
 
 def check_named_value(figures: Tree, config: Config, rule: Rule, path: Sequence[str]) -> None:
     """A gate on one value of a slice doesn't see the mistakes in rows where it is blank or misspelt."""
-    if not rule.blocking or path[0] != "slices" or config.slices[path[1]].bins:
+    if not rule.blocking or path[0] != "slices" or path[-1] in _SIZES:
         return
+    figure = tuple(map(fold, rule.path[3:]))
     gated = {
         fold(own.path[2])
         for own in config.gates
-        if own.blocking and own.path[:2] == rule.path[:2] and own.path[2:]
+        if own.blocking
+        and own.path[:2] == rule.path[:2]
+        and tuple(map(fold, own.path[3:])) == figure
     }
-    for value, block in figures["slices"][path[1]].items() if "*" not in gated else ():
+    if "*" in gated or config.slices[path[1]].bins:
+        return
+    for value, block in figures["slices"][path[1]].items():
         is_alike = value == BLANK or (letters(value) and letters(value) == letters(path[2]))
-        if (
-            is_alike
-            and fold(value) not in gated
-            and (mistakes := block["missed"].k + block["overkilled"].k)
-        ):
+        if not is_alike or fold(value) in gated:
+            continue
+        counts = [figure] if figure[-1] in _OF_MISTAKES else [("missed",), ("overkilled",)]
+        if mistakes := sum(_total(block, each) for each in counts):
             message = (
                 f"{counted(mistakes, 'mistake')} under the value {quoted(value)} may belong here. "
-                f"Correct those rows, or put a gate on {quoted(value)} too."
+                f"Correct those rows, or put the same gate on {quoted(value)} too."
             )
             raise BadKey(message, *rule.path[:3])
+
+
+def _total(node: Any, path: Sequence[str]) -> int:
+    """The sum of the numerators at a folded path, which may have "*"."""
+    if not path:
+        return node.k or 0
+    return sum(_total(node[key], path[1:]) for key in node if path[0] in {"*", fold(key)})

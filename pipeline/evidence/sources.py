@@ -127,18 +127,14 @@ def _folder_gives_both(needs: Needs, listing: Listing) -> bool:
 
 
 def _verdicts(needs: Needs, model: Predictions) -> object:
-    """All that settles which samples a model passes."""
+    """The columns, thresholds and sizes that settle which samples a model passes."""
     deciding = [
         c for c in needs.answers if c is not (needs.class_ if model.threshold else needs.score)
     ]
     columns = {(fold(column.column), column.pattern) for column in deciding}
-    keys = (
-        "threshold",
-        "review_threshold",
-        "at_threshold",
-        "higher_is",
-        "names",
-        "min_area",
-        "min_length",
-    )
-    return columns, [getattr(model, key) for key in keys]
+    thresholds = {
+        key: {fold(member): value for member, value in given.values.items()}
+        for key, given in model.thresholds.items()
+    }
+    sense = (model.at_threshold, model.higher_is) if thresholds else ()
+    return columns, thresholds, sense, model.min_area, model.min_length

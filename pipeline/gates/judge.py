@@ -12,8 +12,9 @@ from ..evidence.figures import check_figure, check_named_value, is_independent
 from ..figures import statistics
 from ..figures.estimate import EstimatedRate
 from ..figures.figure import Figure, Tree
+from ..tally.codebook import BLANK
 from . import lookup
-from .verdict import Status
+from .verdict import UNMET, Status
 
 USUAL_CONFIDENCE = Fraction(95, 100)
 # The chance, over all of a rule's small members, that one of them is failed wrongly.
@@ -104,6 +105,7 @@ def check_gates(config: Config, figures: Tree) -> list[Gate]:
             members = [
                 _Member(path, figure, own or doubt_about_member(figures, path))
                 for path, figure in found
+                if figure.n != 0 or not _is_unsized(config, rule, path)
             ]
             independent = is_independent(figures, rule.path)
             gates += (replace(gate, independent=independent) for gate in _apply(rule, members))
@@ -111,6 +113,12 @@ def check_gates(config: Config, figures: Tree) -> list[Gate]:
             problems.append(config.document.problem(("gates", *error.path), str(error)))
     problems.stop_if_any()
     return gates
+
+
+def _is_unsized(config: Config, rule: Rule, path: tuple[str, ...]) -> bool:
+    """Whether "*" found the blank of a slice with bins, where no defect may be."""
+    is_blank = path[0] == "slices" and (rule.path[2], path[2]) == ("*", BLANK)
+    return is_blank and bool(config.slices[path[1]].bins)
 
 
 class _Member(NamedTuple):
@@ -133,8 +141,8 @@ def _apply(rule: Rule, members: list[_Member]) -> list[Gate]:
     gates = [_judge(rule, member, small) for member in members]
     if (
         conceded
-        and gates[0].status != "pass"
-        and _judge(conceded, members[0], small).status == "pass"
+        and gates[0].status in UNMET
+        and _judge(replace(conceded, skip_below=0), members[0], small).status == "pass"
     ):
         return [replace(gates[0], status="waived")]
     skipped = [gate.figure for gate in gates if gate.status == "skipped"]

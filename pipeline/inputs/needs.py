@@ -29,7 +29,8 @@ class Extra:
 class Needs:
     """`probabilities` are by severity, and `trials` are a wide study's columns of classes.
 
-    `extras` are those that this role must have; `shared_extras` may come from any role.
+    `extras` are those that this role must have; `shared_extras` may come from any role. A study
+    `repeats_parts` in rows, unless its trials are columns.
     """
 
     role: str
@@ -46,6 +47,7 @@ class Needs:
     extras: list[Extra] = field(default_factory=list)
     has_threshold: bool = False
     may_be_blank: bool = False
+    repeats_parts: bool = False
 
     @property
     def answers(self) -> list[Column]:
@@ -104,6 +106,7 @@ def needs_of(config: Config, role: str, source: Reading) -> Needs:
         needs = replace(
             needs,
             trials=[column for trials in config.study.columns.values() for column in trials],
+            repeats_parts=all(len(trials) == 1 for trials in config.study.columns.values()),
             extras=[Extra(key, f"study.{key}", column) for key, column in keys.items() if column],
         )
     has_class = source.names_defects and not (needs.answers or source.probabilities)

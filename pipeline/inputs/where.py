@@ -94,9 +94,10 @@ def refuse_unmatched_values(engine: Engine, role: str, source: Reading, table: R
         (index, column, place, value)
         for index, (column, values) in enumerate(source.where.items())
         for place, value in enumerate(values)
-        if value not in values[:place]
+        if fold(value) not in map(fold, values[:place]) and not (value == "*" and values[1:])
     ]
-    if not wanted:
+    # Of the attributes, only the samples' rows are here, and one that is left out is an error anyway.
+    if not wanted or role == "attributes":
         return
     counts = ", ".join(f"count_if(where_{index} = {place})" for index, _, place, _ in wanted)
     [found] = engine.rows(f"SELECT {counts} FROM {table}")

@@ -8,6 +8,7 @@ from typing import Any
 from ..common import limits, steps
 from ..common.errors import KillgateError
 from ..common.names import fold
+from ..common.verdict_words import is_good_word, letters
 from ..config import Config
 from ..engine import Engine, Relation
 from ..inputs.loading import Inputs
@@ -158,7 +159,14 @@ def _label_facts(engine: Engine, samples: Samples) -> LabelFacts:
     if labels.survey.left_out and config.labels.missing == "good":
         query = f"SELECT DISTINCT class FROM {labels.canonical.answers(labels.table)} AS a WHERE class <> ''"
         spellings = [value for (value,) in engine.rows(f"{query} LIMIT {100 * limits.CLASSES}")]
-    found = (codes.get(fold(labels.renaming.apply(value) or "")) for value in spellings)
+    good = set(filter(None, map(letters, samples.classes.good)))
+
+    def is_good(name: str) -> bool:
+        """A row that `where` leaves out may have a word of its own for good."""
+        if (code := codes.get(fold(name))) is not None:
+            return outcome(code) == "passed"
+        return is_good_word(name) or letters(name) in good
+
     named = [
         *labels.declared,
         *(name for own in roles.values() for name in own.renaming.names.values()),
@@ -168,7 +176,7 @@ def _label_facts(engine: Engine, samples: Samples) -> LabelFacts:
     return LabelFacts(
         rows=samples.join.codebook.labels,
         named=named,
-        has_good_rows=any(code is not None and outcome(code) == "passed" for code in found),
+        has_good_rows=any(is_good(labels.renaming.apply(value) or "") for value in spellings),
         labelled=samples.census.by_outcome(labelled=True),
         unlabelled=samples.census.by_outcome(labelled=False),
     )
