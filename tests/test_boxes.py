@@ -554,3 +554,23 @@ def test_an_images_size_is_turned_as_its_exif_says_also_behind_a_link(yolo, kind
     model = "predictions: {path: found.csv, box: [a, b, c, d]}\ninspected: all.txt"
     config = f"{yolo_config().splitlines()[0]}\n{model}\nimage_folder: images"
     assert yolo.evaluate(config)["boxes"]["matched"] == 1
+
+
+BOX_LABELS = "labels: {path: labels.csv, box: [a, b, c, d]%s}\ninspected: all.txt"
+
+
+def box_labels(project, rows):
+    project.write("all.txt", "p\nq\n")
+    return project.files(f"id,label,a,b,c,d\n{rows}", "id,prediction\np,OK\nq,NG\n")
+
+
+def test_only_a_good_row_may_leave_its_box_blank(project):
+    results = box_labels(project, "p,ok,,,,\nq,NG,1,1,9,9\n").evaluate(BOX_LABELS % "")
+    assert (results["good"], results["defective"]) == (1, 1)
+    for cells in (",,,", "0,0,#N/A,9"):
+        assert "coordinate" in box_labels(project, f"q,NG,{cells}\n").error(BOX_LABELS % "")
+
+
+def test_a_size_does_not_excuse_boxes_that_are_shares_of_the_image(project):
+    said = box_labels(project, "p,NG,0.1,0.1,0.9,0.9\n").error(BOX_LABELS % ", min_area: 4")
+    assert "shares of the image" in said

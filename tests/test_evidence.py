@@ -83,6 +83,8 @@ class TestSources:
             "",
             ", score: score",
             ", missing: pass",
+            ", names: {pass: OK}",
+            ", score: score, higher_is: good",
             ", class: PREDICTION",
             ", where: {id: '*'}",
         ):

@@ -200,7 +200,8 @@ class Config(Section):
             del always["missing"]
         for key, value in always.items():
             if key in source.model_fields_set and getattr(source, key) != value:
-                raise BadKey(f"is always {value} for boxes; leave it out.", key)
+                given = getattr(source, key)
+                raise BadKey(f"can't be {given} for boxes or masks; leave it out.", key)
         return source.model_copy(update=always)
 
     @field_validator("metadata")

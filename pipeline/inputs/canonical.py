@@ -67,7 +67,7 @@ def canonical(needs: Needs, cells: Cells, extras: Sequence[Extra]) -> Canonical:
         columns.append(select.value("class", needs.class_, may_be_blank=needs.may_be_blank))
         _refuse_second_header(select, needs, needs.class_)
     if needs.box:
-        columns += _box(select, needs.box)
+        columns += _box(select, needs)
     if needs.score:
         style = _decimal_mark(select.number("score", needs.score, "score"))
         columns.append("score")
@@ -159,9 +159,19 @@ def _decimal_mark(score: str) -> str:
         WHEN regexp_matches({score}, {_THOUSANDS}) THEN {MAYBE_THOUSANDS} ELSE 0 END"""
 
 
-def _box(select: Selection, columns: list[Column]) -> Sequence[str]:
+def _box(select: Selection, needs: Needs) -> Sequence[str]:
+    """A row of a good class needs no box."""
+    columns, is_good = needs.box, "FALSE"
+    if needs.class_ and needs.good:
+        name = like_a_name("class", select.hazards(needs.class_))
+        is_good = f"{name} IN ({', '.join(map(name_literal, needs.good))})"
     for corner, column in zip(CORNERS, columns, strict=True):
-        select.number(corner, column, "coordinate")
+        select.number(f"{corner}_number", column, "coordinate", may_be_blank=True)
+        select.define(corner, f"coalesce({corner}_number, 0)", 3)
+        blank = f"{is_blank(f'CAST({select.written(column)} AS VARCHAR)')} AND NOT {is_good}"
+        select.check(
+            "a blank coordinate", column, blank, "fill it in: only a good row needs no box."
+        )
     fix = "`box` takes the corners x1, y1, x2, y2, and COCO's width and height can't be negative."
     select.check("a box that ends before it starts", columns[2], "x2 < x1 OR y2 < y1", fix)
     return CORNERS

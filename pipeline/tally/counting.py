@@ -167,6 +167,8 @@ def _label_facts(engine: Engine, samples: Samples) -> LabelFacts:
             return outcome(code) == "passed"
         return is_good_word(name) or letters(name) in good
 
+    # A table of boxes always has missing: good, which does nothing if every image has a row.
+    is_whole = config.labels.box and not samples.census.unlabelled()
     named = [
         *labels.declared,
         *(name for own in roles.values() for name in own.renaming.names.values()),
@@ -176,7 +178,8 @@ def _label_facts(engine: Engine, samples: Samples) -> LabelFacts:
     return LabelFacts(
         rows=samples.join.codebook.labels,
         named=named,
-        has_good_rows=any(is_good(labels.renaming.apply(value) or "") for value in spellings),
+        has_good_rows=not is_whole
+        and any(is_good(labels.renaming.apply(value) or "") for value in spellings),
         labelled=samples.census.by_outcome(labelled=True),
         unlabelled=samples.census.by_outcome(labelled=False),
     )

@@ -49,6 +49,7 @@ def without_small(
     names, is_typed = renaming(source), not isinstance(source, Predictions) or source.names_defects
     boxes = engine.arrays(f"""
         SELECT box, id, {"coalesce(class, '')" if is_typed else "''"} AS class, x2 - x1 AS width, y2 - y1 AS height,
+            greatest(x2, y2) AS reach,
             coalesce(outline, '') AS outline
         FROM ({where.with_kept(f"SELECT rowid AS box, * FROM {rows}", source, None)})
         WHERE kept AND flaw < {FAULTY} AND outline IS DISTINCT FROM '{WHOLE_IMAGE}'""")
@@ -61,6 +62,11 @@ def without_small(
     if source.format == "yolo":
         sides *= np.reshape(
             [images.needed_size(i, f"for the sizes of {role}") for i in boxes["id"]], (-1, 2)
+        )
+    elif not source.is_mask and 0 < boxes["reach"].max(initial=0) <= 1:
+        raise KillgateError(
+            f"{role}: every box lies within one pixel, so the size would leave them all out. "
+            "Are they shares of the image? Write them in pixels, or as YOLO files."
         )
     areas, lengths = sides.prod(axis=1), np.hypot(*sides.T)
     for box in np.flatnonzero(boxes["outline"] != "") if source.min_area else []:
