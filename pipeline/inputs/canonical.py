@@ -168,10 +168,8 @@ def _box(select: Selection, needs: Needs) -> Sequence[str]:
     for corner, column in zip(CORNERS, columns, strict=True):
         select.number(f"{corner}_number", column, "coordinate", may_be_blank=True)
         select.define(corner, f"coalesce({corner}_number, 0)", 3)
-        blank = f"{is_blank(f'CAST({select.written(column)} AS VARCHAR)')} AND NOT {is_good}"
-        select.check(
-            "a blank coordinate", column, blank, "fill it in: only a good row needs no box."
-        )
+        blank = f"{corner}_number IS NULL AND NOT {is_good}"
+        select.check("no coordinate", column, blank, "fill it in: only a good row needs no box.")
     fix = "`box` takes the corners x1, y1, x2, y2, and COCO's width and height can't be negative."
     select.check("a box that ends before it starts", columns[2], "x2 < x1 OR y2 < y1", fix)
     return CORNERS
