@@ -64,4 +64,4 @@ def _test_case(entry: Document) -> tuple[str, str | None, str]:
     """A gate's name, the tag of its outcome (none for a pass) and its message."""
     gate = Gate.of(entry)
     outcome = None if gate.status == "pass" else "failure" if gate.blocks else "skipped"
-    return printable(gate.key), outcome, printable(message(gate))
+    return printable(gate.key), outcome, printable(message(gate)) if outcome else ""

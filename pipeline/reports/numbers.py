@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 
 # A figure that isn't defined, in any language.
 NOTHING = "—"
@@ -43,6 +44,7 @@ def percent(
     return f"{'+' if signed and value > 0 else ''}{digits}%"
 
 
+@lru_cache
 def short(value: Number) -> str:
     """Without trailing zeros: for limits, which are exact."""
     digits = decimal(value, 10)

@@ -77,7 +77,8 @@ def sheet(path: Path, choose: Callable[[list[str]], str]) -> Sheet:
         margin + [SHEET_ERROR if type(cell) is CellError else as_text(cell) for cell in row]
         for row in (found.iter_rows(preserve_errors=True) if found.start else [])
     )
-    return Sheet(_merged_down(rows, found.merged_cell_ranges), uncalculated)
+    merged = found.merged_cell_ranges
+    return Sheet(_merged_down(rows, merged) if merged else rows, uncalculated)
 
 
 @contextmanager
