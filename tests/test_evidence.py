@@ -366,3 +366,11 @@ def test_a_value_of_where_that_another_covers_is_matched(project, values):
 def test_one_is_no_misspelling_of_minus_one(project):
     project.samples("label,prediction", ("-1,-1", 2), ("1,1", 1))
     assert project.evaluate("classes: {good: [-1]}")["defective"] == 1
+
+
+@pytest.mark.parametrize(("rejects", "verdict"), [(3, "pass"), (30, "inconclusive")])
+def test_a_lot_that_lists_only_rejects_is_not_skipped(project, rejects, verdict):
+    groups = [("OK,a,OK", 9), ("NG,a,NG", 20), ("OK,b,NG", rejects), ("NG,b,NG", 2)]
+    project.samples("label,lot,prediction", *groups)
+    gates = "gates: {slices: {lot: {'*': {miss_kill_rate: {max: 1%, skip_below: 20}}}}}"
+    assert project.evaluate(f"slices: [lot]\n{gates}").verdict == verdict

@@ -36,10 +36,11 @@ def doubt_about(block: Tree) -> Doubt | None:
     return "nothing_stopped" if defective and _passed(samples) == good + defective else None
 
 
-def doubt_about_member(figures: Tree, path: Sequence[str]) -> Doubt | None:
+def doubt_about_member(figures: Tree, path: Sequence[str], *, is_small: bool) -> Doubt | None:
     """One lot's export may list only rejects too, though a few good samples may all be stopped by chance.
 
     A slice that the model itself writes, such as a measured length, may have values that no miss can have.
+    `skip_below` excuses that in a member that `is_small`, but not many good samples that were all stopped.
     """
     if tuple(path[:2]) == ("study", "appraisers"):
         doubt = doubt_about(figures["study"]["appraisers"][path[2]])
@@ -48,7 +49,9 @@ def doubt_about_member(figures: Tree, path: Sequence[str]) -> Doubt | None:
     if not block or not is_in_doubt(path, "nothing_passed"):
         return None
     is_the_models = figures["audit"]["slices_from"][path[1]] == ["predictions"]
-    is_telling = is_the_models or "estimate" in figures or block["good"].k >= _MANY_GOOD
+    is_telling = ((is_the_models or "estimate" in figures) and not is_small) or block[
+        "good"
+    ].k >= _MANY_GOOD
     return "nothing_passed" if is_telling and not _passed(block) else None
 
 

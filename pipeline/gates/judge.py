@@ -103,7 +103,11 @@ def check_gates(config: Config, figures: Tree) -> list[Gate]:
             lookup.check_sense(rule, first)
             own = doubt if doubt and is_in_doubt(rule.path, doubt) else None
             members = [
-                _Member(path, figure, own or doubt_about_member(figures, path))
+                _Member(
+                    path,
+                    figure,
+                    own or doubt_about_member(figures, path, is_small=_is_small(rule, figure)),
+                )
                 for path, figure in found
                 if figure.n != 0 or not _is_unsized(config, rule, path)
             ]
@@ -185,6 +189,8 @@ def _judge(rule: Rule, member: _Member, small: int) -> Gate:
         if broken and figure.has_bound:
             level = 1 - _SMALL_MEMBERS_ERROR / small
             proved = not meets(figure.bound("min" if side == "max" else "max", level))
+        if doubt and not proved:
+            return replace(gate, status="inconclusive", bound=None, doubt=doubt)
         return replace(gate, status="fail" if proved else "skipped")
     if broken:
         return replace(gate, status="fail")
