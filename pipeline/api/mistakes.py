@@ -31,7 +31,7 @@ def with_index(
     """The table, indexed as the first frame that has one row for each mistake; else by id."""
     ids = table.iloc[:, 0]
     for role in (role for role in ("labels", "predictions") if role in frames):
-        rows = _row_numbers(frames[role], config.inputs[role].id or [Column(column="id")], ids)
+        rows = _row_numbers(frames[role], config.inputs[role].id_columns, ids)
         if rows is not None:
             index = frames[role].index.take(rows)
             # pandas takes a name that is both an index's and a column's for a mistake.

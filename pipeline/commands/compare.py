@@ -38,7 +38,7 @@ def compare(
         from ..config import output_folder
         from ..release import comparison
         from ..release.history import open_run
-        from ..reports.comparison import MARK, render_comparison, show_comparison
+        from ..reports.comparison import render_comparison, show_comparison
         from ..reports.metrics import metrics
 
         if len(names) < 2:
@@ -47,7 +47,7 @@ def compare(
         runs = [open_run(name, folder) for name in names]
         steps, missed = comparison.steps(runs), comparison.always_missed(runs)
         page = render_comparison(steps, missed, languages)
-        storage.store(folder, {PAGE: storage.Output(MARK, [page])})
+        storage.store(folder, {PAGE: storage.Output(storage.PAGE_MARK, [page])})
         if as_json:
             entries = [
                 {"name": s.run.name, "same_labels": s.same_labels, "same_limits": s.same_limits}

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+# The value of a slice whose cell is empty.
+BLANK = "(blank)"
 _WHOLE_FLOAT = re.compile(r"(-?\d+)\.0+")
 _EDGES = re.compile(r"^[\s\ufeff\u200b]+|[\s\ufeff\u200b]+$")
 _CONTROLS = re.compile(

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field, FiniteFloat, field_validator, model
 from ..common.errors import choices, quoted
 from ..common.formats import FORMATS
 from ..common.names import fold
-from .columns import AnyColumn, Columns, NamedColumns, refuse_doubled
+from .columns import AnyColumn, Column, Columns, NamedColumns, refuse_doubled
 from .values import BadKey, Name, PathText, Section, Sizes, Text, as_list
 
 Paths = Annotated[
@@ -102,6 +102,10 @@ class Reading(Section):
         return codecs.lookup(name).name.removesuffix("-sig")
 
     @property
+    def id_columns(self) -> list[Column]:
+        return self.id or [Column(column="id")]
+
+    @property
     def codec(self) -> str:
         """The encoding for `open`: a UTF-8 file may start with a byte-order mark."""
         return "utf-8-sig" if self.encoding == "utf-8" else self.encoding
@@ -124,7 +128,7 @@ class Attributes(Reading):
     def _a_table(self) -> Self:
         if self.format and FORMATS[self.format].holds != "table":
             raise BadKey(f"must be a table, and {self.format} isn't.", "format")
-        if self.by and len(self.id or [1]) > 1:
+        if self.by and len(self.id_columns) > 1:
             raise BadKey("must be one column, since by is.", "id")
         return self
 

@@ -260,7 +260,7 @@ class Config(Section):
             raise BadKey("names no class of classes.good.", role, "probabilities")
         if model.threshold and good & set(map(fold, model.defect_columns)):
             raise BadKey("hold defect scores, so leave the good class out.", role, "defect_columns")
-        if len(model.id or [1]) != len(self.labels.id or [1]):
+        if len(model.id_columns) != len(self.labels.id_columns):
             raise BadKey("must have as many columns as labels.id.", role, "id")
         valid = [*self.slices, *(["class"] if model.names_defects else [])]
         for key, threshold in model.thresholds.items():

@@ -49,9 +49,8 @@ def doubt_about_member(figures: Tree, path: Sequence[str], *, is_small: bool) ->
     if not block or not is_in_doubt(path, "nothing_passed"):
         return None
     is_the_models = figures["audit"]["slices_from"][path[1]] == ["predictions"]
-    is_telling = ((is_the_models or "estimate" in figures) and not is_small) or block[
-        "good"
-    ].k >= _MANY_GOOD
+    may_follow_verdict = is_the_models or "estimate" in figures
+    is_telling = (may_follow_verdict and not is_small) or block["good"].k >= _MANY_GOOD
     return "nothing_passed" if is_telling and not _passed(block) else None
 
 

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..common.errors import counted, quoted
-from ..common.names import fold
+from ..common.names import BLANK, fold
 from ..common.verdict_words import letters
 from ..config import Config, Rule
 from ..config.values import BadKey
 from ..figures.figure import Figure, Tree
-from ..tally.codebook import BLANK
 
 _BY_PART = {"agreement", "effectiveness", "ever_missed_rate"}
 _SIZES = {"samples", "good", "defective"}

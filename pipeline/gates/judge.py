@@ -5,6 +5,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from ..common.errors import Problems
+from ..common.names import BLANK
 from ..config import Config, Rule
 from ..config.values import BadKey
 from ..evidence.contrast import Doubt, doubt_about, doubt_about_member, is_in_doubt
@@ -12,7 +13,6 @@ from ..evidence.figures import check_figure, check_named_value, is_independent
 from ..figures import statistics
 from ..figures.estimate import EstimatedRate
 from ..figures.figure import Figure, Tree
-from ..tally.codebook import BLANK
 from . import lookup
 from .verdict import UNMET, Status
 

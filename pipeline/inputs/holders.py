@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from ..common.errors import KillgateError, fault, listed, quoted
 from ..common.names import fold
-from ..config import FILE_COLUMN, Column, Config
+from ..config import FILE_COLUMN, Config
 from .needs import Extra
 from .table import Cells
 
@@ -20,9 +20,7 @@ def find_holders(config: Config, extras: Sequence[Extra], tables: Mapping[str, C
         role for role, source in config.inputs.items() if source.missing not in {"error", "ignore"}
     }
     # The attributes may have an id of their own under the same name, such as a lot's.
-    ids = {
-        fold(c.column) for own in config.inputs.values() for c in own.id or [Column(column="id")]
-    }
+    ids = {fold(c.column) for own in config.inputs.values() for c in own.id_columns}
     holders: Holders = {}
     problems = []
     for extra in extras:

@@ -93,7 +93,7 @@ def all_needs(config: Config) -> dict[str, Needs]:
 
 def needs_of(config: Config, role: str, source: Reading) -> Needs:
     joint = "/" if config.inspected else ID_JOINT
-    needs = Needs(role, source, source.id or [Column(column="id")], joint, config.classes.good)
+    needs = Needs(role, source, source.id_columns, joint, config.classes.good)
     if not isinstance(source, Input):
         return needs
     needs = replace(needs, box=source.box or [], defect_columns=source.defect_columns)

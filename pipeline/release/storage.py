@@ -15,6 +15,7 @@ APPROVAL = "approved.json"
 APPROVAL_MARK = r'^\{\s*"verdict": "(pass|waived)",\s*"fingerprint": \{\s*"killgate"'
 RESULTS = "results.json"
 REPORT = "report.html"
+PAGE_MARK = 'content="killgate'
 MISTAKES = "mistakes.csv"
 BOX_MISTAKES = "box_mistakes.csv"
 LOCK = ".killgate.lock"

@@ -70,7 +70,7 @@ def charts(say: Words, results: Evaluation) -> Charts | None:
     )
     left = _LEFT + _UNSCORED_WIDTH * any(unscored)
     by_score = _score_scale(scores, left)
-    given = [t.values.values() for t in (model.threshold, model.review_threshold) if t]
+    given = [t.values.values() for t in model.thresholds.values()]
     lines = [value for values in given if len({*values}) <= _MOST_LINES for value in {*values}]
     return Charts(
         noun_of(say, run),

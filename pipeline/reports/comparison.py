@@ -16,7 +16,6 @@ from .templating import html_templates, resource
 from .terminal import grid, plain
 from .words import Said, Text, Words
 
-MARK = 'content="killgate'
 _MOST_DEFECTS = 24
 _MOST_IDS = 500
 _IDS_IN_A_TERMINAL = 10

@@ -17,7 +17,7 @@ def write_outputs(results: Evaluation, folder: Path) -> None:
     reports = {
         # First, since Excel may hold it open: if it can't be replaced, nothing is.
         storage.MISTAKES: Output("id.kind.label.prediction", list(data.mistakes_csv(results))),
-        "report.html": Output('content="killgate', [render_html(results)]),
+        storage.REPORT: Output(storage.PAGE_MARK, [render_html(results)]),
         "report.md": Output("<!-- killgate", [render_markdown(results)]),
         "junit.xml": Output('name="killgate"', [data.junit_xml(results)]),
         "metrics.json": Output(

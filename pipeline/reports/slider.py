@@ -65,7 +65,7 @@ def slider(
         "opening": None if own else [run[key] for key in ("missed", "overkilled", "reviewed")],
         "asRun": str(say("scores.as_run")),
     }
-    given = (t for t in (model.threshold, model.review_threshold) if t and t.by)
+    given = (t for t in model.thresholds.values() if t.by)
     by = threshold_by(say, next(given)) if curves[1:] else ""
     notes = [say("scores.what_if_note"), *([] if own else [say("scores.one_for_all")])]
     return Slider(rejecting_sign(model), has_band, by, list(notes), data)

@@ -59,12 +59,12 @@ def grid(
 
 def show_summary(console: Console, results: Evaluation) -> None:
     run, languages = results.document, results.config.language
-    say = _words(console, languages)
+    say, rules = _words(console, languages), gates.rules(run)
     console.print(*_figures(say, run), sep="\n")
-    if facts := cautions(say, results, gates.rules(run)):
+    if facts := cautions(say, results, rules):
         rows = [[_worded(fact.label, "yellow"), _worded(fact.text)] for fact in facts]
         console.print(grid([say("front.exceptions"), ""], rows))
-    show_verdict(console, run, languages)
+    _show_verdict(console, say, run, rules)
 
 
 def summary_text(run: Document) -> str:
@@ -76,7 +76,10 @@ def summary_text(run: Document) -> str:
 
 
 def show_verdict(console: Console, run: Document, languages: Sequence[str] = ("en",)) -> None:
-    say, rules = _words(console, languages), gates.rules(run)
+    _show_verdict(console, _words(console, languages), run, gates.rules(run))
+
+
+def _show_verdict(console: Console, say: Words, run: Document, rules: Sequence[gates.Rule]) -> None:
     if rules:
         console.print(_rule_lines(say, rules))
     for note in gates.left_out(say, rules):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..common.errors import listed
-from ..common.names import fold, trimmed
+from ..common.names import BLANK, fold, trimmed
 from ..common.verdict_words import is_unknown_word
 from ..config import Config, Predictions, Slice
 from ..config.model import ClassLists
@@ -17,7 +17,6 @@ from ..inputs.survey import limit_slice
 from .classes import Classes, commonest, find_classes
 from .codes import outcome
 
-BLANK = "(blank)"
 _BLANK_LABEL_FIX = (
     "fill it in. If only the rejects and some of the passed parts were inspected, keep these rows "
     "and set labels.missing: estimate."

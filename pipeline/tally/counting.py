@@ -161,8 +161,9 @@ def _label_facts(engine: Engine, samples: Samples) -> LabelFacts:
         spellings = [value for (value,) in engine.rows(f"{query} LIMIT {100 * limits.CLASSES}")]
     good = set(filter(None, map(letters, samples.classes.good)))
 
-    def is_good(name: str) -> bool:
+    def is_good(value: str) -> bool:
         """A row that `where` leaves out may have a word of its own for good."""
+        name = labels.renaming.apply(value) or ""
         if (code := codes.get(fold(name))) is not None:
             return outcome(code) == "passed"
         return is_good_word(name) or letters(name) in good
@@ -178,8 +179,7 @@ def _label_facts(engine: Engine, samples: Samples) -> LabelFacts:
     return LabelFacts(
         rows=samples.join.codebook.labels,
         named=named,
-        has_good_rows=not is_whole
-        and any(is_good(labels.renaming.apply(value) or "") for value in spellings),
+        has_good_rows=not is_whole and any(map(is_good, spellings)),
         labelled=samples.census.by_outcome(labelled=True),
         unlabelled=samples.census.by_outcome(labelled=False),
     )

@@ -6,11 +6,12 @@ An id with several rows in two inputs gets every pairing of them, which the roll
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from ..common.names import BLANK
 from ..config import Config, Study
 from ..engine import Relation, sql
 from ..inputs.loaded import Loaded
 from ..inputs.loading import Inputs
-from .codebook import BLANK, Codebook
+from .codebook import Codebook
 from .codes import GOOD, REJECT, is_good
 from .decision import Model
 

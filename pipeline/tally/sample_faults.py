@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from ..common.errors import counted, fault, listed
+from ..common.names import BLANK
 from ..engine import Engine, Relation, sql
-from .codebook import BLANK
 from .codes import BORDERLINE, NO_THRESHOLD, is_defect
 from .decision import Model, SliceColumn
 from .join import BITS, Join

@@ -55,7 +55,7 @@ def read(request: BoxRequest) -> BoxRows:
 def _masks(request: BoxRequest) -> list[Mask]:
     source, images, role = request.source, request.images, request.role
     names = {file: as_id(name) for file, name in request.files()}
-    [column, *_] = source.id or [Column(column="id")]
+    [column, *_] = source.id_columns
     fits = {}
     for file, name in names.items():
         key = cell(f"{role}.id", column, file, name)

@@ -102,9 +102,8 @@ def audit(say: Words, results: Evaluation) -> Section:
 
 def _thresholds(results: Evaluation) -> Iterator[tuple[str, str]]:
     for role, model in results.config.models.items():
-        both = {"threshold": model.threshold, "review_threshold": model.review_threshold}
-        for key, threshold in both.items():
-            for member, value in threshold.values.items() if threshold else ():
+        for key, threshold in model.thresholds.items():
+            for member, value in threshold.values.items():
                 yield f"{role}.{key}{f' ({member})' if member else ''}", exact(value)
 
 

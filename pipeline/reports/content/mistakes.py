@@ -87,7 +87,7 @@ def _slice_column(say: Words, head: Text, name: str, place: int) -> Column:
 def _score_cell(results: Evaluation) -> Callable[[Mistake], Cell]:
     """With enough digits to tell on which side of any threshold a score lies."""
     model = results.config.predictions
-    edges = {v for t in (model.threshold, model.review_threshold) if t for v in t.values.values()}
+    edges = {v for t in model.thresholds.values() for v in t.values.values()}
     return lambda m: Cell("" if m.score is None else score(m.score, edges))
 
 

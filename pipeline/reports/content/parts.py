@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
+from ...common.names import BLANK
 from ..numbers import NOTHING, interval, out_of, percent
 from ..words import Said, Text, Words
 
@@ -16,7 +17,6 @@ Item = TypeVar("Item")
 KILLS = {"miss_kill_rate": ("missed", "defective"), "overkill_rate": ("overkilled", "good")}
 MARKS = {"missed": "▲", "overkilled": "●", "mistyped": "◆", "reviewed": "◐", "swapped": "○"}
 SHORT_HASH = 10
-_BLANK = "(blank)"
 
 
 class Fact(NamedTuple):
@@ -111,7 +111,7 @@ def judged_name(say: Words, run: Document) -> Text:
 
 
 def slice_value(say: Words, value: str) -> Text:
-    return say("blank") if value == _BLANK else value
+    return say("blank") if value == BLANK else value
 
 
 def config_text(say: Words, value: Any) -> Text:
