@@ -6,6 +6,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, FiniteFloat, field_validator, model_validator
 
+from ..common import limits
 from ..common.errors import quoted
 from ..common.names import fold
 from .values import BadKey, Name, Section, as_list
@@ -65,6 +66,11 @@ class Slice(Column):
     @field_validator("bins")
     @classmethod
     def _rising(cls, edges: list[float]) -> list[float]:
+        if len(edges) >= limits.SLICE_VALUES:
+            raise ValueError(
+                f"{len(edges) + 1:,} bins are over the limit of {limits.SLICE_VALUES:,} values in a "
+                "slice. Give fewer edges."
+            )
         if any(low >= high for low, high in pairwise(edges)):
             raise ValueError("give the edges in rising order, each once.")
         return edges

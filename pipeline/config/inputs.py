@@ -10,7 +10,8 @@ from ..common.errors import choices, quoted
 from ..common.formats import FORMATS
 from ..common.names import fold
 from .columns import AnyColumn, Column, Columns, NamedColumns, refuse_doubled
-from .values import BadKey, Name, PathText, Section, Sizes, Text, as_list
+from .sizes import Sizes
+from .values import BadKey, Name, Names, PathText, Section, Text, as_list
 
 Paths = Annotated[
     list[PathText],
@@ -18,6 +19,9 @@ Paths = Annotated[
     Field(min_length=1),
 ]
 Values = Annotated[list[Text], BeforeValidator(as_list, json_schema_input_type=list[Text] | Text)]
+
+# Windows saves more characters under these names than the standards of the same name have.
+_WIDER_ENCODINGS = {"big5": "cp950", "gbk": "gb18030", "gb2312": "gb18030"}
 
 
 class Threshold(Section):
@@ -99,7 +103,8 @@ class Reading(Section):
             "a".encode(name)
         except (LookupError, ValueError):
             raise ValueError(f"unknown encoding {quoted(name)}. Try gbk, big5 or utf-16.") from None
-        return codecs.lookup(name).name.removesuffix("-sig")
+        codec = codecs.lookup(name).name.removesuffix("-sig")
+        return _WIDER_ENCODINGS.get(codec, codec)
 
     @property
     def id_columns(self) -> list[Column]:
@@ -208,8 +213,8 @@ class Labels(Input):
         default=False,
         description="States that this model's verdict didn't choose what was labelled.",
     )
-    strata: Name | None = Field(
-        default=None, description="With estimate: the slice whose values audit different shares."
+    strata: Names = Field(
+        default=[], description="With estimate: the slices whose values audit different shares."
     )
     threshold: FiniteFloat | None = Field(
         default=None, description="For masks with noise: pixels from here on are defective."
@@ -229,7 +234,7 @@ class Labels(Input):
 
 
 class Predictions(Input):
-    missing: Literal["error", "pass", "reject"] = Field(
+    missing: Literal["error", "pass", "reject", "ignore"] = Field(
         default="error", description="What a sample with no prediction is."
     )
     score: AnyColumn | None = Field(default=None, description="The column of scores.")
@@ -265,7 +270,7 @@ class Predictions(Input):
         return {key: given for key, given in both.items() if given}
 
     @property
-    def absent(self) -> Literal["error", "pass", "reject"]:
+    def absent(self) -> Literal["error", "pass", "reject", "ignore"]:
         """What a sample with no row is. A blank mask has none, so its reader applies `missing`."""
         return "pass" if self.is_mask else self.missing
 

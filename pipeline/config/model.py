@@ -20,6 +20,8 @@ from .columns import AnyColumn, Slices, Study
 from .document import Document, leaves
 from .inputs import Attributes, Input, Labels, Predictions, Reading
 from .rules import Rule, parse_rules
+from .sizes import Scale
+from .times import TimeZone
 from .values import (
     BadKey,
     Cost,
@@ -27,7 +29,6 @@ from .values import (
     Names,
     PathText,
     Rate,
-    Scale,
     Section,
     Text,
     as_list,
@@ -118,6 +119,9 @@ class Config(Section):
         default=None, description="In place of iou: the share of a defect that must be covered."
     )
     mm_per_pixel: Scale | None = Field(default=None, description="For sizes in mm and mm2.")
+    timezone: TimeZone | None = Field(
+        default=None, description="The plant's time zone, such as Asia/Taipei. By default UTC."
+    )
     artifacts: PathList = Field(
         default=[], description="Files or folders that the approval names, such as the model."
     )
@@ -282,9 +286,10 @@ class Config(Section):
         for name, given in (others | {"study": self.study}).items():
             if given and self.labels.missing == "estimate":
                 raise BadKey(f"estimate can't go with {name}.", "labels", "missing")
-        if (strata := self.labels.strata) and strata not in self.slices:
-            message = f"{quoted(strata)} is not in slices. {choices(strata, self.slices)}"
-            raise BadKey(message, "labels", "strata")
+        for name in self.labels.strata:
+            if name not in self.slices:
+                message = f"{quoted(name)} is not in slices. {choices(name, self.slices)}"
+                raise BadKey(message, "labels", "strata")
         if not self.study:
             return
         model = self.predictions

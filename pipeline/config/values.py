@@ -18,7 +18,7 @@ from pydantic import (
 from pydantic_core import ErrorDetails
 
 from ..common.errors import choices, quoted
-from ..common.names import fold, trimmed
+from ..common.names import trimmed
 
 _NUMBER = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,2})?)\s*(%|％|ppm)?", re.IGNORECASE)
 _INPUTS = {("labels",), ("predictions",), ("baseline",), ("attributes",)}
@@ -106,42 +106,7 @@ def _cost(text: object) -> Fraction:
     return number.value
 
 
-@dataclass(frozen=True)
-class Size:
-    """`unit` is mm, mm2, or empty for pixels."""
-
-    value: Fraction
-    text: str
-    unit: str
-
-    def pixels(self, mm_per_pixel: Fraction | None) -> Fraction:
-        power = {"": 0, "mm": 1, "mm2": 2}[self.unit]
-        return self.value / (mm_per_pixel or Fraction(1)) ** power
-
-
-def _size(text: object) -> Size:
-    written = text.strip() if isinstance(text, str) else ""
-    found = re.fullmatch(r"(\d+\.?\d*|\.\d+) ?(mm|mm2|px)?", fold(written))
-    if not found:
-        raise ValueError("this is not a size. Write pixels as 12, or 0.5mm, or 0.2mm2.")
-    return Size(Fraction(found[1]), written, (found[2] or "").replace("px", ""))
-
-
-def _sizes(given: object) -> dict[str, Size]:
-    """By class; one size for all is under the empty name."""
-    if isinstance(given, dict):
-        return {_name(name): _size(size) for name, size in given.items()}
-    return {"": _size(given)}
-
-
-def _scale(text: object) -> Fraction:
-    number = quantity(text)
-    if number.unit or number.value <= 0:
-        raise ValueError(f"{number.text} is not a scale: give a plain number over 0.")
-    return number.value
-
-
-def _name(text: str) -> str:
+def as_name(text: str) -> str:
     if not trimmed(text) or "\n" in text or "\r" in text:
         raise ValueError("a name can't be blank or hold a line break.")
     return trimmed(text)
@@ -160,19 +125,13 @@ def as_list(value: Any) -> Any:
 
 # An editor reads NO and 001 by YAML's type rules, so the schema must take them.
 _SCALAR = WithJsonSchema({"type": ["string", "number", "boolean", "null"]})
-_NUMERIC = WithJsonSchema({"type": ["number", "string"]})
+NUMERIC = WithJsonSchema({"type": ["number", "string"]})
 
 Text = Annotated[str, _SCALAR]
-Name = Annotated[str, AfterValidator(_name), _SCALAR]
+Name = Annotated[str, AfterValidator(as_name), _SCALAR]
 Names = Annotated[list[Name], BeforeValidator(as_list, json_schema_input_type=list[Name] | Name)]
 PathText = Annotated[str, AfterValidator(portable_path)]
-Rate = Annotated[Fraction, PlainValidator(rate), _NUMERIC]
-Cost = Annotated[Fraction, PlainValidator(_cost), _NUMERIC]
-Limit = Annotated[Quantity, PlainValidator(quantity), _NUMERIC]
-Confidence = Annotated[Fraction, PlainValidator(confidence), _NUMERIC]
-Scale = Annotated[Fraction, PlainValidator(_scale), _NUMERIC]
-Sizes = Annotated[
-    dict[str, Size],
-    PlainValidator(_sizes),
-    WithJsonSchema({"type": ["number", "string", "object"]}),
-]
+Rate = Annotated[Fraction, PlainValidator(rate), NUMERIC]
+Cost = Annotated[Fraction, PlainValidator(_cost), NUMERIC]
+Limit = Annotated[Quantity, PlainValidator(quantity), NUMERIC]
+Confidence = Annotated[Fraction, PlainValidator(confidence), NUMERIC]

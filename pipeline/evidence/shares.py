@@ -36,7 +36,7 @@ def differ(first: Share, second: Share, comparisons: int = 1) -> bool:
     return bool(fisher_exact(np.array(table)).pvalue < _ERROR / comparisons)
 
 
-def check_audit_shares(slices: Mapping[str, Counts], strata: str | None) -> None:
+def check_audit_shares(slices: Mapping[str, Counts], strata: list[str]) -> None:
     """An estimate weights a verdict's samples alike, so each value of a slice must be audited alike."""
     for name, counts in slices.items():
         samples: _Sizes = defaultdict(Counter)
@@ -55,12 +55,11 @@ def check_audit_shares(slices: Mapping[str, Counts], strata: str | None) -> None
                         f"slices.{name}: its values were audited in different shares. Of the {group[1]} "
                         f"samples, {own} have a label in {quoted(counts.members[member])}, and {rest} in the others."
                     )
+                    wanted = f"[{', '.join([*strata, name])}]" if strata else name
                     fix = (
-                        f"if each value's audit is a random one, set labels.strata: {name}. But if "
+                        f"if each value's audit is a random one, set labels.strata: {wanted}. But if "
                         "the value is filled in on inspection, that would hide the misses: remove the slice."
                     )
-                    if strata:
-                        fix = f"make a column that combines it with {strata}, and name that slice in labels.strata."
                     raise KillgateError(fault(summary, [], fix))
         _refuse_values_of_the_audit(name, counts, samples, labelled)
 

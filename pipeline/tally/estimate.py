@@ -10,8 +10,7 @@ from .samples import Samples
 
 
 def with_strata(engine: Engine, samples: Samples, counts: Counts, grouping: Grouping) -> Counts:
-    column = samples.slices.get(samples.join.config.labels.strata or "")
-    rows = f"(SELECT *, {column.name if column else 0} AS stratum FROM {samples.joined})"
+    rows = f"(SELECT *, {_stratum(samples)} AS stratum FROM {samples.joined})"
 
     def cells(query: str) -> list[Stratum]:
         """In a fixed order, since their weights are added as floats."""
@@ -31,3 +30,12 @@ def with_strata(engine: Engine, samples: Samples, counts: Counts, grouping: Grou
     names = grouping.within.members.names if grouping.within else [""]
     places = sorted({*counts.members, *(cell.member for cell in strata.samples)})
     return replace(counts, members={place: names[place] for place in places}, strata=strata)
+
+
+def _stratum(samples: Samples) -> str:
+    """SQL for a number that is different for each combination of the strata's values."""
+    number = "0"
+    for name in dict.fromkeys(samples.join.config.labels.strata):
+        column = samples.slices[name]
+        number = f"CAST({number} AS BIGINT) * {len(column.members.names)} + {column.name}"
+    return number

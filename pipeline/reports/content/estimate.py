@@ -30,9 +30,10 @@ def inspected(say: Words, run: Document) -> Table | None:
     return Table(head, [row(*pair) for pair in found.items() if pair[1]["samples"]])
 
 
-def cautions(say: Words, run: Document, strata: str | None) -> Iterator[Fact]:
+def cautions(say: Words, run: Document, strata: list[str]) -> Iterator[Fact]:
     if line := run.get("estimate"):
-        claim = say("estimate.random_within", strata=strata) if strata else say("estimate.random")
+        named = " × ".join(strata)
+        claim = say("estimate.random_within", strata=named) if strata else say("estimate.random")
         yield Fact(say("estimate.rates"), claim)
         escapes = figure_text("count", None if line["missed"] is None else round(line["missed"]))
         ppm = figure_text("ppm", line["outgoing_ppm"])
