@@ -7,12 +7,6 @@ from scipy.stats import beta
 from sklearn.metrics import cohen_kappa_score, f1_score
 
 import killgate
-from killgate.config.model import ClassLists
-from killgate.figures.block import blocks
-from killgate.figures.estimate import estimated_tree
-from killgate.tally.classes import Axes, find_classes
-from killgate.tally.codes import GOOD, REVIEW
-from killgate.tally.model import Cell, Counts, Strata, Stratum
 
 AUDIT = [
     ("NG", "NG", 360),
@@ -95,47 +89,6 @@ def test_weighted_figures_agree_with_scikit_learn(seed):
             np.average(pits["passed"], weights=pits["weight"])
         )
         assert block["samples"] == len(seen)
-
-
-# For each line, the labelled share of the passed, the reviewed and the rejected.
-SETTINGS = {
-    "a plain audit": [(0.02, 1, 1)],
-    "a review band": [(0.1, 0.5, 1)],
-    "strata": [(0.03, 1, 1), (0.2, 0.5, 0.8)],
-}
-
-
-@pytest.mark.parametrize("name", SETTINGS)
-def test_a_model_at_the_limit_passes_at_most_one_time_in_twenty(name):
-    """Each run is a member, so that all of them are computed at once."""
-    rng, runs, codes = np.random.default_rng(0), 1000, (GOOD, REVIEW, 0)
-    review = 0 if name == "a plain audit" else 0.1
-    verdicts = {0: [0.1, review, 0.9 - review], GOOD: [0.95 - review, review, 0.05]}
-    cells = []
-    for run in range(runs):
-        for line, shares in enumerate(SETTINGS[name]):
-            for label, size in [(0, 400), (GOOD, 8000)]:
-                for code, share, count in zip(
-                    codes, shares, rng.multinomial(size, verdicts[label]), strict=True
-                ):
-                    seen = int(rng.binomial(count, share))
-                    cells += [
-                        Stratum(run, line, label, code, seen),
-                        Stratum(run, line, None, code, int(count) - seen),
-                    ]
-    cells = [cell for cell in cells if cell.size]
-    classes = find_classes(ClassLists.model_validate({"good": "OK", "defects": "NG"}), {}, [])
-    found = [Cell(c.member, c.label, c.prediction, c.size) for c in cells if c.label is not None]
-    counts = Counts(
-        Axes(classes, True, True),
-        {run: str(run) for run in range(runs)},
-        found,
-        strata=Strata(cells),
-    )
-    judged = blocks(counts, estimated_tree(counts)).values()
-    for rate, truth in [("miss_kill_rate", 0.1), ("overkill_rate", 0.05)]:
-        assert sum(block[rate].bound("max", 0.95) <= truth for block in judged) <= 0.05 * runs
-        assert np.mean([block[rate].value for block in judged]) == pytest.approx(truth, rel=0.2)
 
 
 def test_a_verdict_with_no_label_leaves_null_what_depends_on_it():

@@ -10,6 +10,7 @@ from scipy.special import bdtr, betaincinv, ndtri
 
 _TWO_SIDED_95 = 0.975
 _MOST_SAMPLES = 10**13
+_HALF_A_SAMPLE = 0.5
 
 
 def upper_bound(k: float, n: float, confidence: float) -> float:
@@ -32,8 +33,29 @@ def intervals(k: NDArray[Any], n: NDArray[Any]) -> NDArray[np.float64]:
 
 
 def paired_upper_bound(worse: int, better: int, n: int, confidence: float) -> float:
-    """Tango's score bound on (worse - better) / n. For a lower bound, swap them and negate."""
+    """A gate's bound on (worse - better) / n. For a lower bound, swap the two counts and negate.
+
+    It is Tango's bound with a continuity correction of half a sample. Without the correction, a
+    model at the limit would pass a 95% gate too often.
+    """
     z = float(ndtri(confidence))
+    # Half a sample is too little in two cases. If most samples changed, the difference moves in
+    # steps of two, which needs a whole sample. If the bound claims a gain, the count's long tail
+    # favours the model, which needs up to (z² - 1) / 6 more (the Cornish-Fisher term for skew).
+    larger_correction = max(1, _HALF_A_SAMPLE + (z**2 - 1) / 6)
+    # This rises from 0 to 1 with no jump, so that one more fixed sample never raises the bound.
+    changed_beyond_half = max(2 * (worse + better) / n - 1, 0)
+    correction = _HALF_A_SAMPLE + changed_beyond_half * (larger_correction - _HALF_A_SAMPLE)
+    bound = _tango_bound(worse, better, n, z, correction)
+    if bound >= 0:
+        return bound
+    # The gain itself is shown already. The larger correction only limits how large it is said to be.
+    return min(_tango_bound(worse, better, n, z, larger_correction), 0.0)
+
+
+def _tango_bound(worse: int, better: int, n: int, z: float, correction: float) -> float:
+    """The true difference that lies `z` standard deviations over the corrected count."""
+    observed = worse - better + correction
     low, high = (worse - better) / n, 1.0
     for _ in range(64):
         middle = (low + high) / 2
@@ -42,16 +64,18 @@ def paired_upper_bound(worse: int, better: int, n: int, confidence: float) -> fl
         root = math.sqrt(max(slope**2 + 8 * n * better * middle * (1 - middle), 0))
         improving = (root - slope) / (4 * n)
         spread = math.sqrt(max(n * (2 * improving + middle * (1 - middle)), 0))
-        low, high = (middle, high) if n * middle - worse + better < z * spread else (low, middle)
+        low, high = (middle, high) if n * middle - observed < z * spread else (low, middle)
     return high
 
 
 def paired_interval(worse: int, better: int, n: int) -> list[float] | None:
+    """Tango's two-sided 95% interval as he published it, with no correction. No gate uses it."""
     if not n:
         return None
+    z = float(ndtri(_TWO_SIDED_95))
     return [
-        -paired_upper_bound(better, worse, n, _TWO_SIDED_95),
-        paired_upper_bound(worse, better, n, _TWO_SIDED_95),
+        -_tango_bound(better, worse, n, z, correction=0),
+        _tango_bound(worse, better, n, z, correction=0),
     ]
 
 
