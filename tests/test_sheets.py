@@ -1,6 +1,7 @@
 """Workbooks as people keep them."""
 
 import re
+from datetime import datetime
 from zipfile import ZipFile
 
 import openpyxl
@@ -174,3 +175,84 @@ def test_a_header_of_two_rows(project, name, trial, missed):
     results = project.evaluate(config % trial)
     assert (results["samples"], results["missed"]) == (2, missed)
     assert "'A.1', 'A.2', 'B.1', 'B.2'" in project.error(config % "C.1")
+
+
+def ods_cell(attributes, text=None):
+    line = "" if text is None else f"<text:p>{text}</text:p>"
+    return f"<table:table-cell {attributes}>{line}</table:table-cell>"
+
+
+FORMULA = 'table:formula="of:=[.D2]"'
+BY_SPLIT = both("r.ods", "where: {split: test}")
+
+
+def write_split(project, last_cell):
+    """The last row is the only miss, and its split is `last_cell`."""
+    rows = [[*row, cell] for row, cell in zip(ROWS, ["split", "test", last_cell], strict=True)]
+    project.write("r.ods", ods(ods_rows(rows)))
+
+
+@pytest.mark.parametrize("kind", ["", 'office:value-type="string"', 'office:value-type="float"'])
+def test_an_ods_formula_with_no_value_is_refused_where_it_is_read(project, kind):
+    write_split(project, ods_cell(f"{FORMULA} {kind}"))
+    assert "r.ods, row 3, column split: a formula that has never" in project.error(BY_SPLIT)
+    assert project.evaluate(both("r.ods"))["missed"] == 1
+
+
+def test_a_repeated_ods_formula_is_found_in_each_of_its_columns(project):
+    formulas = ods_cell(f'{FORMULA} table:number-columns-repeated="2"')
+    project.write("r.ods", ods(ods_rows([["note", *ROWS[0]], ["", *ROWS[1]], [formulas]])))
+    assert "row 3, column id: a formula that has never" in project.error(both("r.ods"))
+
+
+@pytest.mark.parametrize(
+    ("cell", "missed"),
+    [
+        (ods_cell(f'{FORMULA} office:value-type="string" office:string-value="test"'), 1),
+        (ods_cell(FORMULA, ""), 0),
+        (ods_cell("", "test"), 1),
+        (
+            '<table:covered-table-cell office:value-type="string"><text:p>test</text:p>'
+            "</table:covered-table-cell>",
+            0,
+        ),
+    ],
+    ids=["a formula's text", "a formula's blank", "a text with no type", "hidden by a merge"],
+)
+def test_an_ods_cell_is_what_people_see(project, cell, missed):
+    write_split(project, cell)
+    assert project.evaluate(BY_SPLIT)["missed"] == missed
+
+
+def test_an_ods_that_states_no_types_and_starts_at_b2(project):
+    rows = [[ods_cell(""), *(ods_cell("", text) for text in row)] for row in ROWS]
+    project.write("r.ods", ods(ods_rows([[ods_cell("")], *rows])))
+    results = project.evaluate(both("r.ods"))
+    assert (results["samples"], results["missed"]) == (2, 1)
+
+
+def test_a_date_is_the_same_in_ods_and_xlsx(project):
+    times = [datetime(2026, 1, 2), datetime(2026, 1, 2, 3, 4)]
+    cells = [ods_cell(f'office:value-type="date" office:date-value="{t:%FT%T}"') for t in times]
+    for name, column in (("r.xlsx", times), ("r.ods", cells)):
+        rows = [[*row, cell] for row, cell in zip(ROWS, ["day", *column], strict=True)]
+        project.write(name, ods(ods_rows(rows)) if name == "r.ods" else saved(workbook(rows)))
+        days = project.evaluate(both(name) + "\nslices: day")["slices"]["day"]
+        assert set(days) == {"2026-01-02", "2026-01-02 03:04:00"}
+
+
+def test_the_zero_that_xlsxwriter_gives_a_formula_is_no_score(project):
+    book = openpyxl.Workbook()
+    for row in [["id", "label", "score"], ["a", "OK", "=1-1"], ["b", "NG", 0.9]]:
+        book.active.append(row)
+    project.write("r.xlsx", saved(book))
+    with ZipFile("r.xlsx") as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    sheet = "xl/worksheets/sheet1.xml"
+    parts[sheet] = re.sub(rb"<v ?/>|<v></v>", b"<v>0</v>", parts[sheet])
+    project.write("r.xlsx", zipped(parts))
+    config = "labels: {path: r.xlsx}\npredictions: {path: r.xlsx, score: score, threshold: 0.5}"
+    assert "row 2, column score: a formula that has never" in project.error(config)
+    as_excel_saves_it = parts["xl/workbook.xml"].replace(b'fullCalcOnLoad="1"', b"")
+    project.write("r.xlsx", zipped(parts | {"xl/workbook.xml": as_excel_saves_it}))
+    assert project.evaluate(config)["accuracy"] == 1

@@ -70,7 +70,11 @@ def ods(rows_xml):
         <table:table-cell table:number-columns-repeated="16384"/></table:table-row></table:table>
         </office:spreadsheet></office:body></office:document-content>"""
     return zipped(
-        {"mimetype": "application/vnd.oasis.opendocument.spreadsheet", "content.xml": content}
+        {
+            "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+            "META-INF/manifest.xml": "<manifest/>",
+            "content.xml": content,
+        }
     )
 
 

@@ -46,7 +46,8 @@ def _shard(request: Request, path: Path) -> table.Shard:
         if row >= above and column in columns:
             place = f"{file}, row {row + 1}, column {found.names[column]}"
             summary = f"{place}: a formula that has never been calculated."
-            raise KillgateError(fault(summary, [], "open the workbook in Excel, and save it."))
+            fix = "open the workbook in Excel or LibreOffice, recalculate it, and save it."
+            raise KillgateError(fault(summary, [], fix))
     rows = (
         [file, number, *("" if row[column] == SHEET_ERROR else row[column] for column in columns)]
         for number, row in enumerate(chain(head[found.end :], sheet.rows), above + 1)

@@ -1,75 +1,91 @@
-"""OpenDocument spreadsheets, whose errors and merged cells the workbook library doesn't show."""
+"""What the workbook library doesn't tell about an OpenDocument sheet, taken from its XML."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import product
 from typing import IO, NamedTuple
 from xml.etree.ElementTree import Element, iterparse
 
 from .cell_text import SHEET_ERROR
 
-_OFFICE, _STYLE, _TABLE, _TEXT = (
-    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
-    for name in ("office", "style", "table", "text")
+_OFFICE, _TABLE, _TEXT = (
+    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("office", "table", "text")
 )
 _CALC = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}"
+_VALUES = {
+    f"{_OFFICE}{name}"
+    for name in ("value", "string-value", "boolean-value", "date-value", "time-value")
+}
+# A row and a column, counted from 0.
+Place = tuple[int, int]
 
 
-class CellRange(NamedTuple):
-    """Equal cells in a block of rows and columns, counted from 0."""
+class Block(NamedTuple):
+    """The rows and columns of one cell that the file repeats."""
 
     rows: range
     columns: range
-    value: object
+
+    def places(self) -> Iterator[Place]:
+        return product(self.rows, self.columns)
 
 
-class Sheets(NamedTuple):
-    """By each sheet's name, in the file's order."""
+@dataclass
+class Survey:
+    """`height` and `width` reach to the last filled cell.
 
-    is_visible: dict[str, bool]
-    ranges: dict[str, list[CellRange]]
+    `merged` has the first and last place of each cell that is merged down. `corrections` has the
+    right text of each cell that the library would misread.
+    """
+
+    height: int = 0
+    width: int = 0
+    merged: list[tuple[Place, Place]] = field(default_factory=list)
+    uncalculated: list[Block] = field(default_factory=list)
+    corrections: dict[Block, str] = field(default_factory=dict)
 
 
-def sheets(content: IO[bytes]) -> Sheets:
-    """The filled cells of each sheet in a content.xml."""
-    found, hidden_styles, ranges, top = Sheets({}, {}), set(), list[CellRange](), 0
+def surveys(content: IO[bytes]) -> dict[str, Survey]:
+    """The survey of each sheet in a content.xml, by the sheet's name."""
+    found, survey, top = {}, Survey(), 0
     for _, element in iterparse(content):
-        if element.tag == f"{_STYLE}style":
-            if any(part.get(f"{_TABLE}display") == "false" for part in element):
-                hidden_styles.add(element.get(f"{_STYLE}name"))
-        elif element.tag == f"{_TABLE}table-row":
-            height, left = _count(element, "rows-repeated"), 0
+        if element.tag == f"{_TABLE}table-row":
+            rows, left = range(top, top + _count(element, "rows-repeated")), 0
             for cell in element:
-                width = _count(cell, "columns-repeated")
-                if cell.tag == f"{_TABLE}table-cell" and (value := _value(cell)) != "":
-                    bottom = top + max(height, _count(cell, "rows-spanned"))
-                    ranges.append(CellRange(range(top, bottom), range(left, left + width), value))
-                left += width
-            top += height
+                columns = range(left, left + _count(cell, "columns-repeated"))
+                _note(survey, cell, Block(rows, columns))
+                left = columns.stop
+            top = rows.stop
             element.clear()
         elif element.tag == f"{_TABLE}table":
-            name = element.get(f"{_TABLE}name", "")
-            found.is_visible[name] = element.get(f"{_TABLE}style-name") not in hidden_styles
-            found.ranges[name], ranges, top = ranges, [], 0
+            found[element.get(f"{_TABLE}name", "")] = survey
+            survey, top = Survey(), 0
     return found
+
+
+def _note(survey: Survey, cell: Element, block: Block) -> None:
+    lines = cell.findall(f"{_TEXT}p")
+    # A formula that gives "" has one empty line.
+    has_value = bool(lines) or not _VALUES.isdisjoint(cell.keys())
+    if not has_value and not cell.get(f"{_TABLE}formula"):
+        return
+    top, bottom = block.rows.start, block.rows.start + _count(cell, "rows-spanned") - 1
+    survey.height = max(survey.height, block.rows.stop, bottom + 1)
+    survey.width = max(survey.width, block.columns.stop)
+    if bottom > top:
+        survey.merged.append(((top, block.columns.start), (bottom, block.columns.start)))
+    if not has_value:
+        survey.uncalculated.append(block)
+    elif cell.tag == f"{_TABLE}covered-table-cell":
+        # The library shows what a merge has hidden.
+        survey.corrections[block] = ""
+    elif cell.get(f"{_CALC}value-type") == "error":
+        # If the error is stored with the number 0, the library gives that number.
+        survey.corrections[block] = SHEET_ERROR
+    elif not cell.get(f"{_OFFICE}value-type"):
+        # Scripts often leave out the type of a text, and the library then gives a blank.
+        survey.corrections[block] = "\n".join("".join(line.itertext()) for line in lines)
 
 
 def _count(element: Element, what: str) -> int:
     return int(element.get(f"{_TABLE}number-{what}", 1))
-
-
-def _value(cell: Element) -> object:
-    kind = cell.get(f"{_OFFICE}value-type")
-    lines = [_text(line) for line in cell.iterfind(f"{_TEXT}p")]
-    uncalculated = cell.get(f"{_TABLE}formula") and not (kind or lines)
-    if uncalculated or cell.get(f"{_CALC}value-type") == "error":
-        return SHEET_ERROR
-    if kind in {"float", "percentage", "currency"}:
-        return float(cell.get(f"{_OFFICE}value", ""))
-    if kind == "date":
-        return cell.get(f"{_OFFICE}date-value", "").replace("T", " ").removesuffix(" 00:00:00")
-    stated = cell.get(f"{_OFFICE}boolean-value") or cell.get(f"{_OFFICE}string-value")
-    return stated or "\n".join(lines)
-
-
-def _text(element: Element) -> str:
-    if element.tag == f"{_TEXT}s":
-        return " " * int(element.get(f"{_TEXT}c", 1))
-    return (element.text or "") + "".join(_text(part) + (part.tail or "") for part in element)

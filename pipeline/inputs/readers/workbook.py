@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,7 +21,7 @@ from .cell_text import SHEET_ERROR, as_text
 from .text import open_bytes
 
 if TYPE_CHECKING:
-    from python_calamine import CalamineWorkbook
+    from python_calamine import CalamineSheet, CalamineWorkbook
 
 # The library holds 32 bytes for each cell up to the last one, empty or not.
 _MOST_CELLS = 20_000_000
@@ -32,6 +33,10 @@ _UNCALCULATED = re.compile(
     rb' r="([A-Z]+)(\d+)"(?![^>]* t="str")[^>/]*><((?:\w+:)?)f[^<]*(?:</\3f>)?'
     rb"(?:<\3v ?/>|<\3v></|</\3c>)"
 )
+# XlsxWriter gives each formula the value 0, and asks Excel to calculate them all when it opens the
+# workbook. Excel removes that request when it saves.
+_ASKS_TO_CALCULATE = re.compile(rb'fullCalcOnLoad="(?:1|true)"')
+_FORMULA_OF_ZERO = re.compile(rb' r="([A-Z]+)(\d+)"[^>/]*><((?:\w+:)?)f[^<]*(?:</\3f>)?<\3v>0</')
 # The record BrtWsDim: the first and last row, then the first and last column.
 _XLSB_SPAN = re.compile(rb"(?s)\x94\x01\x10(.{16})")
 
@@ -50,35 +55,35 @@ class Sheet:
 def sheet_names(path: Path) -> list[str]:
     """The visible sheets, of which the first is the default one."""
     with _opened(path) as (content, parts):
-        sheets = _ods_sheets(parts)
-        is_visible = sheets.is_visible if sheets else _is_visible(_book(content))
+        _check_ods(path, parts)
+        is_visible = _is_visible(_book(content))
     return list(filter(is_visible.get, is_visible)) or list(is_visible)
 
 
 def sheet(path: Path, choose: Callable[[list[str]], str]) -> Sheet:
     """The sheet that `choose` picks from all their names, the visible ones first."""
-    from python_calamine import CellError
-
-    def chosen(is_visible: dict[str, bool]) -> str:
-        return choose(sorted(is_visible, key=lambda name: not is_visible[name]))
-
     with _opened(path) as (content, parts):
-        if sheets := _ods_sheets(parts):
-            return Sheet(_ods_rows(path, sheets.ranges[chosen(sheets.is_visible)]))
+        surveys = _check_ods(path, parts)
         book, uncalculated = _book(content), set()
-        name = chosen(_is_visible(book))
+        is_visible = _is_visible(book)
+        name = choose(sorted(is_visible, key=lambda name: not is_visible[name]))
+        if surveys:
+            return _ods_sheet(book.get_sheet_by_name(name, load_merged_cells=False), surveys[name])
         if parts and "xl/workbook.xml" in parts.namelist():
             uncalculated = _check_xlsx(path, parts, name)
         elif parts:
             _check_xlsb(path, parts)
         found = book.get_sheet_by_name(name, load_merged_cells=True)
-    margin = [""] * (found.start or (0, 0))[1]
-    rows = (
-        margin + [SHEET_ERROR if type(cell) is CellError else as_text(cell) for cell in row]
-        for row in (found.iter_rows(preserve_errors=True) if found.start else [])
-    )
-    merged = found.merged_cell_ranges
+    rows, merged = _rows(found, as_text), found.merged_cell_ranges
     return Sheet(_merged_down(rows, merged) if merged else rows, uncalculated)
+
+
+def _rows(found: "CalamineSheet", text_of: Callable[[object], str]) -> Iterator[list[str]]:
+    from python_calamine import CellError
+
+    margin = [""] * (found.start or (0, 0))[1]
+    for row in found.iter_rows(preserve_errors=True) if found.start else []:
+        yield margin + [SHEET_ERROR if type(cell) is CellError else text_of(cell) for cell in row]
 
 
 @contextmanager
@@ -111,13 +116,6 @@ def _is_visible(book: "CalamineWorkbook") -> dict[str, bool]:
     return {s.name: s.visible == SheetVisibleEnum.Visible for s in sheets}
 
 
-def _ods_sheets(parts: ZipFile | None) -> ods.Sheets | None:
-    """The sheets of an OpenDocument file, or None for another kind of workbook."""
-    if parts and "content.xml" in parts.namelist():
-        return ods.sheets(parts.open("content.xml"))
-    return None
-
-
 def _merged_down(
     rows: Iterable[list[str]], merged: Iterable[tuple[tuple[int, int], tuple[int, int]]]
 ) -> Iterator[list[str]]:
@@ -134,20 +132,39 @@ def _merged_down(
         yield row
 
 
-def _ods_rows(path: Path, ranges: list[ods.CellRange]) -> Iterator[list[str]]:
-    height = max((cells.rows.stop for cells in ranges), default=0)
-    width = max((cells.columns.stop for cells in ranges), default=0)
-    _limit_span(path, height, width)
-    rows = [[""] * width for _ in range(height)]
-    for numbers, columns, value in ranges:
-        for number in numbers:
-            rows[number][columns.start : columns.stop] = [as_text(value)] * len(columns)
-    return iter(rows)
+def _check_ods(path: Path, parts: ZipFile | None) -> dict[str, ods.Survey]:
+    """Refuses any sheet that spans too much, since the library loads them all at once.
+
+    Gives each sheet's survey. Another kind of workbook has none.
+    """
+    if not parts or "content.xml" not in parts.namelist():
+        return {}
+    surveys = ods.surveys(parts.open("content.xml"))
+    for survey in surveys.values():
+        _limit_span(path, survey.height, survey.width)
+    return surveys
+
+
+def _ods_sheet(found: "CalamineSheet", survey: ods.Survey) -> Sheet:
+    rows = [[""] * survey.width for _ in range(survey.height)]
+    for row, cells in zip(rows, _rows(found, _ods_text), strict=False):
+        row[: len(cells)] = cells[: survey.width]
+    for block, text in survey.corrections.items():
+        for number, column in block.places():
+            rows[number][column] = text
+    uncalculated = {place for block in survey.uncalculated for place in block.places()}
+    return Sheet(_merged_down(rows, survey.merged), uncalculated)
+
+
+def _ods_text(cell: object) -> str:
+    """A time of midnight is only its date, as the library gives it for Excel's formats."""
+    return str(cell).removesuffix(" 00:00:00") if type(cell) is datetime else as_text(cell)
 
 
 def _check_xlsx(path: Path, parts: ZipFile, name: str) -> set[tuple[int, int]]:
     """Refuses a sheet that spans too much. Gives the places of its formulas with no value."""
-    sheets = ElementTree.fromstring(parts.read("xl/workbook.xml")).iterfind(".//{*}sheet")
+    book = parts.read("xl/workbook.xml")
+    sheets = ElementTree.fromstring(book).iterfind(".//{*}sheet")
     keys = {entry.get("name"): entry.attrib for entry in sheets}[name]
     [link] = [value for key, value in keys.items() if key.endswith("}id")]
     links = ElementTree.fromstring(parts.read("xl/_rels/workbook.xml.rels"))
@@ -162,6 +179,8 @@ def _check_xlsx(path: Path, parts: ZipFile, name: str) -> set[tuple[int, int]]:
                 height = max(height, int(last[1]))
             if b"<f" in piece or b":f" in piece:
                 uncalculated.update(_UNCALCULATED.findall(piece))
+                if _ASKS_TO_CALCULATE.search(book):
+                    uncalculated.update(_FORMULA_OF_ZERO.findall(piece))
     _limit_span(path, height, max(map(_column_number, columns), default=0))
     return {(int(row) - 1, _column_number(letters) - 1) for letters, row, _ in uncalculated}
 
