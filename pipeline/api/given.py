@@ -82,7 +82,7 @@ def _as_one_table(
     for name, array in arrays.items():
         # Named like the argument, so that it takes the place of none of the frame's own.
         (role, key), column = _COLUMNS[name], f"{name}="
-        table[column] = pd.Series(array).infer_objects().array
+        table[column] = _typed(pd.Series(array)).array
         # What is given twice is one column, so that the rules of evidence see it.
         earlier = {f"{other}=": given[other] for other in arrays}
         if owner and isinstance(own := getattr(array, "name", None), str) and own in frames[owner]:
@@ -90,6 +90,16 @@ def _as_one_table(
         content[role][key] = next(c for c in earlier if _is_same(earlier[c], given[name]))
     sharing = [role for role, frame in frames.items() if owner and frame is frames[owner]]
     return dict.fromkeys([*sharing, *roles], table)
+
+
+def _typed(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Objects that are all numbers become a column of numbers, unless some are short floats.
+
+    Beside a Python float, pandas would turn a 32-bit 0.7 into 0.699999988.
+    """
+    if column.dtype == object and {np.float16, np.float32} & set(map(type, column)):
+        return column
+    return column.infer_objects()
 
 
 def _is_same(first: Any, second: Any) -> bool:

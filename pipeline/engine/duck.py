@@ -58,8 +58,15 @@ def scan_csv(files: Iterable[Path], types: dict[str, str], separator: str, optio
 class DuckDB:
     limits_cheaply = True
 
-    def __init__(self, folder: Path, memory_limit: str | None, *, is_small: bool = False) -> None:
-        """A run that `is_small` is quicker on one thread."""
+    def __init__(
+        self,
+        folder: Path,
+        memory_limit: str | None,
+        *,
+        is_small: bool = False,
+        timezone: str | None = None,
+    ) -> None:
+        """A run that `is_small` is quicker on one thread. Instants are shown in `timezone`, or UTC."""
         self._folder = folder
         self._is_limited = memory_limit is not None
         self._worker = ThreadPoolExecutor(1)
@@ -71,6 +78,9 @@ class DuckDB:
         self.connection = self._database.cursor()
         settings = [
             "SET enable_progress_bar = false",
+            # By default both follow the machine: in Thailand, the year 2026 would be 2569.
+            f"SET SESSION TimeZone = {sql.text(timezone or 'UTC')}",
+            "SET SESSION Calendar = 'gregorian'",
             f"SET temp_directory = {sql.text(str(folder / 'spill'))}",
         ]
         settings += [] if is_small else ["RESET threads"]

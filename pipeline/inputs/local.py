@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, cast
 
 from ..common.errors import KillgateError
 from ..common.formats import Format
+from ..common.paths import relative_path
 from ..config import Config, Reading
 from . import files
 from .backend import Backend, File, Listing
@@ -81,7 +82,7 @@ class LocalFile:
             for name in files.members(self.path, kind.name):
                 if (parent := name.rpartition("/")[0]) not in links:
                     written = Path(self.path.absolute().name, parent)
-                    real = Path(os.path.relpath((root / parent).resolve(), root.parent))
+                    real = relative_path((root / parent).resolve(), root.parent)
                     links[parent] = b"" if real == written else os.fsencode(real.as_posix())
                 yield kind, name, links[parent]
 
@@ -111,11 +112,12 @@ class Local:
     def start(self, config: Config, *, is_small: bool) -> Iterator["Engine"]:
         from ..engine import DuckDB
 
-        with (
-            TemporaryDirectory(prefix="killgate-") as folder,
-            closing(DuckDB(Path(folder), config.memory_limit, is_small=is_small)) as engine,
-        ):
-            yield engine
+        with TemporaryDirectory(prefix="killgate-") as folder:
+            engine = DuckDB(
+                Path(folder), config.memory_limit, is_small=is_small, timezone=config.timezone
+            )
+            with closing(engine):
+                yield engine
 
     def read(self, engine: "Engine", listing: Listing, request: "Request") -> "Cells":
         from .readers.partitions import with_folder_columns

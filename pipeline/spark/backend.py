@@ -43,7 +43,7 @@ class OnSpark:
         check_installed()
         from .engine import Spark
 
-        return closing(Spark())
+        return closing(Spark(config.timezone))
 
     def read(self, engine: "Engine", listing: Listing, request: "Request") -> "Cells":
         from ..inputs.readers.partitions import with_folder_columns

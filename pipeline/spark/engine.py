@@ -24,8 +24,12 @@ _NEEDS_QUOTES = re.compile('[,"#\r\n]|^$')
 class Spark:
     limits_cheaply = False
 
-    def __init__(self) -> None:
+    def __init__(self, timezone: str | None = None) -> None:
+        """Instants are shown in `timezone`, or in UTC."""
         self.session = private_session()
+        if timezone:
+            with explained_spark_errors():
+                self.session.conf.set("spark.sql.session.timeZone", timezone)
         self._tables: list[DataFrame] = []
         self._serial = itertools.count()
 

@@ -19,24 +19,32 @@ _TEXTS = {"string", "binary"}
 _FRACTIONS = {"float", "double", "decimal"}
 _WHOLE = {"byte", "short", "integer", "long"}
 _READ = {*_TEXTS, *_FRACTIONS, *_WHOLE, "boolean", "date", "timestamp", "timestamp_ntz", "void"}
+_ROW_NUMBERS = "_tmp_metadata_row_index"
 
 
 def read(shards: Shards, request: Request, files: list[SparkFile]) -> Cells:
     queries, hazards = [], frozenset[str]()
     for schema, alike in _by_schema(shards, files).items():
+        _refuse_sparks_own_name(schema, alike[0].name)
         found = request.find(schema.names, alike[0].name)
         request = request.settled(found)
         # Only these, since Spark would stop on an unused column of a type that it lacks.
         fields = [_field(shards, schema, place, alike[0].name) for place in found.values()]
-        rows = shards.scan("parquet", alike, StructType(fields)).selectExpr(
+        rows = _by_place(shards.scan("parquet", alike, StructType(fields))).selectExpr(
             f"{shards.file(alike)} AS file",
             "_metadata.row_index + 1 AS position",
-            *(f"{_as_text(field)} AS c{index}" for index, field in enumerate(fields)),
+            *(f"{_as_text(f'f{n}', field)} AS c{n}" for n, field in enumerate(fields)),
         )
         queries.append(shards.engine.query_of(rows))
         hazards |= _hazards(rows, fields)
     query = sql.union(queries)
     return Cells(schema.names, table.column_names(request.needed), query, query, hazards=hazards)
+
+
+def _by_place(scan: DataFrame) -> DataFrame:
+    """The columns become f0, f1 and so on. So none hides Spark's own `_metadata`."""
+    names = [f"f{index}" for index in range(len(scan.columns))]
+    return scan.select("*", scan.metadataColumn("_metadata")).toDF(*names, "_metadata")
 
 
 def _by_schema(shards: Shards, files: list[SparkFile]) -> dict[ParquetSchema, list[SparkFile]]:
@@ -50,6 +58,13 @@ def _by_schema(shards: Shards, files: list[SparkFile]) -> dict[ParquetSchema, li
                 raise
             raise KillgateError(f"{file.name} is damaged, or is not a Parquet file.") from None
     return groups
+
+
+def _refuse_sparks_own_name(schema: ParquetSchema, file: str) -> None:
+    """Spark would take this column for the rows' numbers, whether the run needs it or not."""
+    if _ROW_NUMBERS in map(str.lower, schema.names):
+        summary = f"{file} has the column {quoted(_ROW_NUMBERS)}. Spark keeps that name for itself."
+        raise KillgateError(fault(summary, [], "rename the column, or set engine: duckdb."))
 
 
 def _field(shards: Shards, schema: ParquetSchema, place: int, file: str) -> StructField:
@@ -67,11 +82,14 @@ def _hazards(rows: DataFrame, fields: list[StructField]) -> Hazards:
     return hazards_found(joined.selectExpr(*hazard_counts("cells")).collect()[0])
 
 
-def _as_text(field: StructField) -> str:
-    column, kind = "`" + field.name.replace("`", "``") + "`", field.dataType.typeName()
+def _as_text(column: str, field: StructField) -> str:
+    kind = field.dataType.typeName()
     digits = f"CAST({column} AS STRING)"
     if kind in _TEXTS:
         return f"validate_utf8({digits})"
+    if kind == "timestamp":
+        # The offset is +08 or +05:30.
+        return f"{digits} || regexp_replace(date_format({column}, 'xxx'), ':00$', '')"
     if kind not in _FRACTIONS:
         return digits
     whole = f"coalesce(TRY_CAST({column} AS BIGINT), TRY_CAST({column} AS DECIMAL(38, 0)))"

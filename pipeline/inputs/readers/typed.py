@@ -3,6 +3,7 @@
 import shutil
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,39 +13,44 @@ from ...engine import DuckDB, UnreadableRows, sql
 from ...engine.duck import file_name, paths
 from .. import table
 from ..table import Cells, Request
+from . import half_floats, parquet_schema
 from .cell_text import as_text
+from .parquet_schema import HALF_FLOAT, OLD_INSTANT, Field
 from .text import is_packed, open_bytes
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-# The name and the engine's type of each wanted column.
-Schema = tuple[tuple[str, str], ...]
+# The name in SQL and the kind of each wanted column.
+Schema = tuple[Field, ...]
 
 
 def read_parquet(engine: DuckDB, request: Request) -> Cells:
-    shards: dict[Schema, dict[Path, Path]] = defaultdict(dict)
+    # Only files with the same columns share a scan, since it names them by their place.
+    shards: dict[tuple[Schema, Schema], dict[Path, Path]] = defaultdict(dict)
     for path in request.files:
         plain = _unpacked(engine, path)
         try:
-            described = engine.rows(f"DESCRIBE SELECT * FROM {_parquet([plain])}")
+            fields = parquet_schema.fields(engine, plain)
             if request.careful:
-                engine.rows(f"SELECT max(COLUMNS(*)) FROM {_parquet([plain])}")
+                engine.rows(f"SELECT max(COLUMNS(*)) FROM {_parquet([plain], len(fields))}")
         except UnreadableRows:
             raise KillgateError(
                 f"{path.as_posix()} is damaged, or is not a Parquet file."
             ) from None
-        header = [name for name, *_ in described]
+        header = [field.name for field in fields]
         found = request.find(header, path.as_posix())
         request = request.settled(found)
-        shards[tuple(described[index][:2] for index in found.values())][path] = plain
+        wanted = tuple(Field(f"f{index}", fields[index].kind) for index in found.values())
+        shards[fields, wanted][path] = plain
     columns = table.column_names(request.needed)
-    numeric = _kept_as_doubles(request, columns, shards)
+    numeric = _kept_as_doubles(request, columns, [wanted for _, wanted in shards])
     query = sql.union(
-        f"""SELECT {file_name(files)} AS file, file_row_number + 1 AS position{_cells(schema, numeric)}
-            FROM {_parquet(files.values())}"""
-        for schema, files in shards.items()
+        f"""SELECT {file_name(files)} AS file, file_row_number + 1 AS position
+                {_cells(engine, wanted, numeric)}
+            FROM {_parquet(files.values(), len(fields))}"""
+        for (fields, wanted), files in shards.items()
     )
     return Cells(header, columns, query, query, numeric=numeric)
 
@@ -57,8 +63,11 @@ def _unpacked(engine: DuckDB, path: Path) -> Path:
     return copy
 
 
-def _parquet(files: Iterable[Path]) -> str:
-    return f"read_parquet({paths(files)}, hive_partitioning = false, binary_as_string = true)"
+def _parquet(files: Iterable[Path], width: int) -> str:
+    """The columns become f0, f1 and so on. So none hides the engine's own, such as file_index."""
+    names = ", ".join(f"f{index}" for index in range(width))
+    options = "hive_partitioning = false, binary_as_string = true"
+    return f"read_parquet({paths(files)}, {options}) AS shard ({names})"
 
 
 def read_frame(engine: DuckDB, request: Request, frame: "pd.DataFrame") -> Cells:
@@ -76,10 +85,12 @@ def read_frame(engine: DuckDB, request: Request, frame: "pd.DataFrame") -> Cells
     }
     name, numbered = engine.new_name(), wanted | {"position": range(1, len(frame) + 1)}
     engine.connection.register(name, pd.DataFrame(numbered, copy=False))
-    schema = tuple((column, _engine_type(values.dtype)) for column, values in wanted.items())
+    schema = tuple(Field(column, _engine_type(values.dtype)) for column, values in wanted.items())
     numeric = _kept_as_doubles(request, columns, [schema])
-    query = f"SELECT {sql.text(file)} AS file, position{_cells(schema, numeric)} FROM {name}"
-    texts = (values.dropna() for values in wanted.values() if values.dtype.kind not in "iufb")
+    query = (
+        f"SELECT {sql.text(file)} AS file, position{_cells(engine, schema, numeric)} FROM {name}"
+    )
+    texts = (values.dropna() for values in wanted.values() if values.dtype.kind not in "iufbM")
     hazards = table.hazards_of("".join("".join(values.tolist()) for values in texts))
     return Cells(header, columns, query, query, hazards=hazards, numeric=numeric)
 
@@ -90,16 +101,26 @@ def _engine_type(dtype: Any) -> str:
 
 
 def _plain(values: Any) -> Any:
-    """A pandas array as numbers or text: the engine judges mixed objects by a sample of them."""
+    """A pandas array as numbers, instants or text.
+
+    The engine would judge mixed objects by a sample of them.
+    """
     import pandas as pd
 
-    is_numeric = values.dtype.kind in "iufb" and not isinstance(values.dtype, pd.SparseDtype)
-    if is_numeric or isinstance(values.dtype, pd.StringDtype):
+    if isinstance(values.dtype, pd.SparseDtype):
+        values = pd.Series(values.to_dense()).array
+    elif isinstance(values.dtype, pd.CategoricalDtype) and values.categories.dtype.kind == "f":
+        values = pd.Series(values).astype(values.categories.dtype).array
+    if values.dtype.kind == "f" and values.dtype.itemsize == 2:
+        return half_floats.as_doubles(values.to_numpy("float16", na_value=float("nan")))
+    if values.dtype.kind in "iufb" or isinstance(values.dtype, pd.StringDtype):
         return values
     column = pd.Series(values, dtype=object)
-    if pd.api.types.infer_dtype(column) != "string":
-        column = column.map(as_text, na_action="ignore")
-    return column.astype("string").array
+    if pd.api.types.infer_dtype(column) == "string":
+        return column.astype("string").array
+    if all(isinstance(cell, datetime) and cell.tzinfo for cell in column.dropna()):
+        return pd.to_datetime(column, utc=True).array
+    return column.map(as_text, na_action="ignore").astype("string").array
 
 
 def _kept_as_doubles(
@@ -109,23 +130,31 @@ def _kept_as_doubles(
     return frozenset(
         column
         for index, (name, column) in enumerate(columns.items())
-        if name in request.numbers and all(schema[index][1] == "DOUBLE" for schema in schemas)
+        if name in request.numbers and all(schema[index].kind == "DOUBLE" for schema in schemas)
     )
 
 
-def _cells(schema: Schema, numeric: frozenset[str]) -> str:
+def _cells(engine: DuckDB, schema: Schema, numeric: frozenset[str]) -> str:
     """SQL for the wanted columns. As through text, NaN is blank and -0.0 is 0."""
     return "".join(
-        f", nullif({sql.identifier(name)} + 0, 'NaN') AS c{n}"
+        f", nullif({column} + 0, 'NaN') AS c{n}"
         if f"c{n}" in numeric
-        else f", {_as_text(name, kind)} AS c{n}"
-        for n, (name, kind) in enumerate(schema)
+        else f", {_as_text(engine, column, kind)} AS c{n}"
+        for n, (column, kind) in enumerate(schema)
     )
 
 
-def _as_text(name: str, kind: str) -> str:
-    """SQL for a cell's text. A number has its shortest digits: a 32-bit 0.7 is 0.7, 1001.0 is 1001."""
-    column = sql.identifier(name)
+def _as_text(engine: DuckDB, column: str, kind: str) -> str:
+    """SQL for a cell's text. A number has its shortest digits: a 32-bit 0.7 is 0.7, 1001.0 is 1001.
+
+    An instant is shown in the engine's time zone, with its offset.
+    """
+    if kind == HALF_FLOAT:
+        fractions = half_floats.table_of_fractions(engine)
+        shown = f"(SELECT CAST(shown AS VARCHAR) FROM {fractions} WHERE exact = {column})"
+        return f"coalesce({shown}, {_as_text(engine, column, 'FLOAT')})"
+    if kind == OLD_INSTANT:
+        return f"CAST(timezone('UTC', {column}) AS VARCHAR)"
     digits = f"CAST({column} AS VARCHAR)"
     if not kind.startswith(("FLOAT", "DOUBLE", "DECIMAL")) or kind.endswith("]"):
         return digits
