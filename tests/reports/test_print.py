@@ -1,5 +1,6 @@
 """`report.html` on A4 paper."""
 
+import re
 import subprocess
 from xml.etree import ElementTree
 
@@ -85,6 +86,13 @@ def test_a_summary_too_long_for_a_page_is_whole_and_its_signatures_are_not_alone
     assert signed > 1
     assert pages.page_with("Before you sign") == pages.page_with("What was judged") == signed
     assert all(pages.page_with(f"classes.{d}.{f}") <= signed for d in DEFECTS for f in each)
+
+
+def test_printed_words_have_no_ligatures_so_that_a_search_finds_them(printed):
+    words = "fitting office flange"
+    pages = printed(random_run({"title": words}, samples=30, classes=3, name="first_flaw_{}"))
+    assert pages.page_with(words) == 1
+    assert not re.search("[\ufb00-\ufb06]", "".join(pages))
 
 
 @pytest.mark.parametrize("classes", [8, 20])
