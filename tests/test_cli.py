@@ -9,7 +9,7 @@ import time
 import pytest
 
 import killgate
-from killgate.release import fingerprint
+from killgate.release import fingerprint, storage
 
 from .support import LABELS, ROOT, environment
 
@@ -216,3 +216,20 @@ def test_the_exit_status_is_kept_when_nobody_reads(project, gates, status):
         command = [sys.executable, "-m", "killgate", verb, "config.yaml"]
         assert subprocess.run(command, stdout=writer, stderr=writer).returncode == status
     os.close(writer)
+
+
+@pytest.mark.parametrize("command", ["run", "gate"])
+def test_a_command_says_that_it_waits_for_the_lock(project, command):
+    project.files().config("gates: {missed: {max: 1}, overkilled: {max: 1}}")
+    assert project.process("run", "config.yaml").stderr == b""
+    with storage.locked(project.reports):
+        waiting = subprocess.Popen(
+            [sys.executable, "-m", "killgate", command, "config.yaml"],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+        )
+        has_spoken, _, _ = select.select([waiting.stderr], [], [], 60)
+        was_waiting = waiting.poll() is None
+    _, said = waiting.communicate(timeout=60)
+    assert (bool(has_spoken), was_waiting, waiting.returncode) == (True, True, 0)
+    assert b"Another killgate is using the folder reports. Waiting" in said

@@ -130,3 +130,10 @@ def test_the_schema_takes_the_examples_and_refuses_a_misspelt_key(path):
     for wrong in ({"gatez": {}}, {"gates": {"missed": {"maximum": 0}}}):
         with pytest.raises(jsonschema.ValidationError):
             jsonschema.validate(config | wrong, schema)
+
+
+def test_bins_are_held_to_the_limit_of_a_slices_values(project):
+    project.samples("label,prediction,size", ("OK,OK,1", 1), ("NG,OK,9998", 1))
+    config = "slices: {size: {column: size, bins: %s}}"
+    assert "10,001 bins are over the limit of 10,000" in project.error(config % [*range(10_000)])
+    assert project.evaluate(config % [*range(9_999)])["missed"] == 1

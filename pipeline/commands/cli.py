@@ -50,7 +50,8 @@ def main() -> None:
     gc.disable()
     prepare_process()
     try:
-        app(prog_name="killgate")
+        # On Windows, Typer would turn the quoted "labels/*.csv" into an argument for each file.
+        app(prog_name="killgate", windows_expand_args=False)
     finally:
         # Spares the interpreter a last collection of all that pandas imported.
         gc.freeze()

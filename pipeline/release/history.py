@@ -2,13 +2,13 @@
 
 import csv
 import io
-import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..common.errors import KillgateError
+from ..common.paths import relative_path
 from . import storage
 from .stored import FORMULA_GUARD, Document, parse_results, was_written_with
 
@@ -38,7 +38,7 @@ def open_run(name: str, output: Path) -> Run:
     try:
         # Unlike dvc.api, this keeps the working folder, which may lie deep in the repository.
         with Repo(uninitialized=True) as repo, repo.switch(name):
-            inside = Path(os.path.relpath(output))
+            inside = relative_path(output, Path.cwd())
             return _read(name, lambda file: repo.dvcfs.read_bytes((inside / file).as_posix()))
     except DvcException as error:
         reason = str(error).partition(". ")[0]

@@ -2,6 +2,7 @@
 
 import errno
 import hashlib
+import logging
 import re
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
@@ -10,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..common.errors import DISK_FULL, KillgateError
+from ..common.names import printable
 
 APPROVAL = "approved.json"
 APPROVAL_MARK = r'^\{\s*"verdict": "(pass|waived)",\s*"fingerprint": \{\s*"killgate"'
@@ -39,9 +41,19 @@ class Output(NamedTuple):
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """Waits until no other killgate writes to the folder or approves it. May be nested."""
-    from filelock import FileLock
+    from filelock import FileLock, Timeout
 
-    with FileLock((folder / LOCK).resolve(), is_singleton=True):
+    lock = FileLock((folder / LOCK).resolve(), is_singleton=True)
+    try:
+        held = lock.acquire(blocking=False)
+    except Timeout:
+        # Python prints a warning on stderr, unless the calling program sends its log elsewhere.
+        logging.getLogger("killgate").warning(
+            "Another killgate is using the folder %s. Waiting until it has finished.",
+            printable(folder.as_posix()),
+        )
+        held = lock.acquire()
+    with held:
         yield
 
 

@@ -89,8 +89,12 @@ def _outs(content: dict[str, Any]) -> list[str]:
 
 
 def _quoted(path: str) -> str:
-    """A path as YAML: in quotes, unless it can't be taken for anything but text."""
-    bare = re.fullmatch(r"[^\W\d][\w-]*[./][\w./-]*", path)
+    """A path as YAML: in quotes, unless it is ASCII and can't be taken for anything but text.
+
+    If the output's encoding lacks a character, it is printed as an escape such as \\u6807. YAML
+    reads that as the character only inside double quotes.
+    """
+    bare = re.fullmatch(r"[^\W\d][\w-]*[./][\w./-]*", path, re.ASCII)
     return path if bare else json.dumps(path, ensure_ascii=False)
 
 

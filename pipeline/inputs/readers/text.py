@@ -16,6 +16,8 @@ from ...common.errors import KillgateError, fault, listed
 
 PACKED = (".gz", ".zip")
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+# The config reads big5 and gbk with wider codecs. A message gives both names.
+_ENCODING_NAMES = {"utf-8-sig": "utf-8", "cp950": "big5 (cp950)", "gb18030": "gbk (gb18030)"}
 # Folders, hidden files and notes, which a zip may hold beside its table.
 _NOT_A_TABLE = re.compile(r"(?i)(^|/)(|\.[^/]*|(readme|licen[cs]e)(\.\w+)?|[^/]*\.(md|pdf|docx?))$")
 
@@ -89,13 +91,15 @@ def not_text(path: Path, codec: str, role: str) -> KillgateError:
         if file.read(4) in _WORKBOOK_STARTS:
             summary = f"{path.as_posix()} is a workbook or a zip, and not text."
             return KillgateError(fault(summary, [], "give it its own extension, such as .xlsx."))
-    fix = f"save it with the encoding {codec.removesuffix('-sig').upper()}."
+    encoding = _ENCODING_NAMES.get(codec, codec)
+    fix = f"save it with the encoding {encoding.upper()}."
     if role:
+        default = "" if encoding == "utf-8" else "utf-8 (the default), "
         fix = (
-            f"set {role}.encoding to the one that it was saved with: gbk (Simplified Chinese "
-            "Windows), big5 (Traditional Chinese Windows) or utf-16 (Excel's Unicode Text)."
+            f"set {role}.encoding to the one that it was saved with: {default}gbk (Simplified "
+            "Chinese Windows), big5 (Traditional Chinese Windows) or utf-16 (Excel's Unicode Text)."
         )
-    summary = f"{path.as_posix()}{_bad_line(path, codec)} is not {codec.removesuffix('-sig')} text."
+    summary = f"{path.as_posix()}{_bad_line(path, codec)} is not {encoding} text."
     return KillgateError(fault(summary, [], fix))
 
 
