@@ -1,30 +1,31 @@
 """The whole job: config, inputs, tally, evidence, figures, gates."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from .common import background
-from .common.errors import explained_os_errors
+from .common.errors import KillgateError, explained_os_errors
 from .common.version import RESULTS_FORMAT
 from .config import Config
-from .evidence.guards import check_guards
-from .evidence.labels import check_labels
-from .evidence.sources import check_sources
+from .evidence import checks
+from .evidence.confidence.shares import UnevenShares
 from .gates.verdict import verdict
 from .inputs.backend import Frames, Listing, find_files, start_engine
 from .inputs.loading import load
+from .metrics.records import require_records
 from .release import fingerprint
 from .reports.evaluation import Evaluation
 from .tally.counting import tally
 from .tally.model import Tally
+from .tally.samples import join_samples
 
 
 def run(config: Config, frames: Frames) -> Evaluation:
     with explained_os_errors(), _scratch() as scratch:
-        check_guards(config)
+        checks.check_config(config)
         listings = find_files(config, frames)
         read = fingerprint.by_file(listings)
         before = fingerprint.stamps(read, config.artifacts)
@@ -35,26 +36,28 @@ def run(config: Config, frames: Frames) -> Evaluation:
             background.finish(digests)
         imports = background.start(_import_later_steps)
         try:
-            counted, opened = count(config, listings, frames, Path(scratch.name))
+            counted, uneven, opened = count(config, listings, frames, Path(scratch.name))
         finally:
             background.finish(imports)
         hashed = background.finish(digests) | fingerprint.frame_digests(frames)
+        checks.check_contents(config, listings, fingerprint.contents(config, listings, hashed))
         made_from = fingerprint.fingerprint(config, hashed, opened)
         read = fingerprint.by_file(find_files(config, frames))
         fingerprint.refuse_changes(before, fingerprint.stamps(read, config.artifacts))
-        return judge(config, counted, made_from, scratch)
+        return judge(config, counted, made_from, scratch, uneven)
 
 
 def count(
     config: Config, listings: Mapping[str, Listing], frames: Frames, scratch: Path
-) -> tuple[Tally, list[Path]]:
-    """Gives the tally, if it is evidence, and the images that were opened for their size."""
-    check_sources(config, listings, frames)
+) -> tuple[Tally, list[UnevenShares], list[Path]]:
+    """Gives the tally, what the gates must still settle, and the images that were opened for their size."""
+    checks.check_sources(config, listings, frames)
     with start_engine(config, listings, frames) as engine:
         inputs = load(engine, config, listings, frames)
-        counted = tally(engine, config, inputs, scratch)
-    check_labels(config, counted)
-    return counted, inputs.detections.images.opened if inputs.detections else []
+        samples = join_samples(engine, config, inputs)
+        counted = tally(engine, samples, scratch)
+        uneven = checks.check_samples(samples, counted)
+    return counted, uneven, inputs.detections.images.opened if inputs.detections else []
 
 
 def judge(
@@ -62,13 +65,18 @@ def judge(
     counted: Tally,
     made_from: dict[str, Any],
     scratch: TemporaryDirectory[str] | None = None,
+    uneven: Sequence[UnevenShares] = (),
 ) -> Evaluation:
     from .figures.compute import compute
-    from .figures.figure import as_document
-    from .gates.judge import check_gates
+    from .figures.figure import as_document, metric_paths
+    from .gates.judge import check_gates, would_still_pass
 
     figures = compute(config, counted)
+    require_records(metric_paths(figures))
     gates = check_gates(config, figures)
+    for problem, weighted in uneven:
+        if weighted and not would_still_pass(gates, compute(config, weighted)):
+            raise KillgateError(problem)
     document = {
         "format_version": RESULTS_FORMAT,
         "verdict": verdict(gate.status for gate in gates if gate.rule.blocking),

@@ -4,7 +4,7 @@ import pytest
 from scipy.stats import beta, fisher_exact
 
 import killgate
-from killgate.evidence.shares import Share, differ
+from killgate.evidence.shares import Share, differ_over_twofold, differ_significantly
 
 MISSES = "gates: {miss_kill_rate: {max: 2%, confidence: 95%}}"
 BOTH = "gates: {miss_kill_rate: {max: 2%}, overkill_rate: {max: 5%}}"
@@ -161,7 +161,8 @@ class TestSamplesWithoutALabel:
     def test_shares_differ_as_fisher_says(self, shares):
         a, n, b, m = shares
         expected = a / n > 2 * b / m and fisher_exact([[a, n - a], [b, m - b]]).pvalue < 0.001
-        assert differ(Share(a, n), Share(b, m)) == differ(Share(b, m), Share(a, n)) == expected
+        for pair in ((Share(a, n), Share(b, m)), (Share(b, m), Share(a, n))):
+            assert (differ_over_twofold(*pair) and differ_significantly(*pair)) == expected
 
     def test_a_baseline_that_is_cut_short_needs_a_cap(self, project):
         project.files().write("old.csv", "id,prediction\na,OK\n")
@@ -205,6 +206,7 @@ class TestNothingToCompare:
     def test_a_slice_that_the_model_measures_can_hold_no_miss(self, project):
         project.files(predictions="id,prediction,length\na,OK,0\nb,OK,0\nc,OK,0\nd,NG,0.9\n")
         size = "slices: {size: {column: length, bins: [0.5]}}\n"
+        size += "assume: {sizes_are_measured: The gauge measures them}\n"
         results = project.evaluate(size + "gates: {slices: {size: {'>=0.5': {missed: {max: 0}}}}}")
         assert results.verdict == "inconclusive"
 

@@ -20,13 +20,11 @@ from ..config import (
     values,
 )
 from ..engine import Engine
-from ..evidence.labels import check_labels
-from ..evidence.sources import check_sources
+from ..evidence.checks import check_samples, check_sources
 from ..figures.block import blocks
 from ..inputs.backend import find_files, start_engine
 from ..inputs.loading import Inputs, load
 from ..release.approval import as_written
-from ..tally.codebook import make_codebook
 from ..tally.counting import tally
 from ..tally.model import CurvePoint, Scores, Tally
 from ..tally.ranking import rank
@@ -111,8 +109,9 @@ def tune(
             if model.is_mask:
                 # A heat map's regions depend on its threshold.
                 inputs = load(engine, tuned, listings, frames)
-            tallied = tally(engine, tuned, inputs, Path(scratch))
-    check_labels(tuned, tallied)
+            samples = join_samples(engine, tuned, inputs)
+            tallied = tally(engine, samples, Path(scratch))
+            check_samples(samples, tallied)
     nearby = [] if by else edges[""].nearby(misses, model.sign)
     return Tuned(tuned, _document(tuned.predictions, tallied, by, fixed), nearby, tallied.scores)
 
@@ -174,7 +173,7 @@ def _with_thresholds(config: Config, threshold: Threshold, review: Threshold | N
 
 def _edges(engine: Engine, config: Config, inputs: Inputs, by: str | None) -> dict[str, Edges]:
     """The edges of each value of the slice `by`, or those of the whole run under ''."""
-    samples = join_samples(engine, config, inputs, make_codebook(config, inputs))
+    samples = join_samples(engine, config, inputs)
     model, within = samples.models["predictions"], samples.slices[by] if by else None
     if not model.is_scored:
         raise KillgateError(_NEEDS_SCORES)

@@ -78,3 +78,13 @@ FORMATS = {
         ),
     )
 }
+
+# The keys that say how to read a file, with the formats on which each has an effect.
+READING_KEYS = {
+    "encoding": ("csv", "json", "jsonl", "coco", "yolo", "voc", "labelme"),
+    "separator": ("csv",),
+    "header": ("csv", "excel"),
+    "skip": ("csv", "excel"),
+    "sheet": ("excel",),
+    "records": ("json", "jsonl"),
+}

@@ -16,7 +16,8 @@ from pydantic import (
 
 from ..common.errors import choices, quoted
 from ..common.names import fold
-from .columns import AnyColumn, Slices, Study
+from .assumptions import Assumptions
+from .columns import Columns, Slices, Study
 from .document import Document, leaves
 from .inputs import Attributes, Input, Labels, Predictions, Reading
 from .rules import Rule, parse_rules
@@ -89,6 +90,17 @@ class Production(Section):
         default=None, description="The cost of passing a defective part."
     )
 
+    @model_validator(mode="after")
+    def _both_costs_or_neither(self) -> Self:
+        if (self.overkill_cost is None) != (self.miss_cost is None):
+            given = "overkill_cost" if self.miss_cost is None else "miss_cost"
+            raise BadKey(
+                "one cost has no effect alone. Give both overkill_cost and miss_cost, or neither. "
+                "A cost may be 0.",
+                given,
+            )
+        return self
+
 
 class Config(Section):
     labels: Labels = Field(description="Where the true classes are.")
@@ -105,8 +117,8 @@ class Config(Section):
     )
     study: Study | None = Field(default=None, description="Each part was judged several times.")
     slices: Slices = Field(default={}, description="Columns to break the figures down by.")
-    unit: AnyColumn | None = Field(
-        default=None, description="The column that groups samples into parts."
+    unit: Columns | None = Field(
+        default=None, description="The column or columns that group samples into parts."
     )
     production: Production | None = Field(
         default=None, description="Projects the rates to the line."
@@ -127,6 +139,9 @@ class Config(Section):
     )
     gates: Annotated[tuple[Rule, ...], PlainValidator(parse_rules, json_schema_input_type=Any)] = (
         Field(default=(), description="Limits on the figures, in the shape of the results.")
+    )
+    assume: Assumptions = Field(
+        default={}, description="For each suspicion that doesn't apply to this test, the reason."
     )
     output: PathText = Field(default=OUTPUT, description="The folder for the reports.")
     title: Text | None = Field(default=None, description="Heads the reports.")
@@ -163,6 +178,11 @@ class Config(Section):
     @property
     def is_gated(self) -> bool:
         return any(rule.blocking for rule in self.gates)
+
+    @property
+    def unit_name(self) -> str:
+        """The unit's columns, as the reports name them."""
+        return " + ".join(column.column for column in self.unit or [])
 
     @property
     def has_boxes(self) -> bool:
@@ -253,6 +273,13 @@ class Config(Section):
 
     def _check_model(self, role: str, model: Predictions) -> None:
         good = set(map(fold, self.classes.good))
+        if role == "baseline" and model.missing == "ignore":
+            raise BadKey(
+                "the baseline can't ignore samples, since both models are compared on the same "
+                "ones. Use pass or reject, for what the line does with a part that gets no answer.",
+                role,
+                "missing",
+            )
         if not good and (model.threshold or model.missing == "pass" or model.defect_columns):
             raise BadKey(f"needs a class, for the samples that {role} passes.", "classes", "good")
         offered = set(map(fold, model.probabilities))

@@ -4,6 +4,8 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
+from ..metrics.record import Shown, shown_in
+from ..metrics.records import BLOCK
 from ..tally.model import Pairs
 from . import statistics
 from .figure import Figure, Tree
@@ -31,8 +33,8 @@ def change(candidate: Tree, baseline: Tree, pairs: Pairs) -> dict[str, Any]:
         "miss_kill_rate": (pairs.newly_missed, pairs.misses_fixed, defective),
     }
     return {
+        **{key: difference(key) for key in shown_in(BLOCK, Shown.AGAINST_BASELINE)},
         **{key: replace(difference(key), changed=counts[:2]) for key, counts in paired.items()},
-        **{key: difference(key) for key in ("review_rate", "accuracy", "defect_f1", "macro_f1")},
         "newly_missed": Figure.count(pairs.newly_missed, defective),
         "misses_fixed": Figure.count(pairs.misses_fixed, defective),
         "newly_overkilled": Figure.count(pairs.newly_overkilled, good),

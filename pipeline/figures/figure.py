@@ -4,16 +4,15 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..config.rules import Side
+from ..metrics.record import Kind
 from . import statistics
 
-# count: k out of n. rate: k/n. share: another number from 0 to 1. signed: one from -1 to 1.
-FigureKind = Literal["count", "rate", "share", "signed", "ppm", "amount"]
 Ints = NDArray[np.int64]
 Tree = Mapping[str, Any]
 
@@ -26,7 +25,7 @@ class Figure:
     A `caveat` says why no gate may rest on this figure.
     """
 
-    kind: FigureKind
+    kind: Kind
     exact: Fraction | None
     k: int | None = None
     n: int | None = None
@@ -68,7 +67,7 @@ class Members(dict[str, Any]):
 class Series:
     """One figure for many blocks at once: `top` over `bottom`, or a count where that is None."""
 
-    kind: FigureKind
+    kind: Kind
     top: NDArray[Any]
     bottom: Ints | None
     n: Ints | None
@@ -219,3 +218,15 @@ def as_document(node: Any) -> Any:
     if isinstance(node, dict):
         return {key: as_document(child) for key, child in node.items()}
     return node
+
+
+def metric_paths(node: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:
+    """The path of each metric in a tree. The values of a slice share one shape, so one stands for all."""
+    if isinstance(node, Figure | Series):
+        yield path
+    elif isinstance(node, Block):
+        if node.index == 0:
+            yield from metric_paths(node.node, path)
+    elif isinstance(node, dict):
+        for key, child in node.items():
+            yield from metric_paths(child, (*path, key))

@@ -3,14 +3,8 @@
 from fractions import Fraction
 
 from ..config.model import Production
-from .figure import Figure, FigureKind, Tree
-
-_KINDS: dict[str, FigureKind] = {
-    "outgoing_ppm": "ppm",
-    "yield_loss": "share",
-    "review_load": "share",
-    "cost_per_1000": "amount",
-}
+from ..metrics.records import PRODUCTION
+from .figure import Figure, Tree
 
 
 def production(line: Production, run: Tree) -> dict[str, Figure]:
@@ -32,4 +26,4 @@ def production(line: Production, run: Tree) -> dict[str, Figure]:
         values["review_load"] = line.defect_rate * of_defects + (1 - line.defect_rate) * of_good
         if line.overkill_cost is not None and line.miss_cost is not None:
             values["cost_per_1000"] = 1000 * (lost * line.overkill_cost + escaped * line.miss_cost)
-    return {key: Figure(kind, values.get(key)) for key, kind in _KINDS.items()}
+    return {key: Figure(record.kind, values.get(key)) for key, record in PRODUCTION.items()}

@@ -1,5 +1,6 @@
 """Each gate's status."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -8,18 +9,25 @@ from ..common.errors import Problems
 from ..common.names import BLANK
 from ..config import Config, Rule
 from ..config.values import BadKey
-from ..evidence.contrast import Doubt, doubt_about, doubt_about_member, is_in_doubt
-from ..evidence.figures import check_figure, check_named_value, is_independent
+from ..evidence.can_fail.contrast import (
+    Doubt,
+    doubt_about,
+    doubt_about_member,
+    is_in_doubt,
+    require_a_working_baseline,
+)
+from ..evidence.confidence.bounds import check_figure, is_independent
+from ..evidence.nothing_left_out.slices import refuse_mistakes_under_a_like_value
 from ..figures import statistics
 from ..figures.estimate import EstimatedRate
 from ..figures.figure import Figure, Tree
+from ..metrics.records import record_of
 from . import lookup
 from .verdict import UNMET, Status
 
 USUAL_CONFIDENCE = Fraction(95, 100)
 # The chance, over all of a rule's small members, that one of them is failed wrongly.
 _SMALL_MEMBERS_ERROR = 0.001
-_KILL_COUNTS = {"missed", "overkilled", "newly_missed", "newly_overkilled"}
 
 
 @dataclass(frozen=True)
@@ -48,7 +56,7 @@ class Gate:
         For a count of kills it bounds their rate, since 0 of 63 proves only 4.6%.
         """
         figure = self.figure
-        if figure.kind == "count" and self.path[-1] in _KILL_COUNTS:
+        if record_of(self.path).counts_kills:
             figure = replace(figure, kind="rate")
         if (
             self.doubt
@@ -99,7 +107,8 @@ def check_gates(config: Config, figures: Tree) -> list[Gate]:
             found = lookup.find(figures, rule)
             path, first = found[0]
             check_figure(figures, rule, first)
-            check_named_value(figures, config, rule, path)
+            refuse_mistakes_under_a_like_value(figures, config, rule, path)
+            require_a_working_baseline(figures, rule)
             lookup.check_sense(rule, first)
             own = doubt if doubt and is_in_doubt(rule.path, doubt) else None
             members = [
@@ -117,6 +126,23 @@ def check_gates(config: Config, figures: Tree) -> list[Gate]:
             problems.append(config.document.problem(("gates", *error.path), str(error)))
     problems.stop_if_any()
     return gates
+
+
+def would_still_pass(gates: Sequence[Gate], weighted: Tree) -> bool:
+    """Whether each blocking gate that is met would also be met by the weighted metrics.
+
+    A metric that weights don't apply to, such as AUROC, is not asked again.
+    """
+    for gate in gates:
+        figure = lookup.at(weighted, gate.path)
+        if not figure or (figure.exact is None and figure.n is None):
+            continue
+        if gate.rule.blocking and gate.status in {"pass", "waived"}:
+            rule = (_conceded(gate.rule) if gate.status == "waived" else None) or gate.rule
+            rule = replace(rule, confidence=rule.confidence if figure.has_bound else None)
+            if _judge(rule, _Member(gate.path, figure), 1).status in UNMET:
+                return False
+    return True
 
 
 def _is_unsized(config: Config, rule: Rule, path: tuple[str, ...]) -> bool:
@@ -192,6 +218,10 @@ def _judge(rule: Rule, member: _Member, small: int) -> Gate:
         if doubt and not proved:
             return replace(gate, status="inconclusive", bound=None, doubt=doubt)
         return replace(gate, status="fail" if proved else "skipped")
+    if broken and confidence and isinstance(figure, EstimatedRate):
+        # One defect in a small audit stands for many, and may be bad luck.
+        is_sure = not meets(figure.bound("min" if side == "max" else "max", confidence))
+        return replace(gate, status="fail" if is_sure else "inconclusive")
     if broken:
         return replace(gate, status="fail")
     if doubt and figure.exact is not None:

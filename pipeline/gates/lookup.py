@@ -9,15 +9,12 @@ from ..common.names import fold
 from ..config import Rule
 from ..config.values import BadKey, percent_hint
 from ..figures.figure import Figure, Members
+from ..metrics.record import find as find_record
+from ..metrics.records import RESULTS
 
 Path = tuple[str, ...]
-# A run may have no good class, or no defect, for "*" to find.
-_OF_SOME_CLASSES = {
-    "overkilled": "count",
-    "missed": "count",
-    "overkill_rate": "rate",
-    "miss_kill_rate": "rate",
-}
+# A good class has the first two, and a defect the others. A run may have no class of either sort.
+_OF_SOME_CLASSES = {"overkilled", "overkill_rate", "missed", "miss_kill_rate"}
 _NEEDS = {
     "baseline": "baseline",
     "change": "baseline",
@@ -33,6 +30,16 @@ _NEEDS = {
 
 def find(figures: Mapping[str, Any], rule: Rule) -> list[tuple[Path, Figure]]:
     return list(_walk(figures, rule.path, ()))
+
+
+def at(figures: Mapping[str, Any], path: Path) -> Figure | None:
+    """The figure at a path with no "*", if there is one."""
+    node: Any = figures
+    for key in path:
+        if key not in node:
+            return None
+        node = node[key]
+    return node if isinstance(node, Figure) else None
 
 
 def _walk(node: Any, path: Path, done: Path) -> Iterator[tuple[Path, Figure]]:
@@ -65,8 +72,9 @@ def _each(members: Members, path: Path, done: Path) -> Iterator[tuple[Path, Figu
     if not having and done[-1] == "groups":
         raise BadKey("there are no groups. List them in classes.groups.", *path[: len(done)])
     if not having:
-        kind = _OF_SOME_CLASSES.get(path[-1], "count")
-        yield (*done, "*", *rest), Figure("rate" if kind == "rate" else "count", None, 0, 0)
+        if not (record := find_record(RESULTS, path)):
+            raise BadKey("there is no such metric.", *path)
+        yield (*done, "*", *rest), Figure(record.kind, None, 0, 0)
     for name, member in having.items():
         yield from _walk(member, path, (*done, name))
 

@@ -1,13 +1,12 @@
 """From a reader's cells to the columns that the tally reads, whatever the format."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ..common.names import fold
 from ..config import Column, Slice
-from ..engine import Relation, sql
-from .cleaning import is_blank, like_a_name, name_literal, tidy
+from ..engine import Engine, Relation, sql
+from .cleaning import is_blank, tidy
 from .needs import Extra, Needs
 from .selection import Check, Selection
 from .table import Cells
@@ -17,7 +16,6 @@ CORNERS = ("x1", "y1", "x2", "y2")
 DECIMAL_POINT, MAYBE_THOUSANDS, FAULTY = 1, 2, 3
 _SUM_TOLERANCE = 0.05
 _THOUSANDS = sql.text("^ *-?[1-9][0-9]{0,2},[0-9]{3} *$")
-_ZEROS = ["", *("." + "0" * count for count in range(1, 7))]
 _HEADINGS = "id ids image images image_id image_path file filename file_name path name serial"
 _FLAGS = {"1": 1, "1.0": 1, "true": 1, "0": 0, "0.0": 0, "false": 0}
 
@@ -28,7 +26,8 @@ class Canonical:
 
     `columns` are `id` and `flaw`, and those that it has of `class`, `score`, `good_index`, the
     corners of a box and the extras. `where_N` is the place of the row's value in the Nth list of
-    `where`. A row with several answers has `answer_N`, and each of `spread` selects one of them.
+    `where`, and `where_N_is_blank` says that the row has no value there.
+    A row with several answers has `answer_N`, and each of `spread` selects one of them.
     """
 
     query: str
@@ -55,10 +54,15 @@ class Canonical:
         return f"(SELECT * FROM ({each}) AS c WHERE class IS NOT NULL)"
 
 
-def canonical(needs: Needs, cells: Cells, extras: Sequence[Extra]) -> Canonical:
-    select = Selection(cells)
+def canonical(engine: Engine, needs: Needs, cells: Cells, extras: Sequence[Extra]) -> Canonical:
+    select = Selection(engine, cells)
     columns = [_id(select, needs), *_where(select, needs)]
     columns += [_extra(select, extra) for extra in [*extras, *needs.extras]]
+    columns += [
+        select.define(extra.is_over_0, f"{extra.name}_number > 0", 3)
+        for extra in extras
+        if extra.is_over_0
+    ]
     for extra in needs.extras:
         fix = "fill it in on every row: a merged cell is saved on its first row alone."
         select.check(f"a blank {extra.name}", extra.column, is_blank(extra.name), fix)
@@ -96,31 +100,31 @@ def _id(select: Selection, needs: Needs) -> str:
 
 
 def _where(select: Selection, needs: Needs) -> list[str]:
-    names = []
-    for index, (column, values) in enumerate(needs.source.where.items()):
-        name, named = f"where_{index}", Column(column=column)
-        text = like_a_name(select.text(name, named), select.hazards(named))
-        cell = select.define(f"{name}_text", f"coalesce({text}, '')")
-        # A value that is named wins over "*", so that it is seen to match.
-        ordered = sorted(enumerate(values), key=lambda pair: pair[1] == "*")
-        branches = " ".join(f"WHEN {_is_value(cell, value)} THEN {n}" for n, value in ordered)
-        names.append(select.define(name, f"CASE WHEN FALSE THEN 0 {branches} END", 3))
-    return names
+    columns = []
+    for index, (heading, values) in enumerate(needs.source.where.items()):
+        name, column = f"where_{index}", Column(column=heading)
+        cell = select.define(f"{name}_text", f"coalesce({select.text(name, column)}, '')")
+        blank = is_blank(cell, select.hazards(column))
+        named = {place: value for place, value in enumerate(values) if value != "*"}
+        spellings = select.spellings(cell, named.values()) if named else {}
+        tests = {place: _is_among(cell, spellings[fold(value)]) for place, value in named.items()}
+        # "*" comes last, so that a value that is also named is seen to match.
+        if "*" in values:
+            tests[values.index("*")] = f"NOT {blank}"
+        branches = " ".join(f"WHEN {test} THEN {place}" for place, test in tests.items())
+        columns.append(select.define(name, f"CASE WHEN FALSE THEN 0 {branches} END", 3))
+        columns.append(select.define(f"{name}_is_blank", blank, 3))
+    return columns
 
 
-def _is_value(cell: str, value: str) -> str:
-    if value == "*":
-        return f"{cell} <> ''"
-    # A spreadsheet's 1.0 is 1.
-    number = re.fullmatch(r"(-?[0-9]+)(\.0+)?", fold(value))
-    spellings = [value, *(number[1] + zeros for zeros in _ZEROS)] if number else [value]
-    return f"{cell} IN ({', '.join(map(name_literal, spellings))})"
+def _is_among(cell: str, values: Sequence[str]) -> str:
+    return f"{cell} IN ({sql.texts(values)})" if values else "FALSE"
 
 
 def _extra(select: Selection, extra: Extra) -> str:
     name, column = extra.name, extra.column
     if extra.is_key:
-        return select.key(name, column, "unit" if name == "unit" else "key")
+        return select.key(name, column, "unit" if extra.key == "unit" else "key")
     if not (isinstance(column, Slice) and column.bins):
         return select.value(name, column)
     number = f"{name}_number"
@@ -163,8 +167,8 @@ def _box(select: Selection, needs: Needs) -> Sequence[str]:
     """A row of a good class needs no box."""
     columns, is_good = needs.box, "FALSE"
     if needs.class_ and needs.good:
-        name = like_a_name("class", select.hazards(needs.class_))
-        is_good = f"{name} IN ({', '.join(map(name_literal, needs.good))})"
+        spellings = select.spellings("class", needs.good).values()
+        is_good = _is_among("class", [value for found in spellings for value in found])
     for corner, column in zip(CORNERS, columns, strict=True):
         select.number(f"{corner}_number", column, "coordinate", may_be_blank=True)
         select.define(corner, f"coalesce({corner}_number, 0)", 3)

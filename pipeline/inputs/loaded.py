@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from ..common.errors import EXAMPLES, counted, fault, quoted
+from ..common.placeholders import is_placeholder
 from ..engine import Engine, Relation
 from .canonical import MAYBE_THOUSANDS, Canonical
 from .needs import ID_JOINT
@@ -50,6 +51,15 @@ class Loaded:
     def numbered(self) -> Relation:
         """Its rows with their positions. Clean files never pay for it."""
         return self.engine.keep(f"SELECT * FROM ({self.reread}) AS a WHERE kept")
+
+    def placeholders(self, column: str) -> list[str]:
+        """The values of a column of ids or units that name no part, such as NOREAD."""
+        # No placeholder is long or has a digit, which leaves few of millions of serial numbers.
+        may_be_one = f"length({column}) <= 20 AND NOT regexp_matches({column}, '[0-9]')"
+        found = self.engine.rows(
+            f"SELECT DISTINCT {column} FROM {self.rows} AS a WHERE {may_be_one}"
+        )
+        return sorted(value for (value,) in found if is_placeholder(value))
 
     def problem(
         self, column: str, what: str, condition: str, fix: str, order: str = ""

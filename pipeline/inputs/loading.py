@@ -1,6 +1,6 @@
 """Reads each source once into the engine, in the canonical columns, and surveys it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
@@ -8,19 +8,20 @@ from typing import TYPE_CHECKING, TypeVar
 from ..common import steps
 from ..common.errors import KillgateError, Problems, quoted
 from ..common.names import fold
-from ..config import Column, Config, Input, Reading
+from ..config import Column, Config, Input, Labels, Reading
 from ..engine import Engine, Relation, UnreadableRows, sql
 from . import where
 from .backend import Frames, Listing, backend
 from .canonical import canonical
 from .holders import Holders, find_holders
+from .idle_keys import refuse_idle_keys
 from .loaded import Loaded
 from .needs import Extra, Needs, all_needs, needs_of, shared_extras
 from .readers import header
 from .renaming import Renaming, renaming
-from .sources import Source, find_sources
+from .sources import Source, find_sources, unused_columns
 from .survey import glance, survey
-from .table import Cells
+from .table import ROW_ID, Cells
 
 if TYPE_CHECKING:
     from .boxes.detections import Detections
@@ -32,15 +33,22 @@ _LARGE_BYTES = 2**27
 
 @dataclass(frozen=True)
 class Inputs:
-    """By role: labels, predictions, and baseline, inspected and attributes where there are."""
+    """By role: labels, predictions, and baseline, inspected and attributes where there are.
+
+    `unused_columns` has the headings in each table that no role reads. `read_again` takes a role
+    and some of those headings, and gives the input with the columns `unused_0`, `unused_1` and so on.
+    """
 
     roles: dict[str, Loaded]
     extras: list[Extra]
     holders: Holders
     detections: "Detections | None"
+    unused_columns: dict[str, list[str]]
+    read_again: Callable[[str, Sequence[str]], Loaded]
 
 
 def load(engine: Engine, config: Config, listings: Mapping[str, Listing], frames: Frames) -> Inputs:
+    refuse_idle_keys(config, listings)
     needs, extras = all_needs(config), shared_extras(config)
     _check_patterns(engine, [pair for own in needs.values() for pair in own.columns()], extras)
     reader = _Reader(engine, config, listings, frames)
@@ -73,7 +81,14 @@ def load(engine: Engine, config: Config, listings: Mapping[str, Listing], frames
     if problems:
         rows = (problem for loaded in keeper.roles.values() for problem in loaded.row_problems())
         raise KillgateError(*problems, *rows)
-    return Inputs(keeper.roles, extras, holders, reader.boxes)
+
+    def read_again(role: str, headings: Sequence[str]) -> Loaded:
+        source = next(source for source in sources if role in source.roles)
+        use = partial(keeper.with_columns, role, headings)
+        return reader.retrying(source.with_columns(headings), use)
+
+    unused = unused_columns(sources, tables)
+    return Inputs(keeper.roles, extras, holders, reader.boxes, unused, read_again)
 
 
 class _Reader:
@@ -110,11 +125,9 @@ class _Reader:
             cells = self._backend.read(self.engine, source.listing, source.request)
         if source.ids_optional and not cells.has("id"):
             row_id = "file || ' #' || CAST(row_number() OVER (PARTITION BY file ORDER BY position) AS VARCHAR)"
-            kept = self.engine.keep(f"SELECT *, {row_id} AS row_id FROM ({cells.numbered}) AS a")
+            kept = self.engine.keep(f"SELECT *, {row_id} AS {ROW_ID} FROM ({cells.numbered}) AS a")
             query = f"SELECT * FROM {kept}"
-            return replace(
-                cells, columns=cells.columns | {"id": "row_id"}, sql=query, numbered=query
-            )
+            return replace(cells, columns=cells.columns | {"id": ROW_ID}, sql=query, numbered=query)
         if source.listing and source.roles[1:]:
             return replace(cells, sql=f"SELECT * FROM {self.engine.keep(cells.sql)}")
         return cells
@@ -149,9 +162,7 @@ class _Keeper:
             )
             needs = needs_of(self.config, role, as_table)
             loaded = self._keep(needs, source.name, cells, is_large=is_large)
-            # A detector may find nothing, but as a baseline it would hide every new miss.
-            may_be_empty = isinstance(keys, Input) and keys.has_boxes and role != "baseline"
-            if not loaded.survey.rows and not may_be_empty and role != "attributes":
+            if not loaded.survey.rows and not _may_be_empty(loaded, keys):
                 raise _no_rows(loaded, keys)
             if role == "labels":
                 self._passed_over = where.passed_over_by(self.engine, loaded, self.config.labels)
@@ -162,10 +173,22 @@ class _Keeper:
         if not (loaded := self._keep(needs, keys.path[0], cells, is_large=False)).survey.rows:
             raise _no_rows(loaded, keys)
 
+    def with_columns(self, role: str, headings: Sequence[str], cells: Cells) -> Loaded:
+        """A role's table that was kept before, with more of its columns as plain text."""
+        keys = self.config.tables[role]
+        extras = [
+            Extra(f"unused_{n}", role, Column(column=name)) for n, name in enumerate(headings)
+        ]
+        rows = canonical(self.engine, needs_of(self.config, role, keys), cells, extras)
+        columns = ", ".join(["id", "kept", *(extra.name for extra in extras)])
+        marked = self._marked(rows.query, role, keys)
+        table = self.engine.keep(f"SELECT {columns} FROM ({marked}) AS a")
+        return replace(self.roles[role], cells=cells, canonical=rows, table=table)
+
     def _keep(self, needs: Needs, name: str, cells: Cells, *, is_large: bool) -> Loaded:
         engine, role, keys = self.engine, needs.role, needs.source
         extras = [extra for extra in self._extras if role in self._holders.get(extra.name, ())]
-        rows = canonical(needs, cells, extras)
+        rows = canonical(engine, needs, cells, extras)
         extras += needs.extras
         if is_large and not (keys.where or self._passed_over or self.boxes or role == "attributes"):
             glance(engine, role, rows, extras)
@@ -215,6 +238,15 @@ def _check_patterns(engine: Engine, columns: list[tuple[str, Column]], extras: l
                 f"{key}: the pattern {quoted(column.pattern or '')} is not supported. Write it "
                 "without look-ahead, look-behind or back-references."
             ) from None
+
+
+def _may_be_empty(loaded: Loaded, keys: Reading) -> bool:
+    """A clean lot has an empty defect log. A detector may find nothing, unless it is the baseline."""
+    if isinstance(keys, Labels) and keys.missing == "good":
+        return True
+    if isinstance(keys, Input):
+        return keys.has_boxes and loaded.role != "baseline"
+    return True
 
 
 def _no_rows(loaded: Loaded, keys: Reading) -> KillgateError:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from ..common.names import fold
-from ..config import Column, Config, Input, Labels, Predictions, Reading
+from ..config import Column, Config, Input, Labels, Predictions, Reading, Slice
 from ..config.model import ClassLists
 
 # Joins the parts of a composite id. Unlike "/", it keeps (a/b, c) apart from (a, b/c).
@@ -23,6 +23,12 @@ class Extra:
     key: str
     column: Column
     is_key: bool = False
+
+    @property
+    def is_over_0(self) -> str | None:
+        """For a slice with bins, the name of a further column that says whether the number is over 0."""
+        has_bins = isinstance(self.column, Slice) and self.column.bins
+        return f"{self.name}_is_over_0" if has_bins else None
 
 
 @dataclass(frozen=True)
@@ -80,8 +86,8 @@ def shared_extras(config: Config) -> list[Extra]:
         Extra(slice_column(index), f"slices.{name}", column)
         for index, (name, column) in enumerate(config.slices.items())
     ]
-    if config.unit:
-        extras.append(Extra("unit", "unit", config.unit, is_key=True))
+    for index, column in enumerate(config.unit or []):
+        extras.append(Extra(f"unit_{index}", "unit", column, is_key=True))
     if config.attributes and config.attributes.by:
         extras.append(Extra("link", "attributes.by", config.attributes.by, is_key=True))
     return extras

@@ -1,10 +1,12 @@
 """A query that selects clean, named columns from a reader's cells, with the checks on each row."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ..common.errors import quoted
+from ..common.names import fold
 from ..config import FILE_COLUMN, Column
-from ..engine import sql
+from ..engine import Engine, sql
 from .cleaning import (
     ANY_HAZARD,
     Hazards,
@@ -35,8 +37,8 @@ class Check:
 class Selection:
     """Gathers named SQL expressions. One may use the names that were defined before its own."""
 
-    def __init__(self, cells: Cells) -> None:
-        self.cells = cells
+    def __init__(self, engine: Engine, cells: Cells) -> None:
+        self.engine, self.cells = engine, cells
         self.checks: list[Check] = []
         # Of each name that a message may speak of: what the file calls its column.
         self.headings: dict[str, str] = {}
@@ -53,6 +55,17 @@ class Selection:
             added = "".join(f", {value} AS {name}" for name, value in layer.items())
             query = f"SELECT *{added} FROM ({query}) AS layer"
         return query
+
+    def spellings(self, cell: str, names: Iterable[str]) -> dict[str, list[str]]:
+        """For each of the names, the values of a cell that are the same name. This reads the rows.
+
+        The names are compared in Python, so that they are compared as classes and slices are.
+        """
+        found: dict[str, list[str]] = {fold(name): [] for name in names}
+        rows = self.over(self.cells.sql)
+        for (value,) in self.engine.rows(f"SELECT DISTINCT {cell} FROM ({rows}) AS a"):
+            found.get(fold(value or ""), []).append(value or "")
+        return found
 
     def written(self, column: Column) -> str:
         return "file" if column.column == FILE_COLUMN else self.cells.column(column.column)

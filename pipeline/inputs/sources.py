@@ -2,14 +2,15 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
-from ..common.names import fold, frame_name
+from ..common.names import fold, frame_name, trimmed
 from ..config import FILE_COLUMN, Column, Input
 from .backend import Frames, Listing
 from .needs import Extra, Needs
-from .table import Request
+from .table import Cells, Request
 
 
 @dataclass(frozen=True)
@@ -20,10 +21,17 @@ class Source:
     listing: Listing | None
     request: Request
     ids_optional: bool
+    # Equal for two sources that read the same files or the same DataFrame in different ways.
+    origin: object
 
     @property
     def name(self) -> str:
         return ", ".join(self.request.source.path) if self.listing else frame_name(self.roles[0])
+
+    def with_columns(self, headings: Sequence[str]) -> Self:
+        """The same source, read with these columns too."""
+        needed = self.request.needed | dict.fromkeys(headings, f"{self.roles[0]}.path")
+        return replace(self, request=replace(self.request, needed=needed))
 
 
 def find_sources(
@@ -32,7 +40,7 @@ def find_sources(
     listings: Mapping[str, Listing],
     frames: Frames,
 ) -> list[Source]:
-    sharing: dict[object, list[str]] = {}
+    sharing: dict[tuple[object, object, object], list[str]] = {}
     for role, own in needs.items():
         source, listing = own.source, listings.get(role)
         origin = (listing.format, frozenset(listing.files)) if listing else id(frames[role])
@@ -53,13 +61,27 @@ def find_sources(
     speaks_of_ids |= any(fold(extra.column.column) == "id" for extra in extras)
     ids_optional = len(sharing) == 1 and not speaks_of_ids
     sources = []
-    for roles in sharing.values():
+    for (place, _, _), roles in sharing.items():
         listing = listings.get(roles[0])
         paths = [Path(file.name) for file in listing.files] if listing else []
         offered = [] if roles == ["baseline"] else extras
         request = _request([needs[role] for role in roles], offered, paths, ids_optional)
-        sources.append(Source(roles, listing, request, ids_optional))
+        sources.append(Source(roles, listing, request, ids_optional, place))
     return sources
+
+
+def unused_columns(sources: Sequence[Source], tables: Mapping[str, Cells]) -> dict[str, list[str]]:
+    """For each role that is a table, the headings that no role reads from its files."""
+    found = {}
+    for source in sources:
+        if source.listing and source.listing.format.holds != "table":
+            continue
+        requests = [other.request for other in sources if other.origin == source.origin]
+        used = {fold(name) for request in requests for name in request.needed | request.optional}
+        for role in source.roles:
+            headings = filter(None, map(trimmed, tables[role].header))
+            found[role] = list(dict.fromkeys(name for name in headings if fold(name) not in used))
+    return found
 
 
 def _request(

@@ -12,6 +12,8 @@ from ..config import Reading
 from ..engine import DuckDB
 from .cleaning import ANY_HAZARD, NOT_ASCII, Hazards
 
+# The column that stands in for the id in a table that has none.
+ROW_ID = "row_id"
 Places = Callable[[str, list[int]], dict[int, str]]
 # A file often has both kinds of column, and with the wrong one any model scores 100%.
 _MUST_HOLD = {
@@ -55,6 +57,10 @@ class Cells:
     multiline_records: int = 0
     hazards: Hazards = ANY_HAZARD
     numeric: frozenset[str] = frozenset()
+
+    @property
+    def has_own_ids(self) -> bool:
+        return self.columns.get("id") != ROW_ID
 
     def has(self, name: str) -> bool:
         return fold(name) in self.columns

@@ -109,3 +109,18 @@ def refuse_unmatched_values(engine: Engine, role: str, source: Reading, table: R
     ]
     if problems:
         raise KillgateError(*problems)
+
+
+def count_left_out_for_a_blank(labels: Loaded, source: Labels) -> int:
+    """The rows that `where` leaves out only because a cell is blank. "*" asks for just that."""
+    is_kept_or_unknown = [
+        f"where_{index} IS NOT NULL"
+        if "*" in values
+        else f"(where_{index} IS NOT NULL OR where_{index}_is_blank)"
+        for index, values in enumerate(source.where.values())
+    ]
+    if not labels.survey.left_out or not is_kept_or_unknown:
+        return 0
+    condition = " AND ".join(["NOT kept", *is_kept_or_unknown])
+    [(count,)] = labels.engine.rows(f"SELECT count(*) FROM {labels.table} AS a WHERE {condition}")
+    return int(count)

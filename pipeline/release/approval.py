@@ -71,6 +71,7 @@ def _approval(stored: Document, config: Config) -> Document:
         "metadata": stored["metadata"],
         "thresholds": _thresholds(config),
         "waivers": [gate for gate in gates if gate["status"] == "waived"],
+        "assumptions": config.assume,
         "overrides": stored["audit"]["overrides"],
         "failed_advisory_gates": [g for g in gates if g["status"] in UNMET],
         "outputs": stored.get("outputs", {}),

@@ -55,6 +55,18 @@ def digests(found: Sources) -> dict[str, str]:
     return {file.name: file.digest(formats) for file, formats in found.items()}
 
 
+def contents(
+    config: Config, listings: Mapping[str, Listing], digests: Mapping[str, str]
+) -> dict[str, list[str]]:
+    """For each input, the digests of its files, without their names."""
+    return {
+        role: sorted(digests[file.name] for file in listings[role].files)
+        if role in listings
+        else [digests[frame_name(role)]]
+        for role in config.inputs
+    }
+
+
 def artifact_digest(path: Path) -> str:
     """Of a file's bytes, or of the names and bytes of all the files in a folder."""
     names = _artifact_files(path)

@@ -37,6 +37,7 @@ class Approval(BaseModel):
     title: str | None = None
     thresholds: dict[str, Any] = {}
     waivers: list[_WaivedGate] = []
+    assumptions: dict[str, str] = {}
     overrides: dict[str, str] = {}
     # results.json has a verdict and a fingerprint too, but no gate has checked it.
     format_version: None = None

@@ -4,23 +4,23 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from ..metrics.record import Shown, shown_in
+from ..metrics.records import BLOCK, CLASS
 from ..release.stored import Document
-
-_COUNTS = ("samples", "good", "defective", "overkilled", "missed", "mistyped", "reviewed")
-_RATES = ("overkill_rate", "miss_kill_rate", "review_rate", "accuracy", "defect_f1", "macro_f1")
-_OF_A_CLASS = ("overkill_rate", "miss_kill_rate", "f1")
 
 
 def metrics(results: Document) -> dict[str, Any]:
-    found = {key: results[key] for key in ("verdict", *_COUNTS, *_RATES)}
-    if results["auroc"] is not None:
-        found["auroc"] = results["auroc"]
+    always = shown_in(BLOCK, Shown.METRICS_FILE)
+    counts_first = sorted(always, key=lambda name: always[name].kind != "count")
+    if_defined = shown_in(BLOCK, Shown.METRICS_FILE_IF_DEFINED)
+    found = {key: results[key] for key in ("verdict", *counts_first)}
+    found |= {key: results[key] for key in if_defined if results[key] is not None}
     # DVC shows five decimals, so a small rate would read as 0.
     for kill in ("overkill", "miss_kill"):
         rate = results[f"{kill}_rate"]
         found[f"{kill}_ppm"] = None if rate is None else round(rate * 10**6, 6)
     found["classes"] = {
-        name: {key: figures[key] for key in _OF_A_CLASS if key in figures}
+        name: {key: figures[key] for key in shown_in(CLASS, Shown.METRICS_FILE) if key in figures}
         for name, figures in results["classes"].items()
     }
     return found

@@ -5,10 +5,11 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 
+from ..metrics.records import record_of
+
 # A figure that isn't defined, in any language.
 NOTHING = "—"
 Number = float | Fraction
-_KINDS = {"kappa": "coefficient", "outgoing_ppm": "ppm", "cost_per_1000": "amount"}
 
 
 def decimal(value: Number, places: int = 2, apart_from: Iterable[Number] = ()) -> str:
@@ -70,9 +71,9 @@ def figure_text(kind: str, value: Number | None, apart_from: Iterable[Number] = 
     return percent(value, apart_from, signed=kind == "signed")
 
 
-def named_figure(key: str, value: Number | None) -> str:
-    """A figure of `results.json`, by its key."""
-    return figure_text(_KINDS.get(key, "count" if isinstance(value, int) else "share"), value)
+def metric_text(path: Sequence[str], value: Number | None) -> str:
+    """The value of the metric at this path in the results."""
+    return figure_text(record_of(path).notation, value)
 
 
 def limit_text(kind: str, limit: Number) -> str:

@@ -9,13 +9,15 @@ from rich.table import Table
 from rich.text import Text
 
 from ..common.names import printable
+from ..metrics.record import Shown
+from ..metrics.records import scores_to_show
 from .content import gates
 from .content.cautions import cautions
 from .content.front import kills, overview, sample_sizes
 from .content.parts import KILLS, Cell, Document, judged_name, kill_cell, slice_value, worst_first
 from .content.verdict import verdict
 from .evaluation import Evaluation
-from .numbers import figure_text, named_figure, percent, share
+from .numbers import figure_text, metric_text, percent, share
 from .words import Said, Words
 
 _COLOURS = {
@@ -146,9 +148,8 @@ def _headline(say: Words, run: Document) -> Padding:
         rows.append(
             [_worded(kill.name, "bold"), _worded(own, "bold"), kill.readings[0].interval, *others]
         )
-    # A sample in review counts against accuracy and F1, though it is no mistake.
-    keys = ("review_rate",) if run["reviewed"] else ("accuracy", "defect_f1", "macro_f1")
-    for key in (*keys, "auroc"):
+    reviews = ["review_rate"] if run["reviewed"] else []
+    for key in [*reviews, *scores_to_show(Shown.TERMINAL, has_reviews=bool(reviews))]:
         if run[key] is not None:
             own, *others = (percent(block[key]) for block in blocks)
             rows.append([say.figure(key), own, "", *others])
@@ -189,5 +190,9 @@ def _extras(say: Words, run: Document) -> Iterator[list[str | Said]]:
             "boxes", {"missed": missed, "false_alarms": figure_text("count", boxes["false_alarms"])}
         )
     if projected := run.get("production"):
-        shown = {key: named_figure(key, v) for key, v in projected.items() if v is not None}
+        shown = {
+            key: metric_text(["production", key], v)
+            for key, v in projected.items()
+            if v is not None
+        }
         yield line("production", shown)

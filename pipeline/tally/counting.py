@@ -8,29 +8,26 @@ from typing import Any
 from ..common import limits, steps
 from ..common.errors import KillgateError
 from ..common.names import fold
-from ..common.verdict_words import is_good_word, letters
-from ..config import Config
 from ..engine import Engine, Relation
-from ..inputs.loading import Inputs
 from . import rollup
-from .codebook import make_codebook, renamed_to_good
+from .codebook import renamed_to_good
 from .codes import BORDERLINE, outcome
 from .decision import SliceColumn
 from .estimate import with_strata
 from .mistakes import BoxPairs, find_mistakes
-from .model import Counts, LabelFacts, Scores, Tally
+from .model import Counts, Scores, Tally
 from .ranking import Risks, rank
 from .rollup import Grouping
-from .samples import Samples, join_samples
+from .samples import Samples
 from .scores import Scale
 from .study import count_trials
 
 _MOST_CURVES = 200
 
 
-def tally(engine: Engine, config: Config, inputs: Inputs, scratch: Path) -> Tally:
+def tally(engine: Engine, samples: Samples, scratch: Path) -> Tally:
     """The files that list the mistakes are written in `scratch`."""
-    samples = join_samples(engine, config, inputs, make_codebook(config, inputs))
+    config = samples.join.config
     steps.begin("Counting")
     matches = None
     if config.has_boxes:
@@ -67,8 +64,7 @@ def tally(engine: Engine, config: Config, inputs: Inputs, scratch: Path) -> Tall
     return Tally(
         whole=whole,
         mistakes=mistakes,
-        audit=_audit(samples),
-        labels=_label_facts(engine, samples),
+        audit=_audit(engine, samples),
         labels_digest=_labels_digest(engine, samples),
         slices=slices,
         per_sample=counter.count(Grouping(samples.judged, samples.key)) if config.unit else None,
@@ -96,8 +92,9 @@ class _Counter:
         counts = rollup.count(
             engine, grouping, rolled, model, self.samples.axes[role], self.touched.get(role)
         )
-        if self.samples.join.config.labels.missing == "estimate":
-            return with_strata(engine, self.samples, counts, grouping)
+        labels = self.samples.join.config.labels
+        if labels.missing == "estimate":
+            return with_strata(engine, self.samples, counts, grouping, labels.strata)
         if not model.is_scored:
             return counts
 
@@ -126,7 +123,7 @@ def _limit_matrices(name: str, column: SliceColumn, samples: Samples) -> None:
         )
 
 
-def _audit(samples: Samples) -> dict[str, Any]:
+def _audit(engine: Engine, samples: Samples) -> dict[str, Any]:
     config, inputs, codebook = samples.join.config, samples.join.inputs, samples.join.codebook
     census, read = samples.census, {role: inputs.roles[role] for role in config.tables}
     among = "labels" if config.labels.missing == "ignore" else ""
@@ -146,43 +143,16 @@ def _audit(samples: Samples) -> dict[str, Any]:
         "renamed_to_good": renamed_to_good(
             read["labels"], codebook.codes["labels"], samples.classes
         ),
+        "unused_columns": inputs.unused_columns,
+        "assumptions": config.assume,
         "overrides": config.document.overrides,
         "before_overrides": config.document.before_overrides,
     }
+    if config.unit:
+        [(audit["without_unit"],)] = engine.rows(
+            f"SELECT count({'DISTINCT id' if samples.key else '*'}) FROM {samples.judged} AS a WHERE is_without_unit"
+        )
     return audit | (inputs.detections.audit if inputs.detections else {})
-
-
-def _label_facts(engine: Engine, samples: Samples) -> LabelFacts:
-    config, roles = samples.join.config, samples.join.inputs.roles
-    labels, codes = roles["labels"], samples.classes.label_codes
-    spellings = list(labels.survey.classes)
-    if labels.survey.left_out and config.labels.missing == "good":
-        query = f"SELECT DISTINCT class FROM {labels.canonical.answers(labels.table)} AS a WHERE class <> ''"
-        spellings = [value for (value,) in engine.rows(f"{query} LIMIT {100 * limits.CLASSES}")]
-    good = set(filter(None, map(letters, samples.classes.good)))
-
-    def is_good(value: str) -> bool:
-        """A row that `where` leaves out may have a word of its own for good."""
-        name = labels.renaming.apply(value) or ""
-        if (code := codes.get(fold(name))) is not None:
-            return outcome(code) == "passed"
-        return is_good_word(name) or letters(name) in good
-
-    # A table of boxes always has missing: good, which does nothing if every image has a row.
-    is_whole = config.labels.box and not samples.census.unlabelled()
-    named = [
-        *labels.declared,
-        *(name for own in roles.values() for name in own.renaming.names.values()),
-    ]
-    named += [name for source in config.inputs.values() for name in source.defect_columns]
-    named += [name for model in config.models.values() for name in model.probabilities]
-    return LabelFacts(
-        rows=samples.join.codebook.labels,
-        named=named,
-        has_good_rows=not is_whole and any(map(is_good, spellings)),
-        labelled=samples.census.by_outcome(labelled=True),
-        unlabelled=samples.census.by_outcome(labelled=False),
-    )
 
 
 def _labels_digest(engine: Engine, samples: Samples) -> str:

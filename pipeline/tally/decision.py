@@ -72,7 +72,7 @@ class Model:
 
     def when_absent(self) -> tuple[str, str]:
         """The code and the risk of a sample that the model's input lacks."""
-        if self.keys.absent == "error":
+        if self.keys.absent in {"error", "ignore"}:
             return "NULL", "NULL"
         if self.keys.absent == "pass":
             return str(GOOD), sql.number(float("-inf"))

@@ -1,16 +1,21 @@
 """The counts for an estimate: all the samples, inspected or not, by stratum and verdict."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from ..engine import Engine
-from .codes import is_defect
-from .model import Counts, Strata, Stratum
+from .codes import is_defect, outcome
+from .model import Counts, Escapes, Strata, Stratum
 from .rollup import Grouping
 from .samples import Samples
 
 
-def with_strata(engine: Engine, samples: Samples, counts: Counts, grouping: Grouping) -> Counts:
-    rows = f"(SELECT *, {_stratum(samples)} AS stratum FROM {samples.joined})"
+def with_strata(
+    engine: Engine, samples: Samples, counts: Counts, grouping: Grouping, slices: Sequence[str]
+) -> Counts:
+    """Each combination of the values of `slices` is a stratum."""
+    rows = f"(SELECT *, {_stratum(samples, slices)} AS stratum FROM {samples.joined})"
 
     def cells(query: str) -> list[Stratum]:
         """In a fixed order, since their weights are added as floats."""
@@ -32,10 +37,40 @@ def with_strata(engine: Engine, samples: Samples, counts: Counts, grouping: Grou
     return replace(counts, members={place: names[place] for place in places}, strata=strata)
 
 
-def _stratum(samples: Samples) -> str:
+def _stratum(samples: Samples, slices: Sequence[str]) -> str:
     """SQL for a number that is different for each combination of the strata's values."""
     number = "0"
-    for name in dict.fromkeys(samples.join.config.labels.strata):
+    for name in dict.fromkeys(slices):
         column = samples.slices[name]
         number = f"CAST({number} AS BIGINT) * {len(column.members.names)} + {column.name}"
     return number
+
+
+def with_verdict_weights(counts: Counts, accepted_weight: float, other_weight: float) -> Counts:
+    """Plain counts as an estimate's, in which each sample stands for so many others of its verdict."""
+    cells: list[Any] = []
+    predictions: dict[tuple[int, bool], int] = {}
+    for member, label, prediction, size in counts.cells:
+        is_accepted = outcome(prediction) == "passed"
+        unlabelled = size * ((accepted_weight if is_accepted else other_weight) - 1)
+        cells += [(member, 0, label, prediction, size), (member, 0, None, prediction, unlabelled)]
+        predictions[member, is_accepted] = prediction
+
+    def by_verdict(found: list[Escapes] | None, label_of: Sequence[int]) -> list[Stratum] | None:
+        """A missed defect has the weight of an accepted sample."""
+        if found is None:
+            return None
+        return [
+            Stratum(member, 0, label_of[place], predictions[member, is_missed], size)
+            for member, place, carriers, missed in found
+            for is_missed, size in ((True, missed), (False, carriers - missed))
+            if (member, is_missed) in predictions
+        ]
+
+    classes = counts.axes.classes
+    strata = Strata(
+        [Stratum(*cell) for cell in cells],
+        by_verdict(counts.carried, list(classes.defects)),
+        by_verdict(counts.pooled, range(len(classes.groups))),
+    )
+    return replace(counts, strata=strata, rankings=None)

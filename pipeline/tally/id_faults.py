@@ -19,6 +19,10 @@ _NO_PREDICTION = (
     "add the rows. Only if the file is whole, set {role}.missing to pass (if it lists only the "
     "rejects) or to reject (if the line rejects a part that gets no answer)."
 )
+_NOT_PREDICTED = (
+    " If the model was never given these samples, set predictions.missing to ignore, which leaves "
+    "them out."
+)
 
 
 def required_pairs(join: Join) -> list[tuple[str, str]]:
@@ -78,6 +82,8 @@ def id_problems(engine: Engine, join: Join) -> Iterator[str]:
             yield from roles[role].problem("id", what, f"id IN (SELECT id FROM {ids})", fix, "id")
     for have, lack in required_pairs(join):
         fix = _NO_LABEL if lack == "labels" else _NO_PREDICTION.format(role=lack)
+        if lack == "predictions" and not join.config.study:
+            fix += _NOT_PREDICTED
         yield from _unmatched(engine, roles[have], roles[lack], fix, join.inputs.detections is None)
 
 

@@ -11,6 +11,7 @@ from ..config import Config, Study
 from ..engine import Relation, sql
 from ..inputs.loaded import Loaded
 from ..inputs.loading import Inputs
+from ..inputs.needs import ID_JOINT
 from .codebook import Codebook
 from .codes import GOOD, REJECT, is_good
 from .decision import Model
@@ -77,12 +78,10 @@ class Join:
 
     def query(self) -> str:
         """Has `id`, `id_hash`, `found`, `label`, `on_threshold`, the extras, and each model's columns."""
-        config, extras = (
-            self.config,
-            [extra.name for extra in self.inputs.extras if extra.name != "link"],
-        )
+        config, slices = self.config, [extra for extra in self.inputs.extras if not extra.is_key]
+        extras = [name for extra in slices for name in (extra.name, extra.is_over_0) if name]
         passed_on = ["found", "label", *extras, *self._study_columns()]
-        columns = {name: name for name in passed_on}
+        columns = {name: name for name in passed_on} | self._unit_columns()
         unlabelled = "label IS NULL" if config.labels.missing == "ignore" else "FALSE"
         for role, model in self.models.items():
             no_code, no_risk = model.when_absent()
@@ -102,6 +101,24 @@ class Join:
         return f"""SELECT {kept} AS id, CAST(hash(any_id) % 2147483647 AS INTEGER) AS id_hash, {", ".join(columns)}
             FROM (SELECT any_id, {_named(columns)} FROM ({self._undecided()}) AS a) AS b"""
 
+    def _unit_columns(self) -> dict[str, str]:
+        """A sample whose unit is a placeholder, such as NOREAD, is a unit of its own."""
+        parts = [extra.name for extra in self.inputs.extras if extra.key == "unit"]
+        if not parts:
+            return {}
+        is_placeholder = sql.any_of(
+            f"{part} IN ({sql.texts(placeholders)})"
+            for part in parts
+            for role in self.inputs.holders[part]
+            if (placeholders := self.inputs.roles[role].placeholders(part))
+        )
+        joint = f" || chr({ord(ID_JOINT)}) || "
+        unit = joint.join(parts)
+        return {
+            "unit": f"CASE WHEN {is_placeholder} THEN {unit}{joint}any_id ELSE {unit} END",
+            "is_without_unit": is_placeholder,
+        }
+
     def _undecided(self) -> str:
         roles = [role for role in BITS if role in self.inputs.roles]
         samples = [role for role in roles if role != "attributes"]
@@ -113,6 +130,10 @@ class Join:
         columns = {"any_id": sql.first([f"{role}.id" for role in samples])}
         for name, holders in self.inputs.holders.items():
             columns[name] = sql.first([f"{role}.{name}" for role in holders] + self._fallback(name))
+        for extra in self.inputs.extras:
+            if sign := extra.is_over_0:
+                holders = self.inputs.holders[extra.name]
+                columns[sign] = sql.first([f"{role}.{sign}" for role in holders])
         if "attributes" in roles:
             link = columns.get("link", columns["any_id"])
             source += (
@@ -140,7 +161,8 @@ class Join:
         return [str(own.members.names.index(BLANK))] if own and own.has_bins and from_a_log else []
 
     def _extras(self, loaded: Loaded) -> list[str]:
-        return list(filter(loaded.has, [*self.inputs.holders, *_STUDY_COLUMNS]))
+        signs = [extra.is_over_0 for extra in self.inputs.extras if extra.is_over_0]
+        return list(filter(loaded.has, [*self.inputs.holders, *signs, *_STUDY_COLUMNS]))
 
     def _study_columns(self) -> list[str]:
         return ["appraiser", "trial"] if self.config.study else []

@@ -72,8 +72,10 @@ def _mistakes(engine: Engine, samples: Samples, boxes: BoxPairs | None) -> Relat
     # With units, it is the unit that escapes, and that is missed anew.
     views = f"(SELECT * FROM {samples.judged} AS j WHERE unit IN (SELECT unit FROM {table}))"
     units = Grouping(views, "unit").rolled("unit", "label", "prediction", *baseline)
+    readable_unit = f"replace(unit, chr({ord(ID_JOINT)}), '/') AS unit"
+    shown = ["label", "prediction", *(readable_unit if name == "unit" else name for name in kept)]
     return engine.keep(f"""
-        SELECT id, {columns}, score, unit_label, unit_prediction, unit_outcome,
+        SELECT id, {", ".join(shown)}, score, unit_label, unit_prediction, unit_outcome,
             kinds + unit_kinds AS kinds
         FROM {table} JOIN (
             SELECT unit, label AS unit_label, prediction AS unit_prediction,

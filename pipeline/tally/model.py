@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 from .box_model import Box, BoxCounts, HeatMap
 from .classes import Axes
-from .codes import Outcome
 from .ranking import Ints, Ranking
 
 # The gravest first. A sample may be of several. `escaped` is a miss in a unit that was passed.
@@ -171,28 +170,12 @@ class Trials:
 
 
 @dataclass(frozen=True)
-class LabelFacts:
-    """What the rules of evidence ask of the labels.
-
-    `rows` counts them by class, `named` are the classes that the config or the files declare, and
-    `has_good_rows` is of the whole file, before `where`.
-    """
-
-    rows: Counter[str]
-    named: list[str]
-    has_good_rows: bool
-    labelled: Counter[Outcome]
-    unlabelled: Counter[Outcome]
-
-
-@dataclass(frozen=True)
 class Tally:
     """`scores_by` are the scores of each value of the slice that the threshold goes by."""
 
     whole: Counts
     mistakes: Mistakes
     audit: dict[str, Any]
-    labels: LabelFacts | None = None
     labels_digest: str | None = None
     slices: dict[str, Counts] = field(default_factory=dict)
     per_sample: Counts | None = None
@@ -209,4 +192,11 @@ def empty_audit(rows: int) -> dict[str, Any]:
     counts = ("missing_labels", "missing_predictions", "borderline", "at_threshold")
     maps = ("left_out_by_where", "multiline_records", "merged_spellings", "renamed_to_good")
     audit = {"labels": rows, "predictions": rows, **dict.fromkeys(counts, 0)}
-    return audit | {key: {} for key in (*maps, "slices_from", "overrides", "before_overrides")}
+    from_the_config = (
+        "slices_from",
+        "unused_columns",
+        "assumptions",
+        "overrides",
+        "before_overrides",
+    )
+    return audit | {key: {} for key in (*maps, *from_the_config)}

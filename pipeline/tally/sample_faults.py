@@ -17,9 +17,9 @@ _ELSEWHERE = (
 
 def faults_of_a_row(join: Join) -> dict[str, str]:
     """By the config's key, SQL that is true of a joined row which lacks its value."""
-    faults = {
-        extra.key: f"{extra.name} IS NULL" for extra in join.inputs.extras if extra.name != "link"
-    }
+    faults = {e.key: f"{e.name} IS NULL" for e in join.inputs.extras if not e.is_key}
+    if join.config.unit:
+        faults["unit"] = "unit IS NULL"
     for name, column in join.models["predictions"].slices.items():
         if BLANK not in column.members.names:
             continue
@@ -64,7 +64,6 @@ def _without_value(join: Join, key: str, count: int) -> str:
             f"{key}: {counted(count, 'defective sample')} with a blank value, and so in no bin."
         )
         return fault(summary, [], "fill it in: no gate on a bin would see these defects.")
-    name = next(extra.name for extra in join.inputs.extras if extra.key == key)
     if join.config.labels.missing == "estimate":
         summary = (
             f"{key}: {counted(count, 'sample')} with no value. An estimate needs it for the "
@@ -75,9 +74,12 @@ def _without_value(join: Join, key: str, count: int) -> str:
             "What only an inspection shows, such as a defect's size, can't be a slice here."
         )
         return fault(summary, [], fix)
-    holders = " and the ".join(join.inputs.holders[name])
-    what = "a blank unit" if name == "unit" else "no value"
-    summary = f"{key}: {counted(count, 'sample')} with {what}: only the {holders} have this column, and they lack them."
+    columns = [extra.name for extra in join.inputs.extras if extra.key == key]
+    roles = dict.fromkeys(role for name in columns for role in join.inputs.holders[name])
+    summary = (
+        f"{key}: {counted(count, 'sample')} with no value. They have no row in the "
+        f"{' or the '.join(roles)}, and no other input has this column."
+    )
     return fault(summary, [], _ELSEWHERE)
 
 

@@ -1,7 +1,7 @@
 """Runs the join, audits it, and gives the samples that can be judged."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from ..inputs.loading import Inputs
 from ..inputs.needs import slice_column
 from . import id_faults
 from .classes import Axes, Classes
-from .codebook import Codebook, Members
+from .codebook import Members, make_codebook
 from .codes import BORDERLINE, NO_THRESHOLD, REJECT, Outcome, outcome
 from .decision import Model, SliceColumn
 from .join import BITS, Join
@@ -31,6 +31,19 @@ class Batch(NamedTuple):
     on_threshold: int
     faulty: int
 
+    @property
+    def is_defective(self) -> bool:
+        return self.label is not None and self.label < REJECT
+
+    @property
+    def is_good(self) -> bool:
+        return self.label is not None and self.label > BORDERLINE
+
+    @property
+    def outcome(self) -> Outcome | None:
+        """None for a sample that has no prediction, and is ignored."""
+        return None if self.prediction is None else outcome(self.prediction)
+
 
 @dataclass(frozen=True)
 class Census:
@@ -40,6 +53,10 @@ class Census:
         """The samples that have a row in `role`, and none in `lacking`."""
         have, lack = BITS.get(role, 0), BITS.get(lacking, 0)
         return sum(b.size for b in self.batches if b.found & have == have and not b.found & lack)
+
+    def having(self, condition: Callable[[Batch], bool]) -> int:
+        """The samples that meet a condition."""
+        return sum(batch.size for batch in self.batches if condition(batch))
 
     def unlabelled(self) -> int:
         return sum(b.size for b in self.batches if b.label is None or not b.found & BITS["labels"])
@@ -71,6 +88,10 @@ class Samples:
     sittings: Mapping[str, SliceColumn]
 
     @property
+    def engine(self) -> Engine:
+        return self.join.inputs.roles["labels"].engine
+
+    @property
     def models(self) -> Mapping[str, Model]:
         return self.join.models
 
@@ -79,7 +100,8 @@ class Samples:
         return self.models["predictions"].slices
 
 
-def join_samples(engine: Engine, config: Config, inputs: Inputs, codebook: Codebook) -> Samples:
+def join_samples(engine: Engine, config: Config, inputs: Inputs) -> Samples:
+    codebook = make_codebook(config, inputs)
     slices = {
         name: SliceColumn(slice_column(n), codebook.members[slice_column(n)], bool(keys.bins))
         for n, (name, keys) in enumerate(config.slices.items())
@@ -92,6 +114,8 @@ def join_samples(engine: Engine, config: Config, inputs: Inputs, codebook: Codeb
     join = Join(config, inputs, codebook, models)
     steps.begin("Joining by id")
     joined, census = _checked_join(engine, join)
+    if config.predictions.missing == "ignore":
+        joined = engine.keep(f"SELECT * FROM {joined} WHERE prediction IS NOT NULL")
     judged = f"SELECT * FROM {joined} WHERE label <> {BORDERLINE}"
     if config.classes.borderline and config.labels.has_repeats:
         judged += (
@@ -101,8 +125,10 @@ def join_samples(engine: Engine, config: Config, inputs: Inputs, codebook: Codeb
         in_the_run = joined if config.labels.missing == "estimate" else f"({judged})"
         if problems := list(sample_problems(engine, join, in_the_run)):
             raise KillgateError(*problems)
-    if all(batch.label in {None, BORDERLINE} for batch in census.batches):
-        raise KillgateError("No sample is left to judge: every one is borderline or has no label.")
+    if all(b.label in {None, BORDERLINE} or b.prediction is None for b in census.batches):
+        raise KillgateError(
+            "No sample is left to judge. Each one is borderline, or has no label or no prediction."
+        )
     classes, axes = _axes(engine, join, joined)
     key = "id" if config.has_repeats else None
     return Samples(
@@ -135,8 +161,9 @@ def _checked_join(engine: Engine, join: Join) -> tuple[Relation, Census]:
     sizes_differ = any(roles[role].survey.rows != census.count() for role in sized)
     if sizes_differ or any(census.count(*pair) for pair in id_faults.required_pairs(join)):
         raise KillgateError(*id_faults.id_problems(engine, join))
+    must_overlap = "inspected" not in roles and roles["labels"].survey.rows
     for role in config.models:
-        if census.count(role) == census.count(role, lacking="labels") and "inspected" not in roles:
+        if must_overlap and census.count(role) == census.count(role, lacking="labels"):
             raise id_faults.no_overlap(engine, roles[role], roles["labels"])
     return joined, census
 

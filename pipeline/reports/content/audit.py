@@ -11,6 +11,7 @@ from .parts import Cell, Section, Table, cells, count_cell
 
 _MOST_ROWS = 200
 _MOST_NAMED = 3
+_MOST_COLUMNS = 30
 _TERMS = (
     *("miss_kill_rate", "overkill_rate", "mistyped", "reviewed", "accuracy", "f1", "kappa"),
     *("auroc", "interval", "bound", "inconclusive", "waived", "lucky_catches", "nothing"),
@@ -65,6 +66,9 @@ def let_through(say: Words, results: Evaluation) -> Iterator[tuple[Text, int]]:
         treated = say(f"audit.missing_{source.missing}")
         yield say("bracketed", text=say.figure(key), detail=treated), counted[key]
     yield say.figure("borderline"), counted["borderline"]
+    for key in ("on_borderline", "without_unit"):
+        if key in counted:
+            yield say.figure(key), counted[key]
     if results.config.predictions.threshold:
         yield (
             say(f"audit.at_threshold_{results.config.predictions.at_threshold}"),
@@ -87,12 +91,18 @@ def audit(say: Words, results: Evaluation) -> Section:
     counts += [(_of_role(say, "left_out_by_where", role), n) for role, n in filtered if n]
     rows = [[Cell(label), count_cell(n)] for label, n in (*counts, *let_through(say, results))]
     spellings = [(name, ", ".join(others)) for name, others in counted["merged_spellings"].items()]
+    unused = [
+        (say.figure(role), say.some(columns, _MOST_COLUMNS))
+        for role, columns in counted["unused_columns"].items()
+        if columns
+    ]
     made = [(say("front.config"), made_from["config"]), *made_from["files"].items()]
     made += made_from.get("artifacts", {}).items()
     made += [(say("audit.sized", path=path), sha) for path, sha in made_from["images"].items()]
     tables = [
         Table(cells(say("audit.what"), say("count")), rows),
         _pairs(say.figure("merged_spellings"), say("audit.spellings"), spellings),
+        _pairs(say.figure("unused_columns"), say("audit.columns"), unused),
         _pairs(say("threshold"), say("value"), list(_thresholds(results))),
         _pairs(say("audit.metadata"), say("value"), flattened(results.config.metadata)),
         _pairs(say("front.input"), "SHA-256", made),

@@ -8,7 +8,7 @@ from ..evaluation import Evaluation
 from ..numbers import share
 from ..words import Said, Text, Words
 from . import audit, boxes, estimate, study
-from .gate import Gate, name
+from .gate import Gate, name, stated_reason
 from .gates import Rule
 from .parts import KILLS, Document, Fact, config_text, kill_cell, slice_value, usual_rate
 
@@ -32,6 +32,7 @@ def cautions(say: Words, results: Evaluation, rules: Sequence[Rule]) -> list[Fac
     ]
     return [
         *(_waiver(say, gate) for gate in gates if gate.status == "waived"),
+        *_assumptions(say, results),
         *estimate.cautions(say, run, results.config.labels.strata),
         *study.cautions(say, run),
         *_overrides(say, run),
@@ -55,6 +56,12 @@ def _waiver(say: Words, gate: Gate) -> Fact:
         "front.waiver", gate=name(say, gate), by=gate.waiver["by"], until=gate.waiver["until"]
     )
     return Fact(say("status.waived"), text, mark="waived")
+
+
+def _assumptions(say: Words, results: Evaluation) -> Iterator[Fact]:
+    for suspicion, reason in results.config.assume.items():
+        claim = say(f"assume.{suspicion}")
+        yield Fact(say("front.assumed", claim=claim), stated_reason(say, reason))
 
 
 def _overrides(say: Words, run: Document) -> Iterator[Fact]:

@@ -1,8 +1,10 @@
 """The figures of the whole run, against the baseline, and on the line."""
 
+from ...metrics.record import Metric, Shown, shown_in
+from ...metrics.records import BLOCK
 from ..evaluation import Evaluation
-from ..numbers import figure_text, interval, named_figure, percent, short, short_percent
-from ..words import Words, catalogue
+from ..numbers import figure_text, interval, metric_text, percent, short, short_percent
+from ..words import Words
 from .parts import (
     KILLS,
     Cell,
@@ -27,12 +29,12 @@ def overall(say: Words, results: Evaluation) -> Section:
             interval_cell(run, key),
             *(_figure_cell(run[other], key) for other in others),
         ]
-        for key, value in run.items()
-        if f"figure.{key}" in catalogue("en") and not isinstance(value, dict)
+        for key in run
+        if isinstance(BLOCK.get(key), Metric)
     ]
     first = say.figure("per_unit") if unit else judged_name(say, run)
     head = cells(say("figure"), first, say.figure("interval"), *map(say.figure, others))
-    notes = [say("note.units", unit=unit.column)] if unit else []
+    notes = [say("note.units", unit=results.config.unit_name)] if unit else []
     notes += [say("study.each_a_sample")] if "study" in run else []
     notes += [say("note.untyped")] if run["mistyped"] is None else []
     notes += [say("note.review")] if run["reviewed"] else []
@@ -42,7 +44,7 @@ def overall(say: Words, results: Evaluation) -> Section:
 def _figure_cell(block: Document, key: str) -> Cell:
     if key in KILLS or key not in block:
         return kill_cell(block, key)
-    return Cell(named_figure(key, block[key]))
+    return Cell(metric_text([key], block[key]))
 
 
 def change(say: Words, run: Document) -> Section | None:
@@ -58,7 +60,7 @@ def change(say: Words, run: Document) -> Section | None:
             Cell(interval(moved["intervals"].get(key), signed=True)),
             Cell(figure_text("p_value", moved["p_values"][key]) if key in KILLS else ""),
         ]
-        for key in (*KILLS, "review_rate", "accuracy", "defect_f1", "macro_f1")
+        for key in dict.fromkeys([*KILLS, *shown_in(BLOCK, Shown.AGAINST_BASELINE)])
         if key in moved and (key != "review_rate" or run["reviewed"] or run["baseline"]["reviewed"])
     ]
     names = ("baseline", "candidate", "change", "interval", "p_values")
@@ -78,7 +80,11 @@ def production(say: Words, results: Evaluation) -> Section | None:
     if not line:
         return None
     rows = [
-        [Cell(say.figure(key)), Cell(say(f"production.{key}")), Cell(named_figure(key, value))]
+        [
+            Cell(say.figure(key)),
+            Cell(say(f"production.{key}")),
+            Cell(metric_text(["production", key], value)),
+        ]
         for key, value in results["production"].items()
     ]
     notes = [say("note.production", rate=short_percent(line.defect_rate))]

@@ -5,21 +5,13 @@ from fractions import Fraction
 from typing import Any, NamedTuple, Self
 
 from ...gates.verdict import Status, blocks
+from ...metrics.records import record_of
 from ..numbers import figure_text, limit_text, out_of, short_percent
 from ..words import Said, Text, Words, tidy
 from .parts import Document, is_estimate, slice_value
 
 _LONGEST_REASON = 2000
 SIGNS = {"max": "≤", "min": "≥"}
-# What a kill's count or rate is out of.
-_COUNTED = {
-    "miss_kill_rate": "defective",
-    "defect_recall": "defective",
-    "missed": "defective",
-    "ever_missed_rate": "defective",
-    "overkill_rate": "good",
-    "overkilled": "good",
-}
 
 
 class Gate(NamedTuple):
@@ -56,6 +48,19 @@ class Gate(NamedTuple):
         return blocks(self.status, self.blocking)
 
     @property
+    def is_within_limit(self) -> bool:
+        """Whether the value itself meets the limit, whatever its bound does."""
+        if self.value is None:
+            return False
+        return self.value <= self.limit if self.side == "max" else self.value >= self.limit
+
+    @property
+    def is_unsure_failure(self) -> bool:
+        """Whether an estimate breaks the limit, but its audit is too small to be sure of that."""
+        is_open = self.status == "inconclusive" and not self.doubt
+        return is_open and self.value is not None and not self.is_within_limit
+
+    @property
     def key(self) -> str:
         """In the config's terms, in no language."""
         level = f" at {short_percent(self.confidence)}" if self.confidence else ""
@@ -64,7 +69,10 @@ class Gate(NamedTuple):
     @property
     def counted(self) -> str:
         """The samples that the figure is out of: `defective`, `good` or `samples`."""
-        return "samples" if "one_vs_rest" in self.path else _COUNTED.get(self.path[-1], "samples")
+        denominator = record_of(self.path).out_of
+        if denominator in {"defective", "defective_parts", "labelled_defects"}:
+            return "defective"
+        return "good" if denominator == "good" else "samples"
 
     @property
     def is_weighted(self) -> bool:
@@ -88,10 +96,8 @@ class Gate(NamedTuple):
         return limit_text(kind, Fraction(str(self.limit if limit is None else limit)) * scale)
 
     def _notation(self) -> tuple[str, int]:
-        if self.path[-1].endswith("kappa") or self.path[:2] == ("study", "kappa"):
-            return "coefficient", 1
-        if self.path[:2] == ("change", "p_values"):
-            return "p_value", 1
+        if written_as := record_of(self.path).written_as:
+            return written_as, 1
         return ("ppm", 10**6) if self.unit == "ppm" and self.kind != "ppm" else (self.kind, 1)
 
 
@@ -143,10 +149,15 @@ def level(say: Words, gate: Gate) -> Said:
     return say("gates.informative")
 
 
+def stated_reason(say: Words, reason: str) -> Said:
+    """A reason from the config. It may be much longer than other text that users write."""
+    return Said(dict.fromkeys(say.languages, tidy(reason, _LONGEST_REASON)))
+
+
 def waiver(say: Words, gate: Gate) -> Said:
     assert gate.waiver
     allowed = f"{SIGNS[gate.side]} {gate.shown_limit(gate.waiver[gate.side])}"
-    reason = Said(dict.fromkeys(say.languages, tidy(gate.waiver["reason"], _LONGEST_REASON)))
+    reason = stated_reason(say, gate.waiver["reason"])
     by, until = gate.waiver["by"], gate.waiver["until"]
     return say("gates.waiver", limit=allowed, by=by, until=until, reason=reason)
 
@@ -161,6 +172,8 @@ def remarks(say: Words, gate: Gate) -> Iterator[Said]:
         yield say("gates.too_few")
     if gate.status == "waived":
         yield waiver(say, gate)
+    elif gate.is_unsure_failure:
+        yield say("gates.estimate_breaks_limit")
     elif gate.doubt:
         yield say(f"doubt.{gate.doubt}")
     elif gate.to_audit:

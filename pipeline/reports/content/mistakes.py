@@ -65,7 +65,7 @@ def columns(say: Words, results: Evaluation) -> dict[str, Column]:
             say("mistakes.not_found"), lambda m: Cell(", ".join(m.missed_boxes))
         )
     if config.unit:
-        found["unit"] = Column(config.unit.column, lambda m: Cell(m.unit or ""))
+        found["unit"] = Column(config.unit_name, lambda m: Cell(m.unit or ""))
         found["outcome"] = Column(
             say("mistakes.outcome"), lambda m: Cell(word(f"outcome.{m.unit_outcome}")), "outcome"
         )

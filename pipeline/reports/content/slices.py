@@ -5,6 +5,8 @@ from collections.abc import Collection
 from heapq import nsmallest
 
 from ...gates.verdict import STATUSES
+from ...metrics.record import Shown, shown_in
+from ...metrics.records import BLOCK, scores_to_show
 from ..numbers import out_of, percent
 from ..words import Words
 from .parts import (
@@ -27,7 +29,6 @@ from .parts import (
 _MOST_SLICES = 20
 # All the slices share these rows, so that the report doesn't grow with their number.
 _ROWS = 300
-_SHARES = ("accuracy", "defect_f1", "macro_f1", "auroc")
 _MET = STATUSES.index("skipped")
 
 
@@ -65,10 +66,12 @@ def _table(
     blocks = members.values()
     usual = {rate: usual_rate(run, members, rate) for rate in KILLS}
     reviews = ["review_rate"] if run["reviewed"] else []
-    counts = [key for key in ("mistyped", "lucky_catches") if any(b.get(key) for b in blocks)]
-    shares = [key for key in _SHARES if any(block[key] is not None for block in blocks)]
-    # A sample in review counts against accuracy and F1, though it is no mistake.
-    shares = [key for key in shares if key == "auroc" or not reviews]
+    shown = shown_in(BLOCK, Shown.SLICE_TABLE)
+    counts = [
+        key for key in shown if shown[key].kind == "count" and any(b.get(key) for b in blocks)
+    ]
+    scores = scores_to_show(Shown.SLICE_TABLE, has_reviews=bool(reviews))
+    shares = [key for key in scores if any(block[key] is not None for block in blocks)]
 
     def row(value: str) -> Row:
         block = members[value]

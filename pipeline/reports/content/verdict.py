@@ -56,8 +56,9 @@ def _why(say: Words, run: Document, gate: Gate) -> Said:
     if gate.value is None or gate.n == 0:
         return _no_evidence(say, run, gate)
     value = gate.shown_value()
-    is_met = gate.value <= gate.limit if gate.side == "max" else gate.value >= gate.limit
-    if is_met and gate.confidence:
+    if gate.is_unsure_failure:
+        fact = say("reason.unsure_estimate", name=name(say, gate), value=value)
+    elif gate.is_within_limit and gate.confidence:
         bound, level = proof(say, gate), short_percent(gate.confidence)
         fact = say("reason.unproved", name=name(say, gate), value=value, bound=bound, level=level)
     else:

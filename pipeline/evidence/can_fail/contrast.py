@@ -3,27 +3,18 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from ..figures.figure import Tree
+from ...config import Rule
+from ...config.values import BadKey
+from ...figures.figure import Tree
+from ...metrics.record import Harm
+from ...metrics.records import record_of
 
 Doubt = Literal["nothing_passed", "nothing_stopped"]
-
 _MANY_GOOD = 30
-_EITHER = {"accuracy", "defect_f1", "macro_f1", "weighted_f1", "kappa", "f1", "recall", "precision"}
-_EITHER |= {
-    "auroc",
-    "average_precision",
-    "cost_per_1000",
-    "effectiveness",
-    "verdict_kappa",
-    "agreement",
-}
-_A_MISS_COULD_FAIL = _EITHER | {
-    *("missed", "miss_kill_rate", "defect_recall", "outgoing_ppm", "newly_missed", "misses_fixed"),
-    *("ever_missed_rate", "lucky_catches", "matched"),
-}
-_AN_OVERKILL_COULD_FAIL = _EITHER | {
-    *("overkilled", "overkill_rate", "defect_precision", "yield_loss", "false_alarms"),
-    *("newly_overkilled", "overkills_fixed"),
+# The mistakes that such a run can't show.
+_HIDDEN: dict[Doubt, Harm] = {
+    "nothing_passed": Harm.MISS,
+    "nothing_stopped": Harm.OVERKILL | Harm.WRONG_TYPE,
 }
 
 
@@ -60,12 +51,24 @@ def _passed(block: Tree) -> int:
 
 
 def is_in_doubt(path: Sequence[str], doubt: Doubt) -> bool:
-    """Whether the mistake that the run could not show would count against this figure."""
-    if path[0] in {"audit", "baseline"}:
-        return False
-    # In these, either mistake can move any figure.
-    if "one_vs_rest" in path or tuple(path[:2]) == ("study", "kappa"):
-        return True
-    return path[-1] in (
-        _A_MISS_COULD_FAIL if doubt == "nothing_passed" else _AN_OVERKILL_COULD_FAIL
+    """Whether a mistake that the run could not show would count against this metric."""
+    return bool(record_of(path).harmed_by & _HIDDEN[doubt])
+
+
+def require_a_working_baseline(figures: Tree, rule: Rule) -> None:
+    """Any model is at least as good as a baseline that misses every defect."""
+    if not rule.blocking or rule.path[0] != "change":
+        return
+    doubt = doubt_about(figures["baseline"])
+    if doubt == "nothing_stopped":
+        what = "accepts every sample, although some are defective"
+    elif doubt == "nothing_passed" and Harm.OVERKILL in record_of(rule.path).harmed_by:
+        what = "accepts no sample, although some are good"
+    else:
+        return
+    raise BadKey(
+        f"the baseline {what}. No model can be worse than that, so this gate could not fail. Check "
+        "the baseline's file, and that its threshold is on the scale of its scores. If the baseline "
+        "really is that bad, limit the candidate's own kill rates instead.",
+        *rule.path,
     )

@@ -1,0 +1,51 @@
+"""The key `assume`: the user's reason why a suspicion doesn't apply to this test."""
+
+from typing import Annotated, Literal, get_args
+
+from pydantic import PlainValidator, WithJsonSchema
+
+from ..common.errors import choices
+from ..common.names import trimmed
+from ..common.verdict_words import letters
+from .values import BadKey
+
+Suspicion = Literal[
+    "model_is_perfect",
+    "columns_are_not_needed",
+    "units_span_lots",
+    "absent_means_accepted",
+    "sizes_are_measured",
+    "unlabelled_images_are_good",
+    "rejects_were_sampled",
+]
+SUSPICIONS: tuple[Suspicion, ...] = get_args(Suspicion)
+# `model_is_perfect: false` must not lift the suspicion that its writer meant to keep.
+_NO_REASONS = {"", "true", "false", "yes", "no", "on", "off", "y", "n", "null", "none", "0", "1"}
+
+
+def _assumptions(given: object) -> dict[str, str]:
+    if not isinstance(given, dict):
+        raise ValueError("this takes a map, with a reason after each name.")
+    for name, reason in given.items():
+        if name not in SUSPICIONS:
+            raise BadKey(f"there is no such assumption. {choices(name, SUSPICIONS)}", name)
+        if not isinstance(reason, str) or letters(reason) in _NO_REASONS:
+            raise BadKey(
+                "this needs a reason. Write a sentence that says why it is true of this test. The "
+                "person who signs the report will read it.",
+                name,
+            )
+    return {name: trimmed(reason) for name, reason in given.items()}
+
+
+Assumptions = Annotated[
+    dict[Suspicion, str],
+    PlainValidator(_assumptions),
+    WithJsonSchema(
+        {
+            "type": "object",
+            "properties": {name: {"type": "string"} for name in SUSPICIONS},
+            "additionalProperties": False,
+        }
+    ),
+]

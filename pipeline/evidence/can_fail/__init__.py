@@ -1,0 +1,1 @@
+"""A bad model must be able to fail."""

@@ -1,0 +1,32 @@
+"""An approval of an empty file, or of a pointer to the model, says nothing about the model."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from ...common.errors import fault
+from ...config import Config
+from ...inputs import files
+
+_LFS_MARK = b"version https://git-lfs.github.com/spec/"
+# Git LFS keeps a pointer under this size.
+_LARGEST_POINTER = 1024
+
+
+def hollow_artifacts(config: Config) -> Iterator[str]:
+    for artifact in map(Path, config.artifacts):
+        names = files.walk(artifact, hidden=()) if artifact.is_dir() else [""]
+        sizes = {path: path.stat().st_size for name in names if (path := artifact / name).is_file()}
+        if sizes and not any(sizes.values()):
+            yield fault(
+                f"artifacts: {artifact.as_posix()} is empty, so the approval would name no model.",
+                [],
+                "check that the step which exports the model has finished.",
+            )
+        small = [path for path, size in sizes.items() if size < _LARGEST_POINTER]
+        if pointers := [path for path in small if path.read_bytes().startswith(_LFS_MARK)]:
+            yield fault(
+                "artifacts: a Git LFS pointer stands in place of the real file, so the approval "
+                "would name no model.",
+                [path.as_posix() for path in pointers],
+                "run `git lfs pull` before killgate.",
+            )

@@ -1,0 +1,23 @@
+"""A limit on the wrong side, such as a minimum for the misses, passes the worst models."""
+
+from collections.abc import Iterator
+
+from ...config import Config
+from ...metrics.record import find
+from ...metrics.records import RESULTS
+
+
+def limits_on_the_wrong_side(config: Config) -> Iterator[str]:
+    sides = {(rule.path, rule.side) for rule in config.gates}
+    for rule in config.gates:
+        # A path with no record is refused later, with the names that this run has.
+        record = find(RESULTS, rule.path)
+        if not record or record.better == "neither":
+            continue
+        right_side = "max" if record.better == "lower" else "min"
+        if (rule.path, right_side) not in sides:
+            message = (
+                f"a {record.better} {rule.path[-1]} is better, so a bad model would pass a gate "
+                f"that has only {rule.side}. Write {right_side} in place of {rule.side}, or give both."
+            )
+            yield config.document.problem(("gates", *rule.path, rule.side), message)

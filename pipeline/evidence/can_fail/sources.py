@@ -1,0 +1,173 @@
+"""Inputs that could never disagree prove nothing: a model against itself, or against the labels' own column."""
+
+import re
+from collections.abc import Iterator, Mapping
+from itertools import product
+from pathlib import Path
+
+from ...common.errors import fault, quoted
+from ...common.names import fold, frame_name
+from ...config import Column, Config, Predictions, Reading
+from ...inputs import files
+from ...inputs.backend import Frames, Listing
+from ...inputs.needs import Needs, all_needs
+from ..suspicions import unless_assumed
+
+# For each role, the digests of its files in sorted order. Two copies have the same.
+Contents = Mapping[str, list[str]]
+_POINT_AT_PRODUCTION = "point baseline at the answers of the model in production."
+
+
+def inputs_that_cannot_disagree(
+    config: Config, listings: Mapping[str, Listing], frames: Frames
+) -> Iterator[str]:
+    """Two roles that read the same answers from the same place."""
+    needs, truth = all_needs(config), listings.get("labels")
+    origins = {
+        role: {id(frames[role])}
+        if role in frames
+        else {file.identity() for file in listings[role].files}
+        for role in config.inputs
+    }
+    for role in config.models:
+        own = listings.get(role)
+        if origins[role] & origins["labels"] and (column := _shared_column(config, role, listings)):
+            name = own.files[0].name if own else frame_name(role)
+            summary = (
+                f"labels and {role} both read the column {quoted(column)} of {name}, so the model "
+                "would score 100%."
+            )
+            yield fault(summary, [], f"point {role} at what the model answered.")
+        elif _folder_gives_both(needs["labels"], truth) and _folder_gives_both(needs[role], own):
+            summary = (
+                f"labels and {role} both take the class from a folder that is part of the id, so "
+                "they could never disagree."
+            )
+            fix = (
+                f"point {role} at what the model answered. If these are masks or heat maps, set format: "
+                "mask. If the model sorted the images, take the file's name as the id, with a pattern."
+            )
+            yield fault(summary, [], fix)
+    if origins.get("baseline") == origins["predictions"] and _baseline_reads_alike(
+        config, listings
+    ):
+        summary = "baseline is the candidate again: the same source, columns and thresholds. No change could show."
+        yield fault(summary, [], _POINT_AT_PRODUCTION)
+
+
+def copied_inputs(
+    config: Config, listings: Mapping[str, Listing], contents: Contents
+) -> Iterator[str]:
+    """Two roles that read the same answers from two copies of the same files."""
+    for role in config.models:
+        own = listings.get(role)
+        is_table = not own or own.format.holds == "table"
+        is_one_file = own is not None and len(own.files) == 1
+        if not (is_table and (is_one_file or config.is_gated)):
+            continue
+        if contents[role] == contents["labels"] and _shared_column(config, role, listings):
+            summary = (
+                f"{role}: {', '.join(config.inputs[role].path)} has exactly the content of the "
+                "labels, so the model would score 100%. It looks like a copy of them."
+            )
+            fix = f"point {role} at what the model answered."
+            only_if = "the model wrote this itself, and made no mistake"
+            yield from unless_assumed(config, "model_is_perfect", summary, [], fix, only_if)
+    baseline = config.baseline
+    is_compared = any(rule.blocking and rule.path[0] == "change" for rule in config.gates)
+    # Two different models can give the same classes, but never the same scores or places.
+    if not (baseline and is_compared and (baseline.has_scores or baseline.has_boxes)):
+        return
+    if contents["baseline"] == contents["predictions"] and _baseline_reads_alike(config, listings):
+        summary = (
+            f"baseline: {', '.join(baseline.path)} is a copy of the candidate's answers, and is read "
+            "with the same columns and thresholds. So the gates on change could not fail."
+        )
+        yield fault(summary, [], _POINT_AT_PRODUCTION)
+
+
+def _shared_column(config: Config, role: str, listings: Mapping[str, Listing]) -> str | None:
+    """The column that the labels and a model would both read, if they read the same files."""
+    needs, truth, own = all_needs(config), listings.get("labels"), listings.get(role)
+    if own and truth and own.format.is_folder and own.format != truth.format:
+        return None
+    if _other_rows(config.labels, config.inputs[role], own):
+        return None
+    # Outside a table, the label and the prediction are one thing under two names.
+    is_table = not own or own.format.holds == "table"
+    answers = needs[role].answers or ([] if is_table else [Column(column="prediction")])
+    for label, answer in product(needs["labels"].answers, answers):
+        names = {fold(column.column) for column in (label, answer)}
+        same = len(names) == 1 or (not is_table and names == {"label", "prediction"})
+        # Two patterns may cut a label and an answer from one name.
+        if same and not (answer.pattern and label.pattern and answer.pattern != label.pattern):
+            return label.column
+    return None
+
+
+def _baseline_reads_alike(config: Config, listings: Mapping[str, Listing]) -> bool:
+    """Whether the baseline and the candidate would give the same verdicts from the same files."""
+    assert config.baseline
+    needs = all_needs(config)
+    candidate, baseline = (_verdicts(needs[role], model) for role, model in config.models.items())
+    same_rows = _same_rows(config.predictions, config.baseline, listings.get("baseline"))
+    return same_rows and candidate == baseline
+
+
+def _other_part(first: Reading, second: Reading, listing: Listing | None) -> bool:
+    """Whether the two read different sheets, or lists, of one file."""
+    if first.records and second.records and first.records != second.records:
+        return True
+    if not listing or listing.format.name != "excel":
+        return False
+    from ...inputs.readers.workbook import sheet_names
+
+    default = sheet_names(Path(listing.files[0].name))[0]
+    return fold(first.sheet or default) != fold(second.sheet or default)
+
+
+def _other_rows(labels: Reading, model: Reading, listing: Listing | None) -> bool:
+    return _other_part(labels, model, listing) or any(
+        fold(first) == fold(second)
+        and "*" not in ours + theirs
+        and not set(map(fold, ours)) & set(map(fold, theirs))
+        for (first, ours), (second, theirs) in product(labels.where.items(), model.where.items())
+    )
+
+
+def _same_rows(first: Reading, second: Reading, listing: Listing | None) -> bool:
+    """Whether one's `where` at most narrows the other's."""
+    fewer, more = sorted(({*map(fold, source.where)} for source in (first, second)), key=len)
+    return fewer <= more and not _other_rows(first, second, listing)
+
+
+def _folder_gives_both(needs: Needs, listing: Listing | None) -> bool:
+    """Whether a folder of images takes its classes from subfolders that its ids hold too."""
+    if not listing:
+        return False
+    if listing.format.holds != "images" or not needs.class_ or fold(needs.class_.column) == "id":
+        return False
+    for name in files.members(Path(listing.files[0].name), listing.format.name)[:50]:
+        *folders, _ = name.split("/")
+        for column in needs.ids:
+            found = re.search(
+                column.pattern or "(.*)",
+                name if fold(column.column) == "id" else "/".join(folders[-1:]) + "/",
+            )
+            if folders and found and folders[-1] in (found[1] or "").split("/")[:-1]:
+                return True
+    return False
+
+
+def _verdicts(needs: Needs, model: Predictions) -> object:
+    """The columns, thresholds and sizes that settle which samples a model passes."""
+    deciding = [
+        c for c in needs.answers if c is not (needs.class_ if model.threshold else needs.score)
+    ]
+    columns = {(fold(column.column), column.pattern) for column in deciding}
+    thresholds = {
+        key: {fold(member): value for member, value in given.values.items()}
+        for key, given in model.thresholds.items()
+    }
+    sense = (model.at_threshold, model.higher_is) if thresholds else ()
+    return columns, thresholds, sense, model.min_area, model.min_length

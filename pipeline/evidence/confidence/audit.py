@@ -1,0 +1,39 @@
+"""An estimate needs all the parts that were made, and a random audit of each verdict."""
+
+from collections.abc import Iterator
+
+from ...common.errors import counted, fault
+from ...tally.samples import Samples
+from ..suspicions import unless_assumed
+
+
+def estimate_with_nothing_to_estimate(samples: Samples) -> Iterator[str]:
+    if samples.join.config.labels.missing == "estimate" and not samples.census.having(
+        lambda batch: batch.label is None
+    ):
+        yield fault(
+            "labels has missing: estimate, but every sample has a label. Do the predictions list "
+            "every part that was made? If they list only the audited parts, the miss-kill rate "
+            "comes out far too low.",
+            [],
+            "give the model's verdict on all the parts, or list all the parts in inspected. Only if "
+            "every part that was made was also inspected, remove missing: estimate.",
+        )
+
+
+def log_of_confirmed_rejects(samples: Samples) -> Iterator[str]:
+    config, census = samples.join.config, samples.census
+    if config.labels.missing != "estimate":
+        return
+    unlabelled = census.having(lambda batch: batch.outcome == "rejected" and batch.label is None)
+    defective = census.having(lambda batch: batch.outcome == "rejected" and batch.is_defective)
+    good = census.having(lambda batch: batch.outcome == "rejected" and batch.is_good)
+    if unlabelled and defective and not good:
+        summary = (
+            f"labels: there is no label for {counted(unlabelled, 'reject')}, and none of the labelled "
+            "rejects is good. That looks like a log of the confirmed defects. The estimate would "
+            "take every reject for a defect, and show no overkill."
+        )
+        fix = "also label the rejects that were found to be good."
+        only_if = "the labelled rejects were chosen at random"
+        yield from unless_assumed(config, "rejects_were_sampled", summary, [], fix, only_if)

@@ -1,0 +1,1 @@
+"""Each part counts once."""

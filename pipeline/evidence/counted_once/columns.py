@@ -1,0 +1,98 @@
+"""A column that no role reads may show that a row is not one part."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ...common import column_names
+from ...common.column_names import is_named_like
+from ...common.errors import EXAMPLES, KillgateError, counted, quoted
+from ...common.names import fold, trimmed
+from ...common.placeholders import is_placeholder
+from ...config import Config, Input
+from ...inputs.loading import Inputs
+from ...tally.samples import Samples
+from ..suspicions import unless_assumed
+
+# Enough of the commonest values to find some that are neither blank nor placeholders.
+_COMMONEST = 100
+
+
+class _Finding(NamedTuple):
+    """Why a column seems to be needed, and the key that would read it."""
+
+    why: str
+    examples: list[str]
+    fix: str
+
+
+def columns_that_seem_needed(samples: Samples) -> Iterator[str]:
+    config, inputs = samples.join.config, samples.join.inputs
+    if "columns_are_not_needed" in config.assume:
+        return
+    seen = set()
+    for role, headings in inputs.unused_columns.items():
+        for heading in headings:
+            place = inputs.roles[role].name, heading
+            if place not in seen and (found := _finding(config, inputs, role, heading)):
+                seen.add(place)
+                summary = (
+                    f"{place[0]} has the column {quoted(heading)}, which is not used. {found.why}"
+                )
+                only_if = "the column has nothing to do with that"
+                yield from unless_assumed(
+                    config, "columns_are_not_needed", summary, found.examples, found.fix, only_if
+                )
+
+
+def _finding(config: Config, inputs: Inputs, role: str, heading: str) -> _Finding | None:
+    source, has_ids = config.tables[role], inputs.roles[role].cells.has_own_ids
+    if not has_ids and is_named_like(heading, column_names.ID_NAMES):
+        why = "The table has no id, so a part that is listed several times would count each time."
+        return _Finding(why, [], f"set labels.id and predictions.id to {heading}.")
+    if not has_ids and is_named_like(heading, column_names.COUNT_NAMES):
+        why = "Each row would count as one part, however many parts it stands for."
+        return _Finding(why, [], f"set labels.count: {heading}.")
+    is_a_defect = fold(heading) in map(fold, config.classes.defects or [])
+    if is_a_defect and isinstance(source, Input) and source.defect_columns:
+        why = "It is named like a defect, so a part with only this defect would be taken as good."
+        return _Finding(why, [], f"add {heading} to {role}.defect_columns.")
+    if is_named_like(heading, column_names.PART_NAMES):
+        return _views_of_one_part(config, inputs, role, heading)
+    if role == "predictions" and is_named_like(heading, column_names.APPRAISER_NAMES):
+        return _several_appraisers(config, inputs, heading)
+    return None
+
+
+def _views_of_one_part(config: Config, inputs: Inputs, role: str, heading: str) -> _Finding | None:
+    if config.unit or not any(rule.blocking and rule.confidence for rule in config.gates):
+        return None
+    why = (
+        "It seems to name a part that has several samples. A gate with confidence takes each sample "
+        "as a different part, so it would be too sure."
+    )
+    fix = f"set unit: {heading}, so that each part counts once."
+    try:
+        sizes = _samples_by_value(inputs, role, heading)
+    except KillgateError as error:
+        return _Finding(why, [f"It could not be checked: {str(error).splitlines()[0]}"], fix)
+    shared = [f"{quoted(value)} has {counted(n, 'sample')}" for value, n in sizes.items() if n > 1]
+    return _Finding(why, shared, fix) if shared else None
+
+
+def _several_appraisers(config: Config, inputs: Inputs, heading: str) -> _Finding | None:
+    if not config.study or config.study.appraiser or len(config.study.columns) > 1:
+        return None
+    names = list(_samples_by_value(inputs, "predictions", heading))
+    if len(set(map(fold, names))) < 2:
+        return None
+    why = "Several appraisers would be taken for one, and a good one would hide a bad one."
+    return _Finding(why, list(map(quoted, names[:EXAMPLES])), f"set study.appraiser: {heading}.")
+
+
+def _samples_by_value(inputs: Inputs, role: str, heading: str) -> dict[str, int]:
+    """The commonest real values of an unused column, each with the number of ids that have it."""
+    loaded = inputs.read_again(role, [heading])
+    found = loaded.engine.rows(f"""
+        SELECT unused_0, count(DISTINCT id) AS n FROM {loaded.rows} AS a
+        GROUP BY 1 ORDER BY n DESC, unused_0 LIMIT {_COMMONEST}""")
+    return {value: size for value, size in found if trimmed(value) and not is_placeholder(value)}

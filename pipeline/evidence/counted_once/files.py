@@ -1,0 +1,48 @@
+"""With no ids, nothing else shows that a backup copy of a file has been read beside the file."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+
+from ...common.errors import KillgateError, fault
+from ...common.names import fold
+from ...inputs.loaded import Loaded
+from ...inputs.table import ROW_ID
+from ...tally.samples import Samples
+
+
+def files_read_twice(samples: Samples) -> Iterator[str]:
+    inputs = samples.join.inputs
+    labels = inputs.roles["labels"]
+    if labels.cells.has_own_ids or not (copies := _equal_files(labels)):
+        return
+    # Two short files can agree by chance in the columns that are used, and differ in another.
+    times_named = Counter(map(fold, labels.cells.header))
+    if others := [name for name in inputs.unused_columns["labels"] if times_named[fold(name)] == 1]:
+        # If the files don't all have those columns, what was found so far stands.
+        with suppress(KillgateError):
+            copies = _equal_files(inputs.read_again("labels", others))
+    if copies:
+        yield fault(
+            "labels: some files have the same content, so their parts would count twice.",
+            [" and ".join(names) for names in copies],
+            "remove each copy, or narrow the path so that it leaves the copies out. If the files "
+            "really are of different parts, add a column that names each part, and set id to it.",
+        )
+
+
+def _equal_files(loaded: Loaded) -> list[list[str]]:
+    """The sets of files that have the same cells in the same order."""
+    engine, rows = loaded.engine, f"({loaded.cells.sql})"
+    [(first, last)] = engine.rows(f"SELECT min(file), max(file) FROM {rows} AS a")
+    if first == last:
+        return []
+    row_number = f"substring({ROW_ID}, length(file) + 1)"
+    columns = [name for name in loaded.cells.columns.values() if name != ROW_ID]
+    cells = ", ".join([row_number, *(f"coalesce(CAST({c} AS VARCHAR), '')" for c in columns)])
+    by_content = defaultdict(list)
+    for file, *content in engine.rows(f"""
+        SELECT file, count(*), sum(hash(concat_ws(chr(31), {cells})) % 2147483647)
+        FROM {rows} AS a GROUP BY file ORDER BY file"""):
+        by_content[tuple(content)].append(file)
+    return [names for names in by_content.values() if len(names) > 1]

@@ -1,0 +1,84 @@
+"""A good part that is taken for a defect turns an overkill into a catch."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from ...common.errors import fault, listed, quoted
+from ...common.names import fold
+from ...common.verdict_words import is_good_word, is_unknown_word, letters
+from ...tally.samples import Samples
+
+
+def labels_that_may_be_no_defect(samples: Samples) -> Iterator[str]:
+    config, classes = samples.join.config, samples.classes
+    labels, rows_by_label = config.labels, samples.join.codebook.labels
+    if classes.lists.defects is not None:
+        return
+    good = set(map(fold, classes.good))
+    if (
+        good
+        and labels.missing != "good"
+        and not labels.defect_columns
+        and not good & set(map(fold, rows_by_label))
+    ):
+        summary = (
+            f"No label is in classes.good ({listed(classes.good)}). The labels are: "
+            f"{listed(sorted(rows_by_label))}."
+        )
+        yield fault(
+            summary,
+            [],
+            "set classes.good to the good ones. If all parts are defective, list classes.defects.",
+        )
+        return
+    named, good_letters = (
+        set(map(fold, _named_classes(samples))),
+        set(filter(None, map(letters, classes.good))),
+    )
+    defects = list(classes.defects.values())
+    unnamed = [name for name in defects if fold(name) not in named]
+    # A names file or a column may hold a good class by chance, so only classes.defects excuses one.
+    doubtful = [
+        name
+        for name in defects
+        if is_good_word(name)
+        or (name in unnamed and (is_unknown_word(name) or letters(name) in good_letters))
+    ]
+    if doubtful:
+        summary = (
+            f"labels: {listed(doubtful)} would count as a defect, but reads like good or unknown."
+        )
+    elif config.is_gated and unnamed and defects[1:]:
+        summary = "A gated run with several defects must name them, so that a stray word is not taken for one."
+    else:
+        return
+    rows: Counter[str] = Counter()
+    for name, count in rows_by_label.items():
+        rows[fold(name)] += count
+    counts = ", ".join(f"{quoted(name, 60)} ({rows[fold(name)]:,})" for name in defects)
+    line = ", ".join(_as_yaml(name) for name in defects if name not in doubtful)
+    yield fault(
+        summary,
+        [f"The labels that aren't good, with their rows: {counts}."],
+        "check each. Put another word for good in classes.good, map a misspelt one with labels.names, "
+        "and have the unknown ones inspected: they are neither good nor borderline. Then "
+        "list the real defects under classes, most severe first:\n"
+        f"    defects: [{line}]",
+    )
+
+
+def _named_classes(samples: Samples) -> list[str]:
+    """The classes that the config or the files declare."""
+    config, roles = samples.join.config, samples.join.inputs.roles
+    return [
+        *roles["labels"].declared,
+        *(name for loaded in roles.values() for name in loaded.renaming.names.values()),
+        *(name for source in config.inputs.values() for name in source.defect_columns),
+        *(name for model in config.models.values() for name in model.probabilities),
+    ]
+
+
+def _as_yaml(name: str) -> str:
+    return name if re.fullmatch(r"[^\W\d][\w-]*", name) else json.dumps(name, ensure_ascii=False)

@@ -1,0 +1,63 @@
+"""Samples that have no prediction."""
+
+from collections.abc import Iterator
+
+from ...common.errors import counted, fault
+from ...config import Predictions
+from ...tally.codes import outcome
+from ...tally.model import Tally
+from ...tally.samples import Samples
+from ..shares import Share, differ_significantly
+from ..suspicions import unless_assumed
+
+
+def logs_that_may_be_cut_short(samples: Samples, tally: Tally) -> Iterator[str]:
+    """`missing: pass` says that an input lists only rejects. An accepted sample in it belies that."""
+    config = samples.join.config
+    for role, model in config.models.items():
+        absent = tally.audit[f"missing_{role}"]
+        if model.missing != "pass" or not absent:
+            continue
+        if accepted := _accepted_samples_listed(samples, role, model):
+            summary = (
+                f"{role} has missing: pass, which is for an input that lists only rejects. But it "
+                f"has {accepted}, and lacks {counted(absent, 'sample')}. It may have been cut short, "
+                "and then those samples would count as accepted."
+            )
+            fix = "give the model's answer for every sample."
+            if role == "predictions" and (model.is_mask or not model.has_boxes):
+                fix += " To judge only the samples that have one, set predictions.missing: ignore."
+            only_if = "the model accepted every sample that is absent"
+            yield from unless_assumed(config, "absent_means_accepted", summary, [], fix, only_if)
+
+
+def _accepted_samples_listed(samples: Samples, role: str, model: Predictions) -> str | None:
+    """In words, how many rows or masks of the input say that a sample was accepted."""
+    if model.is_annotation:
+        return None
+    codes, rows = samples.join.codebook.codes[role], samples.join.inputs.roles[role].survey.classes
+    good = sum(rows[value] for value, code in codes.items() if outcome(code) == "passed")
+    return f"{counted(good, 'row')} of a good class" if good else None
+
+
+def defects_ignored_more_often(samples: Samples) -> Iterator[str]:
+    census = samples.census
+    defective = Share(
+        census.having(lambda batch: batch.is_defective and batch.prediction is None),
+        census.having(lambda batch: batch.is_defective),
+    )
+    good = Share(
+        census.having(lambda batch: batch.is_good and batch.prediction is None),
+        census.having(lambda batch: batch.is_good),
+    )
+    if defective.is_over(good) and differ_significantly(defective, good):
+        summary = (
+            f"predictions has missing: ignore, which leaves out {defective} defective samples, but "
+            f"only {good} good ones. The samples that the model found hard may be the absent ones."
+        )
+        fix = (
+            "give the model's answer for every sample. If it gave none, set predictions.missing to "
+            "what the line does then: pass or reject. If it was tested on a part of the labels, "
+            "choose that part with labels.where."
+        )
+        yield fault(summary, [], fix)

@@ -1,0 +1,78 @@
+"""Mistakes that a gate on one value of a slice would not see."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from ...common.errors import counted, quoted
+from ...common.names import fold
+from ...common.placeholders import stands_for_blank
+from ...common.verdict_words import letters
+from ...config import Config, Rule
+from ...config.values import BadKey
+from ...figures.figure import Tree
+from ...metrics.records import record_of
+from ...tally.codes import is_defect, is_good
+from ...tally.rollup import Grouping
+from ...tally.samples import Samples
+from ..suspicions import unless_assumed
+
+
+def sizes_that_the_model_measured(samples: Samples) -> Iterator[str]:
+    """A model measures 0 for what it missed, which puts every miss in the lowest bin."""
+    config = samples.join.config
+    for extra in samples.join.inputs.extras:
+        if not extra.is_over_0:
+            continue
+        defects = f"(SELECT * FROM {samples.judged} AS j WHERE {is_defect('label')})"
+        rows = Grouping(defects, samples.key).rolled("prediction", extra.is_over_0)
+        found = samples.engine.rows(
+            f"SELECT DISTINCT {is_good('prediction')}, {extra.is_over_0} FROM {rows} AS b"
+        )
+        missed_with_no_size, caught_with_a_size = (True, False), (False, True)
+        if set(found) == {missed_with_no_size, caught_with_a_size}:
+            summary = (
+                f"{extra.key}: the column {quoted(extra.column.column)} is 0 or less for every missed "
+                "defect, and over 0 for every caught one. That looks like the size which the model "
+                "measured. A gate on the larger defects could then never see a miss."
+            )
+            fix = "use the size that a person measured."
+            only_if = "these sizes don't come from the model"
+            yield from unless_assumed(config, "sizes_are_measured", summary, [], fix, only_if)
+
+
+def refuse_mistakes_under_a_like_value(
+    figures: Tree, config: Config, rule: Rule, path: Sequence[str]
+) -> None:
+    """A gate on one value of a slice doesn't see the mistakes in rows where it is blank or misspelt."""
+    if not rule.blocking or path[0] != "slices" or record_of(path).better == "neither":
+        return
+    figure = tuple(map(fold, rule.path[3:]))
+    gated = {
+        fold(own.path[2])
+        for own in config.gates
+        if own.blocking
+        and own.path[:2] == rule.path[:2]
+        and tuple(map(fold, own.path[3:])) == figure
+    }
+    if "*" in gated or config.slices[path[1]].bins:
+        return
+    for value, block in figures["slices"][path[1]].items():
+        is_alike = stands_for_blank(value) or (
+            letters(value) and letters(value) == letters(path[2])
+        )
+        if not is_alike or fold(value) in gated:
+            continue
+        counts = [figure] if record_of(path).counts_mistakes else [("missed",), ("overkilled",)]
+        if mistakes := sum(_total(block, each) for each in counts):
+            message = (
+                f"{counted(mistakes, 'mistake')} under the value {quoted(value)} may belong here. "
+                f"Correct those rows, or put the same gate on {quoted(value)} too."
+            )
+            raise BadKey(message, *rule.path[:3])
+
+
+def _total(node: Any, path: Sequence[str]) -> int:
+    """The sum of the numerators at a folded path, which may have "*"."""
+    if not path:
+        return node.k or 0
+    return sum(_total(node[key], path[1:]) for key in node if path[0] in {"*", fold(key)})
