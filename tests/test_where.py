@@ -35,3 +35,24 @@ def test_an_estimate_keeps_the_rows_that_were_not_audited(project):
     assert project.evaluate(config % "line: A")["estimate"]["passed"]["samples"] == 42
     assert project.evaluate(config % "line: A, label: '*'")["estimate"]["passed"]["samples"] == 42
     assert "choosing the audited parts" in project.error(config % "audited: y")
+
+
+@pytest.mark.parametrize(
+    ("wanted", "written"),
+    [
+        ("ライン", "ﾗｲﾝ"),
+        ("STRASSE", "Straße"),
+        ("ΟΔΟΣ", "οδος"),
+        ("Ⅱ", "ii"),
+        ("a b", "A\u3000B"),
+        ("1", "1.0000000"),
+    ],
+)
+def test_where_compares_names_as_slices_do(project, wanted, written):
+    project.samples(
+        "label,line,prediction", (f"OK,{wanted},OK", 2), (f"NG,{written},OK", 3), ("OK,x,OK", 1)
+    )
+    results = project.evaluate(
+        f"labels: {{path: labels.csv, where: {{line: '{wanted}'}}}}\nslices: line"
+    )
+    assert [block["samples"] for block in results["slices"]["line"].values()] == [5]
