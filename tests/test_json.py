@@ -134,3 +134,9 @@ def test_deep_nesting_in_a_late_and_unused_value_does_no_harm(project):
     lines[-1] = lines[-1][:-1] + ', "x": ' + "[" * 500_000 + "]" * 500_000 + "}"
     project.write("r.jsonl", "\n".join(lines))
     assert project.evaluate("labels: {path: r.jsonl}\npredictions: {path: r.jsonl}")["good"] == 300
+
+
+@pytest.mark.parametrize("content", ['[{"id": "a", "label": "OK"},]', '// labels\n[{"id": "a"}]'])
+def test_the_error_names_the_usual_slips_in_edited_json(project, content):
+    project.files().write("l.json", content)
+    assert "no comments, and no comma before ]" in project.error("labels: {path: l.json}")

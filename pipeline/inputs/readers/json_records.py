@@ -157,7 +157,8 @@ def _explained(path: Path, lines_above: int | None) -> Iterator[None]:
     except json.JSONDecodeError as error:
         raise KillgateError(
             f"{path.as_posix()}, line {(lines_above or 0) + error.lineno}, column {error.colno} is "
-            f"not valid JSON: {error.msg}. If the file was cut off, write it again."
+            f"not valid JSON: {error.msg}. JSON allows no comments, and no comma before ] or }}. "
+            "If the file was cut off, write it again."
         ) from None
     except (RecursionError, ValueError) as error:
         line = "" if lines_above is None else f", line {lines_above + 1}"
