@@ -39,6 +39,7 @@ def verify(
             terms = gate.waiver.model_dump(exclude_none=True)
             lines.append(f"Waiver of {'.'.join(gate.figure)}:")
             lines += [f"  {key}: {value}" for key, value in terms.items()]
+        lines += [f"Assumed {name}: {reason}" for name, reason in approval.assumptions.items()]
         lines += [f"Judged with --set {key}={value}" for key, value in approval.overrides.items()]
         lines.append("Approved thresholds:" + " none" * (not approval.thresholds))
         lines += [
