@@ -75,8 +75,13 @@ def test_regions_and_coverage_agree_with_opencv(project, seed):
     for image in range(12):
         truth, found = blobs((27, 45)), blobs([(27, 45), (9, 15), (81, 135)][image % 3])
         masks |= {f"truth_{image}": truth, f"found_{image}": found}
-        found = cv2.resize(found, (45, 27), interpolation=cv2.INTER_NEAREST_EXACT)
-        pieces = list(opencv_regions(found, least_area))
+        # The two are compared at the larger size, where `fine` pixels make one of the label's.
+        fine = max(1, found.shape[0] // 27)
+        truth, found = (
+            cv2.resize(mask, (45 * fine, 27 * fine), interpolation=cv2.INTER_NEAREST_EXACT)
+            for mask in (truth, found)
+        )
+        pieces = list(opencv_regions(found, least_area * fine**2))
         predicted += len(pieces)
         cells.update((0, value) for value, piece in pieces if not truth[piece].any())
         for value, region in opencv_regions(truth):
@@ -85,8 +90,9 @@ def test_regions_and_coverage_agree_with_opencv(project, seed):
                 cells[value, 1 + int(np.argmax(covered))] += 1
             else:
                 cells[value, 0] += 1
-                x, y, width, height = cv2.boundingRect(region.view(np.uint8))
-                missed_places.append((f"{image}.png", x, y, x + width, y + height, region.sum()))
+                x, y, width, height = np.divide(cv2.boundingRect(region.view(np.uint8)), fine)
+                area = region.sum() / fine**2
+                missed_places.append((f"{image}.png", x, y, x + width, y + height, area))
     keys = f"{NAMES}, min_area: {least_area}"
     results = save(project, **masks).evaluate(config(NAMES, keys, f"coverage: {coverage}"))
     order = (1, 2, 0)
@@ -198,7 +204,7 @@ def test_two_values_in_two_files_need_names(project):
     assert "truth/b.png has 2" in project.error(config())
 
 
-def test_zero_is_never_a_defect(project):
+def test_zero_is_no_defect_unless_another_value_is_good(project):
     save(project, truth_a="1.", found_a="..")
     named = config("names: [pit, scratch]", more="classes: {good: OK, defects: [pit, scratch]}")
     assert "0 is the background" in project.error(named)
@@ -283,7 +289,7 @@ def test_boxes_need_neither_pillow_nor_ndimage(project):
     assert "ndimage" not in imported
 
 
-def test_a_peak_that_scaling_would_lose_still_rejects(project):
+def test_a_peak_in_a_map_that_is_larger_than_the_label_rejects(project):
     save(project, truth_a=".", found_a="9.. ... ...")
     assert project.evaluate(config(model="threshold: 5"))["overkilled"] == 1
 
@@ -404,7 +410,7 @@ def test_a_changed_mask_makes_the_results_stale(project):
 
 
 @pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
-@pytest.mark.parametrize("level", [0.3, 0.7])
+@pytest.mark.parametrize("level", [0.1, 0.3, 0.7])
 @pytest.mark.parametrize("higher_is", ["defect", "good"])
 @pytest.mark.parametrize(("rule", "missed"), [("reject", 0), ("pass", 1)])
 def test_a_peak_on_the_threshold_lies_on_it(project, dtype, level, higher_is, rule, missed):
@@ -462,13 +468,9 @@ def test_a_file_may_keep_its_images_extension(project):
     assert counts(project.evaluate(config().replace("mask", "labelme", 1))) == [1, 1, 0]
 
 
-@pytest.mark.parametrize(
-    ("names", "said"),
-    [("{0: pit, 255: OK}", "invert masks"), ("{255: background, 1: pit}", "classes.good")],
-)
-def test_the_background_and_a_defect_never_change_places(project, names, said):
+def test_a_background_other_than_zero_must_be_a_good_class(project):
     save(project, truth_a="#.", found_a="#.")
-    assert said in project.error(config(f"names: {names}"))
+    assert "classes.good" in project.error(config("names: {255: background, 1: pit}"))
 
 
 def test_a_clear_colour_of_a_palette_is_background(project):

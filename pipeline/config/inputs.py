@@ -188,13 +188,10 @@ class Input(Reading):
         if self.defect_columns and (self.class_ or self.names or self.has_boxes):
             raise BadKey("can't go with class, names or boxes.", "defect_columns")
         refuse_doubled(list(self.defect_columns.values()), "defects", "defect_columns")
-        if (
-            self.is_mask
-            and self.names
-            and (self.class_ or getattr(self, "threshold", None) is not None)
-        ):
+        if self.is_mask and self.class_ and self.names and not isinstance(self.names, dict):
             raise BadKey(
-                "give a pixel its class, so a mask can't have threshold or class too.", "names"
+                "must be a map, as in {255: defect}, because class takes the classes from the folders.",
+                "names",
             )
         for key in ("min_area", "min_length"):
             if getattr(self, key) and not self.has_boxes:
@@ -301,6 +298,8 @@ class Predictions(Input):
             )
         if self.is_mask and self.review_threshold and (self.min_area or self.min_length):
             raise BadKey("can't go with a size, since no one score decides.", "review_threshold")
+        if self.is_mask and self.names and self.threshold:
+            self._check_threshold_of_colours(self.threshold)
         if self.match_by and self.format != "coco":
             raise BadKey("is only for format: coco.", "match_by")
         if not self.has_scores and (self.threshold or self.sign < 0):
@@ -310,6 +309,14 @@ class Predictions(Input):
         if self.review_threshold:
             self._check_band(self.review_threshold)
         return self
+
+    def _check_threshold_of_colours(self, threshold: Threshold) -> None:
+        if threshold.by or self.review_threshold or self.sign < 0 or self.at_threshold == "pass":
+            raise BadKey(
+                "beside names, this only cleans up soft edges. Give one number, and leave out "
+                "review_threshold, higher_is and at_threshold. For a heat map, leave out names.",
+                "threshold",
+            )
 
     def _check_band(self, review: Threshold) -> None:
         if not self.threshold:

@@ -8,7 +8,7 @@ from typing import Annotated
 from pydantic import PlainValidator, WithJsonSchema
 
 from ..common.names import fold
-from .values import NUMERIC, as_name, quantity
+from .values import as_name, quantity
 
 
 @dataclass(frozen=True)
@@ -19,9 +19,14 @@ class Size:
     text: str
     unit: str
 
-    def pixels(self, mm_per_pixel: Fraction | None) -> Fraction:
-        power = {"": 0, "mm": 1, "mm2": 2}[self.unit]
-        return self.value / (mm_per_pixel or Fraction(1)) ** power
+
+@dataclass(frozen=True)
+class PixelSize:
+    """`of` says whose pixel it is: labels or images. It is empty if the config gives a plain number."""
+
+    mm: Fraction
+    text: str
+    of: str
 
 
 def _size(text: object) -> Size:
@@ -39,14 +44,21 @@ def _sizes(given: object) -> dict[str, Size]:
     return {"": _size(given)}
 
 
-def _scale(text: object) -> Fraction:
-    number = quantity(text)
+def _scale(given: object) -> PixelSize:
+    of = ""
+    if isinstance(given, dict):
+        if list(given) not in (["labels"], ["images"]):
+            raise ValueError("give a number, or one of {labels: 0.4} and {images: 0.05}.")
+        [(of, given)] = given.items()
+    number = quantity(given)
     if number.unit or number.value <= 0:
         raise ValueError(f"{number.text} is not a scale: give a plain number over 0.")
-    return number.value
+    return PixelSize(number.value, number.text, of)
 
 
-Scale = Annotated[Fraction, PlainValidator(_scale), NUMERIC]
+Scale = Annotated[
+    PixelSize, PlainValidator(_scale), WithJsonSchema({"type": ["number", "string", "object"]})
+]
 Sizes = Annotated[
     dict[str, Size],
     PlainValidator(_sizes),

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..config import Config
+from ..config.sizes import PixelSize
 from ..tally.box_model import BoxCounts
 from . import statistics
 from .figure import Figure, Members
@@ -15,7 +16,7 @@ from .matrices import crosstab
 _MOST_BINS = 6
 
 
-def boxes(counts: BoxCounts, images: int, mm_per_pixel: Fraction | None) -> dict[str, Any]:
+def boxes(counts: BoxCounts, images: int) -> dict[str, Any]:
     axes = counts.axes
     defects, good = list(axes.classes.defects.values()), len(axes.classes.good)
     background = "(background)" if "background" in defects else "background"
@@ -55,14 +56,14 @@ def boxes(counts: BoxCounts, images: int, mm_per_pixel: Fraction | None) -> dict
         "classes": Members(
             {name: figures(slice(i, i + 1), typed=axes.typed) for i, name in enumerate(defects)}
         ),
-        "by_length": _by_length(counts, mm_per_pixel) if len(counts.lengths) else None,
+        "by_length": _by_length(counts) if len(counts.lengths) else None,
         "matched_by": counts.matched_by,
     }
 
 
-def _by_length(counts: BoxCounts, mm_per_pixel: Fraction | None) -> dict[str, Any]:
+def _by_length(counts: BoxCounts) -> dict[str, Any]:
     """The bins' edges are round: 1, 2, 5, 10 and so on."""
-    lengths = (counts.lengths * float(mm_per_pixel or 1)).round(9)
+    lengths = counts.lengths.round(9)
     rounds = (float(f"{digit}e{power}") for power in range(-4, 7) for digit in (1, 2, 5))
     edges = [edge for edge in rounds if lengths.min() < edge <= lengths.max()]
     edges = edges[:: math.ceil(len(edges) / (_MOST_BINS - 1)) or 1]
@@ -84,7 +85,7 @@ def _by_length(counts: BoxCounts, mm_per_pixel: Fraction | None) -> dict[str, An
             [0, *edges], [*edges, None], labelled.tolist(), matched.tolist(), intervals, strict=True
         )
     ]
-    return {"unit": "mm" if mm_per_pixel else "px", "bins": bins}
+    return {"unit": counts.length_unit, "bins": bins}
 
 
 def specification(config: Config) -> dict[str, Any]:
@@ -94,5 +95,10 @@ def specification(config: Config) -> dict[str, Any]:
         for key, sizes in {"min_area": source.min_area, "min_length": source.min_length}.items():
             if texts := {name: size.text for name, size in sizes.items()}:
                 found.setdefault(role, {})[key] = texts.get("", texts)
-    scale = config.mm_per_pixel and float(config.mm_per_pixel)
-    return {"sizes": {"mm_per_pixel": scale, **found}} if found else {}
+    return {"sizes": {"mm_per_pixel": _scale(config.mm_per_pixel), **found}} if found else {}
+
+
+def _scale(pixel: PixelSize | None) -> float | dict[str, float] | None:
+    if not pixel:
+        return None
+    return {pixel.of: float(pixel.mm)} if pixel.of else float(pixel.mm)

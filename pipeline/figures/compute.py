@@ -35,7 +35,7 @@ def compute(config: Config, tally: Tally) -> dict[str, Any]:
     if config.production:
         figures["production"] = production(config.production, figures)
     if tally.boxes:
-        figures["boxes"] = boxes(tally.boxes, whole["samples"].k, config.mm_per_pixel)
+        figures["boxes"] = boxes(tally.boxes, whole["samples"].k)
     figures |= specification(config)
     return figures | {"audit": _counted(tally.audit)}
 

@@ -24,7 +24,7 @@ def is_uri(path: str) -> bool:
 
 
 def matches(role: str, patterns: list[str]) -> list[Path]:
-    """The files and folders that `path` names, each once."""
+    """The files and folders that `path` names."""
     found: list[Path] = []
     for pattern in patterns:
         names = [pattern] if os.path.lexists(pattern) else _glob(pattern)
@@ -34,7 +34,15 @@ def matches(role: str, patterns: list[str]) -> list[Path]:
                 "that killgate is run from."
             )
         found += (existing(Path(name), f"{role}.path") for name in names)
-    return _each_once(found)
+    return found
+
+
+def glob_folder(pattern: str) -> Path | None:
+    """The folder before a glob's first wildcard. None if the path is no glob."""
+    start, *after_wildcards = re.split(r"[*?[]", pattern)
+    if not after_wildcards or os.path.lexists(pattern):
+        return None
+    return Path(os.path.dirname(start))  # noqa: PTH120 (Path would drop the last folder of "a/b/")
 
 
 def _glob(pattern: str) -> list[str]:
@@ -103,9 +111,11 @@ def local_files(role: str, patterns: list[str], stated: str | None) -> tuple[For
     named = matches(role, patterns)
     kind = format_of(role, stated, ((path.as_posix(), path.is_dir()) for path in named))
     if kind.is_folder:
-        return kind, named
+        # A file's name says which image it is for, so a link to another image's file must stay.
+        chosen = dict.fromkeys(path for path in named if not path.is_dir())
+        return kind, [*_each_once([path for path in named if path not in chosen]), *chosen]
     files = []
-    for path in named:
+    for path in _each_once(named):
         inside = _shards(path, kind) if path.is_dir() else [path]
         if not inside:
             raise KillgateError(f"{role}.path: {path.as_posix()} holds no {kind.name} file.")

@@ -1,20 +1,31 @@
 """The key `names`: from what an input writes to the names of classes."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..common.errors import KillgateError
+from ..common.errors import KillgateError, quoted
 from ..common.names import fold, trimmed
 from ..config import Input, document
 from .readers.text import open_text
 
+# The first line of LabelMe's labels.txt. It stands for -1, which a PNG stores as 255.
+LABELME_IGNORE = "__ignore__"
+# A line of CVAT's labelmap.txt: a class, its colour, its parts and its actions.
+_CVAT_LINE = re.compile(r"([^:]+):\s*(?:(\d+)\s*,\s*(\d+)\s*,\s*(\d+))?\s*:[^:]*:[^:]*")
+
 
 @dataclass(frozen=True)
 class Renaming:
-    """A map renames some values. A list is closed: an index that it lacks is a fault."""
+    """A map renames some values. A list is closed: an index that it lacks is a fault.
+
+    CVAT's file also says which class is the `background`, and has its colours in an order.
+    """
 
     names: dict[str, str] = field(default_factory=dict)
     closed: bool = False
+    background: tuple[str, ...] = ()
+    keys_by_index: tuple[str, ...] = ()
 
     def apply(self, value: str) -> str | None:
         if fold(value) in self.names:
@@ -23,26 +34,61 @@ class Renaming:
 
 
 def renaming(source: Input) -> Renaming:
-    names = (
-        _read(Path(source.names), source.codec) if isinstance(source.names, str) else source.names
-    )
-    if isinstance(names, list):
-        return Renaming({str(index): name for index, name in enumerate(names)}, closed=True)
-    closed = isinstance(source.names, str)
-    return Renaming({fold(value): name for value, name in (names or {}).items()}, closed)
+    if isinstance(source.names, str):
+        return _read(Path(source.names), source)
+    if isinstance(source.names, list):
+        return _numbered(source.names)
+    return Renaming({fold(value): name for value, name in (source.names or {}).items()})
 
 
-def _read(path: Path, codec: str) -> list[str] | dict[str, str]:
+def _numbered(names: list[str], start: int = 0) -> Renaming:
+    return Renaming({str(index): name for index, name in enumerate(names, start)}, closed=True)
+
+
+def _read(path: Path, source: Input) -> Renaming:
     if path.suffix.lower() in {".yaml", ".yml", ".json"}:
         content = document.read(path).content
         names = content.get("names", content) if isinstance(content, dict) else content
-    else:
-        with open_text(path, codec) as file:
-            names = [trimmed(line) for line in file.read().rstrip().split("\n")]
-    values = list(names.values()) if isinstance(names, dict) else names
-    if not (isinstance(values, list) and values and all(isinstance(v, str) and v for v in values)):
+        if not isinstance(names, dict):
+            return _numbered(_checked(path, names))
+        _checked(path, list(names.values()))
+        return Renaming({fold(value): name for value, name in names.items()}, closed=True)
+    with open_text(path, source.codec) as file:
+        lines = [trimmed(line) for line in file.read().rstrip().split("\n")]
+    entries = [_CVAT_LINE.fullmatch(line) for line in lines if line and not line.startswith("#")]
+    if entries and all(entries):
+        return _cvat(path, list(filter(None, entries)), for_masks=source.is_mask)
+    if _checked(path, lines)[0] != LABELME_IGNORE:
+        return _numbered(lines)
+    in_a_png = {"255": LABELME_IGNORE} if source.is_mask else {}
+    return Renaming(in_a_png | _numbered(lines, start=-1).names, closed=True)
+
+
+def _checked(path: Path, names: object) -> list[str]:
+    if not (isinstance(names, list) and names and all(isinstance(n, str) and n for n in names)):
         raise KillgateError(
             f"{path.as_posix()} is not a names file. Give one class a line with no blank line "
             "between, or YAML with a list or a map under the key names."
         )
-    return names if isinstance(names, dict) else values
+    return names
+
+
+def _cvat(path: Path, entries: list[re.Match[str]], *, for_masks: bool) -> Renaming:
+    names = [trimmed(entry[1]) for entry in entries]
+    if not (for_masks and all(entry[2] for entry in entries)):
+        return _numbered(names)
+    by_colour: dict[str, str] = {}
+    for name, entry in zip(names, entries, strict=True):
+        channels = [int(channel) for channel in entry.groups()[1:]]
+        if max(channels) > 255:
+            raise KillgateError(
+                f"{path.as_posix()}: the colour of {quoted(name)} has a number over 255. Correct it."
+            )
+        colour = f"#{bytes(channels).hex()}"
+        if colour in by_colour:
+            raise KillgateError(
+                f"{path.as_posix()} gives {quoted(by_colour[colour])} and {quoted(name)} the same "
+                "colour, so a mask can't tell them apart. Change one colour in CVAT, and export again."
+            )
+        by_colour[colour] = name
+    return Renaming(by_colour, True, background=("background",), keys_by_index=tuple(by_colour))

@@ -14,7 +14,7 @@ from .codes import BORDERLINE
 
 Array = NDArray[Any]
 # A share of exactly one half must not be lost to a float's last bit, nor two boxes joined by it.
-_TOLERANCE = 1e-9
+TOLERANCE = 1e-9
 # A label under hundreds of boxes is measured on an even grid, which is quicker than an exact one.
 _MOST_CUTS = 512
 _MOST_PAIRS = 100_000_000
@@ -31,6 +31,7 @@ class Boxes:
 
     `box` numbers them, and `corners` has the rows x1, y1, x2, y2. `whole` marks a class that is said of a whole image.
     `frames` has the width and height of a label's image, if no prediction can reach beyond them.
+    `painting` numbers the predictions that are too large to have found a defect.
     """
 
     box: Array
@@ -40,6 +41,7 @@ class Boxes:
     whole: Array
     outline: dict[int, str]
     frames: dict[int, tuple[float, float]] = field(default_factory=dict)
+    painting: list[int] = field(default_factory=list)
 
     @cached_property
     def sides(self) -> Array:
@@ -53,8 +55,16 @@ class Boxes:
     def areas(self) -> Array:
         areas: Array = self.sides.prod(axis=0)
         for box in self.outline:
-            areas[box] *= outlines.area_share(self.outline[box], *self.sides[:, box])
+            areas[box] *= self.bitmap(box).mean()
         return areas
+
+    def fineness(self, boxes: Array) -> Array:
+        """How many of these masks' own pixels make one of the labels' pixels, across and down."""
+        masks = [
+            box for box in boxes.tolist() if outlines.is_a("pixels", self.outline.get(box, ""))
+        ]
+        each = [outlines.pixel_counts(self.outline[box]) / self.sides[:, box] for box in masks]
+        return np.asarray(np.max([np.ones(2), *each], axis=0))
 
     def bitmap(self, box: int) -> outlines.Bitmap:
         return _bitmap(self.outline[box], *self.sides[:, box].tolist())
@@ -93,12 +103,12 @@ def by_overlap(labels: Boxes, found: Boxes, iou: float) -> Matching:
         whole = labels.whole[truths]
         touching = np.ones(len(truths), bool)
         for n in np.flatnonzero((labels.outlined[truths] | found.outlined[boxes]) & ~whole):
-            share = _Grid(labels, truths[n], found, boxes[n : n + 1]).share(boxes[n : n + 1])
+            share = Grid(labels, truths[n], found, boxes[n : n + 1]).share(boxes[n : n + 1])
             shared[n], touching[n] = share * labels.areas[truths[n]], share > 0
         result.touched[truths[touching]] = True
         overlap = shared / np.maximum(labels.areas[truths] + found.areas[boxes] - shared, 1e-300)
         free = result.match[truths] < 0
-        fits = np.flatnonzero(free & ~whole & (shared > 0) & (overlap >= iou - _TOLERANCE))
+        fits = np.flatnonzero(free & ~whole & (shared > 0) & (overlap >= iou - TOLERANCE))
         # Among equal overlaps, COCO takes the last label.
         borderline = labels.code[truths[fits]] == BORDERLINE
         fits = fits[np.lexsort((-fits, -overlap[fits], borderline, boxes[fits]))]
@@ -121,10 +131,10 @@ def by_coverage(labels: Boxes, found: Boxes, coverage: float) -> Matching:
         if labels.whole[truth]:
             result.match[truth] = boxes[0]
         else:
-            grid = _Grid(labels, truth, found, boxes)
+            grid = Grid(labels, truth, found, boxes)
             if grid.by_pixel:
                 boxes = boxes[[grid.touches(box) for box in listed]]
-            if len(boxes) and grid.share(boxes) >= coverage - _TOLERANCE:
+            if len(boxes) and grid.share(boxes) >= coverage - TOLERANCE:
                 codes = found.code[boxes]
                 classes = [boxes[codes == code] for code in np.unique(codes)]
                 result.match[truth] = (max(classes, key=grid.share) if classes[1:] else boxes)[0]
@@ -147,13 +157,15 @@ def _meetings(
     if crowds.max(initial=0) > _MOST_PAIRS:
         raise Crowded(labels.image[crowds.argmax()], f"{_MOST_PAIRS:,} pairs of boxes")
     overlaps = np.zeros(labels.image.max(initial=0) + 1, int)
+    paints = np.isin(np.arange(len(found.image)), found.painting)
     while (left := boxes < ends).any():
         truths, boxes, ends = truths[left], boxes[left], ends[left]
         ours, theirs = labels.corners.take(truths, 1), found.corners.take(boxes, 1)
         shared = np.minimum(ours[2:], theirs[2:]) - np.maximum(ours[:2], theirs[:2])
         # A labelled point or level line has no area to share, but can be held.
         held = (ours[2:] == ours[:2]) & (shared >= 0)
-        meet = ((shared > _TOLERANCE) | held).all(axis=0) & ~found.whole[boxes]
+        meet = ((shared > TOLERANCE) | held).all(axis=0) & ~found.whole[boxes]
+        meet &= ~paints[boxes] | (labels.code[truths] == BORDERLINE)
         meet |= labels.whole[truths]
         if by_shape:
             np.add.at(overlaps, images := labels.image[truths[meet]], 1)
@@ -163,20 +175,28 @@ def _meetings(
         boxes = boxes + 1
 
 
-class _Grid:
+class Grid:
     """A label's box, cut into cells at the edges of the predictions, and of pixels if need be."""
 
     def __init__(self, labels: Boxes, truth: int, found: Boxes, boxes: Array) -> None:
         self._found = found
         self.by_pixel = by_pixel = bool(labels.outlined[truth] or found.outlined[boxes].any())
-        if by_pixel and labels.sides[:, truth].prod() > outlines.MOST_PIXELS:
+        fineness = (
+            np.maximum(labels.fineness(np.array([truth])), found.fineness(boxes))
+            if by_pixel
+            else np.zeros(2)
+        )
+        if (labels.sides[:, truth] * fineness).prod() > outlines.MOST_PIXELS * (1 + TOLERANCE):
             raise Crowded(labels.image[truth], f"{outlines.MOST_PIXELS:,} pixels in a defect")
         ends = labels.corners[:, truth].reshape(2, 2)
         if truth in labels.frames:
             ends = ends.clip(0, labels.frames[truth])
         # Down first, as in a bitmap.
         self._middles, self._lengths = zip(
-            *(_cells(ends[:, axis], found.corners[axis::2, boxes], by_pixel) for axis in (1, 0)),
+            *(
+                _cells(ends[:, axis], found.corners[axis::2, boxes], fineness[axis])
+                for axis in (1, 0)
+            ),
             strict=True,
         )
         self._label = np.zeros([len(middles) for middles in self._middles], bool)
@@ -206,19 +226,23 @@ class _Grid:
             start, end = side.corners[1 - axis :: 2, box].tolist()
             place.append(slice(middles.searchsorted(start), middles.searchsorted(end, "right")))
             if cells is not None:
-                along = (middles[place[-1]] - start) * (cells.shape[axis] / (end - start or 1))
-                cells = cells.take(along.astype(int), axis, mode="clip")
+                cells = outlines.cells_at(cells, middles[place[-1]], start, end, axis)
         return tuple(place), True if cells is None else cells
 
 
-def _cells(ends: Array, cuts: Array, by_pixel: bool) -> tuple[Array, Array]:
-    """The middle and the length of each cell along one side of a label."""
+def _cells(ends: Array, cuts: Array, fineness: float) -> tuple[Array, Array]:
+    """The middle and the length of each cell along one side of a label.
+
+    `fineness` is how many pixels of the finer side make one of the labels', or 0 for plain boxes.
+    """
     start, end = ends
     if start == end:
         return np.array([start]), np.ones(1)
     cuts = np.unique(cuts[(start < cuts) & (cuts < end)])
     if len(cuts) > _MOST_CUTS:
         cuts = np.linspace(start, end, _MOST_CUTS)
-    pixels = np.arange(np.ceil(start), end) if by_pixel else ends
-    edges = np.unique(np.concatenate([ends, cuts, pixels]))
+    pixels = [np.arange(np.ceil(start * n), end * n) / n for n in {1, fineness} if fineness]
+    edges = np.unique(np.concatenate([ends, cuts, *pixels]))
+    # Two edges that differ only in a float's last bits would leave a sliver, where shapes seem to touch.
+    edges = np.append(start, edges[1:][np.diff(edges) > TOLERANCE * min(1, end - start)])
     return (edges[:-1] + edges[1:]) / 2, np.diff(edges)

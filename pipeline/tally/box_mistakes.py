@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from dataclasses import replace
-from fractions import Fraction
 from pathlib import Path
 
 from ..engine import Relation, sql
@@ -50,6 +49,7 @@ def _export(samples: Samples, matches: Matches, file: Path) -> Path:
         {"place": "INTEGER", "box": "BIGINT", "filled": "DOUBLE"},
         ((place, box, outlines.area_share(*shape)) for place, box, *shape in shaped),
     )
+    pixels = _pixel_sizes(samples, wrong)
     names = {code: sql.text(guarded(name)) for code, name in samples.classes.names.items()}
     name, named = sql.lookup("own_names", "named", names)
     other, others = sql.lookup("other_names", "prediction", names)
@@ -61,11 +61,11 @@ def _export(samples: Samples, matches: Matches, file: Path) -> Path:
         "score": f"{config.predictions.sign} * risk + 0",
         "touched": "CASE WHEN kind = 'missed' THEN if(touched, 'yes', 'no') END",
         "unit": "if(is_share, '%', 'px')",
-        **_measures(config.mm_per_pixel),
+        **_measures(in_mm=bool(config.mm_per_pixel)),
     }
     engine.export(
         f"""SELECT {", ".join(f"{value} AS {key}" for key, value in columns.items())}
-        FROM ({wrong}) w LEFT JOIN {shares} USING (place, box){named}{others}
+        FROM ({wrong}) w LEFT JOIN {shares} USING (place, box) LEFT JOIN {pixels} USING (id){named}{others}
         ORDER BY place, image, position, named, w.x1, w.y1""",
         file,
         header=True,
@@ -73,7 +73,20 @@ def _export(samples: Samples, matches: Matches, file: Path) -> Path:
     return file
 
 
-def _measures(mm_per_pixel: Fraction | None) -> dict[str, str]:
+def _pixel_sizes(samples: Samples, boxes: str) -> Relation:
+    """For the image of each of these boxes, a pixel's size in mm, `across` and `down`."""
+    detections, query = (
+        detections_of(samples),
+        f"SELECT DISTINCT id FROM ({boxes}) WHERE NOT is_share",
+    )
+    images = detections.engine.rows(query) if samples.join.config.mm_per_pixel else []
+    return detections.engine.stage(
+        {"id": "VARCHAR", "across": "DOUBLE", "down": "DOUBLE"},
+        ((image, *map(float, detections.mm.of(image))) for (image,) in images),
+    )
+
+
+def _measures(*, in_mm: bool) -> dict[str, str]:
     """Shares of an image are given in per cent, and have no length or area."""
     width, height = "if(is_share, NULL, x2 - x1)", "(y2 - y1)"
     length = f"sqrt({width} * {width} + {height} * {height})"
@@ -81,10 +94,10 @@ def _measures(mm_per_pixel: Fraction | None) -> dict[str, str]:
     pixels = {c: f"{c} * if(is_share, 100, 1)" for c in CORNERS} | {"length": length, "area": area}
     # A decimal is written in half the time of a double.
     measures = {key: f"TRY_CAST({value} AS DECIMAL(18, 2))" for key, value in pixels.items()}
-    if mm_per_pixel:
-        mm = sql.number(float(mm_per_pixel))
-        measures["length_mm"] = f"round({length} * {mm}, 6)"
-        measures["area_mm2"] = f"round({area} * {mm} * {mm}, 9)"
+    if in_mm:
+        squares = f"pow({width} * across, 2) + pow({height} * down, 2)"
+        measures["length_mm"] = f"round(sqrt({squares}), 6)"
+        measures["area_mm2"] = f"round({area} * across * down, 9)"
     return {key: f"if(outline = '{WHOLE_IMAGE}', NULL, {value})" for key, value in measures.items()}
 
 

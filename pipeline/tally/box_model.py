@@ -16,7 +16,8 @@ BoxRole = Literal["labels", "predictions"]
 class BoxCounts:
     """`cells` are (label, prediction, count), with None for the background; `predicted` is by code.
 
-    `lengths` are the labelled defects' in pixels, where all are known, and `matched` says which were found.
+    `lengths` are the labelled defects' in the `length_unit`, px or mm, where all are known.
+    `matched` says which of them were found.
     """
 
     axes: Axes
@@ -25,6 +26,7 @@ class BoxCounts:
     lucky_catches: int
     defective_images: int
     lengths: NDArray[Any]
+    length_unit: str
     matched: NDArray[Any]
     matched_by: dict[str, float]
 

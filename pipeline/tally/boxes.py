@@ -1,6 +1,7 @@
 """Matches a run's predicted boxes and regions to its labelled ones, and counts them."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,11 +11,13 @@ from ..common.errors import KillgateError
 from ..config import Config
 from ..engine import DuckDB, Relation
 from ..inputs.boxes.detections import Detections
+from ..inputs.boxes.images import Size
 from ..inputs.boxes.outlines import WHOLE_IMAGE
 from ..inputs.boxes.reading import keeps_outlines
 from ..inputs.canonical import CORNERS
 from .box_matching import Array, Boxes, Crowded, Matching, by_coverage, by_overlap
 from .box_model import BoxCounts
+from .box_painting import painting
 from .classes import Axes
 from .codes import BORDERLINE, GOOD, REJECT, REVIEW, is_good, is_rejected
 from .samples import Samples
@@ -41,16 +44,24 @@ def match_boxes(samples: Samples) -> Matches:
     config, detections = samples.join.config, detections_of(samples)
     engine, boxes = detections.engine, placed_boxes(samples)
     labels = _side(engine, config, boxes["labels"], f"NOT {is_good('code')}")
+    labelled = engine.rows(f"SELECT DISTINCT image, id, is_share FROM {boxes['labels']}")
+    ids = {number: image for number, image, _ in labelled}
+    in_shares = {number for number, _, is_share in labelled if is_share}
+
+    def image_size(number: int) -> Size | None:
+        if number in in_shares:
+            return _NOMINAL_SIDE, _NOMINAL_SIDE
+        return detections.images.size(ids[number])
 
     def matched(role: str) -> tuple[Boxes, Matching, Array]:
         """Also gives the labels that are touched: a person looks at a box in the review band."""
         _refuse_mixed_units(detections, boxes["labels"], boxes[role])
         by_mask = config.models[role].is_mask and "coverage" in _rule(config)
-        ours = _framed(detections, labels, boxes["labels"]) if by_mask else labels
-        found, result = _match(engine, config, ours, boxes[role], is_rejected("code"))
+        ours = _framed(detections, labels, ids) if by_mask else labels
+        found, result = _match(engine, config, ours, boxes[role], is_rejected("code"), image_size)
         if not config.has_review(config.models[role]):
             return found, result, result.touched
-        reviewed = _match(engine, config, labels, boxes[role], f"code = {REVIEW}")[1]
+        reviewed = _match(engine, config, labels, boxes[role], f"code = {REVIEW}", image_size)[1]
         return found, result, result.touched | reviewed.touched
 
     found, result, touched = matched("predictions")
@@ -84,26 +95,25 @@ def match_boxes(samples: Samples) -> Matches:
     predicted = Counter(found.code[result.on_defect | is_false].tolist())
     # A detector's image takes its most severe box, which could hide a box with no type.
     untyped = not samples.axes["predictions"].typed or REJECT in predicted
-    lengths = np.hypot(*labels.sides)
-    [(unsized,)] = engine.rows(f"SELECT count_if(is_share) FROM {boxes['labels']}")
-    measured = is_defect & (lengths > 0) & (not unsized)
+    measured = is_defect & labels.sides.any(axis=0) & (not in_shares)
+    pixels = detections.mm.of_each(ids[number] for number in labels.image[measured].tolist())
     counts = BoxCounts(
         Axes.of(samples.classes, untyped=untyped, has_review=False),
         engine.rows(f"SELECT label, prediction, count(*) FROM {pairs} GROUP BY 1, 2"),
         predicted,
         len(lucky),
         len(defective),
-        lengths[measured],
+        np.hypot(*(labels.sides[:, measured] * pixels.T)),
+        "mm" if config.mm_per_pixel else "px",
         is_matched[measured],
         _rule(config),
     )
     return Matches(counts, touches, pairs, boxes)
 
 
-def _framed(detections: Detections, labels: Boxes, rows: Relation) -> Boxes:
+def _framed(detections: Detections, labels: Boxes, ids: dict[int, str]) -> Boxes:
     """No mask can cover the part of a label that hangs over the image's edge."""
-    images = dict(detections.engine.rows(f"SELECT box, id FROM {rows}"))
-    sizes = (detections.images.known_size(images[box]) for box in labels.box.tolist())
+    sizes = (detections.images.known_size(ids[number]) for number in labels.image.tolist())
     return replace(labels, frames={place: size for place, size in enumerate(sizes) if size})
 
 
@@ -198,10 +208,16 @@ def _side(engine: DuckDB, config: Config, boxes: Relation, condition: str) -> Bo
 
 
 def _match(
-    engine: DuckDB, config: Config, labels: Boxes, boxes: Relation, condition: str
+    engine: DuckDB,
+    config: Config,
+    labels: Boxes,
+    boxes: Relation,
+    condition: str,
+    image_size: Callable[[int], Size | None],
 ) -> tuple[Boxes, Matching]:
     found = _side(engine, config, boxes, condition)
     try:
+        found = replace(found, painting=painting(labels, found, image_size))
         if coverage := _rule(config).get("coverage"):
             return found, by_coverage(labels, found, coverage)
         return found, by_overlap(labels, found, config.iou)

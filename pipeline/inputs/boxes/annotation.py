@@ -4,6 +4,7 @@ import base64
 import io
 import math
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
@@ -11,8 +12,11 @@ from xml.etree import ElementTree
 import numpy as np
 
 from ...common.errors import EXAMPLES, KillgateError, Problems
+from ...common.names import fold
 from ..readers.json_records import parse_json
+from ..renaming import renaming
 from . import outlines
+from .erasing import erased
 from .outlines import WHOLE_IMAGE, Shape, around, numbers
 from .reading import BoxRequest, BoxRows
 
@@ -23,6 +27,7 @@ class Mark(NamedTuple):
     name: str
     shape: Shape
     score: object = None
+    is_erased: bool = False
 
 
 class Annotation(NamedTuple):
@@ -37,7 +42,34 @@ def read_voc(request: BoxRequest) -> BoxRows:
 
 
 def read_labelme(request: BoxRequest) -> BoxRows:
-    return _read(request, parse_labelme, "shape")
+    names, good = renaming(request.source), set(map(fold, request.config.classes.good))
+
+    @cache
+    def is_good(name: str) -> bool:
+        return fold(names.apply(name) or name) in good
+
+    def parse(text: str, file: str) -> Annotation:
+        marks, sides = parse_labelme(text, file)
+        return Annotation(_after_erasing(marks, is_good), sides)
+
+    return _read(request, parse, "shape")
+
+
+def _after_erasing(marks: list[Mark], is_good: Callable[[str], bool]) -> list[Mark]:
+    """A detector's boxes have scores. They aren't painted over each other, so they erase nothing."""
+    kept: list[Mark] = []
+    erasers: list[Shape] = []
+    for mark in reversed(marks):
+        if mark.shape.outline == WHOLE_IMAGE or mark.score is not None:
+            kept.append(mark)
+        elif is_good(mark.name):
+            erasers.append(mark.shape)
+            kept.append(mark)
+        else:
+            # An erased shape keeps its place in the list, so that messages number the shapes right.
+            rest = erased(mark.shape, erasers)
+            kept.append(mark._replace(shape=rest or mark.shape, is_erased=not rest))
+    return kept[::-1]
 
 
 def _read(request: BoxRequest, parse: Callable[[str, str], Annotation], noun: str) -> BoxRows:
@@ -48,9 +80,10 @@ def _read(request: BoxRequest, parse: Callable[[str, str], Annotation], noun: st
             with problems.gathering():
                 marks, sides = parse(request.text(file), file)
                 scale = request.scale(image, sides)
-                for position, (name, shape, score) in enumerate(marks, 1):
+                for position, (name, shape, score, is_erased) in enumerate(marks, 1):
                     corners, outline = shape.scaled(*scale)
-                    yield file, position, image, name, *corners, score, outline
+                    if not is_erased:
+                        yield file, position, image, name, *corners, score, outline
 
     query = request.stage(rows())
     if more := len(problems[EXAMPLES:]):

@@ -1,21 +1,29 @@
 """Cuts one mask or heat map into regions, as the input's keys say."""
 
 import re
-from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 
-from ...common.errors import KillgateError, listed, quoted
+from ...common.errors import KillgateError, quoted
 from ...common.names import fold
 from ...config import Column, Labels, Predictions
 from ..local import file_digest
-from ..renaming import renaming
 from . import sizes
 from .annotation import Mark
+from .legend import Legend
 from .outlines import WHOLE_IMAGE, Bitmap, Shape
-from .pixels import BACKGROUND, Array, pixel_key, read_levels, read_values
+from .pixels import (
+    BACKGROUND,
+    Array,
+    Picture,
+    Values,
+    as_written,
+    brightest,
+    in_units_of,
+    read_picture,
+)
 from .reading import BoxRequest
 from .regions import Patch, Regions
 
@@ -32,6 +40,7 @@ class Mask:
     marks: list[Mark] = field(default_factory=list)
     below_size: int = 0
     enlarged: bool = False
+    is_mostly_defect: bool = False
     values: list[str] = field(default_factory=list)
     heat_map: tuple[Path, float] | None = None
 
@@ -51,57 +60,32 @@ def cell(key: str, column: Column, file: str, name: str) -> str:
     return found[1]
 
 
-def _is_background(name: str) -> bool:
-    return fold(name).strip("_") in {"background", "bg", "背景"}
-
-
-def _in_units_of(levels: Array, threshold: float) -> float:
-    """The 0.3 of a float32 map is not Python's, but lies on a threshold of 0.3 all the same."""
-    with np.errstate(over="ignore"):
-        return float(levels.dtype.type(threshold)) if levels.dtype.kind == "f" else threshold
-
-
-def _as_written(levels: Array, level: float) -> float:
-    """The reverse of `_in_units_of`: the shortest decimal that gives this level."""
-    return (float(str(levels.dtype.type(level))) if levels.dtype.kind == "f" else level) + 0
-
-
 class Cutter:
     """Cuts an input's masks into regions. Several threads may use it at once."""
 
     def __init__(self, request: BoxRequest) -> None:
         self._request, self._source = request, request.source
-        self._names = renaming(request.source).names
-        self._keys = {pixel_key(key): key for key in self._names}
+        self._legend = Legend(request.config, request.role)
         self._blank_sizes: dict[str, tuple[int, int]] = {}
         self._good = set(map(fold, request.config.classes.good))
-        self._check_background()
+        if self._legend.names and request.source.threshold is not None:
+            self._legend.check_colours(self._brightness)
 
-    def _check_background(self) -> None:
-        """A defect taken for it would vanish; taken for a defect, it would cover every other."""
-        role, classes = self._request.role, self._request.config.classes
-        names = {value: self._names[key] for value, key in self._keys.items()}
-        zero, defects = names.pop(BACKGROUND, ""), set(map(fold, classes.defects or []))
-        others = set(map(fold, names.values()))
-        is_inverted = others and others <= self._good and fold(zero) not in self._good
-        if fold(zero) in defects or (zero and is_inverted and not _is_background(zero)):
-            raise KillgateError(
-                f"{role}.names: 0 is the background of a mask, so it can't be the defect "
-                f"{quoted(zero)}. Start a list with the background's name; invert masks that "
-                "draw their defects in black."
-            )
-        for name in filter(_is_background, others - self._good - defects):
-            raise KillgateError(
-                f"{role}.names: only 0 and black are background by themselves, so {quoted(name)} "
-                "would be a defect. If it is none, add it to classes.good."
-            )
+    @property
+    def _brightness(self) -> float:
+        """The threshold of masks with soft edges, which is one number for all of them."""
+        threshold = self._source.threshold
+        assert threshold is not None
+        return threshold if isinstance(threshold, float) else threshold.values[""]
 
     def cut(self, mask: Mask) -> Mask:
         source = self._source
         if source.threshold is None:
             self._by_value(mask)
+        elif self._legend.names:
+            self._by_nearest_colour(mask)
         elif isinstance(source, Labels):
-            self._noisy_label(mask, source.threshold)
+            self._noisy_label(mask)
         else:
             self._heat_map(mask, source)
         if source.class_:
@@ -124,50 +108,93 @@ class Cutter:
         if digest in self._blank_sizes:
             self._note_size(mask, self._blank_sizes[digest])
             return
-        array, spell = read_values(Path(mask.file), self._names)
-        if not array.any():
-            self._blank_sizes[digest] = array.shape[1], array.shape[0]
-        patch = self._patch(mask, array, array != 0)
-        spelt = {value: spell(value) for value in np.unique(patch.values).tolist() if value}
-        spelt = {value: key for value, key in spelt.items() if key != BACKGROUND}
-        if not self._names:
-            mask.values = list(dict.fromkeys(spelt.values()))[:3]
-            if len(mask.values) == 1:
-                self._add(mask, patch, np.isin(patch.values, list(spelt)), mask.name)
-            return
-        if unknown := [key for key in spelt.values() if key not in self._keys]:
-            role = self._request.role
+        picture = read_picture(Path(mask.file))
+        if picture.is_lossy and isinstance(self._source, Labels):
             raise KillgateError(
-                f"{mask.file} has pixels of {listed(unknown, 8)}, which {role}.names lacks. Name "
-                f"each. If they are soft edges or JPEG noise, set {role}.threshold in its place."
+                f"{mask.file} is saved with lossy compression, such as JPEG, which changes the "
+                "values of its pixels. Set labels.threshold, as in threshold: 128 for white on "
+                "black. Masks of class numbers must be exported again as PNG."
             )
-        by_class = defaultdict(list)
-        for value, key in spelt.items():
-            by_class[fold(self._names[self._keys[key]])].append(value)
-        for name, values in by_class.items():
-            if name not in self._good:
-                self._add(mask, patch, np.isin(patch.values, values), self._keys[spelt[values[0]]])
+        values = self._legend.values(picture)
+        if not (self._legend.zero_is_a_defect or values.array.any()):
+            self._blank_sizes[digest] = values.array.shape[1], values.array.shape[0]
+        if self._legend.names:
+            self._add_named(mask, values)
+        else:
+            self._add_unnamed(mask, values)
 
-    def _noisy_label(self, mask: Mask, threshold: float) -> None:
-        levels = read_levels(Path(mask.file), takes_colours=True)
-        threshold = _in_units_of(levels, threshold)
-        if 0 < (highest := levels.max()) < threshold:
+    def _add_unnamed(self, mask: Mask, values: Values) -> None:
+        array, spell = values
+        marked = array != 0
+        spelt = {number: spell(number) for number in np.unique(array[marked]).tolist()}
+        defects = [number for number, value in spelt.items() if value != BACKGROUND]
+        mask.values = list(dict.fromkeys(spelt[number] for number in defects))[:3]
+        if len(defects) < len(spelt):
+            marked = np.isin(array, defects)
+        if len(mask.values) < 2:
+            self._add_marked(mask, marked)
+
+    def _add_marked(self, mask: Mask, marked: Bitmap) -> None:
+        mask.is_mostly_defect = bool(2 * np.count_nonzero(marked) > marked.size)
+        patch = self._patch(mask, marked, marked)
+        regions = self._regions(mask, patch, patch.values, mask.name)
+        mask.marks += [Mark(mask.name, shape) for shape, _ in regions]
+
+    def _add_named(self, mask: Mask, values: Values, scores: Array | None = None) -> None:
+        """A region's score is the highest of its `scores`, if there are any."""
+        array, spell = values
+        marked = np.ones(array.shape, bool) if self._legend.zero_is_a_defect else array != 0
+        spelt = {number: spell(number) for number in np.unique(array[marked]).tolist()}
+        defects = self._legend.defects(mask.file, spelt)
+        if sum(map(len, defects.values())) < len(spelt):
+            marked = np.isin(array, [number for own in defects.values() for number in own])
+        patch = self._patch(mask, array, marked)
+        scored = patch if scores is None else self._patch(mask, scores, marked)
+        for key, numbers in defects.items():
+            name = self._class_of(mask, key)
+            for shape, peak in self._regions(mask, scored, np.isin(patch.values, numbers), name):
+                # A black defect must not get a score under the threshold, or it would not count.
+                score = None if scores is None else max(as_written(scores, peak), self._brightness)
+                mask.marks.append(Mark(name, shape, score))
+
+    def _class_of(self, mask: Mask, key: str) -> str:
+        """With `class`, the folder names the defect, and `names` only says which pixels show it."""
+        borderline = map(fold, self._request.config.classes.borderline)
+        is_borderline = fold(self._legend.names[key]) in borderline
+        return mask.name if self._source.class_ and not is_borderline else key
+
+    def _by_nearest_colour(self, mask: Mask) -> None:
+        picture, source = read_picture(Path(mask.file)), self._source
+        levels = brightest(picture.colours())
+        if isinstance(source, Labels):
+            is_bright, scores = self._bright(picture, levels), None
+        else:
+            is_bright, scores = levels >= in_units_of(levels, self._brightness), levels
+        self._add_named(mask, self._legend.nearest(picture, is_bright), scores)
+
+    def _noisy_label(self, mask: Mask) -> None:
+        picture = read_picture(Path(mask.file))
+        self._add_marked(mask, self._bright(picture, picture.levels(takes_colours=True)))
+
+    def _bright(self, label: Picture, levels: Array) -> Bitmap:
+        """The pixels of a label that reach the threshold."""
+        threshold, highest = in_units_of(levels, self._brightness), levels.max()
+        if 0 < highest < threshold and not self._legend.zero_is_a_defect:
             raise KillgateError(
-                f"{mask.file} marks something, but its highest value, {highest:g}, is under "
+                f"{label.file} marks something, but its highest value, {highest:g}, is under "
                 "labels.threshold, so its image would be good. Lower the threshold, or set "
                 "labels.names in its place. If the image is good, clear the mask."
             )
-        patch = self._patch(mask, levels, levels >= threshold)
-        self._add(mask, patch, patch.values >= threshold, mask.name)
+        return levels >= threshold
 
     def _heat_map(self, mask: Mask, model: Predictions) -> None:
         """Its regions; then those of the pixels in the review band; else its worst pixel."""
-        levels = read_levels(Path(mask.file), takes_colours=False)
+        levels = read_picture(Path(mask.file)).levels(takes_colours=False)
         risks = levels if model.sign > 0 else -levels.astype(float)
         reaches = np.greater if model.at_threshold == "pass" else np.greater_equal
         thresholds = self._thresholds(mask.image, model)
         mask.heat_map = Path(mask.file), thresholds[0]
-        limits = [model.sign * _in_units_of(levels, threshold) for threshold in thresholds]
+        limits = [model.sign * in_units_of(levels, threshold) for threshold in thresholds]
         peak, found = float(risks.max()), []
         above = np.inf
         for limit in (limit for limit in limits if reaches(peak, limit)):
@@ -178,11 +205,10 @@ class Cutter:
         if model.min_area or model.min_length:
             mask.marks = [Mark(mask.name, shape) for shape, _ in found]
             return
-        # Scaling may have lost the worst pixel, which is the image's score all the same.
         found.sort(key=lambda region: -region[1])
-        found[:1] = [(found[0][0] if found else self._worst_pixel(mask, risks), peak)]
+        found = found or [(self._worst_pixel(mask, risks), peak)]
         mask.marks = [
-            Mark(mask.name, shape, _as_written(levels, model.sign * risk)) for shape, risk in found
+            Mark(mask.name, shape, as_written(levels, model.sign * risk)) for shape, risk in found
         ]
 
     def _thresholds(self, image: str, model: Predictions) -> list[float]:
@@ -220,19 +246,18 @@ class Cutter:
 
     def _note_size(self, mask: Mask, size: tuple[int, int]) -> None:
         images = self._request.images
-        note = images.state_size if isinstance(self._source, Labels) else images.assume_size
-        note(mask.image, size)
+        if isinstance(self._source, Labels):
+            images.state_size(mask.image, size, by_labels=True)
+        else:
+            images.assume_size(mask.image, size)
         width, height = images.known_size(mask.image) or size
         mask.enlarged = width > size[0] or height > size[1]
 
     def _patch(self, mask: Mask, array: Array, marked: Bitmap) -> Patch:
-        """At the size of the label, else of the image."""
+        """Measured in the pixels of the label, else of the image."""
         self._note_size(mask, size := (array.shape[1], array.shape[0]))
         width, height = (marked.any() and self._request.images.size(mask.image)) or size
         return Patch.of(array, marked, (round(width), round(height)))
-
-    def _add(self, mask: Mask, patch: Patch, chosen: Bitmap, value: str) -> None:
-        mask.marks += [Mark(value, shape) for shape, _ in self._regions(mask, patch, chosen, value)]
 
     def _regions(
         self, mask: Mask, patch: Patch, chosen: Bitmap, value: str
@@ -241,8 +266,9 @@ class Cutter:
         if not chosen.any():
             return []
         role, regions = self._request.role, Regions(patch, chosen)
-        least = sizes.least(self._request.config, role, self._names.get(value, value))
-        small = least.excludes(regions.areas, regions.lengths)
+        least = sizes.least(self._request.config, role, self._legend.names.get(value, value))
+        pixel = self._request.mm.of(mask.image) if least.needs_scale else (1, 1)
+        small = least.excludes(regions.areas, regions.sides, np.array(pixel))
         mask.below_size += int(small.sum())
         if len(mask.marks) + (~small).sum() > MOST_REGIONS:
             raise KillgateError(

@@ -16,6 +16,7 @@ from ..table import Cells, Request
 from . import coco_file, sizes
 from .images import Images
 from .reading import BoxRequest, BoxRows, refuse_lacking
+from .scale import Scale
 
 _CELLS = table.column_names(["image", "class", *CORNERS, "score"])
 
@@ -50,6 +51,7 @@ class Detections:
             for source in config.inputs.values()
         )
         self.images = Images((name for *_, name in listed), config.pictures, size_decides=to_scale)
+        self.mm = Scale(config.mm_per_pixel, self.images)
 
     @property
     def audit(self) -> dict[str, Any]:
@@ -78,7 +80,7 @@ class Detections:
         """`members` are for heat maps whose threshold goes by a slice: each image's value."""
         paths, kind = self._paths[role], FORMATS[str(self.config.inputs[role].format)]
         request = BoxRequest(
-            self.engine, self.config, role, paths, self.images, self._coco_labels, members
+            self.engine, self.config, role, paths, self.images, self.mm, self._coco_labels, members
         )
         self.rows[role] = kind.function("reader")(request)
         return self.rows[role]
@@ -123,7 +125,13 @@ class Detections:
         if source and (source.min_area or source.min_length):
             rows = self.rows.get(role)
             query, count = sizes.without_small(
-                self.engine, self.config, role, query, self.images, rows.named if rows else ()
+                self.engine,
+                self.config,
+                role,
+                query,
+                self.images,
+                self.mm,
+                rows.named if rows else (),
             )
             self._below_size[role] = count + (rows.below_size if rows else 0)
         return query

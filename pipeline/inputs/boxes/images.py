@@ -36,6 +36,8 @@ class Images:
         self._stated: dict[str, Sequence[Any]] = {}
         self._measured: dict[str, Size | None] = {}
         self._assumed: dict[str, Size] = {}
+        self._files: dict[str, tuple[Path | None, Size | None]] = {}
+        self.sized_by_labels: set[str] = set()
 
     @cached_property
     def _by_stem(self) -> dict[str, list[str]]:
@@ -98,13 +100,15 @@ class Images:
             fix = "give each its image's folder, or rename images that differ only by extension."
             raise KillgateError(fault(summary, unsure, fix))
 
-    def state_size(self, image: str, sides: Sequence[Any]) -> Size:
+    def state_size(self, image: str, sides: Sequence[Any], *, by_labels: bool) -> Size:
         """Takes a width and a height as an annotation writes them, and gives its boxes' scale.
 
         The first size to be usable holds, which is the labels'.
         """
         if not (first := self.stated_size(image)):
             self._stated[image] = sides
+            if by_labels and _size(sides):
+                self.sized_by_labels.add(image)
         elif own := _size(sides):
             return first[0] / own[0], first[1] / own[1]
         return 1, 1
@@ -123,13 +127,22 @@ class Images:
     def size(self, image: str) -> Size | None:
         """From the annotations, else from the image's file."""
         if self._folder and not self.stated_size(image) and image not in self._measured:
+            self._measured[image] = self.file_size(image)
+        return self.known_size(image) or self._assumed.get(image)
+
+    def file_size(self, image: str, *, decides: bool = True) -> Size | None:
+        """From the image's own file. If the size `decides` a result, the file counts as `opened`."""
+        if not self._folder:
+            return None
+        if image not in self._files:
             from .image_files import find_image, image_size
 
             path = find_image(self._folder, image)
-            self._measured[image] = size = image_size(path) if path else None
-            if path and size:
-                self._opened.add(path)
-        return self.known_size(image) or self._assumed.get(image)
+            self._files[image] = path, image_size(path) if path else None
+        path, size = self._files[image]
+        if decides and path and size:
+            self._opened.add(path)
+        return size
 
     def needed_size(self, image: str, purpose: str) -> Size:
         if not (size := self.size(image)):

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from ...common import steps
-from ...common.errors import KillgateError, fault
+from ...common.errors import KillgateError, counted, fault, quoted
 from ...common.names import fold
 from ...config import Column
 from .cutting import Cutter, Mask, cell
@@ -32,9 +32,20 @@ def read(request: BoxRequest) -> BoxRows:
                 for mask in pool.map(cutter.cut, masks[done : done + _BATCH]):
                     first_with.update({v: mask.file for v in mask.values if v not in first_with})
                     _refuse_several_values(request.role, first_with)
-                    for position, (name, (corners, outline), score) in enumerate(mask.marks, 1):
-                        yield mask.file, position, mask.image, name, *corners, score, outline
+                    for position, mark in enumerate(mask.marks, 1):
+                        corners, outline = mark.shape
+                        yield (
+                            mask.file,
+                            position,
+                            mask.image,
+                            mark.name,
+                            *corners,
+                            mark.score,
+                            outline,
+                        )
                     mask.marks.clear()
+        if request.role == "labels":
+            _refuse_inverted(masks)
         # Judged in its own, larger pixels, a false alarm on a good image would seem too small.
         if any(mask.enlarged for mask in masks):
             for mask in masks:
@@ -45,7 +56,9 @@ def read(request: BoxRequest) -> BoxRows:
         request.stage(rows()),
         "region",
         len(masks),
-        named=sorted({mask.name for mask in masks if not request.source.names}),
+        named=sorted(
+            {mask.name for mask in masks if request.source.class_ or not request.source.names}
+        ),
         below_size=sum(mask.below_size for mask in masks),
         lacking=lacking if request.source.missing == "error" else [],
         heat_maps={mask.image: mask.heat_map for mask in masks if mask.heat_map},
@@ -78,6 +91,23 @@ def _refuse_unmarked_defects(request: BoxRequest, column: Column, lacking: list[
         [i for i in lacking if fold(cell(key, column, f"{folder}/{i}", i)) not in good],
         f"with {key}, only an image in the folder of one of classes.good may lack one. Add the masks.",
     )
+
+
+def _refuse_inverted(masks: list[Mask]) -> None:
+    """If the background were read as a defect, any prediction would find it."""
+    filled = [mask for mask in masks if mask.is_mostly_defect]
+    if 2 * len(filled) > len(masks):
+        [value, *_] = filled[0].values or ["255"]
+        key = value if value.isdecimal() else quoted(value)
+        summary = (
+            f"labels: in {len(filled):,} of {counted(len(masks), 'mask')}, over half of the pixels "
+            "are a defect. The masks may draw their defects in black, on a bright background."
+        )
+        fix = (
+            f"if the defects are black, set labels.names to {{0: defect, {key}: OK}}, where OK is "
+            f"one of classes.good. If the defects really are so large, set it to {{{key}: defect}}."
+        )
+        raise KillgateError(fault(summary, [mask.file for mask in filled], fix))
 
 
 def _refuse_several_values(role: str, first_with: dict[str, str]) -> None:

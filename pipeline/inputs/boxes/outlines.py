@@ -13,6 +13,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from . import filling
+
+Array = NDArray[Any]
 Corners = tuple[float, float, float, float]
 Bitmap = NDArray[np.bool_]
 # In place of an outline: the class is said of the whole image, with no place.
@@ -30,6 +33,15 @@ class Shape(NamedTuple):
     def scaled(self, across: float, down: float) -> "Shape":
         x1, y1, x2, y2 = self.corners
         return Shape((x1 * across, y1 * down, x2 * across, y2 * down), self.outline)
+
+    def moved(self, right: float, down: float) -> "Shape":
+        x1, y1, x2, y2 = self.corners
+        return Shape((x1 + right, y1 + down, x2 + right, y2 + down), self.outline)
+
+
+def limit_pixels(pixels: int) -> None:
+    if pixels > MOST_PIXELS:
+        raise ValueError(f"it is over the limit of {MOST_PIXELS:,} pixels")
 
 
 def numbers(fields: Sequence[Any]) -> list[float]:
@@ -114,6 +126,10 @@ def _decompressed(text: str) -> list[int]:
 
 def area_share(outline: str, width: float, height: float) -> float:
     """The share of a box of this size that an outline fills."""
+    if is_a("polygon", outline):
+        return filling.area(_in_unit_square(json.loads(outline)[1]))
+    if is_a("ellipse", outline):
+        return math.pi / 4
     return float(bitmap(outline, width, height).mean())
 
 
@@ -124,16 +140,44 @@ def bitmap(outline: str, width: float, height: float) -> Bitmap:
         rows, columns, packed = parts
         bits = np.frombuffer(zlib.decompress(base64.b64decode(packed)), np.uint8)
         return np.unpackbits(bits, count=rows * columns).view(bool).reshape(rows, columns)
+    columns, rows = (min(max(round(side), 1), _LONGEST_DRAWN) for side in (width, height))
+    if kind == "ellipse":
+        down, across = ((2 * np.arange(count) + 1) / count - 1 for count in (rows, columns))
+        return np.asarray(down[:, None] ** 2 + across**2 <= 1)
+    if kind == "polygon":
+        cells = filling.filled(_in_unit_square(parts), columns, rows)
+        if cells.any():
+            return cells
+    return _strokes(_in_unit_square(parts), columns, rows, are_joined=kind != "point")
+
+
+def pixel_counts(outline: str) -> Array:
+    """The number of columns and of rows in an outline of pixels."""
+    rows, columns, _ = json.loads(outline)[1]
+    return np.array([columns, rows])
+
+
+def cells_at(cells: Bitmap, places: Array, start: float, end: float, axis: int) -> Bitmap:
+    """The rows or columns at these places, of a bitmap that reaches from `start` to `end`."""
+    along = (places - start) * (cells.shape[axis] / (end - start or 1))
+    return cells.take(along.astype(int), axis, mode="clip")
+
+
+def _in_unit_square(parts: Sequence[Sequence[float]]) -> list[Array]:
+    """Each part's points, as shares of the box around all the parts."""
+    start, end = np.reshape(around([value for part in parts for value in part]), (2, 2))
+    sides = np.where(end > start, end - start, 1)
+    return [(np.reshape(part, (-1, 2)) - start) / sides for part in parts]
+
+
+def _strokes(parts: Sequence[Array], columns: int, rows: int, *, are_joined: bool) -> Bitmap:
     from PIL import Image, ImageDraw
 
-    size = np.clip([round(width), round(height)], 1, _LONGEST_DRAWN)
-    start, end = np.reshape(around([value for part in parts for value in part]), (2, 2))
-    scale = (size - 1) / np.where(end > start, end - start, 1)
-    image = Image.new("1", (int(size[0]), int(size[1])))
+    image = Image.new("1", (columns, rows))
     pen = ImageDraw.Draw(image)
     for part in parts:
-        points = ((np.reshape(part, (-1, 2)) - start) * scale).round().ravel().tolist()
+        points = (part * (columns - 1, rows - 1)).round().ravel().tolist()
         pen.point(points, fill=1)
-        if len(points) > 2:
-            getattr(pen, kind)(points, fill=1)
+        if are_joined and len(points) > 2:
+            pen.line(points, fill=1)
     return np.asarray(image.convert("L")).astype(bool)

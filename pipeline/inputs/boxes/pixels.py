@@ -6,21 +6,21 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
 from ...common.errors import KillgateError
 from .image_files import open_image
-from .outlines import MOST_PIXELS
+from .outlines import Array as Array
+from .outlines import limit_pixels
 
-Array = NDArray[Any]
 BACKGROUND = "0"
 _COLOUR = re.compile("#[0-9a-f]{6}")
 _GREY = 0x010101
+_TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 
 
 class Values(NamedTuple):
-    """`spell` writes one of the array's values as a key of `names`. 0 is the background."""
+    """`spell` writes one of the array's values as a key of `names`. 0 is usually the background."""
 
     array: Array
     spell: Callable[[Any], str]
@@ -29,6 +29,16 @@ class Values(NamedTuple):
 def pixel_key(key: str) -> str:
     """A folded key of `names`, as `Values.spell` would write it."""
     return _colour(int(key[1:], 16)) if _COLOUR.fullmatch(key) else key
+
+
+def channels(value: str) -> list[int]:
+    """The red, green and blue of a colour or a grey, as `pixel_key` writes it."""
+    packed = int(value[1:], 16) if _COLOUR.fullmatch(value) else int(value) * _GREY
+    return list(packed.to_bytes(3))
+
+
+def is_colour(key: str) -> bool:
+    return bool(_COLOUR.fullmatch(key))
 
 
 def _colour(packed: int) -> str:
@@ -40,41 +50,79 @@ def _number(value: float) -> str:
     return str(int(value)) if value == int(value) else f"{value:g}"
 
 
-def read_levels(path: Path, *, takes_colours: bool) -> Array:
-    """A coloured pixel's level is its brightest channel."""
-    array, palette = _decode(path)
-    if palette is not None:
-        array = palette[array]
-    if array.ndim == 2:
-        return array
-    red, green, blue = np.moveaxis(array, 2, 0)
-    if not takes_colours and ((red != green) | (green != blue)).any():
-        raise KillgateError(
-            f"{path.as_posix()} is in colour, so it has no one value to hold against a threshold. "
-            "Save a heat map's own values, as grey or .npy; for a mask in colours, use names."
-        )
-    brightest: Array = np.maximum(np.maximum(red, green), blue)
-    return brightest
+def in_units_of(levels: Array, threshold: float) -> float:
+    """The 0.3 of a float32 map is not Python's, but lies on a threshold of 0.3 all the same."""
+    with np.errstate(over="ignore"):
+        return float(levels.dtype.type(threshold)) if levels.dtype.kind == "f" else threshold
 
 
-def read_values(path: Path, names: Collection[str]) -> Values:
-    """`names` are the folded keys of `names`, which say how to take a palette image."""
-    array, palette = _decode(path)
-    if array.ndim == 3:
-        return Values(_packed(array), _colour)
-    by_index = any(not _COLOUR.fullmatch(key) for key in names)
-    if palette is None or by_index or not palette.any():
-        return Values(array, _number)
-    colours = [_colour(colour) for colour in _packed(palette).tolist()]
-    # PaddleSeg's background is the first colour, though it isn't black. An optimiser, on the
-    # other hand, may put a defect's colour first.
-    if colours[0] != BACKGROUND and (
-        colours[0] in map(pixel_key, names)
-        or all(map(str.isdigit, colours))
-        or any(colours[i] == BACKGROUND for i in np.flatnonzero(np.bincount(array.ravel())))
-    ):
-        return Values(array + np.uint16(1), lambda value: colours[value - 1])
-    return Values(array, colours.__getitem__)
+def as_written(levels: Array, level: float) -> float:
+    """The reverse of `in_units_of`: the shortest decimal that gives this level."""
+    return (float(str(levels.dtype.type(level))) if levels.dtype.kind == "f" else level) + 0
+
+
+def brightest(colours: Array) -> Array:
+    """Each pixel's brightest channel."""
+    red, green, blue = np.moveaxis(colours, 2, 0)
+    return np.asarray(np.maximum(np.maximum(red, green), blue))
+
+
+class Picture(NamedTuple):
+    """`array` has rows of numbers or of colours. With a `palette`, the numbers point into it.
+
+    A palette's fourth column, if it has one, is the opacity.
+    """
+
+    file: str
+    array: Array
+    palette: Array | None = None
+    is_lossy: bool = False
+    has_clear_pixels: bool = False
+
+    @property
+    def is_grey(self) -> bool:
+        return self.array.ndim == 2 and self.palette is None
+
+    def levels(self, *, takes_colours: bool) -> Array:
+        """The numbers that the file stores. A coloured pixel's level is its brightest channel."""
+        if self.palette is not None and self.has_clear_pixels:
+            return np.where(self.palette[self.array, 3] > 0, self.array, 0)
+        if self.array.ndim == 2:
+            return self.array
+        if not takes_colours and (self.array != self.array[..., :1]).any():
+            raise KillgateError(
+                f"{self.file} is in colour, so it has no one value to compare with a threshold. "
+                "Save a heat map's own values, as grey or .npy. For a mask in colours, set names."
+            )
+        return brightest(self.array)
+
+    def colours(self) -> Array:
+        """The red, green and blue of each pixel."""
+        if self.palette is not None:
+            return np.asarray(self.palette[self.array, :3])
+        if self.is_grey:
+            return np.broadcast_to(self.array[..., None], (*self.array.shape, 3))
+        return self.array
+
+    def values(self, names: Collection[str] = (), *, zero_is_named: bool = False) -> Values:
+        """`names` are the folded keys of `names`, which say how to take a palette image."""
+        array, palette = self.array, self.palette
+        if array.ndim == 3:
+            return Values(_packed(array), _colour)
+        by_index = not all(map(is_colour, names))
+        if palette is None or by_index or not palette[:, :3].any():
+            return Values(array, _number)
+        colours = [_colour(colour) for colour in _packed(palette).tolist()]
+        # PaddleSeg's background is the first colour, though it isn't black. An optimiser, on the
+        # other hand, may put a defect's colour first.
+        if colours[0] != BACKGROUND and (
+            zero_is_named
+            or colours[0] in map(pixel_key, names)
+            or all(map(str.isdigit, colours))
+            or any(colours[i] == BACKGROUND for i in np.flatnonzero(np.bincount(array.ravel())))
+        ):
+            return Values(array + np.uint32(1), lambda value: colours[value - 1])
+        return Values(array, colours.__getitem__)
 
 
 def _packed(colours: Array) -> Array:
@@ -82,17 +130,30 @@ def _packed(colours: Array) -> Array:
     return red << 16 | green << 8 | blue
 
 
-def _decode(path: Path) -> tuple[Array, Array | None]:
-    """Rows of values or of colours, and the palette if the values point into one."""
+def read_picture(path: Path) -> Picture:
     try:
-        array, palette = (_array(path), None) if path.suffix.lower() == ".npy" else _image(path)
-        if array.dtype.kind == "f" and not np.isfinite(array).all():
+        picture = _decode(path)
+        if picture.array.dtype.kind == "f" and not np.isfinite(picture.array).all():
             raise ValueError("it holds NaN or infinity")
     # A decoder may raise anything on a damaged file.
     except Exception as error:
         cause = str(error).partition(". ")[0].rstrip(".")
         raise KillgateError(f"{path.as_posix()} can't be read as a mask: {cause}.") from None
-    return (array.astype(np.uint8) if array.dtype == bool else array), palette
+    is_boolean = picture.array.dtype == bool
+    return picture._replace(array=picture.array.astype(np.uint8)) if is_boolean else picture
+
+
+def _decode(path: Path) -> Picture:
+    if path.suffix.lower() == ".npy":
+        return Picture(path.as_posix(), _array(path))
+    with path.open("rb") as file:
+        start = file.read(16)
+    if start.startswith(_TIFF_STARTS):
+        from .tiff import read_tiff
+
+        if stored := read_tiff(path):
+            return Picture(path.as_posix(), stored.array, stored.palette, is_lossy=stored.is_jpeg)
+    return _image(path, is_lossy_webp=start[8:] == b"WEBPVP8 ")
 
 
 def _array(path: Path) -> Array:
@@ -103,40 +164,50 @@ def _array(path: Path) -> Array:
         sides.remove(1)
     if len(sides) != 2 or not array.size or array.dtype.kind not in "biuf":
         raise ValueError(f"it holds {array.dtype} of shape {array.shape}, not one number a pixel")
-    _limit(array.size)
+    limit_pixels(array.size)
     return np.array(array).reshape(sides)
 
 
-def _image(path: Path) -> tuple[Array, Array | None]:
+def _image(path: Path, *, is_lossy_webp: bool) -> Picture:
     with open_image(path) as image:
-        _limit(image.width * image.height)
+        limit_pixels(image.width * image.height)
         if getattr(image, "is_animated", False):
             raise ValueError("it has several pages")
         if image.mode.startswith("RGB") and ";16" in str(getattr(image, "tile", "")):
             raise ValueError("it has 16 bits in each of several channels; save one channel")
+        is_lossy = (
+            is_lossy_webp or image.format == "JPEG" or image.info.get("compression") == "jpeg"
+        )
         ImageOps.exif_transpose(image, in_place=True)
+        palette, has_clear_pixels = None, False
         if image.mode == "P":
-            image.apply_transparency()
-            colours = image.getpalette("RGBA") or []
-            palette = np.array(colours + [0] * (1024 - len(colours)), np.uint8).reshape(256, 4)
-            return np.asarray(image), palette[:, :3] * (palette[:, 3:] > 0)
-        if len(image.getbands()) == 1:
-            return np.asarray(image.convert("L") if image.mode == "1" else image), None
-        return _colours(image), None
+            array, palette = np.asarray(image), _palette(image)
+            has_clear_pixels = image.has_transparency_data and not palette[array, 3].all()
+        elif len(image.getbands()) == 1:
+            array = np.asarray(image.convert("L") if image.mode == "1" else image)
+        else:
+            array, has_clear_pixels = _colours(image)
+        return Picture(path.as_posix(), array, palette, is_lossy, has_clear_pixels)
 
 
-def _colours(image: Image.Image) -> Array:
-    """Clear pixels are the background, unless the drawing left them all clear."""
+def _palette(image: Image.Image) -> Array:
+    """A clear colour is black."""
+    image.apply_transparency()
+    colours = image.getpalette("RGBA") or []
+    palette = np.array(colours + [0, 0, 0, 255] * (256 - len(colours) // 4), np.uint8).reshape(
+        256, 4
+    )
+    return np.where(palette[:, 3:] > 0, palette, 0)
+
+
+def _colours(image: Image.Image) -> tuple[Array, bool]:
+    """Clear pixels are 0, unless the drawing left them all clear. Also says whether any became 0."""
     colours = np.asarray(image.convert("RGB"))
     if "A" not in image.getbands():
-        return colours
+        return colours, False
     alpha = np.asarray(image.getchannel("A"))
     if alpha.min() < 255 and not colours.any():
-        return alpha
-    unused = not alpha.any() and (colours != colours[0, 0]).any()
-    return colours if unused else colours * (alpha > 0)[..., None]
-
-
-def _limit(pixels: int) -> None:
-    if pixels > MOST_PIXELS:
-        raise ValueError(f"it is over the limit of {MOST_PIXELS:,} pixels")
+        return alpha, True
+    if not alpha.any() and (colours != colours[0, 0]).any():
+        return colours, False
+    return colours * (alpha > 0)[..., None], not alpha.all()

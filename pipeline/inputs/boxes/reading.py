@@ -1,5 +1,6 @@
 """What a reader of boxes or masks is asked for, and the one form that each gives back."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -16,6 +17,7 @@ from ..canonical import CORNERS
 from ..readers.text import not_text
 from .coco_file import CocoFile
 from .images import Images, Size, as_id
+from .scale import Scale
 from .signatures import SIGNATURES, is_annotation
 
 COLUMNS = {
@@ -41,6 +43,7 @@ class BoxRequest:
     role: str
     paths: list[Path]
     images: Images
+    mm: Scale
     coco_labels: list[CocoFile]
     members: Mapping[str, str] = field(default_factory=dict)
 
@@ -54,7 +57,8 @@ class BoxRequest:
 
     def scale(self, image: str, sides: Sequence[Any]) -> Size:
         """Takes an image's size as this input states it, and gives the scale to the labels'."""
-        scale, source = self.images.state_size(image, sides), self.source
+        source = self.source
+        scale = self.images.state_size(image, sides, by_labels=self.role == "labels")
         if scale != (1, 1) and (source.min_area or source.min_length):
             raise KillgateError(
                 f"{self.role} gives {image} another size than the labels do, so its min_area or "
@@ -74,18 +78,37 @@ class BoxRequest:
         except UnicodeError:
             raise not_text(Path(file), self.source.codec, self.role) from None
 
-    def files(self) -> Iterator[tuple[str, str]]:
-        """Each file in the input's folders, with its path inside them."""
-        kind = str(self.source.format)
-        for root in self.paths:
-            folder = root.as_posix()
-            if not root.is_dir():
+    @cached_property
+    def _folders(self) -> dict[Path, list[str] | None]:
+        """Each folder of the input. If a glob chose some of its files, their paths inside it."""
+        found: dict[Path, list[str] | None] = {}
+        chosen = defaultdict(list)
+        above_globs = list(filter(None, map(files.glob_folder, self.source.path)))
+        for path in self.paths:
+            if path.is_dir():
+                found[path] = None
+            elif folder := next(filter(path.is_relative_to, above_globs), None):
+                chosen[folder].append(path.relative_to(folder).as_posix())
+            else:
                 raise KillgateError(
-                    f"{self.role}.path: {kind} takes a folder, and {folder} is a file."
+                    f"{self.role}.path: {self.source.format} takes a folder or a glob, and "
+                    f"{path.as_posix()} is a file."
                 )
-            names = list(filter(is_of_an_image, files.members(root, kind)))
-            if not names and any(map(is_of_an_image, files.walk(root))):
-                raise KillgateError(f"{self.role}.path: {folder} holds no {kind} file.")
+        return {**chosen, **found}
+
+    def files(self) -> Iterator[tuple[str, str]]:
+        """Each file of the input, with its path inside its folder."""
+        kind = FORMATS[str(self.source.format)]
+        for root, chosen in self._folders.items():
+            folder = root.as_posix()
+            if chosen is None:
+                names = files.members(root, kind.name)
+            else:
+                names = [name for name in chosen if name.lower().endswith(kind.extensions)]
+            names = list(filter(is_of_an_image, names))
+            if not names and any(map(is_of_an_image, chosen or files.walk(root))):
+                place = f"what the glob matches in {folder}" if chosen else folder
+                raise KillgateError(f"{self.role}.path: {place} holds no {kind.name} file.")
             yield from ((f"{folder}/{name}", name) for name in names)
 
     def images_by_file(self) -> dict[str, str]:
@@ -104,11 +127,11 @@ class BoxRequest:
     def _refuse_unread_labels(self, unlabelled: set[str]) -> None:
         """An image whose label was saved in another format, or not yet pulled, would be good."""
         kind, inputs = FORMATS[str(self.source.format)], self.config.inputs.values()
-        read_here = {source.format for source in inputs if source.path == self.source.path}
+        read_here = {source.format for source in inputs if _places(source) == _places(self.source)}
         placeholders = (".npz", *(f"{extension}.dvc" for extension in kind.extensions))
         unread = []
-        for root in self.paths:
-            others = [e for name in SIGNATURES.keys() - read_here for e in FORMATS[name].extensions]
+        others = [e for name in SIGNATURES.keys() - read_here for e in FORMATS[name].extensions]
+        for root in self._folders:
             for name in files.walk(root, [*others, *placeholders]):
                 own = self.images.fitting_file(as_id(name.removesuffix(".dvc").rpartition(".")[0]))
                 if unlabelled.intersection(own) and (
@@ -138,6 +161,11 @@ class BoxRows:
     below_size: int = 0
     lacking: Sequence[str] = ()
     heat_maps: dict[str, tuple[Path, float]] = field(default_factory=dict)
+
+
+def _places(source: Labels | Predictions) -> list[Path]:
+    """Each path of an input, up to its first wildcard."""
+    return [files.glob_folder(pattern) or Path(pattern) for pattern in source.path]
 
 
 def refuse_lacking(role: str, images: list[str], fix: str) -> None:

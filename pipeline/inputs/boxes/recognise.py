@@ -55,12 +55,12 @@ def mask_values(folder: Path) -> list[str] | None:
     """The values in a sample, but 0, as `names` takes them; None if they aren't a mask's."""
     import numpy as np
 
-    from .pixels import BACKGROUND, read_values
+    from .pixels import BACKGROUND, read_picture
 
     seen: set[str] = set()
     for path in _sample(folder, FORMATS["mask"].extensions):
         try:
-            array, spell = read_values(path, ())
+            array, spell = read_picture(path).values()
         except KillgateError:
             return None
         values = np.unique(array)[: _MOST_CLASSES + 1].tolist()

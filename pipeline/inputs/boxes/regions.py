@@ -16,19 +16,26 @@ _EIGHT_WAYS = np.ones((3, 3), bool)
 class Patch(NamedTuple):
     """A mask without its blank rows and columns, which are most of it.
 
-    `rows` and `columns` say where in the whole mask each of those that are left lies.
+    `rows` and `columns` say where in the whole mask each of those that are left lies. `pixel` is
+    the width and the height of one of its pixels, in the labels' pixels.
     """
 
     values: Array
     rows: Array
     columns: Array
+    pixel: tuple[float, float]
 
     @classmethod
     def of(cls, values: Array, marked: Array, size: tuple[int, int]) -> Self:
-        """Of the mask scaled to `size`, a width and a height, by nearest neighbour."""
-        rows, source_rows = _kept(marked.max(axis=1), size[1])
-        columns, source_columns = _kept(marked.max(axis=0), size[0])
-        return cls(values[source_rows][:, source_columns], rows, columns)
+        """`size` is the label's width and height.
+
+        A smaller mask is enlarged to it by nearest neighbour. A larger mask keeps all its pixels.
+        """
+        width, height = max(size[0], values.shape[1]), max(size[1], values.shape[0])
+        rows, source_rows = _kept(marked.max(axis=1), height)
+        columns, source_columns = _kept(marked.max(axis=0), width)
+        pixel = size[0] / width, size[1] / height
+        return cls(values[source_rows][:, source_columns], rows, columns, pixel)
 
 
 def _kept(marked: Array, length: int) -> tuple[Array, Array]:
@@ -41,21 +48,24 @@ def _kept(marked: Array, length: int) -> tuple[Array, Array]:
 
 
 class Regions:
-    """Those of the `chosen` pixels of a patch. `areas` and `lengths` have a value for each."""
+    """Those of the `chosen` pixels of a patch.
+
+    `areas` has a value for each region, and `sides` a width and a height, in the labels' pixels.
+    """
 
     def __init__(self, patch: Patch, chosen: Bitmap) -> None:
         self._patch = patch
         self._numbers, count = ndimage.label(chosen, _EIGHT_WAYS)
         self._places = ndimage.find_objects(self._numbers) if count else []
-        sides = [(down.stop - down.start, along.stop - along.start) for down, along in self._places]
-        self.areas = np.bincount(self._numbers[chosen], minlength=1)[1:]
-        self.lengths = np.hypot(*np.reshape(sides, (-1, 2)).T)
+        sides = [(along.stop - along.start, down.stop - down.start) for down, along in self._places]
+        self.areas = np.bincount(self._numbers[chosen], minlength=1)[1:] * np.prod(patch.pixel)
+        self.sides = np.reshape(sides, (-1, 2)) * patch.pixel
 
     def shapes(self, wanted: Bitmap) -> Iterator[tuple[Shape, float]]:
         """Each wanted region, with its highest value."""
-        values, rows, columns = self._patch
+        values, rows, columns, pixel = self._patch
         for index in np.flatnonzero(wanted).tolist():
             down, along = place = self._places[index]
             own = self._numbers[place] == index + 1
             shape = outlines.pixels(own, int(columns[along.start]), int(rows[down.start]))
-            yield shape, float(values[place][own].max())
+            yield shape.scaled(*pixel), float(values[place][own].max())

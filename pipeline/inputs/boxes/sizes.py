@@ -14,7 +14,8 @@ from ..canonical import FAULTY
 from ..renaming import renaming
 from . import outlines
 from .images import Images
-from .outlines import WHOLE_IMAGE
+from .outlines import WHOLE_IMAGE, Array
+from .scale import Scale
 
 # 0.5 mm at 0.1 mm a pixel must be 5 pixels, whatever a float's last bit says.
 _TOLERANCE = 1e-9
@@ -22,27 +23,47 @@ _KEYS = ("min_area", "min_length")
 
 
 class Least(NamedTuple):
-    """The smallest size that counts, in pixels."""
+    """The smallest size that counts. Each limit is in pixels or in mm, and the other is then 0."""
 
     area: Any
+    area_mm: Any
     length: Any
+    length_mm: Any
 
-    def excludes(self, areas: Any, lengths: Any) -> Any:
-        """For arrays. A measure that is NaN excludes nothing."""
-        return (areas < self.area * (1 - _TOLERANCE)) | (lengths < self.length * (1 - _TOLERANCE))
+    @property
+    def needs_scale(self) -> bool:
+        return bool(np.any(self.area_mm) or np.any(self.length_mm))
+
+    def excludes(self, areas: Array, sides: Array, pixel: Array) -> Array:
+        """`sides` are in pixels, and `pixel` has a pixel's sides in mm. NaN excludes nothing."""
+        measures = (
+            areas,
+            areas * pixel.prod(axis=-1),
+            np.hypot(*sides.T),
+            np.hypot(*(sides * pixel).T),
+        )
+        under = [own < limit * (1 - _TOLERANCE) for own, limit in zip(measures, self, strict=True)]
+        return np.asarray(np.any(under, axis=0))
 
 
 def least(config: Config, role: str, name: str) -> Least:
-    def pixels(key: str) -> float:
+    def in_pixels_and_mm(key: str) -> tuple[float, float]:
         sizes = {fold(of): size for of, size in getattr(config.inputs[role], key).items()}
-        size = sizes.get(fold(name), sizes.get(""))
-        return float(size.pixels(config.mm_per_pixel)) if size else 0
+        if not (size := sizes.get(fold(name), sizes.get(""))):
+            return 0, 0
+        return (0, float(size.value)) if size.unit else (float(size.value), 0)
 
-    return Least(*map(pixels, _KEYS))
+    return Least(*in_pixels_and_mm("min_area"), *in_pixels_and_mm("min_length"))
 
 
 def without_small(
-    engine: DuckDB, config: Config, role: str, query: str, images: Images, named: Collection[str]
+    engine: DuckDB,
+    config: Config,
+    role: str,
+    query: str,
+    images: Images,
+    mm: Scale,
+    named: Collection[str],
 ) -> tuple[str, int]:
     """The query without the boxes that are too small, and their number. `named` are declared classes."""
     source, rows = config.inputs[role], engine.keep(query)
@@ -68,7 +89,7 @@ def without_small(
             f"{role}: every box lies within one pixel, so the size would leave them all out. "
             "Are they shares of the image? Write them in pixels, or as YOLO files."
         )
-    areas, lengths = sides.prod(axis=1), np.hypot(*sides.T)
+    areas = sides.prod(axis=1)
     for box in np.flatnonzero(boxes["outline"] != "") if source.min_area else []:
         areas[box] *= outlines.area_share(boxes["outline"][box], *sides[box])
     if role == "labels":
@@ -77,9 +98,12 @@ def without_small(
             np.array([outlines.is_a(kind, outline) for outline in boxes["outline"]], bool)
             for kind in ("line", "point")
         )
-        areas[lines | points | (areas == 0)] = lengths[points | (lengths == 0)] = np.nan
-    limits = np.reshape([least(config, role, name) for name in classes], (-1, 2))[places]
-    small = boxes["box"][Least(*limits.T).excludes(areas, lengths)].tolist()
+        areas[lines | points | (areas == 0)] = np.nan
+        sides[points | ~sides.any(axis=1)] = np.nan
+    by_class = np.reshape([least(config, role, name) for name in classes], (-1, 4))
+    limits = Least(*by_class[places].T)
+    pixels = mm.of_each(boxes["id"]) if limits.needs_scale else np.ones(2)
+    small = boxes["box"][limits.excludes(areas, sides, pixels)].tolist()
     dropped = engine.stage({"box": "BIGINT"}, zip(small))
     return f"SELECT * FROM {rows} WHERE rowid NOT IN (SELECT box FROM {dropped})", len(small)
 

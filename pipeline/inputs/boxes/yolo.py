@@ -34,17 +34,19 @@ def read(request: BoxRequest) -> BoxRows:
         )""")
     _refuse_faults(request, lines, checks)
     corners = ", ".join(
-        f"""CASE WHEN len(points) = 4 THEN points[{axis}] {sign} points[{axis + 2}] / 2
+        f"""CASE WHEN is_box THEN points[{axis}] {sign} points[{axis + 2}] / 2
             ELSE list_{end}(points[{axis}:-1:2]) END AS {name}"""
         for name, axis, sign, end in (
             ("x1", 1, "-", "min"), ("y1", 2, "-", "min"), ("x2", 1, "+", "max"), ("y2", 2, "+", "max")
         )
     )  # fmt: skip
-    outline = (
-        """CASE WHEN len(points) > 4 THEN concat('["polygon", [', to_json(points), ']]') END"""
-    )
+    # A segmenter writes a thin contour as two points, which look like a box. Like Ultralytics,
+    # this takes every line of a file for a contour if one of them is.
+    with_polygons = f"SELECT file FROM {lines} WHERE len(points) > 4"
+    outline = """CASE WHEN NOT is_box
+        THEN concat('["', if(len(points) = 4, 'line', 'polygon'), '", [', to_json(points), ']]') END"""
     query = f"""SELECT file, position, image, class, {corners}, score, {outline} AS outline,
-        0 AS tie_order FROM {lines}"""
+        0 AS tie_order FROM (SELECT *, file NOT IN ({with_polygons}) AS is_box FROM {lines})"""
     return BoxRows(query, "line", len(images))
 
 

@@ -51,7 +51,11 @@ def by_length(say: Words, lengths: Document) -> Table:
 def size_limits(say: Words, run: Document) -> Iterator[Fact]:
     """The size specification of each input, and how many boxes or regions it left out."""
     sizes = dict(run.get("sizes", {}))
-    if scale := sizes.pop("mm_per_pixel", None):
+    scale = sizes.pop("mm_per_pixel", None)
+    if isinstance(scale, dict):
+        [(whose, mm)] = scale.items()
+        yield Fact(say(f"sizes.scale_of_{whose}"), f"{mm:g} mm/px")
+    elif scale:
         yield Fact(say("sizes.scale"), f"{scale:g} mm/px")
     for role, limits in sizes.items():
         each = [

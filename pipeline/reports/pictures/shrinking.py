@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image
 
-from ...inputs.boxes.pixels import Array, read_levels
+from ...inputs.boxes.pixels import Array, as_written, in_units_of, read_picture
 from ...tally.box_model import HeatMap
 from .crops import Window
 
@@ -46,14 +46,14 @@ def _plain(image: Image.Image) -> Image.Image:
 
 def coloured(heat_map: HeatMap) -> tuple[Image.Image, float]:
     """The map, blue under the threshold and yellow to red from there on; and its score."""
-    levels = read_levels(heat_map.path, takes_colours=False)
+    levels = read_picture(heat_map.path).levels(takes_colours=False)
     # By the worst pixel, so that a small hot spot stays.
     worst = np.maximum if heat_map.sign > 0 else np.minimum
     for axis, length in enumerate(levels.shape):
         levels = worst.reduceat(levels, np.arange(0, length, length // SIDE + 1), axis)
-    over = heat_map.sign * (levels.astype(float) - heat_map.threshold)
+    over = heat_map.sign * (levels.astype(float) - in_units_of(levels, heat_map.threshold))
     shade = np.where(
         over < 0, 127 - 127 * over / (over.min() or 1), 128 + 127 * over / (over.max() or 1)
     )
     colours = np.vstack([_COLD, _HOT]).astype(np.uint8)[shade.astype(np.uint8)]
-    return Image.fromarray(colours), float(worst.reduce(levels, None))
+    return Image.fromarray(colours), as_written(levels, float(worst.reduce(levels, None)))

@@ -1,0 +1,124 @@
+"""What each value of a mask stands for, by the input's `names`."""
+
+import numpy as np
+
+from ...common.errors import KillgateError, listed, quoted
+from ...common.names import fold
+from ...config import Config
+from ..renaming import LABELME_IGNORE, renaming
+from .pixels import BACKGROUND, Array, Picture, Values, channels, is_colour, pixel_key
+
+_BACKGROUND_WORDS = {"background", "bg", "背景", "unlabeled", "unlabelled"}
+
+
+def _is_background(name: str) -> bool:
+    return fold(name).strip("_") in _BACKGROUND_WORDS
+
+
+class Legend:
+    """`names` is by the key as the config writes it. A `value` is spelt as `Values.spell` does."""
+
+    def __init__(self, config: Config, role: str) -> None:
+        self._role, classes = role, config.classes
+        given = renaming(config.inputs[role])
+        self.names, self._keys_by_index = given.names, given.keys_by_index
+        self._keys = {pixel_key(key): key for key in self.names}
+        self._defects = set(map(fold, classes.defects or []))
+        listed_classes = self._defects | set(map(fold, classes.borderline))
+        self._good = set(map(fold, classes.good))
+        self._good |= {LABELME_IGNORE, *map(fold, given.background)} - listed_classes
+        self.zero_is_a_defect = self._settle_zero()
+
+    def _settle_zero(self) -> bool:
+        """A defect taken for the background would vanish. The reverse would cover every defect."""
+        names = {value: self.names[key] for value, key in self._keys.items()}
+        zero = names.pop(BACKGROUND, "")
+        others = set(map(fold, names.values())) - {LABELME_IGNORE}
+        for name in filter(_is_background, others - self._good - self._defects):
+            raise KillgateError(
+                f"{self._role}.names: only 0 and black are background by themselves, so "
+                f"{quoted(name)} would be a defect. If it is none, add it to classes.good."
+            )
+        has_other_background = bool(others & self._good)
+        if fold(zero) in self._defects and not has_other_background:
+            raise KillgateError(
+                f"{self._role}.names: 0 is the background of a mask, but it is named as the defect "
+                f"{quoted(zero)}. Start a list with the background's name. If the masks draw their "
+                f"defects with 0, give another value a good class, as in {{0: {zero}, 255: OK}}."
+            )
+        is_plain = not zero or fold(zero) in self._good or _is_background(zero)
+        return has_other_background and not is_plain
+
+    def values(self, picture: Picture) -> Values:
+        if self.zero_is_a_defect:
+            self._refuse_clear_pixels(picture)
+        values = picture.values(self.names, zero_is_named=self.zero_is_a_defect)
+        if not (self._keys_by_index and picture.is_grey):
+            return values
+        # In a mask of one channel, CVAT writes the number of the class's line.
+        by_index = {str(n): pixel_key(key) for n, key in enumerate(self._keys_by_index) if n}
+        spell = values.spell
+        return values._replace(spell=lambda value: by_index.get(spell(value), spell(value)))
+
+    def _refuse_clear_pixels(self, picture: Picture) -> None:
+        if picture.has_clear_pixels:
+            raise KillgateError(
+                f"{picture.file} has transparent pixels. They are read as 0, which "
+                f"{self._role}.names gives to a defect. Save the mask without transparency."
+            )
+
+    def defects(self, file: str, spelt: dict[float, str]) -> dict[str, list[float]]:
+        """For each defect, one key of `names`, and those of a file's values that stand for it."""
+        if not self.zero_is_a_defect:
+            spelt = {number: value for number, value in spelt.items() if value != BACKGROUND}
+        if unknown := [value for value in spelt.values() if value not in self._keys]:
+            role = self._role
+            raise KillgateError(
+                f"{file} has pixels of {listed(unknown, 8)}, which {role}.names lacks. Name each. "
+                f"If they are soft edges or JPEG noise, set {role}.threshold. With a threshold, "
+                "names can only give colours, so leave it out for grey masks."
+            )
+        first_keys: dict[str, str] = {}
+        found: dict[str, list[float]] = {}
+        for number, value in spelt.items():
+            key = self._keys[value]
+            if (name := fold(self.names[key])) not in self._good:
+                found.setdefault(first_keys.setdefault(name, key), []).append(number)
+        return found
+
+    def check_colours(self, threshold: float) -> None:
+        """Refuses `names` that can't go with a threshold."""
+        for value, key in self._keys.items():
+            if not (is_colour(key) or key in {"0", "255"}):
+                raise KillgateError(
+                    f"{self._role}.names: with a threshold, each pixel takes the nearest colour, "
+                    f"but {quoted(key)} is not a colour. Write colours, as in {{'#ff0000': pit}}, "
+                    f"or 0 and 255. If the masks hold class numbers, remove {self._role}.threshold."
+                )
+            is_defect = value != BACKGROUND and fold(self.names[key]) not in self._good
+            if (is_defect or self.zero_is_a_defect) and 0 < max(channels(value)) < threshold:
+                raise KillgateError(
+                    f"{self._role}.names: the brightest channel of {quoted(key)} is "
+                    f"{max(channels(value))}, which is under {self._role}.threshold. No pixel of "
+                    f"{quoted(self.names[key])} would be seen. Lower the threshold."
+                )
+        if not self._keys.keys() - {BACKGROUND}:
+            raise KillgateError(
+                f"{self._role}.names gives no colour other than black. Add the other colours."
+            )
+
+    def nearest(self, picture: Picture, is_bright: Array) -> Values:
+        """Each bright pixel takes the nearest colour of `names`. The other pixels are 0."""
+        if self.zero_is_a_defect:
+            self._refuse_clear_pixels(picture)
+        values = [BACKGROUND, *(value for value in self._keys if value != BACKGROUND)]
+        bright = picture.colours()[is_bright].astype(np.float32)
+        best = np.zeros(len(bright), np.uint16)
+        least = np.full(len(bright), np.inf, np.float32)
+        for number, value in enumerate(values[1:], 1):
+            distance = np.square(bright - np.array(channels(value), np.float32)).sum(axis=1)
+            best[distance < least] = number
+            least = np.minimum(least, distance)
+        numbers = np.zeros(is_bright.shape, np.uint16)
+        numbers[is_bright] = best
+        return Values(numbers, values.__getitem__)

@@ -1,0 +1,88 @@
+"""`mm_per_pixel`, for each image. An image's boxes are in the pixels of its label, if it has one."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+import numpy as np
+
+from ...common.errors import KillgateError, fault
+from ...config.sizes import PixelSize
+from .images import Images, Size
+from .outlines import Array
+
+# Resizing rounds each side to whole pixels, so equal ratios can differ by this share.
+_ROUNDING = 0.01
+
+
+class Scale:
+    def __init__(self, given: PixelSize | None, images: Images) -> None:
+        self._given, self._images = given, images
+
+    def of_each(self, images: Iterable[str]) -> Array:
+        """A row for each image, as `of` gives it."""
+        return np.reshape([self.of(image) for image in images], (-1, 2))
+
+    def of(self, image: str) -> Size:
+        """The width and the height in mm of one pixel of an image's boxes; 1 with no `mm_per_pixel`."""
+        if not self._given:
+            return 1, 1
+        mm = float(self._given.mm)
+        if not self._given.of:
+            self._require_one_size(image, self._given.text)
+            return mm, mm
+        if self._given.of == "images":
+            across, down = self._image_pixels_in_one(image)
+        else:
+            across, down = self._label_pixels_in_one(image)
+        return mm * across, mm * down
+
+    def _require_one_size(self, image: str, given: str) -> None:
+        stated = self._images.stated_size(image)
+        if stated and (own := self._images.file_size(image, decides=False)) and own != stated:
+            summary = (
+                "mm_per_pixel could be the size of a pixel of the labels or of the images, and the "
+                "two differ in size."
+            )
+            example = f"{image} has {_text(own)} pixels, but its annotation has {_text(stated)}"
+            fix = (
+                f"write mm_per_pixel: {{images: {given}}} if it is the size of a pixel of the "
+                f"images. Write {{labels: {given}}} if it is the size of a pixel of the labels."
+            )
+            raise KillgateError(fault(summary, [example], fix))
+
+    def _image_pixels_in_one(self, image: str) -> Size:
+        if not (used := self._images.size(image)):
+            return 1, 1
+        if not (own := self._images.file_size(image)):
+            raise KillgateError(
+                f"mm_per_pixel gives the size of a pixel of the images, but the image {image} can't "
+                "be opened to compare its size. Set image_folder to the folder of the images, or "
+                "give the size of a pixel of the labels, as in mm_per_pixel: {labels: 0.4}."
+            )
+        return own[0] / used[0], own[1] / used[1]
+
+    def _label_pixels_in_one(self, image: str) -> Size:
+        """An image with no label is measured as if it had a label like the others."""
+        if image in self._images.sized_by_labels or not self._images.file_size(image):
+            return 1, 1
+        across, down = self._image_pixels_in_one(image) / self._usual_ratio
+        return across, down
+
+    @cached_property
+    def _usual_ratio(self) -> Array:
+        """How many pixels of an image make one pixel of its label, across and down."""
+        labelled = sorted(filter(self._images.file_size, self._images.sized_by_labels))
+        ratios = np.array([self._image_pixels_in_one(image) for image in labelled] or [(1, 1)])
+        is_other = ~np.isclose(ratios, ratios[0], rtol=_ROUNDING).all(axis=1)
+        if is_other.any():
+            raise KillgateError(
+                f"mm_per_pixel gives the size of a pixel of the labels, but {labelled[0]} and "
+                f"{labelled[is_other.argmax()]} were resized by different factors for their labels. "
+                "So an image with no label has no known scale. Give the size of a pixel of the "
+                "images, as in mm_per_pixel: {images: 0.05}."
+            )
+        return np.asarray(np.median(ratios, axis=0))
+
+
+def _text(size: Size) -> str:
+    return f"{size[0]:g} x {size[1]:g}"
