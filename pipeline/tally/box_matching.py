@@ -244,5 +244,5 @@ def _cells(ends: Array, cuts: Array, fineness: float) -> tuple[Array, Array]:
     pixels = [np.arange(np.ceil(start * n), end * n) / n for n in {1, fineness} if fineness]
     edges = np.unique(np.concatenate([ends, cuts, *pixels]))
     # Two edges that differ only in a float's last bits would leave a sliver, where shapes seem to touch.
-    edges = np.append(start, edges[1:][np.diff(edges) > TOLERANCE * min(1, end - start)])
+    edges = edges[np.diff(edges, prepend=-np.inf) > TOLERANCE * min(1, end - start)]
     return (edges[:-1] + edges[1:]) / 2, np.diff(edges)

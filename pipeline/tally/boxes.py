@@ -70,7 +70,7 @@ def match_boxes(samples: Samples) -> Matches:
     columns: dict[str, tuple[Array, Array | int]] = {
         "image": (labels.image, found.image),
         "label": (labels.code, -1),
-        "prediction": (np.append(found.code, -1)[result.match], found.code),
+        "prediction": (np.concatenate([found.code, [-1]])[result.match], found.code),
         "box": (labels.box, found.box),
         "touched": (touched, False),
     }
