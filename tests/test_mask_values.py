@@ -237,7 +237,9 @@ def test_cvats_label_map_gives_colours_or_line_numbers(project, form, background
     assert labelled(results) == {"scratch": 1, "刮傷": 2}
 
 
-@pytest.mark.parametrize(("colour", "said"), [("0,0,0", "same colour"), ("0,0,256", "over 255")])
+@pytest.mark.parametrize(
+    ("colour", "said"), [("0,0,0", "same colour"), ("0,0,256", "over 255"), ("0;0;9", "line 2")]
+)
 def test_a_label_map_whose_colours_cannot_be_told(project, colour, said):
     project.write("labelmap.txt", f"background:0,0,0::\npit:{colour}::\n")
     assert said in save(project, found_a=".").error(config("names: labelmap.txt"))

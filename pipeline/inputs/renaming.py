@@ -13,6 +13,8 @@ from .readers.text import open_text
 LABELME_IGNORE = "__ignore__"
 # A line of CVAT's labelmap.txt: a class, its colour, its parts and its actions.
 _CVAT_LINE = re.compile(r"([^:]+):\s*(?:(\d+)\s*,\s*(\d+)\s*,\s*(\d+))?\s*:[^:]*:[^:]*")
+# Its heading, or a line with no parts and no actions.
+_CVAT_MARK = re.compile(r"^#\s*label\s*:\s*color|:[\d, ]*::$")
 
 
 @dataclass(frozen=True)
@@ -55,9 +57,8 @@ def _read(path: Path, source: Input) -> Renaming:
         return Renaming({fold(value): name for value, name in names.items()}, closed=True)
     with open_text(path, source.codec) as file:
         lines = [trimmed(line) for line in file.read().rstrip().split("\n")]
-    entries = [_CVAT_LINE.fullmatch(line) for line in lines if line and not line.startswith("#")]
-    if entries and all(entries):
-        return _cvat(path, list(filter(None, entries)), for_masks=source.is_mask)
+    if any(map(_CVAT_MARK.search, lines)):
+        return _cvat(path, lines, for_masks=source.is_mask)
     if _checked(path, lines)[0] != LABELME_IGNORE:
         return _numbered(lines)
     in_a_png = {"255": LABELME_IGNORE} if source.is_mask else {}
@@ -73,8 +74,18 @@ def _checked(path: Path, names: object) -> list[str]:
     return names
 
 
-def _cvat(path: Path, entries: list[re.Match[str]], *, for_masks: bool) -> Renaming:
-    names = [trimmed(entry[1]) for entry in entries]
+def _cvat(path: Path, lines: list[str], *, for_masks: bool) -> Renaming:
+    entries = []
+    for number, line in enumerate(lines, 1):
+        if not line or line.startswith("#"):
+            continue
+        if not (entry := _CVAT_LINE.fullmatch(line)):
+            raise KillgateError(
+                f"{path.as_posix()} looks like CVAT's labelmap.txt, but line {number} is "
+                f"{quoted(line)}. Write a class and its colour, as in scratch:250,50,83::"
+            )
+        entries.append(entry)
+    names = _checked(path, [trimmed(entry[1]) for entry in entries])
     if not (for_masks and all(entry[2] for entry in entries)):
         return _numbered(names)
     by_colour: dict[str, str] = {}

@@ -143,7 +143,8 @@ def bitmap(outline: str, width: float, height: float) -> Bitmap:
     columns, rows = (min(max(round(side), 1), _LONGEST_DRAWN) for side in (width, height))
     if kind == "ellipse":
         down, across = ((2 * np.arange(count) + 1) / count - 1 for count in (rows, columns))
-        return np.asarray(down[:, None] ** 2 + across**2 <= 1, bool)
+        is_inside: Bitmap = down[:, None] ** 2 + across**2 <= 1
+        return is_inside
     if kind == "polygon":
         cells = filling.filled(_in_unit_square(parts), columns, rows)
         if cells.any():
