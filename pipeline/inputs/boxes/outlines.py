@@ -161,7 +161,7 @@ def pixel_counts(outline: str) -> Array:
 def cells_at(cells: Bitmap, places: Array, start: float, end: float, axis: int) -> Bitmap:
     """The rows or columns at these places, of a bitmap that reaches from `start` to `end`."""
     along = (places - start) * (cells.shape[axis] / (end - start or 1))
-    return cells.take(along.astype(int), axis, mode="clip")
+    return np.asarray(cells.take(along.astype(int), axis, mode="clip"))
 
 
 def _in_unit_square(parts: Sequence[Sequence[float]]) -> list[Array]:
