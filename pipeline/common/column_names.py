@@ -10,16 +10,16 @@ def _spellings(names: str) -> frozenset[str]:
     )
 
 
-_SERIALS = """serial serial_no serial_no. serial_number serial_num sn s/n barcode bar_code part_id
-    序號 序号 序列號 序列号 產品序號 产品序号 產品序列號 产品序列号 條碼 条码 條形碼 条形码"""
+_SERIALS = """serial serial_no serial_no. serial_number serial_num serial_id sn s/n barcode bar_code
+    part_id 流水號 流水号 序號 序号 序列號 序列号 產品序號 产品序号 產品序列號 产品序列号 條碼 条码 條形碼 条形码"""
 _PARTS = """board board_id board_no board_sn board_serial panel panel_id panel_no pcb pcb_id pcb_sn unit_id
     part_serial part_sn workpiece wafer wafer_id 板號 板号 板條碼 板条码 工件 工件號 工件号 工件編號 工件编号"""
 
 ID_NAMES = _spellings(f"""{_SERIALS} file file_name file_path path image image_id image_name image_path
-    img img_name img_path sample sample_id uuid 編號 编号 檔名 檔案 檔案名稱 文件 文件名 文件名称 圖片 图片 圖檔
-    影像 图像 圖片名稱 图片名称 樣本編號 样本编号""")
-COUNT_NAMES = _spellings("""count counts cnt qty quantity pcs pieces n freq frequency 數量 数量 件數 件数
-    個數 个数 片數 片数 筆數 笔数 次數 次数 計數 计数""")
+    image_file img img_id img_name img_path sample sample_id sample_no uuid part part_serial part_sn
+    編號 编号 檔名 檔案 檔案名稱 文件 文件名 文件名称 圖片 图片 圖檔 影像 图像 圖片名稱 图片名称 樣本編號 样本编号""")
+COUNT_NAMES = _spellings("""count counts cnt qty qty. q'ty quantity pcs pieces n freq frequency
+    數量 数量 件數 件数 個數 个数 片數 片数 筆數 笔数 次數 次数 計數 计数""")
 PART_NAMES = _spellings(f"{_SERIALS} {_PARTS}")
 APPRAISER_NAMES = _spellings("""operator operator_id appraiser inspector inspector_id rater assessor
     檢驗員 检验员 檢查員 检查员 作業員 作业员 操作員 操作员 評價人 评价人 評價者 评价者

@@ -94,9 +94,11 @@ def _key(node: Mapping[str, Any], wanted: str, here: Path) -> str:
             f"this run has no {quoted(wanted)}. {choices(wanted, node)}{hint}", *here, wanted
         )
     if not here and wanted in {"unit", "units"} and "per_sample" in node:
-        raise BadKey("the figures directly under gates already count units; move it there.", wanted)
+        raise BadKey(
+            "the metrics directly under gates already count units. Move this gate there.", wanted
+        )
     if not here and wanted in _NEEDS:
-        raise BadKey(f"these figures need {_NEEDS[wanted]} in the config.", wanted)
+        raise BadKey(f"these metrics need {_NEEDS[wanted]} in the config.", wanted)
     raise BadKey(f"there is no such figure. {choices(wanted, node)}", *here, wanted)
 
 

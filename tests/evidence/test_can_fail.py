@@ -73,6 +73,16 @@ class TestBaseline:
         assert "accepts no sample" in project.error(self.config(0, overkills))
         assert project.evaluate(self.config(0)).verdict == "fail"
 
+    @pytest.mark.parametrize(("each", "is_refused"), [(20, True), (3, False)])
+    def test_one_that_is_clearly_worse_than_guessing_is_no_rival(self, project, each, is_refused):
+        groups = [("OK,OK,NG", each), ("NG,NG,OK", each), ("NG,OK,OK", 2)]
+        project.samples("label,prediction,baseline", *groups)
+        config = f"baseline: {{path: baseline.csv}}\n{NO_NEW_MISS}"
+        if is_refused:
+            assert "more often than defective" in project.error(config)
+        else:
+            assert project.evaluate(config).verdict == "pass"
+
     def test_a_copy_is_refused_unless_its_threshold_differs(self, project):
         assert "old.csv is a copy" in project.error(self.config(0.5))
         assert project.evaluate(self.config(0.6)).verdict == "pass"
@@ -125,6 +135,7 @@ class TestPerfectModel:
             {"model/a.json": "{}", "model/b.bin": "version https://git-lfs.github.com/spec/v1\n"},
             "b.bin",
         ),
+        ({"model/a.json": "{}", "model/b.onnx": ""}, "model/b.onnx is empty"),
         ({"model/__init__.py": "", "model/weights.bin": "w"}, None),
     ],
 )

@@ -16,7 +16,9 @@ class TestUnusedColumns:
             ("Serial No", "labels.id"),
             ("ＳＮ", "labels.id"),
             ("序號", "labels.id"),
+            ("Part", "labels.id"),
             ("QTY", "labels.count"),
+            ("Q'ty", "labels.count"),
             ("數量", "labels.count"),
         ],
     )
@@ -179,3 +181,52 @@ class TestIdsAndUnits:
         groups = [("NG,top,A,1,OK", 1), ("NG,side,,1,NG", 1), ("OK,top,A,2,OK", 1)]
         project.samples("label,camera,lot,board,prediction", *groups)
         assert project.evaluate(f"unit: board\nslices: [camera, lot]\n{NO_MISS}").verdict == "pass"
+
+    @pytest.mark.parametrize(
+        "config",
+        [ONE_TABLE + "unit: serial\n", ONE_TABLE.replace("}", ", id: serial, repeated: worst}")],
+    )
+    def test_a_rounded_number_is_found_after_pandas_has_read_it(self, project, config):
+        rows = "id,serial,label,prediction\na,2.02701E+11,NG,NG\nb,2.02701E+11,NG,OK\nc,%s,OK,OK\n"
+        run = pd.read_csv(project.write("run.csv", rows % "2.02702E+11"))
+        assert "rounded" in project.error(config + NO_MISS, labels=run, predictions=run)
+        # The next serial number has its digits, so the zeros are real.
+        run = pd.read_csv(project.write("run.csv", rows % "202701000001"))
+        assert project.evaluate(config + NO_MISS, labels=run, predictions=run).verdict == "pass"
+
+    @pytest.mark.parametrize(
+        "config",
+        [ONE_TABLE + "unit: Label\n", ONE_TABLE.replace("}", ", id: label, repeated: worst}")],
+    )
+    def test_a_class_names_no_part(self, project, config):
+        project.write("run.csv", "id,label,prediction\na,NG,NG\nb,NG,OK\nc,OK,OK\n")
+        assert "holds a class" in project.error(config + NO_MISS)
+
+    def test_repeated_ids_that_start_again_in_each_lot(self, project):
+        rows = "id,lot,label,prediction\n1,A,NG,NG\n1,%s,NG,OK\n2,A,OK,OK\n"
+        config = ONE_TABLE.replace("}", ", repeated: worst}") + f"slices: lot\n{NO_MISS}"
+        project.write("run.csv", rows % "B")
+        assert "labels.id: [lot, id]" in project.error(config)
+        assert project.evaluate(config.replace("worst", "worst, id: [lot, id]")).verdict == "fail"
+        assert project.evaluate(config + assuming("units_span_lots")).verdict == "pass"
+        for same_lot in ("a", "", "N/A"):
+            project.write("run.csv", rows % same_lot)
+            assert project.evaluate(config).verdict == "pass"
+
+
+def test_an_estimate_is_offered_a_fix_that_it_takes(project):
+    boards = ["NG,NG"] * 9 + ["OK,NG"] + ["OK,OK"] * 30 + [",OK"] * 3
+    rows = [f"{n}{side},{n},{cells}" for n, cells in enumerate(boards) for side in "ab"]
+    project.write("run.csv", "\n".join(["id,board,label,prediction", *rows]))
+    config = ONE_TABLE.replace("}", ", missing: estimate}", 1)
+    assert "set id: board and repeated: worst" in project.error(config + SURE)
+    results = project.evaluate(config.replace("}", ", id: board, repeated: worst}") + SURE)
+    assert (results.verdict, results["defective"]) == ("pass", 9)
+
+
+def test_a_file_for_each_part_has_a_way_through(project):
+    for name, cells in (("a", "OK,OK"), ("b", "OK,OK"), ("c", "NG,NG")):
+        project.write(f"{name}.csv", f"label,prediction\n{cells}\n")
+    config = ONE_TABLE.replace("run.csv", "'*.csv'")
+    assert "id: $file" in project.error(config + NO_MISS)
+    assert project.evaluate(config.replace("}", ", id: $file}") + NO_MISS)["samples"] == 3

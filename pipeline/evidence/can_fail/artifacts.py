@@ -10,15 +10,18 @@ from ...inputs import files
 _LFS_MARK = b"version https://git-lfs.github.com/spec/"
 # Git LFS keeps a pointer under this size.
 _LARGEST_POINTER = 1024
+# Other files in a model's folder, such as __init__.py, may well be empty.
+_WEIGHTS = {".bin", ".ckpt", ".engine", ".h5", ".onnx", ".pb", ".pt", ".pth", ".safetensors"}
 
 
 def hollow_artifacts(config: Config) -> Iterator[str]:
     for artifact in map(Path, config.artifacts):
         names = files.walk(artifact, hidden=()) if artifact.is_dir() else [""]
         sizes = {path: path.stat().st_size for name in names if (path := artifact / name).is_file()}
-        if sizes and not any(sizes.values()):
+        empty = [path for path, size in sizes.items() if not size and path.suffix in _WEIGHTS]
+        for path in [artifact] if sizes and not any(sizes.values()) else empty:
             yield fault(
-                f"artifacts: {artifact.as_posix()} is empty, so the approval would name no model.",
+                f"artifacts: {path.as_posix()} is empty, so the approval would name no model.",
                 [],
                 "check that the step which exports the model has finished.",
             )

@@ -8,6 +8,7 @@ from ...config.values import BadKey
 from ...figures.figure import Tree
 from ...metrics.record import Harm
 from ...metrics.records import record_of
+from ..shares import Share, differ_significantly
 
 Doubt = Literal["nothing_passed", "nothing_stopped"]
 _MANY_GOOD = 30
@@ -64,11 +65,21 @@ def require_a_working_baseline(figures: Tree, rule: Rule) -> None:
         what = "accepts every sample, although some are defective"
     elif doubt == "nothing_passed" and Harm.OVERKILL in record_of(rule.path).harmed_by:
         what = "accepts no sample, although some are good"
+    elif _is_reversed(figures["baseline"]):
+        what = "rejects good samples more often than defective ones"
     else:
         return
     raise BadKey(
-        f"the baseline {what}. No model can be worse than that, so this gate could not fail. Check "
-        "the baseline's file, and that its threshold is on the scale of its scores. If the baseline "
-        "really is that bad, limit the candidate's own kill rates instead.",
+        f"the baseline {what}. Even a bad model is no worse than that, so it would pass this gate. "
+        "Check the baseline's file and its higher_is, and that its threshold is on the scale of its "
+        "scores. If the baseline really is that bad, limit the candidate's own kill rates instead.",
         *rule.path,
     )
+
+
+def _is_reversed(block: Tree) -> bool:
+    """Whether a model is clearly worse than guessing, as when its scores are read upside down."""
+    good, defective = block["good"].k, block["defective"].k
+    overkilled = Share(block["overkilled"].k, good)
+    caught = Share(defective - block["missed"].k, defective)
+    return overkilled.is_over(caught) and differ_significantly(overkilled, caught)

@@ -1,7 +1,7 @@
 """Samples that were labelled in different shares bias the rates, unless weights make up for that."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -38,7 +38,9 @@ def uneven_shares(samples: Samples, tally: Tally) -> Iterator[UnevenShares]:
         for name, counts in tally.slices.items():
             sizes, labelled = _sizes(counts)
             yield from _between_values(samples, tally, name, sizes, labelled)
-            yield from map(UnevenShares, _values_of_the_audit(name, counts, sizes, labelled))
+            yield from map(
+                UnevenShares, _values_of_the_audit(name, counts, sizes, labelled, labels.strata)
+            )
 
 
 def _between_verdicts(samples: Samples, tally: Tally) -> Iterator[UnevenShares]:
@@ -53,7 +55,8 @@ def _between_verdicts(samples: Samples, tally: Tally) -> Iterator[UnevenShares]:
     ):
         return
     summary = (
-        f"labels has missing: ignore, but the labels follow the verdict. Of the accepted samples, "
+        f"labels has missing: ignore, but the labels follow the verdict of the model. "
+        f"Of the accepted samples, "
         f"{accepted} have a label. Of the others, {others} have one. The kill rates would be wrong."
     )
     problem = fault(summary, [], HOW_CHOSEN)
@@ -107,19 +110,22 @@ def _between_values(
     for is_twofold, verdict, name_of_value, own, rest in sorted(shares, key=lambda s: not s[0]):
         if (is_twofold or config.is_gated) and differ_significantly(own, rest, len(values)):
             strata = [*config.labels.strata, name]
-            wanted = f"[{', '.join(strata)}]" if config.labels.strata else name
             summary = (
-                f"slices.{name}: its values were audited in different shares. Of the {verdict} "
-                f"samples, {own} have a label in {quoted(name_of_value)}, and {rest} in the others."
+                f"slices.{name}: its values were audited in different shares. Of the "
+                f"{'accepted' if verdict == 'passed' else verdict} samples, {own} have a label in "
+                f"{quoted(name_of_value)}, and {rest} in the others."
             )
             fix = (
-                "if each value's audit is a random one, set labels.strata: "
-                f"{wanted}. But if the value is filled "
-                "in on inspection, that would hide the misses: remove the slice."
+                f"if the audit of each value was random, set {_strata_key(strata)}. But if the "
+                "inspector fills in this column, remove the slice, since strata would hide misses."
             )
             weighted = None if is_twofold else _with_strata(samples, tally, strata)
             yield UnevenShares(fault(summary, [], fix), weighted)
             return
+
+
+def _strata_key(strata: Sequence[str]) -> str:
+    return f"labels.strata: [{', '.join(strata)}]" if strata[1:] else f"labels.strata: {strata[0]}"
 
 
 def _with_strata(samples: Samples, tally: Tally, strata: list[str]) -> Tally:
@@ -134,7 +140,7 @@ def _with_strata(samples: Samples, tally: Tally, strata: list[str]) -> Tally:
 
 
 def _values_of_the_audit(
-    name: str, counts: Counts, samples: _Sizes, labelled: _Sizes
+    name: str, counts: Counts, samples: _Sizes, labelled: _Sizes, strata: Sequence[str]
 ) -> Iterator[str]:
     """A value that only inspected samples have would count each audited miss as one."""
     everything, inspected = (sum(sizes.values(), Counter[int]()) for sizes in (samples, labelled))
@@ -144,11 +150,12 @@ def _values_of_the_audit(
                 if inspected[member] == everything[member] >= _MANY:
                     summary = (
                         f"slices.{name}: all {everything[member]:,} samples in {quoted(counts.members[member])} "
-                        "have a label, though most passed samples have none."
+                        "have a label, though most accepted samples have none."
                     )
                     fix = (
-                        "if the value is filled in on inspection, remove the slice. Only if it is known "
-                        f"before, and these were inspected in full, set labels.strata: {name}."
+                        "if the inspector fills in this column, remove the slice. Only if the value "
+                        "is known before the audit, and all these samples were inspected, set "
+                        f"{_strata_key([*strata, name])}."
                     )
                     yield fault(summary, [], fix)
                     return

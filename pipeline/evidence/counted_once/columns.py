@@ -38,7 +38,7 @@ def columns_that_seem_needed(samples: Samples) -> Iterator[str]:
                 summary = (
                     f"{place[0]} has the column {quoted(heading)}, which is not used. {found.why}"
                 )
-                only_if = "the column has nothing to do with that"
+                only_if = "the column means something else"
                 yield from unless_assumed(
                     config, "columns_are_not_needed", summary, found.examples, found.fix, only_if
                 )
@@ -54,7 +54,7 @@ def _finding(config: Config, inputs: Inputs, role: str, heading: str) -> _Findin
         return _Finding(why, [], f"set labels.count: {heading}.")
     is_a_defect = fold(heading) in map(fold, config.classes.defects or [])
     if is_a_defect and isinstance(source, Input) and source.defect_columns:
-        why = "It is named like a defect, so a part with only this defect would be taken as good."
+        why = "It is named like a defect, so a part with only this defect would count as good."
         return _Finding(why, [], f"add {heading} to {role}.defect_columns.")
     if is_named_like(heading, column_names.PART_NAMES):
         return _views_of_one_part(config, inputs, role, heading)
@@ -67,10 +67,18 @@ def _views_of_one_part(config: Config, inputs: Inputs, role: str, heading: str) 
     if config.unit or not any(rule.blocking and rule.confidence for rule in config.gates):
         return None
     why = (
-        "It seems to name a part that has several samples. A gate with confidence takes each sample "
-        "as a different part, so it would be too sure."
+        "It seems to name a part that has several samples. A gate with confidence counts each sample "
+        "as a different part, so the test would look larger than it is."
     )
     fix = f"set unit: {heading}, so that each part counts once."
+    # These two kinds of run take no unit.
+    if config.study:
+        fix = f"set labels.id and predictions.id to {heading}, so that each part counts once."
+    elif config.labels.missing == "estimate":
+        fix = (
+            f"set id: {heading} and repeated: worst, in both labels and predictions. Each part "
+            "then counts once. An audit must have looked at the whole part."
+        )
     try:
         sizes = _samples_by_value(inputs, role, heading)
     except KillgateError as error:
@@ -85,7 +93,7 @@ def _several_appraisers(config: Config, inputs: Inputs, heading: str) -> _Findin
     names = list(_samples_by_value(inputs, "predictions", heading))
     if len(set(map(fold, names))) < 2:
         return None
-    why = "Several appraisers would be taken for one, and a good one would hide a bad one."
+    why = "Several appraisers would be counted as one, and a good one would hide a bad one."
     return _Finding(why, list(map(quoted, names[:EXAMPLES])), f"set study.appraiser: {heading}.")
 
 

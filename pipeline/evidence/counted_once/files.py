@@ -27,7 +27,8 @@ def files_read_twice(samples: Samples) -> Iterator[str]:
             "labels: some files have the same content, so their parts would count twice.",
             [" and ".join(names) for names in copies],
             "remove each copy, or narrow the path so that it leaves the copies out. If the files "
-            "really are of different parts, add a column that names each part, and set id to it.",
+            "really are of different parts, add a column that names each part, and set id to it. "
+            "If each file is one part, set id: $file in both labels and predictions.",
         )
 
 

@@ -1,23 +1,31 @@
 """Different parts with one id or one unit are merged, and one reject among them hides every miss."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ...common.column_names import LOT_NAMES, is_named_like
 from ...common.errors import EXAMPLES, fault, quoted
-from ...common.names import BLANK
+from ...common.names import fold
 from ...common.placeholders import stands_for_blank
-from ...engine import sql
+from ...config import Column, Config
+from ...engine import Engine, Relation, sql
 from ...inputs.loaded import Loaded
-from ...inputs.needs import ID_JOINT, all_needs
+from ...inputs.needs import ID_JOINT, all_needs, slice_column
 from ...tally.samples import Samples
 from ..suspicions import unless_assumed
 
 _ROUNDED_FIX = "export the file again with that column as text. The lost digits can't be restored in this file."
+# A spreadsheet shows a number of 12 digits or more with only its first 6.
+_LONG_NUMBER = "[1-9][0-9]{11,}([.]0)?"
+_WITH_ZEROS = "[1-9][0-9]{5}0{6,}([.]0)?"
+_WITH_EXPONENT = "[0-9]([.,][0-9]+)?[eE][+][0-9]+|[0-9][.][0-9]{1,5}E[0-9]{2}"
+# An id or a unit, and two of its lots.
+_InTwoLots = tuple[str, str, str]
 
 
 def shared_ids_that_name_no_part(samples: Samples) -> Iterator[str]:
     """Only an input that may repeat an id is asked, since any other has been refused already."""
     config = samples.join.config
+    yield from _answers_as_names(config)
     for role, source in config.inputs.items():
         if source.is_annotation or not (source.repeated == "worst" or config.study):
             continue
@@ -32,10 +40,33 @@ def shared_ids_that_name_no_part(samples: Samples) -> Iterator[str]:
         )
         fix = "give each of these parts an id of its own. Now they would count as one part."
         yield from _shared(loaded, is_placeholder, "a shared id that is only a placeholder", fix)
-        is_rounded = sql.any_of(map(_is_rounded, parts))
+        is_rounded = sql.any_of(_is_rounded(loaded.engine, loaded.rows, part) for part in parts)
         yield from _shared(
             loaded, is_rounded, "a shared id that a spreadsheet has rounded", _ROUNDED_FIX
         )
+
+
+def _answers_as_names(config: Config) -> Iterator[str]:
+    """With `unit: label`, all the samples with one defect are one part, which one reject catches."""
+    needs = all_needs(config)
+    classes = {_as_read(needs[role].class_) for role in config.inputs}
+    keys = {"unit": config.unit or []} | {
+        f"{role}.id": source.id_columns
+        for role, source in config.inputs.items()
+        if source.repeated == "worst"
+    }
+    for key, columns in keys.items():
+        if columns and all(_as_read(column) in classes for column in columns):
+            yield fault(
+                f"{key}: the column {quoted(columns[0].column)} holds a class, so all the samples "
+                "of one class would count as one part.",
+                [],
+                f"set {key} to the column that names each part, such as its serial number.",
+            )
+
+
+def _as_read(column: Column | None) -> tuple[str, str | None] | None:
+    return (fold(column.column), column.pattern) if column else None
 
 
 def _shared(loaded: Loaded, condition: str, what: str, fix: str) -> list[str]:
@@ -45,19 +76,35 @@ def _shared(loaded: Loaded, condition: str, what: str, fix: str) -> list[str]:
     return loaded.problem("id", what, f"id IN ({ids})", fix)
 
 
-def _is_rounded(text: str) -> str:
-    """SQL that is true of 2.02701E+11, also where that is one part of a unit."""
+def _is_rounded(engine: Engine, rows: Relation, text: str) -> str:
+    """SQL that is true of 2.02701E+11, also where that is one part of a unit.
+
+    A program that reads that as a number writes it as 202701000000. A real serial number may end
+    in zeros too, so this form counts only if no long number in the column has kept its digits.
+    """
     edge = f"\\x{ord(ID_JOINT):02x}"
-    pattern = sql.text(f"(^|{edge})[0-9]([.,][0-9]+)?[eE][+][0-9]+($|{edge})")
-    return f"(contains({text}, '+') AND regexp_matches({text}, {pattern}))"
+
+    def has(pattern: str) -> str:
+        return f"regexp_matches({text}, {sql.text(f'(^|{edge})({pattern})($|{edge})')})"
+
+    def some_row(condition: str) -> bool:
+        return bool(engine.rows(f"SELECT 1 FROM {rows} AS a WHERE {condition} LIMIT 1"))
+
+    # `contains` is much quicker than a pattern, and rules out most serial numbers.
+    forms = [f"((contains({text}, '+') OR contains({text}, '.')) AND {has(_WITH_EXPONENT)})"]
+    has_zeros = f"(contains({text}, '000000') AND {has(_WITH_ZEROS)})"
+    if some_row(has_zeros) and not some_row(f"{has(_LONG_NUMBER)} AND NOT {has_zeros}"):
+        forms.append(has_zeros)
+    return sql.any_of(forms)
 
 
 def rounded_units(samples: Samples) -> Iterator[str]:
     if not samples.join.config.unit:
         return
     size = "count(DISTINCT id)" if samples.key else "count(*)"
+    is_rounded = _is_rounded(samples.engine, samples.judged, "unit")
     found = samples.engine.rows(f"""
-        SELECT unit FROM {samples.judged} AS a WHERE {_is_rounded("unit")}
+        SELECT unit FROM {samples.judged} AS a WHERE {is_rounded}
         GROUP BY unit HAVING {size} > 1 ORDER BY unit LIMIT {EXAMPLES}""")
     if found:
         summary = (
@@ -67,31 +114,57 @@ def rounded_units(samples: Samples) -> Iterator[str]:
 
 
 def units_in_several_lots(samples: Samples) -> Iterator[str]:
+    """Rows that `repeated: worst` merges are asked too, since their id does the work of a unit."""
     config = samples.join.config
-    for name, keys in config.slices.items():
-        is_a_lot = is_named_like(name, LOT_NAMES) or is_named_like(keys.column, LOT_NAMES)
-        if not (config.unit and is_a_lot):
+    for index, (name, keys) in enumerate(config.slices.items()):
+        if not (is_named_like(name, LOT_NAMES) or is_named_like(keys.column, LOT_NAMES)):
             continue
-        column = samples.slices[name]
-        lots = column.members.names
-        blanks = [-1, *(n for n, lot in enumerate(lots) if lot == BLANK or stands_for_blank(lot))]
-        found = samples.engine.rows(f"""
-            SELECT unit, min({column.name}), max({column.name}) FROM {samples.judged} AS a
-            WHERE {column.name} NOT IN ({", ".join(map(str, blanks))})
-            GROUP BY unit HAVING min({column.name}) <> max({column.name}) ORDER BY unit LIMIT {EXAMPLES}""")
-        if not found:
-            continue
-        summary = (
-            f"unit: some units lie in more than one value of slices.{name}. If the numbers start "
-            "again in each lot, then different parts are counted as one."
-        )
-        examples = [
-            f"{_readable(unit)} is in {quoted(lots[first])} and in {quoted(lots[last])}"
-            for unit, first, last in found
-        ]
-        fix = f"put the lot's column in the unit too, as in unit: [{keys.column}, {config.unit[0].column}]."
-        only_if = "one part really belongs to several lots"
-        yield from unless_assumed(config, "units_span_lots", summary, examples, fix, only_if)
+        if config.unit:
+            found = _units_in_two_lots(samples, name)
+            yield from _in_several_lots(config, name, "unit", config.unit, found)
+        for role, source in config.inputs.items():
+            loaded, lot = samples.join.inputs.roles[role], slice_column(index)
+            if source.repeated == "worst" and not source.has_boxes and loaded.has(lot):
+                found = _ids_in_two_lots(loaded, lot)
+                yield from _in_several_lots(config, name, f"{role}.id", source.id_columns, found)
+
+
+def _units_in_two_lots(samples: Samples, name: str) -> list[_InTwoLots]:
+    column = samples.slices[name]
+    lots = column.members.names
+    blanks = [-1, *(n for n, lot in enumerate(lots) if stands_for_blank(lot))]
+    found = samples.engine.rows(f"""
+        SELECT unit, min({column.name}), max({column.name}) FROM {samples.judged} AS a
+        WHERE {column.name} NOT IN ({", ".join(map(str, blanks))})
+        GROUP BY unit HAVING min({column.name}) <> max({column.name}) ORDER BY unit LIMIT {EXAMPLES}""")
+    return [(unit, lots[first], lots[last]) for unit, first, last in found]
+
+
+def _ids_in_two_lots(loaded: Loaded, lot: str) -> list[_InTwoLots]:
+    """One id for each pair of lots. The lots are still as they were written."""
+    blanks = sql.texts(["", *loaded.placeholders(lot)])
+    found = loaded.engine.rows(f"""
+        SELECT min(id) AS example, lowest, highest FROM (
+            SELECT id, min({lot}) AS lowest, max({lot}) AS highest FROM {loaded.rows} AS a
+            WHERE {lot} NOT IN ({blanks}) GROUP BY id) AS b
+        WHERE lowest <> highest GROUP BY lowest, highest ORDER BY example""")
+    return [(name, a, b) for name, a, b in found if fold(a) and fold(a) != fold(b)][:EXAMPLES]
+
+
+def _in_several_lots(
+    config: Config, name: str, key: str, columns: Sequence[Column], found: list[_InTwoLots]
+) -> list[str]:
+    if not found:
+        return []
+    summary = (
+        f"{key}: some parts lie in more than one value of slices.{name}. If the numbers start "
+        "again in each lot, then different parts are counted as one."
+    )
+    examples = [f"{_readable(part)} is in {quoted(a)} and in {quoted(b)}" for part, a, b in found]
+    wanted = ", ".join(column.column for column in (config.slices[name], *columns))
+    fix = f"add the lot's column, as in {key}: [{wanted}]."
+    only_if = "one part really belongs to several lots"
+    return unless_assumed(config, "units_span_lots", summary, examples, fix, only_if)
 
 
 def _readable(unit: str) -> str:

@@ -66,6 +66,7 @@ def refuse_mistakes_under_a_like_value(
         if mistakes := sum(_total(block, each) for each in counts):
             message = (
                 f"{counted(mistakes, 'mistake')} under the value {quoted(value)} may belong here. "
+                f"This gate sees only the rows that have {quoted(path[2])}. "
                 f"Correct those rows, or put the same gate on {quoted(value)} too."
             )
             raise BadKey(message, *rule.path[:3])
