@@ -12,10 +12,9 @@ from dataclasses import dataclass, replace
 
 import pytest
 
-import killgate
-
-from .support import csv_text
-from .workbooks import saved, workbook
+from ..support import csv_text
+from ..workbooks import saved, workbook
+from .support import BLOCKED, outcome
 
 MISS, OVERKILL = ("crack", "OK"), ("OK", "dent")
 # Each gate, with the label and the prediction of the samples that break it.
@@ -175,13 +174,6 @@ OF_ROWS = [cut_short, drop_the_passed, drop_the_stopped, misspell, repeat_the_ri
 OF_FILES = [cut_bytes, empty_a_folder]
 
 
-def outcome(config, **options):
-    try:
-        return killgate.evaluate(config, **options).verdict
-    except killgate.KillgateError:
-        return "error"
-
-
 def test_each_run_fails_before_it_is_damaged(project):
     assert {outcome(lay_out(project, seed)) for seed in range(len(GATES))} == {"fail"}
 
@@ -190,22 +182,4 @@ def test_each_run_fails_before_it_is_damaged(project):
 def test_damage_never_makes_a_pass(project, damage):
     for seed in range(2 * len(GATES)):
         config = lay_out(project, seed, damage)
-        assert outcome(config) in {"fail", "inconclusive", "error"}, (seed, config)
-
-
-# With both folders empty, the files are those of a set of good parts that the model passed.
-@pytest.mark.parametrize("emptied", ["truth", "found"])
-@pytest.mark.parametrize("figure", ["missed", "overkilled", "boxes.missed", "boxes.false_alarms"])
-def test_an_emptied_folder_of_boxes_never_makes_a_pass(project, emptied, figure):
-    for name in ("truth/caught", "truth/missed", "found/caught", "found/overkilled"):
-        project.write(f"{name}.txt", "0 .5 .5 .1 .1" + " .9" * name.startswith("found"))
-    project.write("all.txt", "caught.png\nmissed.png\noverkilled.png\npassed.png\n")
-    project.config(
-        "labels: {path: truth, format: yolo, names: [crack]}\n"
-        "predictions: {path: found, format: yolo, names: [crack]}\ninspected: all.txt"
-    )
-    gate = [f"gates.{figure}.max=0"]
-    assert outcome("config.yaml", overrides=gate) == "fail"
-    for path in (project.folder / emptied).iterdir():
-        path.unlink()
-    assert outcome("config.yaml", overrides=gate) in {"fail", "inconclusive", "error"}
+        assert outcome(config) in BLOCKED, (seed, config)
