@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import killgate
+
 from .parquets import halves, instants, parquet_of, texts
 from .support import csv_text
 from .workbooks import saved, workbook
@@ -156,3 +158,11 @@ def test_the_machines_zone_and_calendar_change_nothing(project):
     done = project.process("run", "config.yaml", TZ="Asia/Bangkok", LC_ALL="th_TH.UTF-8")
     assert done.returncode == 0, done.stderr
     assert set(project.output("results.json")["slices"]["at"]) == SHOWN_IN[None]
+
+
+@pytest.mark.parametrize("kind", [">f4", ">f8", "longdouble"])
+def test_scores_of_any_byte_order_and_width(kind):
+    scores = np.array([0.25, 0.75, 0.125, 0.875], dtype=kind)
+    config = {"classes": {"good": "OK"}, "predictions": {"threshold": 0.5}}
+    results = killgate.evaluate(config, labels=["OK", "OK", "NG", "NG"], scores=scores)
+    assert (results["overkilled"], results["missed"]) == (1, 1)

@@ -50,6 +50,7 @@ def check_samples(samples: Samples, tally: Tally) -> list[shares.UnevenShares]:
 
 
 def _problems_of_a_gated_run(samples: Samples, tally: Tally) -> Iterator[str]:
+    yield from sources.baseline_with_the_same_scores(samples)
     yield from columns.columns_that_seem_needed(samples)
     yield from files.files_read_twice(samples)
     yield from keys.shared_ids_that_name_no_part(samples)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ..common.names import fold
+from ..common.placeholders import stands_for_blank
 from ..config import Column, Slice
 from ..engine import Engine, Relation, sql
 from .cleaning import is_blank, tidy
@@ -26,7 +27,7 @@ class Canonical:
 
     `columns` are `id` and `flaw`, and those that it has of `class`, `score`, `good_index`, the
     corners of a box and the extras. `where_N` is the place of the row's value in the Nth list of
-    `where`, and `where_N_is_blank` says that the row has no value there.
+    `where`, and `where_N_is_blank` says that the row has no value there, or a word like NULL.
     A row with several answers has `answer_N`, and each of `spread` selects one of them.
     """
 
@@ -106,15 +107,22 @@ def _where(select: Selection, needs: Needs) -> list[str]:
         cell = select.define(f"{name}_text", f"coalesce({select.text(name, column)}, '')")
         blank = is_blank(cell, select.hazards(column))
         named = {place: value for place, value in enumerate(values) if value != "*"}
-        spellings = select.spellings(cell, named.values()) if named else {}
-        tests = {place: _is_among(cell, spellings[fold(value)]) for place, value in named.items()}
+        found = select.distinct_values(cell) if named else []
+        tests = {place: _is_one_of(cell, found, [value]) for place, value in named.items()}
         # "*" comes last, so that a value that is also named is seen to match.
         if "*" in values:
             tests[values.index("*")] = f"NOT {blank}"
         branches = " ".join(f"WHEN {test} THEN {place}" for place, test in tests.items())
         columns.append(select.define(name, f"CASE WHEN FALSE THEN 0 {branches} END", 3))
-        columns.append(select.define(f"{name}_is_blank", blank, 3))
+        has_no_value = f"{blank} OR {_is_among(cell, list(filter(stands_for_blank, found)))}"
+        columns.append(select.define(f"{name}_is_blank", f"({has_no_value})", 3))
     return columns
+
+
+def _is_one_of(cell: str, found: Sequence[str], names: Sequence[str]) -> str:
+    """SQL that is true of each value in `found` that is a spelling of one of the `names`."""
+    wanted = set(map(fold, names))
+    return _is_among(cell, [value for value in found if fold(value) in wanted])
 
 
 def _is_among(cell: str, values: Sequence[str]) -> str:
@@ -167,8 +175,7 @@ def _box(select: Selection, needs: Needs) -> Sequence[str]:
     """A row of a good class needs no box."""
     columns, is_good = needs.box, "FALSE"
     if needs.class_ and needs.good:
-        spellings = select.spellings("class", needs.good).values()
-        is_good = _is_among("class", [value for found in spellings for value in found])
+        is_good = _is_one_of("class", select.distinct_values("class"), needs.good)
     for corner, column in zip(CORNERS, columns, strict=True):
         select.number(f"{corner}_number", column, "coordinate", may_be_blank=True)
         select.define(corner, f"coalesce({corner}_number, 0)", 3)

@@ -1,10 +1,8 @@
 """A query that selects clean, named columns from a reader's cells, with the checks on each row."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ..common.errors import quoted
-from ..common.names import fold
 from ..config import FILE_COLUMN, Column
 from ..engine import Engine, sql
 from .cleaning import (
@@ -56,16 +54,11 @@ class Selection:
             query = f"SELECT *{added} FROM ({query}) AS layer"
         return query
 
-    def spellings(self, cell: str, names: Iterable[str]) -> dict[str, list[str]]:
-        """For each of the names, the values of a cell that are the same name. This reads the rows.
-
-        The names are compared in Python, so that they are compared as classes and slices are.
-        """
-        found: dict[str, list[str]] = {fold(name): [] for name in names}
+    def distinct_values(self, cell: str) -> list[str]:
+        """Reads the rows, so that a cell's values can be compared in Python as classes are."""
         rows = self.over(self.cells.sql)
-        for (value,) in self.engine.rows(f"SELECT DISTINCT {cell} FROM ({rows}) AS a"):
-            found.get(fold(value or ""), []).append(value or "")
-        return found
+        found = self.engine.rows(f"SELECT DISTINCT {cell} FROM ({rows}) AS a")
+        return [value or "" for (value,) in found]
 
     def written(self, column: Column) -> str:
         return "file" if column.column == FILE_COLUMN else self.cells.column(column.column)
@@ -128,5 +121,10 @@ class Selection:
             blank = is_blank(text, self.hazards(column)) if is_text else f"{cell} IS NULL"
             wrong = f"({wrong}) AND NOT {blank}"
         what = f"a {noun} that isn't a finite number"
-        self.check(what, column, wrong, "write a number, such as 0.93 or 0,93.")
+        self.check(
+            what,
+            column,
+            wrong,
+            "write a number with plain digits, not full-width ones, such as 0.93 or 0,93.",
+        )
         return text

@@ -1,8 +1,8 @@
 """What a reader is asked for, and the one shape that every reader gives back."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -127,6 +127,14 @@ def hazards_of(text: str) -> Hazards:
     return frozenset(h for h in ANY_HAZARD if (not text.isascii() if h == NOT_ASCII else h in text))
 
 
+def all_headings(headers: Iterable[Sequence[str]]) -> list[str]:
+    """The first file's header, and then each heading that only later files have."""
+    first, *later = headers
+    known = set(map(fold, first))
+    added = {fold(name): name for header in later for name in header if fold(name) not in known}
+    return [*first, *added.values()]
+
+
 def column_names(names: Iterable[str]) -> dict[str, str]:
     """The column in SQL for each wanted name, by its folded spelling."""
     return {fold(name): f"c{index}" for index, name in enumerate(names)}
@@ -159,5 +167,14 @@ def staged_shards(
 ) -> Cells:
     first = read(request, request.files[0])
     request = request.settled(first.found)
-    others = (row for path in request.files[1:] for row in read(request, path).rows)
-    return staged(engine, first.header, request.needed, chain(first.rows, others), places)
+    headers = [first.header]
+
+    def all_rows() -> Iterator[Sequence[object]]:
+        yield from first.rows
+        for path in request.files[1:]:
+            shard = read(request, path)
+            headers.append(shard.header)
+            yield from shard.rows
+
+    cells = staged(engine, first.header, request.needed, all_rows(), places)
+    return replace(cells, header=all_headings(headers))

@@ -38,7 +38,7 @@ def read(shards: Shards, request: Request, files: list[SparkFile]) -> Cells:
         *(_scan(shards, request.role, *scan) for scan in scans.items()), strict=True
     )
     return Cells(
-        next(iter(scans)).header,
+        table.all_headings(layout.header for layout in scans),
         table.column_names(request.needed),
         sql.union(quick),
         sql.union(numbered),

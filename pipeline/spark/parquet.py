@@ -24,7 +24,8 @@ _ROW_NUMBERS = "_tmp_metadata_row_index"
 
 def read(shards: Shards, request: Request, files: list[SparkFile]) -> Cells:
     queries, hazards = [], frozenset[str]()
-    for schema, alike in _by_schema(shards, files).items():
+    by_schema = _by_schema(shards, files)
+    for schema, alike in by_schema.items():
         _refuse_sparks_own_name(schema, alike[0].name)
         found = request.find(schema.names, alike[0].name)
         request = request.settled(found)
@@ -38,7 +39,8 @@ def read(shards: Shards, request: Request, files: list[SparkFile]) -> Cells:
         queries.append(shards.engine.query_of(rows))
         hazards |= _hazards(rows, fields)
     query = sql.union(queries)
-    return Cells(schema.names, table.column_names(request.needed), query, query, hazards=hazards)
+    headings = table.all_headings(schema.names for schema in by_schema)
+    return Cells(headings, table.column_names(request.needed), query, query, hazards=hazards)
 
 
 def _by_place(scan: DataFrame) -> DataFrame:

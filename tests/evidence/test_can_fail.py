@@ -94,6 +94,23 @@ class TestBaseline:
             self.config(0.5), predictions=frame, baseline=frame.copy()
         )
 
+    @pytest.mark.parametrize(("steps", "is_refused"), [(40, True), (2, False)])
+    def test_a_copy_that_was_sorted_is_a_copy_unless_its_scores_are_coarse(
+        self, project, steps, is_refused
+    ):
+        scores = {f"s{n}": n * steps // 40 / (steps - 1) for n in range(40)}
+        rows = [f"{name},{score}\n" for name, score in scores.items()]
+        labels = "".join(
+            f"{name},{'NG' if score > 0.5 else 'OK'}\n" for name, score in scores.items()
+        )
+        project.files(f"id,label\n{labels}", "".join(["id,score\n", *rows]))
+        project.write("old.csv", "".join(["id,score\n", *reversed(rows)]))
+        if is_refused:
+            assert "the same score and the same verdict" in project.error(self.config(0.5))
+            assert project.evaluate(self.config(0.6)).verdict == "pass"
+        else:
+            assert project.evaluate(self.config(0.5)).verdict == "pass"
+
     def test_two_models_may_give_the_same_classes(self, project):
         project.files().write("old.csv", (project.folder / "predictions.csv").read_text())
         assert project.evaluate(f"baseline: {{path: old.csv}}\n{NO_NEW_MISS}").verdict == "pass"

@@ -230,3 +230,23 @@ def test_a_file_for_each_part_has_a_way_through(project):
     config = ONE_TABLE.replace("run.csv", "'*.csv'")
     assert "id: $file" in project.error(config + NO_MISS)
     assert project.evaluate(config.replace("}", ", id: $file}") + NO_MISS)["samples"] == 3
+
+
+@pytest.mark.parametrize("suffix", ["csv", "jsonl", "xlsx"])
+def test_a_count_that_only_a_later_file_has(project, suffix):
+    first = pd.DataFrame({"label": ["OK", "NG"], "prediction": ["OK", "NG"]})
+    for name, frame in {"a": first, "b": first.assign(qty=[900, 40])[::-1]}.items():
+        if suffix == "jsonl":
+            frame.to_json(f"{name}.jsonl", orient="records", lines=True)
+        else:
+            (frame.to_csv if suffix == "csv" else frame.to_excel)(f"{name}.{suffix}", index=False)
+    config = ONE_TABLE.replace("run.csv", f"'*.{suffix}'")
+    assert "labels.count: qty" in project.error(config + NO_MISS)
+
+
+def test_a_shared_placeholder_with_a_slash_is_found_in_ids_that_are_paths(project):
+    keys = "{path: run.csv, id: [lot, id], repeated: worst}"
+    project.write("run.csv", "lot,id,label,prediction\nL1,a,OK,OK\nL1,N/A,NG,NG\nL1,N/A,NG,OK\n")
+    project.write("all.txt", "L1/a\nL1/N/A\n")
+    config = f"labels: {keys}\npredictions: {keys}\ninspected: all.txt\n{NO_MISS}"
+    assert "placeholder" in project.error(config)

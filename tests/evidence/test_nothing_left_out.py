@@ -93,7 +93,8 @@ class TestBlankCellsInWhere:
     GROUPS = (
         ("OK,test,A,OK", 1),
         ("NG,test,A,NG", 1),
-        ("NG,,A,OK", 3),
+        ("NG,,A,OK", 2),
+        ("NG,,NULL,OK", 1),
         ("NG,,B,OK", 2),
         ("OK,val,A,OK", 1),
     )

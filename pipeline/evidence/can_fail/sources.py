@@ -11,10 +11,14 @@ from ...config import Column, Config, Predictions, Reading
 from ...inputs import files
 from ...inputs.backend import Frames, Listing
 from ...inputs.needs import Needs, all_needs
+from ...tally.rollup import Grouping
+from ...tally.samples import Samples
 from ..suspicions import unless_assumed
 
 # For each role, the digests of its files in sorted order. Two copies have the same.
 Contents = Mapping[str, list[str]]
+# Two models may agree on a few coarse scores, such as 0 and 1, but not on this many.
+_MANY_SCORES = 12
 _POINT_AT_PRODUCTION = "point baseline at the answers of the model in production."
 
 
@@ -74,9 +78,10 @@ def copied_inputs(
             only_if = "the model wrote this itself, and made no mistake"
             yield from unless_assumed(config, "model_is_perfect", summary, [], fix, only_if)
     baseline = config.baseline
-    is_compared = any(rule.blocking and rule.path[0] == "change" for rule in config.gates)
     # Two different models can give the same classes, but never the same scores or places.
-    if not (baseline and is_compared and (baseline.has_scores or baseline.has_boxes)):
+    if not (
+        baseline and _has_a_gate_on_change(config) and (baseline.has_scores or baseline.has_boxes)
+    ):
         return
     if contents["baseline"] == contents["predictions"] and _baseline_reads_alike(config, listings):
         summary = (
@@ -84,6 +89,32 @@ def copied_inputs(
             "with the same columns and thresholds. So the gates on change could not fail."
         )
         yield fault(summary, [], _POINT_AT_PRODUCTION)
+
+
+def baseline_with_the_same_scores(samples: Samples) -> Iterator[str]:
+    """A copy that was sorted or saved again has other bytes, but still the candidate's scores."""
+    models = samples.models.values()
+    if not (_has_a_gate_on_change(samples.join.config) and len(models) == 2):
+        return
+    if not all(model.is_scored for model in models):
+        return
+    differs = "risk <> baseline_risk OR prediction <> baseline"
+    rows = Grouping(samples.judged, samples.key).rolled(
+        "risk", "baseline_risk", "prediction", "baseline"
+    )
+    if samples.engine.rows(f"SELECT 1 FROM {rows} AS b WHERE {differs} LIMIT 1"):
+        return
+    scores = samples.engine.rows(f"SELECT DISTINCT risk FROM {rows} AS b LIMIT {_MANY_SCORES}")
+    if len(scores) == _MANY_SCORES:
+        summary = (
+            "baseline: each sample has the same score and the same verdict as in predictions. That "
+            "looks like a copy of the candidate's answers, so the gates on change could not fail."
+        )
+        yield fault(summary, [], _POINT_AT_PRODUCTION)
+
+
+def _has_a_gate_on_change(config: Config) -> bool:
+    return any(rule.blocking and rule.path[0] == "change" for rule in config.gates)
 
 
 def _shared_column(config: Config, role: str, listings: Mapping[str, Listing]) -> str | None:

@@ -38,6 +38,9 @@ def shared_ids_that_name_no_part(samples: Samples) -> Iterator[str]:
             for part in parts
             if (found := loaded.placeholders(part))
         )
+        if width > 1 and config.inspected:
+            # The parts of these ids are joined with a slash, which N/A has too.
+            is_placeholder += " OR contains('/' || lower(id) || '/', '/n/a/')"
         fix = "give each of these parts an id of its own. Now they would count as one part."
         yield from _shared(loaded, is_placeholder, "a shared id that is only a placeholder", fix)
         is_rounded = sql.any_of(_is_rounded(loaded.engine, loaded.rows, part) for part in parts)

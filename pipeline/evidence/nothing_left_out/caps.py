@@ -67,9 +67,10 @@ def _needed_by_data(samples: Samples, tally: Tally) -> Iterator[_Need]:
         blanks := count_left_out_for_a_blank(labels, config.labels)
     ):
         danger = (
-            f"labels.where leaves out {counted(blanks, 'row')} only because a cell is blank. They "
-            "may belong to the test, since a merged cell is saved on its first row alone. Fill in "
-            "those cells. If the rows don't belong to the test, they need a limit."
+            f"labels.where leaves out {counted(blanks, 'row')} only because a cell is blank, "
+            "or has a word like NULL. They may belong to the test, since a merged cell is saved on "
+            "its first row alone. Fill in those cells. If the rows don't belong to the test, they "
+            "need a limit."
         )
         yield _Need(("audit", "left_out_by_where", "labels"), danger)
     defective = samples.census.having(lambda batch: batch.is_defective)

@@ -28,11 +28,10 @@ def read(engine: DuckDB, request: Request) -> Cells:
     request = request.settled(dict(first.wanted))
     layouts = {request.files[0]: first}
     layouts |= {path: find_layout(request, path) for path in request.files[1:]}
+    header = table.all_headings(layout.header for layout in layouts.values())
     if request.careful or not all(map(_suits_the_engine, layouts.values())):
         reader = LineByLine(request)
-        cells = table.staged(
-            engine, first.header, request.needed, reader.rows(layouts), table.lines
-        )
+        cells = table.staged(engine, header, request.needed, reader.rows(layouts), table.lines)
         return replace(cells, multiline_records=reader.multiline_records)
 
     # Shards may order their columns differently, so only equal layouts share a scan.
@@ -53,7 +52,7 @@ def read(engine: DuckDB, request: Request) -> Cells:
     )
     numbered = f"SELECT *, row_number() OVER (PARTITION BY file ORDER BY seen) AS position FROM ({in_order})"
     places = partial(_find_lines, request, layouts)
-    return Cells(first.header, columns, sql.union(queries), numbered, places, hazards=hazards)
+    return Cells(header, columns, sql.union(queries), numbered, places, hazards=hazards)
 
 
 def _hazards_in(path: Path) -> Hazards:

@@ -77,7 +77,7 @@ def _is_ambiguous(key: str, keys: Keys) -> bool:
 
 def _read_in_engine(engine: DuckDB, request: Request, shapes: dict[Path, str]) -> Cells:
     # `steps` are the ways to each wanted key, and to each key above it.
-    parsed, steps = [], dict[Keys, None]()
+    parsed, headers, steps = [], [], dict[Keys, None]()
     for path, shape in shapes.items():
         scan = _scan(engine, request, path, shape)
         sample = engine.rows(f"SELECT json FROM {scan} LIMIT {SAMPLED_RECORDS}")
@@ -86,6 +86,7 @@ def _read_in_engine(engine: DuckDB, request: Request, shapes: dict[Path, str]) -
         except KillgateError as error:
             raise UnreadableRows(str(error)) from None
         names, wanted = _find(request, path, records)
+        headers.append(names)
         request = request.settled(wanted)
         steps |= {keys[: n + 1]: None for keys in wanted.values() for n in range(len(keys))}
         parsed.append((path, f"json_extract(json, {_pointers(wanted.values())})", scan))
@@ -113,7 +114,9 @@ def _read_in_engine(engine: DuckDB, request: Request, shapes: dict[Path, str]) -
             raise UnreadableRows("a key may be written twice")
     unordered = f"SELECT * EXCLUDE (keys) FROM {kept}"
     numbered = query("row_number() OVER () AS position")
-    return Cells(names, columns, unordered, numbered, partial(_places, request))
+    return Cells(
+        table.all_headings(headers), columns, unordered, numbered, partial(_places, request)
+    )
 
 
 def _pointers(places: Iterable[Keys]) -> str:

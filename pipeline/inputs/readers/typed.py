@@ -52,7 +52,8 @@ def read_parquet(engine: DuckDB, request: Request) -> Cells:
             FROM {_parquet(files.values(), len(fields))}"""
         for (fields, wanted), files in shards.items()
     )
-    return Cells(header, columns, query, query, numeric=numeric)
+    headings = table.all_headings([field.name for field in fields] for fields, _ in shards)
+    return Cells(headings, columns, query, query, numeric=numeric)
 
 
 def _unpacked(engine: DuckDB, path: Path) -> Path:
@@ -113,6 +114,10 @@ def _plain(values: Any) -> Any:
         values = pd.Series(values).astype(values.categories.dtype).array
     if values.dtype.kind == "f" and values.dtype.itemsize == 2:
         return half_floats.as_doubles(values.to_numpy("float16", na_value=float("nan")))
+    if isinstance(values, pd.arrays.NumpyExtensionArray) and values.dtype.kind in "iuf":
+        # The engine takes only this machine's byte order, and no float wider than a double.
+        numbers = values.to_numpy()
+        return numbers.astype(f"{numbers.dtype.kind}{min(numbers.itemsize, 8)}", copy=False)
     if values.dtype.kind in "iufb" or isinstance(values.dtype, pd.StringDtype):
         return values
     column = pd.Series(values, dtype=object)
