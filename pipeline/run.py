@@ -67,9 +67,9 @@ def judge(
     scratch: TemporaryDirectory[str] | None = None,
     uneven: Sequence[UnevenShares] = (),
 ) -> Evaluation:
-    from .figures.compute import compute
-    from .figures.figure import as_document, metric_paths
     from .gates.judge import check_gates, would_still_pass
+    from .metrics.compute import compute
+    from .metrics.measurement import as_document, metric_paths
 
     figures = compute(config, counted)
     require_records(metric_paths(figures))
@@ -93,7 +93,7 @@ def judge(
 
 
 def _import_later_steps() -> None:
-    from .figures import compute  # noqa: F401
+    from .metrics import compute  # noqa: F401
     from .reports import html, markdown, outputs, terminal  # noqa: F401
 
     html.warm_up()

@@ -16,12 +16,12 @@ from scipy.stats import binom
 
 import killgate
 from killgate.config.model import ClassLists
-from killgate.figures.block import blocks
-from killgate.figures.estimate import estimate, estimated_tree
-from killgate.figures.figure import Figure
+from killgate.metrics.block import blocks
+from killgate.metrics.estimate import estimate, estimated_tree
+from killgate.metrics.measurement import Measurement
 from killgate.tally.classes import Axes, find_classes
 from killgate.tally.codes import GOOD, REVIEW
-from killgate.tally.model import Cell, Counts, Strata, Stratum
+from killgate.tally.model import Counts, MatrixCell, Strata, Stratum
 
 CONFIDENCES = [0.9, 0.95, 0.99]
 SIDES = ["max", "min"]
@@ -38,7 +38,7 @@ def passes(metric, side, limit, confidence=0.95):
 
 
 def rate(k, n):
-    return Figure("rate", Fraction(k, n) if n else None, k, n)
+    return Measurement("rate", Fraction(k, n) if n else None, k, n)
 
 
 def passing_counts(n, side, limit, confidence=0.95):
@@ -236,7 +236,7 @@ SWAPPED_SHARES = np.array(
 
 
 def change(worse, better, n):
-    return Figure("signed", Fraction(worse - better, n), n=n, changed=(worse, better))
+    return Measurement("signed", Fraction(worse - better, n), n=n, changed=(worse, better))
 
 
 @cache
@@ -391,7 +391,9 @@ def simulate_run(rng, run, lines):
 def counts_of(runs, axes):
     """Each run is counted like one value of a slice, so that all are computed at once."""
     cells = [cell for run in runs for cell in run]
-    found = [Cell(c.member, c.label, c.prediction, c.size) for c in cells if c.label is not None]
+    found = [
+        MatrixCell(c.member, c.label, c.prediction, c.size) for c in cells if c.label is not None
+    ]
     names = {cell.member: str(cell.member) for cell in cells}
     return Counts(axes, names, found, strata=Strata(cells))
 

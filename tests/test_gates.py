@@ -3,7 +3,7 @@ import pytest
 from scipy import optimize, stats
 
 import killgate
-from killgate.figures import statistics
+from killgate.metrics import statistics
 
 from .support import DEFAULTS
 

@@ -14,7 +14,7 @@ from ..config import read_document, validate
 from ..release.fingerprint import fingerprint
 from ..run import judge
 from ..tally.classes import Axes, find_classes
-from ..tally.model import Cell, Counts, Mistakes, Tally, empty_audit
+from ..tally.model import Counts, MatrixCell, Mistakes, Tally, empty_audit
 from .results import Results
 
 
@@ -49,7 +49,9 @@ def from_counts(
             "samples, add a row of zeros."
         )
     cells = [
-        Cell(0, codes[fold(rows[row])], codes[fold(columns[column])], int(numbers[row, column]))
+        MatrixCell(
+            0, codes[fold(rows[row])], codes[fold(columns[column])], int(numbers[row, column])
+        )
         for row, column in np.argwhere(numbers).tolist()
     ]
     whole = Counts(Axes(found, typed=True, has_review=False), {0: ""}, cells)

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from typing import NamedTuple
 
 from ..common.errors import KillgateError
-from ..figures.statistics import least, upper_bound
+from ..metrics.statistics import least, upper_bound
 
 MOST_MISTAKES = 100_000
 

@@ -11,7 +11,7 @@ import numpy as np
 from ..common.errors import KillgateError, counted, quoted
 from ..common.names import fold
 from ..config import Predictions, Threshold
-from ..figures.statistics import upper_bound
+from ..metrics.statistics import upper_bound
 from ..tally.model import CurvePoint
 from ..tally.ranking import Ints, Ranking
 from .plan import samples_to_prove
@@ -51,9 +51,9 @@ class Limit:
 
 @dataclass(frozen=True)
 class Edges:
-    """The cuts of one ranking that are worth trying: one at each defect's risk.
+    """The cuts of one ranking that are worth trying: one at each defect's score.
 
-    An edge is an index into `ranking.levels`, and stops every sample at that risk or above.
+    An edge is an index into `ranking.levels`, and stops every sample at that defect score or above.
     With `strict`, the model passes a sample that lies exactly on its threshold.
     """
 
@@ -91,18 +91,22 @@ class Edges:
         edges = map(self._highest, [*misses, allowed + 1, allowed + 2])
         overkilled, missed = self.ranking.overkilled(), self.ranking.missed()
         return [
-            CurvePoint(sign * self.risk(edge) + 0, int(overkilled[edge]), int(missed[edge]))
+            CurvePoint(sign * self.defect_score(edge) + 0, int(overkilled[edge]), int(missed[edge]))
             for edge in sorted({edge for edge in edges if edge is not None})
         ]
 
-    def risk(self, edge: int) -> float:
-        """The edge as a threshold on the risk: its level, or if `strict` the next risk below."""
+    def defect_score(self, edge: int) -> float:
+        """The edge as a threshold on the defect score: its level, or if `strict` the next defect score below."""
         levels = self.ranking.levels
-        risk = float(levels[edge])
+        defect_score = float(levels[edge])
         if not self.strict:
-            return risk
+            return defect_score
         below = float(max([self.ranking.nearest_good[edge], *levels[max(edge - 1, 0) : edge]]))
-        return below if np.isfinite(below) else float(f"{risk - (abs(risk) or 1) / 1000:.6g}")
+        return (
+            below
+            if np.isfinite(below)
+            else float(f"{defect_score - (abs(defect_score) or 1) / 1000:.6g}")
+        )
 
     def _highest(self, misses: int) -> int | None:
         fits = self._places[self.ranking.missed()[self._places] <= misses]
@@ -124,15 +128,19 @@ def choose_thresholds(
     stops, rejects, problems = {}, {}, []
     for name, own in edges.items():
         try:
-            stops[name] = own.risk(own.for_misses(misses))
-            rejects[name] = own.risk(own.for_overkills(overkills)) if overkills else -math.inf
+            stops[name] = own.defect_score(own.for_misses(misses))
+            rejects[name] = (
+                own.defect_score(own.for_overkills(overkills)) if overkills else -math.inf
+            )
         except NoThreshold as reason:
             problems.append(f"{by} {quoted(name)}: {reason}" if by else str(reason))
     if problems:
         raise NoThreshold(*problems)
 
-    def threshold(risks: dict[str, float]) -> Threshold:
-        scores = {name: model.sign * risk + 0 for name, risk in risks.items()}
+    def threshold(defect_scores: dict[str, float]) -> Threshold:
+        scores = {
+            name: model.sign * defect_score + 0 for name, defect_score in defect_scores.items()
+        }
         return Threshold.model_construct(by=by, values=scores)
 
     if fixed:
@@ -140,7 +148,7 @@ def choose_thresholds(
         tops = {fold(name): model.sign * score for name, score in fixed.values.items()}
         lowest = min(tops.values())
         return fixed, threshold(
-            {n: min(risk, tops.get(fold(n), lowest)) for n, risk in stops.items()}
+            {n: min(defect_score, tops.get(fold(n), lowest)) for n, defect_score in stops.items()}
         )
-    rejects = {name: max(risk, stops[name]) for name, risk in rejects.items()}
+    rejects = {name: max(defect_score, stops[name]) for name, defect_score in rejects.items()}
     return threshold(rejects), None if rejects == stops else threshold(stops)

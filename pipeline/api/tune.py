@@ -21,9 +21,9 @@ from ..config import (
 )
 from ..engine import Engine
 from ..evidence.checks import check_samples, check_sources
-from ..figures.block import blocks
 from ..inputs.backend import find_files, start_engine
 from ..inputs.loading import Inputs, load
+from ..metrics.block import blocks
 from ..release.approval import as_written
 from ..tally.counting import tally
 from ..tally.model import CurvePoint, Scores, Tally
@@ -178,10 +178,12 @@ def _edges(engine: Engine, config: Config, inputs: Inputs, by: str | None) -> di
     if not model.is_scored:
         raise KillgateError(_NEEDS_SCORES)
     rolled = roll_up(engine, Grouping(samples.judged, samples.unit_key, within), model)
-    members = sorted(row[0] for row in engine.rows(f"SELECT DISTINCT member FROM {rolled} AS a"))
-    names, strict = within.members.names if within else [""], model.keys.at_threshold == "pass"
-    rankings = rank(engine, rolled, model.risk, members)
-    return {names[member]: Edges(ranking, strict) for member, ranking in rankings.items()}
+    slice_values = sorted(
+        row[0] for row in engine.rows(f"SELECT DISTINCT slice_value FROM {rolled} AS a")
+    )
+    names, strict = within.slice_values.names if within else [""], model.keys.at_threshold == "pass"
+    rankings = rank(engine, rolled, model.defect_score, slice_values)
+    return {names[slice_value]: Edges(ranking, strict) for slice_value, ranking in rankings.items()}
 
 
 def _document(
@@ -193,6 +195,6 @@ def _document(
     document = {name: edge and (edge.values if by else edge.at("")) for name, edge in found.items()}
     document |= {"key": key, "by": by, **blocks(tallied.whole)[""].document()}
     if by:
-        members = blocks(tallied.slices[by])
-        document["slices"] = {by: {name: block.document() for name, block in members.items()}}
+        slice_values = blocks(tallied.slices[by])
+        document["slices"] = {by: {name: block.document() for name, block in slice_values.items()}}
     return document

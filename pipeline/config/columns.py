@@ -9,12 +9,12 @@ from pydantic import BeforeValidator, Field, FiniteFloat, field_validator, model
 from ..common import limits
 from ..common.errors import quoted
 from ..common.names import fold
-from .values import BadKey, Name, Section, as_list
+from .values import BadKey, ConfigSection, Name, as_list
 
 FILE_COLUMN = "$file"
 
 
-class Column(Section):
+class Column(ConfigSection):
     column: Name = Field(description="The column's name, or $file for the row's file.")
     pattern: str | None = Field(
         default=None, description="A regular expression; its first group is taken."
@@ -89,7 +89,7 @@ Slices = Annotated[
 ]
 
 
-class Study(Section):
+class Study(ConfigSection):
     appraiser: AnyColumn | None = Field(default=None, description="The column of who judged.")
     trial: AnyColumn | None = Field(default=None, description="The column of the trial.")
     columns: dict[Name, Columns] = Field(

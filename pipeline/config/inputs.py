@@ -11,7 +11,7 @@ from ..common.formats import FORMATS
 from ..common.names import fold
 from .columns import AnyColumn, Column, Columns, NamedColumns, refuse_doubled
 from .sizes import Sizes
-from .values import BadKey, Name, Names, PathText, Section, Text, as_list
+from .values import BadKey, ConfigSection, Name, Names, PathText, Text, as_list
 
 Paths = Annotated[
     list[PathText],
@@ -24,7 +24,7 @@ Values = Annotated[list[Text], BeforeValidator(as_list, json_schema_input_type=l
 _WIDER_ENCODINGS = {"big5": "cp950", "gbk": "gb18030", "gb2312": "gb18030"}
 
 
-class Threshold(Section):
+class Threshold(ConfigSection):
     """One threshold for each value of a slice, or each class. A plain number has `by` empty."""
 
     by: str = Field(description="A slice's name, or class.")
@@ -41,8 +41,8 @@ class Threshold(Section):
     def plain(cls, value: float) -> Self:
         return cls.model_construct(by="", values={"": value})
 
-    def at(self, member: str) -> float | None:
-        wanted = fold(member) if self.by else ""
+    def at(self, name_of_value: str) -> float | None:
+        wanted = fold(name_of_value) if self.by else ""
         return next((value for name, value in self.values.items() if fold(name) == wanted), None)
 
 
@@ -59,7 +59,7 @@ AnyThreshold = Annotated[
 ]
 
 
-class Reading(Section):
+class Reading(ConfigSection):
     """Where a table is, and how to read it."""
 
     path: Paths = Field(description="A file, a folder, a glob, or a list of them.")
@@ -257,7 +257,7 @@ class Predictions(Input):
 
     @property
     def sign(self) -> int:
-        """A score times this is a risk: higher is more likely defective."""
+        """A score times this is a defect score: higher is more likely defective."""
         return -1 if self.higher_is == "good" else 1
 
     @property
@@ -323,8 +323,8 @@ class Predictions(Input):
             raise BadKey("needs threshold too.", "review_threshold")
         if review.by and self.threshold.by not in {"", review.by}:
             raise BadKey("must be by the same slice as threshold.", "review_threshold")
-        for member in [*review.values, *self.threshold.values]:
-            start, end = review.at(member), self.threshold.at(member)
+        for name_of_value in [*review.values, *self.threshold.values]:
+            start, end = review.at(name_of_value), self.threshold.at(name_of_value)
             if start is not None and end is not None and self.sign * start > self.sign * end:
                 side = "below" if self.sign > 0 else "above"
                 raise BadKey(f"{start} must be {side} the threshold, {end}.", "review_threshold")

@@ -21,16 +21,16 @@ from .columns import Columns, Slices, Study
 from .document import Document, leaves
 from .inputs import Attributes, Input, Labels, Predictions, Reading
 from .rules import Rule, parse_rules
-from .sizes import Scale
+from .sizes import MmPerPixel
 from .times import TimeZone
 from .values import (
     BadKey,
+    ConfigSection,
     Cost,
     Name,
     Names,
     PathText,
     Rate,
-    Section,
     Text,
     as_list,
     quantity,
@@ -57,7 +57,7 @@ PathList = Annotated[
 ]
 
 
-class ClassLists(Section):
+class ClassLists(ConfigSection):
     good: Names = Field(description="The good classes; [] for a model that only sorts defects.")
     defects: Names | None = Field(default=None, description="All the defects, most severe first.")
     reject: Names = Field(
@@ -81,7 +81,7 @@ class ClassLists(Section):
         return self
 
 
-class Production(Section):
+class Production(ConfigSection):
     defect_rate: Rate = Field(description="The share of the line's parts that are defective.")
     overkill_cost: Cost | None = Field(
         default=None, description="The cost of rejecting a good part."
@@ -102,7 +102,7 @@ class Production(Section):
         return self
 
 
-class Config(Section):
+class Config(ConfigSection):
     labels: Labels = Field(description="Where the true classes are.")
     predictions: Predictions = Field(description="Where the model's answers are.")
     baseline: Predictions | None = Field(
@@ -130,7 +130,7 @@ class Config(Section):
     coverage: Coverage | None = Field(
         default=None, description="In place of iou: the share of a defect that must be covered."
     )
-    mm_per_pixel: Scale | None = Field(default=None, description="For sizes in mm and mm2.")
+    mm_per_pixel: MmPerPixel | None = Field(default=None, description="For sizes in mm and mm2.")
     timezone: TimeZone | None = Field(
         default=None, description="The plant's time zone, such as Asia/Taipei. By default UTC."
     )

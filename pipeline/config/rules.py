@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
 
-from .values import BadKey, Confidence, Limit, Name, Quantity, Section, Text, explain
+from .values import BadKey, Confidence, ConfigSection, Limit, Name, Quantity, Text, explain
 
 Side = Literal["max", "min"]
 
@@ -29,7 +29,7 @@ def _day(text: object) -> date:
     return day
 
 
-class Waiver(Section):
+class Waiver(ConfigSection):
     max: Limit | None = Field(default=None, description="The highest value that is conceded.")
     min: Limit | None = Field(default=None, description="The lowest value that is conceded.")
     by: Name = Field(description="Who grants it.")
@@ -40,7 +40,7 @@ class Waiver(Section):
         return self.max if side == "max" else self.min
 
 
-class Limits(Section):
+class Limits(ConfigSection):
     max: Limit | None = Field(default=None, description="The highest value that passes.")
     min: Limit | None = Field(default=None, description="The lowest value that passes.")
     confidence: Confidence | None = Field(

@@ -56,7 +56,7 @@ def _scale(given: object) -> PixelSize:
     return PixelSize(number.value, number.text, of)
 
 
-Scale = Annotated[
+MmPerPixel = Annotated[
     PixelSize, PlainValidator(_scale), WithJsonSchema({"type": ["number", "string", "object"]})
 ]
 Sizes = Annotated[

@@ -33,7 +33,7 @@ class BadKey(ValueError):
         self.path = path
 
 
-class Section(BaseModel):
+class ConfigSection(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
     @model_validator(mode="before")

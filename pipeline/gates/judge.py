@@ -18,9 +18,9 @@ from ..evidence.can_fail.contrast import (
 )
 from ..evidence.confidence.bounds import check_figure, is_independent
 from ..evidence.nothing_left_out.slices import refuse_mistakes_under_a_like_value
-from ..figures import statistics
-from ..figures.estimate import EstimatedRate
-from ..figures.figure import Figure, Tree
+from ..metrics import statistics
+from ..metrics.estimate import EstimatedRate
+from ..metrics.measurement import Measurement, Tree
 from ..metrics.records import record_of
 from . import lookup
 from .verdict import UNMET, Status
@@ -40,7 +40,7 @@ class Gate:
 
     path: tuple[str, ...]
     rule: Rule
-    figure: Figure
+    figure: Measurement
     limit: Fraction
     status: Status
     bound: float | None = None
@@ -153,7 +153,7 @@ def _is_unsized(config: Config, rule: Rule, path: tuple[str, ...]) -> bool:
 
 class _Member(NamedTuple):
     path: tuple[str, ...]
-    figure: Figure
+    figure: Measurement
     doubt: Doubt | None = None
 
 
@@ -178,18 +178,18 @@ def _apply(rule: Rule, members: list[_Member]) -> list[Gate]:
     skipped = [gate.figure for gate in gates if gate.status == "skipped"]
     # Proof may be spread thin: 200 lots, each with one defect that was missed.
     k, n = sum(figure.k or 0 for figure in skipped), sum(figure.n or 0 for figure in skipped)
-    if type(first) is Figure and first.kind == "rate" and n >= max(rule.skip_below, 1):
-        pooled = _Member(rule.path, Figure("rate", Fraction(k, n), k, n))
+    if type(first) is Measurement and first.kind == "rate" and n >= max(rule.skip_below, 1):
+        pooled = _Member(rule.path, Measurement("rate", Fraction(k, n), k, n))
         if (gate := _judge(replace(rule, skip_below=n + 1), pooled, 1)).status == "fail":
             return [*gates, replace(gate, rule=rule)]
     if len(skipped) == len(gates):
         gates.append(
-            Gate(rule.path, rule, Figure(first.kind, None), gates[0].limit, "inconclusive")
+            Gate(rule.path, rule, Measurement(first.kind, None), gates[0].limit, "inconclusive")
         )
     return gates
 
 
-def _is_small(rule: Rule, figure: Figure) -> bool:
+def _is_small(rule: Rule, figure: Measurement) -> bool:
     return figure.n is not None and figure.n < rule.skip_below
 
 

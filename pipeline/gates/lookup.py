@@ -8,7 +8,7 @@ from ..common.errors import choices, quoted
 from ..common.names import fold
 from ..config import Rule
 from ..config.values import BadKey, percent_hint
-from ..figures.figure import Figure, Members
+from ..metrics.measurement import ByName, Measurement
 from ..metrics.record import find as find_record
 from ..metrics.records import RESULTS
 
@@ -28,24 +28,24 @@ _NEEDS = {
 }
 
 
-def find(figures: Mapping[str, Any], rule: Rule) -> list[tuple[Path, Figure]]:
+def find(figures: Mapping[str, Any], rule: Rule) -> list[tuple[Path, Measurement]]:
     return list(_walk(figures, rule.path, ()))
 
 
-def at(figures: Mapping[str, Any], path: Path) -> Figure | None:
+def at(figures: Mapping[str, Any], path: Path) -> Measurement | None:
     """The figure at a path with no "*", if there is one."""
     node: Any = figures
     for key in path:
         if key not in node:
             return None
         node = node[key]
-    return node if isinstance(node, Figure) else None
+    return node if isinstance(node, Measurement) else None
 
 
-def _walk(node: Any, path: Path, done: Path) -> Iterator[tuple[Path, Figure]]:
+def _walk(node: Any, path: Path, done: Path) -> Iterator[tuple[Path, Measurement]]:
     here, rest = path[: len(done)], path[len(done) :]
     if not rest:
-        if not isinstance(node, Figure):
+        if not isinstance(node, Measurement):
             below = (
                 f" Put the limit on one of: {', '.join(node)}."
                 if isinstance(node, Mapping) and node
@@ -55,14 +55,14 @@ def _walk(node: Any, path: Path, done: Path) -> Iterator[tuple[Path, Figure]]:
         yield done, node
     elif not isinstance(node, Mapping):
         raise BadKey(f"unknown key. {choices(rest[0], ['max', 'min'])}", *here, rest[0])
-    elif rest[0] == "*" and isinstance(node, Members):
+    elif rest[0] == "*" and isinstance(node, ByName):
         yield from _each(node, path, done)
     else:
         key = _key(node, rest[0], here)
         yield from _walk(node[key], path, (*done, key))
 
 
-def _each(members: Members, path: Path, done: Path) -> Iterator[tuple[Path, Figure]]:
+def _each(members: ByName, path: Path, done: Path) -> Iterator[tuple[Path, Measurement]]:
     rest = path[len(done) + 1 :]
     having = dict(members)
     if done[-1] == "classes" and len(rest) == 1 and rest[0] in _OF_SOME_CLASSES:
@@ -74,7 +74,7 @@ def _each(members: Members, path: Path, done: Path) -> Iterator[tuple[Path, Figu
     if not having:
         if not (record := find_record(RESULTS, path)):
             raise BadKey("there is no such metric.", *path)
-        yield (*done, "*", *rest), Figure(record.kind, None, 0, 0)
+        yield (*done, "*", *rest), Measurement(record.kind, None, 0, 0)
     for name, member in having.items():
         yield from _walk(member, path, (*done, name))
 
@@ -82,11 +82,11 @@ def _each(members: Members, path: Path, done: Path) -> Iterator[tuple[Path, Figu
 def _key(node: Mapping[str, Any], wanted: str, here: Path) -> str:
     if wanted in node:
         return wanted
-    if isinstance(node, Members):
+    if isinstance(node, ByName):
         for name in node:
             if fold(name) == fold(wanted):
                 return name
-    if isinstance(node, Members):
+    if isinstance(node, ByName):
         hint = (
             " A defect with no samples must be in classes.defects." if here[-1] == "classes" else ""
         )
@@ -102,7 +102,7 @@ def _key(node: Mapping[str, Any], wanted: str, here: Path) -> str:
     raise BadKey(f"there is no such figure. {choices(wanted, node)}", *here, wanted)
 
 
-def check_sense(rule: Rule, figure: Figure) -> None:
+def check_sense(rule: Rule, figure: Measurement) -> None:
     """Refuses a limit that can't fail, can't be proved, or may not say what was meant."""
     number, limit, is_max = rule.limit, rule.limit.value, rule.side == "max"
     lowest = -1 if figure.kind == "signed" else 0
@@ -127,7 +127,7 @@ def check_sense(rule: Rule, figure: Figure) -> None:
         raise BadKey(problem, *rule.path, "confidence")
 
 
-def check_waiver(rule: Rule, conceded: Rule, figure: Figure) -> None:
+def check_waiver(rule: Rule, conceded: Rule, figure: Measurement) -> None:
     """`conceded` is the rule with its waiver's limit."""
     try:
         check_sense(conceded, figure)
@@ -139,12 +139,12 @@ def check_waiver(rule: Rule, conceded: Rule, figure: Figure) -> None:
         raise BadKey(message, *rule.path, "waiver", rule.side)
 
 
-def exact_limit(rule: Rule, figure: Figure) -> Fraction:
+def exact_limit(rule: Rule, figure: Measurement) -> Fraction:
     """On a figure in ppm, 200 and 200ppm are the same."""
     return rule.limit.value * (10**6 if figure.kind == "ppm" and rule.limit.unit else 1)
 
 
-def _unprovable(rule: Rule, figure: Figure) -> str:
+def _unprovable(rule: Rule, figure: Measurement) -> str:
     if not figure.has_bound:
         return "this figure has no bound. Only a rate of k in n, or the change of a kill rate, has."
     if not figure.changed and rule.limit.value == (0 if rule.side == "max" else 1):

@@ -224,7 +224,7 @@ def _likeliest(select: Selection, name: str, answers: dict[str, str]) -> str:
 
 def _trials(select: Selection, needs: Needs) -> list[dict[str, str]]:
     return [
-        {"class": select.value(f"answer_{index}", column), "sitting": str(index)}
+        {"class": select.value(f"answer_{index}", column), "column_number": str(index)}
         for index, column in enumerate(needs.trials)
     ]
 

@@ -13,21 +13,21 @@ from ..engine import Engine, Relation, UnreadableRows, sql
 from . import where
 from .backend import Frames, Listing, backend
 from .canonical import canonical
-from .holders import Holders, find_holders
+from .column_sources import ColumnSources, find_column_sources
 from .idle_keys import refuse_idle_keys
 from .loaded import Loaded
 from .needs import Extra, Needs, all_needs, needs_of, shared_extras
 from .readers import header
 from .renaming import Renaming, renaming
 from .sources import Source, find_sources, unused_columns
-from .survey import glance, survey
+from .survey import check_first_rows, survey
 from .table import ROW_ID, Cells
 
 if TYPE_CHECKING:
     from .boxes.detections import Detections
 
 T = TypeVar("T")
-# A smaller file is read whole in about the time of a glance.
+# A smaller file is read whole as quickly as its first rows are checked.
 _LARGE_BYTES = 2**27
 
 
@@ -41,7 +41,7 @@ class Inputs:
 
     roles: dict[str, Loaded]
     extras: list[Extra]
-    holders: Holders
+    column_sources: ColumnSources
     detections: "Detections | None"
     unused_columns: dict[str, list[str]]
     read_again: Callable[[str, Sequence[str]], Loaded]
@@ -65,9 +65,9 @@ def load(engine: Engine, config: Config, listings: Mapping[str, Listing], frames
     with problems.gathering():
         if inspected := reader.inspected(needs["labels"].ids[0]):
             tables["inspected"] = inspected
-    holders = {} if problems else find_holders(config, extras, tables)
+    column_sources = {} if problems else find_column_sources(config, extras, tables)
 
-    keeper = _Keeper(reader, extras, holders)
+    keeper = _Keeper(reader, extras, column_sources)
     unread = bool(problems)
     for source in sources:
         role = source.roles[0]
@@ -88,7 +88,7 @@ def load(engine: Engine, config: Config, listings: Mapping[str, Listing], frames
         return reader.retrying(source.with_columns(headings), use)
 
     unused = unused_columns(sources, tables)
-    return Inputs(keeper.roles, extras, holders, reader.boxes, unused, read_again)
+    return Inputs(keeper.roles, extras, column_sources, reader.boxes, unused, read_again)
 
 
 class _Reader:
@@ -147,11 +147,11 @@ class _Reader:
 class _Keeper:
     """Copies each role's rows into the engine. The labels come first, and the attributes last."""
 
-    def __init__(self, reader: _Reader, extras: list[Extra], holders: Holders) -> None:
+    def __init__(self, reader: _Reader, extras: list[Extra], column_sources: ColumnSources) -> None:
         self.engine, self.config, self.boxes = reader.engine, reader.config, reader.boxes
         self.roles: dict[str, Loaded] = {}
-        self._extras, self._holders = extras, holders
-        self._passed_over: Relation | None = None
+        self._extras, self._column_sources = extras, column_sources
+        self._left_out_ids: Relation | None = None
 
     def keep_source(self, source: Source, cells: Cells) -> None:
         is_large = source.listing is not None and source.listing.size > _LARGE_BYTES
@@ -165,7 +165,7 @@ class _Keeper:
             if not loaded.survey.rows and not _may_be_empty(loaded, keys):
                 raise _no_rows(loaded, keys)
             if role == "labels":
-                self._passed_over = where.passed_over_by(self.engine, loaded, self.config.labels)
+                self._left_out_ids = where.ids_left_out_by(self.engine, loaded, self.config.labels)
 
     def keep_inspected(self, cells: Cells) -> None:
         keys = Reading(path=[self.config.inspected or self.config.labels.path[0]])
@@ -187,11 +187,15 @@ class _Keeper:
 
     def _keep(self, needs: Needs, name: str, cells: Cells, *, is_large: bool) -> Loaded:
         engine, role, keys = self.engine, needs.role, needs.source
-        extras = [extra for extra in self._extras if role in self._holders.get(extra.name, ())]
+        extras = [
+            extra for extra in self._extras if role in self._column_sources.get(extra.name, ())
+        ]
         rows = canonical(engine, needs, cells, extras)
         extras += needs.extras
-        if is_large and not (keys.where or self._passed_over or self.boxes or role == "attributes"):
-            glance(engine, role, rows, extras)
+        if is_large and not (
+            keys.where or self._left_out_ids or self.boxes or role == "attributes"
+        ):
+            check_first_rows(engine, role, rows, extras)
         reread = self._marked(rows.numbered, role, keys)
         # Boxes break ties by their order in the file, and a study may count its trials by it.
         if self.boxes or self.config.study:
@@ -208,20 +212,23 @@ class _Keeper:
         self.roles[role] = Loaded(
             engine, role, name, cells, rows, table, reread, found, names, declared
         )
-        if self._passed_over and self.config.labels.missing == "estimate" and role != "attributes":
-            where.refuse_half_a_choice(engine, self.roles["labels"], self.roles[role], keys)
+        if self._left_out_ids and self.config.labels.missing == "estimate" and role != "attributes":
+            where.require_same_filter(engine, self.roles["labels"], self.roles[role], keys)
         return self.roles[role]
 
     def _marked(self, query: str, role: str, keys: Reading) -> str:
         """With each id as its image's, and the column `kept`."""
-        by_link = role == "attributes" and "link" in self._holders
+        by_link = role == "attributes" and "link" in self._column_sources
         if self.boxes and role != "inspected" and not by_link:
             query = self.boxes.with_image_ids(query, role)
         if role != "attributes":
-            return where.with_kept(query, keys, None if role == "labels" else self._passed_over)
+            return where.with_kept(query, keys, None if role == "labels" else self._left_out_ids)
         column = "link" if by_link else "id"
-        holders = [own for r, own in self.roles.items() if r != role and own.has(column)]
-        used = sql.union(f"SELECT {column} FROM {own.rows} AS a" for own in holders) or "SELECT ''"
+        column_sources = [own for r, own in self.roles.items() if r != role and own.has(column)]
+        used = (
+            sql.union(f"SELECT {column} FROM {own.rows} AS a" for own in column_sources)
+            or "SELECT ''"
+        )
         return where.with_kept(
             f"SELECT * FROM ({query}) AS a WHERE id IN (SELECT * FROM ({used}) AS b)", keys, None
         )

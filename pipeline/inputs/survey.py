@@ -12,7 +12,7 @@ from .canonical import DECIMAL_POINT, FAULTY, MAYBE_THOUSANDS, Canonical
 from .needs import Extra
 
 # Enough rows to show that a column holds ids, and few enough to read at once.
-_GLANCE = 30_000
+_FIRST_ROWS = 30_000
 # A value may have several spellings, but not many.
 _MOST_SPELLINGS = 20 * limits.CLASSES
 
@@ -47,9 +47,9 @@ def survey(
     return Survey(found.total(), left_out, values, has[FAULTY], mixed)
 
 
-def glance(engine: Engine, role: str, rows: Canonical, extras: Sequence[Extra]) -> None:
+def check_first_rows(engine: Engine, role: str, rows: Canonical, extras: Sequence[Extra]) -> None:
     """Refuses a column of ids or scores before a large file is read."""
-    _values(engine, role, rows, f"(SELECT * FROM ({rows.query}) AS a LIMIT {_GLANCE})", extras)
+    _values(engine, role, rows, f"(SELECT * FROM ({rows.query}) AS a LIMIT {_FIRST_ROWS})", extras)
 
 
 def _counts(column: str, rows: Relation) -> str:

@@ -14,18 +14,18 @@ def _matches(columns: list[int]) -> str:
     return " AND ".join([f"where_{index} IS NOT NULL" for index in columns] or ["TRUE"])
 
 
-def with_kept(query: str, source: Reading | None, passed_over: Relation | None) -> str:
-    """Adds the column `kept`. `passed_over` is what `passed_over_by` gave, for the other inputs."""
+def with_kept(query: str, source: Reading | None, left_out_ids: Relation | None) -> str:
+    """Adds the column `kept`. `left_out_ids` is what `ids_left_out_by` gave, for the other inputs."""
     own = _matches(list(range(len(source.where if source else ()))))
-    if not passed_over:
+    if not left_out_ids:
         return f"SELECT *, {own} AS kept FROM ({query}) AS a"
     # This input's `where` must not hide that a sample has no label.
     hidden = "FALSE" if own == "TRUE" else f"NOT bool_or({own}) OVER (PARTITION BY a.id)"
     return f"""SELECT a.*, CASE WHEN b.id IS NULL THEN {own} ELSE unlabelled AND ({own} OR {hidden}) END AS kept
-        FROM ({query}) AS a LEFT JOIN {passed_over} AS b ON a.id = b.id"""
+        FROM ({query}) AS a LEFT JOIN {left_out_ids} AS b ON a.id = b.id"""
 
 
-def passed_over_by(engine: Engine, labels: Loaded, source: Labels) -> Relation | None:
+def ids_left_out_by(engine: Engine, labels: Loaded, source: Labels) -> Relation | None:
     """The ids that the labels' `where` leaves out, each with whether it is `unlabelled`."""
     if not labels.survey.left_out or source.missing == "good":
         return None
@@ -73,7 +73,7 @@ def _choosing_columns(engine: Engine, rows: Relation, blank: str, source: Labels
     return choosing
 
 
-def refuse_half_a_choice(engine: Engine, labels: Loaded, other: Loaded, source: Reading) -> None:
+def require_same_filter(engine: Engine, labels: Loaded, other: Loaded, source: Reading) -> None:
     """In an estimate, the labels' `where` can't choose among samples that the labels have no row for."""
     own = _matches(list(range(len(source.where))))
     unlisted = f"kept AND NOT EXISTS (SELECT 1 FROM {labels.table} AS b WHERE b.id = a.id)"

@@ -58,7 +58,7 @@ def _export(samples: Samples, matches: Matches, file: Path) -> Path:
         "kind": "kind",
         "class": name,
         "taken_for": f"CASE kind WHEN 'mistyped' THEN {other} END",
-        "score": f"{config.predictions.sign} * risk + 0",
+        "score": f"{config.predictions.sign} * defect_score + 0",
         "touched": "CASE WHEN kind = 'missed' THEN if(touched, 'yes', 'no') END",
         "unit": "if(is_share, '%', 'px')",
         **_measures(in_mm=bool(config.mm_per_pixel)),
@@ -114,7 +114,7 @@ def _with_drawings(
         for (
             image,
             code,
-            risk,
+            defect_score,
             matched,
             counted,
             is_share,
@@ -132,7 +132,7 @@ def _with_drawings(
             corners = (x1 / width, y1 / height, x2 / width, y2 / height)
             if outline == WHOLE_IMAGE:
                 corners, size, outline = (0.04, 0.04, 0.96, 0.96), (1, 1), None
-            score = None if risk is None else config.predictions.sign * risk
+            score = None if defect_score is None else config.predictions.sign * defect_score
             shape = outline if keeps_outlines(config) else None
             boxes[image].append(
                 Box(role, names.get(code, ""), corners, bool(size), score, matched, shape, counted)
@@ -169,9 +169,9 @@ def _drawn(
         wrong = (
             f"id IN (SELECT id FROM {samples.joined} GROUP BY id HAVING {is_good(f'min({other})')})"
         )
-    order = "risk DESC, tie_order, file, position"
+    order = "defect_score DESC, tie_order, file, position"
     return f"""
-        SELECT id, named, risk, NOT wrong, counted, is_share, outline, {", ".join(CORNERS)} FROM (
+        SELECT id, named, defect_score, NOT wrong, counted, is_share, outline, {", ".join(CORNERS)} FROM (
             SELECT *, {wrong} AS wrong, {counted} AS counted, NOT ({counted}) AND {near} AS near FROM {own} b
         ) QUALIFY row_number() OVER (PARTITION BY id, counted ORDER BY near DESC, wrong DESC, {order})
             <= CASE WHEN counted THEN {_DRAWN_OF_A_SIDE} WHEN near THEN {_DRAWN_UNDER_THRESHOLD}

@@ -152,7 +152,8 @@ def placed_boxes(samples: Samples) -> dict[str, Relation]:
             f"{c} * coalesce({side}, 1) AS {c}" if is_yolo else c for c, side in sides.items()
         )
         table = engine.keep(f"""
-            SELECT id, image, {model.decision() if model else "a.code"} AS code, a.code AS named, risk, {corners},
+            SELECT id, image, {model.decision() if model else "a.code"} AS code, a.code AS named,
+                defect_score, {corners},
                 {"width IS NULL" if is_yolo else "FALSE"} AS is_share, outline, tie_order, file, position
             FROM {rows} AS a JOIN (SELECT * {f"EXCLUDE ({', '.join(own)})" * bool(own)} FROM {images}) USING (id)
             {f"LEFT JOIN {detections.sizes(roles[role].rows)} USING (id)" if is_yolo else ""}""")
@@ -173,9 +174,9 @@ def _rows(samples: Samples, role: str, images: Relation) -> Relation:
     places = detections.engine.rows(
         f"SELECT id, {column.name} FROM {images} WHERE {column.name} IS NOT NULL"
     )
-    rows = detections.read_rows(role, {image: column.members.names[n] for image, n in places})
+    rows = detections.read_rows(role, {image: column.slice_values.names[n] for image, n in places})
     return f"""(SELECT image AS id, {REJECT} AS code, {GOOD} AS passed_as, {", ".join(columns)},
-        {model.keys.sign} * CAST(score AS DOUBLE) AS risk FROM ({rows.query}))"""
+        {model.keys.sign} * CAST(score AS DOUBLE) AS defect_score FROM ({rows.query}))"""
 
 
 def _refuse_mixed_units(detections: Detections, labels: Relation, found: Relation) -> None:
@@ -194,7 +195,7 @@ def _side(engine: DuckDB, config: Config, boxes: Relation, condition: str) -> Bo
     )
     found = engine.arrays(f"""
         SELECT box, image, code, {corners}, outline IS NOT DISTINCT FROM '{WHOLE_IMAGE}' AS whole
-        FROM {boxes} WHERE {condition} ORDER BY image, risk DESC, tie_order, file, position""")
+        FROM {boxes} WHERE {condition} ORDER BY image, defect_score DESC, tie_order, file, position""")
     outlines = {}
     if keeps_outlines(config):
         texts = dict(

@@ -27,7 +27,7 @@ _UNKNOWN_LABEL_FIX = (
 )
 
 
-class Members(NamedTuple):
+class SliceValues(NamedTuple):
     """The values of a slice. `codes` gives each spelling's place in `names`."""
 
     names: list[str]
@@ -36,14 +36,14 @@ class Members(NamedTuple):
 
 @dataclass(frozen=True)
 class Codebook:
-    """`codes` are by role, then by spelling, and `members` by column.
+    """`codes` are by role, then by spelling, and `slice_values` by column.
 
     `labels` counts the labels' rows by name, and `merged` lists each class's other spellings.
     """
 
     classes: Classes
     codes: dict[str, dict[str, int]]
-    members: dict[str, Members]
+    slice_values: dict[str, SliceValues]
     labels: Counter[str]
     merged: dict[str, list[str]]
     problems: list[str]
@@ -81,7 +81,7 @@ def make_codebook(config: Config, inputs: Inputs) -> Codebook:
     return Codebook(classes, codes, _members(inputs), labels, merged, problems)
 
 
-def _members(inputs: Inputs) -> dict[str, Members]:
+def _members(inputs: Inputs) -> dict[str, SliceValues]:
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for loaded in inputs.roles.values():
         for column, values in loaded.survey.values.items():
@@ -97,7 +97,7 @@ def _members(inputs: Inputs) -> dict[str, Members]:
             if isinstance(extra.column, Slice) and extra.column.bins:
                 names = [*extra.column.bin_names, BLANK]
         places = {fold(name): place for place, name in enumerate(names)}
-        found[column] = Members(
+        found[column] = SliceValues(
             names, {value: places[fold(named[value])] for value in sorted(named)}
         )
     return found
@@ -136,7 +136,7 @@ def _vouched(
     ):
         own = []
     by_class = model.threshold.values if model.threshold and model.threshold.by == "class" else {}
-    grouped = [name for members in lists.groups.values() for name in members]
+    grouped = [name for slice_values in lists.groups.values() for name in slice_values]
     named = [*own, *labels.renaming.names.values(), *model.probabilities, *model.defect_columns]
     vouched = {fold(name): name for name in [*named, *by_class, *grouped, *loaded.declared]}
     return [vouched[fold(name)] for name in found.values() if fold(name) in vouched]

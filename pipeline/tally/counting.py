@@ -1,25 +1,24 @@
 """From the loaded inputs to the tally."""
 
-import hashlib
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from ..common import limits, steps
 from ..common.errors import KillgateError
-from ..common.names import fold
 from ..engine import Engine, Relation
 from . import rollup
 from .codebook import renamed_to_good
-from .codes import BORDERLINE, outcome
+from .codes import BORDERLINE
 from .decision import SliceColumn
+from .digest import labels_digest
 from .estimate import with_strata
 from .mistakes import BoxPairs, find_mistakes
 from .model import Counts, Scores, Tally
-from .ranking import Risks, rank
+from .ranking import DefectScores, rank
 from .rollup import Grouping
 from .samples import Samples
-from .scores import Scale
+from .scores import ScoreRange
 from .study import count_trials
 
 _MOST_CURVES = 200
@@ -38,13 +37,13 @@ def tally(engine: Engine, samples: Samples, scratch: Path) -> Tally:
     units = Grouping(samples.judged, samples.unit_key)
     model, is_estimate = samples.models["predictions"], config.labels.missing == "estimate"
     scale = (
-        Scale.of(engine, samples.judged, model.keys)
+        ScoreRange.of(engine, samples.judged, model.keys)
         if model.is_scored and not is_estimate
         else None
     )
 
     by = next((given.by for given in model.thresholds.values() if given.by in samples.slices), "")
-    if by and len(samples.slices[by].members.names) > _MOST_CURVES:
+    if by and len(samples.slices[by].slice_values.names) > _MOST_CURVES:
         by = ""
     slices = {}
     for name, column in samples.slices.items():
@@ -65,7 +64,7 @@ def tally(engine: Engine, samples: Samples, scratch: Path) -> Tally:
         whole=whole,
         mistakes=mistakes,
         audit=_audit(engine, samples),
-        labels_digest=_labels_digest(engine, samples),
+        labels_digest=labels_digest(engine, samples),
         slices=slices,
         per_sample=counter.count(Grouping(samples.judged, samples.key)) if config.unit else None,
         baseline=counter.count(units, "baseline") if config.baseline else None,
@@ -84,7 +83,7 @@ class _Counter:
     touched: dict[str, Relation]
 
     def count(
-        self, grouping: Grouping, role: str = "predictions", scale: Scale | None = None
+        self, grouping: Grouping, role: str = "predictions", scale: ScoreRange | None = None
     ) -> Counts:
         """With a `scale`, the rankings have the levels that its curves need."""
         engine, model = self.engine, self.samples.models[role]
@@ -98,24 +97,26 @@ class _Counter:
         if not model.is_scored:
             return counts
 
-        def marks(member: int, defects: Risks) -> Risks:
-            return scale.marks(counts.members[member], defects) if scale else defects[:0]
+        def marks(slice_value: int, defects: DefectScores) -> DefectScores:
+            return scale.marks(counts.slice_values[slice_value], defects) if scale else defects[:0]
 
         return replace(
-            counts, rankings=rank(engine, rolled, model.risk, list(counts.members), marks)
+            counts,
+            rankings=rank(engine, rolled, model.defect_score, list(counts.slice_values), marks),
         )
 
 
-def _scores(scale: Scale | None, counts: Counts) -> dict[str, Scores]:
+def _scores(scale: ScoreRange | None, counts: Counts) -> dict[str, Scores]:
     if not (scale and counts.rankings):
         return {}
     return {
-        name: scale.scores(name, counts.rankings[place]) for place, name in counts.members.items()
+        name: scale.scores(name, counts.rankings[place])
+        for place, name in counts.slice_values.items()
     }
 
 
 def _limit_matrices(name: str, column: SliceColumn, samples: Samples) -> None:
-    values, axes = len(column.members.names), samples.axes["predictions"]
+    values, axes = len(column.slice_values.names), samples.axes["predictions"]
     if values * len(axes.rows) * len(axes.columns) > limits.SLICE_MATRIX_CELLS:
         raise KillgateError(
             f"slices.{name} is over the limit of {limits.SLICE_MATRIX_CELLS:,} matrix cells in a "
@@ -137,7 +138,7 @@ def _audit(engine: Engine, samples: Samples) -> dict[str, Any]:
             role: loaded.cells.multiline_records for role, loaded in read.items()
         },
         "slices_from": {
-            name: inputs.holders[column.name] for name, column in samples.slices.items()
+            name: inputs.column_sources[column.name] for name, column in samples.slices.items()
         },
         "merged_spellings": codebook.merged,
         "renamed_to_good": renamed_to_good(
@@ -153,19 +154,3 @@ def _audit(engine: Engine, samples: Samples) -> dict[str, Any]:
             f"SELECT count({'DISTINCT id' if samples.key else '*'}) FROM {samples.judged} AS a WHERE is_without_unit"
         )
     return audit | (inputs.detections.audit if inputs.detections else {})
-
-
-def _labels_digest(engine: Engine, samples: Samples) -> str:
-    """Of the ids and labels that are judged, in any order, after a mark of the engine's hash function."""
-    pairs = (
-        f"SELECT {'DISTINCT id,' if samples.key else ''} label, id_hash FROM {samples.judged} AS a"
-    )
-    probe = "hash('an id that is long enough to take every step') % 2147483647"
-    found = engine.rows(
-        f"SELECT label, count(*), sum(id_hash), {probe} FROM ({pairs}) AS b GROUP BY 1"
-    )
-    names = samples.classes.names
-    sums = sorted(
-        (fold(names[label]), outcome(label), size, int(total)) for label, size, total, _ in found
-    )
-    return f"{abs(found[0][-1]):x}:{hashlib.sha256(repr(sums).encode()).hexdigest()}"

@@ -8,16 +8,16 @@ from ..common.names import fold
 from ..config import Predictions, Threshold
 from ..engine import sql
 from .classes import Classes
-from .codebook import Members
+from .codebook import SliceValues
 from .codes import GOOD, NO_THRESHOLD, REJECT, REVIEW, is_good
 
 
 @dataclass(frozen=True)
 class SliceColumn:
-    """The column `name` holds places in `members`. With bins, an empty member is shown too."""
+    """The column `name` holds places in `slice_values`. With bins, an empty slice value is shown too."""
 
     name: str
-    members: Members
+    slice_values: SliceValues
     has_bins: bool = False
 
 
@@ -25,7 +25,7 @@ class SliceColumn:
 class Model:
     """A model's keys, resolved against a run's classes and slices.
 
-    Its SQL reads `code`, `risk` and `passed_as`, each with a `prefix`, and the slices' columns.
+    Its SQL reads `code`, `defect_score` and `passed_as`, each with a `prefix`, and the slices' columns.
     """
 
     role: str
@@ -41,9 +41,9 @@ class Model:
         return "prediction" if self.role == "predictions" else self.role
 
     @property
-    def risk(self) -> str:
-        """The joined table's column of its risks: scores that rise with the chance of a defect."""
-        return "risk" if self.role == "predictions" else f"{self.role}_risk"
+    def defect_score(self) -> str:
+        """The joined table's column of its defect scores: scores that rise with the chance of a defect."""
+        return "defect_score" if self.role == "predictions" else f"{self.role}_defect_score"
 
     @property
     def thresholds(self) -> dict[str, Threshold]:
@@ -52,7 +52,7 @@ class Model:
 
     def decision(self, prefix: str = "", unlabelled: str = "FALSE") -> str:
         """An `unlabelled` sample may lack its slice, and is then held to a middling threshold."""
-        code, risk = f"{prefix}code", f"{prefix}risk"
+        code, defect_score = f"{prefix}code", f"{prefix}defect_score"
         if not self.thresholds:
             return code
         limits = [self._limit(given, code, unlabelled) for given in self.thresholds.values()]
@@ -61,17 +61,17 @@ class Model:
         harmless = f"WHEN {is_good(code)} THEN {code}" if self.keys.has_boxes else ""
         return f"""CASE {harmless}
             WHEN {sql.any_of(f"{limit} IS NULL" for limit in limits)} THEN {NO_THRESHOLD}
-            WHEN {risk} {reaches} {limits[0]} THEN least({code}, {REJECT})
-            WHEN {risk} {reaches} {limits[-1]} THEN {REVIEW}
+            WHEN {defect_score} {reaches} {limits[0]} THEN least({code}, {REJECT})
+            WHEN {defect_score} {reaches} {limits[-1]} THEN {REVIEW}
             WHEN {is_good(code)} THEN {code}
             ELSE {prefix}passed_as END"""
 
     def on_a_threshold(self, prefix: str) -> str:
         limits = (self._limit(given, f"{prefix}code") for given in self.thresholds.values())
-        return sql.any_of(f"{prefix}risk = {limit}" for limit in limits)
+        return sql.any_of(f"{prefix}defect_score = {limit}" for limit in limits)
 
     def when_absent(self) -> tuple[str, str]:
-        """The code and the risk of a sample that the model's input lacks."""
+        """The code and the defect score of a sample that the model's input lacks."""
         if self.keys.absent in {"error", "ignore"}:
             return "NULL", "NULL"
         if self.keys.absent == "pass":
@@ -82,7 +82,7 @@ class Model:
         """The thresholds by the code of their class, or by their place in the slice."""
         by = self.slices.get(threshold.by)
         codes = (
-            {fold(n): i for i, n in enumerate(by.members.names)}
+            {fold(n): i for i, n in enumerate(by.slice_values.names)}
             if by
             else self.classes.prediction_codes
         )
@@ -93,14 +93,15 @@ class Model:
         }
 
     def _limit(self, threshold: Threshold, code: str, unlabelled: str = "FALSE") -> str:
-        def risk(value: float) -> str:
+        def defect_score(value: float) -> str:
             return sql.number(self.keys.sign * value)
 
         if not threshold.by:
-            return risk(threshold.values[""])
+            return defect_score(threshold.values[""])
         by = self.slices.get(threshold.by)
         limit = sql.case(
-            by.name if by else code, {k: risk(v) for k, v in self.covered(threshold).items()}
+            by.name if by else code,
+            {k: defect_score(v) for k, v in self.covered(threshold).items()},
         )
-        middling = risk(median(threshold.values.values()))
+        middling = defect_score(median(threshold.values.values()))
         return f"coalesce({limit}, CASE WHEN {unlabelled} THEN {middling} END)"

@@ -24,7 +24,7 @@ def with_strata(
 
     def carrying(place: str, source: str = "") -> list[Stratum]:
         """A sample with several defects counts once for each, or for each group."""
-        return cells(f"""(SELECT {grouping.member} AS member, min(stratum) AS stratum, {place} AS place,
+        return cells(f"""(SELECT {grouping.slice_value} AS slice_value, min(stratum) AS stratum, {place} AS place,
             min(prediction) AS prediction FROM {rows} AS a {source} WHERE {is_defect("label")} GROUP BY 1, 3, id)""")
 
     strata = Strata(cells(replace(grouping, rows=rows).rolled("stratum", "label", "prediction")))
@@ -32,9 +32,9 @@ def with_strata(
         pools = samples.classes.pools
         pooled = carrying("pool", f"JOIN {pools} ON label = defect") if pools else []
         strata = strata._replace(carried=carrying("label"), pooled=pooled)
-    names = grouping.within.members.names if grouping.within else [""]
-    places = sorted({*counts.members, *(cell.member for cell in strata.samples)})
-    return replace(counts, members={place: names[place] for place in places}, strata=strata)
+    names = grouping.within.slice_values.names if grouping.within else [""]
+    places = sorted({*counts.slice_values, *(cell.slice_value for cell in strata.samples)})
+    return replace(counts, slice_values={place: names[place] for place in places}, strata=strata)
 
 
 def _stratum(samples: Samples, slices: Sequence[str]) -> str:
@@ -42,7 +42,7 @@ def _stratum(samples: Samples, slices: Sequence[str]) -> str:
     number = "0"
     for name in dict.fromkeys(slices):
         column = samples.slices[name]
-        number = f"CAST({number} AS BIGINT) * {len(column.members.names)} + {column.name}"
+        number = f"CAST({number} AS BIGINT) * {len(column.slice_values.names)} + {column.name}"
     return number
 
 
@@ -50,21 +50,24 @@ def with_verdict_weights(counts: Counts, accepted_weight: float, other_weight: f
     """Plain counts as an estimate's, in which each sample stands for so many others of its verdict."""
     cells: list[Any] = []
     predictions: dict[tuple[int, bool], int] = {}
-    for member, label, prediction, size in counts.cells:
+    for slice_value, label, prediction, size in counts.cells:
         is_accepted = outcome(prediction) == "passed"
         unlabelled = size * ((accepted_weight if is_accepted else other_weight) - 1)
-        cells += [(member, 0, label, prediction, size), (member, 0, None, prediction, unlabelled)]
-        predictions[member, is_accepted] = prediction
+        cells += [
+            (slice_value, 0, label, prediction, size),
+            (slice_value, 0, None, prediction, unlabelled),
+        ]
+        predictions[slice_value, is_accepted] = prediction
 
     def by_verdict(found: list[Escapes] | None, label_of: Sequence[int]) -> list[Stratum] | None:
         """A missed defect has the weight of an accepted sample."""
         if found is None:
             return None
         return [
-            Stratum(member, 0, label_of[place], predictions[member, is_missed], size)
-            for member, place, carriers, missed in found
+            Stratum(slice_value, 0, label_of[place], predictions[slice_value, is_missed], size)
+            for slice_value, place, carriers, missed in found
             for is_missed, size in ((True, missed), (False, carriers - missed))
-            if (member, is_missed) in predictions
+            if (slice_value, is_missed) in predictions
         ]
 
     classes = counts.axes.classes

@@ -18,7 +18,7 @@ from .decision import Model
 
 # The column `found` adds up the bits of the roles that have a row for the sample.
 BITS = {"labels": 1, "predictions": 2, "baseline": 4, "inspected": 8, "attributes": 16}
-_STUDY_COLUMNS = ("appraiser", "trial", "sitting")
+_STUDY_COLUMNS = ("appraiser", "trial", "column_number")
 
 
 @dataclass(frozen=True)
@@ -29,38 +29,44 @@ class Join:
     models: Mapping[str, Model]
 
     def coded(self, role: str, more: Sequence[str] = ()) -> Relation:
-        """A role's rows: `id`, `code` for the class, `risk` for the score, `passed_as` for its good
+        """A role's rows: `id`, `code` for the class, `defect_score` for the score, `passed_as` for its good
         class, its extras, and `more` of its columns."""
         loaded, model = self.inputs.roles[role], self.models.get(role)
         code, joins = str(REJECT), ""
         if loaded.has("class"):
             code, joins = _lookup("class", self.codebook.codes[role])
-        columns = {"id": "id", "code": f"CAST({code} AS SMALLINT)", "risk": "CAST(NULL AS DOUBLE)"}
+        columns = {
+            "id": "id",
+            "code": f"CAST({code} AS SMALLINT)",
+            "defect_score": "CAST(NULL AS DOUBLE)",
+        }
         if model and loaded.has("score"):
-            columns["risk"] = f"{model.keys.sign} * score"
+            columns["defect_score"] = f"{model.keys.sign} * score"
         if model and model.keys.has_boxes:
             lowest = sql.number(float("-inf"))
-            columns["risk"] = f"CASE WHEN {is_good(code)} THEN {lowest} ELSE {columns['risk']} END"
+            columns["defect_score"] = (
+                f"CASE WHEN {is_good(code)} THEN {lowest} ELSE {columns['defect_score']} END"
+            )
         columns["passed_as"] = f"{GOOD} - good_index" if loaded.has("good_index") else str(GOOD)
         for name in [*self._extras(loaded), *more]:
             columns[name] = name
-            if members := self.codebook.members.get(name):
-                place, join = _lookup(name, members.codes)
+            if slice_values := self.codebook.slice_values.get(name):
+                place, join = _lookup(name, slice_values.codes)
                 columns[name], joins = f"CAST({place} AS SMALLINT)", joins + join
         return f"(SELECT {_named(columns)} FROM {loaded.answers} AS a{joins})"
 
     def side(self, role: str) -> Relation:
         loaded, study = self.inputs.roles[role], self.config.study
         if study and role == "predictions":
-            return self._sittings(study)
+            return self._trial_columns(study)
         source = self.config.inputs.get(role)
         if not (source and source.repeated == "worst") and not (study and role == "labels"):
             return self.coded(role)
         # Only a class's worst row can decide, so an id with 5,000 boxes joins as a few rows.
         keys = ", ".join(["id", "code", "passed_as", *self._extras(loaded)])
-        return f"(SELECT {keys}, max(risk) AS risk FROM {self.coded(role)} AS a GROUP BY {keys})"
+        return f"(SELECT {keys}, max(defect_score) AS defect_score FROM {self.coded(role)} AS a GROUP BY {keys})"
 
-    def _sittings(self, study: Study) -> Relation:
+    def _trial_columns(self, study: Study) -> Relation:
         """The model's rows in a study, each with the places of its `appraiser` and its `trial`."""
         added, who = (
             {} if study.appraiser else {"appraiser": "0"},
@@ -68,7 +74,10 @@ class Join:
         )
         if study.columns:
             trials = len(next(iter(study.columns.values())))
-            added = {"appraiser": f"sitting // {trials}", "trial": f"sitting % {trials}"}
+            added = {
+                "appraiser": f"column_number // {trials}",
+                "trial": f"column_number % {trials}",
+            }
         elif not study.trial:
             added["trial"] = (
                 f"row_number() OVER (PARTITION BY id, {who} ORDER BY file, position) - 1"
@@ -84,13 +93,13 @@ class Join:
         columns = {name: name for name in passed_on} | self._unit_columns()
         unlabelled = "label IS NULL" if config.labels.missing == "ignore" else "FALSE"
         for role, model in self.models.items():
-            no_code, no_risk = model.when_absent()
+            no_code, no_score = model.when_absent()
             decided = model.decision(f"{role}_", unlabelled)
             columns[model.code] = (
                 f"CAST(CASE WHEN {role}_code IS NULL THEN {no_code} ELSE {decided} END AS SMALLINT)"
             )
             if model.is_scored:
-                columns[model.risk] = f"coalesce({role}_risk, {no_risk})"
+                columns[model.defect_score] = f"coalesce({role}_defect_score, {no_score})"
         columns["on_threshold"] = self.models["predictions"].on_a_threshold("predictions_")
         # Ids are most of the table's size, and only a mistake's is used again.
         kept = (
@@ -109,7 +118,7 @@ class Join:
         is_placeholder = sql.any_of(
             f"{part} IN ({sql.texts(placeholders)})"
             for part in parts
-            for role in self.inputs.holders[part]
+            for role in self.inputs.column_sources[part]
             if (placeholders := self.inputs.roles[role].placeholders(part))
         )
         joint = f" || chr({ord(ID_JOINT)}) || "
@@ -128,12 +137,14 @@ class Join:
             source += f" FULL JOIN {self.side(role)} AS {role} ON {role}.id = {earlier}"
 
         columns = {"any_id": sql.first([f"{role}.id" for role in samples])}
-        for name, holders in self.inputs.holders.items():
-            columns[name] = sql.first([f"{role}.{name}" for role in holders] + self._fallback(name))
+        for name, column_sources in self.inputs.column_sources.items():
+            columns[name] = sql.first(
+                [f"{role}.{name}" for role in column_sources] + self._fallback(name)
+            )
         for extra in self.inputs.extras:
             if sign := extra.is_over_0:
-                holders = self.inputs.holders[extra.name]
-                columns[sign] = sql.first([f"{role}.{sign}" for role in holders])
+                column_sources = self.inputs.column_sources[extra.name]
+                columns[sign] = sql.first([f"{role}.{sign}" for role in column_sources])
         if "attributes" in roles:
             link = columns.get("link", columns["any_id"])
             source += (
@@ -144,7 +155,7 @@ class Join:
         columns |= {name: f"predictions.{name}" for name in self._study_columns()}
         for role in self.models:
             columns |= {
-                f"{role}_{name}": f"{role}.{name}" for name in ("code", "risk", "passed_as")
+                f"{role}_{name}": f"{role}.{name}" for name in ("code", "defect_score", "passed_as")
             }
         bits = " + ".join(
             f"CASE WHEN {role}.id IS NULL THEN 0 ELSE {BITS[role]} END" for role in roles
@@ -155,14 +166,18 @@ class Join:
     def _fallback(self, name: str) -> list[str]:
         """A sample that a log of defects lacks has no size, which is blank and no fault."""
         own = next((s for s in self.models["predictions"].slices.values() if s.name == name), None)
-        from_a_log = self.config.labels.missing == "good" and self.inputs.holders[name] == [
+        from_a_log = self.config.labels.missing == "good" and self.inputs.column_sources[name] == [
             "labels"
         ]
-        return [str(own.members.names.index(BLANK))] if own and own.has_bins and from_a_log else []
+        return (
+            [str(own.slice_values.names.index(BLANK))]
+            if own and own.has_bins and from_a_log
+            else []
+        )
 
     def _extras(self, loaded: Loaded) -> list[str]:
         signs = [extra.is_over_0 for extra in self.inputs.extras if extra.is_over_0]
-        return list(filter(loaded.has, [*self.inputs.holders, *signs, *_STUDY_COLUMNS]))
+        return list(filter(loaded.has, [*self.inputs.column_sources, *signs, *_STUDY_COLUMNS]))
 
     def _study_columns(self) -> list[str]:
         return ["appraiser", "trial"] if self.config.study else []

@@ -19,7 +19,7 @@ from .samples import Samples
 
 HELD = 3000
 PICTURED = 120
-_FINITE_RISK = f"CASE WHEN abs(risk) < {sql.number(float('inf'))} THEN risk END"
+_FINITE_SCORE = f"CASE WHEN abs(defect_score) < {sql.number(float('inf'))} THEN defect_score END"
 _BACKGROUND = -1
 
 
@@ -33,7 +33,7 @@ class BoxPairs(NamedTuple):
 def find_mistakes(engine: Engine, samples: Samples, boxes: BoxPairs | None, file: Path) -> Mistakes:
     table = _mistakes(engine, samples, boxes)
     header = write_mistakes(engine, samples, table, file)
-    reader = _Reader(samples, boxes.axes if boxes else None)
+    reader = _MistakeDecoder(samples, boxes.axes if boxes else None)
     found = engine.rows(_choice(table, reader, samples.models["predictions"].keys.sign))
     shown = list(map(reader.mistake, found))
     if len(shown) < HELD:
@@ -47,7 +47,7 @@ def _mistakes(engine: Engine, samples: Samples, boxes: BoxPairs | None) -> Relat
     baseline = ["baseline"] * ("baseline" in samples.models)
     kept = [*(column.name for column in filters(samples).values()), *["unit"] * has_unit, *baseline]
     rows = Grouping(samples.judged, samples.key).rolled(
-        "id", "label", "prediction", *kept, *["risk"] * model.is_scored
+        "id", "label", "prediction", *kept, *["defect_score"] * model.is_scored
     )
     missed = is_missed("prediction")
     is_new = f"{missed} AND NOT {is_missed('baseline')}" if baseline else "FALSE"
@@ -62,7 +62,9 @@ def _mistakes(engine: Engine, samples: Samples, boxes: BoxPairs | None) -> Relat
         source += f" LEFT JOIN {_wrong_boxes(boxes)} AS w USING (id)"
         bits += " + coalesce(box_kinds, 0)"
         kept.append("box_cells")
-    score = f"{model.keys.sign} * {_FINITE_RISK} + 0" if model.is_scored else "CAST(NULL AS DOUBLE)"
+    score = (
+        f"{model.keys.sign} * {_FINITE_SCORE} + 0" if model.is_scored else "CAST(NULL AS DOUBLE)"
+    )
     columns = ", ".join(["label", "prediction", *kept])
     table = engine.keep(f"""
         SELECT replace(id, chr({ord(ID_JOINT)}), '/') AS id, {columns}, {score} AS score, {bits} AS kinds
@@ -113,7 +115,7 @@ def _wrong_boxes(boxes: BoxPairs) -> Relation:
 
 
 @dataclass(frozen=True)
-class _Reader:
+class _MistakeDecoder:
     """Turns the table's codes into names, and into places in the matrices."""
 
     samples: Samples
@@ -154,7 +156,7 @@ class _Reader:
         return Traits(
             tuple(kind for place, kind in enumerate(KINDS) if row["kinds"] >> place & 1),
             tuple(cells),
-            tuple((name, s.members.names[row[s.name]]) for name, s in slices if s.name in row),
+            tuple((name, s.slice_values.names[row[s.name]]) for name, s in slices if s.name in row),
         )
 
     def _box_cell(self, label: int, prediction: int) -> tuple[int, int]:
@@ -178,7 +180,7 @@ class _Reader:
         )
 
 
-def _choice(table: Relation, reader: _Reader, sign: int) -> str:
+def _choice(table: Relation, reader: _MistakeDecoder, sign: int) -> str:
     """The query for the mistakes to hold, in an order that is a fair choice wherever it is cut.
 
     The kinds take turns. Within one, each cell of the matrix gives its surest mistake. Then the
@@ -189,7 +191,7 @@ def _choice(table: Relation, reader: _Reader, sign: int) -> str:
     groups = dict(enumerate([cell, *reader.slice_columns]))
     is_miss = f"(kinds & {2 ** KINDS.index('missed')}) > 0"
     order = ", ".join(
-        ["doubt", "id", *(column.name for column in reader.samples.sittings.values())]
+        ["doubt", "id", *(column.name for column in reader.samples.trial_columns.values())]
     )
     windows = "".join(
         f""", row_number() OVER (PARTITION BY kind, {group} ORDER BY {order}) AS turn_{n},
@@ -210,7 +212,9 @@ def _choice(table: Relation, reader: _Reader, sign: int) -> str:
         ) AS c ORDER BY place, kind LIMIT {HELD}"""
 
 
-def _breakdowns(engine: Engine, table: Relation, reader: _Reader) -> Iterator[Counter[Traits]]:
+def _breakdowns(
+    engine: Engine, table: Relation, reader: _MistakeDecoder
+) -> Iterator[Counter[Traits]]:
     """The counts by everything at once, if those are few; else by cell, and by each slice."""
 
     def counts(columns: list[str], limit: str = "") -> list[dict[str, Any]]:

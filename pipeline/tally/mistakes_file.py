@@ -22,7 +22,7 @@ _KIND_IN_THE_FILE = {
 
 def filters(samples: Samples) -> dict[str, SliceColumn]:
     """What tells where a mistake is from: the slices, and a study's appraiser and trial."""
-    return {**samples.slices, **samples.sittings}
+    return {**samples.slices, **samples.trial_columns}
 
 
 def write_mistakes(engine: Engine, samples: Samples, mistakes: Relation, file: Path) -> list[str]:
@@ -41,7 +41,7 @@ def write_mistakes(engine: Engine, samples: Samples, mistakes: Relation, file: P
     columns += [("prediction", named("prediction", _predicted(axes["predictions"])))]
     columns += [("score", "score")] * samples.models["predictions"].is_scored
     columns += [
-        (name, named(s.name, dict(enumerate(s.members.names))))
+        (name, named(s.name, dict(enumerate(s.slice_values.names))))
         for name, s in filters(samples).items()
     ]
     columns += [("unit", spreadsheet_text("unit"))] * has_unit
@@ -50,7 +50,7 @@ def write_mistakes(engine: Engine, samples: Samples, mistakes: Relation, file: P
         columns += [("newly_missed", f"CASE kind WHEN {min(kinds)} THEN 'yes' ELSE 'no' END")]
     columns += [("unit_outcome", "unit_outcome")] * has_unit
     cells = ", ".join(f"{value} AS c{index}" for index, (_, value) in enumerate(columns))
-    order = [*["unit"] * has_unit, "id", *(s.name for s in samples.sittings.values())]
+    order = [*["unit"] * has_unit, "id", *(s.name for s in samples.trial_columns.values())]
     own = f"(kinds & {sum(kinds)})"
     engine.export(
         f"""SELECT {cells} FROM (SELECT *, {own} & -{own} AS kind FROM {mistakes}) AS a{"".join(joins)}

@@ -17,10 +17,10 @@ KINDS = (
 )
 
 
-class Cell(NamedTuple):
+class MatrixCell(NamedTuple):
     """`label` and `prediction` are codes."""
 
-    member: int
+    slice_value: int
     label: int
     prediction: int
     size: int
@@ -29,7 +29,7 @@ class Cell(NamedTuple):
 class Escapes(NamedTuple):
     """The samples or units that carry the defect or the group at `place`, and those it was missed in."""
 
-    member: int
+    slice_value: int
     place: int
     carriers: int
     missed: int
@@ -38,7 +38,7 @@ class Escapes(NamedTuple):
 class Stratum(NamedTuple):
     """A cell of an estimate's samples. `label` is None for those that nobody inspected."""
 
-    member: int
+    slice_value: int
     stratum: int
     label: int | None
     prediction: int
@@ -55,14 +55,14 @@ class Strata(NamedTuple):
 
 @dataclass(frozen=True)
 class Counts:
-    """One model's counts, by member: a slice's values, or "" for the whole run.
+    """One model's counts, by slice value: a slice's values, or "" for the whole run.
 
     A roll-up adds `carried` for the defects and `pooled` for the groups, and an estimate `strata`.
     """
 
     axes: Axes
-    members: dict[int, str]
-    cells: list[Cell]
+    slice_values: dict[int, str]
+    cells: list[MatrixCell]
     carried: list[Escapes] | None = None
     pooled: list[Escapes] | None = None
     lucky: dict[int, int] | None = None

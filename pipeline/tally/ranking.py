@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from ..engine import Engine, Relation
 from .codes import is_defect
 
-Risks = NDArray[np.float64]
+DefectScores = NDArray[np.float64]
 Ints = NDArray[np.int64]
 _PIECE = 2**16
 _SIDES: tuple[Literal["left", "right"], ...] = ("left", "right")
@@ -23,19 +23,19 @@ _SIDES: tuple[Literal["left", "right"], ...] = ("left", "right")
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """Where the samples stand at each of `levels`: the defects' risks, and any marks, rising.
+    """Where the samples stand at each of `levels`: the defects' defect scores, and any marks, rising.
 
     `defects` lie on each level. Of all the `good` samples, `good_below` lie under it, and
-    `good_up_to` under or on it; `nearest_good` is the highest risk under it, else -inf.
-    A sample with no score has an infinite risk.
+    `good_up_to` under or on it; `nearest_good` is the highest defect score under it, else -inf.
+    A sample with no score has an infinite defect score.
     """
 
-    levels: Risks
+    levels: DefectScores
     defects: Ints
     good: int
     good_below: Ints
     good_up_to: Ints
-    nearest_good: Risks
+    nearest_good: DefectScores
 
     @cached_property
     def defective(self) -> int:
@@ -54,7 +54,7 @@ class Ranking:
         return int(self.defects @ (self.overkilled() + self.overkilled(strict=True)))
 
     def precision_sum(self) -> float:
-        """Over the defects, the precision of a threshold at the risk of each."""
+        """Over the defects, the precision of a threshold at the defect score of each."""
         real = self.defects > 0
         caught, overkilled = self.defective - self.missed()[real], self.overkilled()[real]
         return float((self.defects[real] * (caught / (caught + overkilled))).sum())
@@ -63,67 +63,86 @@ class Ranking:
 def rank(
     engine: Engine,
     rows: Relation,
-    risk: str,
-    members: list[int],
-    marks: Callable[[int, Risks], Risks] | None = None,
+    defect_score: str,
+    slice_values: list[int],
+    marks: Callable[[int, DefectScores], DefectScores] | None = None,
 ) -> dict[int, Ranking]:
-    """For each member of `rows`. `marks` gives further levels, from a member and its defects' risks."""
-    columns = f"{risk}, CAST(member AS SMALLINT) AS member" if members[1:] else risk
+    """For each slice value of `rows`.
 
-    def sorted_risks(condition: str) -> Iterator[tuple[int, Risks]]:
-        for risks, *owners in engine.batches(
+    `marks` gives further levels, from a slice value and the scores of its defects.
+    """
+    columns = (
+        f"{defect_score}, CAST(slice_value AS SMALLINT) AS slice_value"
+        if slice_values[1:]
+        else defect_score
+    )
+
+    def sorted_scores(condition: str) -> Iterator[tuple[int, DefectScores]]:
+        for defect_scores, *owners in engine.batches(
             f"SELECT {columns} FROM {rows} AS a WHERE {condition}"
         ):
             yield from (
-                _sorted_by_member(risks, owners[0]) if owners else [(members[0], np.sort(risks))]
+                _sorted_by_slice_value(defect_scores, owners[0])
+                if owners
+                else [(slice_values[0], np.sort(defect_scores))]
             )
 
-    pieces: dict[int, list[Risks]] = {member: [np.empty(0)] for member in members}
-    for member, risks in sorted_risks(is_defect("label")):
-        pieces[member].append(risks)
+    pieces: dict[int, list[DefectScores]] = {
+        slice_value: [np.empty(0)] for slice_value in slice_values
+    }
+    for slice_value, defect_scores in sorted_scores(is_defect("label")):
+        pieces[slice_value].append(defect_scores)
     rankings = {}
-    for member in members:
-        risks = np.sort(np.concatenate(pieces.pop(member)))
-        rankings[member] = _of_defects(risks, marks(member, risks) if marks else risks[:0])
-    for member, risks in sorted_risks(f"NOT {is_defect('label')}"):
-        rankings[member] = _with_good(rankings[member], risks)
+    for slice_value in slice_values:
+        defect_scores = np.sort(np.concatenate(pieces.pop(slice_value)))
+        rankings[slice_value] = _of_defects(
+            defect_scores, marks(slice_value, defect_scores) if marks else defect_scores[:0]
+        )
+    for slice_value, defect_scores in sorted_scores(f"NOT {is_defect('label')}"):
+        rankings[slice_value] = _with_good(rankings[slice_value], defect_scores)
     return rankings
 
 
-def _of_defects(risks: Risks, marks: Risks) -> Ranking:
-    merged = np.sort(np.concatenate([risks, marks]))
+def _of_defects(defect_scores: DefectScores, marks: DefectScores) -> Ranking:
+    merged = np.sort(np.concatenate([defect_scores, marks]))
     levels = merged[np.append(merged[:-1] != merged[1:], True)[: len(merged)]]
-    defects = np.diff(np.searchsorted(risks, levels, "right"), prepend=0)
+    defects = np.diff(np.searchsorted(defect_scores, levels, "right"), prepend=0)
     none = np.zeros_like(defects)
     return Ranking(levels, defects, 0, none, none, np.full_like(levels, -np.inf))
 
 
-def _with_good(ranking: Ranking, risks: Risks) -> Ranking:
-    """Adds good samples, whose risks are sorted."""
-    if not len(risks):
+def _with_good(ranking: Ranking, defect_scores: DefectScores) -> Ranking:
+    """Adds good samples, whose defect scores are sorted."""
+    if not len(defect_scores):
         return ranking
-    below, up_to = (np.searchsorted(risks, ranking.levels, side) for side in _SIDES)
+    below, up_to = (np.searchsorted(defect_scores, ranking.levels, side) for side in _SIDES)
     return replace(
         ranking,
-        good=ranking.good + len(risks),
+        good=ranking.good + len(defect_scores),
         good_below=ranking.good_below + below,
         good_up_to=ranking.good_up_to + up_to,
-        nearest_good=np.maximum(ranking.nearest_good, np.where(below, risks[below - 1], -np.inf)),
+        nearest_good=np.maximum(
+            ranking.nearest_good, np.where(below, defect_scores[below - 1], -np.inf)
+        ),
     )
 
 
-def _sorted_by_member(risks: Risks, members: NDArray[Any]) -> Iterator[tuple[int, Risks]]:
+def _sorted_by_slice_value(
+    defect_scores: DefectScores, slice_values: NDArray[Any]
+) -> Iterator[tuple[int, DefectScores]]:
     # Grouping a piece that fits in the processor's cache is three times as quick.
-    step = max(_PIECE, 1000 * int(members.max(initial=0)))
-    pieces: dict[int, list[Risks]] = defaultdict(list)
-    for start in range(0, len(risks), step):
-        own = members[start : start + step].astype(np.int16, copy=False)
-        grouped = risks[start : start + step][np.argsort(own, kind="stable")]
+    step = max(_PIECE, 1000 * int(slice_values.max(initial=0)))
+    pieces: dict[int, list[DefectScores]] = defaultdict(list)
+    for start in range(0, len(defect_scores), step):
+        own = slice_values[start : start + step].astype(np.int16, copy=False)
+        grouped = defect_scores[start : start + step][np.argsort(own, kind="stable")]
         sizes = np.bincount(own)
         ends = np.cumsum(sizes).tolist()
-        for member in np.flatnonzero(sizes).tolist():
-            pieces[member].append(grouped[ends[member] - sizes[member] : ends[member]])
-    for member in list(pieces):
-        merged = np.concatenate(pieces.pop(member))
+        for slice_value in np.flatnonzero(sizes).tolist():
+            pieces[slice_value].append(
+                grouped[ends[slice_value] - sizes[slice_value] : ends[slice_value]]
+            )
+    for slice_value in list(pieces):
+        merged = np.concatenate(pieces.pop(slice_value))
         merged.sort()
-        yield member, merged
+        yield slice_value, merged

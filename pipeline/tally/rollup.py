@@ -6,7 +6,7 @@ from ..engine import Engine, Relation
 from .classes import Axes
 from .codes import BORDERLINE, is_defect, is_good, is_missed, is_overkilled
 from .decision import Model, SliceColumn
-from .model import Cell, Counts, Escapes, Pairs
+from .model import Counts, Escapes, MatrixCell, Pairs
 
 
 @dataclass(frozen=True)
@@ -18,23 +18,25 @@ class Grouping:
     within: SliceColumn | None = None
 
     @property
-    def member(self) -> str:
+    def slice_value(self) -> str:
         return self.within.name if self.within else "0"
 
     def rolled(self, *columns: str, **aggregates: str) -> Relation:
-        """Has `member`, and the worst value of each of `columns`. `aggregates` need a key."""
+        """Has `slice_value`, and the worst value of each of `columns`. `aggregates` need a key."""
         if not self.key:
-            return f"(SELECT {self.member} AS member, {', '.join(columns)} FROM {self.rows} AS a)"
-        worst = {name: f"{'max' if name.endswith('risk') else 'min'}({name})" for name in columns}
+            return f"(SELECT {self.slice_value} AS slice_value, {', '.join(columns)} FROM {self.rows} AS a)"
+        worst = {
+            name: f"{'max' if name.endswith('defect_score') else 'min'}({name})" for name in columns
+        }
         selected = ", ".join(f"{value} AS {name}" for name, value in (worst | aggregates).items())
-        return f"(SELECT {self.member} AS member, {selected} FROM {self.rows} AS a GROUP BY 1, {self.key})"
+        return f"(SELECT {self.slice_value} AS slice_value, {selected} FROM {self.rows} AS a GROUP BY 1, {self.key})"
 
 
 def roll_up(engine: Engine, grouping: Grouping, model: Model) -> Relation:
-    """A row for each sample or unit, with `member`, `label` and the model's columns."""
+    """A row for each sample or unit, with `slice_value`, `label` and the model's columns."""
     on_defects = f"min(CASE WHEN {is_defect('label')} THEN {model.code} END)"
     rolled = grouping.rolled(
-        "label", model.code, *[model.risk] * model.is_scored, on_defects=on_defects
+        "label", model.code, *[model.defect_score] * model.is_scored, on_defects=on_defects
     )
     return engine.keep(f"SELECT * FROM {rolled} AS a") if grouping.key else rolled
 
@@ -49,19 +51,19 @@ def count(
 ) -> Counts:
     """`touched` has the `id` and `label` of each defect that a predicted box touches."""
     found = engine.rows(
-        f"SELECT member, label, {model.code}, count(*) FROM {rolled} AS a GROUP BY 1, 2, 3"
+        f"SELECT slice_value, label, {model.code}, count(*) FROM {rolled} AS a GROUP BY 1, 2, 3"
     )
-    cells, within = [Cell(*cell) for cell in found], grouping.within
-    places = {cell.member for cell in cells}
+    cells, within = [MatrixCell(*cell) for cell in found], grouping.within
+    places = {cell.slice_value for cell in cells}
     if within and within.has_bins:
-        places |= set(range(len(within.members.names) - 1))
-    names = within.members.names if within else [""]
+        places |= set(range(len(within.slice_values.names) - 1))
+    names = within.slice_values.names if within else [""]
     counts = Counts(axes, {place: names[place] for place in sorted(places)}, cells)
     if grouping.key:
         counts = _with_carried_defects(engine, counts, grouping, model.code, touched)
     if grouping.key == "unit":
         luck = f"{is_good('on_defects')} AND {model.code} < {BORDERLINE}"
-        lucky = engine.rows(f"SELECT member, count(*) FROM {rolled} WHERE {luck} GROUP BY 1")
+        lucky = engine.rows(f"SELECT slice_value, count(*) FROM {rolled} WHERE {luck} GROUP BY 1")
         counts = replace(counts, lucky=dict(lucky))
     return counts
 
@@ -77,23 +79,25 @@ def _with_carried_defects(
         )
         missed += " OR count(hit) = 0"
     carried = engine.keep(f"""
-        SELECT {grouping.member} AS member, {grouping.key} AS carrier, label, {missed} AS missed
+        SELECT {grouping.slice_value} AS slice_value, {grouping.key} AS carrier, label, {missed} AS missed
         FROM {rows} WHERE {is_defect("label")} GROUP BY 1, 2, 3""")
     by_defect = engine.rows(
-        f"SELECT member, label, count(*), count_if(missed) FROM {carried} GROUP BY 1, 2"
+        f"SELECT slice_value, label, count(*), count_if(missed) FROM {carried} GROUP BY 1, 2"
     )
     by_group = []
     if pools := counts.axes.classes.pools:
         by_group = engine.rows(f"""
-            SELECT member, pool, count(*), count_if(missed) FROM (
-                SELECT member, pool, bool_or(missed) AS missed
+            SELECT slice_value, pool, count(*), count_if(missed) FROM (
+                SELECT slice_value, pool, bool_or(missed) AS missed
                 FROM {carried} JOIN {pools} ON label = defect
-                GROUP BY member, pool, carrier
+                GROUP BY slice_value, pool, carrier
             ) AS a GROUP BY 1, 2""")
     place = counts.axes.classes.place
     return replace(
         counts,
-        carried=[Escapes(member, place[label], *rest) for member, label, *rest in by_defect],
+        carried=[
+            Escapes(slice_value, place[label], *rest) for slice_value, label, *rest in by_defect
+        ],
         pooled=[Escapes(*row) for row in by_group],
     )
 

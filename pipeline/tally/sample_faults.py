@@ -21,9 +21,9 @@ def faults_of_a_row(join: Join) -> dict[str, str]:
     if join.config.unit:
         faults["unit"] = "unit IS NULL"
     for name, column in join.models["predictions"].slices.items():
-        if BLANK not in column.members.names:
+        if BLANK not in column.slice_values.names:
             continue
-        is_blank = f"{column.name} = {column.members.names.index(BLANK)}"
+        is_blank = f"{column.name} = {column.slice_values.names.index(BLANK)}"
         if column.has_bins:
             faults[f"slices.{name}.bins"] = f"{is_blank} AND {is_defect('label')}"
         if join.config.labels.missing == "estimate":
@@ -75,7 +75,7 @@ def _without_value(join: Join, key: str, count: int) -> str:
         )
         return fault(summary, [], fix)
     columns = [extra.name for extra in join.inputs.extras if extra.key == key]
-    roles = dict.fromkeys(role for name in columns for role in join.inputs.holders[name])
+    roles = dict.fromkeys(role for name in columns for role in join.inputs.column_sources[name])
     summary = (
         f"{key}: {counted(count, 'sample')} with no value. They have no row in the "
         f"{' or the '.join(roles)}, and no other input has this column."
@@ -85,7 +85,7 @@ def _without_value(join: Join, key: str, count: int) -> str:
 
 def _without_attributes(join: Join) -> list[str]:
     roles = join.inputs.roles
-    column, table = "link" if "link" in join.inputs.holders else "id", roles["attributes"]
+    column, table = "link" if "link" in join.inputs.column_sources else "id", roles["attributes"]
     absent = f"NOT EXISTS (SELECT 1 FROM {table.rows} AS b WHERE b.id = a.{column})"
     what = f"a value that attributes ({table.name}) has no row for"
     for role in ("labels", "predictions", "inspected", "baseline"):
@@ -124,17 +124,19 @@ def _without_threshold(engine: Engine, join: Join, model: Model, rows: Relation)
             continue
         covered, by = model.covered(threshold), model.slices.get(threshold.by)
         if by:
-            holder, column = join.inputs.holders[by.name][0], by.name
+            source_role, column = join.inputs.column_sources[by.name][0], by.name
             lacking = _values_among(engine, by, undecided, set(covered))
         else:
-            holder, column = model.role, "class"
+            source_role, column = model.role, "class"
             lacking = [
-                value for value, code in join.codebook.codes[holder].items() if code not in covered
+                value
+                for value, code in join.codebook.codes[source_role].items()
+                if code not in covered
             ]
         if lacking:
             what = f"a {threshold.by} that has no {key} ({listed(lacking)})"
             fix = f"add it to {model.role}.{key}.values."
-            found = join.inputs.roles[holder].problem(
+            found = join.inputs.roles[source_role].problem(
                 column, what, f"{column} IN ({sql.texts(lacking)})", fix
             )
             yield from found or [fault(f"{model.role}: samples with {what}.", [], fix)]
@@ -144,4 +146,4 @@ def _values_among(engine: Engine, by: SliceColumn, rows: str, but: set[int]) -> 
     places = {
         place for (place,) in engine.rows(f"SELECT DISTINCT {by.name} FROM ({rows}) AS b")
     } - but
-    return [value for value, place in by.members.codes.items() if place in places]
+    return [value for value, place in by.slice_values.codes.items() if place in places]

@@ -14,7 +14,7 @@ from ..inputs.loading import Inputs
 from ..inputs.needs import slice_column
 from . import id_faults
 from .classes import Axes, Classes
-from .codebook import Members, make_codebook
+from .codebook import SliceValues, make_codebook
 from .codes import BORDERLINE, NO_THRESHOLD, REJECT, Outcome, outcome
 from .decision import Model, SliceColumn
 from .join import BITS, Join
@@ -74,7 +74,7 @@ class Samples:
     """`joined` has every row of the join, and `judged` those with a label that isn't borderline.
 
     A sample's rows are rolled up by `key`, and a unit's by `unit_key`, where they need it.
-    In a study, `sittings` are the columns `appraiser` and `trial`.
+    In a study, `trial_columns` are the columns `appraiser` and `trial`.
     """
 
     join: Join
@@ -85,7 +85,7 @@ class Samples:
     census: Census
     classes: Classes
     axes: Mapping[str, Axes]
-    sittings: Mapping[str, SliceColumn]
+    trial_columns: Mapping[str, SliceColumn]
 
     @property
     def engine(self) -> Engine:
@@ -103,7 +103,7 @@ class Samples:
 def join_samples(engine: Engine, config: Config, inputs: Inputs) -> Samples:
     codebook = make_codebook(config, inputs)
     slices = {
-        name: SliceColumn(slice_column(n), codebook.members[slice_column(n)], bool(keys.bins))
+        name: SliceColumn(slice_column(n), codebook.slice_values[slice_column(n)], bool(keys.bins))
         for n, (name, keys) in enumerate(config.slices.items())
     }
     models = {
@@ -140,7 +140,7 @@ def join_samples(engine: Engine, config: Config, inputs: Inputs) -> Samples:
         census,
         classes,
         axes,
-        _sittings(engine, join, joined),
+        _trial_columns(engine, join, joined),
     )
 
 
@@ -204,7 +204,7 @@ def _axes(engine: Engine, join: Join, joined: Relation) -> tuple[Classes, dict[s
     return classes, axes
 
 
-def _sittings(engine: Engine, join: Join, joined: Relation) -> dict[str, SliceColumn]:
+def _trial_columns(engine: Engine, join: Join, joined: Relation) -> dict[str, SliceColumn]:
     """An appraiser or a trial that has no name has a number."""
     if not (study := join.config.study):
         return {}
@@ -214,6 +214,6 @@ def _sittings(engine: Engine, join: Join, joined: Relation) -> dict[str, SliceCo
         "trial": [str(n + 1) for n in range(last + 1)],
     }
     return {
-        name: SliceColumn(name, join.codebook.members.get(name) or Members(names, {}))
+        name: SliceColumn(name, join.codebook.slice_values.get(name) or SliceValues(names, {}))
         for name, names in numbered.items()
     }

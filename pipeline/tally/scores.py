@@ -10,15 +10,15 @@ import numpy as np
 from ..config import Predictions
 from ..engine import Engine, Relation, sql
 from .model import CurvePoint, ScoreBin, Scores
-from .ranking import Ranking, Risks
+from .ranking import DefectScores, Ranking
 
 _BINS = 40
 _EVEN_STEPS = 160
 
 
 @dataclass(frozen=True)
-class Scale:
-    """The span of a model's risks. It reaches the thresholds, which may be on another scale."""
+class ScoreRange:
+    """The span of a model's defect scores. It reaches the thresholds, which may be on another scale."""
 
     model: Predictions
     low: float
@@ -26,33 +26,35 @@ class Scale:
 
     @classmethod
     def of(cls, engine: Engine, rows: Relation, model: Predictions) -> Self | None:
-        finite = f"abs(risk) < {sql.number(math.inf)}"
-        [(low, high)] = engine.rows(f"SELECT min(risk), max(risk) FROM {rows} AS a WHERE {finite}")
+        finite = f"abs(defect_score) < {sql.number(math.inf)}"
+        [(low, high)] = engine.rows(
+            f"SELECT min(defect_score), max(defect_score) FROM {rows} AS a WHERE {finite}"
+        )
         if low is None:
             return None
         given = [v for t in model.thresholds.values() for v in t.values.values()]
         ends = [low, high, *(model.sign * value for value in given if math.isfinite(value))]
         return cls(model, min(ends), max(ends))
 
-    def marks(self, member: str, defects: Risks) -> Risks:
+    def marks(self, slice_value: str, defects: DefectScores) -> DefectScores:
         """The levels that `scores` reads from a ranking."""
         return np.concatenate(
-            [self._edges(), self._stops(defects), self._thresholds(member), [np.inf]]
+            [self._edges(), self._stops(defects), self._thresholds(slice_value), [np.inf]]
         )
 
-    def scores(self, member: str, ranking: Ranking) -> Scores:
+    def scores(self, slice_value: str, ranking: Ranking) -> Scores:
         levels, sign, strict = ranking.levels, self.model.sign, self.model.at_threshold == "pass"
         missed, overkilled = ranking.missed(strict=strict), ranking.overkilled(strict=strict)
 
-        def points(risks: Risks) -> list[CurvePoint]:
-            at = np.searchsorted(levels, risks)
-            columns = sign * risks + 0, overkilled[at], missed[at]
+        def points(defect_scores: DefectScores) -> list[CurvePoint]:
+            at = np.searchsorted(levels, defect_scores)
+            columns = sign * defect_scores + 0, overkilled[at], missed[at]
             return list(map(CurvePoint, *(column.tolist() for column in columns)))
 
         # Of the stops with the same counts, the one with the fewest digits is kept.
         stops = points(self._stops(np.repeat(levels, ranking.defects)))
         stops.sort(key=lambda point: -len(repr(point.threshold)))
-        own = points(self._thresholds(member))
+        own = points(self._thresholds(slice_value))
         curve = {point[1:]: point for point in [*stops, *own]}
 
         edges = self._edges()
@@ -67,23 +69,23 @@ class Scale:
             sorted({*curve.values(), *own}), sorted(bins), ranking.good, ranking.defective
         )
 
-    def _edges(self) -> Risks:
+    def _edges(self) -> DefectScores:
         if self.low == self.high:
             return np.array([self.low, self.low + max(abs(self.low), 1) / 1000])
         return self._spread(_BINS)
 
-    def _spread(self, steps: int) -> Risks:
+    def _spread(self, steps: int) -> DefectScores:
         # Weighted, since the range of two finite scores can overflow.
         shares = np.arange(steps + 1) / steps
         return np.maximum.accumulate(
             np.minimum(self.low * (1 - shares) + self.high * shares, self.high)
         )
 
-    def _thresholds(self, member: str) -> Risks:
-        given = (t.at(member) for t in self.model.thresholds.values())
+    def _thresholds(self, slice_value: str) -> DefectScores:
+        given = (t.at(slice_value) for t in self.model.thresholds.values())
         return np.array([self.model.sign * v for v in given if v is not None and math.isfinite(v)])
 
-    def _stops(self, defects: Risks) -> Risks:
+    def _stops(self, defects: DefectScores) -> DefectScores:
         """Round numbers: even steps, and finer ones where the misses are few, as limits are."""
         step, steps = (
             self.high / _EVEN_STEPS - self.low / _EVEN_STEPS,
@@ -93,12 +95,12 @@ class Scale:
         count = len(defects)
         misses = {*np.geomspace(1, count + 1, 12 * count.bit_length()).astype(int) - 1}
         misses |= {*np.linspace(0, count, _BINS).astype(int)}
-        risks = defects[sorted(misses - {count})]
-        risks = risks[np.isfinite(risks)]
-        under = np.searchsorted(defects, risks)
-        lows = np.maximum(np.where(under, defects[under - 1], -np.inf), risks - step)
+        defect_scores = defects[sorted(misses - {count})]
+        defect_scores = defect_scores[np.isfinite(defect_scores)]
+        under = np.searchsorted(defects, defect_scores)
+        lows = np.maximum(np.where(under, defects[under - 1], -np.inf), defect_scores - step)
         return np.unique(
-            [self.low, *even, self.high, *map(_roundest, lows.tolist(), risks.tolist())]
+            [self.low, *even, self.high, *map(_roundest, lows.tolist(), defect_scores.tolist())]
         )
 
 

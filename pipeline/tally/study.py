@@ -19,7 +19,9 @@ def count_trials(engine: Engine, samples: Samples, count: Callable[[Grouping], C
     assert isinstance(engine, DuckDB), "starting Spark refuses a study"
     if samples.census.count() > limits.DECISIONS:
         raise KillgateError(f"study: this is over the limit of {limits.DECISIONS:,} decisions.")
-    appraisers, trials = (samples.sittings[name].members.names for name in ("appraiser", "trial"))
+    appraisers, trials = (
+        samples.trial_columns[name].slice_values.names for name in ("appraiser", "trial")
+    )
     if len(appraisers) > limits.APPRAISERS:
         raise KillgateError(f"study: this is over the limit of {limits.APPRAISERS} appraisers.")
     found = engine.arrays(f"""
@@ -35,7 +37,7 @@ def count_trials(engine: Engine, samples: Samples, count: Callable[[Grouping], C
     outcomes.flat[places] = found["outcome"]
 
     order = sorted(range(len(trials)), key=lambda place: (len(trials[place]), trials[place]))
-    by_appraiser = count(Grouping(samples.judged, None, samples.sittings["appraiser"]))
+    by_appraiser = count(Grouping(samples.judged, None, samples.trial_columns["appraiser"]))
     labels = found["label"][first].astype(np.int64)
     return Trials(
         parts, labels, [trials[place] for place in order], outcomes[:, :, order], by_appraiser

@@ -3,8 +3,8 @@
 import pytest
 
 import killgate
-from killgate.figures import block
-from killgate.figures.figure import count
+from killgate.metrics import block
+from killgate.metrics.measurement import count
 from killgate.metrics.record import ANY_NAME, Harm, Metric, find
 from killgate.metrics.records import RESULTS, record_of
 from killgate.reports.words import catalogue

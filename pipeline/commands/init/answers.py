@@ -7,7 +7,7 @@ from ...common.names import fold
 from . import column_each, scores, study
 from . import vocabulary as usual
 from .draft import Draft
-from .tables import Column, Table, keys_of
+from .tables import SampledColumn, SampledTable, keys_of
 from .truth import Truth
 from .vocabulary import Lean
 
@@ -23,13 +23,13 @@ class Answers:
     """
 
     draft: Draft
-    both: Table
-    columns: list[Column]
+    both: SampledTable
+    columns: list[SampledColumn]
     truth: Truth
     good: list[str]
     is_shared: bool
 
-    def propose(self) -> list[Column]:
+    def propose(self) -> list[SampledColumn]:
         """Puts how the model decides, and gives the columns that hold its classes, if any do."""
         draft = self.draft
         if wide := study.trial_columns(draft, self.both):
@@ -62,23 +62,23 @@ class Answers:
             return self._ask(self.columns, reason)
         return []
 
-    def _choose(self, candidates: list[Column]) -> list[Column]:
+    def _choose(self, candidates: list[SampledColumn]) -> list[SampledColumn]:
         if candidates and self._is_sure(*candidates):
             comment = "It agrees with every label. Make sure that it is the model's own answer."
             is_perfect = self._repeats_truth(candidates[0])
             self.draft.put("predictions.class", candidates[0].key, comment if is_perfect else "")
         return self._ask(candidates or self.columns)
 
-    def _ask(self, likely: list[Column], reason: str = "") -> list[Column]:
+    def _ask(self, likely: list[SampledColumn], reason: str = "") -> list[SampledColumn]:
         question = f"{reason}Which column holds the model's class? There are: {keys_of(likely)}."
         key = self.draft.ask("predictions.class", question, self._own.column)
         return [self._own.column(key)] if key else []
 
     @property
-    def _own(self) -> Table:
+    def _own(self) -> SampledTable:
         return self.both.with_columns(self.columns)
 
-    def _is_sure(self, best: Column, *others: Column) -> bool:
+    def _is_sure(self, best: SampledColumn, *others: SampledColumn) -> bool:
         """Whether `best` is surely the answer. It isn't if another is as likely, and differs."""
         for other in others:
             is_same = self.both.repeats(best, other) or self.both.repeats(other, best)
@@ -89,7 +89,7 @@ class Answers:
         is_telling = not best.is_coded or best.lean == Lean.RESULT or usual.high_means(best.name)
         return bool(self.truth.column and is_telling) and best.lean < Lean.PERSON
 
-    def _could_be_answer(self, column: Column) -> bool:
+    def _could_be_answer(self, column: SampledColumn) -> bool:
         name = column.name
         is_score = usual.names_score(name) and column.is_coded and not column.is_flag
         is_other = usual.names_other_model(name) or _RUNNER_UP.fullmatch(name) or is_score
@@ -104,7 +104,7 @@ class Answers:
         is_few = column.is_coded and len(column.counts) <= max(2, len(self.truth.counts))
         return bool(column.lean) or is_few
 
-    def _holds_classes(self, column: Column) -> bool:
+    def _holds_classes(self, column: SampledColumn) -> bool:
         """Whether it mostly holds the labels' classes, or usual verdicts."""
         known = set(map(fold, [*self.truth.counts, *self.good]))
         if column.is_coded:
@@ -112,7 +112,7 @@ class Answers:
         said = [n for v, n in column.counts.items() if fold(v) in known or usual.is_verdict_word(v)]
         return 2 * sum(said) >= column.filled
 
-    def _is_copy_of_labels(self, column: Column) -> bool:
+    def _is_copy_of_labels(self, column: SampledColumn) -> bool:
         """Whether it repeats the labels, and can't be taken for a perfect model's answer.
 
         It can if it is named as the model's, unless the labels are folders: the model may have
@@ -122,7 +122,7 @@ class Answers:
         may_be_perfect = column.lean == Lean.MODEL and label and isinstance(label.key, str)
         return self._repeats_truth(column) and not may_be_perfect
 
-    def _fits_score(self, column: Column) -> bool:
+    def _fits_score(self, column: SampledColumn) -> bool:
         """Whether a column that isn't named as the model's can be its answer, beside a score.
 
         A score must decide it. That rules out a column of right or wrong, and older labels.
@@ -136,7 +136,7 @@ class Answers:
         has_confidence = not all(scores.is_defect_score(s, len(column.counts)) for s in found)
         return has_confidence or any(scores.decides(self.both, score, column) for score in found)
 
-    def _repeats_truth(self, column: Column) -> bool:
+    def _repeats_truth(self, column: SampledColumn) -> bool:
         """Whether it is the labels again: coded, in more detail, or as good against defective."""
         if not (label := self.truth.column):
             return False

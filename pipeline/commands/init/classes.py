@@ -9,7 +9,7 @@ from ...config import UNDECIDED, Input
 from ...inputs.renaming import Renaming, renaming
 from . import vocabulary as usual
 from .draft import Draft, one_of, with_counts
-from .tables import Column, Table
+from .tables import SampledColumn, SampledTable
 
 _LISTS = {
     "labels": ("good", "defects", "borderline"),
@@ -45,13 +45,15 @@ def renamed(draft: Draft, role: str, counts: dict[str, int]) -> dict[str, int]:
     return dict(found)
 
 
-def passing_values(draft: Draft, answer: Column, good: list[str]) -> list[str]:
+def passing_values(draft: Draft, answer: SampledColumn, good: list[str]) -> list[str]:
     """What the model writes for a good part."""
     names = _renaming(draft, "predictions")
     return [value for value in answer.counts if fold(names.apply(value) or "") in map(fold, good)]
 
 
-def check_good(draft: Draft, labelled: dict[str, int], answers: list[Column], model: Table) -> None:
+def check_good(
+    draft: Draft, labelled: dict[str, int], answers: list[SampledColumn], model: SampledTable
+) -> None:
     """If no label is good: refuses a `--good` that no input has, or asks for `labels.names`."""
     good = draft.names("classes.good")
     wanted, known = set(map(fold, good)), set(map(fold, labelled))

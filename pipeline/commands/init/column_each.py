@@ -8,16 +8,18 @@ from ...inputs.cleaning import as_number
 from . import scores
 from . import vocabulary as usual
 from .draft import Draft
-from .tables import FLAGS, Column, Table, keys_of
+from .tables import FLAGS, SampledColumn, SampledTable, keys_of
 from .truth import Truth
 
 # Each class's column.
-Family = dict[str, Column]
+Family = dict[str, SampledColumn]
 # The prefix and the suffix around a class in a column's name. One of them is empty.
 Affixes = tuple[str, str]
 
 
-def find_family(table: Table, columns: list[Column], truth: Truth, good: list[str]) -> Family:
+def find_family(
+    table: SampledTable, columns: list[SampledColumn], truth: Truth, good: list[str]
+) -> Family:
     """The columns that are named by a class and one prefix or suffix, such as p_OK and p_dent."""
     defects = [name for name in truth.counts if fold(name) not in map(fold, good)]
     numbers = [c for c in columns if c.is_coded and c.lean < usual.Lean.PERSON]
@@ -39,7 +41,9 @@ def find_family(table: Table, columns: list[Column], truth: Truth, good: list[st
     return whole if _sums_to_one(table, whole) else families[affixes]
 
 
-def put_family(draft: Draft, table: Table, family: Family, truth: Truth, good: list[str]) -> None:
+def put_family(
+    draft: Draft, table: SampledTable, family: Family, truth: Truth, good: list[str]
+) -> None:
     if _sums_to_one(table, family) and (family.keys() & set(good) or not good):
         draft.put("predictions.probabilities", {name: c.key for name, c in family.items()})
         return
@@ -61,7 +65,7 @@ def put_family(draft: Draft, table: Table, family: Family, truth: Truth, good: l
         scores.ask_threshold(draft, logits * (len(defects) < len(family)) + scores.BY_CLASS)
 
 
-def _affixes(column: Column, name: str) -> list[Affixes]:
+def _affixes(column: SampledColumn, name: str) -> list[Affixes]:
     """What stands before or after a class in a column's name."""
     whole, part = letters(column.name), letters(name)
     before = [(whole.removesuffix(part), "")] if whole.endswith(part) else []
@@ -72,20 +76,20 @@ def _names_an_answer(name: str) -> bool:
     return usual.names_score_or_confidence(name) or usual.lean(name) < usual.Lean.NEITHER
 
 
-def _is_ranking(table: Table, family: Family) -> bool:
+def _is_ranking(table: SampledTable, family: Family) -> bool:
     """Whether prob_0 is never below prob_1, as for the top two and not for classes 0 and 1."""
     if not family.keys() >= {"0", "1"} or not all(c.has_fractions for c in family.values()):
         return False
     return not table.count(f"{as_number(family['0'].cell)} < {as_number(family['1'].cell)}")
 
 
-def _other_classes(columns: list[Column], affixes: Affixes, family: Family) -> Family:
+def _other_classes(columns: list[SampledColumn], affixes: Affixes, family: Family) -> Family:
     """The columns with the same affixes, for classes that the model knows and no label has."""
     pattern = "(.+)".join(map(re.escape, affixes))
     others = (column for column in columns if any(affixes) and column not in family.values())
     return {found[1]: c for c in others if (found := re.fullmatch(pattern, letters(c.name)))}
 
 
-def _sums_to_one(table: Table, family: Family) -> bool:
+def _sums_to_one(table: SampledTable, family: Family) -> bool:
     total = " + ".join(as_number(column.cell) for column in family.values())
     return all(c.span for c in family.values()) and not table.count(f"abs({total} - 1) > 0.05")

@@ -1,10 +1,10 @@
 """Samples that one input lacks. What they are depends on how the files were made, so it is asked."""
 
 from .draft import Draft, one_of
-from .tables import Column, Table
+from .tables import SampledColumn, SampledTable
 
 
-def leave_out_blanks(draft: Draft, role: str, table: Table, column: Column) -> int:
+def leave_out_blanks(draft: Draft, role: str, table: SampledTable, column: SampledColumn) -> int:
     """Puts a `where` that makes blank classes missing, and not faults. Gives their number."""
     blanks, where = table.rows - column.filled, draft.get(f"{role}.where") or {}
     if blanks and isinstance(column.key, str) and not draft.is_open(f"{role}.where"):
@@ -13,7 +13,7 @@ def leave_out_blanks(draft: Draft, role: str, table: Table, column: Column) -> i
 
 
 def ask_unlabelled(
-    draft: Draft, both: Table, label: Column, passed: str | None, *, has_good: bool
+    draft: Draft, both: SampledTable, label: SampledColumn, passed: str | None, *, has_good: bool
 ) -> bool:
     """Asks `labels.missing` if a sample has no label, and gives whether one has none.
 
@@ -36,7 +36,11 @@ def ask_unlabelled(
 
 
 def ask_unanswered(
-    draft: Draft, both: Table, own: Table, answer: Column | None, passed: str | None
+    draft: Draft,
+    both: SampledTable,
+    own: SampledTable,
+    answer: SampledColumn | None,
+    passed: str | None,
 ) -> None:
     """Asks `predictions.missing` if a sample has no row, or a blank, in the model's `own` table."""
     count = 0 if both is own else both.count("prediction_id IS NULL")

@@ -7,7 +7,7 @@ from ...common.verdict_words import is_good_word
 from . import scores
 from . import vocabulary as usual
 from .draft import Draft, with_counts
-from .tables import FLAGS, Column, Table
+from .tables import FLAGS, SampledColumn, SampledTable
 from .truth import Truth
 
 REJECT = "reject"
@@ -15,7 +15,12 @@ Names = dict[str, str]
 
 
 def propose_names(
-    draft: Draft, both: Table, columns: list[Column], answer: Column, truth: Truth, good: list[str]
+    draft: Draft,
+    both: SampledTable,
+    columns: list[SampledColumn],
+    answer: SampledColumn,
+    truth: Truth,
+    good: list[str],
 ) -> None:
     """Puts what the files state, or asks. The mapping that fits best would flatter a model."""
     classes = list(dict.fromkeys([*good, *truth.counts]))
@@ -48,7 +53,7 @@ def propose_names(
             draft.put("classes.reject", [REJECT])
 
 
-def _flag_names(answer: Column, meaning: str | None, good: list[str]) -> Names:
+def _flag_names(answer: SampledColumn, meaning: str | None, good: list[str]) -> Names:
     """Names for both values of a flag whose 1 has this meaning, though this run may have one."""
     if not (meaning and answer.is_flag and good):
         return {}
@@ -56,12 +61,12 @@ def _flag_names(answer: Column, meaning: str | None, good: list[str]) -> Names:
     return {v: REJECT if FLAGS[v] == (meaning == "defect") else good[0] for v in values}
 
 
-def _by_own_name(answer: Column, good: list[str]) -> Names:
+def _by_own_name(answer: SampledColumn, good: list[str]) -> Names:
     """For a flag whose name tells its meaning, as is_anomaly and is_ok do."""
     return _flag_names(answer, usual.high_means(answer.name), good)
 
 
-def _copies(both: Table, answer: Column, label: Column) -> list[Column]:
+def _copies(both: SampledTable, answer: SampledColumn, label: SampledColumn) -> list[SampledColumn]:
     """The columns that have the labels again, in the model's values."""
     return [
         column
@@ -73,7 +78,9 @@ def _copies(both: Table, answer: Column, label: Column) -> list[Column]:
     ]
 
 
-def _by_copy_of_truth(both: Table, answer: Column, label: Column, good: list[str]) -> Names:
+def _by_copy_of_truth(
+    both: SampledTable, answer: SampledColumn, label: SampledColumn, good: list[str]
+) -> Names:
     spellings = {fold(name): name for name in label.counts}
     for copy in _copies(both, answer, label):
         meanings: dict[str, list[str]] = {}
@@ -84,7 +91,7 @@ def _by_copy_of_truth(both: Table, answer: Column, label: Column, good: list[str
     return {}
 
 
-def _by_flag_label(answer: Column, label: Column) -> Names:
+def _by_flag_label(answer: SampledColumn, label: SampledColumn) -> Names:
     """True is 1, where one side writes numbers and the other doesn't."""
     if not (answer.is_flag and label.is_flag):
         return {}
@@ -93,7 +100,11 @@ def _by_flag_label(answer: Column, label: Column) -> Names:
 
 
 def _by_score(
-    both: Table, columns: list[Column], answer: Column, label: Column | None, good: list[str]
+    both: SampledTable,
+    columns: list[SampledColumn],
+    answer: SampledColumn,
+    label: SampledColumn | None,
+    good: list[str],
 ) -> Names:
     """A flag that is set where an anomaly score is high is a reject, unless the labels disagree."""
     meaning = scores.high_flag_means(both, answer, columns) if answer.is_flag else None
@@ -105,7 +116,7 @@ def _by_score(
     return {} if is_backwards else names
 
 
-def _by_usual_word(answer: Column, good: list[str]) -> Names:
+def _by_usual_word(answer: SampledColumn, good: list[str]) -> Names:
     """Maps the model's only word for a pass, such as OK, to the one good class, such as 良品."""
     passes = [v for v in answer.counts if is_good_word(v) or fold(v) in map(fold, good)]
     return {passes[0]: good[0]} if len(passes) == len(good) == 1 else {}

@@ -9,7 +9,7 @@ from . import annotations, classes, gaps, model_names, repeats, samples, scores,
 from .answers import Answers
 from .draft import ROLES, Draft
 from .reading import open_inputs
-from .tables import Table, among
+from .tables import SampledTable, among
 from .truth import Truth, find_truth
 from .vocabulary import Lean
 
@@ -56,7 +56,7 @@ def propose(engine: DuckDB, draft: Draft, encoding: str | None) -> None:
     draft.put("output", OUTPUT)
 
 
-def _propose_labels(draft: Draft, table: Table, *, is_shared: bool) -> Truth:
+def _propose_labels(draft: Draft, table: SampledTable, *, is_shared: bool) -> Truth:
     ids = samples.id_columns(draft, "labels", table)
     trials = study.trial_columns(draft, table) if is_shared else []
     truth = find_truth(draft, table, ids + trials, is_shared=is_shared)
@@ -68,7 +68,7 @@ def _propose_labels(draft: Draft, table: Table, *, is_shared: bool) -> Truth:
 
 
 def _propose_predictions(
-    draft: Draft, table: Table, both: Table | None, truth: Truth, good: list[str]
+    draft: Draft, table: SampledTable, both: SampledTable | None, truth: Truth, good: list[str]
 ) -> dict[str, int]:
     """Puts the keys of a table of predictions. Gives the classes that it writes, before `names`."""
     ids, corners = samples.id_columns(draft, "predictions", table), draft.names("predictions.box")

@@ -20,7 +20,7 @@ from ...inputs.table import Request
 from . import headers
 from . import vocabulary as usual
 from .draft import ROLES, Draft
-from .tables import Table
+from .tables import SampledTable
 
 _MOST_COLUMNS = 1_100
 _READING_KEYS = ("path", "format", "encoding", "separator", "header", "skip", "sheet", "records")
@@ -33,7 +33,7 @@ class Opened:
     format: Format
     path: Path
     identity: object = None
-    table: Table | None = None
+    table: SampledTable | None = None
 
 
 def open_inputs(engine: DuckDB, draft: Draft, encoding: str | None) -> tuple[Opened, Opened]:
@@ -124,7 +124,7 @@ def _is_utf8(path: Path) -> bool:
         return False
 
 
-def _read(engine: DuckDB, request: Request, titles: headers.Titles) -> Table:
+def _read(engine: DuckDB, request: Request, titles: headers.Titles) -> SampledTable:
     """The table of these columns; with no `titles`, of all those that the reader finds."""
     listing = BACKEND.find(request.role, request.source)
     if len(titles) > _MOST_COLUMNS:
@@ -144,7 +144,7 @@ def _read(engine: DuckDB, request: Request, titles: headers.Titles) -> Table:
     # Plainer than a run's cleaning, which takes gigabytes to plan for a thousand columns.
     clean = "nullif(replace(trim(COLUMNS(*)), chr(92), '/'), '')"
     name = engine.keep(f"SELECT {clean} FROM {engine.keep(f'SELECT {own} FROM ({cells.sql})')}")
-    table = Table(engine, name, name)
+    table = SampledTable(engine, name, name)
     if not table.rows:
         raise header.no_rows(request.files[0].as_posix())
     return table.profiled((titles[key], key, alias) for key, alias in aliases.items())

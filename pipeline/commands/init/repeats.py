@@ -4,10 +4,12 @@ from ...config import UNDECIDED
 from . import vocabulary as usual
 from .draft import ROLES, Draft, one_of
 from .samples import id_columns
-from .tables import Column, Table, among, keys_of
+from .tables import SampledColumn, SampledTable, among, keys_of
 
 
-def tell_samples_apart(draft: Draft, table: Table, name: Column, label: Column) -> None:
+def tell_samples_apart(
+    draft: Draft, table: SampledTable, name: SampledColumn, label: SampledColumn
+) -> None:
     """Widens an id that repeats: to a panel and its board, or by the product and the class.
 
     Each panel has a board 1, and each of MVTec AD's products and classes a 000.png.
@@ -16,7 +18,7 @@ def tell_samples_apart(draft: Draft, table: Table, name: Column, label: Column) 
         return
     good = among(label, draft.names("classes.good"))
 
-    def mixed_values(column: Column) -> int:
+    def mixed_values(column: SampledColumn) -> int:
         rest = f"GROUP BY {column.cell} HAVING bool_or({good}) AND bool_or(NOT {good})"
         return len(table.select("1", rest))
 
@@ -34,7 +36,7 @@ def tell_samples_apart(draft: Draft, table: Table, name: Column, label: Column) 
             return
 
 
-def ask_repeated(draft: Draft, labels: Table, predictions: Table) -> None:
+def ask_repeated(draft: Draft, labels: SampledTable, predictions: SampledTable) -> None:
     if draft.has("study") and not draft.has("study.columns"):
         return
     _ask_repeated(draft, "predictions", predictions)
@@ -45,7 +47,7 @@ def ask_repeated(draft: Draft, labels: Table, predictions: Table) -> None:
         draft.put("labels.repeated", same, "As for the predictions.")
 
 
-def _ask_repeated(draft: Draft, role: str, table: Table) -> None:
+def _ask_repeated(draft: Draft, role: str, table: SampledTable) -> None:
     ids = id_columns(draft, role, table)
     if not ids or (most := max(table.group_sizes(*ids))) == 1:
         return

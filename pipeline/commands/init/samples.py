@@ -10,13 +10,13 @@ from ...inputs.id_patterns import matching_pattern
 from . import study
 from . import vocabulary as usual
 from .draft import ROLES, Draft, with_counts
-from .tables import Column, Table, among, keys_of
+from .tables import SampledColumn, SampledTable, among, keys_of
 
 _COMPARED_IDS = 20_000
 _TRIED_COLUMNS = 3
 
 
-def kept_rows(draft: Draft, role: str, table: Table) -> Table:
+def kept_rows(draft: Draft, role: str, table: SampledTable) -> SampledTable:
     """The rows that `where` keeps. A model must not be judged on what it was trained on."""
     for column in table.columns:
         is_split = usual.names_split(column.name) and 1 < column.distinct < 6
@@ -38,8 +38,8 @@ def kept_rows(draft: Draft, role: str, table: Table) -> Table:
 
 
 def side_by_side(
-    draft: Draft, labels: Table | None, predictions: Table | None, *, has_boxes: bool
-) -> Table | None:
+    draft: Draft, labels: SampledTable | None, predictions: SampledTable | None, *, has_boxes: bool
+) -> SampledTable | None:
     """Puts the ids, and gives both inputs' columns in one table if each has a row for a sample."""
     if has_boxes or not labels or not predictions:
         for role, table in zip(ROLES, (labels, predictions), strict=True):
@@ -60,40 +60,40 @@ def side_by_side(
     return labels
 
 
-def _id_candidates(table: Table) -> list[Column]:
+def _id_candidates(table: SampledTable) -> list[SampledColumn]:
     """The columns that could name the sample, likeliest first."""
 
-    def could(column: Column) -> bool:
+    def could(column: SampledColumn) -> bool:
         if column.lean or column.is_setting:
             return column.has_file_names and column.filled == table.rows
         if usual.names_id(column.name) or column.has_file_names:
             return 2 * column.filled > table.rows and not column.has_fractions
         return column.distinct == table.rows > 1 and not column.is_coded
 
-    def rank(column: Column) -> tuple[int, ...]:
+    def rank(column: SampledColumn) -> tuple[int, ...]:
         is_unique, is_named = column.distinct == table.rows, usual.names_id(column.name)
         return not _is_counter(column), is_unique, is_named, column.has_file_names, column.distinct
 
     return sorted(filter(could, table.columns), key=rank, reverse=True)
 
 
-def _is_counter(column: Column) -> bool:
+def _is_counter(column: SampledColumn) -> bool:
     """Whether it may be no more than the row's number."""
     low, high = column.span or (-1, -1)
     return low in {0, 1} and high - low + 1 == column.distinct == column.filled
 
 
-def id_columns(draft: Draft, role: str, table: Table) -> list[Column]:
+def id_columns(draft: Draft, role: str, table: SampledTable) -> list[SampledColumn]:
     """The columns of the id that the draft has so far."""
     return [table.column(key) for key in as_list(draft.get(f"{role}.id") or [])]
 
 
-def _ask_id(draft: Draft, role: str, table: Table, reason: str = "") -> None:
+def _ask_id(draft: Draft, role: str, table: SampledTable, reason: str = "") -> None:
     question = f"{reason} Which column names the sample? There are: {keys_of(table.columns)}."
     draft.ask(f"{role}.id", question.strip(), lambda ids: list(map(table.column, as_list(ids))))
 
 
-def _match_ids(draft: Draft, labels: Table, predictions: Table) -> None:
+def _match_ids(draft: Draft, labels: SampledTable, predictions: SampledTable) -> None:
     """Puts the two columns whose ids meet, with a pattern if they differ by folder or extension."""
     tables = dict(zip(ROLES, (labels, predictions), strict=True))
     if all(draft.has(f"{role}.id") for role in ROLES):
@@ -123,13 +123,13 @@ def _match_ids(draft: Draft, labels: Table, predictions: Table) -> None:
         _ask_id(draft, role, table, f"It isn't clear which ids meet.{example}")
 
 
-def _some_ids(table: Table, column: Column) -> list[str]:
+def _some_ids(table: SampledTable, column: SampledColumn) -> list[str]:
     """The first ids by file name, so that two long inputs give the same samples."""
     rest = f"WHERE id IS NOT NULL ORDER BY parse_filename(id, true), id LIMIT {_COMPARED_IDS}"
     return [name for (name,) in table.select(f"DISTINCT {column.cell} AS id", rest)]
 
 
-def _joined(draft: Draft, labels: Table, predictions: Table) -> Table | None:
+def _joined(draft: Draft, labels: SampledTable, predictions: SampledTable) -> SampledTable | None:
     """Both inputs' columns, with `label_id` and `prediction_id`, which are NULL where one lacks it."""
     ids = [id_columns(draft, *pair) for pair in zip(ROLES, (labels, predictions), strict=True)]
     if not all(ids):

@@ -6,14 +6,14 @@ from ...common.names import fold
 from ...inputs.cleaning import as_number
 from . import vocabulary as usual
 from .draft import Draft, one_of
-from .tables import FLAGS, Column, Table, among, keys_of
+from .tables import FLAGS, SampledColumn, SampledTable, among, keys_of
 from .vocabulary import Lean
 
 BY_CLASS = "For one by class, write {by: class, values: {NAME: 0.5}}."
 FOR_BOXES = f"A box under it is dropped, and 0 keeps all. {BY_CLASS}"
 
 
-def candidates(columns: list[Column]) -> list[Column]:
+def candidates(columns: list[SampledColumn]) -> list[SampledColumn]:
     """The numbers that are named as scores; if none is, those that aren't named as anything else."""
     numbers = [
         column
@@ -31,7 +31,7 @@ def candidates(columns: list[Column]) -> list[Column]:
     return named or [column for column in numbers if column.has_fractions]
 
 
-def is_defect_score(score: Column, classes: int) -> bool:
+def is_defect_score(score: SampledColumn, classes: int) -> bool:
     """Whether it is named as a score, and can't be the chance of the likeliest of some classes."""
     low, high = score.span or (0, 0)
     may_be_confidence = low >= 1 / max(classes, 2) and high <= 1
@@ -39,21 +39,25 @@ def is_defect_score(score: Column, classes: int) -> bool:
     return is_named and bool(usual.high_means(score.name) or not may_be_confidence)
 
 
-def _ranges(table: Table, score: Column, answer: Column) -> list[tuple[str, float, float]]:
+def _ranges(
+    table: SampledTable, score: SampledColumn, answer: SampledColumn
+) -> list[tuple[str, float, float]]:
     """Each answer with its lowest and highest score, from low to high."""
     number = as_number(score.cell)
     rest = f"WHERE {answer.cell} IS NOT NULL AND {number} IS NOT NULL GROUP BY 1 ORDER BY 2, 3"
     return table.select(f"{answer.cell}, min({number}), max({number})", rest)
 
 
-def decides(table: Table, score: Column, answer: Column) -> bool:
+def decides(table: SampledTable, score: SampledColumn, answer: SampledColumn) -> bool:
     """Whether a threshold on the score sets one of the answers apart from the others."""
     ranges = _ranges(table, score, answer)
     lowest = all(ranges[0][2] <= low for _, low, _ in ranges[1:])
     return lowest or all(high <= ranges[-1][1] for _, _, high in ranges[:-1])
 
 
-def high_flag_means(table: Table, flag: Column, columns: list[Column]) -> str | None:
+def high_flag_means(
+    table: SampledTable, flag: SampledColumn, columns: list[SampledColumn]
+) -> str | None:
     """What a 1 in a flag means, going by a score that decides it and whose name tells."""
     for score in candidates(columns):
         meaning, ranges = usual.high_means(score.name), _ranges(table, score, flag)
@@ -64,7 +68,11 @@ def high_flag_means(table: Table, flag: Column, columns: list[Column]) -> str | 
 
 
 def propose_beside_class(
-    draft: Draft, table: Table, columns: list[Column], answer: Column, passed: str
+    draft: Draft,
+    table: SampledTable,
+    columns: list[SampledColumn],
+    answer: SampledColumn,
+    passed: str,
 ) -> None:
     """Puts a score only if it is sure, and asks for none: it adds just AUROC and charts."""
     for score in candidates(columns):
@@ -79,7 +87,11 @@ def propose_beside_class(
 
 
 def propose_threshold(
-    draft: Draft, table: Table, columns: list[Column], label: Column | None, good: list[str]
+    draft: Draft,
+    table: SampledTable,
+    columns: list[SampledColumn],
+    label: SampledColumn | None,
+    good: list[str],
 ) -> None:
     found = candidates(columns)
     best = [column for column in found if usual.high_means(column.name) == "defect"] or found
@@ -115,7 +127,11 @@ def ask_threshold(draft: Draft, hint: str = "") -> None:
 
 
 def _propose_direction(
-    draft: Draft, table: Table, score: Column, label: Column | None, good: list[str]
+    draft: Draft,
+    table: SampledTable,
+    score: SampledColumn,
+    label: SampledColumn | None,
+    good: list[str],
 ) -> None:
     """Puts `higher_is` if the name tells. If only the labels do, asks: the model may be bad."""
     meaning = usual.high_means(score.name)
@@ -128,7 +144,7 @@ def _propose_direction(
         draft.ask("predictions.higher_is", question, one_of(["defect", "good"]))
 
 
-def _is_higher(table: Table, score: Column, condition: str) -> bool:
+def _is_higher(table: SampledTable, score: SampledColumn, condition: str) -> bool:
     """Whether the rows that meet a condition tend to score higher than the others."""
     median = f"median({as_number(score.cell)})"
     return bool(
@@ -136,7 +152,7 @@ def _is_higher(table: Table, score: Column, condition: str) -> bool:
     )
 
 
-def propose_for_boxes(draft: Draft, columns: list[Column]) -> None:
+def propose_for_boxes(draft: Draft, columns: list[SampledColumn]) -> None:
     """Puts the boxes' score, for which a confidence will do, and asks for its threshold."""
     for score in candidates(columns):
         if usual.names_score_or_confidence(score.name):

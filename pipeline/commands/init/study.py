@@ -7,12 +7,12 @@ from ...common.names import fold
 from ...config.values import as_list
 from . import vocabulary as usual
 from .draft import Draft
-from .tables import Column, Table
+from .tables import SampledColumn, SampledTable
 
 _TRIAL = re.compile(r"(.*?)[\W_]*(?:(?<![a-z])(?:t|trial|rep|repeat|run)|第)?[\W_]*(\d+)次?", re.I)
 
 
-def propose(draft: Draft, table: Table, parts: list[Column]) -> None:
+def propose(draft: Draft, table: SampledTable, parts: list[SampledColumn]) -> None:
     """Puts `study`, if the table is one. `parts` are the columns that could name the part."""
     is_settled = draft.has("study") or draft.has("predictions.class")
     if not is_settled and (wide := _wide_columns(table, draft.names("classes.good"))):
@@ -27,7 +27,7 @@ def propose(draft: Draft, table: Table, parts: list[Column]) -> None:
             return
 
 
-def _long_columns(table: Table, part: Column) -> dict[str, Column]:
+def _long_columns(table: SampledTable, part: SampledColumn) -> dict[str, SampledColumn]:
     """The appraiser's and the trial's, if each part has as many rows for each of their values."""
     found = {}
     for key, is_named in (("appraiser", usual.names_appraiser), ("trial", usual.names_trial)):
@@ -38,7 +38,7 @@ def _long_columns(table: Table, part: Column) -> dict[str, Column]:
     return found if is_whole else {}
 
 
-def _crosses(table: Table, part: Column, column: Column) -> bool:
+def _crosses(table: SampledTable, part: SampledColumn, column: SampledColumn) -> bool:
     """Whether every part has every value of the column, each as often."""
     if part.distinct == table.rows or column.filled < table.rows or len(column.counts) < 2:
         return False
@@ -46,7 +46,7 @@ def _crosses(table: Table, part: Column, column: Column) -> bool:
     return has_every_pair and len(table.group_sizes(part, column)) == 1
 
 
-def _wide_columns(table: Table, good: list[str]) -> dict[str, list[Column]]:
+def _wide_columns(table: SampledTable, good: list[str]) -> dict[str, list[SampledColumn]]:
     """Each appraiser's columns in a sheet like A1, A2, B1, B2, or Inspector 1, Inspector 2."""
     calls = [
         column
@@ -55,7 +55,7 @@ def _wide_columns(table: Table, good: list[str]) -> dict[str, list[Column]]:
         and not usual.names_outcome(column.name)
         and (column.is_flag or (not column.is_coded and _has_verdict(column, good)))
     ]
-    groups: dict[str, dict[str, Column]] = defaultdict(dict)
+    groups: dict[str, dict[str, SampledColumn]] = defaultdict(dict)
     for column in calls:
         if numbered := _TRIAL.fullmatch(column.name):
             groups[numbered[1] or "A"][numbered[2]] = column
@@ -75,13 +75,13 @@ def _wide_columns(table: Table, good: list[str]) -> dict[str, list[Column]]:
     return wide if is_even and (is_named or is_crossed) and not has_other_answer else {}
 
 
-def _has_verdict(column: Column, good: list[str]) -> bool:
+def _has_verdict(column: SampledColumn, good: list[str]) -> bool:
     return any(map(usual.is_verdict_word, column.counts)) or bool(
         column.values & set(map(fold, good))
     )
 
 
-def trial_columns(draft: Draft, table: Table) -> list[Column]:
+def trial_columns(draft: Draft, table: SampledTable) -> list[SampledColumn]:
     """The columns in the draft's `study.columns`."""
     given = draft.get("study.columns")
     groups = given.values() if isinstance(given, dict) else []

@@ -17,7 +17,7 @@ FLAGS = {"0": False, "false": False, "1": True, "true": True}
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class SampledColumn:
     """`key` is how a config names it, and `cell` its SQL, which is NULL where it is blank.
 
     `span` is None unless all values are numbers. `counts` has the commonest value first, and is
@@ -72,13 +72,13 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Table:
+class SampledTable:
     """`relation` is what to select from, and `whole` the same before any `where`."""
 
     engine: Engine
     relation: str
     whole: str
-    columns: tuple[Column, ...] = ()
+    columns: tuple[SampledColumn, ...] = ()
 
     @cached_property
     def rows(self) -> int:
@@ -94,14 +94,14 @@ class Table:
         """With these columns, each a name, a key and a cell, and with their values counted."""
         return replace(self, columns=tuple(self._profile(*cell) for cell in cells))
 
-    def with_columns(self, columns: Iterable[Column]) -> Self:
+    def with_columns(self, columns: Iterable[SampledColumn]) -> Self:
         return replace(self, columns=tuple(columns))
 
     def where(self, condition: str) -> Self:
         kept = replace(self, relation=f"(SELECT * FROM {self.relation} WHERE {condition})")
         return kept.profiled((c.name, c.key, c.cell) for c in self.columns)
 
-    def column(self, key: Any) -> Column:
+    def column(self, key: Any) -> SampledColumn:
         """The column that a config names: plainly, or with a pattern."""
         name, pattern = (
             (key.get("column"), key.get("pattern")) if isinstance(key, dict) else (key, None)
@@ -113,7 +113,7 @@ class Table:
         keys = [column.key for column in self.columns]
         raise KillgateError(f"There is no column {name}. {choices(str(name), keys)}")
 
-    def pairs(self, first: Column, second: Column) -> Counter[tuple[str, str]]:
+    def pairs(self, first: SampledColumn, second: SampledColumn) -> Counter[tuple[str, str]]:
         """How often each two values, folded, share a row."""
         found: Counter[tuple[str, str]] = Counter()
         both = f"{first.cell}, {second.cell}"
@@ -122,29 +122,29 @@ class Table:
                 found[fold(one), fold(other)] += count
         return found
 
-    def determines(self, first: Column, second: Column) -> bool:
+    def determines(self, first: SampledColumn, second: SampledColumn) -> bool:
         """Whether each value of the first goes with one value of the second."""
         pairs = self.pairs(first, second)
         return len({value for value, _ in pairs}) == len(pairs) > 0
 
-    def repeats(self, first: Column, second: Column) -> bool:
+    def repeats(self, first: SampledColumn, second: SampledColumn) -> bool:
         """Whether the second follows from the first. A constant follows only from a constant."""
         if len(first.counts) == len(second.counts) == 1:
             return first.values == second.values or first.is_coded != second.is_coded
         return len(second.counts) > 1 and self.determines(first, second)
 
-    def clashes(self, first: Column, second: Column) -> bool:
+    def clashes(self, first: SampledColumn, second: SampledColumn) -> bool:
         """Whether the second repeats the first with shared values swapped, such as 0 for 1."""
         shared = first.values & second.values
         is_swapped = any(a != b and {a, b} <= shared for a, b in self.pairs(first, second))
         return is_swapped and self.repeats(first, second)
 
-    def group_sizes(self, *columns: Column) -> set[int]:
+    def group_sizes(self, *columns: SampledColumn) -> set[int]:
         """The numbers of rows that share their values in all these columns."""
         cells = ", ".join(column.cell for column in columns)
         return {size for (size,) in self.select("DISTINCT count(*)", f"GROUP BY {cells}")}
 
-    def _profile(self, name: str, key: Any, cell: str) -> Column:
+    def _profile(self, name: str, key: Any, cell: str) -> SampledColumn:
         [(filled, distinct, numbers, low, high, fractions, files)] = self.engine.rows(rf"""
             SELECT count(cell), count(DISTINCT cell), count(number), min(number), max(number),
                 bool_or(number <> floor(number)), bool_and(regexp_matches(cell, '.\.[a-zA-Z]\w\w\w?$'))
@@ -157,23 +157,23 @@ class Table:
             for value, count in self.select(f"{cell}, count(*)", order):
                 counts[spellings.setdefault(fold(value), spelling(value))] += count
         has_fractions = bool(span and fractions)
-        return Column(
+        return SampledColumn(
             name, key, cell, filled, distinct, span, has_fractions, bool(files), dict(counts)
         )
 
 
-def among(column: Column, values: Iterable[str]) -> str:
+def among(column: SampledColumn, values: Iterable[str]) -> str:
     """SQL for whether a cell is one of these values, in any letter case, with 1.0 as 1."""
     plain = rf"regexp_replace({like_a_name(column.cell, ANY_HAZARD)}, '^(-?\d+)\.0+$', '\1')"
     return f"{plain} IN ({', '.join(name_literal(spelling(value)) for value in ['', *values])})"
 
 
-def is_set(flag: Column) -> str:
+def is_set(flag: SampledColumn) -> str:
     """SQL for whether a cell is 1 or true."""
     return among(flag, [value for value, meaning in FLAGS.items() if meaning])
 
 
-def keys_of(columns: Iterable[Column]) -> str:
+def keys_of(columns: Iterable[SampledColumn]) -> str:
     """The columns' keys, for a question."""
     keys = [column.key for column in columns if isinstance(column.key, str)]
     return abridged(dict.fromkeys(keys)) or "none"

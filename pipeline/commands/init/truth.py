@@ -9,7 +9,7 @@ from ...common.verdict_words import letters
 from ...config.values import as_list
 from . import vocabulary as usual
 from .draft import Draft
-from .tables import FLAGS, Column, Table, is_set, keys_of
+from .tables import FLAGS, SampledColumn, SampledTable, is_set, keys_of
 from .vocabulary import Lean
 
 _FOLDER = "([^/]+)/[^/]*$"
@@ -24,11 +24,13 @@ class Truth:
     """
 
     counts: dict[str, int] = field(default_factory=dict)
-    column: Column | None = None
-    flags: dict[str, Column] = field(default_factory=dict)
+    column: SampledColumn | None = None
+    flags: dict[str, SampledColumn] = field(default_factory=dict)
 
 
-def find_truth(draft: Draft, table: Table, taken: list[Column], *, is_shared: bool) -> Truth:
+def find_truth(
+    draft: Draft, table: SampledTable, taken: list[SampledColumn], *, is_shared: bool
+) -> Truth:
     """Puts or asks `labels.class` or `labels.defect_columns`. `taken` are ids and trials."""
     good = set(map(fold, draft.names("classes.good")))
     boxes = draft.get("labels.box") or []
@@ -60,11 +62,11 @@ def find_truth(draft: Draft, table: Table, taken: list[Column], *, is_shared: bo
     return Truth({name: 0 for column in holders for name in column.counts})
 
 
-def _folder_of(table: Table, paths: Column) -> Column:
+def _folder_of(table: SampledTable, paths: SampledColumn) -> SampledColumn:
     return replace(table.column({"column": paths.key, "pattern": _FOLDER}), name="class")
 
 
-def _rank(column: Column) -> tuple[int, ...]:
+def _rank(column: SampledColumn) -> tuple[int, ...]:
     """A sort key for the truth's column: by its name, then the fuller, then words before codes."""
     has_verdicts = any(map(usual.is_verdict_word, column.counts))
     has_verdicts |= column.is_flag and bool(usual.high_means(column.name))
@@ -73,7 +75,11 @@ def _rank(column: Column) -> tuple[int, ...]:
 
 
 def _is_sure(
-    table: Table, best: Column, candidates: list[Column], columns: list[Column], is_shared: bool
+    table: SampledTable,
+    best: SampledColumn,
+    candidates: list[SampledColumn],
+    columns: list[SampledColumn],
+    is_shared: bool,
 ) -> bool:
     """Whether `best` is the truth: no other column that could be says something else."""
     if any(c.lean >= Lean.NEITHER and table.clashes(best, c) for c in candidates):
@@ -99,7 +105,7 @@ def _is_sure(
     return best.lean != Lean.MODEL and all(table.repeats(best, other) for other in rivals)
 
 
-def _could_be_instead(other: Column, best: Column) -> bool:
+def _could_be_instead(other: SampledColumn, best: SampledColumn) -> bool:
     if best.lean >= Lean.PERSON or other.lean >= Lean.LABEL:
         return other.lean >= best.lean
     if best.lean == Lean.LABEL:
@@ -109,7 +115,11 @@ def _could_be_instead(other: Column, best: Column) -> bool:
 
 
 def _has_column_each(
-    table: Table, flags: dict[str, Column], columns: list[Column], good: set[str], is_shared: bool
+    table: SampledTable,
+    flags: dict[str, SampledColumn],
+    columns: list[SampledColumn],
+    good: set[str],
+    is_shared: bool,
 ) -> bool:
     """Whether the flags are a column for each defect, and not the truth among other things."""
     words = [c for c in columns if not c.is_flag and c.lean > Lean.MODEL]
@@ -125,7 +135,9 @@ def _has_column_each(
     return not any(map(usual.is_verdict_word, flags)) and (has_answers or not is_shared)
 
 
-def _by_defect_columns(given: Any, table: Table, good_flags: dict[str, Column]) -> Truth:
+def _by_defect_columns(
+    given: Any, table: SampledTable, good_flags: dict[str, SampledColumn]
+) -> Truth:
     keys = given if isinstance(given, dict) else {key: key for key in as_list(given)}
     chosen = {name: table.column(key) for name, key in keys.items()}
     counts = {name: table.count(is_set(column)) for name, column in chosen.items()}
@@ -133,7 +145,7 @@ def _by_defect_columns(given: Any, table: Table, good_flags: dict[str, Column]) 
 
 
 def _propose_defect_columns(
-    draft: Draft, table: Table, flags: dict[str, Column], good: set[str]
+    draft: Draft, table: SampledTable, flags: dict[str, SampledColumn], good: set[str]
 ) -> None:
     defects = {name: column for name, column in flags.items() if fold(name) not in good}
     doubts = [name for name in defects if usual.may_be_no_defect(name) or usual.is_negated(name)]

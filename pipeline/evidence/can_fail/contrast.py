@@ -5,7 +5,7 @@ from typing import Literal
 
 from ...config import Rule
 from ...config.values import BadKey
-from ...figures.figure import Tree
+from ...metrics.measurement import Tree
 from ...metrics.record import Harm
 from ...metrics.records import record_of
 from ..shares import Share, differ_significantly

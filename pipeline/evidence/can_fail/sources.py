@@ -98,13 +98,15 @@ def baseline_with_the_same_scores(samples: Samples) -> Iterator[str]:
         return
     if not all(model.is_scored for model in models):
         return
-    differs = "risk <> baseline_risk OR prediction <> baseline"
+    differs = "defect_score <> baseline_defect_score OR prediction <> baseline"
     rows = Grouping(samples.judged, samples.key).rolled(
-        "risk", "baseline_risk", "prediction", "baseline"
+        "defect_score", "baseline_defect_score", "prediction", "baseline"
     )
     if samples.engine.rows(f"SELECT 1 FROM {rows} AS b WHERE {differs} LIMIT 1"):
         return
-    scores = samples.engine.rows(f"SELECT DISTINCT risk FROM {rows} AS b LIMIT {_MANY_SCORES}")
+    scores = samples.engine.rows(
+        f"SELECT DISTINCT defect_score FROM {rows} AS b LIMIT {_MANY_SCORES}"
+    )
     if len(scores) == _MANY_SCORES:
         summary = (
             "baseline: each sample has the same score and the same verdict as in predictions. That "
@@ -197,7 +199,7 @@ def _verdicts(needs: Needs, model: Predictions) -> object:
     ]
     columns = {(fold(column.column), column.pattern) for column in deciding}
     thresholds = {
-        key: {fold(member): value for member, value in given.values.items()}
+        key: {fold(name_of_value): value for name_of_value, value in given.values.items()}
         for key, given in model.thresholds.items()
     }
     sense = (model.at_threshold, model.higher_is) if thresholds else ()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ...config import Rule
 from ...config.values import BadKey
-from ...figures.figure import Figure, Tree
+from ...metrics.measurement import Measurement, Tree
 from ...metrics.record import Metric
 from ...metrics.records import STUDY_BY_PART, record_of
 
@@ -22,7 +22,7 @@ def is_independent(figures: Tree, path: Sequence[str]) -> bool:
     return path[0] not in {"per_sample", "boxes"}
 
 
-def check_figure(figures: Tree, rule: Rule, figure: Figure) -> None:
+def check_figure(figures: Tree, rule: Rule, figure: Measurement) -> None:
     path = rule.path
     if rule.confidence and not is_independent(figures, path):
         message = f"{path[0]} counts things that aren't independent, so no bound holds for them."

@@ -88,9 +88,9 @@ def _sizes(counts: Counts) -> tuple[_Sizes, _Sizes]:
     labelled: _Sizes = defaultdict(Counter)
     for cell in counts.strata.samples:
         group = cell.stratum, outcome(cell.prediction)
-        sizes[group][cell.member] += cell.size
+        sizes[group][cell.slice_value] += cell.size
         if cell.label is not None:
-            labelled[group][cell.member] += cell.size
+            labelled[group][cell.slice_value] += cell.size
     return sizes, labelled
 
 
@@ -98,7 +98,7 @@ def _between_values(
     samples: Samples, tally: Tally, name: str, sizes: _Sizes, labelled: _Sizes
 ) -> Iterator[UnevenShares]:
     """An estimate gives all the samples of a verdict one weight, so all must be audited alike."""
-    config, values = samples.join.config, tally.slices[name].members
+    config, values = samples.join.config, tally.slices[name].slice_values
     shares = []
     for group, by_value in sorted(sizes.items()):
         whole = Share(labelled[group].total(), by_value.total())
@@ -146,10 +146,11 @@ def _values_of_the_audit(
     everything, inspected = (sum(sizes.values(), Counter[int]()) for sizes in (samples, labelled))
     for group, sizes in sorted(samples.items()):
         if group[1] == "passed" and 2 * labelled[group].total() < sizes.total():
-            for member in sorted(sizes):
-                if inspected[member] == everything[member] >= _MANY:
+            for slice_value in sorted(sizes):
+                if inspected[slice_value] == everything[slice_value] >= _MANY:
                     summary = (
-                        f"slices.{name}: all {everything[member]:,} samples in {quoted(counts.members[member])} "
+                        f"slices.{name}: all {everything[slice_value]:,} samples in "
+                        f"{quoted(counts.slice_values[slice_value])} "
                         "have a label, though most accepted samples have none."
                     )
                     fix = (

@@ -134,7 +134,7 @@ def units_in_several_lots(samples: Samples) -> Iterator[str]:
 
 def _units_in_two_lots(samples: Samples, name: str) -> list[_InTwoLots]:
     column = samples.slices[name]
-    lots = column.members.names
+    lots = column.slice_values.names
     blanks = [-1, *(n for n, lot in enumerate(lots) if stands_for_blank(lot))]
     found = samples.engine.rows(f"""
         SELECT unit, min({column.name}), max({column.name}) FROM {samples.judged} AS a

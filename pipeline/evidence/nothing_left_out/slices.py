@@ -9,7 +9,7 @@ from ...common.placeholders import stands_for_blank
 from ...common.verdict_words import letters
 from ...config import Config, Rule
 from ...config.values import BadKey
-from ...figures.figure import Tree
+from ...metrics.measurement import Tree
 from ...metrics.records import record_of
 from ...tally.codes import is_defect, is_good
 from ...tally.rollup import Grouping

@@ -190,15 +190,15 @@ class Cutter:
     def _heat_map(self, mask: Mask, model: Predictions) -> None:
         """Its regions; then those of the pixels in the review band; else its worst pixel."""
         levels = read_picture(Path(mask.file)).levels(takes_colours=False)
-        risks = levels if model.sign > 0 else -levels.astype(float)
+        defect_scores = levels if model.sign > 0 else -levels.astype(float)
         reaches = np.greater if model.at_threshold == "pass" else np.greater_equal
         thresholds = self._thresholds(mask.image, model)
         mask.heat_map = Path(mask.file), thresholds[0]
         limits = [model.sign * in_units_of(levels, threshold) for threshold in thresholds]
-        peak, found = float(risks.max()), []
+        peak, found = float(defect_scores.max()), []
         above = np.inf
         for limit in (limit for limit in limits if reaches(peak, limit)):
-            patch = self._patch(mask, risks, reaches(risks, limit))
+            patch = self._patch(mask, defect_scores, reaches(defect_scores, limit))
             band = reaches(patch.values, limit) & ~reaches(patch.values, above)
             found += self._regions(mask, patch, band, mask.name)
             above = limit
@@ -206,9 +206,10 @@ class Cutter:
             mask.marks = [Mark(mask.name, shape) for shape, _ in found]
             return
         found.sort(key=lambda region: -region[1])
-        found = found or [(self._worst_pixel(mask, risks), peak)]
+        found = found or [(self._worst_pixel(mask, defect_scores), peak)]
         mask.marks = [
-            Mark(mask.name, shape, as_written(levels, model.sign * risk)) for shape, risk in found
+            Mark(mask.name, shape, as_written(levels, model.sign * defect_score))
+            for shape, defect_score in found
         ]
 
     def _thresholds(self, image: str, model: Predictions) -> list[float]:
@@ -236,11 +237,11 @@ class Cutter:
         found = (threshold.at(member) for threshold in given)
         return [model.sign * np.inf if value is None else value for value in found]
 
-    def _worst_pixel(self, mask: Mask, risks: Array) -> Shape:
-        height, width = risks.shape
+    def _worst_pixel(self, mask: Mask, defect_scores: Array) -> Shape:
+        height, width = defect_scores.shape
         self._note_size(mask, (width, height))
         across, down = self._request.images.known_size(mask.image) or (width, height)
-        row, column = divmod(int(risks.argmax()), width)
+        row, column = divmod(int(defect_scores.argmax()), width)
         x, y = across / width, down / height
         return Shape((column * x, row * y, (column + 1) * x, (row + 1) * y))
 

@@ -16,7 +16,7 @@ from ..table import Cells, Request
 from . import coco_file, sizes
 from .images import Images
 from .reading import BoxRequest, BoxRows, refuse_lacking
-from .scale import Scale
+from .scale import PixelScale
 
 _CELLS = table.column_names(["image", "class", *CORNERS, "score"])
 
@@ -51,7 +51,7 @@ class Detections:
             for source in config.inputs.values()
         )
         self.images = Images((name for *_, name in listed), config.pictures, size_decides=to_scale)
-        self.mm = Scale(config.mm_per_pixel, self.images)
+        self.mm = PixelScale(config.mm_per_pixel, self.images)
 
     @property
     def audit(self) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from ..canonical import CORNERS
 from ..readers.text import not_text
 from .coco_file import CocoFile
 from .images import Images, Size, as_id
-from .scale import Scale
+from .scale import PixelScale
 from .signatures import SIGNATURES, is_annotation
 
 COLUMNS = {
@@ -43,7 +43,7 @@ class BoxRequest:
     role: str
     paths: list[Path]
     images: Images
-    mm: Scale
+    mm: PixelScale
     coco_labels: list[CocoFile]
     members: Mapping[str, str] = field(default_factory=dict)
 

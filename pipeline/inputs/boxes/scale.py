@@ -14,7 +14,7 @@ from .outlines import Array
 _ROUNDING = 0.01
 
 
-class Scale:
+class PixelScale:
     def __init__(self, given: PixelSize | None, images: Images) -> None:
         self._given, self._images = given, images
 

@@ -15,7 +15,7 @@ from ..renaming import renaming
 from . import outlines
 from .images import Images
 from .outlines import WHOLE_IMAGE, Array
-from .scale import Scale
+from .scale import PixelScale
 
 # 0.5 mm at 0.1 mm a pixel must be 5 pixels, whatever a float's last bit says.
 _TOLERANCE = 1e-9
@@ -62,7 +62,7 @@ def without_small(
     role: str,
     query: str,
     images: Images,
-    mm: Scale,
+    mm: PixelScale,
     named: Collection[str],
 ) -> tuple[str, int]:
     """The query without the boxes that are too small, and their number. `named` are declared classes."""

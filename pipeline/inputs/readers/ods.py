@@ -20,7 +20,7 @@ _VALUES = {
 Place = tuple[int, int]
 
 
-class Block(NamedTuple):
+class RepeatedCell(NamedTuple):
     """The rows and columns of one cell that the file repeats."""
 
     rows: range
@@ -31,7 +31,7 @@ class Block(NamedTuple):
 
 
 @dataclass
-class Survey:
+class SheetLayout:
     """`height` and `width` reach to the last filled cell.
 
     `merged` has the first and last place of each cell that is merged down. `corrections` has the
@@ -41,29 +41,29 @@ class Survey:
     height: int = 0
     width: int = 0
     merged: list[tuple[Place, Place]] = field(default_factory=list)
-    uncalculated: list[Block] = field(default_factory=list)
-    corrections: dict[Block, str] = field(default_factory=dict)
+    uncalculated: list[RepeatedCell] = field(default_factory=list)
+    corrections: dict[RepeatedCell, str] = field(default_factory=dict)
 
 
-def surveys(content: IO[bytes]) -> dict[str, Survey]:
+def surveys(content: IO[bytes]) -> dict[str, SheetLayout]:
     """The survey of each sheet in a content.xml, by the sheet's name."""
-    found, survey, top = {}, Survey(), 0
+    found, survey, top = {}, SheetLayout(), 0
     for _, element in iterparse(content):
         if element.tag == f"{_TABLE}table-row":
             rows, left = range(top, top + _count(element, "rows-repeated")), 0
             for cell in element:
                 columns = range(left, left + _count(cell, "columns-repeated"))
-                _note(survey, cell, Block(rows, columns))
+                _note(survey, cell, RepeatedCell(rows, columns))
                 left = columns.stop
             top = rows.stop
             element.clear()
         elif element.tag == f"{_TABLE}table":
             found[element.get(f"{_TABLE}name", "")] = survey
-            survey, top = Survey(), 0
+            survey, top = SheetLayout(), 0
     return found
 
 
-def _note(survey: Survey, cell: Element, block: Block) -> None:
+def _note(survey: SheetLayout, cell: Element, block: RepeatedCell) -> None:
     lines = cell.findall(f"{_TEXT}p")
     # A formula that gives "" has one empty line.
     has_value = bool(lines) or not _VALUES.isdisjoint(cell.keys())

@@ -132,7 +132,7 @@ def _merged_down(
         yield row
 
 
-def _check_ods(path: Path, parts: ZipFile | None) -> dict[str, ods.Survey]:
+def _check_ods(path: Path, parts: ZipFile | None) -> dict[str, ods.SheetLayout]:
     """Refuses any sheet that spans too much, since the library loads them all at once.
 
     Gives each sheet's survey. Another kind of workbook has none.
@@ -145,7 +145,7 @@ def _check_ods(path: Path, parts: ZipFile | None) -> dict[str, ods.Survey]:
     return surveys
 
 
-def _ods_sheet(found: "CalamineSheet", survey: ods.Survey) -> Sheet:
+def _ods_sheet(found: "CalamineSheet", survey: ods.SheetLayout) -> Sheet:
     rows = [[""] * survey.width for _ in range(survey.height)]
     for row, cells in zip(rows, _rows(found, _ods_text), strict=False):
         row[: len(cells)] = cells[: survey.width]

@@ -25,7 +25,7 @@ _MOST_RECTANGLES = 20
 _MOST_NAMES = 4
 
 
-class Line(NamedTuple):
+class Outline(NamedTuple):
     style: str
     path: str
 
@@ -48,7 +48,7 @@ def _style(box: Box) -> str:
     return "predicted" if box.matched else "false_alarm"
 
 
-def draw(boxes: Sequence[Box], window: Window) -> tuple[list[Line], list[Name]]:
+def draw(boxes: Sequence[Box], window: Window) -> tuple[list[Outline], list[Name]]:
     """A line for each style, in drawing order, so that a missed box lies on top."""
     near = [box for box in boxes if window.touches(box.corners)]
     by_style = defaultdict(list)
@@ -60,7 +60,7 @@ def draw(boxes: Sequence[Box], window: Window) -> tuple[list[Line], list[Name]]:
         for box in near
         if paths[_style(box)] and (box.name or box.score is not None)
     ]
-    lines = [Line(style, path) for style, path in paths.items() if path]
+    lines = [Outline(style, path) for style, path in paths.items() if path]
     return lines, list(dict.fromkeys(names))[:_MOST_NAMES]
 
 

@@ -16,7 +16,7 @@ from ...inputs.boxes.image_files import find_image, is_turned, open_image
 from ...tally.model import Mistake
 from ..numbers import score
 from .crops import Window, close_ups, in_pixels
-from .drawing import Line, Name, draw, frame
+from .drawing import Name, Outline, draw, frame
 from .shrinking import SIDE, coloured, shrunk
 
 # For all the pictures together, before base64 adds a third.
@@ -34,7 +34,7 @@ class View(NamedTuple):
     jpeg: str
     width: float
     height: float
-    lines: list[Line]
+    lines: list[Outline]
     names: list[Name]
     peak: str = ""
 

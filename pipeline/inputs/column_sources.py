@@ -8,10 +8,12 @@ from ..config import FILE_COLUMN, Config
 from .needs import Extra
 from .table import Cells
 
-Holders = dict[str, list[str]]
+ColumnSources = dict[str, list[str]]
 
 
-def find_holders(config: Config, extras: Sequence[Extra], tables: Mapping[str, Cells]) -> Holders:
+def find_column_sources(
+    config: Config, extras: Sequence[Extra], tables: Mapping[str, Cells]
+) -> ColumnSources:
     """For each extra, the roles to read it from. A sample takes the first that has a row for it."""
     # In an estimate and a study, the model's rows are the ones that cover all.
     by_model = config.study or config.labels.missing == "estimate"
@@ -21,7 +23,7 @@ def find_holders(config: Config, extras: Sequence[Extra], tables: Mapping[str, C
     }
     # The attributes may have an id of their own under the same name, such as a lot's.
     ids = {fold(c.column) for own in config.inputs.values() for c in own.id_columns}
-    holders: Holders = {}
+    column_sources: ColumnSources = {}
     problems = []
     for extra in extras:
         name = extra.column.column
@@ -29,7 +31,7 @@ def find_holders(config: Config, extras: Sequence[Extra], tables: Mapping[str, C
         roles = [*([] if is_the_samples else ["attributes"]), *order, "inspected"]
         having = [r for r in roles if r in tables and (name == FILE_COLUMN or tables[r].has(name))]
         whole = next((place for place, role in enumerate(having) if role not in logs), len(having))
-        holders[extra.name] = having[: whole + 1]
+        column_sources[extra.name] = having[: whole + 1]
         if not having:
             headers = [
                 f"{role} has: {listed(tables[role].header)}" for role in roles if role in tables
@@ -39,4 +41,4 @@ def find_holders(config: Config, extras: Sequence[Extra], tables: Mapping[str, C
             problems.append(fault(summary, headers, fix))
     if problems:
         raise KillgateError(*problems)
-    return holders
+    return column_sources

@@ -3,11 +3,11 @@
 from fractions import Fraction
 
 from ..config.model import Production
-from ..metrics.records import PRODUCTION
-from .figure import Figure, Tree
+from .measurement import Measurement, Tree
+from .records import PRODUCTION
 
 
-def production(line: Production, run: Tree) -> dict[str, Figure]:
+def production(line: Production, run: Tree) -> dict[str, Measurement]:
     overkill, miss_kill = run["overkill_rate"].exact, run["miss_kill_rate"].exact
     values: dict[str, Fraction] = {}
     if overkill is not None:
@@ -26,4 +26,4 @@ def production(line: Production, run: Tree) -> dict[str, Figure]:
         values["review_load"] = line.defect_rate * of_defects + (1 - line.defect_rate) * of_good
         if line.overkill_cost is not None and line.miss_cost is not None:
             values["cost_per_1000"] = 1000 * (lost * line.overkill_cost + escaped * line.miss_cost)
-    return {key: Figure(record.kind, values.get(key)) for key, record in PRODUCTION.items()}
+    return {key: Measurement(record.kind, values.get(key)) for key, record in PRODUCTION.items()}

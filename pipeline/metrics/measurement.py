@@ -10,15 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..config.rules import Side
-from ..metrics.record import Kind
 from . import statistics
+from .record import Kind
 
 Ints = NDArray[np.int64]
 Tree = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
-class Figure:
+class Measurement:
     """`n` is the evidence: the samples that the figure rests on; None where that means nothing.
 
     `changed` is, for the change of a kill rate, the samples that got worse and that got better.
@@ -59,7 +59,7 @@ class Figure:
         return 1 - statistics.upper_bound(n - more - k, n, confidence)
 
 
-class Members(dict[str, Any]):
+class ByName(dict[str, Any]):
     """Classes, groups or slice values: what "*" ranges over."""
 
 
@@ -74,18 +74,20 @@ class Series:
     exact: Callable[[int], Fraction] | None = None
     caveat: str = ""
 
-    def at(self, index: int) -> Figure:
+    def at(self, index: int) -> Measurement:
         if self.n is None:
-            return Figure(self.kind, None)
+            return Measurement(self.kind, None)
         top, n = self.top[index].item(), int(self.n[index])
         if self.bottom is None:
-            return Figure.count(top, n)
+            return Measurement.count(top, n)
         k = top if self.kind == "rate" else None
         if not self.bottom[index]:
-            return Figure(self.kind, None, k, n)
+            return Measurement(self.kind, None, k, n)
         if self.exact:
-            return Figure(self.kind, self.exact(index), k, n)
-        return Figure(self.kind, Fraction(top) / int(self.bottom[index]), k, n, caveat=self.caveat)
+            return Measurement(self.kind, self.exact(index), k, n)
+        return Measurement(
+            self.kind, Fraction(top) / int(self.bottom[index]), k, n, caveat=self.caveat
+        )
 
     def values(self) -> list[Any]:
         if self.bottom is None:
@@ -142,7 +144,7 @@ def without_intervals(tree: dict[str, Any], size: int) -> dict[str, Any]:
     nothing = Plain(lambda: [None] * size)
 
     def child(key: str, node: Any) -> Any:
-        if key == "intervals" and not isinstance(tree, Members):
+        if key == "intervals" and not isinstance(tree, ByName):
             return dict.fromkeys(node, nothing)
         return without_intervals(node, size) if isinstance(node, dict) else node
 
@@ -176,7 +178,7 @@ class Blocks:
 
 @dataclass(frozen=True, eq=False)
 class Block(Tree):
-    """One block of `Blocks`, or a part of one, as a map with `Figure` leaves."""
+    """One block of `Blocks`, or a part of one, as a map with `Measurement` leaves."""
 
     node: dict[str, Any]
     index: int
@@ -188,8 +190,8 @@ class Block(Tree):
             return child.at(self.index)
         if isinstance(child, Plain):
             return child.items[self.index]
-        if isinstance(child, Members):
-            return Members(
+        if isinstance(child, ByName):
+            return ByName(
                 {name: Block(tree, self.index, self.whole) for name, tree in child.items()}
             )
         return Block(child, self.index, self.whole)
@@ -211,7 +213,7 @@ class Block(Tree):
 
 def as_document(node: Any) -> Any:
     """Plain values, as `results.json` holds them."""
-    if isinstance(node, Figure):
+    if isinstance(node, Measurement):
         return node.value
     if isinstance(node, Block):
         return node.document()
@@ -222,7 +224,7 @@ def as_document(node: Any) -> Any:
 
 def metric_paths(node: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:
     """The path of each metric in a tree. The values of a slice share one shape, so one stands for all."""
-    if isinstance(node, Figure | Series):
+    if isinstance(node, Measurement | Series):
         yield path
     elif isinstance(node, Block):
         if node.index == 0:

@@ -10,11 +10,12 @@ import numpy as np
 from ..tally.classes import Axes
 from ..tally.model import Counts, Escapes
 from ..tally.ranking import Ranking
-from .figure import (
+from .matrices import crosstab
+from .measurement import (
     Block,
     Blocks,
+    ByName,
     Ints,
-    Members,
     Plain,
     Series,
     Undefined,
@@ -22,7 +23,6 @@ from .figure import (
     rate,
     with_intervals,
 )
-from .matrices import crosstab
 
 _PARTLY_TYPED = (
     "some of this model's rejects have no type, so accuracy counts verdicts and would hide its "
@@ -85,36 +85,38 @@ def _sum(array: Ints) -> Ints:
 
 
 def blocks(counts: Counts, tree: dict[str, Any] | None = None) -> dict[str, Block]:
-    """A block for each member, by its name. `tree` takes the place of the plain figures."""
-    stack = Blocks(tree or figure_tree(counts), len(counts.members))
-    return {name: stack[index] for index, name in enumerate(counts.members.values())}
+    """A block for each slice value, by its name. `tree` takes the place of the plain figures."""
+    stack = Blocks(tree or figure_tree(counts), len(counts.slice_values))
+    return {name: stack[index] for index, name in enumerate(counts.slice_values.values())}
 
 
 def figure_tree(counts: Counts) -> dict[str, Any]:
-    """The figures of all the members, each as one series."""
+    """The figures of all the slice values, each as one series."""
     axes = counts.axes
-    members = {place: index for index, place in enumerate(counts.members)}
+    slice_values = {place: index for index, place in enumerate(counts.slice_values)}
     rows = {code: index for index, code in enumerate(axes.classes.names)}
-    cells = [(members[m], rows[label], axes.column_of[p], n) for m, label, p, n in counts.cells]
-    matrices = crosstab(cells, (len(members), len(axes.rows), len(axes.columns)))
+    cells = [
+        (slice_values[m], rows[label], axes.column_of[p], n) for m, label, p, n in counts.cells
+    ]
+    matrices = crosstab(cells, (len(slice_values), len(axes.rows), len(axes.columns)))
     totals = _Totals(matrices, axes)
 
     figures = _verdict_figures(totals) | _typed(axes, _agreement(totals))
-    rankings = [(counts.rankings or {}).get(name) for name in members]
+    rankings = [(counts.rankings or {}).get(name) for name in slice_values]
     figures |= _ranking_figures(totals, rankings, counts.rankings is not None)
     if counts.lucky is not None:
-        lucky = np.array([counts.lucky.get(name, 0) for name in members])
+        lucky = np.array([counts.lucky.get(name, 0) for name in slice_values])
         figures["lucky_catches"] = count(lucky, figures["defective"].top)
 
-    defects, groups = _escapes(totals, counts, members)
+    defects, groups = _escapes(totals, counts, slice_values)
     return with_intervals(figures) | {
         "matrix": Plain(
             lambda: [
                 {"rows": axes.rows, "columns": axes.columns, "counts": m} for m in matrices.tolist()
             ]
         ),
-        "classes": Members({name: _class(totals, i, defects) for i, name in enumerate(axes.rows)}),
-        "groups": Members(
+        "classes": ByName({name: _class(totals, i, defects) for i, name in enumerate(axes.rows)}),
+        "groups": ByName(
             {
                 name: with_intervals(group)
                 for name, group in zip(axes.classes.groups, groups, strict=True)
@@ -198,15 +200,15 @@ def _ranking_figures(t: _Totals, rankings: list[Ranking | None], scored: bool) -
 
 
 def _escapes(
-    t: _Totals, counts: Counts, members: dict[int, int]
+    t: _Totals, counts: Counts, slice_values: dict[int, int]
 ) -> tuple[list[dict[str, Series]], list[dict[str, Series]]]:
     """How many of each defect, and of each group, there were and got through."""
     classes = t.axes.classes
 
     def table(found: list[Escapes], width: int) -> tuple[Ints, Ints]:
-        both = np.zeros((2, len(members), width), dtype=t.matrices.dtype)
-        for member, index, *numbers in found:
-            both[:, members[member], index] += numbers
+        both = np.zeros((2, len(slice_values), width), dtype=t.matrices.dtype)
+        for slice_value, index, *numbers in found:
+            both[:, slice_values[slice_value], index] += numbers
         return both[0], both[1]
 
     def figures(sizes: Ints, missed: Ints) -> list[dict[str, Series]]:

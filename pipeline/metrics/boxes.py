@@ -10,8 +10,8 @@ from ..config import Config
 from ..config.sizes import PixelSize
 from ..tally.box_model import BoxCounts
 from . import statistics
-from .figure import Figure, Members
 from .matrices import crosstab
+from .measurement import ByName, Measurement
 
 _MOST_BINS = 6
 
@@ -35,25 +35,25 @@ def boxes(counts: BoxCounts, images: int) -> dict[str, Any]:
     for code, number in counts.predicted.items():
         predicted[axes.column_of[code] - good] += number
 
-    def figures(part: slice, *, typed: bool = True) -> dict[str, Figure]:
+    def figures(part: slice, *, typed: bool = True) -> dict[str, Measurement]:
         labelled, missed = int(matrix[part].sum()), int(matrix[part, -1].sum())
-        false_alarms, undefined = int(matrix[-1, part].sum()), Figure("count", None)
+        false_alarms, undefined = int(matrix[-1, part].sum()), Measurement("count", None)
         return {
-            "labelled": Figure.count(labelled),
-            "predicted": Figure.count(int(predicted[part].sum())) if typed else undefined,
-            "matched": Figure.count(labelled - missed, labelled),
-            "missed": Figure.count(missed, labelled),
-            "false_alarms": Figure.count(false_alarms, images) if typed else undefined,
-            "miss_kill_rate": Figure(
+            "labelled": Measurement.count(labelled),
+            "predicted": Measurement.count(int(predicted[part].sum())) if typed else undefined,
+            "matched": Measurement.count(labelled - missed, labelled),
+            "missed": Measurement.count(missed, labelled),
+            "false_alarms": Measurement.count(false_alarms, images) if typed else undefined,
+            "miss_kill_rate": Measurement(
                 "rate", Fraction(missed, labelled) if labelled else None, missed, labelled
             ),
         }
 
     return {
         **figures(slice(-1)),
-        "lucky_catches": Figure.count(counts.lucky_catches, counts.defective_images),
+        "lucky_catches": Measurement.count(counts.lucky_catches, counts.defective_images),
         "matrix": {"rows": rows, "columns": columns, "counts": matrix.tolist()},
-        "classes": Members(
+        "classes": ByName(
             {name: figures(slice(i, i + 1), typed=axes.typed) for i, name in enumerate(defects)}
         ),
         "by_length": _by_length(counts) if len(counts.lengths) else None,

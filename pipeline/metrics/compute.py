@@ -8,7 +8,7 @@ from . import block
 from .boxes import boxes, specification
 from .change import change
 from .estimate import estimate, estimated_tree
-from .figure import Block, Figure, Members
+from .measurement import Block, ByName, Measurement
 from .production import production
 from .study import decision_blocks, study
 
@@ -28,7 +28,7 @@ def compute(config: Config, tally: Tally) -> dict[str, Any]:
     if tally.per_sample:
         figures["per_sample"] = blocks(tally.per_sample)[""]
     if tally.slices:
-        figures["slices"] = Members({name: Members(blocks(c)) for name, c in tally.slices.items()})
+        figures["slices"] = ByName({name: ByName(blocks(c)) for name, c in tally.slices.items()})
     if tally.baseline and tally.pairs is not None:
         figures["baseline"] = blocks(tally.baseline)[""]
         figures["change"] = change(whole, figures["baseline"], tally.pairs)
@@ -43,4 +43,4 @@ def compute(config: Config, tally: Tally) -> dict[str, Any]:
 def _counted(node: Any) -> Any:
     if isinstance(node, dict):
         return {key: _counted(child) for key, child in node.items()}
-    return Figure.count(node) if isinstance(node, int) else node
+    return Measurement.count(node) if isinstance(node, int) else node

@@ -17,7 +17,7 @@ from ..tally.codes import BORDERLINE, OUTCOMES, REJECT, Outcome, outcome
 from ..tally.model import Counts, Stratum
 from . import statistics
 from .block import figure_tree
-from .figure import Figure, Members, Plain, Series, rate, with_intervals, without_intervals
+from .measurement import ByName, Measurement, Plain, Series, rate, with_intervals, without_intervals
 
 # For each kill rate, the verdicts that make a mistake.
 _WRONG: dict[str, Outcome] = {"miss_kill_rate": "passed", "overkill_rate": "rejected"}
@@ -36,7 +36,7 @@ class Part:
 
 
 @dataclass(frozen=True, kw_only=True)
-class EstimatedRate(Figure):
+class EstimatedRate(Measurement):
     """`k` and `n` are as found. `passed` is the number of samples that there are to audit."""
 
     wrong: Part
@@ -81,9 +81,9 @@ class _Estimated(Series):
 
     found: Series
     known: NDArray[np.bool_]
-    bounded: Callable[[Figure, int], EstimatedRate] | None = None
+    bounded: Callable[[Measurement, int], EstimatedRate] | None = None
 
-    def at(self, index: int) -> Figure:
+    def at(self, index: int) -> Measurement:
         assert self.bottom is not None
         figure, defined = self.found.at(index), self.known[index] and self.bottom[index]
         exact = Fraction(float(self.top[index] / self.bottom[index])) if defined else None
@@ -99,16 +99,16 @@ class _Estimated(Series):
 
 @dataclass
 class _Audit:
-    """How many samples there are, and how many were labelled, by member, stratum and verdict."""
+    """How many samples there are, and how many were labelled, by slice value, stratum and verdict."""
 
-    members: list[int]
+    slice_values: list[int]
     samples: Counter[tuple[int, int, Outcome]] = field(default_factory=Counter)
     labelled: Counter[tuple[int, int, Outcome]] = field(default_factory=Counter)
 
     @classmethod
     def of(cls, counts: Counts) -> "_Audit":
         assert counts.strata
-        audit = cls(list(counts.members))
+        audit = cls(list(counts.slice_values))
         for cell in counts.strata.samples:
             audit.samples[_group(cell)] += cell.size
             audit.labelled[_group(cell)] += cell.size * (cell.label is not None)
@@ -118,14 +118,14 @@ class _Audit:
         return cell.size * self.samples[_group(cell)] / self.labelled[_group(cell)]
 
     def sizes(self, verdict: Outcome) -> NDArray[np.int64]:
-        sizes = dict.fromkeys(self.members, 0)
-        for (member, _, own), size in self.samples.items():
-            sizes[member] += size * (own == verdict)
+        sizes = dict.fromkeys(self.slice_values, 0)
+        for (slice_value, _, own), size in self.samples.items():
+            sizes[slice_value] += size * (own == verdict)
         return np.array(list(sizes.values()))
 
     def shares(self, *verdicts: Outcome) -> NDArray[np.float64]:
-        """For each member, the smallest labelled share of these verdicts."""
-        shares = dict.fromkeys(self.members, 1.0)
+        """For each slice value, the smallest labelled share of these verdicts."""
+        shares = dict.fromkeys(self.slice_values, 1.0)
         for group, size in self.samples.items():
             if group[2] in verdicts:
                 shares[group[0]] = min(shares[group[0]], self.labelled[group] / size)
@@ -133,12 +133,12 @@ class _Audit:
 
 
 def _group(cell: Stratum) -> tuple[int, int, Outcome]:
-    return cell.member, cell.stratum, outcome(cell.prediction)
+    return cell.slice_value, cell.stratum, outcome(cell.prediction)
 
 
 def estimated_tree(counts: Counts) -> dict[str, Any]:
     """Counts stay as they were found. Of the rates, only the kill rates and review_rate have intervals."""
-    audit, size = _Audit.of(counts), len(counts.members)
+    audit, size = _Audit.of(counts), len(counts.slice_values)
     passed = audit.sizes("passed")
     known = audit.shares(*OUTCOMES) > 0
     known_for = {"defect_precision": audit.shares("rejected") > 0}
@@ -152,7 +152,7 @@ def estimated_tree(counts: Counts) -> dict[str, Any]:
             return found
         top, bottom = weighted.top, weighted.bottom
 
-        def bounded(figure: Figure, at: int) -> EstimatedRate:
+        def bounded(figure: Measurement, at: int) -> EstimatedRate:
             wrong = Part(float(top[at]), float(shares[key][0][at]), _WRONG[key] == "passed")
             right = Part(
                 max(float(bottom[at] - top[at]), 0), float(shares[key][1][at]), not wrong.audited
@@ -185,7 +185,7 @@ def estimated_tree(counts: Counts) -> dict[str, Any]:
         # The kill rates of one class against the rest, which has no intervals, are not the factory's.
         tree, has_kills = (
             type(found)(found),
-            "intervals" in found and not isinstance(found, Members),
+            "intervals" in found and not isinstance(found, ByName),
         )
         for key, node in found.items():
             if isinstance(node, Series):
@@ -210,14 +210,14 @@ def _weighted(counts: Counts, audit: _Audit) -> Counts:
     assert counts.strata
     samples, carried, pooled = counts.strata
     judged = [cell for cell in samples if cell.label not in {None, BORDERLINE}]
-    cells: list[Any] = [(c.member, c.label, c.prediction, audit.weight(c)) for c in judged]
+    cells: list[Any] = [(c.slice_value, c.label, c.prediction, audit.weight(c)) for c in judged]
 
     def escapes(found: list[Stratum] | None, places: Callable[[Any], int]) -> list[Any] | None:
         if found is None:
             return None
         weights = [(cell, audit.weight(cell)) for cell in found]
         return [
-            (c.member, places(c.label), w, w * (outcome(c.prediction) == "passed"))
+            (c.slice_value, places(c.label), w, w * (outcome(c.prediction) == "passed"))
             for c, w in weights
         ]
 
@@ -242,9 +242,9 @@ def estimate(counts: Counts) -> dict[str, Any]:
 
     inspected = {
         verdict: {
-            "samples": Figure.count(size(counts.strata.samples, verdict)),
-            "labelled": Figure.count(size(labelled, verdict)),
-            "defective": Figure.count(size(defects, verdict), size(labelled, verdict)),
+            "samples": Measurement.count(size(counts.strata.samples, verdict)),
+            "labelled": Measurement.count(size(labelled, verdict)),
+            "defective": Measurement.count(size(defects, verdict), size(labelled, verdict)),
         }
         for verdict in OUTCOMES
     }
@@ -264,8 +264,8 @@ def estimate(counts: Counts) -> dict[str, Any]:
         passed=passed,
     )
     return inspected | {
-        "missed": Figure("amount", Fraction(missed) if share else None),
-        "defect_rate": Figure("share", defect_rate),
+        "missed": Measurement("amount", Fraction(missed) if share else None),
+        "defect_rate": Measurement("share", defect_rate),
         "outgoing_ppm": outgoing,
         "intervals": {"outgoing_ppm": outgoing.interval()},
     }

@@ -4,11 +4,11 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from ..metrics.record import Shown, shown_in
-from ..metrics.records import BLOCK
 from ..tally.model import Pairs
 from . import statistics
-from .figure import Figure, Tree
+from .measurement import Measurement, Tree
+from .record import Shown, shown_in
+from .records import BLOCK
 
 _UNLIKE = (
     "only one of the two models names its defects, so one accuracy counts classes and the other "
@@ -19,11 +19,11 @@ _UNLIKE = (
 def change(candidate: Tree, baseline: Tree, pairs: Pairs) -> dict[str, Any]:
     one_is_typed = (candidate["mistyped"].exact is None) != (baseline["mistyped"].exact is None)
 
-    def difference(key: str) -> Figure:
+    def difference(key: str) -> Measurement:
         now, before = candidate[key], baseline[key]
         defined = now.exact is not None and before.exact is not None
         caveat = _UNLIKE if key == "accuracy" and one_is_typed else now.caveat or before.caveat
-        return Figure(
+        return Measurement(
             "signed", now.exact - before.exact if defined else None, n=now.n, caveat=caveat
         )
 
@@ -35,13 +35,15 @@ def change(candidate: Tree, baseline: Tree, pairs: Pairs) -> dict[str, Any]:
     return {
         **{key: difference(key) for key in shown_in(BLOCK, Shown.AGAINST_BASELINE)},
         **{key: replace(difference(key), changed=counts[:2]) for key, counts in paired.items()},
-        "newly_missed": Figure.count(pairs.newly_missed, defective),
-        "misses_fixed": Figure.count(pairs.misses_fixed, defective),
-        "newly_overkilled": Figure.count(pairs.newly_overkilled, good),
-        "overkills_fixed": Figure.count(pairs.overkills_fixed, good),
+        "newly_missed": Measurement.count(pairs.newly_missed, defective),
+        "misses_fixed": Measurement.count(pairs.misses_fixed, defective),
+        "newly_overkilled": Measurement.count(pairs.newly_overkilled, good),
+        "overkills_fixed": Measurement.count(pairs.overkills_fixed, good),
         "intervals": {key: statistics.paired_interval(*counts) for key, counts in paired.items()},
         "p_values": {
-            key: Figure("share", Fraction(statistics.mcnemar(worse, better)) if n else None, n=n)
+            key: Measurement(
+                "share", Fraction(statistics.mcnemar(worse, better)) if n else None, n=n
+            )
             for key, (worse, better, n) in paired.items()
         },
     }

@@ -11,14 +11,14 @@ from ..tally.codes import OUTCOMES, REJECT
 from ..tally.model import Counts, Trials
 from . import statistics
 from .block import blocks, figure_tree
-from .figure import Block, Figure, Ints, Members, without_intervals
+from .measurement import Block, ByName, Ints, Measurement, without_intervals
 
 _PASSED, _REJECTED = OUTCOMES.index("passed"), OUTCOMES.index("rejected")
 _MOST_PARTS_SHOWN = 200
 
 
 def decision_blocks(counts: Counts) -> dict[str, Block]:
-    return blocks(counts, without_intervals(figure_tree(counts), len(counts.members)))
+    return blocks(counts, without_intervals(figure_tree(counts), len(counts.slice_values)))
 
 
 def study(trials: Trials) -> dict[str, Any]:
@@ -31,11 +31,11 @@ def study(trials: Trials) -> dict[str, Any]:
         appraisers[name] = (
             own | dict(block) | {"intervals": own["intervals"] | dict(block["intervals"])}
         )
-    kappa = Members({name: Members() for name in appraisers})
+    kappa = ByName({name: ByName() for name in appraisers})
     for (one, first), (other, second) in permutations(enumerate(appraisers), 2):
         kappa[first][second] = _kappa(outcomes[:, one].ravel(), outcomes[:, other].ravel())
     return _by_part(outcomes.reshape(len(outcomes), -1), defective) | {
-        "appraisers": Members(appraisers),
+        "appraisers": ByName(appraisers),
         "kappa": kappa,
         "grid": _grid(trials, list(appraisers), defective),
     }
@@ -62,23 +62,23 @@ def _by_part(decisions: Ints, defective: NDArray[np.bool_]) -> dict[str, Any]:
         for key, share in rates.items()
     }
     sizes = {
-        "parts": Figure.count(len(decisions)),
-        "defective_parts": Figure.count(int(defective.sum())),
+        "parts": Measurement.count(len(decisions)),
+        "defective_parts": Measurement.count(int(defective.sum())),
     }
     return sizes | rates | {"intervals": intervals}
 
 
-def _share(parts: Any) -> Figure:
+def _share(parts: Any) -> Measurement:
     k, n = int(parts.sum()), len(parts)
-    return Figure("rate", Fraction(k, n) if n else None, k, n)
+    return Measurement("rate", Fraction(k, n) if n else None, k, n)
 
 
-def _kappa(first: Ints, second: Ints) -> Figure:
+def _kappa(first: Ints, second: Ints) -> Measurement:
     size, same = len(first), int((first == second).sum())
     chance = int(
         np.bincount(first, minlength=len(OUTCOMES)) @ np.bincount(second, minlength=len(OUTCOMES))
     )
-    return Figure(
+    return Measurement(
         "signed",
         Fraction(size * same - chance, size**2 - chance) if size**2 > chance else None,
         n=size,

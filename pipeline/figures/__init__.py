@@ -1,1 +1,0 @@
-"""Step 4: matrices and figures, as pure functions of the tally's counts."""
