@@ -268,7 +268,7 @@ class Predictions(Input):
 
     @property
     def absent(self) -> Literal["error", "pass", "reject", "ignore"]:
-        """What a sample with no row is. A blank mask has none, so its reader applies `missing`."""
+        """What a sample with no row is. A blank mask has none, and `missing` is about an absent mask."""
         return "pass" if self.is_mask else self.missing
 
     @property

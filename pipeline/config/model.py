@@ -222,6 +222,13 @@ class Config(ConfigSection):
         # A model writes a mask for a good image too.
         if source.is_mask and isinstance(source, Predictions) and source.missing != "reject":
             del always["missing"]
+        elif isinstance(source, Predictions) and source.missing == "ignore":
+            raise BadKey(
+                "can't be ignore for boxes. A detector writes nothing for an image that it accepts, "
+                "so killgate can't tell which images it never saw. Run the model on every image, "
+                "or take the other images out of the labels and of inspected.",
+                "missing",
+            )
         for key, value in always.items():
             if key in source.model_fields_set and getattr(source, key) != value:
                 given = getattr(source, key)

@@ -7,10 +7,10 @@ from ..config import Config
 from ..inputs.backend import Frames, Listing
 from ..tally.model import Tally
 from ..tally.samples import Samples
-from .can_fail import artifacts, limits, sources
+from .can_fail import artifacts, boxes, limits, sources
 from .confidence import audit, shares
 from .counted_once import columns, files, keys
-from .labels_cover import classes, reviews
+from .labels_cover import classes, images, reviews
 from .nothing_left_out import caps, predictions, slices
 
 
@@ -26,6 +26,8 @@ def check_config(config: Config) -> None:
 def check_sources(config: Config, listings: Mapping[str, Listing], frames: Frames) -> None:
     """Once the files are found."""
     _refuse(sources.inputs_that_cannot_disagree(config, listings, frames))
+    if config.is_gated:
+        _refuse(images.masks_among_the_images(config, listings))
 
 
 def check_contents(
@@ -51,6 +53,7 @@ def check_samples(samples: Samples, tally: Tally) -> list[shares.UnevenShares]:
 
 def _problems_of_a_gated_run(samples: Samples, tally: Tally) -> Iterator[str]:
     yield from sources.baseline_with_the_same_scores(samples)
+    yield from boxes.copies_of_the_labels(samples)
     yield from columns.columns_that_seem_needed(samples)
     yield from files.files_read_twice(samples)
     yield from keys.shared_ids_that_name_no_part(samples)
@@ -60,6 +63,7 @@ def _problems_of_a_gated_run(samples: Samples, tally: Tally) -> Iterator[str]:
     yield from predictions.defects_ignored_more_often(samples)
     yield from slices.sizes_that_the_model_measured(samples)
     yield from caps.caps_that_the_data_needs(samples, tally)
+    yield from images.images_that_may_not_be_good(samples)
     yield from audit.estimate_with_nothing_to_estimate(samples)
     yield from audit.log_of_confirmed_rejects(samples)
 

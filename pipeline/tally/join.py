@@ -94,6 +94,8 @@ class Join:
         unlabelled = "label IS NULL" if config.labels.missing == "ignore" else "FALSE"
         for role, model in self.models.items():
             no_code, no_score = model.when_absent()
+            if model.keys.is_mask and model.keys.missing == "ignore":
+                no_code = f"CASE WHEN found & {BITS[role]} > 0 THEN {no_code} END"
             decided = model.decision(f"{role}_", unlabelled)
             columns[model.code] = (
                 f"CAST(CASE WHEN {role}_code IS NULL THEN {no_code} ELSE {decided} END AS SMALLINT)"
@@ -158,10 +160,19 @@ class Join:
                 f"{role}_{name}": f"{role}.{name}" for name in ("code", "defect_score", "passed_as")
             }
         bits = " + ".join(
-            f"CASE WHEN {role}.id IS NULL THEN 0 ELSE {BITS[role]} END" for role in roles
+            f"CASE WHEN {self._lacks(role, columns['any_id'])} THEN 0 ELSE {BITS[role]} END"
+            for role in roles
         )
         columns["found"] = f"CAST({bits} AS TINYINT)"
         return f"SELECT {_named(columns)} FROM {source}"
+
+    def _lacks(self, role: str, sample: str) -> str:
+        """SQL that is true if a role lacks the sample. A model's blank mask is an answer with no row."""
+        detections, model = self.inputs.detections, self.models.get(role)
+        if not (detections and model and model.keys.is_mask):
+            return f"{role}.id IS NULL"
+        absent = detections.engine.stage({"id": "VARCHAR"}, zip(detections.without_file(role)))
+        return f"{sample} IN (SELECT id FROM {absent})"
 
     def _fallback(self, name: str) -> list[str]:
         """A sample that a log of defects lacks has no size, which is blank and no fault."""

@@ -33,8 +33,10 @@ def logs_that_may_be_cut_short(samples: Samples, tally: Tally) -> Iterator[str]:
 
 def _accepted_samples_listed(samples: Samples, role: str, model: Predictions) -> str | None:
     """In words, how many rows or masks of the input say that a sample was accepted."""
-    if model.is_annotation:
-        return None
+    detections = samples.join.inputs.detections
+    if detections and model.is_annotation:
+        blank = detections.rows[role].blank
+        return counted(len(blank), "blank mask") if blank else None
     codes, rows = samples.join.codebook.codes[role], samples.join.inputs.roles[role].survey.classes
     good = sum(rows[value] for value, code in codes.items() if outcome(code) == "passed")
     return f"{counted(good, 'row')} of a good class" if good else None

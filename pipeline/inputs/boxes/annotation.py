@@ -89,7 +89,7 @@ def _read(request: BoxRequest, parse: Callable[[str, str], Annotation], noun: st
     if more := len(problems[EXAMPLES:]):
         problems[EXAMPLES:] = [f"{request.role}: {more:,} more files have faults."]
     problems.stop_if_any()
-    return BoxRows(query, noun, len(images))
+    return BoxRows(query, noun, {image: file for file, image in images.items()})
 
 
 def parse_voc(text: str, file: str) -> Annotation:

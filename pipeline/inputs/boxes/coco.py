@@ -24,13 +24,14 @@ def read(request: BoxRequest) -> BoxRows:
     engine, role, files = request.engine, request.role, request.coco_labels
     if role != "labels":
         files = [parse(engine, role, request.source.codec, path) for path in request.paths]
-    queries, described = [], set()
+    queries = []
+    described: dict[str, str] = {}
     for file in files:
         listed_images = _listed_images(request, file)
-        described |= set(listed_images.values())
+        described |= dict.fromkeys(listed_images.values(), file.name)
         queries.append(_query(request, file, listed_images))
     named = [name for file in files for name in file.categories.values()]
-    return BoxRows(sql.union(queries), "box", len(described), named=named)
+    return BoxRows(sql.union(queries), "box", described, named=named)
 
 
 def _listed_images(request: BoxRequest, file: CocoFile) -> dict[str, str]:

@@ -32,13 +32,17 @@ MOST_REGIONS = 10_000
 
 @dataclass
 class Mask:
-    """One file, and what has been found in it. `name` is the class of a region with no other."""
+    """One file, and what has been found in it. `name` is the class of a region with no other.
+
+    It `is_blank` if it shows nothing: no region of any size, and no score.
+    """
 
     file: str
     image: str
     name: str
     marks: list[Mark] = field(default_factory=list)
     below_size: int = 0
+    is_blank: bool = False
     enlarged: bool = False
     is_mostly_defect: bool = False
     values: list[str] = field(default_factory=list)
@@ -90,6 +94,8 @@ class Cutter:
             self._heat_map(mask, source)
         if source.class_:
             self._agree_with_folder(mask)
+        if not mask.heat_map:
+            mask.is_blank = not (mask.marks or mask.below_size)
         return mask
 
     def _agree_with_folder(self, mask: Mask) -> None:
@@ -196,6 +202,7 @@ class Cutter:
         mask.heat_map = Path(mask.file), thresholds[0]
         limits = [model.sign * in_units_of(levels, threshold) for threshold in thresholds]
         peak, found = float(defect_scores.max()), []
+        mask.is_blank = not (reaches(peak, limits[-1]) or levels.any())
         above = np.inf
         for limit in (limit for limit in limits if reaches(peak, limit)):
             patch = self._patch(mask, defect_scores, reaches(defect_scores, limit))

@@ -30,6 +30,7 @@ class Detections:
         self.rows: dict[str, BoxRows] = {}
         self._paths: dict[str, list[Path]] = {}
         self._left_out: set[str] = set()
+        self._of_any_size: dict[str, str] = {}
         self.categories: list[str] = []
         self._below_size = {role: 0 for role, source in config.inputs.items() if source.has_boxes}
         self._coco_labels = []
@@ -55,13 +56,23 @@ class Detections:
 
     @property
     def audit(self) -> dict[str, Any]:
-        """An image with a blank file has no row, but isn't missing."""
-        missing = {
-            f"missing_{role}": len(self.images.ids) - rows.described - len(rows.lacking)
-            for role, rows in self.rows.items()
-            if role == "labels" or self.config.inputs[role].is_mask
-        }
-        return missing | {"below_size": self._below_size}
+        """An image with a blank file of labels has no row, but isn't missing."""
+        counts: dict[str, Any] = {}
+        if "labels" in self.rows:
+            counts["missing_labels"] = len(self.without_file("labels"))
+        return counts | {"below_size": self._below_size}
+
+    def without_file(self, role: str) -> list[str]:
+        """The images that an input of boxes or masks doesn't list."""
+        return sorted(self.images.ids.keys() - self.rows[role].files)
+
+    def with_answer(self, role: str) -> set[str]:
+        """The images that have a row in an input, however small its box, or a file of their own."""
+        found = self.engine.rows(f"SELECT DISTINCT id FROM ({self._of_any_size[role]})")
+        has_file_each = (
+            role in self.rows and FORMATS[str(self.config.inputs[role].format)].is_folder
+        )
+        return {image for (image,) in found}.union(self.rows[role].files if has_file_each else ())
 
     def read(self, request: Request) -> Cells:
         role, source = request.role, self.config.inputs[request.role]
@@ -115,13 +126,9 @@ class Detections:
             marked = where.with_kept(query, source, None)
             left_out = f"SELECT id FROM ({marked}) GROUP BY id HAVING NOT bool_or(kept)"
             self._left_out = {image for (image,) in self.engine.rows(left_out)}
-        refuse_lacking(
-            role,
-            [i for i in self.rows[role].lacking if i not in self._left_out]
-            if role in self.rows
-            else [],
-            f"write a mask for every image. If the model writes none for those it passes, set {role}.missing: pass.",
-        )
+        if source and source.is_mask and source.missing == "error":
+            self._require_masks(role)
+        self._of_any_size[role] = query
         if source and (source.min_area or source.min_length):
             rows = self.rows.get(role)
             query, count = sizes.without_small(
@@ -135,6 +142,15 @@ class Detections:
             )
             self._below_size[role] = count + (rows.below_size if rows else 0)
         return query
+
+    def _require_masks(self, role: str) -> None:
+        fix = (
+            "write a mask for every image. If the model writes none for an image that it accepts, "
+            f"set {role}.missing: pass."
+        )
+        if role == "predictions":
+            fix += " If it was never given these images, set predictions.missing: ignore."
+        refuse_lacking(role, [i for i in self.without_file(role) if i not in self._left_out], fix)
 
     def sizes(self, rows: Relation) -> Relation:
         """The `width` and `height` of each `id` in these rows, where they can be had."""

@@ -20,8 +20,9 @@ _BATCH = 100
 
 def read(request: BoxRequest) -> BoxRows:
     masks, cutter = _masks(request), Cutter(request)
-    lacking = sorted(request.images.ids.keys() - {mask.image for mask in masks})
+    files = {mask.image: mask.file for mask in masks}
     if request.source.class_:
+        lacking = sorted(request.images.ids.keys() - files)
         _refuse_unmarked_defects(request, request.source.class_, lacking)
     first_with: dict[str, str] = {}
 
@@ -55,12 +56,12 @@ def read(request: BoxRequest) -> BoxRows:
     return BoxRows(
         request.stage(rows()),
         "region",
-        len(masks),
+        files,
         named=sorted(
             {mask.name for mask in masks if request.source.class_ or not request.source.names}
         ),
         below_size=sum(mask.below_size for mask in masks),
-        lacking=lacking if request.source.missing == "error" else [],
+        blank=[mask.image for mask in masks if mask.is_blank],
         heat_maps={mask.image: mask.heat_map for mask in masks if mask.heat_map},
     )
 

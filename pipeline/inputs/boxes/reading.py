@@ -149,17 +149,17 @@ class BoxRequest:
 class BoxRows:
     """`query` selects the `COLUMNS` and `tie_order`; `noun` is what `position` counts.
 
-    `described` counts the images that the input speaks of, with a box or without. `named` are the
-    classes that it declares, and `below_size` the regions that it left out. `heat_maps` has each
-    image's file and threshold. `lacking` are the images that need a mask if they stay in the run.
+    `files` has each image that the input lists, with a box or without, and the file that does so.
+    `named` are the classes that it declares, and `below_size` the regions that it left out.
+    `blank` are the images whose mask shows nothing. `heat_maps` has each image's file and threshold.
     """
 
     query: str
     noun: str
-    described: int
+    files: Mapping[str, str]
     named: Sequence[str] = ()
     below_size: int = 0
-    lacking: Sequence[str] = ()
+    blank: Sequence[str] = ()
     heat_maps: dict[str, tuple[Path, float]] = field(default_factory=dict)
 
 
