@@ -1,12 +1,12 @@
 """What `killgate tune` prints."""
 
-import json
 from collections.abc import Iterator
 
 from rich.console import Console
 from rich.padding import Padding
 
 from ..api.tune import Tuned
+from ..common.yaml_text import as_yaml
 from ..config import Threshold
 from ..release.stored import Document
 from ..reports.content.parts import KILLS, kill_cell
@@ -39,14 +39,10 @@ def advice(tuned: Tuned, *, wants_band: bool) -> Iterator[str]:
 
 def _as_yaml(key: str, threshold: Threshold | None) -> Iterator[str]:
     if threshold and threshold.by:
-        yield from (f"{key}:", f"  by: {_quoted(threshold.by)}", "  values:")
-        yield from (f"    {_quoted(name)}: {score!r}" for name, score in threshold.values.items())
+        yield from (f"{key}:", f"  by: {as_yaml(threshold.by)}", "  values:")
+        yield from (f"    {as_yaml(name)}: {score!r}" for name, score in threshold.values.items())
     elif threshold:
         yield f"{key}: {threshold.at('')!r}"
-
-
-def _quoted(name: str) -> str:
-    return json.dumps(name, ensure_ascii=not name.isprintable())
 
 
 def _figures(block: Document, banded: bool) -> list[str]:

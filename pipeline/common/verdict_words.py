@@ -1,6 +1,10 @@
-"""What people write for a good part, and for one that nobody judged. Never used to guess a class."""
+"""The words that people write for a good part, and for a part that nobody judged.
+
+killgate uses them to notice a likely mistake. They never decide a sample's class.
+"""
 
 import re
+from collections.abc import Iterable
 
 from .names import fold
 
@@ -10,17 +14,30 @@ _GOOD = """ok okay pass passed passing good normal accept accepted acceptable fi
     无瑕疵 無瑕疵 无异常 無異常 ok品 误判 誤判 误报 誤報 过杀 過殺 良好 无 無 无不良 無不良 goodpart okpart"""
 _UNKNOWN = """unknown unlabelled unlabeled unsure uncertain undecided unchecked unreviewed pending
     tbd todo nan 未知 未判 未判定 未检 未檢 未标注 未標註 待定 待判 待确认 待確認 待复判 待複判 不确定 不確定 不明"""
-GOOD_WORDS, UNKNOWN_WORDS = frozenset(_GOOD.split()), frozenset(_UNKNOWN.split())
+_GOOD_WORDS, _UNKNOWN_WORDS = frozenset(_GOOD.split()), frozenset(_UNKNOWN.split())
+_GOOD_MARKS = {"✓", "✔", "√", "○"}
 
 
 def letters(name: str) -> str:
-    """A name without its punctuation and spaces. Those of a number stay, as in -1 and 0.5."""
+    """Gives the folded name without spaces and punctuation: `O.K.` gives `ok`.
+
+    A number keeps its sign and its decimal point, as in -1 and 0.5.
+    """
     return re.sub(r"(?!(?<=\d)[.,-]\d|^-\d)[\W_]", "", fold(name))
 
 
-def is_good_word(name: str) -> bool:
-    return letters(name) in GOOD_WORDS or name in {"✓", "✔", "√", "○"}
+def reads_like_good(name: str, good_classes: Iterable[str] = ()) -> bool:
+    """Tells whether a person would take the name to mean a good part.
+
+    That is true of a usual word, such as PASS or 良品. It is also true of a name that differs from
+    one of `good_classes` only in its punctuation, such as `grade-A` beside `grade A`.
+    """
+    word = letters(name)
+    if not word:
+        return name in _GOOD_MARKS
+    return word in _GOOD_WORDS or word in map(letters, good_classes)
 
 
 def is_unknown_word(name: str) -> bool:
-    return letters(name) in UNKNOWN_WORDS or bool(re.fullmatch(r"-1|[?—–-]+", fold(name)))
+    """Tells whether the name says that nobody has judged the part, as `pending` and `?` do."""
+    return letters(name) in _UNKNOWN_WORDS or bool(re.fullmatch(r"-1|[?—–-]+", fold(name)))

@@ -4,7 +4,7 @@ from collections import Counter
 
 from ...common.errors import KillgateError, choices, quoted
 from ...common.names import fold
-from ...common.verdict_words import is_good_word, letters
+from ...common.verdict_words import reads_like_good
 from ...config import UNDECIDED, Input
 from ...inputs.renaming import Renaming, renaming
 from . import vocabulary as usual
@@ -22,7 +22,7 @@ def good_classes(draft: Draft, counts: dict[str, int]) -> list[str]:
     seen = f"The labels have {with_counts(counts)}. " if counts else ""
     question = f"{seen}What is a good part called? If the model only sorts defects, write [] and gate its accuracy."
     if draft.ask("classes.good", question) is None:
-        return [name for name in counts if is_good_word(name)]
+        return [name for name in counts if reads_like_good(name)]
     spellings = {fold(name): name for name in counts}
     good = [spellings.get(fold(name), name) for name in draft.names("classes.good")]
     draft.replace("classes.good", good)
@@ -112,7 +112,7 @@ def list_classes(
 
 def _usual_list(role: str, name: str, good: list[str], *, is_declared: bool) -> str | None:
     """The list that a class goes in, or None to ask. The model's own words may mean anything."""
-    if usual.may_be_no_defect(name) or letters(name) in map(letters, good):
+    if usual.may_be_no_defect(name, good):
         return None
     if role == "predictions" and usual.is_reject_word(name):
         return "reject"

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from ...common.names import fold
-from ...common.verdict_words import is_good_word
+from ...common.verdict_words import reads_like_good
 from . import scores
 from . import vocabulary as usual
 from .draft import Draft, with_counts
@@ -118,5 +118,5 @@ def _by_score(
 
 def _by_usual_word(answer: SampledColumn, good: list[str]) -> Names:
     """Maps the model's only word for a pass, such as OK, to the one good class, such as 良品."""
-    passes = [v for v in answer.counts if is_good_word(v) or fold(v) in map(fold, good)]
+    passes = [v for v in answer.counts if reads_like_good(v) or fold(v) in map(fold, good)]
     return {passes[0]: good[0]} if len(passes) == len(good) == 1 else {}

@@ -1,12 +1,12 @@
 """The DVC stages for a config, and what Git must ignore beside them."""
 
-import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from ...common.formats import FORMATS
+from ...common.yaml_text import as_yaml
 from ...config import UNDECIDED
 from ...config.model import OUTPUT
 from ...config.values import as_list, portable_path
@@ -45,7 +45,7 @@ def stages_text(content: dict[str, Any], config: Path) -> str:
     """The text for dvc.yaml. `content` is a config as plain data, and may hold `???`."""
 
     def output(name: str) -> str:
-        return _quoted((_output(content) / name).as_posix())
+        return as_yaml((_output(content) / name).as_posix())
 
     deps = dict.fromkeys(dep for path in _paths_read(content) for dep in _dependencies(path))
     plots = (
@@ -55,7 +55,7 @@ def stages_text(content: dict[str, Any], config: Path) -> str:
     )
     return _STAGES.format(
         config=config.as_posix(),
-        deps=f"[{', '.join(map(_quoted, deps))}]",
+        deps=f"[{', '.join(map(as_yaml, deps))}]",
         outs="".join(f"\n      - {output(name)}: {{persist: true}}" for name in _outs(content)),
         metrics=output(_METRICS),
         plots="".join(plots),
@@ -86,16 +86,6 @@ def _outs(content: dict[str, Any]) -> list[str]:
         isinstance(keys, dict) and ("box" in keys or keys.get("format") in drawn) for keys in sides
     )
     return [*_REPORTS, *[BOX_MISTAKES] * has_boxes, _TEMPLATE]
-
-
-def _quoted(path: str) -> str:
-    """A path as YAML: in quotes, unless it is ASCII and can't be taken for anything but text.
-
-    If the output's encoding lacks a character, it is printed as an escape such as \\u6807. YAML
-    reads that as the character only inside double quotes.
-    """
-    bare = re.fullmatch(r"[^\W\d][\w-]*[./][\w./-]*", path, re.ASCII)
-    return path if bare else json.dumps(path, ensure_ascii=False)
 
 
 def _output(content: dict[str, Any]) -> Path:

@@ -2,11 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from enum import IntEnum
 from functools import lru_cache
 
-from ...common.verdict_words import is_good_word, is_unknown_word, letters
+from ...common.verdict_words import is_unknown_word, letters, reads_like_good
 
 
 @lru_cache(maxsize=4096)
@@ -144,10 +144,17 @@ def is_reject_word(value: str) -> bool:
 
 
 def is_verdict_word(value: str) -> bool:
-    return is_good_word(value) or is_reject_word(value)
+    return reads_like_good(value) or is_reject_word(value)
 
 
-def may_be_no_defect(value: str) -> bool:
-    """Whether to ask about a class. Wider than what a run refuses: `ok_front` and `none` too."""
-    usual = is_good_word(value) or is_unknown_word(value) or _DOUBTFUL.fullmatch(letters(value))
-    return bool(usual) or high_means(value) == "good"
+def may_be_no_defect(value: str, good_classes: Iterable[str] = ()) -> bool:
+    """Tells whether `init` must ask about a class, in place of listing it as a defect.
+
+    It asks about more words than a run refuses, such as `ok_front` and `none`.
+    """
+    return (
+        reads_like_good(value, good_classes)
+        or is_unknown_word(value)
+        or bool(_DOUBTFUL.fullmatch(letters(value)))
+        or high_means(value) == "good"
+    )

@@ -1,12 +1,12 @@
 """The draft as commented YAML, which killgate and DVC read alike."""
 
-import json
 import re
 import textwrap
 from collections.abc import Iterator
 from typing import Any
 
 from ...common.names import printable
+from ...common.yaml_text import as_yaml
 from ...config import UNDECIDED, Config
 from .draft import Draft
 
@@ -28,27 +28,19 @@ def _lines(content: dict[str, Any], comments: dict[str, str], above: str) -> Ite
             yield f"{indent}# {line}"
         has_comments = any(other.startswith(f"{key}.") for other in comments)
         if isinstance(value, dict) and value and (has_comments or not above):
-            yield f"{indent}{_text(name)}:"
+            yield f"{indent}{as_yaml(name)}:"
             yield from _lines(value, comments, f"{key}.")
         else:
-            yield f"{indent}{_text(name)}: {value if value == UNDECIDED else _flow(value)}"
+            yield f"{indent}{as_yaml(name)}: {value if value == UNDECIDED else _flow(value)}"
 
 
 def _flow(value: Any) -> str:
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{_text(key)}: {_flow(item)}" for key, item in value.items()) + "}"
+        return (
+            "{" + ", ".join(f"{as_yaml(key)}: {_flow(item)}" for key, item in value.items()) + "}"
+        )
     if isinstance(value, list):
         return "[" + ", ".join(map(_flow, value)) + "]"
     if not isinstance(value, str):
         return "" if value is None else str(value).lower()
-    return value if re.fullmatch(r"(0|[1-9][0-9]*)(\.[0-9]*[1-9])?%?", value) else _text(value)
-
-
-def _text(value: str) -> str:
-    """A name as YAML, quoted unless DVC is sure to read it as text: 0 and false are one key to it."""
-    plain = re.fullmatch(r"[^\W\d][\w./-]*", value)
-    if plain and value.lower() not in {"true", "false", "yes", "no", "on", "off", "null", "y", "n"}:
-        return value
-    if value.isprintable():
-        return "'" + value.replace("'", "''") + "'"
-    return json.dumps(value, ensure_ascii=False)
+    return value if re.fullmatch(r"(0|[1-9][0-9]*)(\.[0-9]*[1-9])?%?", value) else as_yaml(value)

@@ -1,13 +1,12 @@
 """A good part that is taken for a defect turns an overkill into a catch."""
 
-import json
-import re
 from collections import Counter
 from collections.abc import Iterator
 
 from ...common.errors import fault, listed, quoted
 from ...common.names import fold
-from ...common.verdict_words import is_good_word, is_unknown_word, letters
+from ...common.verdict_words import is_unknown_word, reads_like_good
+from ...common.yaml_text import as_yaml
 from ...tally.samples import Samples
 
 
@@ -33,18 +32,15 @@ def labels_that_may_be_no_defect(samples: Samples) -> Iterator[str]:
             "set classes.good to the good ones. If all parts are defective, list classes.defects.",
         )
         return
-    named, good_letters = (
-        set(map(fold, _named_classes(samples))),
-        set(filter(None, map(letters, classes.good))),
-    )
+    named = set(map(fold, _named_classes(samples)))
     defects = list(classes.defects.values())
     unnamed = [name for name in defects if fold(name) not in named]
     # A names file or a column may hold a good class by chance, so only classes.defects excuses one.
     doubtful = [
         name
         for name in defects
-        if is_good_word(name)
-        or (name in unnamed and (is_unknown_word(name) or letters(name) in good_letters))
+        if reads_like_good(name)
+        or (name in unnamed and (is_unknown_word(name) or reads_like_good(name, classes.good)))
     ]
     if doubtful:
         summary = (
@@ -58,7 +54,7 @@ def labels_that_may_be_no_defect(samples: Samples) -> Iterator[str]:
     for name, count in rows_by_label.items():
         rows[fold(name)] += count
     counts = ", ".join(f"{quoted(name, 60)} ({rows[fold(name)]:,})" for name in defects)
-    line = ", ".join(_as_yaml(name) for name in defects if name not in doubtful)
+    line = ", ".join(as_yaml(name) for name in defects if name not in doubtful)
     yield fault(
         summary,
         [f"The labels that aren't good, with their rows: {counts}."],
@@ -78,7 +74,3 @@ def _named_classes(samples: Samples) -> list[str]:
         *(name for source in config.inputs.values() for name in source.defect_columns),
         *(name for model in config.models.values() for name in model.probabilities),
     ]
-
-
-def _as_yaml(name: str) -> str:
-    return name if re.fullmatch(r"[^\W\d][\w-]*", name) else json.dumps(name, ensure_ascii=False)

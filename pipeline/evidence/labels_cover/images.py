@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ...common.errors import counted, fault
 from ...common.names import fold
-from ...common.verdict_words import is_good_word
+from ...common.verdict_words import reads_like_good
 from ...config import Config
 from ...inputs import files
 from ...inputs.backend import Listing
@@ -140,7 +140,7 @@ def _suspect(config: Config, summary: str, found: list[str], fix: str, only_if: 
 def _names_a_good_class(config: Config) -> Callable[[str], bool]:
     """Gives the test for a folder. MVTec's `good` counts even if the config calls the class OK."""
     good = set(map(fold, config.classes.good))
-    return cache(lambda folder: fold(_name(folder)) in good or is_good_word(_name(folder)))
+    return cache(lambda folder: fold(_name(folder)) in good or reads_like_good(_name(folder)))
 
 
 def _folders(image: str) -> Iterator[str]:

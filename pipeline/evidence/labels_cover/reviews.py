@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ...common import limits
 from ...common.errors import fault
 from ...common.names import fold
-from ...common.verdict_words import is_good_word, letters
+from ...common.verdict_words import reads_like_good
 from ...tally.codes import outcome
 from ...tally.samples import Samples
 
@@ -46,4 +46,4 @@ def _is_good(samples: Samples, value: str) -> bool:
     name = samples.join.inputs.roles["labels"].renaming.apply(value) or ""
     if (code := samples.classes.label_codes.get(fold(name))) is not None:
         return outcome(code) == "passed"
-    return is_good_word(name) or letters(name) in filter(None, map(letters, samples.classes.good))
+    return reads_like_good(name, samples.classes.good)
