@@ -52,6 +52,20 @@ def test_a_fault_of_our_own_is_no_verdict(project, monkeypatch):
     assert (done.exit_code, "fault in killgate" in done.stderr) == (2, True)
 
 
+@pytest.mark.parametrize(("value", "is_shown"), [(None, False), ("0", False), ("1", True)])
+def test_a_variable_shows_the_traceback_of_our_own_fault(project, monkeypatch, value, is_shown):
+    monkeypatch.setattr(fingerprint, "by_file", None)
+    done = project.files().config().cli("run", "config.yaml", env={"KILLGATE_TRACEBACK": value})
+    assert done.exit_code == 2
+    assert ('run.py", line' in done.stderr) == is_shown
+    assert ("KILLGATE_TRACEBACK=1" in done.stderr) != is_shown
+
+
+def test_a_fault_in_the_files_has_no_traceback(project):
+    done = project.config().cli("run", "config.yaml", env={"KILLGATE_TRACEBACK": "1"})
+    assert (done.exit_code, "Traceback" in done.stderr) == (2, False)
+
+
 CONFIG = "labels: {path: 'l/*.csv', names: names.txt}\ninspected: images\ngates: {missed: {max: 1}}"
 CHANGES = {
     "a label": lambda p: p.write("l/1.csv", LABELS.replace("a,OK", "a,NG")),

@@ -1,6 +1,8 @@
 """What every command shows: errors with their exit status, progress, and the paths it wrote."""
 
+import os
 import sys
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
 
 BLOCKED = 1
 COULD_NOT_EVALUATE = 2
+TRACEBACK_VARIABLE = "KILLGATE_TRACEBACK"
 
 
 def terminal(*, stderr: bool = False) -> "Console":
@@ -55,7 +58,7 @@ def errors_exit(old_results: list[Path] | None = None) -> Iterator[None]:
     except (typer.Exit, typer.Abort):
         raise
     except Exception as error:
-        problems = [f"This is a fault in killgate, not in your files: {error!r}"]
+        problems = [_describe_internal_error(error)]
     for problem in problems:
         typer.echo(f"{typer.style('Error:', fg='red', bold=True)} {printable(problem)}\n", err=True)
     for path in filter(Path.is_file, old_results or []):
@@ -64,6 +67,16 @@ def errors_exit(old_results: list[Path] | None = None) -> Iterator[None]:
             err=True,
         )
     raise typer.Exit(COULD_NOT_EVALUATE)
+
+
+def _describe_internal_error(error: Exception) -> str:
+    summary = f"This is a fault in killgate, not in your files: {error!r}"
+    if os.environ.get(TRACEBACK_VARIABLE) == "1":
+        return f"{summary}\n{''.join(traceback.format_exception(error)).rstrip()}"
+    return (
+        f"{summary}\nTo see where it happened, set the environment variable "
+        f"{TRACEBACK_VARIABLE}=1 and run the command again."
+    )
 
 
 @contextmanager
