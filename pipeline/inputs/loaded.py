@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from ..common.errors import EXAMPLES, counted, fault, quoted
 from ..common.placeholders import is_placeholder
 from ..engine import Engine, Relation
 from .canonical import MAYBE_THOUSANDS, Canonical
-from .needs import ID_JOINT
+from .needs import ID_JOINT, Needs
 from .renaming import Renaming
 from .selection import Check
 from .survey import Survey
@@ -18,23 +19,40 @@ from .table import Cells
 _MOST_PROBLEMS = 12
 
 
+class RowChoice(NamedTuple):
+    """What the inputs that were read earlier say about the rows of a later input.
+
+    `left_out_ids` are the samples that the labels' `where` leaves out. `wanted_ids` is a query for
+    the only ids that are read at all.
+    """
+
+    left_out_ids: Relation | None = None
+    wanted_ids: str | None = None
+
+
 @dataclass(frozen=True)
 class Loaded:
-    """`table` holds all its rows, with the column `kept`; `reread` is a query that adds their places.
+    """One input in the engine. `table` holds all its rows, with the column `kept`.
 
-    `name` is its path, for messages. `declared` are classes that the run's files list.
+    `with_positions` is a slower query for the same rows, with the place of each in its file.
+    `name` is the input's path, for messages. `declared` are classes that the run's files list.
     """
 
     engine: Engine
-    role: str
+    needs: Needs
     name: str
     cells: Cells
     canonical: Canonical
+    choice: RowChoice
     table: Relation
-    reread: str
+    with_positions: str
     survey: Survey
     renaming: Renaming = field(default_factory=Renaming)
     declared: list[str] = field(default_factory=list)
+
+    @property
+    def role(self) -> str:
+        return self.needs.role
 
     def has(self, column: str) -> bool:
         return self.canonical.has(column)
@@ -50,7 +68,7 @@ class Loaded:
     @cached_property
     def numbered(self) -> Relation:
         """Its rows with their positions. Clean files never pay for it."""
-        return self.engine.keep(f"SELECT * FROM ({self.reread}) AS a WHERE kept")
+        return self.engine.keep(f"SELECT * FROM ({self.with_positions}) AS a WHERE kept")
 
     def placeholders(self, column: str) -> list[str]:
         """The values of a column of ids or units that name no part, such as NOREAD."""

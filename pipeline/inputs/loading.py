@@ -1,39 +1,33 @@
-"""Reads each source once into the engine, in the canonical columns, and surveys it."""
+"""Reads each input into the engine, in an order in which each can use what the earlier ones hold."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from ..common import steps
 from ..common.errors import KillgateError, Problems, quoted
-from ..common.names import fold
-from ..config import Column, Config, Input, Labels, Reading
+from ..config import Column, Config, Input, Labels
 from ..engine import Engine, Relation, UnreadableRows, sql
 from . import where
 from .backend import Frames, Listing, backend
-from .canonical import canonical
 from .column_sources import ColumnSources, find_column_sources
+from .copying import Copier
 from .idle_keys import refuse_idle_keys
-from .loaded import Loaded
-from .needs import Extra, Needs, all_needs, needs_of, shared_extras
+from .loaded import Loaded, RowChoice
+from .needs import Extra, all_needs, shared_extras
+from .opening import Opener
 from .readers import header
-from .renaming import Renaming, renaming
 from .sources import Source, find_sources, unused_columns
-from .survey import check_first_rows, survey
-from .table import ROW_ID, Cells
+from .table import Cells
 
 if TYPE_CHECKING:
     from .boxes.detections import Detections
 
-T = TypeVar("T")
-# A smaller file is read whole as quickly as its first rows are checked.
-_LARGE_BYTES = 2**27
-
 
 @dataclass(frozen=True)
 class Inputs:
-    """By role: labels, predictions, and baseline, inspected and attributes where there are.
+    """`roles` has the labels and the predictions. It may have the baseline, inspected and attributes.
 
     `unused_columns` has the headings in each table that no role reads. `read_again` takes a role
     and some of those headings, and gives the input with the columns `unused_0`, `unused_1` and so on.
@@ -51,187 +45,104 @@ def load(engine: Engine, config: Config, listings: Mapping[str, Listing], frames
     refuse_idle_keys(config, listings)
     needs, extras = all_needs(config), shared_extras(config)
     _check_patterns(engine, [pair for own in needs.values() for pair in own.columns()], extras)
-    reader = _Reader(engine, config, listings, frames)
+    boxes = _detections(engine, config, listings)
+    opener = Opener(engine, backend(config.engine), frames, boxes)
     sources = find_sources(needs, extras, listings, frames)
-    problems = Problems()
+    source_of = {role: source for source in sources for role in source.roles}
 
     # The headers come first, since they settle which input a slice is read from.
+    tables, problems = _open_tables(opener, sources)
+    with problems.gathering():
+        if inspected := opener.open_inspected(listings.get("inspected"), needs["labels"].ids[0]):
+            tables["inspected"] = inspected
+    column_sources = {} if problems else find_column_sources(config, extras, tables)
+    copier = Copier(engine, config, boxes, extras, column_sources)
+
+    def copy(role: str, choice: RowChoice) -> Loaded:
+        if role == "inspected":
+            return copier.copy_inspected(choice, tables[role])
+        source = source_of[role]
+        _show_progress(source)
+        use = partial(copier.copy_table, role, source, choice)
+        return opener.with_cells(source, use, tables.get(role))
+
+    # After a problem, the tables that did open are still read, so that one run reports more.
+    readable = set(tables) if problems else {*tables, *source_of}
+    in_order = [sources[0].roles, ["inspected"], *(source.roles for source in sources[1:])]
+    groups = [group for group in in_order if group[0] in readable]
+    roles, later_problems = _copy_in_order(config, groups, column_sources, copy)
+    if problems or later_problems:
+        in_rows = (problem for loaded in roles.values() for problem in loaded.row_problems())
+        raise KillgateError(*problems, *later_problems, *in_rows)
+
+    def read_again(role: str, headings: Sequence[str]) -> Loaded:
+        use = partial(copier.copy_unused_columns, roles[role], headings)
+        return opener.with_cells(source_of[role].with_columns(headings), use)
+
+    return Inputs(roles, extras, column_sources, boxes, unused_columns(sources, tables), read_again)
+
+
+def _detections(
+    engine: Engine, config: Config, listings: Mapping[str, Listing]
+) -> "Detections | None":
+    if not config.reads_boxes:
+        return None
+    from .boxes.detections import Detections
+
+    return Detections(engine, config, listings)
+
+
+def _open_tables(opener: Opener, sources: Sequence[Source]) -> tuple[dict[str, Cells], Problems]:
+    """The cells of each role that is a table. Files of boxes or masks have no header to look at."""
     tables: dict[str, Cells] = {}
+    problems = Problems()
     for source in sources:
         with problems.gathering():
             if not (source.listing and source.listing.format.is_annotation):
-                steps.begin(f"Reading the {' and the '.join(source.roles)}")
-                tables |= dict.fromkeys(source.roles, reader.retrying(source, lambda cells: cells))
-    with problems.gathering():
-        if inspected := reader.inspected(needs["labels"].ids[0]):
-            tables["inspected"] = inspected
-    column_sources = {} if problems else find_column_sources(config, extras, tables)
+                _show_progress(source)
+                tables |= dict.fromkeys(source.roles, opener.open(source))
+    return tables, problems
 
-    keeper = _Keeper(reader, extras, column_sources)
-    unread = bool(problems)
-    for source in sources:
-        role = source.roles[0]
+
+def _show_progress(source: Source) -> None:
+    steps.begin(f"Reading the {' and the '.join(source.roles)}")
+
+
+def _copy_in_order(
+    config: Config,
+    groups: Sequence[Sequence[str]],
+    column_sources: ColumnSources,
+    copy: Callable[[str, RowChoice], Loaded],
+) -> tuple[dict[str, Loaded], Problems]:
+    """The roles of a group share their files, so a problem in one of them ends the group.
+
+    The labels must come first, since their `where` leaves samples out of the other inputs too.
+    The attributes must come last, since only the rows that the other inputs refer to are read.
+    """
+    roles: dict[str, Loaded] = {}
+    problems = Problems()
+    left_out_ids: Relation | None = None
+    for group in groups:
         with problems.gathering():
-            if role in tables or not unread:
-                steps.begin(f"Reading the {' and the '.join(source.roles)}")
-                reader.retrying(source, partial(keeper.keep_source, source), tables.get(role))
-        with problems.gathering():
-            if role == "labels" and "inspected" in tables:
-                keeper.keep_inspected(tables["inspected"])
-    if problems:
-        rows = (problem for loaded in keeper.roles.values() for problem in loaded.row_problems())
-        raise KillgateError(*problems, *rows)
-
-    def read_again(role: str, headings: Sequence[str]) -> Loaded:
-        source = next(source for source in sources if role in source.roles)
-        use = partial(keeper.with_columns, role, headings)
-        return reader.retrying(source.with_columns(headings), use)
-
-    unused = unused_columns(sources, tables)
-    return Inputs(keeper.roles, extras, column_sources, reader.boxes, unused, read_again)
+            for role in group:
+                choice = RowChoice(left_out_ids=left_out_ids)
+                if role == "attributes":
+                    choice = RowChoice(wanted_ids=_referred_to(roles, column_sources))
+                roles[role] = loaded = copy(role, choice)
+                if choice.left_out_ids and config.labels.missing == "estimate":
+                    where.require_same_filter(roles["labels"], loaded)
+                if not loaded.survey.rows and not _may_be_empty(loaded):
+                    raise _no_rows(loaded)
+                if role == "labels":
+                    left_out_ids = where.ids_left_out_by(loaded, config.labels)
+    return roles, problems
 
 
-class _Reader:
-    """Gives a source's cells, by the run's backend."""
-
-    def __init__(
-        self, engine: Engine, config: Config, listings: Mapping[str, Listing], frames: Frames
-    ) -> None:
-        self.engine, self.config = engine, config
-        self._listings, self._frames, self._backend = listings, frames, backend(config.engine)
-        self.boxes: Detections | None = None
-        if config.reads_boxes:
-            from .boxes import detections
-
-            self.boxes = detections.Detections(engine, config, listings)
-
-    def retrying(self, source: Source, use: Callable[[Cells], T], cells: Cells | None = None) -> T:
-        """If the engine stops on a row, the source is read again, with care."""
-        try:
-            return use(cells or self._cells(source))
-        except UnreadableRows as error:
-            if source.request.careful:
-                raise KillgateError(f"{source.name} can't be read: {error}") from None
-        return self.retrying(replace(source, request=replace(source.request, careful=True)), use)
-
-    def _cells(self, source: Source) -> Cells:
-        if not source.listing:
-            cells = self._backend.read_frame(
-                self.engine, self._frames[source.roles[0]], source.request
-            )
-        elif self.boxes and source.listing.format.is_annotation:
-            cells = self.boxes.read(source.request)
-        else:
-            cells = self._backend.read(self.engine, source.listing, source.request)
-        if source.ids_optional and not cells.has("id"):
-            row_id = "file || ' #' || CAST(row_number() OVER (PARTITION BY file ORDER BY position) AS VARCHAR)"
-            kept = self.engine.keep(f"SELECT *, {row_id} AS {ROW_ID} FROM ({cells.numbered}) AS a")
-            query = f"SELECT * FROM {kept}"
-            return replace(cells, columns=cells.columns | {"id": ROW_ID}, sql=query, numbered=query)
-        if source.listing and source.roles[1:]:
-            return replace(cells, sql=f"SELECT * FROM {self.engine.keep(cells.sql)}")
-        return cells
-
-    def inspected(self, label_id: Column) -> Cells | None:
-        if self.boxes:
-            cells = self.boxes.listing
-        elif listing := self._listings.get("inspected"):
-            cells = self._backend.read_inspected(self.engine, listing.files[0])
-        else:
-            return None
-        # A slice or a unit that is cut from the id can be cut from this list too.
-        alias = {} if label_id.pattern else {fold(label_id.column): cells.column("id")}
-        return replace(cells, columns=cells.columns | alias)
-
-
-class _Keeper:
-    """Copies each role's rows into the engine. The labels come first, and the attributes last."""
-
-    def __init__(self, reader: _Reader, extras: list[Extra], column_sources: ColumnSources) -> None:
-        self.engine, self.config, self.boxes = reader.engine, reader.config, reader.boxes
-        self.roles: dict[str, Loaded] = {}
-        self._extras, self._column_sources = extras, column_sources
-        self._left_out_ids: Relation | None = None
-
-    def keep_source(self, source: Source, cells: Cells) -> None:
-        is_large = source.listing is not None and source.listing.size > _LARGE_BYTES
-        for role in source.roles:
-            keys = self.config.tables[role]
-            as_table = (
-                self.boxes.as_table(keys, cells) if self.boxes and isinstance(keys, Input) else keys
-            )
-            needs = needs_of(self.config, role, as_table)
-            loaded = self._keep(needs, source.name, cells, is_large=is_large)
-            if not loaded.survey.rows and not _may_be_empty(loaded, keys):
-                raise _no_rows(loaded, keys)
-            if role == "labels":
-                self._left_out_ids = where.ids_left_out_by(self.engine, loaded, self.config.labels)
-
-    def keep_inspected(self, cells: Cells) -> None:
-        keys = Reading(path=[self.config.inspected or self.config.labels.path[0]])
-        needs = Needs("inspected", keys, [Column(column="id")], "/", [])
-        if not (loaded := self._keep(needs, keys.path[0], cells, is_large=False)).survey.rows:
-            raise _no_rows(loaded, keys)
-
-    def with_columns(self, role: str, headings: Sequence[str], cells: Cells) -> Loaded:
-        """A role's table that was kept before, with more of its columns as plain text."""
-        keys = self.config.tables[role]
-        extras = [
-            Extra(f"unused_{n}", role, Column(column=name)) for n, name in enumerate(headings)
-        ]
-        rows = canonical(self.engine, needs_of(self.config, role, keys), cells, extras)
-        columns = ", ".join(["id", "kept", *(extra.name for extra in extras)])
-        marked = self._marked(rows.query, role, keys)
-        table = self.engine.keep(f"SELECT {columns} FROM ({marked}) AS a")
-        return replace(self.roles[role], cells=cells, canonical=rows, table=table)
-
-    def _keep(self, needs: Needs, name: str, cells: Cells, *, is_large: bool) -> Loaded:
-        engine, role, keys = self.engine, needs.role, needs.source
-        extras = [
-            extra for extra in self._extras if role in self._column_sources.get(extra.name, ())
-        ]
-        rows = canonical(engine, needs, cells, extras)
-        extras += needs.extras
-        if is_large and not (
-            keys.where or self._left_out_ids or self.boxes or role == "attributes"
-        ):
-            check_first_rows(engine, role, rows, extras)
-        reread = self._marked(rows.numbered, role, keys)
-        # Boxes break ties by their order in the file, and a study may count its trials by it.
-        if self.boxes or self.config.study:
-            table = engine.keep(reread)
-            reread = f"SELECT * FROM {table}"
-        else:
-            marked = self._marked(rows.query, role, keys)
-            table = engine.keep(f"SELECT {', '.join(rows.columns)}, kept FROM ({marked}) AS a")
-        found = survey(engine, role, rows, table, extras)
-        if found.rows or found.left_out:
-            where.refuse_unmatched_values(engine, role, keys, table)
-        names = renaming(keys) if isinstance(keys, Input) else Renaming()
-        declared = self.boxes.categories if self.boxes else []
-        self.roles[role] = Loaded(
-            engine, role, name, cells, rows, table, reread, found, names, declared
-        )
-        if self._left_out_ids and self.config.labels.missing == "estimate" and role != "attributes":
-            where.require_same_filter(engine, self.roles["labels"], self.roles[role], keys)
-        return self.roles[role]
-
-    def _marked(self, query: str, role: str, keys: Reading) -> str:
-        """With each id as its image's, and the column `kept`."""
-        by_link = role == "attributes" and "link" in self._column_sources
-        if self.boxes and role != "inspected" and not by_link:
-            query = self.boxes.with_image_ids(query, role)
-        if role != "attributes":
-            return where.with_kept(query, keys, None if role == "labels" else self._left_out_ids)
-        column = "link" if by_link else "id"
-        column_sources = [own for r, own in self.roles.items() if r != role and own.has(column)]
-        used = (
-            sql.union(f"SELECT {column} FROM {own.rows} AS a" for own in column_sources)
-            or "SELECT ''"
-        )
-        return where.with_kept(
-            f"SELECT * FROM ({query}) AS a WHERE id IN (SELECT * FROM ({used}) AS b)", keys, None
-        )
+def _referred_to(samples: Mapping[str, Loaded], column_sources: ColumnSources) -> str:
+    """A query for the ids by which these inputs look up their attributes."""
+    column = "link" if "link" in column_sources else "id"
+    having = [loaded for loaded in samples.values() if loaded.has(column)]
+    return sql.union(f"SELECT {column} FROM {own.rows} AS a" for own in having) or "SELECT ''"
 
 
 def _check_patterns(engine: Engine, columns: list[tuple[str, Column]], extras: list[Extra]) -> None:
@@ -247,16 +158,18 @@ def _check_patterns(engine: Engine, columns: list[tuple[str, Column]], extras: l
             ) from None
 
 
-def _may_be_empty(loaded: Loaded, keys: Reading) -> bool:
+def _may_be_empty(loaded: Loaded) -> bool:
     """A clean lot has an empty defect log. A detector may find nothing, unless it is the baseline."""
+    keys = loaded.needs.source
     if isinstance(keys, Labels) and keys.missing == "good":
         return True
     if isinstance(keys, Input):
         return keys.has_boxes and loaded.role != "baseline"
-    return True
+    return loaded.role == "attributes"
 
 
-def _no_rows(loaded: Loaded, keys: Reading) -> KillgateError:
+def _no_rows(loaded: Loaded) -> KillgateError:
+    keys = loaded.needs.source
     if loaded.role == "baseline" and isinstance(keys, Input) and keys.has_boxes:
         return KillgateError(
             f"baseline: {loaded.name} finds nothing in any image, so no miss could be a new one. "

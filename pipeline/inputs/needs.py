@@ -36,7 +36,7 @@ class Needs:
     """`probabilities` are by severity, and `trials` are a wide study's columns of classes.
 
     `extras` are those that this role must have; `shared_extras` may come from any role. A study
-    `repeats_parts` in rows, unless its trials are columns.
+    `repeats_parts` in rows, unless its trials are columns. It `needs_row_order` to number its trials.
     """
 
     role: str
@@ -54,6 +54,7 @@ class Needs:
     has_threshold: bool = False
     may_be_blank: bool = False
     repeats_parts: bool = False
+    needs_row_order: bool = False
 
     @property
     def answers(self) -> list[Column]:
@@ -113,6 +114,7 @@ def needs_of(config: Config, role: str, source: Reading) -> Needs:
             needs,
             trials=[column for trials in config.study.columns.values() for column in trials],
             repeats_parts=all(len(trials) == 1 for trials in config.study.columns.values()),
+            needs_row_order=True,
             extras=[Extra(key, f"study.{key}", column) for key, column in keys.items() if column],
         )
     has_class = source.names_defects and not (needs.answers or source.probabilities)

@@ -25,11 +25,11 @@ def with_kept(query: str, source: Reading | None, left_out_ids: Relation | None)
         FROM ({query}) AS a LEFT JOIN {left_out_ids} AS b ON a.id = b.id"""
 
 
-def ids_left_out_by(engine: Engine, labels: Loaded, source: Labels) -> Relation | None:
+def ids_left_out_by(labels: Loaded, source: Labels) -> Relation | None:
     """The ids that the labels' `where` leaves out, each with whether it is `unlabelled`."""
     if not labels.survey.left_out or source.missing == "good":
         return None
-    rows = labels.canonical.answers(labels.table)
+    engine, rows = labels.engine, labels.canonical.answers(labels.table)
     unlabelled = _has_no_label(engine, labels, rows)
     if source.missing == "estimate":
         unlabelled += " AND " + _matches(_choosing_columns(engine, rows, unlabelled, source))
@@ -73,9 +73,9 @@ def _choosing_columns(engine: Engine, rows: Relation, blank: str, source: Labels
     return choosing
 
 
-def require_same_filter(engine: Engine, labels: Loaded, other: Loaded, source: Reading) -> None:
+def require_same_filter(labels: Loaded, other: Loaded) -> None:
     """In an estimate, the labels' `where` can't choose among samples that the labels have no row for."""
-    own = _matches(list(range(len(source.where))))
+    engine, own = other.engine, _matches(list(range(len(other.needs.source.where))))
     unlisted = f"kept AND NOT EXISTS (SELECT 1 FROM {labels.table} AS b WHERE b.id = a.id)"
     if all(
         engine.rows(f"SELECT 1 FROM {other.table} AS a WHERE {condition} LIMIT 1")

@@ -1,0 +1,103 @@
+"""Copies one input's clean columns into the engine, and surveys them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from ..config import Column, Config, Input, Reading
+from ..engine import Engine
+from . import where
+from .canonical import canonical
+from .column_sources import ColumnSources
+from .loaded import Loaded, RowChoice
+from .needs import Extra, Needs, needs_of
+from .renaming import Renaming, renaming
+from .sources import Source
+from .survey import check_first_rows, survey
+from .table import Cells
+
+if TYPE_CHECKING:
+    from .boxes.detections import Detections
+
+# A smaller file is read whole as quickly as its first rows are checked.
+_LARGE_BYTES = 2**27
+
+
+@dataclass(frozen=True)
+class Copier:
+    """It remembers nothing. What one input needs to know of the others comes as a `RowChoice`."""
+
+    engine: Engine
+    config: Config
+    boxes: "Detections | None"
+    extras: Sequence[Extra]
+    column_sources: ColumnSources
+
+    def copy_table(self, role: str, source: Source, choice: RowChoice, cells: Cells) -> Loaded:
+        keys = self.config.tables[role]
+        if self.boxes and isinstance(keys, Input):
+            keys = self.boxes.as_table(keys, cells)
+        is_large = source.listing is not None and source.listing.size > _LARGE_BYTES
+        needs = needs_of(self.config, role, keys)
+        return self._copy(needs, source.name, choice, cells, is_large=is_large)
+
+    def copy_inspected(self, choice: RowChoice, cells: Cells) -> Loaded:
+        path = self.config.inspected or self.config.labels.path[0]
+        needs = Needs("inspected", Reading(path=[path]), [Column(column="id")], "/", [])
+        return self._copy(needs, path, choice, cells, is_large=False)
+
+    def copy_unused_columns(self, loaded: Loaded, headings: Sequence[str], cells: Cells) -> Loaded:
+        """Copies an input again, with just its ids and these columns as plain text."""
+        extras = [
+            Extra(f"unused_{n}", loaded.role, Column(column=heading))
+            for n, heading in enumerate(headings)
+        ]
+        rows = canonical(self.engine, loaded.needs, cells, extras)
+        columns = ", ".join(["id", "kept", *(extra.name for extra in extras)])
+        marked = self._with_kept(rows.query, loaded.needs, loaded.choice)
+        table = self.engine.keep(f"SELECT {columns} FROM ({marked}) AS a")
+        return replace(loaded, cells=cells, canonical=rows, table=table)
+
+    def _copy(
+        self, needs: Needs, name: str, choice: RowChoice, cells: Cells, *, is_large: bool
+    ) -> Loaded:
+        engine, role, keys = self.engine, needs.role, needs.source
+        shared = [e for e in self.extras if role in self.column_sources.get(e.name, ())]
+        rows, extras = canonical(engine, needs, cells, shared), [*shared, *needs.extras]
+        keeps_every_row = not (keys.where or self.boxes) and choice == RowChoice()
+        if is_large and keeps_every_row:
+            check_first_rows(engine, role, rows, extras)
+        with_positions = self._with_kept(rows.numbered, needs, choice)
+        # Boxes break ties by their order in the file.
+        if self.boxes or needs.needs_row_order:
+            table = engine.keep(with_positions)
+            with_positions = f"SELECT * FROM {table}"
+        else:
+            marked = self._with_kept(rows.query, needs, choice)
+            table = engine.keep(f"SELECT {', '.join(rows.columns)}, kept FROM ({marked}) AS a")
+        found = survey(engine, role, rows, table, extras)
+        if found.rows or found.left_out:
+            where.refuse_unmatched_values(engine, role, keys, table)
+        return Loaded(
+            engine=engine,
+            needs=needs,
+            name=name,
+            cells=cells,
+            canonical=rows,
+            choice=choice,
+            table=table,
+            with_positions=with_positions,
+            survey=found,
+            renaming=renaming(keys) if isinstance(keys, Input) else Renaming(),
+            declared=self.boxes.categories if self.boxes else [],
+        )
+
+    def _with_kept(self, query: str, needs: Needs, choice: RowChoice) -> str:
+        """Adds the column `kept`. In a run with boxes, it also makes each id that of its image."""
+        is_found_by_link = needs.role == "attributes" and "link" in self.column_sources
+        if self.boxes and needs.role != "inspected" and not is_found_by_link:
+            query = self.boxes.with_image_ids(query, needs.role)
+        if choice.wanted_ids:
+            wanted = f"SELECT * FROM ({choice.wanted_ids}) AS b"
+            query = f"SELECT * FROM ({query}) AS a WHERE id IN ({wanted})"
+        return where.with_kept(query, needs.source, choice.left_out_ids)

@@ -1,0 +1,78 @@
+"""Opens a source with the reader for its format, and gives its cells."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, TypeVar
+
+from ..common.errors import KillgateError
+from ..common.names import fold
+from ..config import Column
+from ..engine import Engine, UnreadableRows
+from .backend import Backend, Frames, Listing
+from .sources import Source
+from .table import ROW_ID, Cells
+
+if TYPE_CHECKING:
+    from .boxes.detections import Detections
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Opener:
+    engine: Engine
+    backend: Backend
+    frames: Frames
+    boxes: "Detections | None"
+
+    def open(self, source: Source) -> Cells:
+        return self.with_cells(source, lambda cells: cells)
+
+    def with_cells(
+        self, source: Source, use: Callable[[Cells], T], opened: Cells | None = None
+    ) -> T:
+        """Calls `use` on the source's cells, which may have been `opened` already.
+
+        If the engine stops on a row, the source is read again by the slower, careful reader.
+        """
+        try:
+            return use(opened or self._read(source))
+        except UnreadableRows as error:
+            if source.request.careful:
+                raise KillgateError(f"{source.name} can't be read: {error}") from None
+        return self.with_cells(replace(source, request=replace(source.request, careful=True)), use)
+
+    def open_inspected(self, listing: Listing | None, label_id: Column) -> Cells | None:
+        """The list of all the samples, if the run has one."""
+        if self.boxes:
+            cells = self.boxes.listing
+        elif listing:
+            cells = self.backend.read_inspected(self.engine, listing.files[0])
+        else:
+            return None
+        # A slice or a unit that is cut from the id can be cut from this list too.
+        alias = {} if label_id.pattern else {fold(label_id.column): cells.column("id")}
+        return replace(cells, columns=cells.columns | alias)
+
+    def _read(self, source: Source) -> Cells:
+        if not source.listing:
+            frame = self.frames[source.roles[0]]
+            cells = self.backend.read_frame(self.engine, frame, source.request)
+        elif self.boxes and source.listing.format.is_annotation:
+            cells = self.boxes.read(source.request)
+        else:
+            cells = self.backend.read(self.engine, source.listing, source.request)
+        if source.ids_optional and not cells.has("id"):
+            return self._with_row_ids(cells)
+        if source.listing and len(source.roles) > 1:
+            # The files are read once for all the roles that share them.
+            return replace(cells, sql=f"SELECT * FROM {self.engine.keep(cells.sql)}")
+        return cells
+
+    def _with_row_ids(self, cells: Cells) -> Cells:
+        """Names each row by its file and its number, as in `run.csv #12`."""
+        number = "row_number() OVER (PARTITION BY file ORDER BY position)"
+        row_id = f"file || ' #' || CAST({number} AS VARCHAR)"
+        table = self.engine.keep(f"SELECT *, {row_id} AS {ROW_ID} FROM ({cells.numbered}) AS a")
+        query = f"SELECT * FROM {table}"
+        return replace(cells, columns=cells.columns | {"id": ROW_ID}, sql=query, numbered=query)
