@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..inputs.boxes import outlines
-from .codes import BORDERLINE
 
 Array = NDArray[Any]
 # A share of exactly one half must not be lost to a float's last bit, nor two boxes joined by it.
@@ -76,22 +75,17 @@ _bitmap = lru_cache(8)(outlines.bitmap)
 class Matching(NamedTuple):
     """For each label, whether it is `touched`, and its `match` among the predictions, or -1.
 
-    For each prediction, whether it lies `on_defect`, or else `on_borderline`.
+    For each prediction, whether it lies `on_defect`.
     """
 
     touched: Array
     match: Array
     on_defect: Array
-    on_borderline: Array
 
     @classmethod
     def none(cls, labels: Boxes, found: Boxes) -> "Matching":
         truths, boxes = len(labels.image), len(found.image)
-        return cls(np.zeros(truths, bool), np.full(truths, -1), *np.zeros((2, boxes), bool))
-
-    def mark(self, labels: Boxes, truths: Array, boxes: Array) -> None:
-        borderline = labels.code[truths] == BORDERLINE
-        self.on_defect[boxes[~borderline]] = self.on_borderline[boxes[borderline]] = True
+        return cls(np.zeros(truths, bool), np.full(truths, -1), np.zeros(boxes, bool))
 
 
 def by_overlap(labels: Boxes, found: Boxes, iou: float) -> Matching:
@@ -110,13 +104,12 @@ def by_overlap(labels: Boxes, found: Boxes, iou: float) -> Matching:
         free = result.match[truths] < 0
         fits = np.flatnonzero(free & ~whole & (shared > 0) & (overlap >= iou - TOLERANCE))
         # Among equal overlaps, COCO takes the last label.
-        borderline = labels.code[truths[fits]] == BORDERLINE
-        fits = fits[np.lexsort((-fits, -overlap[fits], borderline, boxes[fits]))]
+        fits = fits[np.lexsort((-fits, -overlap[fits], boxes[fits]))]
         chosen = fits[np.unique(boxes[fits], return_index=True)[1]]
         for pairs in (chosen, free & whole):
             result.match[truths[pairs]] = boxes[pairs]
         for pairs in (chosen, whole):
-            result.mark(labels, truths[pairs], boxes[pairs])
+            result.on_defect[boxes[pairs]] = True
     return result
 
 
@@ -139,8 +132,24 @@ def by_coverage(labels: Boxes, found: Boxes, coverage: float) -> Matching:
                 classes = [boxes[codes == code] for code in np.unique(codes)]
                 result.match[truth] = (max(classes, key=grid.share) if classes[1:] else boxes)[0]
         result.touched[truth] = len(boxes) > 0
-        result.mark(labels, np.full(len(boxes), truth), boxes)
+        result.on_defect[boxes] = True
     return result
+
+
+def lying_on(marks: Boxes, found: Boxes, least_share: float) -> Array:
+    """For each prediction, whether the marks together cover at least this share of it."""
+    near, at_most = defaultdict(list), np.zeros(len(found.image))
+    for places, boxes, shared in _meetings(marks, found, by_shape=True):
+        np.add.at(at_most, boxes, shared)
+        for place, box in zip(places.tolist(), boxes.tolist(), strict=True):
+            near[box].append(place)
+    least, lies = least_share - TOLERANCE, np.isin(found.image, marks.image[marks.whole])
+    may_lie = ~lies & (found.outlined | (at_most >= least * found.sides.prod(axis=0)))
+    # In the order of the images, so that a mark's bitmap is made once.
+    for box in sorted(filter(may_lie.__getitem__, near)):
+        own = np.array(near[box])
+        lies[box] = Grid(found, box, marks, own).share(own) >= least
+    return lies
 
 
 def _meetings(
@@ -165,7 +174,7 @@ def _meetings(
         # A labelled point or level line has no area to share, but can be held.
         held = (ours[2:] == ours[:2]) & (shared >= 0)
         meet = ((shared > TOLERANCE) | held).all(axis=0) & ~found.whole[boxes]
-        meet &= ~paints[boxes] | (labels.code[truths] == BORDERLINE)
+        meet &= ~paints[boxes]
         meet |= labels.whole[truths]
         if by_shape:
             np.add.at(overlaps, images := labels.image[truths[meet]], 1)

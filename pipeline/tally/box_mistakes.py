@@ -10,7 +10,8 @@ from ..inputs.boxes.outlines import WHOLE_IMAGE
 from ..inputs.boxes.reading import keeps_outlines
 from ..inputs.canonical import CORNERS
 from .box_model import Box, BoxRole, HeatMap
-from .boxes import Matches, detections_of, placed_boxes
+from .box_placing import detections_of, placed_boxes
+from .boxes import Matches
 from .codes import REJECT, is_good, is_rejected
 from .mistakes import PICTURED, is_mistyped
 from .mistakes_file import guarded, spreadsheet_text
@@ -32,7 +33,7 @@ def with_boxes(
 
 
 def _export(samples: Samples, matches: Matches, file: Path) -> Path:
-    engine, config = detections_of(samples).engine, samples.join.config
+    engine, config = detections_of(samples.join).engine, samples.join.config
     kinds = {
         "missed": ("labels", "prediction IS NULL"),
         "mistyped": ("labels", is_mistyped(matches.counts.axes)),
@@ -76,7 +77,7 @@ def _export(samples: Samples, matches: Matches, file: Path) -> Path:
 def _pixel_sizes(samples: Samples, boxes: str) -> Relation:
     """For the image of each of these boxes, a pixel's size in mm, `across` and `down`."""
     detections, query = (
-        detections_of(samples),
+        detections_of(samples.join),
         f"SELECT DISTINCT id FROM ({boxes}) WHERE NOT is_share",
     )
     images = detections.engine.rows(query) if samples.join.config.mm_per_pixel else []
@@ -104,8 +105,8 @@ def _measures(*, in_mm: bool) -> dict[str, str]:
 def _with_drawings(
     samples: Samples, matches: Matches | None, pictured: list[Mistake]
 ) -> list[Mistake]:
-    config, detections = samples.join.config, detections_of(samples)
-    placed = matches.boxes if matches else placed_boxes(samples)
+    config, detections = samples.join.config, detections_of(samples.join)
+    placed = matches.boxes if matches else placed_boxes(samples.join, samples.joined)
     heat_maps = detections.rows["predictions"].heat_maps if "predictions" in detections.rows else {}
     names, boxes = samples.classes.names, defaultdict(list)
     roles: tuple[BoxRole, ...] = ("labels", "predictions")

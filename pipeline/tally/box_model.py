@@ -1,15 +1,29 @@
 """What the tally keeps of boxes and regions."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from numpy.typing import NDArray
 
+from ..engine import Relation
 from .classes import Axes
 
 BoxRole = Literal["labels", "predictions"]
+
+
+class PlacedBoxes(NamedTuple):
+    """`boxes` has those of each role that count, and the `images`.
+
+    `on_borderline` numbers the candidate's boxes that lie on borderline marks. `saved` counts the
+    good images that only such boxes rejected.
+    """
+
+    boxes: dict[str, Relation]
+    on_borderline: Sequence[int] = ()
+    saved: int = 0
 
 
 @dataclass(frozen=True)

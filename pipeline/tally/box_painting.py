@@ -7,7 +7,6 @@ import numpy as np
 
 from ..inputs.boxes.images import Size
 from .box_matching import TOLERANCE, Array, Boxes, Grid
-from .codes import BORDERLINE
 
 _MOST_OF_THE_IMAGE = 0.5
 _LEAST_FILLED_BY_DEFECTS = 0.1
@@ -19,7 +18,7 @@ def painting(labels: Boxes, found: Boxes, image_size: Callable[[int], Size | Non
     `image_size` takes an image's number. It may have to open a file, so it is asked seldom.
     """
     too_large = []
-    defects = np.flatnonzero((labels.code != BORDERLINE) & ~labels.whole)
+    defects = np.flatnonzero(~labels.whole)
     images = labels.image[defects]
     # Whatever the image's size, a box that fills over half of it starts before half of its own end.
     may_paint = (2 * found.corners[:2] < found.corners[2:]).all(axis=0)

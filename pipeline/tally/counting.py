@@ -153,4 +153,6 @@ def _audit(engine: Engine, samples: Samples) -> dict[str, Any]:
         [(audit["without_unit"],)] = engine.rows(
             f"SELECT count({'DISTINCT id' if samples.key else '*'}) FROM {samples.judged} AS a WHERE is_without_unit"
         )
+    if samples.placed:
+        audit["on_borderline"] = samples.placed.saved
     return audit | (inputs.detections.audit if inputs.detections else {})

@@ -13,6 +13,7 @@ from ..engine import Engine, Relation, sql
 from ..inputs.loading import Inputs
 from ..inputs.needs import slice_column
 from . import id_faults
+from .box_model import PlacedBoxes
 from .classes import Axes, Classes
 from .codebook import SliceValues, make_codebook
 from .codes import BORDERLINE, NO_THRESHOLD, REJECT, Outcome, outcome
@@ -74,7 +75,8 @@ class Samples:
     """`joined` has every row of the join, and `judged` those with a label that isn't borderline.
 
     A sample's rows are rolled up by `key`, and a unit's by `unit_key`, where they need it.
-    In a study, `trial_columns` are the columns `appraiser` and `trial`.
+    In a study, `trial_columns` are the columns `appraiser` and `trial`. The boxes are `placed`
+    if both the labels and the candidate have them.
     """
 
     join: Join
@@ -86,6 +88,7 @@ class Samples:
     classes: Classes
     axes: Mapping[str, Axes]
     trial_columns: Mapping[str, SliceColumn]
+    placed: PlacedBoxes | None
 
     @property
     def engine(self) -> Engine:
@@ -114,8 +117,11 @@ def join_samples(engine: Engine, config: Config, inputs: Inputs) -> Samples:
     join = Join(config, inputs, codebook, models)
     steps.begin("Joining by id")
     joined, census = _checked_join(engine, join)
+    placed = None
+    if config.has_boxes:
+        joined, census, placed = _with_boxes(engine, join, joined, census)
     if config.predictions.missing == "ignore":
-        joined = engine.keep(f"SELECT * FROM {joined} WHERE prediction IS NOT NULL")
+        joined = engine.keep(_answered(joined))
     judged = f"SELECT * FROM {joined} WHERE label <> {BORDERLINE}"
     if config.classes.borderline and config.labels.has_repeats:
         judged += (
@@ -141,7 +147,26 @@ def join_samples(engine: Engine, config: Config, inputs: Inputs) -> Samples:
         classes,
         axes,
         _trial_columns(engine, join, joined),
+        placed,
     )
+
+
+def _answered(joined: Relation) -> str:
+    return f"SELECT * FROM {joined} WHERE prediction IS NOT NULL"
+
+
+def _with_boxes(
+    engine: Engine, join: Join, joined: Relation, census: Census
+) -> tuple[Relation, Census, PlacedBoxes]:
+    """Where the boxes lie can change an image's label and verdict, if there are borderline marks."""
+    from .box_borderline import excuse
+    from .box_placing import placed_boxes
+
+    boxes = placed_boxes(join, f"({_answered(joined)})")
+    if BORDERLINE not in join.codebook.codes["labels"].values():
+        return joined, census, PlacedBoxes(boxes)
+    joined, placed = excuse(join, joined, boxes)
+    return joined, _census(engine, join, joined), placed
 
 
 def _checked_join(engine: Engine, join: Join) -> tuple[Relation, Census]:

@@ -213,7 +213,13 @@ class Cutter:
             mask.marks = [Mark(mask.name, shape) for shape, _ in found]
             return
         found.sort(key=lambda region: -region[1])
-        found = found or [(self._worst_pixel(mask, defect_scores), peak)]
+        if not found:
+            found = [(self._worst_pixel(mask, defect_scores), peak)]
+        elif self._request.config.classes.borderline:
+            # If borderline marks excuse every region, the rest of the map gives the score.
+            rest = np.where(reaches(defect_scores, above), -np.inf, defect_scores)
+            if (highest := float(rest.max())) > -np.inf:
+                found.append((self._worst_pixel(mask, rest), highest))
         mask.marks = [
             Mark(mask.name, shape, as_written(levels, model.sign * defect_score))
             for shape, defect_score in found

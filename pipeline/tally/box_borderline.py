@@ -1,0 +1,72 @@
+"""With boxes or masks on both sides, a borderline mark excuses only its own place."""
+
+from ..engine import Relation, sql
+from ..inputs.boxes.outlines import WHOLE_IMAGE
+from .box_matching import Array, lying_on
+from .box_model import PlacedBoxes
+from .box_placing import as_arrays, detections_of, explained_crowds
+from .codes import BORDERLINE, GOOD, is_good, is_rejected
+from .decision import Model
+from .join import Join
+
+_LEAST_ON_MARKS = 0.5
+
+
+def excuse(
+    join: Join, joined: Relation, boxes: dict[str, Relation]
+) -> tuple[Relation, PlacedBoxes]:
+    """Makes an image good if it has only borderline marks, and drops the predictions on those marks.
+
+    Gives the joined rows and the boxes as they then are.
+    """
+    engine = detections_of(join).engine
+    # A borderline class that is said of the whole image marks no place, so that image stays borderline.
+    good = engine.keep(f"""
+        SELECT id FROM {join.coded("labels", ["outline"])} GROUP BY id HAVING min(code) = {BORDERLINE}
+            AND NOT bool_or(code = {BORDERLINE} AND outline IS NOT DISTINCT FROM '{WHOLE_IMAGE}')""")
+    label = f"CASE WHEN label = {BORDERLINE} AND id IN (SELECT id FROM {good}) THEN {GOOD} ELSE label END"
+    joined = f"(SELECT * REPLACE (CAST({label} AS SMALLINT) AS label) FROM {joined})"
+    on_marks = {role: _on_marks(join, boxes, role) for role in join.models if role in boxes}
+    counted = dict(boxes)
+    for role, numbers in on_marks.items():
+        excused = engine.keep(f"""SELECT id, box FROM {boxes[role]}
+            SEMI JOIN {engine.keep_arrays({"box": numbers})} USING (box) SEMI JOIN {good} USING (id)""")
+        counted[role] = f"(SELECT * FROM {boxes[role]} ANTI JOIN {excused} USING (box))"
+        joined = _decided_again(joined, join.models[role], excused, counted[role])
+    before, after = (
+        f"SELECT DISTINCT id FROM {own['predictions']} WHERE {is_rejected('code')}"
+        for own in (boxes, counted)
+    )
+    [(saved,)] = engine.rows(f"SELECT count(*) FROM ({before} EXCEPT {after})")
+    placed = PlacedBoxes(counted, on_marks["predictions"].tolist(), saved)
+    return engine.keep(f"SELECT * FROM {joined}"), placed
+
+
+def _on_marks(join: Join, boxes: dict[str, Relation], role: str) -> Array:
+    """The numbers of a model's boxes that lie on borderline marks, under the threshold or not."""
+    engine, is_mark = detections_of(join).engine, f"code = {BORDERLINE}"
+    # A heat map's pixel under the threshold gives the score of all the rest of the map, so it stays.
+    shows_nothing = is_good("code" if join.models[role].keys.is_mask else "named")
+    may_lie = (
+        f"NOT {shows_nothing} AND image IN (SELECT image FROM {boxes['labels']} WHERE {is_mark})"
+    )
+    marks = as_arrays(engine, join.config, boxes["labels"], is_mark)
+    found = as_arrays(engine, join.config, boxes[role], may_lie)
+    with explained_crowds(engine, boxes[role]):
+        numbers: Array = found.box[lying_on(marks, found, _LEAST_ON_MARKS)]
+    return numbers
+
+
+def _decided_again(
+    joined: Relation, model: Model, excused: Relation, counted: Relation
+) -> Relation:
+    """No row of an image with an `excused` box stays worse than the image's worst `counted` box."""
+    worst = f"""(
+        SELECT id, coalesce(min(code), {GOOD}) AS worst_code,
+            coalesce(max(defect_score), {sql.number(float("-inf"))}) AS worst_score
+        FROM (SELECT DISTINCT id FROM {excused}) LEFT JOIN {counted} USING (id) GROUP BY id)"""
+    # Both functions skip the NULL of an image that has no excused box.
+    columns = [f"CAST(greatest({model.code}, worst_code) AS SMALLINT) AS {model.code}"]
+    if model.is_scored:
+        columns.append(f"least({model.defect_score}, worst_score) AS {model.defect_score}")
+    return f"(SELECT a.* REPLACE ({', '.join(columns)}) FROM {joined} AS a LEFT JOIN {worst} USING (id))"
