@@ -138,13 +138,17 @@ def by_coverage(labels: Boxes, found: Boxes, coverage: float) -> Matching:
 
 def lying_on(marks: Boxes, found: Boxes, least_share: float) -> Array:
     """For each prediction, whether the marks together cover at least this share of it."""
-    near, at_most = defaultdict(list), np.zeros(len(found.image))
+    least, lies = least_share - TOLERANCE, np.isin(found.image, marks.image[marks.whole])
+    needed, at_most = least * found.sides.prod(axis=0), np.zeros(len(found.image))
+    near = defaultdict(list)
     for places, boxes, shared in _meetings(marks, found, by_shape=True):
+        # Most plain boxes are settled by their areas, which is far quicker than a grid.
+        are_plain = ~(marks.outlined[places] | found.outlined[boxes])
+        lies[boxes[are_plain & (shared >= needed[boxes])]] = True
         np.add.at(at_most, boxes, shared)
         for place, box in zip(places.tolist(), boxes.tolist(), strict=True):
             near[box].append(place)
-    least, lies = least_share - TOLERANCE, np.isin(found.image, marks.image[marks.whole])
-    may_lie = ~lies & (found.outlined | (at_most >= least * found.sides.prod(axis=0)))
+    may_lie = ~lies & (found.outlined | (at_most >= needed))
     # In the order of the images, so that a mark's bitmap is made once.
     for box in sorted(filter(may_lie.__getitem__, near)):
         own = np.array(near[box])

@@ -171,6 +171,14 @@ def test_training_images_are_not_counted_as_good(project, folder):
     assert project.evaluate(text)["good"] == 3
 
 
+def test_a_training_folder_is_not_taken_for_a_defects_folder(project):
+    save(project, found_OK_a=BLANK).write("all.txt", "OK/a.png\ntrain/b.png\n")
+    text = config(model="missing: pass", more=NO_MISS + assuming("absent_means_accepted"))
+    error = project.error(text)
+    assert "1 image in a training folder" in error
+    assert "add the labels" not in error
+
+
 def test_training_images_are_not_counted_as_good_under_a_defect_log(project):
     pictures(project, "images/val/a", "images/val/b", "images/train/c", "images/drivetrain/d")
     project.files("id,label\nval/a.png,NG\n", "id,prediction\nval/a.png,NG\n")

@@ -62,7 +62,10 @@ def images_that_may_not_be_good(samples: Samples) -> Iterator[str]:
     )
     judged = images & predicted if config.predictions.missing == "ignore" else images
     unlabelled = sorted(judged - labelled)
-    yield from _in_training_folders(config, unlabelled, labelled | predicted)
+    # The other two messages would give the wrong fix for a training image.
+    if training := _in_training_folders(config, unlabelled, labelled | predicted):
+        yield from training
+        return
     yield from _beside_good_folders(config, unlabelled, images)
     if unlabelled:
         yield from _blank_masks(samples, judged, len(unlabelled))
