@@ -111,7 +111,9 @@ def calamine():
     from python_calamine import CalamineWorkbook
 
     for role in ("labels", "predictions"):
-        CalamineWorkbook.from_path(f"{role}.xlsx").get_sheet_by_index(0).to_python()
+        CalamineWorkbook.from_path(f"{role}.xlsx").get_sheet_by_index(
+            0, load_merged_cells=True
+        ).to_python()
     return {}
 
 

@@ -9,7 +9,7 @@ from itertools import islice
 from ...common.errors import KillgateError, listed
 from ...common.names import fold
 from ...inputs.readers import header
-from ...inputs.readers.excel import sheet_rows
+from ...inputs.readers.excel import top_rows
 from ...inputs.readers.json_records import record_lists
 from ...inputs.readers.layout import SEPARATORS, records
 from ...inputs.readers.text import bounded_lines, open_text
@@ -70,8 +70,8 @@ def _json_columns(draft: Draft, request: Request) -> tuple[Part, Titles]:
 def _sheet_columns(draft: Draft, request: Request) -> tuple[Part, Titles]:
     def head(sheet: str) -> Rows:
         source = request.source.model_copy(update={"sheet": sheet})
-        rows = sheet_rows(replace(request, source=source), request.files[0])
-        return _head(request, rows)
+        rows = top_rows(replace(request, source=source), request.files[0])
+        return [[] if header.is_empty(row) else row for row in rows[: header.SEARCHED_ROWS]]
 
     heads = {sheet: head(sheet) for sheet in sheet_names(request.files[0])}
     names = {sheet: rows[_header_row(rows)] for sheet, rows in heads.items() if any(rows)}

@@ -1,11 +1,11 @@
-"""The text of a typed cell, from a workbook, a JSON document or a DataFrame."""
+"""Turns a cell that has a type into text. Workbooks, JSON and DataFrames have such cells."""
 
-# What stands for any error in a sheet, such as #REF!.
+# Any error in a sheet, such as #REF!, is read as this text. Later it counts as a blank.
 SHEET_ERROR = "#N/A"
 
 
 def as_text(value: object) -> str:
-    """A typed cell's text: 7.0 is 7, and True is true."""
+    """Gives a cell's value as text: 7.0 gives `7`, and True gives `true`."""
     if type(value) is str:
         return value
     if isinstance(value, float) and value.is_integer():

@@ -1,8 +1,9 @@
-"""The table on a workbook's sheet."""
+"""Reads the table on a workbook's sheet."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 from ...common.errors import KillgateError, choices, fault, quoted
 from ...common.names import fold
@@ -10,20 +11,22 @@ from ...engine import DuckDB
 from .. import table
 from ..table import Cells, Request
 from . import header, workbook
-from .cell_text import SHEET_ERROR
 from .header import Header
-from .workbook import Sheet
+from .workbook import Sheet, text_of
 
 
 def read(engine: DuckDB, request: Request) -> Cells:
-    return table.staged_shards(engine, request, _shard, table.rows)
+    return table.staged_shards(engine, request, _read_workbook, table.rows)
 
 
-def sheet_rows(request: Request, path: Path) -> Iterator[list[str]]:
-    return _sheet(request, path).rows
+def top_rows(request: Request, path: Path) -> list[list[str]]:
+    """Gives the rows in which the header is looked for, from `skip` on."""
+    return _take_top_rows(request, _chosen_sheet(request, path))
 
 
-def _sheet(request: Request, path: Path) -> Sheet:
+def _chosen_sheet(request: Request, path: Path) -> Sheet:
+    """Reads the sheet that the key `sheet` names, or else the first visible one."""
+
     def choose(names: list[str]) -> str:
         wanted = request.source.sheet
         for name in names:
@@ -34,50 +37,69 @@ def _sheet(request: Request, path: Path) -> Sheet:
             + choices(wanted or "", names)
         )
 
-    return workbook.sheet(path, choose)
+    return workbook.read_sheet(path, choose)
 
 
-def _shard(request: Request, path: Path) -> table.Shard:
-    file, skip, sheet = path.as_posix(), request.source.skip, _sheet(request, path)
-    head = list(islice(sheet.rows, skip, skip + header.HEAD_ROWS))
-    found, wanted = _find_header(request, file, head)
-    above, columns = skip + found.end, list(wanted.values())
+def _take_top_rows(request: Request, sheet: Sheet) -> list[list[str]]:
+    """Takes the first rows out of `sheet.rows`, which goes on with the row below them."""
+    skip = request.source.skip
+    return [list(map(text_of, row)) for row in islice(sheet.rows, skip, skip + header.HEAD_ROWS)]
+
+
+def _read_workbook(request: Request, path: Path) -> table.Shard:
+    file, sheet = path.as_posix(), _chosen_sheet(request, path)
+    top = _take_top_rows(request, sheet)
+    found, wanted = _find_header(request, file, top)
+    rows_above, columns = request.source.skip + found.end, list(wanted.values())
     for row, column in sorted(sheet.uncalculated):
-        if row >= above and column in columns:
+        if row >= rows_above and column in columns:
             place = f"{file}, row {row + 1}, column {found.names[column]}"
             summary = f"{place}: a formula that has never been calculated."
             fix = "open the workbook in Excel or LibreOffice, recalculate it, and save it."
             raise KillgateError(fault(summary, [], fix))
-    rows = (
-        [file, number, *("" if row[column] == SHEET_ERROR else row[column] for column in columns)]
-        for number, row in enumerate(chain(head[found.end :], sheet.rows), above + 1)
-        if not header.is_empty(row)
-    )
-    return table.Shard(found.names, wanted, rows)
+    numbered_rows = enumerate(chain(top[found.end :], sheet.rows), rows_above + 1)
+    return table.Shard(found.names, wanted, _wanted_cells(file, numbered_rows, columns))
+
+
+def _wanted_cells(
+    file: str, numbered_rows: Iterable[tuple[int, list[Any]]], columns: list[int]
+) -> Iterator[tuple[object, ...]]:
+    """Gives the file, the row's number and the wanted cells, for each row that isn't empty."""
+    for number, row in numbered_rows:
+        # Turning numbers into text is slow, so the other cells are left as they are if possible.
+        cells = [text_of(row[column]) for column in columns]
+        if not header.is_empty(cells) or not header.is_empty(list(map(text_of, row))):
+            yield file, number, *cells
 
 
 def _find_header(
-    request: Request, file: str, head: list[list[str]]
+    request: Request, file: str, top: list[list[str]]
 ) -> tuple[Header, dict[str, int]]:
-    """The header among the first rows, and where the wanted columns stand in it."""
+    """Gives the header among the first rows, and the index of each wanted column in it."""
     role = request.role
-    if all(map(header.is_empty, head)):
+    if all(map(header.is_empty, top)):
         raise KillgateError(f"{file} has no rows on this sheet. Set {role}.sheet to another.")
     if not request.source.header:
-        names = header.numbered_names(len(head[0]))
+        names = header.numbered_names(len(top[0]))
         return Header(0, 0, names), request.find(names, file)
-    single = [Header(n, n + 1, row) for n, row in enumerate(head[: header.SEARCHED_ROWS])]
-    holding = (h for h in single if request.holds_needed(h.names) and not header.is_empty(h.names))
-    found = next(holding, None) or max(
-        single + header.of_two_rows(request, head), key=lambda h: header.likeness(request, h)
-    )
+    found = _likeliest_header(request, top)
     hint = f" If they are on another sheet, set {role}.sheet."
-    hint += header.far_down_hint(role, len(head))
+    hint += header.far_down_hint(role, len(top))
     wanted = request.find(found.names, file, hint)
-    header.refuse_rows_above(request, file, head, found)
-    # A header that is merged down stands in each of those rows.
-    for row in head[found.end :]:
-        if not wanted or any(row[i] != found.names[i] for i in wanted.values()):
+    header.refuse_rows_above(request, file, top, found)
+    # A heading that is merged over several rows stands in each of them.
+    for row in top[found.end :]:
+        if not wanted or any(row[index] != found.names[index] for index in wanted.values()):
             break
         found = found._replace(end=found.end + 1)
     return found, wanted
+
+
+def _likeliest_header(request: Request, top: list[list[str]]) -> Header:
+    """Gives the first row that has the needed columns, or else the row or two that fit best."""
+    of_one_row = [Header(n, n + 1, row) for n, row in enumerate(top[: header.SEARCHED_ROWS])]
+    for candidate in of_one_row:
+        if request.holds_needed(candidate.names) and not header.is_empty(candidate.names):
+            return candidate
+    candidates = of_one_row + header.of_two_rows(request, top)
+    return max(candidates, key=lambda candidate: header.likeness(request, candidate))

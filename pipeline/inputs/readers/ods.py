@@ -1,10 +1,16 @@
-"""What the workbook library doesn't tell about an OpenDocument sheet, taken from its XML."""
+"""Finds what python-calamine doesn't tell about the sheets of an .ods file, in the file's XML.
+
+The library reads the values. It doesn't give merged cells or formulas, and it misreads three kinds
+of cell, which `_record_cell` names. It also loads every sheet at once, so the sizes must be known
+before it starts.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import product
-from typing import IO, NamedTuple
+from typing import NamedTuple
 from xml.etree.ElementTree import Element, iterparse
+from zipfile import ZipFile
 
 from .cell_text import SHEET_ERROR
 
@@ -16,12 +22,13 @@ _VALUES = {
     f"{_OFFICE}{name}"
     for name in ("value", "string-value", "boolean-value", "date-value", "time-value")
 }
+CONTENT_PART = "content.xml"
 # A row and a column, counted from 0.
 Place = tuple[int, int]
 
 
 class RepeatedCell(NamedTuple):
-    """The rows and columns of one cell that the file repeats."""
+    """The rows and columns that one cell of the XML fills. The file writes equal cells only once."""
 
     rows: range
     columns: range
@@ -31,11 +38,12 @@ class RepeatedCell(NamedTuple):
 
 
 @dataclass
-class SheetLayout:
-    """`height` and `width` reach to the last filled cell.
+class OdsSheet:
+    """What a sheet's XML shows, before the library loads the sheet.
 
-    `merged` has the first and last place of each cell that is merged down. `corrections` has the
-    right text of each cell that the library would misread.
+    `height` and `width` reach from A1 to the last filled row and column. `merged` has the first
+    and the last place of each cell that is merged over several rows. `uncalculated` has the
+    formulas that were never calculated. `corrections` has the right text of each misread cell.
     """
 
     height: int = 0
@@ -45,47 +53,48 @@ class SheetLayout:
     corrections: dict[RepeatedCell, str] = field(default_factory=dict)
 
 
-def surveys(content: IO[bytes]) -> dict[str, SheetLayout]:
-    """The survey of each sheet in a content.xml, by the sheet's name."""
-    found, survey, top = {}, SheetLayout(), 0
-    for _, element in iterparse(content):
+def inspect_sheets(archive: ZipFile) -> dict[str, OdsSheet]:
+    """Goes through the XML of every sheet. Gives the findings by the sheet's name."""
+    sheets, sheet, top = {}, OdsSheet(), 0
+    for _, element in iterparse(archive.open(CONTENT_PART)):
         if element.tag == f"{_TABLE}table-row":
-            rows, left = range(top, top + _count(element, "rows-repeated")), 0
+            rows, left = range(top, top + _number_of(element, "rows-repeated")), 0
             for cell in element:
-                columns = range(left, left + _count(cell, "columns-repeated"))
-                _note(survey, cell, RepeatedCell(rows, columns))
+                columns = range(left, left + _number_of(cell, "columns-repeated"))
+                _record_cell(sheet, cell, RepeatedCell(rows, columns))
                 left = columns.stop
             top = rows.stop
             element.clear()
         elif element.tag == f"{_TABLE}table":
-            found[element.get(f"{_TABLE}name", "")] = survey
-            survey, top = SheetLayout(), 0
-    return found
+            sheets[element.get(f"{_TABLE}name", "")] = sheet
+            sheet, top = OdsSheet(), 0
+    return sheets
 
 
-def _note(survey: SheetLayout, cell: Element, block: RepeatedCell) -> None:
+def _record_cell(sheet: OdsSheet, cell: Element, where: RepeatedCell) -> None:
+    """Adds to `sheet` what the library won't tell about this cell."""
     lines = cell.findall(f"{_TEXT}p")
     # A formula that gives "" has one empty line.
     has_value = bool(lines) or not _VALUES.isdisjoint(cell.keys())
     if not has_value and not cell.get(f"{_TABLE}formula"):
         return
-    top, bottom = block.rows.start, block.rows.start + _count(cell, "rows-spanned") - 1
-    survey.height = max(survey.height, block.rows.stop, bottom + 1)
-    survey.width = max(survey.width, block.columns.stop)
+    top, bottom = where.rows.start, where.rows.start + _number_of(cell, "rows-spanned") - 1
+    sheet.height = max(sheet.height, where.rows.stop, bottom + 1)
+    sheet.width = max(sheet.width, where.columns.stop)
     if bottom > top:
-        survey.merged.append(((top, block.columns.start), (bottom, block.columns.start)))
+        sheet.merged.append(((top, where.columns.start), (bottom, where.columns.start)))
     if not has_value:
-        survey.uncalculated.append(block)
+        sheet.uncalculated.append(where)
     elif cell.tag == f"{_TABLE}covered-table-cell":
-        # The library shows what a merge has hidden.
-        survey.corrections[block] = ""
+        # A merge hides this cell from people, but the library gives its old value.
+        sheet.corrections[where] = ""
     elif cell.get(f"{_CALC}value-type") == "error":
         # If the error is stored with the number 0, the library gives that number.
-        survey.corrections[block] = SHEET_ERROR
+        sheet.corrections[where] = SHEET_ERROR
     elif not cell.get(f"{_OFFICE}value-type"):
         # Scripts often leave out the type of a text, and the library then gives a blank.
-        survey.corrections[block] = "\n".join("".join(line.itertext()) for line in lines)
+        sheet.corrections[where] = "\n".join("".join(line.itertext()) for line in lines)
 
 
-def _count(element: Element, what: str) -> int:
+def _number_of(element: Element, what: str) -> int:
     return int(element.get(f"{_TABLE}number-{what}", 1))

@@ -1,4 +1,4 @@
-"""A workbook's sheets, as rows of text."""
+"""Reads a workbook's sheets, with python-calamine."""
 
 import io
 import re
@@ -9,88 +9,85 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import reduce
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 from xml.etree import ElementTree
 from zipfile import BadZipFile, ZipFile
 
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
 from ...common.errors import KillgateError, fault
-from . import ods
+from . import ods, xlsx
 from .cell_text import SHEET_ERROR, as_text
 from .text import open_bytes
 
-if TYPE_CHECKING:
-    from python_calamine import CalamineSheet, CalamineWorkbook
-
 # The library holds 32 bytes for each cell up to the last one, empty or not.
 _MOST_CELLS = 20_000_000
-_FILLED = rb' r="%s"[^>]*(?<!/)>(?!</)'
-_FILLED_COLUMN = re.compile(_FILLED % rb"([A-Z]+)\d+")
-_LAST_FILLED_ROW = re.compile(b"(?s).*" + _FILLED % rb"[A-Z]+(\d+)")
-# A formula that gives "" has t="str", and an empty value. .NET libraries write <x:f> for <f>.
-_UNCALCULATED = re.compile(
-    rb' r="([A-Z]+)(\d+)"(?![^>]* t="str")[^>/]*><((?:\w+:)?)f[^<]*(?:</\3f>)?'
-    rb"(?:<\3v ?/>|<\3v></|</\3c>)"
-)
-# XlsxWriter gives each formula the value 0, and asks Excel to calculate them all when it opens the
-# workbook. Excel removes that request when it saves.
-_ASKS_TO_CALCULATE = re.compile(rb'fullCalcOnLoad="(?:1|true)"')
-_FORMULA_OF_ZERO = re.compile(rb' r="([A-Z]+)(\d+)"[^>/]*><((?:\w+:)?)f[^<]*(?:</\3f>)?<\3v>0</')
-# The record BrtWsDim: the first and last row, then the first and last column.
-_XLSB_SPAN = re.compile(rb"(?s)\x94\x01\x10(.{16})")
+# The record BrtWsDim of an .xlsb sheet: the first and last row, then the first and last column.
+_XLSB_DIMENSIONS = re.compile(rb"(?s)\x94\x01\x10(.{16})")
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """`rows` start at A1 and have one width. Any error, such as #REF!, is `SHEET_ERROR` in them.
+    """A sheet's cells, as people see them.
 
-    `uncalculated` are the row and column, from 0, of each formula that has no value.
+    The `rows` start at A1, and all have the same width. Their cells may be numbers or dates, which
+    `text_of` turns into text. `uncalculated` has the row and the column, counted from 0, of each
+    formula that was never calculated.
     """
 
-    rows: Iterator[list[str]]
-    uncalculated: set[tuple[int, int]] = field(default_factory=set)
+    rows: Iterator[list[Any]]
+    uncalculated: set[ods.Place] = field(default_factory=set)
+
+
+def text_of(cell: object) -> str:
+    """Gives the text of a cell in `Sheet.rows`."""
+    if type(cell) is str:
+        return cell
+    return SHEET_ERROR if type(cell) is CellError else as_text(cell)
 
 
 def sheet_names(path: Path) -> list[str]:
-    """The visible sheets, of which the first is the default one."""
-    with _opened(path) as (content, parts):
-        _check_ods(path, parts)
-        is_visible = _is_visible(_book(content))
+    """Gives the visible sheets, or all of them if none is visible. The first is the default."""
+    with _opened(path) as (content, archive):
+        _inspect_ods(path, archive)
+        is_visible = _visibility_by_sheet(_load_book(content))
     return list(filter(is_visible.get, is_visible)) or list(is_visible)
 
 
-def sheet(path: Path, choose: Callable[[list[str]], str]) -> Sheet:
-    """The sheet that `choose` picks from all their names, the visible ones first."""
-    with _opened(path) as (content, parts):
-        surveys = _check_ods(path, parts)
-        book, uncalculated = _book(content), set()
-        is_visible = _is_visible(book)
+def read_sheet(path: Path, choose: Callable[[list[str]], str]) -> Sheet:
+    """Reads the sheet that `choose` picks. It is given all the names, with the visible ones first."""
+    with _opened(path) as (content, archive):
+        ods_sheets = _inspect_ods(path, archive)
+        book = _load_book(content)
+        is_visible = _visibility_by_sheet(book)
         name = choose(sorted(is_visible, key=lambda name: not is_visible[name]))
-        if surveys:
-            return _ods_sheet(book.get_sheet_by_name(name, load_merged_cells=False), surveys[name])
-        if parts and "xl/workbook.xml" in parts.namelist():
-            uncalculated = _check_xlsx(path, parts, name)
-        elif parts:
-            _check_xlsb(path, parts)
-        found = book.get_sheet_by_name(name, load_merged_cells=True)
-    rows, merged = _rows(found, as_text), found.merged_cell_ranges
-    return Sheet(_merged_down(rows, merged) if merged else rows, uncalculated)
-
-
-def _rows(found: "CalamineSheet", text_of: Callable[[object], str]) -> Iterator[list[str]]:
-    from python_calamine import CellError
-
-    margin = [""] * (found.start or (0, 0))[1]
-    for row in found.iter_rows(preserve_errors=True) if found.start else []:
-        yield margin + [SHEET_ERROR if type(cell) is CellError else text_of(cell) for cell in row]
+        if ods_sheets:
+            return _read_ods_sheet(book, name, ods_sheets[name])
+        if archive and xlsx.WORKBOOK_PART in archive.namelist():
+            found = xlsx.inspect_sheet(archive, name)
+            _refuse_too_many_cells(path, found.height, found.width)
+            # To find merged cells, the library parses the whole sheet a second time.
+            rows = _excel_rows(book, name, may_be_merged=found.has_merged_cells)
+            return Sheet(rows, found.uncalculated)
+        if archive:
+            _refuse_large_xlsb_sheets(path, archive)
+        return Sheet(_excel_rows(book, name, may_be_merged=True))
 
 
 @contextmanager
 def _opened(path: Path) -> Iterator[tuple[bytes, ZipFile | None]]:
-    """The file's bytes, and its parts if it is a zip. The content tells the kind, not the name."""
-    from python_calamine import CalamineError
+    """Gives the file's bytes, and the same as an archive if it is a zip, as all but .xls are.
 
+    The kind of workbook is known from the content, because files often have the wrong extension.
+    """
     with open_bytes(path) as file:
         content = file.read()
     damage = (BadZipFile, zlib.error, ElementTree.ParseError, KeyError, ValueError)
@@ -103,102 +100,91 @@ def _opened(path: Path) -> Iterator[tuple[bytes, ZipFile | None]]:
         ) from None
 
 
-def _book(content: bytes) -> "CalamineWorkbook":
-    from python_calamine import CalamineWorkbook
-
+def _load_book(content: bytes) -> CalamineWorkbook:
     return CalamineWorkbook.from_filelike(io.BytesIO(content))
 
 
-def _is_visible(book: "CalamineWorkbook") -> dict[str, bool]:
-    from python_calamine import SheetTypeEnum, SheetVisibleEnum
-
-    sheets = (s for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet)
-    return {s.name: s.visible == SheetVisibleEnum.Visible for s in sheets}
+def _visibility_by_sheet(book: CalamineWorkbook) -> dict[str, bool]:
+    sheets = (sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet)
+    return {sheet.name: sheet.visible == SheetVisibleEnum.Visible for sheet in sheets}
 
 
-def _merged_down(
-    rows: Iterable[list[str]], merged: Iterable[tuple[tuple[int, int], tuple[int, int]]]
-) -> Iterator[list[str]]:
-    """The rows as people see them: a cell that is merged down is in each, not just the top one."""
-    starting = defaultdict(list)
+def _excel_rows(book: CalamineWorkbook, name: str, *, may_be_merged: bool) -> Iterator[list[Any]]:
+    sheet = book.get_sheet_by_name(name, load_merged_cells=may_be_merged)
+    rows = _rows_from_a1(sheet)
+    merged = sheet.merged_cell_ranges if may_be_merged else None
+    return _fill_merged_cells(rows, merged) if merged else rows
+
+
+def _rows_from_a1(sheet: CalamineSheet) -> Iterator[list[Any]]:
+    """Gives the rows with the empty columns on the left, which the library leaves out."""
+    if not sheet.start:
+        return iter([])
+    margin: list[Any] = [""] * sheet.start[1]
+    return (margin + row for row in sheet.iter_rows(preserve_errors=True))
+
+
+def _fill_merged_cells(
+    rows: Iterable[list[Any]], merged: Iterable[tuple[ods.Place, ods.Place]]
+) -> Iterator[list[Any]]:
+    """Repeats a cell that is merged over several rows in each of them. The file has it only once."""
+    starting_at_row = defaultdict(list)
     for (top, column), (bottom, _) in merged:
-        starting[top].append((column, bottom))
-    carried: list[tuple[int, int, str]] = []
+        starting_at_row[top].append((column, bottom))
+    open_cells: list[tuple[int, int, Any]] = []
     for number, row in enumerate(rows):
-        carried = [cell for cell in carried if number <= cell[1]]
-        for column, _, value in carried:
+        open_cells = [
+            (column, bottom, value) for column, bottom, value in open_cells if number <= bottom
+        ]
+        for column, _, value in open_cells:
             row[column] = value
-        carried += [(c, bottom, row[c]) for c, bottom in starting.get(number, ()) if c < len(row)]
+        for column, bottom in starting_at_row.get(number, ()):
+            if column < len(row):
+                open_cells.append((column, bottom, row[column]))
         yield row
 
 
-def _check_ods(path: Path, parts: ZipFile | None) -> dict[str, ods.SheetLayout]:
-    """Refuses any sheet that spans too much, since the library loads them all at once.
+def _inspect_ods(path: Path, archive: ZipFile | None) -> dict[str, ods.OdsSheet]:
+    """Gives what the XML shows of each sheet, or nothing if the workbook is no .ods file.
 
-    Gives each sheet's survey. Another kind of workbook has none.
+    It refuses the file if any sheet is too large, because the library loads them all at once.
     """
-    if not parts or "content.xml" not in parts.namelist():
+    if not archive or ods.CONTENT_PART not in archive.namelist():
         return {}
-    surveys = ods.surveys(parts.open("content.xml"))
-    for survey in surveys.values():
-        _limit_span(path, survey.height, survey.width)
-    return surveys
+    sheets = ods.inspect_sheets(archive)
+    for sheet in sheets.values():
+        _refuse_too_many_cells(path, sheet.height, sheet.width)
+    return sheets
 
 
-def _ods_sheet(found: "CalamineSheet", survey: ods.SheetLayout) -> Sheet:
-    rows = [[""] * survey.width for _ in range(survey.height)]
-    for row, cells in zip(rows, _rows(found, _ods_text), strict=False):
-        row[: len(cells)] = cells[: survey.width]
-    for block, text in survey.corrections.items():
-        for number, column in block.places():
+def _read_ods_sheet(book: CalamineWorkbook, name: str, found: ods.OdsSheet) -> Sheet:
+    """Reads the library's values, and corrects them with what was `found` in the XML."""
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+    rows = [[""] * found.width for _ in range(found.height)]
+    for row, cells in zip(rows, _rows_from_a1(sheet), strict=False):
+        row[: len(cells)] = map(_ods_text, cells[: found.width])
+    for cell, text in found.corrections.items():
+        for number, column in cell.places():
             rows[number][column] = text
-    uncalculated = {place for block in survey.uncalculated for place in block.places()}
-    return Sheet(_merged_down(rows, survey.merged), uncalculated)
+    uncalculated = {place for cell in found.uncalculated for place in cell.places()}
+    return Sheet(_fill_merged_cells(rows, found.merged), uncalculated)
 
 
 def _ods_text(cell: object) -> str:
-    """A time of midnight is only its date, as the library gives it for Excel's formats."""
-    return str(cell).removesuffix(" 00:00:00") if type(cell) is datetime else as_text(cell)
+    """Shows a time of midnight as only its date, as the library does for Excel's formats."""
+    return str(cell).removesuffix(" 00:00:00") if type(cell) is datetime else text_of(cell)
 
 
-def _check_xlsx(path: Path, parts: ZipFile, name: str) -> set[tuple[int, int]]:
-    """Refuses a sheet that spans too much. Gives the places of its formulas with no value."""
-    book = parts.read("xl/workbook.xml")
-    sheets = ElementTree.fromstring(book).iterfind(".//{*}sheet")
-    keys = {entry.get("name"): entry.attrib for entry in sheets}[name]
-    [link] = [value for key, value in keys.items() if key.endswith("}id")]
-    links = ElementTree.fromstring(parts.read("xl/_rels/workbook.xml.rels"))
-    target = {entry.get("Id"): entry.get("Target", "") for entry in links}[link]
-    height, columns, uncalculated, piece = 0, set(), set(), b""
-    with parts.open(target[1:] if target.startswith("/") else f"xl/{target}") as part:
-        while more := part.read(2**22):
-            # The pieces overlap by more than the longest formula.
-            piece = piece[-(2**16) :] + more
-            columns.update(_FILLED_COLUMN.findall(piece))
-            if last := _LAST_FILLED_ROW.match(piece):
-                height = max(height, int(last[1]))
-            if b"<f" in piece or b":f" in piece:
-                uncalculated.update(_UNCALCULATED.findall(piece))
-                if _ASKS_TO_CALCULATE.search(book):
-                    uncalculated.update(_FORMULA_OF_ZERO.findall(piece))
-    _limit_span(path, height, max(map(_column_number, columns), default=0))
-    return {(int(row) - 1, _column_number(letters) - 1) for letters, row, _ in uncalculated}
-
-
-def _column_number(letters: bytes) -> int:
-    return reduce(lambda number, letter: 26 * number + letter - ord("@"), letters, 0)
-
-
-def _check_xlsb(path: Path, parts: ZipFile) -> None:
-    for name in parts.namelist():
+def _refuse_large_xlsb_sheets(path: Path, archive: ZipFile) -> None:
+    for name in archive.namelist():
         if name.startswith("xl/worksheets/sheet") and (
-            span := _XLSB_SPAN.search(parts.open(name).read(1024))
+            dimensions := _XLSB_DIMENSIONS.search(archive.open(name).read(1024))
         ):
-            _, row, _, column = struct.unpack("<4I", span[1])
-            _limit_span(path, row + 1, column + 1)
+            _, last_row, _, last_column = struct.unpack("<4I", dimensions[1])
+            _refuse_too_many_cells(path, last_row + 1, last_column + 1)
 
 
-def _limit_span(path: Path, height: int, width: int) -> None:
+def _refuse_too_many_cells(path: Path, height: int, width: int) -> None:
     if height * width > _MOST_CELLS:
         summary = (
             f"{path.as_posix()}: a sheet reaches to row {height:,} and column {width:,}, which is "
