@@ -1,11 +1,15 @@
 """Workbooks as people keep them."""
 
+import io
+import random
 import re
 from datetime import datetime
 from zipfile import ZipFile
 
 import openpyxl
 import pytest
+
+from killgate.inputs.readers import xlsx
 
 from .support import csv_text
 from .workbooks import cells_of, ods, ods_rows, old_workbook, saved, workbook, xlsb, zipped
@@ -139,6 +143,26 @@ def test_a_stray_cell_is_named_or_refused_before_it_fills_the_memory(project):
     for name, content in with_a_stray_cell(1_048_576, 78):
         project.write(name, content)
         assert "row 1,048,576 and column 78, which is over the limit" in project.error(both(name))
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_search_of_an_xlsx_in_pieces_finds_what_was_written(monkeypatch, seed):
+    monkeypatch.setattr(xlsx, "_PIECE_BYTES", 300)
+    monkeypatch.setattr(xlsx, "_OVERLAP_BYTES", 100)
+    dice, book = random.Random(seed), openpyxl.Workbook()
+    widest = dice.choice([3, 26, 30, 800])
+    cells = {
+        (dice.randrange(60), dice.randrange(widest)): dice.choice(["x", 1, "=1+1"])
+        for _ in range(40)
+    }
+    for (row, column), value in cells.items():
+        book.active.cell(row + 1, column + 1, value)
+    if is_merged := seed % 2 == 1:
+        book.active.merge_cells("A70:A71")
+    rows, columns = zip(*cells, strict=True)
+    formulas = {place for place, value in cells.items() if value == "=1+1"}
+    found = xlsx.inspect_sheet(ZipFile(io.BytesIO(saved(book))), "Sheet")
+    assert found == xlsx.XlsxSheet(max(rows) + 1, max(columns) + 1, is_merged, formulas)
 
 
 def test_a_far_cell_that_is_only_formatted_is_no_stray(project):

@@ -8,17 +8,17 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
+from string import ascii_uppercase
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
 WORKBOOK_PART = "xl/workbook.xml"
-_PIECE_BYTES = 2**22
+_PIECE_BYTES = 2**20
 # More than the longest formula, so that each cell is whole in at least one piece.
 _OVERLAP_BYTES = 2**16
 
 # A cell that has content, as in <c r="B7"><v>1</v></c>. A cell with only a format has none.
 _FILLED_CELL = rb' r="%s"[^>]*(?<!/)>(?!</)'
-_FILLED_COLUMN = re.compile(_FILLED_CELL % rb"([A-Z]+)\d+")
 _LAST_FILLED_ROW = re.compile(b"(?s).*" + _FILLED_CELL % rb"[A-Z]+(\d+)")
 # .NET libraries write <x:f> for <f>.
 _FORMULA_START = re.compile(rb"f(?<=[<:]f)")
@@ -50,9 +50,9 @@ class XlsxSheet:
 def inspect_sheet(archive: ZipFile, name: str) -> XlsxSheet:
     """Searches the XML of the sheet with this name."""
     asks_to_calculate = _ASKS_TO_CALCULATE.search(archive.read(WORKBOOK_PART))
-    height, columns, formulas, has_merged_cells = 0, set(), set(), False
+    height, width, formulas, has_merged_cells = 0, 1, set(), False
     for piece in _overlapping_pieces(archive, _part_of_sheet(archive, name)):
-        columns.update(_FILLED_COLUMN.findall(piece))
+        width = _last_filled_column(piece, at_least=width)
         if last_row := _LAST_FILLED_ROW.match(piece):
             height = max(height, int(last_row[1]))
         has_merged_cells |= b"mergeCell" in piece
@@ -60,7 +60,6 @@ def inspect_sheet(archive: ZipFile, name: str) -> XlsxSheet:
             formulas.update(_FORMULA_WITH_NO_VALUE.findall(piece))
             if asks_to_calculate:
                 formulas.update(_FORMULA_WITH_ZERO.findall(piece))
-    width = max(map(_column_number, columns), default=0)
     uncalculated = {(int(row) - 1, _column_number(letters) - 1) for letters, row, _ in formulas}
     return XlsxSheet(height, width, has_merged_cells, uncalculated)
 
@@ -81,6 +80,13 @@ def _overlapping_pieces(archive: ZipFile, part: str) -> Iterator[bytes]:
         while more := file.read(_PIECE_BYTES):
             piece = piece[-_OVERLAP_BYTES:] + more
             yield piece
+
+
+def _last_filled_column(piece: bytes, at_least: int) -> int:
+    # The search is much quicker if it skips the columns from A to the last one that is known.
+    known = f"[A-{ascii_uppercase[:at_least][-1]}]".encode()
+    columns = re.findall(_FILLED_CELL % (rb"(?!%s\d)([A-Z]+)\d+" % known), piece)
+    return max([at_least, *map(_column_number, set(columns))])
 
 
 def _column_number(letters: bytes) -> int:
