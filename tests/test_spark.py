@@ -18,7 +18,7 @@ import pandas as pd
 import pytest
 
 from killgate.engine import DuckDB, sql
-from killgate.inputs.cleaning import ANY_HAZARD, as_id, as_number, not_a_number
+from killgate.inputs.cleaning import as_id, as_number, not_a_number
 
 from .support import LABELS, PREDICTIONS, csv_text, environment
 
@@ -282,11 +282,11 @@ slices: {line: line, plant: plant, size: {column: length, bins: [2, 5]}}"""
         assert json.loads(answers[1])["threshold"] == 0.7
 
     @pytest.mark.parametrize(
-        ("hazards", "expression"),
+        ("characters", "expression"),
         [
             (
                 [*HOSTILE, *"\\'\" \t\r\n\x1a\xa0\u2028\u3000\uf900\u1100\u1161"],
-                as_id("x", ANY_HAZARD),
+                as_id("x"),
             ),
             ([*HOSTILE, "\0", "\n", "\\"], "x"),
             (
@@ -296,11 +296,13 @@ slices: {line: line, plant: plant, size: {column: length, bins: [2, 5]}}"""
         ],
         ids=["ids", "literals", "numbers"],
     )
-    def test_random_cells_are_cleaned_and_exported_alike(self, tmp_path, hazards, expression):
+    def test_random_cells_are_cleaned_and_exported_alike(self, tmp_path, characters, expression):
         from killgate.spark.engine import Spark
 
         draw = random.Random(2)
-        cells = [sql.text("".join(draw.choices(hazards, k=draw.randrange(5)))) for _ in range(600)]
+        cells = [
+            sql.text("".join(draw.choices(characters, k=draw.randrange(5)))) for _ in range(600)
+        ]
         values = ", ".join(f"({n}, {cell})" for n, cell in enumerate([*cells, "NULL"]))
         query = f"SELECT n, {expression} FROM (VALUES {values}) AS a (n, x) ORDER BY n"
         for name, engine in {"duckdb": DuckDB(tmp_path, None), "spark": Spark()}.items():

@@ -105,7 +105,7 @@ def _where(select: Selection, needs: Needs) -> list[str]:
     for index, (heading, values) in enumerate(needs.source.where.items()):
         name, column = f"where_{index}", Column(column=heading)
         cell = select.define(f"{name}_text", f"coalesce({select.text(name, column)}, '')")
-        blank = is_blank(cell, select.hazards(column))
+        blank = is_blank(cell)
         named = {place: value for place, value in enumerate(values) if value != "*"}
         found = select.distinct_values(cell) if named else []
         tests = {place: _is_one_of(cell, found, [value]) for place, value in named.items()}
@@ -243,9 +243,7 @@ def _defect_columns(select: Selection, needs: Needs) -> list[dict[str, str]]:
     fix = "write 0 or 1, or true or false."
     fix += f" If these are scores, set {needs.role}.threshold." * (needs.role != "labels")
     for name, column in needs.defect_columns.items():
-        word = select.define(
-            f"{cells[name]}_word", f"lower({tidy(texts[name], select.hazards(column))})"
-        )
+        word = select.define(f"{cells[name]}_word", f"lower({tidy(texts[name])})")
         select.define(
             cells[name], sql.case(word, {sql.text(w): str(n) for w, n in _FLAGS.items()}), 3
         )

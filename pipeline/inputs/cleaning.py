@@ -1,14 +1,9 @@
-"""SQL that cleans a cell. A step is left out where the file has no character that needs it."""
+"""SQL that cleans a cell. Each slow step runs only where a quick test shows that it may be needed."""
 
 from ..common.names import trimmed
 from ..engine import sql
 
-# The characters in a file that call for cleaning.
-Hazards = frozenset[str]
-NOT_ASCII = "not ASCII"
-_SEARCHED = ' \t\\"\0#'
-ANY_HAZARD: Hazards = frozenset([*_SEARCHED, "\n", NOT_ASCII])
-_SPACES = {" ": " ", "\t": "\t", "\n": "\r\n", NOT_ASCII: "\xa0\u3000\ufeff\u200b"}
+_SPACES = sql.text(" \t\r\n\xa0\u3000\ufeff\u200b")
 _ERRORS = "#N/A #REF! #VALUE! #DIV/0! #NAME? #NULL! #NUM! #SPILL! #CALC! #ERROR!"
 _NARROW = "".join(map(chr, range(ord("!"), ord("~") + 1)))
 _FULL_WIDTH = "".join(chr(ord(letter) + 0xFEE0) for letter in _NARROW)
@@ -16,50 +11,56 @@ _FULL_WIDTH = "".join(chr(ord(letter) + 0xFEE0) for letter in _NARROW)
 _MAY_CHANGE = sql.text("[^ -\u02ff\u4e00-\u9fff]")
 
 
-def without_errors(cell: str, hazards: Hazards) -> str:
-    """A spreadsheet's error, such as #N/A, is a blank: saving as text keeps it."""
-    if "#" not in hazards:
-        return cell
+def without_errors(cell: str) -> str:
+    """A spreadsheet's error, such as #N/A, becomes a blank. Saving a sheet as text keeps its errors."""
     is_error = f"contains({cell}, '#') AND trim({cell}) IN ({sql.texts(_ERRORS.split())})"
     return f"CASE WHEN {is_error} THEN NULL ELSE {cell} END"
 
 
-def is_blank(cell: str, hazards: Hazards = ANY_HAZARD) -> str:
-    return f"coalesce({_trimmed(cell, hazards)}, '') = ''"
+def is_blank(cell: str) -> str:
+    """True if the cell is NULL, is empty or has only spaces."""
+    only_spaces = f"coalesce(trim({cell}, {_SPACES}), '') = ''"
+    return f"(CASE WHEN NOT {_starts_with_a_space(cell)} THEN FALSE ELSE {only_spaces} END)"
 
 
-def _trimmed(cell: str, hazards: Hazards) -> str:
-    spaces = "".join(spaces for hazard, spaces in _SPACES.items() if hazard in hazards)
-    ends = (
-        f"{end}_with({cell}, {sql.text(space)})" for space in spaces for end in ("starts", "ends")
+def has_line_break(cell: str) -> str:
+    """True if the cell still has a line break once it is trimmed."""
+
+    def contains_one(text: str) -> str:
+        return f"contains({text}, chr(10)) OR contains({text}, chr(13))"
+
+    inside = contains_one(f"trim({cell}, {_SPACES})")
+    return f"(CASE WHEN {contains_one(cell)} THEN {inside} ELSE FALSE END)"
+
+
+def _starts_with_a_space(cell: str) -> str:
+    """Also true of an empty cell. The comparison settles most cells, and is much the quicker test."""
+    first_is_a_space = f"contains({_SPACES}, substring({cell}, 1, 1))"
+    return f"({cell} NOT BETWEEN '!' AND '~~' AND {first_is_a_space})"
+
+
+def tidy(cell: str) -> str:
+    """The cell with no spaces at its ends, and in Unicode NFC."""
+    is_padded = f"{_starts_with_a_space(cell)} OR contains({_SPACES}, substring({cell}, -1))"
+    return f"""CASE WHEN {is_padded} THEN nfc_normalize(trim({cell}, {_SPACES}))
+        WHEN is_ascii({cell}) THEN {cell}
+        WHEN regexp_matches({cell}, {_MAY_CHANGE}) THEN nfc_normalize({cell}) ELSE {cell} END"""
+
+
+def as_id(cell: str) -> str:
+    """The tidy cell, with / for each backslash."""
+    value = tidy(cell)
+    return (
+        f"CASE WHEN contains({cell}, chr(92)) THEN replace({value}, chr(92), '/') ELSE {value} END"
     )
-    trim = f"CASE WHEN {sql.any_of(ends)} THEN trim({cell}, {sql.text(spaces)}) ELSE {cell} END"
-    return trim if spaces else cell
 
 
-def tidy(cell: str, hazards: Hazards) -> str:
-    """Trimmed, and in Unicode NFC."""
-    value = _trimmed(cell, hazards)
-    if NOT_ASCII not in hazards:
-        return value
-    plain = f"NOT regexp_matches({cell}, {_MAY_CHANGE})"
-    unchanged = f"CASE WHEN is_ascii({cell}) THEN TRUE ELSE {plain} END"
-    return f"CASE WHEN {unchanged} THEN {value} ELSE nfc_normalize({value}) END"
-
-
-def as_id(cell: str, hazards: Hazards) -> str:
-    value = tidy(cell, hazards)
-    return f"replace({value}, chr(92), '/')" if "\\" in hazards else value
-
-
-def like_a_name(cell: str, hazards: Hazards) -> str:
+def like_a_name(cell: str) -> str:
     """Trimmed, in lower case, with / for a backslash, and with a Chinese keyboard's ＯＫ as ok."""
-    value = as_id(cell, hazards)
-    if NOT_ASCII in hazards:
-        is_wide = f"regexp_matches({cell}, '[{_FULL_WIDTH[0]}-{_FULL_WIDTH[-1]}]')"
-        narrow = f"translate({value}, '{_FULL_WIDTH}', {sql.text(_NARROW)})"
-        value = f"CASE WHEN {is_wide} THEN {narrow} ELSE {value} END"
-    return f"lower({value})"
+    value = as_id(cell)
+    is_wide = f"regexp_matches({cell}, '[{_FULL_WIDTH[0]}-{_FULL_WIDTH[-1]}]')"
+    narrow = f"translate({value}, '{_FULL_WIDTH}', {sql.text(_NARROW)})"
+    return f"lower(CASE WHEN {is_wide} THEN {narrow} ELSE {value} END)"
 
 
 def name_literal(value: str) -> str:

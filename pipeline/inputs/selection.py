@@ -6,10 +6,9 @@ from ..common.errors import quoted
 from ..config import FILE_COLUMN, Column
 from ..engine import Engine, sql
 from .cleaning import (
-    ANY_HAZARD,
-    Hazards,
     as_id,
     as_number,
+    has_line_break,
     is_blank,
     not_a_number,
     tidy,
@@ -63,8 +62,8 @@ class Selection:
     def written(self, column: Column) -> str:
         return "file" if column.column == FILE_COLUMN else self.cells.column(column.column)
 
-    def hazards(self, column: Column) -> Hazards:
-        return ANY_HAZARD if column.column == FILE_COLUMN else self.cells.hazards
+    def _is_clean(self, column: Column) -> bool:
+        return self.cells.is_clean and column.column != FILE_COLUMN
 
     def check(self, what: str, column: Column, condition: str, fix: str) -> None:
         self.checks.append(Check(what, column.column, self.written(column), condition, fix))
@@ -72,16 +71,17 @@ class Selection:
     def text(self, name: str, column: Column, *, may_be_blank: bool = False) -> str:
         """Gives the expression for a column's text, cut by its pattern."""
         self.headings[name] = column.column
-        cell, hazards = self.written(column), self.hazards(column)
-        if cell not in self.cells.numeric and (clean := without_errors(cell, hazards)) != cell:
-            cell = self.define(f"{cell}_clean", clean, 0)
+        cell, is_clean = self.written(column), self._is_clean(column)
+        if not is_clean and cell not in self.cells.numeric:
+            cell = self.define(f"{cell}_clean", without_errors(cell), 0)
         if not column.pattern:
             return cell
         # A pattern that itself looks for a backslash sees the value as written.
-        whole = tidy(cell, hazards) if "\\\\" in column.pattern else as_id(cell, hazards)
+        cleaned = tidy if "\\\\" in column.pattern else as_id
+        whole = cell if is_clean else cleaned(cell)
         found = f"nullif(regexp_extract({whole}, {sql.text(column.pattern)}, 1), '')"
         part = self.define(f"{name}_part", found, 1)
-        excused = f" AND NOT {is_blank(cell, hazards)}" if may_be_blank else ""
+        excused = f" AND NOT {is_blank(cell)}" if may_be_blank else ""
         what = f"a value that doesn't match the pattern {quoted(column.pattern)}"
         self.check(what, column, f"{part} IS NULL{excused}", _PATTERN_FIX)
         return part
@@ -95,20 +95,19 @@ class Selection:
 
     def key(self, name: str, column: Column, noun: str) -> str:
         """Defines a column that is compared as an id is."""
-        hazards = self.hazards(column)
-        self.define(name, as_id(self.text(name, column), hazards))
-        blank = f"{name} = ''" if column.pattern else f"{name} IS NULL OR {name} = ''"
+        text, is_clean = self.text(name, column), self._is_clean(column)
+        blank = f"{text} IS NOT NULL AND {is_blank(text)}" if column.pattern else is_blank(text)
         self.check(f"a blank {noun}", column, blank, BLANK_FIX)
-        if "\n" in hazards:
-            broken = f"contains({name}, chr(10)) OR contains({name}, chr(13))"
-            self.check(f"a line break in the {noun}", column, broken, "look for a stray quote.")
-        if "\0" in hazards:
-            # Normalising cuts a text there, which could make two ids one.
-            cut = f"contains({self.written(column)}, chr(0))"
-            self.check(
-                f"a null byte in the {noun}", column, cut, "the file is damaged: write it again."
-            )
-        return name
+        if is_clean:
+            return self.define(name, text)
+        self.check(
+            f"a line break in the {noun}", column, has_line_break(text), "look for a stray quote."
+        )
+        # Normalising cuts a text at a null byte, which could make two ids one.
+        has_null_byte = f"contains({self.written(column)}, chr(0))"
+        fix = "the file is damaged: write it again."
+        self.check(f"a null byte in the {noun}", column, has_null_byte, fix)
+        return self.define(name, as_id(text))
 
     def number(self, name: str, column: Column, noun: str, *, may_be_blank: bool = False) -> str:
         """Defines a finite number. Gives the expression for its text."""
@@ -118,7 +117,7 @@ class Selection:
         text = cell if is_text else "''"
         wrong = not_a_number(name, text)
         if may_be_blank:
-            blank = is_blank(text, self.hazards(column)) if is_text else f"{cell} IS NULL"
+            blank = is_blank(text) if is_text else f"{cell} IS NULL"
             wrong = f"({wrong}) AND NOT {blank}"
         what = f"a {noun} that isn't a finite number"
         self.check(

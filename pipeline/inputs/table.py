@@ -10,7 +10,6 @@ from ..common.errors import KillgateError, fault, listed, quoted
 from ..common.names import fold
 from ..config import Reading
 from ..engine import DuckDB
-from .cleaning import ANY_HAZARD, NOT_ASCII, Hazards
 
 # The column that stands in for the id in a table that has none.
 ROW_ID = "row_id"
@@ -45,8 +44,8 @@ class Cells:
     the `header`.
 
     `numbered` adds `position`, which may be slow: it is run only to show where a fault is.
-    `places` words a file's positions for people. `hazards` are what its cells may hold, and
-    `numeric` the columns that are given as doubles.
+    `places` words a file's positions for people. `numeric` are the columns that are given as doubles.
+    A reader sets `is_clean` if it knows that no cell needs the steps in `cleaning.py`.
     """
 
     header: Sequence[str]
@@ -55,7 +54,7 @@ class Cells:
     numbered: str
     places: Places = rows
     multiline_records: int = 0
-    hazards: Hazards = ANY_HAZARD
+    is_clean: bool = False
     numeric: frozenset[str] = frozenset()
 
     @property
@@ -119,12 +118,6 @@ class Request:
         needed = {name: wanted[name] for name in found}
         absent = (*self.absent, *(name for name in self.optional if name not in needed))
         return replace(self, needed=needed, optional={}, absent=absent)
-
-
-def hazards_of(text: str) -> Hazards:
-    """Which characters that need cleaning a text has."""
-    text = text.replace("\r", "\n")
-    return frozenset(h for h in ANY_HAZARD if (not text.isascii() if h == NOT_ASCII else h in text))
 
 
 def all_headings(headers: Iterable[Sequence[str]]) -> list[str]:

@@ -13,13 +13,11 @@ from pyspark.sql import DataFrame
 from ..common.errors import KillgateError, counted, fault
 from ..engine import sql
 from ..inputs import table
-from ..inputs.cleaning import Hazards
 from ..inputs.readers import header
 from ..inputs.readers.layout import Layout, layout_of, ragged_rows
 from ..inputs.readers.text import bounded_lines
 from ..inputs.table import Cells, Request
 from .dialect import text, texts
-from .hazards import hazard_counts, hazards_found
 from .lines import NOT_TEXT, Lines, first_of, not_utf8
 from .shards import Shards, SparkFile
 
@@ -34,7 +32,7 @@ def read(shards: Shards, request: Request, files: list[SparkFile]) -> Cells:
         layout = layout_of(request, file.name, head[request.source.skip :])
         request = request.settled(dict(layout.wanted))
         scans[layout][file] = [line.removesuffix("\n") for line in head[: layout.lines_above]]
-    quick, numbered, hazards = zip(
+    quick, numbered = zip(
         *(_scan(shards, request.role, *scan) for scan in scans.items()), strict=True
     )
     return Cells(
@@ -43,7 +41,6 @@ def read(shards: Shards, request: Request, files: list[SparkFile]) -> Cells:
         sql.union(quick),
         sql.union(numbered),
         table.lines,
-        hazards=frozenset().union(*hazards),
     )
 
 
@@ -70,15 +67,15 @@ def _head(shards: Shards, file: SparkFile, count: int) -> list[str]:
 
 def _scan(
     shards: Shards, role: str, layout: Layout, tops: dict[SparkFile, list[str]]
-) -> tuple[str, str, Hazards]:
+) -> tuple[str, str]:
     """`tops` are each file's lines above its first sample. Gives the two queries of a table."""
     lines = Lines.of(shards, list(tops))
     # Numbering takes a sort, so the top lines are told by their text if no row reads the same.
     known = sorted({line for top in tops.values() for line in top})
     at_top = f"line IN ({texts(known)})" if known else "FALSE"
     faulty = f"{NOT_TEXT} OR NOT {at_top} AND NOT {_empty(layout)} AND NOT {_fits(layout)}"
-    counts = [f"count_if({at_top})", f"count_if({faulty})", *hazard_counts("line")]
-    [(like_top, faults, *hazards)] = _split(lines.unordered, layout).selectExpr(*counts).collect()
+    counts = [f"count_if({at_top})", f"count_if({faulty})"]
+    [(like_top, faults)] = _split(lines.unordered, layout).selectExpr(*counts).collect()
     numbered = _rows(lines.numbered.where(f"position > {layout.lines_above}"), layout)
     quick = _rows(lines.unordered.where(f"NOT {at_top}"), layout)
     if faults or like_top != layout.lines_above * len(tops):
@@ -88,7 +85,6 @@ def _scan(
     return (
         shards.engine.query_of(_cells(quick, layout)),
         shards.engine.query_of(_cells(numbered, layout)),
-        hazards_found(hazards),
     )
 
 

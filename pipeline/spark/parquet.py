@@ -3,16 +3,13 @@
 from collections import defaultdict
 
 from pyspark.sql import DataFrame
-from pyspark.sql.functions import concat_ws
 from pyspark.sql.types import StructField, StructType
 
 from ..common.errors import KillgateError, fault, quoted
 from ..engine import UnreadableRows, sql
 from ..inputs import table
-from ..inputs.cleaning import Hazards
 from ..inputs.table import Cells, Request
 from .hadoop import ParquetSchema
-from .hazards import hazard_counts, hazards_found
 from .shards import Shards, SparkFile
 
 _TEXTS = {"string", "binary"}
@@ -23,7 +20,7 @@ _ROW_NUMBERS = "_tmp_metadata_row_index"
 
 
 def read(shards: Shards, request: Request, files: list[SparkFile]) -> Cells:
-    queries, hazards = [], frozenset[str]()
+    queries = []
     by_schema = _by_schema(shards, files)
     for schema, alike in by_schema.items():
         _refuse_sparks_own_name(schema, alike[0].name)
@@ -37,10 +34,9 @@ def read(shards: Shards, request: Request, files: list[SparkFile]) -> Cells:
             *(f"{_as_text(f'f{n}', field)} AS c{n}" for n, field in enumerate(fields)),
         )
         queries.append(shards.engine.query_of(rows))
-        hazards |= _hazards(rows, fields)
     query = sql.union(queries)
     headings = table.all_headings(schema.names for schema in by_schema)
-    return Cells(headings, table.column_names(request.needed), query, query, hazards=hazards)
+    return Cells(headings, table.column_names(request.needed), query, query)
 
 
 def _by_place(scan: DataFrame) -> DataFrame:
@@ -76,12 +72,6 @@ def _field(shards: Shards, schema: ParquetSchema, place: int, file: str) -> Stru
         summary = f"{file}: engine: spark doesn't read the type of the column {name}."
         raise KillgateError(fault(summary, [], "write it as text, or set engine: duckdb."))
     return field
-
-
-def _hazards(rows: DataFrame, fields: list[StructField]) -> Hazards:
-    texts = [f"c{n}" for n, field in enumerate(fields) if field.dataType.typeName() in _TEXTS]
-    joined = rows.select(concat_ws("", *texts).alias("cells"))
-    return hazards_found(joined.selectExpr(*hazard_counts("cells")).collect()[0])
 
 
 def _as_text(column: str, field: StructField) -> str:

@@ -138,8 +138,7 @@ def _read(engine: DuckDB, request: Request, titles: headers.Titles) -> SampledTa
         return _read(engine, request, headers.unique_titles(list(cells.header)))
     aliases = {key: f"{request.role}_{index}" for index, key in enumerate(needed)}
     own = ", ".join(
-        f"{without_errors(cells.column(key), cells.hazards)} AS {alias}"
-        for key, alias in aliases.items()
+        f"{without_errors(cells.column(key))} AS {alias}" for key, alias in aliases.items()
     )
     # Plainer than a run's cleaning, which takes gigabytes to plan for a thousand columns.
     clean = "nullif(replace(trim(COLUMNS(*)), chr(92), '/'), '')"

@@ -10,7 +10,7 @@ from ...common import limits
 from ...common.errors import KillgateError, abridged, choices
 from ...common.names import fold, spelling
 from ...engine import Engine, sql
-from ...inputs.cleaning import ANY_HAZARD, as_number, like_a_name, name_literal
+from ...inputs.cleaning import as_number, like_a_name, name_literal
 from . import vocabulary as usual
 
 FLAGS = {"0": False, "false": False, "1": True, "true": True}
@@ -164,7 +164,7 @@ class SampledTable:
 
 def among(column: SampledColumn, values: Iterable[str]) -> str:
     """SQL for whether a cell is one of these values, in any letter case, with 1.0 as 1."""
-    plain = rf"regexp_replace({like_a_name(column.cell, ANY_HAZARD)}, '^(-?\d+)\.0+$', '\1')"
+    plain = rf"regexp_replace({like_a_name(column.cell)}, '^(-?\d+)\.0+$', '\1')"
     return f"{plain} IN ({', '.join(name_literal(spelling(value)) for value in ['', *values])})"
 
 

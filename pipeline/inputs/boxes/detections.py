@@ -85,7 +85,7 @@ class Detections:
         if self._lacks_scores(role, source, rows.query):
             del columns["score"]
         places, numeric = table.counted_as(rows.noun), frozenset(_CELLS[c] for c in CORNERS)
-        return Cells(["id"], columns, query, query, places, hazards=frozenset(), numeric=numeric)
+        return Cells(["id"], columns, query, query, places, is_clean=True, numeric=numeric)
 
     def read_rows(self, role: str, members: Mapping[str, str]) -> BoxRows:
         """`members` are for heat maps whose threshold goes by a slice: each image's value."""

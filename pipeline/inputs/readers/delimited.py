@@ -1,15 +1,17 @@
 """Delimited text. A clean file goes straight to the engine; any other is read line by line."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from ...engine import DuckDB, sql
 from ...engine.duck import file_name, scan_csv
 from .. import table
-from ..cleaning import ANY_HAZARD, NOT_ASCII, Hazards, is_blank
+from ..cleaning import is_blank
 from ..table import Cells, Request
 from .header import is_empty
 from .layout import Layout, find_layout, records
@@ -21,6 +23,15 @@ _MOST_FIELDS_CHECKED = 20
 _WIDEST_IN_ENGINE = 2_000
 # Stops the scan, so that the file is read again with `careful`.
 _READ_AGAIN = "error('needs a closer look')"
+# In ASCII text, only these call for cleaning. A value with a line break goes to `LineByLine`.
+_NEED_CLEANING = b" \t\\\0#"
+
+
+class _Content(NamedTuple):
+    """What a search of the bytes has shown."""
+
+    is_clean: bool
+    has_quotes: bool
 
 
 def read(engine: DuckDB, request: Request) -> Cells:
@@ -42,32 +53,37 @@ def read(engine: DuckDB, request: Request) -> Cells:
             scans[layout][path] = path
         else:
             scans[replace(layout, lines_above=0)][_body(engine, request, path, layout)] = path
-    hazards = frozenset[str]().union(
-        *(_hazards_in(path) for files in scans.values() for path in files)
-    )
-    queries = [_scan(layout, files, hazards) for layout, files in scans.items()]
+    contents = {layout: _search(files, layout.separator) for layout, files in scans.items()}
+    is_clean = all(content.is_clean for content in contents.values())
+    queries = [
+        _scan(layout, files, has_quotes=contents[layout].has_quotes)
+        for layout, files in scans.items()
+    ]
     columns = table.column_names(request.needed)
     in_order = sql.union(
         f"SELECT *, row_number() OVER () AS seen FROM ({query})" for query in queries
     )
     numbered = f"SELECT *, row_number() OVER (PARTITION BY file ORDER BY seen) AS position FROM ({in_order})"
     places = partial(_find_lines, request, layouts)
-    return Cells(header, columns, sql.union(queries), numbered, places, hazards=hazards)
+    return Cells(header, columns, sql.union(queries), numbered, places, is_clean=is_clean)
 
 
-def _hazards_in(path: Path) -> Hazards:
-    """Which characters that need cleaning a file has. The search costs a tenth of the cleaning."""
-    # A value with a line break sends the file to `LineByLine`.
-    unseen = {hazard for hazard in ANY_HAZARD if hazard != "\n"}
-    # Small enough to stay in the processor's cache through all the searches.
-    piece = bytearray(2**18)
-    with path.open("rb", buffering=0) as file:
-        while size := file.readinto(piece):
-            del piece[size:]
-            unseen -= {
-                h for h in unseen if (not piece.isascii() if h == NOT_ASCII else ord(h) in piece)
-            }
-    return ANY_HAZARD - unseen - {"\n"}
+def _search(files: Iterable[Path], separator: str) -> _Content:
+    """Searches the files' bytes, which is several times quicker than asking of each cell."""
+    unseen, is_ascii = {*_NEED_CLEANING, ord('"')}, True
+    for path in files:
+        # Small enough to stay in the processor's cache through all the searches.
+        piece = bytearray(2**18)
+        with path.open("rb", buffering=0) as file:
+            while size := file.readinto(piece):
+                del piece[size:]
+                unseen = {byte for byte in unseen if byte not in piece}
+                is_ascii = is_ascii and piece.isascii()
+    has_quotes = ord('"') not in unseen
+    if not has_quotes:
+        # Only a quoted cell can hold the separator, which may be a tab or a space.
+        unseen.add(ord(separator))
+    return _Content(is_ascii and unseen.issuperset(_NEED_CLEANING), has_quotes)
 
 
 def _suits_the_engine(layout: Layout) -> bool:
@@ -84,13 +100,13 @@ def _body(engine: DuckDB, request: Request, path: Path, layout: Layout) -> Path:
         return copy_as_utf8(file, engine.new_file())
 
 
-def _scan(layout: Layout, files: dict[Path, Path], hazards: Hazards) -> str:
+def _scan(layout: Layout, files: dict[Path, Path], *, has_quotes: bool) -> str:
     fields = [f"f{index}" for index in range(len(layout.header))]
     wanted = [fields[index] for _, index in layout.wanted]
     # Reading all of a wide file's columns, just to know an empty row, would slow every run.
-    empty_row = _blank(fields, hazards) if len(fields) <= _MOST_FIELDS_CHECKED else _READ_AGAIN
-    kept = f"CASE WHEN {_blank(wanted or fields, hazards)} THEN NOT {empty_row} ELSE TRUE END"
-    if '"' in hazards:
+    empty_row = _blank(fields) if len(fields) <= _MOST_FIELDS_CHECKED else _READ_AGAIN
+    kept = f"CASE WHEN {_blank(wanted or fields)} THEN NOT {empty_row} ELSE TRUE END"
+    if has_quotes:
         spanning = (f"contains({name}, chr({end}))" for name in fields for end in (10, 13))
         kept = f"CASE WHEN {sql.any_of(spanning)} THEN {_READ_AGAIN} ELSE {kept} END"
     options = f"header = {bool(layout.lines_above)}, compression = 'none'"
@@ -101,11 +117,10 @@ def _scan(layout: Layout, files: dict[Path, Path], hazards: Hazards) -> str:
         WHERE {kept}"""
 
 
-def _blank(fields: list[str], hazards: Hazards) -> str:
-    """SQL for whether all these fields are blank. One plain comparison settles it for most rows."""
-    maybe = f"coalesce({fields[0]}, '') NOT BETWEEN '!' AND '~~'"
-    surely = " AND ".join(is_blank(name, hazards) for name in fields)
-    return f"(CASE WHEN {maybe} THEN {surely} ELSE FALSE END)"
+def _blank(fields: list[str]) -> str:
+    """SQL for whether all these fields are blank. The first field settles it for most rows."""
+    first, *others = map(is_blank, fields)
+    return f"(CASE WHEN {first} THEN {' AND '.join(others) or 'TRUE'} ELSE FALSE END)"
 
 
 def _find_lines(

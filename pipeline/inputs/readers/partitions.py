@@ -7,7 +7,7 @@ from urllib.parse import unquote
 from ...common.errors import KillgateError, fault, quoted
 from ...common.names import fold
 from ...engine import sql
-from ..table import Cells, Request, hazards_of
+from ..table import Cells, Request
 
 _BLANK = "__HIVE_DEFAULT_PARTITION__"
 
@@ -45,7 +45,7 @@ def with_folder_columns(
         columns=cells.columns | added,
         sql=f"SELECT * FROM ({cells.sql}) AS cells {join}",
         numbered=f"SELECT * FROM ({cells.numbered}) AS cells {join}",
-        hazards=cells.hazards | hazards_of("".join(v for f in values.values() for v in f.values())),
+        is_clean=False,
     )
 
 

@@ -91,9 +91,7 @@ def read_frame(engine: DuckDB, request: Request, frame: "pd.DataFrame") -> Cells
     query = (
         f"SELECT {sql.text(file)} AS file, position{_cells(engine, schema, numeric)} FROM {name}"
     )
-    texts = (values.dropna() for values in wanted.values() if values.dtype.kind not in "iufbM")
-    hazards = table.hazards_of("".join("".join(values.tolist()) for values in texts))
-    return Cells(header, columns, query, query, hazards=hazards, numeric=numeric)
+    return Cells(header, columns, query, query, numeric=numeric)
 
 
 def _engine_type(dtype: Any) -> str:
