@@ -1,6 +1,7 @@
 import json
 import shutil
 
+import duckdb
 import pytest
 
 from .support import LABELS, PREDICTIONS, ROOT
@@ -29,6 +30,42 @@ def test_labels_are_the_same_whatever_their_bytes(project):
     assert "CHANGED" in project.cli("compare", "r2", "r3").stdout
 
 
+def test_a_digest_of_0_2_0_cannot_show_that_the_labels_changed(project):
+    for name in ("r1", "r2"):
+        run(project.files(), name)
+    stored = project.folder / "r1/results.json"
+    as_0_2_0_wrote_it = "3422270b:f1b48dfe28743ab9e9606fea7d891cb5cd99e9b3909a52c91eed913a84243eda"
+    stored.write_text(
+        json.dumps(json.loads(stored.read_text("utf-8")) | {"labels_digest": as_0_2_0_wrote_it})
+    )
+    assert compared(project, "r1", "r2")["runs"][1]["same_labels"] is None
+
+
+@pytest.fixture(scope="module")
+def ids_with_one_hash():
+    [(ids,)] = duckdb.sql("""
+        SELECT list(id ORDER BY id) AS ids FROM (
+            SELECT printf('L%07d-%07d', i // 1000, i % 1000) AS id FROM range(100000) AS t (i))
+        GROUP BY hash(id) HAVING count(*) > 1 ORDER BY ids LIMIT 1""").fetchall()
+    return ids[:2]
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("{0},OK\n{1},NG", "{0},NG\n{1},OK"),
+        ("{0},OK\nb,NG", "{1},OK\nb,NG"),
+        ("a,OK\n{0},NG", "a,OK\n{1},NG"),
+    ],
+    ids=["labels swapped", "another good part", "another defective part"],
+)
+def test_ids_that_the_engine_hashes_alike_are_told_apart(project, ids_with_one_hash, before, after):
+    for name, rows in {"r1": before, "r2": after}.items():
+        labels = f"id,label\n{rows.format(*ids_with_one_hash)}\n"
+        run(project.files(labels, labels.replace("label", "prediction").replace("NG", "OK")), name)
+    assert compared(project, "r1", "r2")["runs"][1]["same_labels"] is False
+
+
 def test_a_new_lot_is_no_new_limit_but_a_looser_gate_is(project):
     config = "slices: lot\ngates: {slices: {lot: {'*': {missed: {max: 1}}}}}"
     for name, lot, most in [("r1", "A", "1"), ("r2", "B", "1"), ("r3", "B", "2")]:
@@ -45,7 +82,7 @@ def test_results_of_every_format_open(project, stored):
     assert project.cli("run", "config.yaml").exit_code == 0
     old, new = compared(project, str(stored), "reports")["runs"]
     assert new["same_limits"] is True
-    assert new["same_labels"] is (None if stored.name == "format_1" else True)
+    assert new["same_labels"] is None
     assert [old[key] for key in ("verdict", "missed", "auroc")] == ["pass", 1, 0.75]
 
 

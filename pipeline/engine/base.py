@@ -18,7 +18,11 @@ class UnreadableRows(KillgateError):
 
 
 class Engine(Protocol):
-    """Runs SQL in DuckDB's dialect, which has one function added: `is_ascii(text)`."""
+    """Runs SQL in DuckDB's dialect, with two functions added.
+
+    `is_ascii(text)` says whether a text is all ASCII. `checksum(text)` is a part of the text's
+    MD5, as an integer that is small enough to be summed over many rows.
+    """
 
     # Whether a LIMIT stops a large query early, without gathering its rows in one place.
     limits_cheaply: bool

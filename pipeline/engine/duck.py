@@ -29,7 +29,9 @@ _SETTINGS = {
     "python_enable_replacements": False,
     "threads": 1,
 }
-_MACROS = "CREATE MACRO is_ascii(x) AS strlen(x) = length(x)"
+_MACROS = """
+    CREATE MACRO is_ascii(x) AS strlen(x) = length(x);
+    CREATE MACRO checksum(x) AS CAST(md5_number(x) & 2147483647 AS INTEGER)"""
 # Opening a database takes a third of a small run, so an empty one waits for the next.
 _idle_databases: list[duckdb.DuckDBPyConnection] = []
 

@@ -10,6 +10,7 @@ from sqlglot import exp
 _ONLY_JAVA_READS = r"(?i)x|[0-9.][df]|[\x00-\x08\x0e-\x1f]"
 _ADDED = {
     "is_ascii": "octet_length(:x) = length(:x)",
+    "checksum": "CAST(conv(substring(md5(:x), 1, 7), 16, 10) AS INT)",
     # Spark has no such function, but ships the ICU library for its collations.
     "nfc_normalize": """CASE WHEN :x IS NOT NULL
         THEN java_method('com.ibm.icu.text.Normalizer', 'compose', :x, FALSE) END""",

@@ -15,6 +15,7 @@ from ..inputs.needs import ID_JOINT
 from .codebook import Codebook
 from .codes import GOOD, REJECT, is_good
 from .decision import Model
+from .id_checksums import id_checksum
 
 # The column `found` adds up the bits of the roles that have a row for the sample.
 BITS = {"labels": 1, "predictions": 2, "baseline": 4, "inspected": 8, "attributes": 16}
@@ -86,7 +87,7 @@ class Join:
         return f"(SELECT *, {_named(added)} FROM {rows} AS a)" if added else rows
 
     def query(self) -> str:
-        """Has `id`, `id_hash`, `found`, `label`, `on_threshold`, the extras, and each model's columns."""
+        """Has `id`, `id_checksum`, `found`, `label`, `on_threshold`, the extras, and each model's columns."""
         config, slices = self.config, [extra for extra in self.inputs.extras if not extra.is_key]
         extras = [name for extra in slices for name in (extra.name, extra.is_over_0) if name]
         passed_on = ["found", "label", *extras, *self._study_columns()]
@@ -109,7 +110,7 @@ class Join:
             if config.has_repeats or config.study
             else "CASE WHEN label <> prediction THEN any_id END"
         )
-        return f"""SELECT {kept} AS id, CAST(hash(any_id) % 2147483647 AS INTEGER) AS id_hash, {", ".join(columns)}
+        return f"""SELECT {kept} AS id, {id_checksum("any_id")} AS id_checksum, {", ".join(columns)}
             FROM (SELECT any_id, {_named(columns)} FROM ({self._undecided()}) AS a) AS b"""
 
     def _unit_columns(self) -> dict[str, str]:

@@ -43,7 +43,7 @@ def _equal_files(loaded: Loaded) -> list[list[str]]:
     cells = ", ".join([row_number, *(f"coalesce(CAST({c} AS VARCHAR), '')" for c in columns)])
     by_content = defaultdict(list)
     for file, *content in engine.rows(f"""
-        SELECT file, count(*), sum(hash(concat_ws(chr(31), {cells})) % 2147483647)
+        SELECT file, count(*), sum(checksum(concat_ws(chr(31), {cells})))
         FROM {rows} AS a GROUP BY file ORDER BY file"""):
         by_content[tuple(content)].append(file)
     return [names for names in by_content.values() if len(names) > 1]
