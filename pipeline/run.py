@@ -1,31 +1,31 @@
-"""The whole job: config, inputs, tally, evidence, figures, gates."""
+"""The whole job: read the inputs, count, check the evidence, measure, and judge the gates."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
+from .analyses.registry import design_of
 from .common import background
 from .common.errors import KillgateError, explained_os_errors
-from .common.version import RESULTS_FORMAT
 from .config import Config
 from .evidence import checks
-from .evidence.confidence.shares import UnevenShares
-from .gates.verdict import verdict
 from .inputs.backend import Frames, Listing, find_files, start_engine
 from .inputs.loading import load
-from .metrics.records import require_records
 from .release import fingerprint
-from .reports.evaluation import Evaluation
+from .results.analysis import Design, UnevenShares
+from .results.evaluation import Evaluation
+from .results.run_results import Fingerprint, RunResults
 from .tally.counting import tally
 from .tally.model import Tally
-from .tally.samples import join_samples
+from .tally.samples import Samples, join_samples
 
 
 def run(config: Config, frames: Frames) -> Evaluation:
     with explained_os_errors(), _scratch() as scratch:
-        checks.check_config(config)
+        design = design_of(config)
+        checks.check_config(config, design)
         listings = find_files(config, frames)
         read = fingerprint.by_file(listings)
         before = fingerprint.stamps(read, config.artifacts)
@@ -36,7 +36,9 @@ def run(config: Config, frames: Frames) -> Evaluation:
             background.finish(digests)
         imports = background.start(_import_later_steps)
         try:
-            counted, uneven, opened = count(config, listings, frames, Path(scratch.name))
+            counted, uneven, opened = _read_and_count(
+                config, design, listings, frames, Path(scratch.name)
+            )
         finally:
             background.finish(imports)
         hashed = background.finish(digests) | fingerprint.frame_digests(frames)
@@ -44,56 +46,52 @@ def run(config: Config, frames: Frames) -> Evaluation:
         made_from = fingerprint.fingerprint(config, hashed, opened)
         read = fingerprint.by_file(find_files(config, frames))
         fingerprint.refuse_changes(before, fingerprint.stamps(read, config.artifacts))
-        return judge(config, counted, made_from, scratch, uneven)
+        return judge(config, design, counted, made_from, scratch, uneven)
 
 
-def count(
-    config: Config, listings: Mapping[str, Listing], frames: Frames, scratch: Path
+def _read_and_count(
+    config: Config, design: Design, listings: Mapping[str, Listing], frames: Frames, scratch: Path
 ) -> tuple[Tally, list[UnevenShares], list[Path]]:
     """Gives the tally, what the gates must still settle, and the images that were opened for their size."""
     checks.check_sources(config, listings, frames)
     with start_engine(config, listings, frames) as engine:
         inputs = load(engine, config, listings, frames)
-        samples = join_samples(engine, config, inputs)
-        counted = tally(engine, samples, scratch)
-        uneven = checks.check_samples(samples, counted)
+        counted, uneven = count(design, join_samples(engine, config, inputs), scratch)
     return counted, uneven, inputs.detections.images.opened if inputs.detections else []
+
+
+def count(design: Design, samples: Samples, scratch: Path) -> tuple[Tally, list[UnevenShares]]:
+    """Counts the samples, and refuses a test that could pass by accident."""
+    counter = design.kind.counter(samples)
+    counted = tally(counter, scratch)
+    counted = replace(counted, by_analysis={each: each.count(counter) for each in design.analyses})
+    return counted, checks.check_samples(design, counter, counted)
 
 
 def judge(
     config: Config,
+    design: Design,
     counted: Tally,
-    made_from: dict[str, Any],
+    made_from: Fingerprint,
     scratch: TemporaryDirectory[str] | None = None,
     uneven: Sequence[UnevenShares] = (),
 ) -> Evaluation:
     from .gates.judge import check_gates, would_still_pass
-    from .metrics.compute import compute
-    from .metrics.measurement import as_document, metric_paths
+    from .results.measuring import measure, with_derived
 
-    figures = compute(config, counted)
-    require_records(metric_paths(figures))
-    gates = check_gates(config, figures)
-    for problem, weighted in uneven:
-        if weighted and not would_still_pass(gates, compute(config, weighted)):
-            raise KillgateError(problem)
-    document = {
-        "format_version": RESULTS_FORMAT,
-        "verdict": verdict(gate.status for gate in gates if gate.rule.blocking),
-        "title": config.title,
-        "metadata": config.metadata,
-        **as_document(figures),
-        "gates": [gate.document() for gate in gates],
-        "labels_digest": counted.labels_digest,
-        "fingerprint": made_from,
-    }
-    return Evaluation(
-        config, document, counted.mistakes, counted.scores, counted.scores_by, scratch
+    metrics = measure(design, config, counted)
+    results = RunResults(
+        design, metrics, [], config.title, config.metadata, counted.labels_digest, made_from
     )
+    results = replace(results, gates=check_gates(config, results))
+    for problem, weighted in uneven:
+        if weighted and not would_still_pass(results.gates, with_derived(design, config, weighted)):
+            raise KillgateError(problem)
+    return Evaluation(config, results, counted.mistakes, counted.scores, counted.scores_by, scratch)
 
 
 def _import_later_steps() -> None:
-    from .metrics import compute  # noqa: F401
+    from .metrics import block  # noqa: F401
     from .reports import html, markdown, outputs, terminal  # noqa: F401
 
     html.warm_up()

@@ -15,13 +15,13 @@ import pytest
 from scipy.stats import binom
 
 import killgate
+from killgate.analyses.estimate.counts import AuditCell, AuditCounts
+from killgate.analyses.estimate.metrics import estimate, estimated_blocks
 from killgate.config.model import ClassLists
-from killgate.metrics.block import blocks
-from killgate.metrics.estimate import estimate, estimated_tree
 from killgate.metrics.measurement import Measurement
 from killgate.tally.classes import Axes, find_classes
 from killgate.tally.codes import GOOD, REVIEW
-from killgate.tally.model import Counts, MatrixCell, Strata, Stratum
+from killgate.tally.model import MatrixCell
 
 CONFIDENCES = [0.9, 0.95, 0.99]
 SIDES = ["max", "min"]
@@ -380,7 +380,7 @@ def simulate_run(rng, run, lines):
         labelled = rng.binomial(made, line.audited)
         rows = {DEFECT: labelled[0], GOOD: labelled[1], None: (made - labelled).sum(axis=0)}
         cells += [
-            Stratum(run, place, label, verdict, size)
+            AuditCell(run, place, label, verdict, size)
             for label, sizes in rows.items()
             for verdict, size in zip(VERDICTS, sizes.tolist(), strict=True)
             if size
@@ -392,10 +392,12 @@ def counts_of(runs, axes):
     """Each run is counted like one value of a slice, so that all are computed at once."""
     cells = [cell for run in runs for cell in run]
     found = [
-        MatrixCell(c.member, c.label, c.prediction, c.size) for c in cells if c.label is not None
+        MatrixCell(c.slice_value, c.label, c.prediction, c.size)
+        for c in cells
+        if c.label is not None
     ]
     names = {cell.member: str(cell.member) for cell in cells}
-    return Counts(axes, names, found, strata=Strata(cells))
+    return AuditCounts(axes, names, found, all_cells=cells)
 
 
 @cache
@@ -406,7 +408,7 @@ def simulated(plant):
     classes = find_classes(ClassLists.model_validate({"good": "OK", "defects": "NG"}), {}, [])
     axes = Axes(classes, True, True)
     counts = counts_of(runs, axes)
-    estimated = blocks(counts, estimated_tree(counts)).values()
+    estimated = estimated_blocks(counts).values()
     return runs, {
         "miss_kill_rate": [block["miss_kill_rate"] for block in estimated],
         "overkill_rate": [block["overkill_rate"] for block in estimated],

@@ -209,7 +209,7 @@ def test_figures_that_need_a_type_are_no_evidence_for_an_untyped_model(project):
         ("{mised: {max: 0}}", "Did you mean 'missed'?"),
         ("{classes: {'*': {recal: {min: 0.5}}}}", "Did you mean 'recall'?"),
         ("{classes: {pitt: {missed: {max: 0}}}}", "Did you mean 'pit'?"),
-        ("{classes: {OK: {missed: {max: 0}}}}", "no such figure"),
+        ("{classes: {OK: {missed: {max: 0}}}}", "no such metric"),
         ("{classes: {pit: {max: 0}}}", "not a number that a gate can limit"),
         ("{slices: {lot: {3: {missed: {max: 0}}}}}", "this run has no '3'"),
         ("{groups: {'*': {missed: {max: 0}}}}", "no groups"),

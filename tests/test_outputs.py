@@ -16,7 +16,7 @@ import pytest
 from scipy.stats import beta
 
 from killgate.release import fingerprint, storage
-from killgate.reports import numbers
+from killgate.wording import numbers
 
 from .support import LABELS, csv_text, environment
 

@@ -1,4 +1,4 @@
-"""The same figures and gates, straight from a matrix of counts."""
+"""The same metrics and gates, straight from a matrix of counts."""
 
 import hashlib
 from collections.abc import Mapping, Sequence
@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from ..analyses.registry import design_of
 from ..common.errors import KillgateError, listed
 from ..common.names import fold, spelling
 from ..config import read_document, validate
@@ -59,7 +60,11 @@ def from_counts(
         whole, Mistakes(["id", "kind", "label", "prediction"]), empty_audit(int(numbers.sum()))
     )
     digest = hashlib.sha256(repr((rows, columns, numbers.tolist())).encode()).hexdigest()
-    return Results(**vars(judge(config, tally, fingerprint(config, {source["path"]: digest}))))
+    return Results(
+        **vars(
+            judge(config, design_of(config), tally, fingerprint(config, {source["path"]: digest}))
+        )
+    )
 
 
 def _checked_matrix(

@@ -10,16 +10,17 @@ import pandas as pd
 from ..common.names import fold, trimmed
 from ..config import Column, Config
 from ..inputs.readers.cell_text import as_text
-from ..release.stored import FORMULA_GUARD, Document
+from ..release.stored import FORMULA_GUARD
+from ..results.run_results import RunResults
 
 
-def mistakes_table(content: bytes, results: Document) -> pd.DataFrame:
+def mistakes_table(content: bytes, run: RunResults) -> pd.DataFrame:
     """`mistakes.csv` as a DataFrame, without the apostrophes that keep formulas from running."""
     cells = pd.read_csv(io.BytesIO(content), header=None, dtype=str, keep_default_na=False)
     cells = cells.replace(FORMULA_GUARD, "", regex=True)
     header, table = list(cells.iloc[0]), cells.iloc[1:].reset_index(drop=True)
     # A slice may be called score too, and stays text.
-    if header.count("score") > ("score" in results.get("slices", {})):
+    if header.count("score") > ("score" in run.slices):
         place = header.index("score")
         table[place] = table[place].replace("", "nan").map(float).astype(float)
     return table.set_axis(header, axis=1)

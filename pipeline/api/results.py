@@ -9,24 +9,31 @@ from typing import Any, NoReturn
 import pandas as pd
 
 from ..common.errors import KillgateError, explained_os_errors
-from ..gates.verdict import Verdict
 from ..release import storage
-from ..release.stored import Document, read_results, was_written_with
+from ..release.stored import Stored, read_results
 from ..reports.data import mistakes_csv
-from ..reports.evaluation import Evaluation
 from ..reports.html import render_html
 from ..reports.metrics import flat_metrics
 from ..reports.outputs import write_outputs
 from ..reports.terminal import summary_text
+from ..results.document import StoredDocument
+from ..results.evaluation import Evaluation
+from ..results.run_results import RunResults
+from ..results.verdict import Verdict
 from .mistakes import mistakes_table, with_index
 
-_NOT_FIGURES = {"format_version", "verdict", "title", "gates", "labels_digest"}
+_NOT_METRICS = {"format_version", "verdict", "title", "gates", "labels_digest"}
 
 
 class _Tables:
     """`results["miss_kill_rate"]` reads `results.json`; the properties give DataFrames."""
 
-    document: Document
+    run: RunResults
+    document: StoredDocument
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.run.verdict
 
     def __getitem__(self, key: str) -> Any:
         return self.document[key]
@@ -37,17 +44,17 @@ class _Tables:
         )
 
     def __repr__(self) -> str:
-        return summary_text(self.document)
+        return summary_text(self.run)
 
     @property
     def metrics(self) -> dict[str, float]:
         """The numbers of `metrics.json`, flat, for MLflow's or DVCLive's logging."""
-        return flat_metrics(self.document)
+        return flat_metrics(self.run)
 
     @property
     def summary(self) -> "pd.Series[Any]":
-        figures = {key: value for key, value in self.document.items() if key not in _NOT_FIGURES}
-        return pd.Series(_numbers(figures), dtype=object)
+        metrics = {key: value for key, value in self.document.items() if key not in _NOT_METRICS}
+        return pd.Series(_numbers(metrics), dtype=object)
 
     @property
     def matrix(self) -> pd.DataFrame:
@@ -108,7 +115,7 @@ class Results(_Tables, Evaluation):
     @property
     def mistakes(self) -> pd.DataFrame:
         """The rows of `mistakes.csv`, under the index of the DataFrame or Series that was given."""
-        table = mistakes_table(b"".join(storage.pieces(mistakes_csv(self))), self.document)
+        table = mistakes_table(b"".join(storage.pieces(mistakes_csv(self))), self.run)
         return with_index(table, self.config, self.frames)
 
     def write(self, folder: str | PathLike[str] | None = None) -> Path:
@@ -125,18 +132,14 @@ class Results(_Tables, Evaluation):
 class StoredResults(_Tables):
     """A run read back from its output folder."""
 
-    document: Document
+    run: RunResults
+    document: StoredDocument
     folder: Path
-
-    @property
-    def verdict(self) -> Verdict:
-        found: Verdict = self["verdict"]
-        return found
 
     @property
     def mistakes(self) -> pd.DataFrame:
         """The rows of `mistakes.csv`."""
-        return mistakes_table(self._output(storage.MISTAKES), self.document)
+        return mistakes_table(self._output(storage.MISTAKES), self.run)
 
     def _repr_html_(self) -> str:
         return _in_iframe(self._output(storage.REPORT).decode())
@@ -145,14 +148,14 @@ class StoredResults(_Tables):
         path = self.folder / name
         with explained_os_errors():
             content = path.read_bytes()
-        if not was_written_with(self.document, name, [content]):
+        if not Stored(self.run, self.document).was_written_with(name, [content]):
             raise KillgateError(f"{path.as_posix()} was edited, or is from another run.")
         return content
 
 
 def load(folder: str | PathLike[str]) -> StoredResults:
     """The results in an output folder, from this or any earlier release of killgate."""
-    return StoredResults(read_results(Path(folder)), Path(folder).absolute())
+    return StoredResults(*read_results(Path(folder)), Path(folder).absolute())
 
 
 def _in_iframe(page: str) -> str:

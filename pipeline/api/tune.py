@@ -7,26 +7,28 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
+from ..analyses.registry import design_of
 from ..common.errors import KillgateError, choices, explained_os_errors, quoted
 from ..config import (
     UNDECIDED,
     Config,
     ConfigSource,
     Document,
-    Predictions,
     Threshold,
     read_document,
     validate,
     values,
 )
 from ..engine import Engine
-from ..evidence.checks import check_samples, check_sources
+from ..evidence.checks import check_sources
 from ..inputs.backend import find_files, start_engine
 from ..inputs.loading import Inputs, load
 from ..metrics.block import blocks
+from ..metrics.series import as_document
 from ..release.approval import as_written
-from ..tally.counting import tally
-from ..tally.model import CurvePoint, Scores, Tally
+from ..results.blocks import Block
+from ..run import count
+from ..tally.model import CurvePoint, Scores
 from ..tally.ranking import rank
 from ..tally.rollup import Grouping, roll_up
 from ..tally.samples import join_samples
@@ -44,10 +46,16 @@ _NEEDS_SCORES = "tune needs predictions.score, the column of scores, and a good 
 
 @dataclass(frozen=True, repr=False)
 class Tuned:
-    """`config` has the thresholds that were found, and `document` is what `--json` prints."""
+    """`config` has the thresholds that were found. `key` is the one that meets the miss-kill limit.
+
+    `whole` has the metrics at those thresholds, and `by_value` those of each value of the slice `by`.
+    """
 
     config: Config
-    document: dict[str, Any]
+    key: str
+    by: str | None
+    whole: Block
+    by_value: dict[str, Block]
     nearby: list[CurvePoint]
     scores: Scores | None
 
@@ -60,6 +68,21 @@ class Tuned:
     def review_threshold(self) -> float | dict[str, Any] | None:
         """As the config takes it, or None where there is no band."""
         return as_written(self.config.predictions.review_threshold)
+
+    @property
+    def document(self) -> dict[str, Any]:
+        """What `--json` prints. `threshold` is the answer, and `key` is where in the config it goes."""
+        model, by = self.config.predictions, self.by
+        found = {"threshold": getattr(model, self.key), "review_threshold": model.review_threshold}
+        document = {
+            name: edge and (edge.values if by else edge.at("")) for name, edge in found.items()
+        }
+        document |= {"key": self.key, "by": by, **as_document(self.whole.tree)}
+        if by:
+            document["slices"] = {
+                by: {name: as_document(b.tree) for name, b in self.by_value.items()}
+            }
+        return document
 
     def __repr__(self) -> str:
         return f"Tuned(threshold={self.threshold}, review_threshold={self.review_threshold})"
@@ -109,11 +132,14 @@ def tune(
             if model.is_mask:
                 # A heat map's regions depend on its threshold.
                 inputs = load(engine, tuned, listings, frames)
-            samples = join_samples(engine, tuned, inputs)
-            tallied = tally(engine, samples, Path(scratch))
-            check_samples(samples, tallied)
+            tallied, _ = count(design_of(tuned), join_samples(engine, tuned, inputs), Path(scratch))
     nearby = [] if by else edges[""].nearby(misses, model.sign)
-    return Tuned(tuned, _document(tuned.predictions, tallied, by, fixed), nearby, tallied.scores)
+    whole = Block(blocks(tallied.whole)[""])
+    by_value = (
+        {name: Block(tree) for name, tree in blocks(tallied.slices[by]).items()} if by else {}
+    )
+    key = "review_threshold" if fixed else "threshold"
+    return Tuned(tuned, key, by, whole, by_value, nearby, tallied.scores)
 
 
 def _limit(option: str, rate: str | float, confidence: str | float | None) -> Limit:
@@ -148,13 +174,8 @@ def _refuse_untunable(config: Config, by: str | None) -> None:
     model = config.predictions
     if not model.has_scores or not config.classes.good:
         raise KillgateError(_NEEDS_SCORES)
-    if config.labels.missing == "estimate":
-        raise KillgateError(
-            "tune can't go with labels.missing: estimate, since another threshold would have had "
-            "other parts re-inspected. Tune on samples that all have a label."
-        )
-    if config.study:
-        raise KillgateError("tune can't go with a study, whose trials are not independent samples.")
+    if reason := design_of(config).kind.why_not_tunable():
+        raise KillgateError(reason)
     if model.is_mask and (model.min_area or model.min_length):
         raise KillgateError(
             "tune can't go with min_area or min_length on a heat map, since one score then doesn't "
@@ -184,17 +205,3 @@ def _edges(engine: Engine, config: Config, inputs: Inputs, by: str | None) -> di
     names, strict = within.slice_values.names if within else [""], model.keys.at_threshold == "pass"
     rankings = rank(engine, rolled, model.defect_score, slice_values)
     return {names[slice_value]: Edges(ranking, strict) for slice_value, ranking in rankings.items()}
-
-
-def _document(
-    model: Predictions, tallied: Tally, by: str | None, fixed: Threshold | None
-) -> dict[str, Any]:
-    """What `--json` prints. `threshold` is the answer, and `key` is where in the config it goes."""
-    key = "review_threshold" if fixed else "threshold"
-    found = {"threshold": getattr(model, key), "review_threshold": model.review_threshold}
-    document = {name: edge and (edge.values if by else edge.at("")) for name, edge in found.items()}
-    document |= {"key": key, "by": by, **blocks(tallied.whole)[""].document()}
-    if by:
-        slice_values = blocks(tallied.slices[by])
-        document["slices"] = {by: {name: block.document() for name, block in slice_values.items()}}
-    return document

@@ -20,9 +20,9 @@ def gate(
         checked, folder = withdraw_and_read(config, output, overrides, [])
         with progress():
             steps.begin("Checking that the results are fresh")
-            stored = approve(checked, folder)
-        console, passed = terminal(), stored["verdict"] in APPROVED
-        show_verdict(console, stored, checked.language)
+            results = approve(checked, folder)
+        console, passed = terminal(), results.verdict in APPROVED
+        show_verdict(console, results, checked.language)
         what, name = ("Approved", storage.APPROVAL) if passed else ("Report", storage.REPORT)
         show_path(console, what, folder / name)
     if not passed:

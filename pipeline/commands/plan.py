@@ -28,7 +28,7 @@ def plan(
         from ..api.options import parse_option
         from ..api.plan import smallest_test
         from ..config import values
-        from ..reports.numbers import short_percent
+        from ..wording.numbers import short_percent
 
         most = parse_option("--max", values.rate, limit)
         expected = parse_option("--expect", values.rate, expect)

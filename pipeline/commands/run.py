@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from ..common import steps
-from ..gates.verdict import UNMET
 from ..release import storage
+from ..results.verdict import UNMET
 from .console import BLOCKED, errors_exit, progress, show_path, terminal
 from .options import DEFAULT_CONFIG, ConfigPath, OutputFolder, Overrides
 
@@ -46,5 +46,5 @@ def run(
             note = f"The report has no pictures: there is no image_folder {checked.image_folder}."
             console.print(plain(note))
         show_path(console, "Report", folder / storage.REPORT)
-    if results.verdict in UNMET and not exit_zero:
+    if results.run.verdict in UNMET and not exit_zero:
         raise typer.Exit(BLOCKED)

@@ -8,25 +8,30 @@ from rich.padding import Padding
 from ..api.tune import Tuned
 from ..common.yaml_text import as_yaml
 from ..config import Threshold
-from ..release.stored import Document
-from ..reports.content.parts import KILLS, kill_cell
-from ..reports.numbers import share
 from ..reports.terminal import grid, plain
+from ..results.blocks import KILLS
+from ..wording.numbers import share
+from ..wording.parts import rate_cell
 
 
 def show_tuning(console: Console, tuned: Tuned) -> None:
-    found, model = tuned.document, tuned.config.predictions
+    model = tuned.config.predictions
     console.print(plain("Put this in the config, under predictions:\n"))
-    for key in dict.fromkeys([found["key"], "review_threshold"]):
+    for key in dict.fromkeys([tuned.key, "review_threshold"]):
         for line in _as_yaml(key, getattr(model, key)):
             # Not through the console, which would wrap a line or change its characters.
             print(f"  {line}", file=console.file)
     console.print()
 
-    banded, by = model.review_threshold is not None, found["by"]
-    members = {f"{by} {name}": block for name, block in found["slices"][by].items()} if by else {}
-    rows = [[name, *_figures(block, banded)] for name, block in (members | {"All": found}).items()]
-    console.print(grid(["", "Miss-kill", "Overkill", *["Review"] * banded], rows, right=[1, 2, 3]))
+    banded = model.review_threshold is not None
+    names = [*KILLS, "review_rate"] if banded else list(KILLS)
+    blocks = {f"{tuned.by} {name}": block for name, block in tuned.by_value.items()}
+    rows = [
+        [name, *(rate_cell(block[rate]).inline() for rate in names)]
+        for name, block in (blocks | {"All": tuned.whole}).items()
+    ]
+    header = ["", "Miss-kill", "Overkill", "Review"][: 1 + len(names)]
+    console.print(grid(header, rows, right=[1, 2, 3]))
     if tuned.nearby:
         console.print(_nearby(tuned, banded))
 
@@ -45,20 +50,14 @@ def _as_yaml(key: str, threshold: Threshold | None) -> Iterator[str]:
         yield f"{key}: {threshold.at('')!r}"
 
 
-def _figures(block: Document, banded: bool) -> list[str]:
-    review = [share(block["reviewed"], block["samples"])] * banded
-    return [*(kill_cell(block, rate).inline() for rate in KILLS), *review]
-
-
 def _nearby(tuned: Tuned, banded: bool) -> Padding:
-    found = tuned.document
-    chosen = found["review_threshold" if banded else "threshold"]
+    chosen = tuned.review_threshold if banded else tuned.threshold
     rows = [
         [
-            ">" * (point.threshold == chosen),
+            ">" if point.threshold == chosen else "",
             repr(point.threshold),
-            share(point.missed, found["defective"]),
-            share(point.overkilled, found["good"]),
+            share(point.missed, tuned.whole.defective),
+            share(point.overkilled, tuned.whole.good),
         ]
         for point in tuned.nearby
     ]

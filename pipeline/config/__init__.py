@@ -8,9 +8,10 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from ..analyses.study.config import Study
 from ..common.errors import KillgateError
 from . import document
-from .columns import FILE_COLUMN, Column, Slice, Study
+from .columns import FILE_COLUMN, Column, Slice
 from .document import Document
 from .inputs import Attributes, Input, Labels, Predictions, Reading, Threshold
 from .model import OUTPUT, Config

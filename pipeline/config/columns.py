@@ -1,10 +1,10 @@
-"""How a config names a column, a slice, and the columns of a study."""
+"""How a config names a column and a slice."""
 
 import re
 from itertools import pairwise
-from typing import Annotated, Any, Self
+from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field, FiniteFloat, field_validator, model_validator
+from pydantic import BeforeValidator, Field, FiniteFloat, field_validator
 
 from ..common import limits
 from ..common.errors import quoted
@@ -87,25 +87,6 @@ Slices = Annotated[
     dict[Name, AnySlice],
     BeforeValidator(_by_name, json_schema_input_type=dict[str, AnySlice] | list[Name] | Name),
 ]
-
-
-class Study(ConfigSection):
-    appraiser: AnyColumn | None = Field(default=None, description="The column of who judged.")
-    trial: AnyColumn | None = Field(default=None, description="The column of the trial.")
-    columns: dict[Name, Columns] = Field(
-        default={}, description="For a wide sheet: each appraiser's columns, one for each trial."
-    )
-
-    @model_validator(mode="after")
-    def _long_or_wide(self) -> Self:
-        if self.columns and (self.appraiser or self.trial):
-            raise BadKey("can't go with appraiser or trial.", "columns")
-        if len({len(trials) for trials in self.columns.values()}) > 1:
-            raise BadKey("every appraiser needs as many trials as the others.", "columns")
-        refuse_doubled([c for trials in self.columns.values() for c in trials], "trials", "columns")
-        if len(set(map(fold, self.columns))) < len(self.columns):
-            raise BadKey("an appraiser is named twice (letter case is ignored).", "columns")
-        return self
 
 
 def refuse_doubled(columns: list[Column], owners: str, key: str) -> None:

@@ -14,10 +14,12 @@ from pydantic import (
     model_validator,
 )
 
+from ..analyses.production.config import Production
+from ..analyses.study.config import Study
 from ..common.errors import choices, quoted
 from ..common.names import fold
 from .assumptions import Assumptions
-from .columns import Columns, Slices, Study
+from .columns import Columns, Slices
 from .document import Document, leaves
 from .inputs import Attributes, Input, Labels, Predictions, Reading
 from .rules import Rule, parse_rules
@@ -26,11 +28,9 @@ from .times import TimeZone
 from .values import (
     BadKey,
     ConfigSection,
-    Cost,
     Name,
     Names,
     PathText,
-    Rate,
     Text,
     as_list,
     quantity,
@@ -78,27 +78,6 @@ class ClassLists(ConfigSection):
                     if {key, other} not in compatible:
                         raise BadKey(f"{quoted(name)} is already in classes.{other}.", key)
                 seen.append((fold(name), key))
-        return self
-
-
-class Production(ConfigSection):
-    defect_rate: Rate = Field(description="The share of the line's parts that are defective.")
-    overkill_cost: Cost | None = Field(
-        default=None, description="The cost of rejecting a good part."
-    )
-    miss_cost: Cost | None = Field(
-        default=None, description="The cost of passing a defective part."
-    )
-
-    @model_validator(mode="after")
-    def _both_costs_or_neither(self) -> Self:
-        if (self.overkill_cost is None) != (self.miss_cost is None):
-            given = "overkill_cost" if self.miss_cost is None else "miss_cost"
-            raise BadKey(
-                "one cost has no effect alone. Give both overkill_cost and miss_cost, or neither. "
-                "A cost may be 0.",
-                given,
-            )
         return self
 
 

@@ -1,24 +1,29 @@
-"""When each rule of evidence is asked. The rules about one gate are asked as that gate is judged."""
+"""When each rule of evidence is applied.
+
+An analysis applies the rules that are only about it. The rules about one gate are applied as that
+gate is judged.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping
 
 from ..common.errors import KillgateError
 from ..config import Config
 from ..inputs.backend import Frames, Listing
+from ..results.analysis import Design, UnevenShares
+from ..tally.counter import SampleCounter
 from ..tally.model import Tally
 from ..tally.samples import Samples
 from .can_fail import artifacts, boxes, limits, sources
-from .confidence import audit, shares
 from .counted_once import columns, files, keys
 from .labels_cover import classes, images, reviews
 from .nothing_left_out import caps, predictions, slices
 
 
-def check_config(config: Config) -> None:
+def check_config(config: Config, design: Design) -> None:
     """Before anything is read."""
-    problems = list(caps.caps_that_the_keys_need(config))
+    problems = list(caps.caps_that_the_keys_need(config, design))
     if config.is_gated:
-        problems += limits.limits_on_the_wrong_side(config)
+        problems += limits.limits_on_the_wrong_side(config, design.records)
         problems += artifacts.hollow_artifacts(config)
     _refuse(problems)
 
@@ -37,35 +42,36 @@ def check_contents(
     _refuse(sources.copied_inputs(config, listings, contents))
 
 
-def check_samples(samples: Samples, tally: Tally) -> list[shares.UnevenShares]:
+def check_samples(design: Design, counter: SampleCounter, tally: Tally) -> list[UnevenShares]:
     """Once the samples are counted. Gives the uneven shares that only the gates' results can settle."""
-    uneven = list(shares.uneven_shares(samples, tally))
-    _refuse(
-        [
-            *classes.labels_that_may_be_no_defect(samples),
-            *reviews.defect_log_with_good_rows(samples),
-            *(each.problem for each in uneven if not each.weighted),
-            *(_problems_of_a_gated_run(samples, tally) if samples.join.config.is_gated else []),
-        ]
-    )
+    samples = counter.samples
+    uneven = [
+        each for analysis in design.analyses for each in analysis.uneven_shares(counter, tally)
+    ]
+    problems = [
+        *classes.labels_that_may_be_no_defect(samples),
+        *reviews.defect_log_with_good_rows(samples),
+        *(each.problem for each in uneven if not each.weighted),
+    ]
+    if samples.join.config.is_gated:
+        problems += _problems_of_a_gated_run(design, samples, tally)
+    _refuse(problems)
     return uneven
 
 
-def _problems_of_a_gated_run(samples: Samples, tally: Tally) -> Iterator[str]:
-    yield from sources.baseline_with_the_same_scores(samples)
+def _problems_of_a_gated_run(design: Design, samples: Samples, tally: Tally) -> Iterator[str]:
     yield from boxes.copies_of_the_labels(samples)
-    yield from columns.columns_that_seem_needed(samples)
+    yield from columns.columns_that_seem_needed(samples, design.kind)
     yield from files.files_read_twice(samples)
     yield from keys.shared_ids_that_name_no_part(samples)
-    yield from keys.rounded_units(samples)
-    yield from keys.units_in_several_lots(samples)
+    yield from keys.repeated_ids_in_several_lots(samples)
     yield from predictions.logs_that_may_be_cut_short(samples, tally)
     yield from predictions.defects_ignored_more_often(samples)
     yield from slices.sizes_that_the_model_measured(samples)
-    yield from caps.caps_that_the_data_needs(samples, tally)
+    yield from caps.caps_that_the_data_needs(design, samples, tally)
     yield from images.images_that_may_not_be_good(samples)
-    yield from audit.estimate_with_nothing_to_estimate(samples)
-    yield from audit.log_of_confirmed_rejects(samples)
+    for analysis in design.analyses:
+        yield from analysis.check_samples(samples)
 
 
 def _refuse(problems: Iterable[str]) -> None:

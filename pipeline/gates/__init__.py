@@ -1,1 +1,1 @@
-"""Step 5: holds the figures to their limits, and gives the verdict."""
+"""Holds the metrics against their limits."""

@@ -1,1 +1,1 @@
-"""The metrics. Each has one record, which the gates, the rules of evidence and the outputs read."""
+"""The metrics: the record of each, and how it is computed from the tally."""

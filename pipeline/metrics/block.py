@@ -1,4 +1,4 @@
-"""The figures block. The whole run, each slice and the baseline all get theirs here."""
+"""A block of metrics. The whole run, each value of a slice and the baseline all get theirs here."""
 
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -9,20 +9,10 @@ import numpy as np
 
 from ..tally.classes import Axes
 from ..tally.model import Counts, Escapes
-from ..tally.ranking import Ranking
+from ..tally.ranking import Ints, Ranking
 from .matrices import crosstab
-from .measurement import (
-    Block,
-    Blocks,
-    ByName,
-    Ints,
-    Plain,
-    Series,
-    Undefined,
-    count,
-    rate,
-    with_intervals,
-)
+from .measurement import ByName
+from .series import Plain, Series, Stack, StackEntry, Undefined, count, rate, with_intervals
 
 _PARTLY_TYPED = (
     "some of this model's rejects have no type, so accuracy counts verdicts and would hide its "
@@ -84,14 +74,14 @@ def _sum(array: Ints) -> Ints:
     return summed
 
 
-def blocks(counts: Counts, tree: dict[str, Any] | None = None) -> dict[str, Block]:
-    """A block for each slice value, by its name. `tree` takes the place of the plain figures."""
-    stack = Blocks(tree or figure_tree(counts), len(counts.slice_values))
+def blocks(counts: Counts, tree: dict[str, Any] | None = None) -> dict[str, StackEntry]:
+    """A block for each slice value, by its name. `tree` takes the place of the plain metrics."""
+    stack = Stack(tree or metric_tree(counts), len(counts.slice_values))
     return {name: stack[index] for index, name in enumerate(counts.slice_values.values())}
 
 
-def figure_tree(counts: Counts) -> dict[str, Any]:
-    """The figures of all the slice values, each as one series."""
+def metric_tree(counts: Counts) -> dict[str, Any]:
+    """The metrics of all the slice values, each as one series."""
     axes = counts.axes
     slice_values = {place: index for index, place in enumerate(counts.slice_values)}
     rows = {code: index for index, code in enumerate(axes.classes.names)}
@@ -101,15 +91,15 @@ def figure_tree(counts: Counts) -> dict[str, Any]:
     matrices = crosstab(cells, (len(slice_values), len(axes.rows), len(axes.columns)))
     totals = _Totals(matrices, axes)
 
-    figures = _verdict_figures(totals) | _typed(axes, _agreement(totals))
+    metrics = _verdict_metrics(totals) | _typed(axes, _agreement(totals))
     rankings = [(counts.rankings or {}).get(name) for name in slice_values]
-    figures |= _ranking_figures(totals, rankings, counts.rankings is not None)
+    metrics |= _ranking_metrics(totals, rankings, counts.rankings is not None)
     if counts.lucky is not None:
         lucky = np.array([counts.lucky.get(name, 0) for name in slice_values])
-        figures["lucky_catches"] = count(lucky, figures["defective"].top)
+        metrics["lucky_catches"] = count(lucky, metrics["defective"].top)
 
     defects, groups = _escapes(totals, counts, slice_values)
-    return with_intervals(figures) | {
+    return with_intervals(metrics) | {
         "matrix": Plain(
             lambda: [
                 {"rows": axes.rows, "columns": axes.columns, "counts": m} for m in matrices.tolist()
@@ -125,27 +115,30 @@ def figure_tree(counts: Counts) -> dict[str, Any]:
     }
 
 
-def _verdict_figures(t: _Totals) -> dict[str, Series]:
-    good, defective = t.of_good(t.sizes), t.of_defects(t.sizes)
+def _verdict_metrics(totals: _Totals) -> dict[str, Series]:
+    good, defective = totals.of_good(totals.sizes), totals.of_defects(totals.sizes)
     overkilled, missed, caught = (
-        t.of_good(t.rejects),
-        t.of_defects(t.passes),
-        t.of_defects(t.rejects),
+        totals.of_good(totals.rejects),
+        totals.of_defects(totals.passes),
+        totals.of_defects(totals.rejects),
     )
-    reviewed = t.total - _sum(t.passes + t.rejects)
+    reviewed = totals.total - _sum(totals.passes + totals.rejects)
     return {
-        "samples": count(t.total, t.total),
-        "good": count(good, t.total),
-        "defective": count(defective, t.total),
+        "samples": count(totals.total, totals.total),
+        "good": count(good, totals.total),
+        "defective": count(defective, totals.total),
         "overkilled": count(overkilled, good),
         "overkill_rate": rate(overkilled, good),
         "missed": count(missed, defective),
         "miss_kill_rate": rate(missed, defective),
-        **_typed(t.axes, {"mistyped": count(caught - t.of_defects(t.hits), defective)}),
-        "reviewed": count(reviewed, t.total),
-        "review_rate": rate(reviewed, t.total),
+        **_typed(
+            totals.axes, {"mistyped": count(caught - totals.of_defects(totals.hits), defective)}
+        ),
+        "reviewed": count(reviewed, totals.total),
+        "review_rate": rate(reviewed, totals.total),
         "accuracy": replace(
-            rate(_sum(t.hits), t.total), caveat=_PARTLY_TYPED if t.axes.partly_typed else ""
+            rate(_sum(totals.hits), totals.total),
+            caveat=_PARTLY_TYPED if totals.axes.partly_typed else "",
         ),
         "defect_precision": rate(caught, caught + overkilled),
         "defect_recall": rate(caught, defective),
@@ -153,38 +146,45 @@ def _verdict_figures(t: _Totals) -> dict[str, Series]:
     }
 
 
-def _typed(axes: Axes, figures: dict[str, Series]) -> dict[str, Series]:
-    return figures if axes.typed else {key: series.undefined() for key, series in figures.items()}
+def _typed(axes: Axes, metrics: dict[str, Series]) -> dict[str, Series]:
+    return metrics if axes.typed else {key: series.undefined() for key, series in metrics.items()}
 
 
 def _f1(hits: Ints, size: Ints, calls: Ints) -> Series:
     return Series("share", 2 * hits, size + calls, size + calls - hits)
 
 
-def _agreement(t: _Totals) -> dict[str, Series]:
-    spans = t.sizes + t.calls
+def _agreement(totals: _Totals) -> dict[str, Series]:
+    spans = totals.sizes + totals.calls
 
     def mean_f1(weights: Ints) -> Series:
         def exact(index: int) -> Fraction:
-            terms = zip(*(a[index].tolist() for a in (weights, t.hits, spans)), strict=True)
+            terms = zip(*(a[index].tolist() for a in (weights, totals.hits, spans)), strict=True)
             total = sum(
                 (Fraction(2 * w * hits, span) for w, hits, span in terms if span), Fraction()
             )
             return total / int(weights[index].sum())
 
-        top = (weights * (2 * t.hits / np.maximum(spans, 1))).sum(axis=1)
-        return Series("share", top, _sum(weights), t.total, exact)
+        top = (weights * (2 * totals.hits / np.maximum(spans, 1))).sum(axis=1)
+        return Series("share", top, _sum(weights), totals.total, exact)
 
-    chance = _sum(t.sizes * t.calls)
+    chance = _sum(totals.sizes * totals.calls)
     return {
         "macro_f1": mean_f1((spans > 0).astype(np.int64)),
-        "weighted_f1": mean_f1(t.sizes),
-        "kappa": Series("signed", t.total * _sum(t.hits) - chance, t.total**2 - chance, t.total),
+        "weighted_f1": mean_f1(totals.sizes),
+        "kappa": Series(
+            "signed",
+            totals.total * _sum(totals.hits) - chance,
+            totals.total**2 - chance,
+            totals.total,
+        ),
     }
 
 
-def _ranking_figures(t: _Totals, rankings: list[Ranking | None], scored: bool) -> dict[str, Series]:
-    good, defective = t.of_good(t.sizes), t.of_defects(t.sizes)
+def _ranking_metrics(
+    totals: _Totals, rankings: list[Ranking | None], scored: bool
+) -> dict[str, Series]:
+    good, defective = totals.of_good(totals.sizes), totals.of_defects(totals.sizes)
     losses = np.array([ranking.losses() if ranking else 0 for ranking in rankings])
     precisions = np.array([ranking.precision_sum() if ranking else 0 for ranking in rankings])
 
@@ -192,64 +192,65 @@ def _ranking_figures(t: _Totals, rankings: list[Ranking | None], scored: bool) -
         """The sum is good to 15 decimals, so 0.7 is found to be 0.7."""
         return round(Fraction(precisions[index].item()) / int(defective[index]), 14)
 
-    figures = {
-        "auroc": Series("share", 2 * good * defective - losses, 2 * good * defective, t.total),
+    metrics = {
+        "auroc": Series("share", 2 * good * defective - losses, 2 * good * defective, totals.total),
         "average_precision": Series("share", precisions, defective, defective, mean_precision),
     }
-    return figures if scored else {key: s.undefined() for key, s in figures.items()}
+    return metrics if scored else {key: s.undefined() for key, s in metrics.items()}
 
 
 def _escapes(
-    t: _Totals, counts: Counts, slice_values: dict[int, int]
+    totals: _Totals, counts: Counts, slice_values: dict[int, int]
 ) -> tuple[list[dict[str, Series]], list[dict[str, Series]]]:
     """How many of each defect, and of each group, there were and got through."""
-    classes = t.axes.classes
+    classes = totals.axes.classes
 
     def table(found: list[Escapes], width: int) -> tuple[Ints, Ints]:
-        both = np.zeros((2, len(slice_values), width), dtype=t.matrices.dtype)
+        both = np.zeros((2, len(slice_values), width), dtype=totals.matrices.dtype)
         for slice_value, index, *numbers in found:
             both[:, slice_values[slice_value], index] += numbers
         return both[0], both[1]
 
-    def figures(sizes: Ints, missed: Ints) -> list[dict[str, Series]]:
+    def metrics(sizes: Ints, missed: Ints) -> list[dict[str, Series]]:
         return [
-            {"samples": count(n, t.total), "missed": count(k, n), "miss_kill_rate": rate(k, n)}
+            {"samples": count(n, totals.total), "missed": count(k, n), "miss_kill_rate": rate(k, n)}
             for n, k in zip(sizes.T, missed.T, strict=True)
         ]
 
     if counts.carried is not None and counts.pooled is not None:
         return (
-            figures(*table(counts.carried, len(classes.defects))),
-            figures(*table(counts.pooled, len(classes.groups))),
+            metrics(*table(counts.carried, len(classes.defects))),
+            metrics(*table(counts.pooled, len(classes.groups))),
         )
     membership = np.zeros((len(classes.defects), len(classes.groups)), dtype=np.int64)
     for index, codes in enumerate(classes.groups.values()):
         membership[[classes.place[code] for code in codes], index] = 1
-    sizes, missed = t.sizes[:, t.split :], t.passes[:, t.split :]
-    return figures(sizes, missed), figures(sizes @ membership, missed @ membership)
+    sizes, missed = totals.sizes[:, totals.split :], totals.passes[:, totals.split :]
+    return metrics(sizes, missed), metrics(sizes @ membership, missed @ membership)
 
 
-def _class(t: _Totals, index: int, defects: list[dict[str, Series]]) -> dict[str, Any]:
-    size, hits, calls = t.sizes[:, index], t.hits[:, index], t.calls[:, index]
-    if index < t.split:
-        overkilled = t.rejects[:, index]
+def _class(totals: _Totals, index: int, defects: list[dict[str, Series]]) -> dict[str, Any]:
+    size, hits, calls = totals.sizes[:, index], totals.hits[:, index], totals.calls[:, index]
+    if index < totals.split:
+        overkilled = totals.rejects[:, index]
         kills = {
-            "samples": count(size, t.total),
+            "samples": count(size, totals.total),
             "overkilled": count(overkilled, size),
             "overkill_rate": rate(overkilled, size),
         }
     else:
-        kills = defects[index - t.split]
+        kills = defects[index - totals.split]
     typed = {
         "precision": rate(hits, calls),
         "recall": rate(hits, size),
         "f1": _f1(hits, size, calls),
     }
     against_rest = _typed(
-        t.axes, _one_vs_rest(hits, size - hits, calls - hits, t.total - size - calls + hits)
+        totals.axes,
+        _one_vs_rest(hits, size - hits, calls - hits, totals.total - size - calls + hits),
     )
-    own = with_intervals(kills | _typed(t.axes, typed))
-    return own | {"one_vs_rest": against_rest if t.axes.typed else Undefined(against_rest)}
+    own = with_intervals(kills | _typed(totals.axes, typed))
+    return own | {"one_vs_rest": against_rest if totals.axes.typed else Undefined(against_rest)}
 
 
 def _one_vs_rest(tp: Ints, fn: Ints, fp: Ints, tn: Ints) -> dict[str, Series]:

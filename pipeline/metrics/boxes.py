@@ -1,4 +1,4 @@
-"""A detector's figures, box by box."""
+"""A detector's metrics, box by box."""
 
 import math
 from fractions import Fraction
@@ -35,7 +35,7 @@ def boxes(counts: BoxCounts, images: int) -> dict[str, Any]:
     for code, number in counts.predicted.items():
         predicted[axes.column_of[code] - good] += number
 
-    def figures(part: slice, *, typed: bool = True) -> dict[str, Measurement]:
+    def metrics(part: slice, *, typed: bool = True) -> dict[str, Measurement]:
         labelled, missed = int(matrix[part].sum()), int(matrix[part, -1].sum())
         false_alarms, undefined = int(matrix[-1, part].sum()), Measurement("count", None)
         return {
@@ -50,11 +50,11 @@ def boxes(counts: BoxCounts, images: int) -> dict[str, Any]:
         }
 
     return {
-        **figures(slice(-1)),
+        **metrics(slice(-1)),
         "lucky_catches": Measurement.count(counts.lucky_catches, counts.defective_images),
         "matrix": {"rows": rows, "columns": columns, "counts": matrix.tolist()},
         "classes": ByName(
-            {name: figures(slice(i, i + 1), typed=axes.typed) for i, name in enumerate(defects)}
+            {name: metrics(slice(i, i + 1), typed=axes.typed) for i, name in enumerate(defects)}
         ),
         "by_length": _by_length(counts) if len(counts.lengths) else None,
         "matched_by": counts.matched_by,

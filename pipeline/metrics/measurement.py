@@ -1,28 +1,26 @@
-"""A figure is a number that knows what it was counted from, so that a gate can judge it exactly."""
+"""A measurement is a metric's value with the counts behind it, so that a gate can judge it exactly."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from typing import Any, Self
 
-import numpy as np
-from numpy.typing import NDArray
-
 from ..config.rules import Side
-from . import statistics
 from .record import Kind
 
-Ints = NDArray[np.int64]
+# Maps in the shape of `results.json`, with a `Measurement` in place of each metric's value.
 Tree = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
 class Measurement:
-    """`n` is the evidence: the samples that the figure rests on; None where that means nothing.
+    """For example, a miss-kill rate of 3 in 160 has `k` = 3 and `n` = 160.
 
-    `changed` is, for the change of a kill rate, the samples that got worse and that got better.
-    A `caveat` says why no gate may rest on this figure.
+    `exact` is None if the metric is not defined. `n` is the number of samples that it rests on, or
+    None where that means nothing. A value that `is_estimate` was weighted, so it need not be `k / n`.
+
+    For the change of a kill rate, `changed` has the samples that got worse and that got better.
+    A `caveat` says why no gate may rest on this measurement.
     """
 
     kind: Kind
@@ -31,10 +29,15 @@ class Measurement:
     n: int | None = None
     changed: tuple[int, int] | None = None
     caveat: str = ""
+    is_estimate: bool = False
 
     @classmethod
     def count(cls, k: int, n: int | None = None) -> Self:
         return cls("count", Fraction(k), k, n)
+
+    @classmethod
+    def rate(cls, k: int, n: int) -> Self:
+        return cls("rate", Fraction(k, n) if n else None, k, n)
 
     @property
     def value(self) -> int | float | None:
@@ -47,7 +50,13 @@ class Measurement:
         return self.kind == "rate" or self.changed is not None
 
     def bound(self, side: Side, confidence: float, more: int = 0) -> float:
-        """The one-sided bound on a limit's side, supposing `more` further samples with no mistake."""
+        """The one-sided confidence bound on the side of a limit.
+
+        With `more`, it is the bound after so many further samples, none of which is a mistake.
+        """
+        # Imported here, so that `killgate gate` doesn't wait for SciPy.
+        from . import statistics
+
         n, k = (self.n or 0) + more, self.k or 0
         if self.changed:
             worse, better = self.changed
@@ -60,175 +69,4 @@ class Measurement:
 
 
 class ByName(dict[str, Any]):
-    """Classes, groups or slice values: what "*" ranges over."""
-
-
-@dataclass(frozen=True)
-class Series:
-    """One figure for many blocks at once: `top` over `bottom`, or a count where that is None."""
-
-    kind: Kind
-    top: NDArray[Any]
-    bottom: Ints | None
-    n: Ints | None
-    exact: Callable[[int], Fraction] | None = None
-    caveat: str = ""
-
-    def at(self, index: int) -> Measurement:
-        if self.n is None:
-            return Measurement(self.kind, None)
-        top, n = self.top[index].item(), int(self.n[index])
-        if self.bottom is None:
-            return Measurement.count(top, n)
-        k = top if self.kind == "rate" else None
-        if not self.bottom[index]:
-            return Measurement(self.kind, None, k, n)
-        if self.exact:
-            return Measurement(self.kind, self.exact(index), k, n)
-        return Measurement(
-            self.kind, Fraction(top) / int(self.bottom[index]), k, n, caveat=self.caveat
-        )
-
-    def values(self) -> list[Any]:
-        if self.bottom is None:
-            return list(self.top.tolist())
-        return _where_defined((self.top / np.maximum(self.bottom, 1)).tolist(), self.bottom)
-
-    def undefined(self) -> "Series":
-        """For a figure that this model can't have, however many samples there are."""
-        nothing = np.zeros_like(self.top, dtype=np.int64)
-        return replace(self, top=nothing, bottom=nothing, n=None)
-
-
-def count(k: Ints, n: Ints) -> Series:
-    return Series("count", k, None, n)
-
-
-def rate(k: Ints, n: Ints) -> Series:
-    return Series("rate", k, n, n)
-
-
-def _where_defined(values: list[Any], bottom: Ints) -> list[Any]:
-    for index in np.flatnonzero(bottom == 0).tolist():
-        values[index] = None
-    return values
-
-
-@dataclass(frozen=True)
-class Plain:
-    """Something that no gate can limit, for many blocks at once. Made only when asked for."""
-
-    make: Callable[[], list[Any]]
-
-    @cached_property
-    def items(self) -> list[Any]:
-        return self.make()
-
-
-class Undefined(dict[str, Any]):
-    """Figures that this model can't have. A gate finds no evidence in them; JSON shows null."""
-
-
-def with_intervals(tree: dict[str, Any]) -> dict[str, Any]:
-    def intervals(series: Series) -> Plain:
-        k, n = series.top, series.bottom
-        assert n is not None
-        return Plain(lambda: _where_defined(statistics.intervals(k, n).tolist(), n))
-
-    rates = {key: s for key, s in tree.items() if isinstance(s, Series) and s.kind == "rate"}
-    return tree | {"intervals": {key: intervals(series) for key, series in rates.items()}}
-
-
-def without_intervals(tree: dict[str, Any], size: int) -> dict[str, Any]:
-    """The same tree of `size` blocks, with each interval null."""
-    nothing = Plain(lambda: [None] * size)
-
-    def child(key: str, node: Any) -> Any:
-        if key == "intervals" and not isinstance(tree, ByName):
-            return dict.fromkeys(node, nothing)
-        return without_intervals(node, size) if isinstance(node, dict) else node
-
-    return type(tree)({key: child(key, node) for key, node in tree.items()})
-
-
-@dataclass(frozen=True, eq=False)
-class Blocks:
-    """A tree of series. Computing over arrays keeps 5,000 lots as quick as five."""
-
-    tree: dict[str, Any]
-    size: int
-
-    def __getitem__(self, index: int) -> "Block":
-        return Block(self.tree, index, self)
-
-    @cached_property
-    def documents(self) -> list[Any]:
-        return self.documents_of(self.tree)
-
-    def documents_of(self, node: Any) -> list[Any]:
-        if isinstance(node, Series):
-            return node.values()
-        if isinstance(node, Plain):
-            return node.items
-        if isinstance(node, Undefined) or not node:
-            return [None if isinstance(node, Undefined) else {}] * self.size
-        columns = zip(*map(self.documents_of, node.values()), strict=True)
-        return [dict(zip(node, values, strict=True)) for values in columns]
-
-
-@dataclass(frozen=True, eq=False)
-class Block(Tree):
-    """One block of `Blocks`, or a part of one, as a map with `Measurement` leaves."""
-
-    node: dict[str, Any]
-    index: int
-    whole: Blocks = field(repr=False)
-
-    def __getitem__(self, key: str) -> Any:
-        child = self.node[key]
-        if isinstance(child, Series):
-            return child.at(self.index)
-        if isinstance(child, Plain):
-            return child.items[self.index]
-        if isinstance(child, ByName):
-            return ByName(
-                {name: Block(tree, self.index, self.whole) for name, tree in child.items()}
-            )
-        return Block(child, self.index, self.whole)
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.node)
-
-    def __contains__(self, key: object) -> bool:
-        return key in self.node
-
-    def __len__(self) -> int:
-        return len(self.node)
-
-    def document(self) -> Any:
-        if self.node is self.whole.tree:
-            return self.whole.documents[self.index]
-        return self.whole.documents_of(self.node)[self.index]
-
-
-def as_document(node: Any) -> Any:
-    """Plain values, as `results.json` holds them."""
-    if isinstance(node, Measurement):
-        return node.value
-    if isinstance(node, Block):
-        return node.document()
-    if isinstance(node, dict):
-        return {key: as_document(child) for key, child in node.items()}
-    return node
-
-
-def metric_paths(node: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:
-    """The path of each metric in a tree. The values of a slice share one shape, so one stands for all."""
-    if isinstance(node, Measurement | Series):
-        yield path
-    elif isinstance(node, Block):
-        if node.index == 0:
-            yield from metric_paths(node.node, path)
-    elif isinstance(node, dict):
-        for key, child in node.items():
-            yield from metric_paths(child, (*path, key))
+    """A part of a tree whose keys are the user's names, such as classes. A gate's "*" takes each."""

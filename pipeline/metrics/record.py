@@ -1,6 +1,6 @@
 """What killgate must know about a metric before it can gate it or show it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Flag, auto
 from typing import Literal, TypeAlias
@@ -100,6 +100,13 @@ def find(records: Records, path: Iterable[str]) -> Metric | None:
             return None
         node = node.get(key) or node.get(ANY_NAME)
     return node if isinstance(node, Metric) else None
+
+
+def record_of(records: Records, path: Sequence[str]) -> Metric:
+    """The record at a path. A metric with no record stops the run, since no rule would check it."""
+    if record := find(records, path):
+        return record
+    raise LookupError(f"The metric {'.'.join(path)} has no record.")
 
 
 def shown_in(records: Records, place: Shown) -> dict[str, Metric]:

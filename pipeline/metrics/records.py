@@ -1,19 +1,18 @@
-"""The record of every metric, in the shape of the results. A metric with no record stops the run."""
+"""The records of the metrics that any run can have, in the shape of the results."""
 
-from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from .record import ANY_NAME, Harm, Metric, Records, Shown, find, of_another_model, shown_in, size
+from .record import ANY_NAME, Harm, Metric, Records, Shown, shown_in, size
 
 _FILE, _CHANGE = Shown.METRICS_FILE, Shown.AGAINST_BASELINE
 _SUMMARY = _FILE | _CHANGE | Shown.TERMINAL | Shown.SLICE_TABLE
 
-_SAMPLES = replace(size(shown=_FILE), needs_labels=False)
+ALL_SAMPLES = replace(size(shown=_FILE), needs_labels=False)
 _OVERKILLED = Metric("count", "good", "lower", Harm.OVERKILL, _FILE)
 _OVERKILL_RATE = Metric("rate", "good", "lower", Harm.OVERKILL, _FILE | _CHANGE, "overkilled")
 _MISSED = Metric("count", "defective", "lower", Harm.MISS, _FILE)
 _MISS_KILL_RATE = Metric("rate", "defective", "lower", Harm.MISS, _FILE | _CHANGE, "missed")
-_KAPPA = Metric("signed", "samples", "higher", Harm.ANY, written_as="coefficient")
+KAPPA = Metric("signed", "samples", "higher", Harm.ANY, written_as="coefficient")
 
 _GROUP: Records = {"samples": size(), "missed": _MISSED, "miss_kill_rate": _MISS_KILL_RATE}
 # A good class has the first kill rate, and a defect has the second.
@@ -42,7 +41,7 @@ CLASS: Records = {
 }
 # The whole run has these, and so does each value of a slice.
 BLOCK: Records = {
-    "samples": _SAMPLES,
+    "samples": ALL_SAMPLES,
     "good": size(shown=_FILE),
     "defective": size(shown=_FILE),
     "overkilled": _OVERKILLED,
@@ -60,7 +59,7 @@ BLOCK: Records = {
     "defect_f1": Metric("share", "samples", "higher", Harm.KILLS | Harm.REVIEW, _SUMMARY),
     "macro_f1": Metric("share", "samples", "higher", Harm.ANY, _SUMMARY),
     "weighted_f1": Metric("share", "samples", "higher", Harm.ANY),
-    "kappa": _KAPPA,
+    "kappa": KAPPA,
     "auroc": Metric(
         "share",
         "samples",
@@ -72,27 +71,6 @@ BLOCK: Records = {
     "lucky_catches": Metric("count", "defective", "lower", Harm.MISS, Shown.SLICE_TABLE),
     "classes": {ANY_NAME: CLASS},
     "groups": {ANY_NAME: _GROUP},
-}
-_P_VALUE = Metric("share", "samples", "neither", Harm.NONE, written_as="p_value")
-_CHANGE_FROM_BASELINE: Records = {
-    **{
-        name: replace(record, kind="signed", numerator=None)
-        for name, record in shown_in(BLOCK, _CHANGE).items()
-    },
-    "newly_missed": Metric("count", "defective", "lower", Harm.MISS),
-    "misses_fixed": Metric("count", "defective", "higher", Harm.MISS),
-    "newly_overkilled": Metric("count", "good", "lower", Harm.OVERKILL),
-    "overkills_fixed": Metric("count", "good", "higher", Harm.OVERKILL),
-    "p_values": {
-        "overkill_rate": replace(_P_VALUE, harmed_by=Harm.OVERKILL),
-        "miss_kill_rate": replace(_P_VALUE, harmed_by=Harm.MISS),
-    },
-}
-PRODUCTION = {
-    "outgoing_ppm": Metric("ppm", "accepted", "lower", Harm.MISS),
-    "yield_loss": Metric("share", "samples", "lower", Harm.OVERKILL),
-    "review_load": Metric("share", "samples", "lower", Harm.REVIEW),
-    "cost_per_1000": Metric("amount", "samples", "lower", Harm.KILLS),
 }
 _BOXES_OF_A_CLASS: Records = {
     "labelled": size("nothing"),
@@ -107,27 +85,6 @@ _BOXES: Records = {
     "lucky_catches": Metric("count", "defective", "lower", Harm.MISS),
     "classes": {ANY_NAME: _BOXES_OF_A_CLASS},
 }
-_OF_A_VERDICT: Records = {"samples": _SAMPLES, "labelled": _SAMPLES, "defective": size()}
-_ESTIMATE: Records = {
-    "passed": {**_OF_A_VERDICT, "defective": Metric("count", "accepted", "lower", Harm.MISS)},
-    "reviewed": _OF_A_VERDICT,
-    "rejected": _OF_A_VERDICT,
-    "missed": Metric("amount", "nothing", "lower", Harm.MISS),
-    "defect_rate": Metric("share", "samples", "neither", Harm.NONE),
-    "outgoing_ppm": Metric("ppm", "accepted", "lower", Harm.MISS),
-}
-STUDY_BY_PART: Records = {
-    "parts": size("nothing"),
-    "defective_parts": size("nothing"),
-    "agreement": Metric("rate", "parts", "higher", Harm.ANY),
-    "effectiveness": Metric("rate", "parts", "higher", Harm.ANY),
-    "ever_missed_rate": Metric("rate", "defective_parts", "lower", Harm.MISS),
-}
-_STUDY: Records = {
-    **STUDY_BY_PART,
-    "appraisers": {ANY_NAME: {**BLOCK, **STUDY_BY_PART, "verdict_kappa": _KAPPA}},
-    "kappa": {ANY_NAME: {ANY_NAME: _KAPPA}},
-}
 _ROWS = replace(size("nothing"), needs_labels=False)
 # Samples or rows that a key of the config let through, or took out of the count.
 _LET_THROUGH = Metric("count", "nothing", "lower", Harm.NONE, needs_labels=False)
@@ -140,31 +97,8 @@ _AUDIT: Records = {
     "renamed_to_good": {ANY_NAME: _LET_THROUGH},
     "below_size": {ANY_NAME: _LET_THROUGH},
 }
-RESULTS: Records = {
-    **BLOCK,
-    "slices": {ANY_NAME: {ANY_NAME: BLOCK}},
-    "per_sample": BLOCK,
-    "baseline": of_another_model(BLOCK),
-    "change": _CHANGE_FROM_BASELINE,
-    "production": PRODUCTION,
-    "boxes": _BOXES,
-    "estimate": _ESTIMATE,
-    "study": _STUDY,
-    "audit": _AUDIT,
-}
-
-
-def record_of(path: Sequence[str]) -> Metric:
-    """The record of the metric at a path in the results, such as classes.crack.missed."""
-    if record := find(RESULTS, path):
-        return record
-    raise LookupError(f"The metric {'.'.join(path)} has no record in metrics/records.py.")
-
-
-def require_records(paths: Iterable[Sequence[str]]) -> None:
-    """Stops a run that computed a metric with no record, since the rules of evidence would miss it."""
-    for path in paths:
-        record_of(path)
+# Each analysis adds its own records to these.
+CORE: Records = {**BLOCK, "slices": {ANY_NAME: {ANY_NAME: BLOCK}}, "boxes": _BOXES, "audit": _AUDIT}
 
 
 def scores_to_show(place: Shown, *, has_reviews: bool) -> list[str]:

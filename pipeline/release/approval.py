@@ -7,38 +7,39 @@ from typing import Any
 
 from ..common.errors import KillgateError, explained_os_errors
 from ..config import Config, Threshold
-from ..gates.verdict import UNMET
+from ..results.run_results import RunResults
+from ..results.verdict import UNMET
 from . import fingerprint, storage
-from .stored import RUN_AGAIN, Document, read_results, was_written_with
+from .stored import RUN_AGAIN, Stored, read_results
 
 APPROVED = ("pass", "waived")
 
 
-def approve(config: Config, folder: Path) -> Document:
+def approve(config: Config, folder: Path) -> RunResults:
     """Gives the stored results, having written `approved.json` if they pass or are waived."""
     with explained_os_errors(), storage.locked(folder) if folder.is_dir() else nullcontext():
         stored = read_results(folder)
         _refuse_stale(config, stored, folder / storage.RESULTS)
         _refuse_mixed(stored, folder)
-        if stored["verdict"] == "ungated":
+        if stored.run.verdict == "ungated":
             raise KillgateError(
                 f"{config.document.name} has no blocking gate, so there is nothing to approve. Add "
                 "one, such as gates: {miss_kill_rate: {max: 1%}}."
             )
-        if stored["verdict"] in APPROVED:
+        if stored.run.verdict in APPROVED:
             text = json.dumps(_approval(stored, config), indent=2, ensure_ascii=False)
             output = storage.Output(storage.APPROVAL_MARK, [text, "\n"])
             storage.store(folder, {storage.APPROVAL: output})
-    return stored
+    return stored.run
 
 
-def _refuse_stale(config: Config, stored: Document, path: Path) -> None:
+def _refuse_stale(config: Config, stored: Stored, path: Path) -> None:
     try:
-        images = [Path(name) for name in stored["fingerprint"]["images"] if Path(name).is_file()]
+        images = [Path(name) for name in stored.run.fingerprint.images if Path(name).is_file()]
         now = fingerprint.fingerprint(
             config, fingerprint.digests(fingerprint.sources(config)), images
         )
-        changes = fingerprint.differences(stored["fingerprint"], now)
+        changes = fingerprint.differences(stored.run.fingerprint, now)
     except (KillgateError, FileNotFoundError) as error:
         changes = [str(error).removesuffix(".")]
     if changes:
@@ -50,11 +51,11 @@ def _refuse_stale(config: Config, stored: Document, path: Path) -> None:
         )
 
 
-def _refuse_mixed(stored: Document, folder: Path) -> None:
+def _refuse_mixed(stored: Stored, folder: Path) -> None:
     """Refuses an output that is missing, edited or from another run: people sign the report."""
-    for name in stored.get("outputs", {}):
+    for name in stored.outputs:
         path = folder / name
-        if not path.is_file() or not was_written_with(stored, name, [path]):
+        if not path.is_file() or not stored.was_written_with(name, [path]):
             how = "was edited, or is from another run" if path.is_file() else "is missing"
             raise KillgateError(
                 f"{path.as_posix()} {how}. Only a whole set of one run's outputs is approved. "
@@ -62,19 +63,19 @@ def _refuse_mixed(stored: Document, folder: Path) -> None:
             )
 
 
-def _approval(stored: Document, config: Config) -> Document:
-    gates = stored["gates"]
+def _approval(stored: Stored, config: Config) -> dict[str, Any]:
+    run = stored.run
     return {
-        "verdict": stored["verdict"],
-        "fingerprint": stored["fingerprint"],
-        "title": stored["title"],
-        "metadata": stored["metadata"],
+        "verdict": stored.run.verdict,
+        "fingerprint": run.fingerprint.document(),
+        "title": run.title,
+        "metadata": run.metadata,
         "thresholds": _thresholds(config),
-        "waivers": [gate for gate in gates if gate["status"] == "waived"],
+        "waivers": [gate.document() for gate in run.gates if gate.status == "waived"],
         "assumptions": config.assume,
-        "overrides": stored["audit"]["overrides"],
-        "failed_advisory_gates": [g for g in gates if g["status"] in UNMET],
-        "outputs": stored.get("outputs", {}),
+        "overrides": run.audit.overrides,
+        "failed_advisory_gates": [gate.document() for gate in run.gates if gate.status in UNMET],
+        "outputs": stored.outputs,
     }
 
 

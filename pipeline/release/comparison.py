@@ -1,13 +1,12 @@
 """What changed from one run to the next, besides the model."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
+from ..results.gate import Gate
+from ..results.run_results import RunResults
 from .history import Run
-from .stored import Document
-
-_TERMS = ("max", "min", "confidence", "blocking")
 
 
 @dataclass(frozen=True)
@@ -16,8 +15,8 @@ class Step:
 
     run: Run
     same_labels: bool | None = None
-    gates_dropped: list[Document] = field(default_factory=list)
-    gates_added: list[Document] = field(default_factory=list)
+    gates_dropped: list[Gate] = field(default_factory=list)
+    gates_added: list[Gate] = field(default_factory=list)
     is_first: bool = False
 
     @property
@@ -45,32 +44,31 @@ def always_missed(runs: Sequence[Run]) -> dict[str, str] | None:
     return {name: lists[-1][name] for name in sorted(set(lists[0]).intersection(*lists))}
 
 
-def _same_labels(one: Document, other: Document) -> bool | None:
+def _same_labels(one: RunResults, other: RunResults) -> bool | None:
     if _sizes(one) != _sizes(other):
         return False
-    digests = [results.get("labels_digest") or "" for results in (one, other)]
+    digests = [results.labels_digest or "" for results in (one, other)]
     methods = {digest.partition(":")[0] for digest in digests}
     return digests[0] == digests[1] if all(digests) and len(methods) == 1 else None
 
 
-def _sizes(results: Document) -> tuple[int, int]:
+def _sizes(run: RunResults) -> tuple[int, int]:
     """The counts of good and defective samples. They change too if a defect is declared good."""
-    samples = results.get("per_sample", results)
-    return samples["good"], samples["defective"]
+    samples = run.kind.single_samples(run)
+    return samples.good, samples.defective
 
 
-def _gates_only_in(one: Document, other: Document) -> list[Document]:
+def _gates_only_in(one: RunResults, other: RunResults) -> list[Gate]:
     """The gates of one run that the other lacks, or has on other terms."""
-    # By the config's rules, with their "*", unless a run is from 0.1.0, which didn't store them.
-    path = "rule" if all("rule" in gate for gate in one["gates"] + other["gates"]) else "figure"
+    # The config's rules are compared, with their "*". But 0.1.0 stored neither them nor skip_below.
+    has_rules = all(gate.skip_below is not None for gate in [*one.gates, *other.gates])
 
-    def by_terms(results: Document) -> dict[object, Document]:
-        return {
-            (*gate[path], *map(gate.get, _TERMS), path == "rule" and gate["skip_below"]): (
-                gate | {"figure": gate[path]}
-            )
-            for gate in results["gates"]
-        }
+    def by_terms(run: RunResults) -> dict[object, Gate]:
+        gates = (
+            replace(gate, path=gate.rule) if has_rules else replace(gate, skip_below=None)
+            for gate in run.gates
+        )
+        return {(g.path, g.side, g.limit, g.confidence, g.blocking, g.skip_below): g for g in gates}
 
     theirs = by_terms(other)
     return [gate for terms, gate in by_terms(one).items() if terms not in theirs]

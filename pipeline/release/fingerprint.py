@@ -16,8 +16,8 @@ from ..config import Config
 from ..inputs import files
 from ..inputs.backend import File, Listing, find_files
 from ..inputs.local import LocalFile, file_digest
+from ..results.run_results import Fingerprint
 
-Fingerprint = dict[str, Any]
 # A folder may be read in several ways: for its annotations, and for its images.
 Sources = dict[File, list[Format]]
 
@@ -42,13 +42,13 @@ def fingerprint(
     """The `fingerprint` of results.json. `images` are those that were opened for their size."""
     # Where the reports go doesn't change what they say.
     effective = {key: value for key, value in config.document.content.items() if key != "output"}
-    return {
-        "killgate": VERSION,
-        "config": hashlib.sha256(json.dumps(effective, sort_keys=True).encode()).hexdigest(),
-        "files": digests,
-        "images": {path.as_posix(): file_digest(path) for path in images},
-        "artifacts": {name: artifact_digest(Path(name)) for name in config.artifacts},
-    }
+    return Fingerprint(
+        killgate=VERSION,
+        config=hashlib.sha256(json.dumps(effective, sort_keys=True).encode()).hexdigest(),
+        files=digests,
+        images={path.as_posix(): file_digest(path) for path in images},
+        artifacts={name: artifact_digest(Path(name)) for name in config.artifacts},
+    )
 
 
 def digests(found: Sources) -> dict[str, str]:
@@ -119,12 +119,12 @@ def refuse_changes(before: dict[str, object], after: dict[str, object]) -> None:
 def differences(stored: Fingerprint, now: Fingerprint) -> list[str]:
     """A phrase for each thing that has changed since the results were stored."""
     changed = []
-    if stored["killgate"] != now["killgate"]:
-        changed.append(f"they were made by killgate {stored['killgate']}, and this is {VERSION}")
-    if stored["config"] != now["config"]:
+    if stored.killgate != now.killgate:
+        changed.append(f"they were made by killgate {stored.killgate}, and this is {VERSION}")
+    if stored.config != now.config:
         changed.append("the config, or a --set, differs")
     before, after = (
-        made["files"] | made["images"] | made.get("artifacts", {}) for made in (stored, now)
+        {**made.files, **made.images, **(made.artifacts or {})} for made in (stored, now)
     )
     for name in before | after:
         if before.get(name) != after.get(name):

@@ -9,8 +9,9 @@ from pathlib import Path
 
 from ..common.errors import KillgateError
 from ..common.paths import relative_path
+from ..results.run_results import RunResults
 from . import storage
-from .stored import FORMULA_GUARD, Document, parse_results, was_written_with
+from .stored import FORMULA_GUARD, parse_results
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,7 @@ class Run:
     """`missed` is each missed id's label, or None where this run's mistakes.csv is lost."""
 
     name: str
-    results: Document
+    results: RunResults
     missed: dict[str, str] | None
 
 
@@ -51,16 +52,16 @@ def open_run(name: str, output: Path) -> Run:
 
 
 def _read(name: str, read: Callable[[str], bytes]) -> Run:
-    results = parse_results(read(storage.RESULTS), name)
+    stored = parse_results(read(storage.RESULTS), name)
     try:
         content = read(storage.MISTAKES)
-        if not was_written_with(results, storage.MISTAKES, [content]):
-            return Run(name, results, None)
+        if not stored.was_written_with(storage.MISTAKES, [content]):
+            return Run(name, stored.run, None)
         rows = csv.reader(io.StringIO(content.decode("utf-8-sig"), newline=""))
         missed = {_unguarded(row[0]): _unguarded(row[2]) for row in rows if row[1] == "missed"}
     except (FileNotFoundError, UnicodeError, IndexError, csv.Error):
-        return Run(name, results, None)
-    return Run(name, results, missed)
+        return Run(name, stored.run, None)
+    return Run(name, stored.run, missed)
 
 
 def _unguarded(cell: str) -> str:

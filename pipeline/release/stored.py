@@ -1,23 +1,41 @@
 """Reading a `results.json` back, whichever release of killgate wrote it."""
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from pydantic_core import from_json
 
+from ..analyses.registry import stored_design
 from ..common.errors import KillgateError, explained_os_errors
 from ..common.version import RESULTS_FORMAT
-from ..gates.verdict import verdict
+from ..results.document import StoredDocument, from_document
+from ..results.run_results import RunResults
 from . import storage
 
-Document = dict[str, Any]
 RUN_AGAIN = "Make them with `killgate run`, with the same config and options."
 # What mistakes.csv puts before a cell that a spreadsheet would run.
 FORMULA_GUARD = "^'(?=[=+@-])"
 _REQUIRED = {"title", "metadata", "samples", "intervals", "matrix", "classes", "groups", "audit"}
 
 
-def read_results(folder: Path) -> Document:
+class Stored(NamedTuple):
+    """The results of a `run`, and the `document` that they were read from."""
+
+    run: RunResults
+    document: StoredDocument
+
+    @property
+    def outputs(self) -> Mapping[str, str]:
+        """The SHA-256 of each file that was written with the results. 0.1.0 didn't store these."""
+        return dict(self.document.get("outputs", {}))
+
+    def was_written_with(self, name: str, content: storage.Parts) -> bool:
+        """Whether an output is the one that was written with these results."""
+        return not self.outputs or self.outputs.get(name) == storage.digest(content)
+
+
+def read_results(folder: Path) -> Stored:
     path = folder / storage.RESULTS
     if not path.is_file():
         raise KillgateError(f"There are no results at {path.as_posix()}. {RUN_AGAIN}")
@@ -25,20 +43,14 @@ def read_results(folder: Path) -> Document:
         return parse_results(path.read_bytes(), path.as_posix())
 
 
-def parse_results(content: bytes, name: str) -> Document:
+def parse_results(content: bytes, name: str) -> Stored:
     try:
-        stored: Document = from_json(content)
-        if stored["format_version"] > RESULTS_FORMAT:
+        document: StoredDocument = from_json(content)
+        if document["format_version"] > RESULTS_FORMAT:
             raise KillgateError(f"The results in {name} are from a newer killgate. Upgrade it.")
-        whole = {"killgate", "config", "files", "images"} <= stored["fingerprint"].keys()
-        statuses = (gate["status"] for gate in stored["gates"] if gate["blocking"])
-        if whole and stored.keys() >= _REQUIRED and stored["verdict"] == verdict(statuses):
-            return stored
-    except (ValueError, KeyError, TypeError, AttributeError):
+        run = from_document(document, stored_design(document))
+        if document.keys() >= _REQUIRED and document["verdict"] == run.verdict:
+            return Stored(run, document)
+    except (ValueError, LookupError, TypeError, AttributeError):
         pass
     raise KillgateError(f"The results in {name} are damaged. {RUN_AGAIN}")
-
-
-def was_written_with(results: Document, name: str, content: storage.Parts) -> bool:
-    """Whether an output is the one written with these results. 0.1.0 kept no record of that."""
-    return "outputs" not in results or results["outputs"].get(name) == storage.digest(content)

@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ..results.blocks import KILLS
+from ..results.evaluation import Evaluation
+from ..results.run_results import RunResults
 from ..tally.model import Scores
-from .content.gate import Gate
-from .content.parts import KILLS, Document, noun_of
-from .evaluation import Evaluation
+from ..wording.words import Said, Words
+from .content.gate import signed_limit
 from .slider import Slider, slider
-from .words import Said, Words
 
 # The plot's edges, in the 480 by 280 frame of templates/scores.html.
 _LEFT, _RIGHT, _TOP, _BOTTOM = 62, 462, 14, 254
@@ -60,23 +61,23 @@ class Charts:
     slider: Slider
 
 
-def charts(say: Words, results: Evaluation) -> Charts | None:
-    scores, model, run = results.scores, results.config.predictions, results.document
+def charts(say: Words, evaluation: Evaluation) -> Charts | None:
+    scores, model, run = evaluation.scores, evaluation.config.predictions, evaluation.run
     if not scores:
         return None
     unscored = (
         scores.good - sum(each.good for each in scores.bins),
         scores.defective - sum(each.defective for each in scores.bins),
     )
-    left = _LEFT + _UNSCORED_WIDTH * any(unscored)
+    left = _LEFT + (_UNSCORED_WIDTH if any(unscored) else 0)
     by_score = _score_scale(scores, left)
     given = [t.values.values() for t in model.thresholds.values()]
     lines = [value for values in given if len({*values}) <= _MOST_LINES for value in {*values}]
     return Charts(
-        noun_of(say, run),
+        say(run.kind.noun),
         _histogram(scores, unscored, left, by_score, sorted(lines)),
         _tradeoff(run, scores),
-        slider(say, run, model, scores, results.scores_by, by_score),
+        slider(say, run.whole, model, scores, evaluation.scores_by, by_score),
     )
 
 
@@ -136,23 +137,25 @@ def _round_scores(scores: Scores) -> list[float]:
     return [step * n for n in range(math.ceil(low / step), math.floor(high / step) + 1)]
 
 
-def _tradeoff(run: Document, scores: Scores) -> Tradeoff:
-    across, up = _log_scale(run["good"], _LEFT, _RIGHT), _log_scale(run["defective"], _BOTTOM, _TOP)
-    scales = {"overkill_rate": across, "miss_kill_rate": up}
-    limits, gates = {}, list(map(Gate.of, run["gates"]))
-    for rate, (count, total) in KILLS.items():
-        found = [g for g in gates if g.path in {(rate,), (count,)} and g.side == "max"]
-        allowed = {float(g.limit * (run[total] if g.path == (rate,) else 1)): g for g in found}
-        if allowed and min(allowed) <= run[total]:
-            gate = allowed[min(allowed)]
-            limits[rate] = Tick(scales[rate](min(allowed)), f"≤ {gate.shown_limit()}")
-    models = {"baseline": run.get("baseline"), "candidate": run}
+def _tradeoff(run: RunResults, scores: Scores) -> Tradeoff:
+    whole = run.whole
+    across, up = _log_scale(whole.good, _LEFT, _RIGHT), _log_scale(whole.defective, _BOTTOM, _TOP)
+    scales, limits = {"overkill_rate": across, "miss_kill_rate": up}, {}
+    for rate, (mistakes, out_of) in KILLS.items():
+        total = whole.count(out_of)
+        found = [g for g in run.gates if g.path in {(rate,), (mistakes,)} and g.side == "max"]
+        allowed = {float(g.limit * (total if g.path == (rate,) else 1)): g for g in found}
+        if allowed and min(allowed) <= total:
+            limits[rate] = Tick(scales[rate](min(allowed)), signed_limit(allowed[min(allowed)]))
+    models = run.other_models | {"candidate": whole}
     return Tradeoff(
         curve=" ".join(f"{across(p.overkilled):g},{up(p.missed):g}" for p in scores.curve),
-        across=list(_rate_ticks(run["good"], across, _TICK_GAP)),
-        down=list(_rate_ticks(run["defective"], up, _TICK_GAP / 3)),
+        across=list(_rate_ticks(whole.good, across, _TICK_GAP)),
+        down=list(_rate_ticks(whole.defective, up, _TICK_GAP / 3)),
         limits=limits,
-        points={who: (across(b["overkilled"]), up(b["missed"])) for who, b in models.items() if b},
+        points={
+            who: (across(b.count("overkilled")), up(b.count("missed"))) for who, b in models.items()
+        },
     )
 
 

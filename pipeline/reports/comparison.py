@@ -8,13 +8,15 @@ from markupsafe import Markup
 from rich.console import Console
 
 from ..release.comparison import Step
-from ..release.stored import Document
-from .content.gate import Gate, name, waiver
-from .content.parts import KILLS, Cell, Table, cells, interval_cell, judged_name, kill_cell
-from .numbers import NOTHING, percent, short_percent
+from ..results.blocks import KILLS, Metrics
+from ..results.gate import Gate
+from ..results.run_results import RunResults
+from ..wording.numbers import NOTHING, percent, short_percent
+from ..wording.parts import Cell, Table, cells, interval_cell, rate_cell
+from ..wording.words import Said, Text, Words
+from .content.gate import as_in_config, name, shown_waiver
 from .templating import html_templates, resource
 from .terminal import grid, plain
-from .words import Said, Text, Words
 
 _MOST_DEFECTS = 24
 _MOST_IDS = 500
@@ -24,7 +26,7 @@ _SAME = {True: "same", False: "CHANGED", None: "unknown"}
 _SCALE_ENDS = [step / 10**power for power in range(7, 0, -1) for step in (1, 2, 3, 5)] + [1]
 
 
-class Estimate(NamedTuple):
+class RateInRun(NamedTuple):
     """One rate in one run. `places` are its value and its interval's ends, from 0 to 100."""
 
     cell: Cell
@@ -33,11 +35,11 @@ class Estimate(NamedTuple):
     limit: float | None
 
 
-class Series(NamedTuple):
+class RateSeries(NamedTuple):
     """One rate in each run, on a scale from 0 to `end`."""
 
     end: str
-    estimates: list[Estimate]
+    rates: list[RateInRun]
 
 
 class Break(NamedTuple):
@@ -86,8 +88,8 @@ def show_comparison(
         rows.append(
             [
                 step.run.name,
-                results["verdict"].upper(),
-                *(kill_cell(results, rate).inline() for rate in KILLS),
+                results.verdict.upper(),
+                *(rate_cell(results.whole[rate]).inline() for rate in KILLS),
                 *(
                     "" if step.is_first else _SAME[same]
                     for same in (step.same_labels, step.same_limits)
@@ -106,7 +108,7 @@ def show_comparison(
     if always_missed:
         more = len(always_missed) - _IDS_IN_A_TERMINAL
         rows = [[part] for part in list(always_missed)[:_IDS_IN_A_TERMINAL]]
-        console.print(grid([""], rows + [[f"and {more:,} more"]] * (more > 0)))
+        console.print(grid([""], rows + ([[f"and {more:,} more"]] if more > 0 else [])))
 
 
 def _about_ids(steps: Sequence[Step], always_missed: dict[str, str] | None, say: Words) -> Said:
@@ -132,61 +134,58 @@ def _breaks(step: Step, say: Words) -> Iterator[Break]:
         yield Break(say("compare.limits_changed"), details)
 
 
-def _remarks(results: Document, say: Words) -> Iterator[Said]:
+def _remarks(run: RunResults, say: Words) -> Iterator[Said]:
     """What else a run's rates rest on."""
-    if "per_sample" in results:
-        yield say("figure.per_unit")
-    if "estimate" in results:
-        yield say("estimate.rates")
-    if "study" in results:
-        yield say.join([say("section.study"), judged_name(say, results)])
-    if results["review_rate"]:
-        yield say("counted", what=say("figure.review_rate"), count=percent(results["review_rate"]))
-    for gate in (Gate.of(entry) for entry in results["gates"] if entry["status"] == "waived"):
-        yield say.join([name(say, gate), waiver(say, gate)])
+    if remark := run.kind.remark(say, run):
+        yield remark
+    if reviewed := run.whole.value("review_rate"):
+        yield say("counted", what=say("metric.review_rate"), count=percent(reviewed))
+    for gate in run.gates:
+        if gate.status == "waived":
+            yield say.join([name(say, run, gate), shown_waiver(say, gate)])
 
 
-def _gate(gate: Document, say: Words) -> Text:
-    key = Gate.of(gate).key
-    return key if gate["blocking"] else say("bracketed", text=key, detail=say("gates.not_blocking"))
+def _gate(gate: Gate, say: Words) -> Text:
+    key = as_in_config(gate)
+    return key if gate.blocking else say("bracketed", text=key, detail=say("gates.not_blocking"))
 
 
-def _defects(runs: Sequence[Document]) -> list[list[str]]:
-    """The paths of the groups, then of the defects: the most missed in any run first."""
+def _defects(runs: Sequence[RunResults]) -> list[list[str]]:
+    """The paths of the groups, and then of the defects. Those most missed in any run come first."""
     rates: dict[tuple[str, str], float] = {}
-    for results in runs:
-        for kind in ("groups", "classes"):
-            for member, block in results[kind].items():
-                if block.get("miss_kill_rate") is not None:
-                    rates[kind, member] = max(block["miss_kill_rate"], rates.get((kind, member), 0))
+    for run in runs:
+        for key in ("groups", "classes"):
+            for defect, metrics in run.whole.by_name(key).items():
+                if (rate := metrics.value("miss_kill_rate")) is not None:
+                    rates[key, defect] = max(rate, rates.get((key, defect), 0))
     return [list(path) for path in sorted(rates, key=lambda p: (p[0] != "groups", -rates[p]))]
 
 
-def _series(runs: Sequence[Document], path: list[str], rate: str) -> Series:
-    """`path` leads to a class or a group; if empty, to the whole run."""
-    blocks = [results[path[0]].get(path[1], {}) if path else results for results in runs]
-    values = [_with_interval(block, rate) for block in blocks]
-    limits = [_limit(results, [*path, rate]) for results in runs]
+def _series(runs: Sequence[RunResults], path: list[str], rate: str) -> RateSeries:
+    """`path` leads to a class or a group. If it is empty, it means the whole run."""
+    found = [run.whole.by_name(path[0]).get(path[1]) if path else run.whole for run in runs]
+    values = [_with_interval(metrics, rate) for metrics in found]
+    limits = [_limit(run, (*path, rate)) for run in runs]
     highest = max(filter(None, [*limits, *chain(*values)]), default=0.01)
     end = next(end for end in _SCALE_ENDS if end >= highest)
-    estimates = [
-        Estimate(
-            kill_cell(block, rate) if numbers else Cell(NOTHING),
-            interval_cell(block, rate) if numbers else Cell(""),
+    rates = [
+        RateInRun(
+            rate_cell(metrics[rate]) if metrics and numbers else Cell(NOTHING),
+            interval_cell(numbers[1:]),
             [round(100 * number / end, 1) for number in numbers],
             None if limit is None else round(100 * limit / end, 1),
         )
-        for block, numbers, limit in zip(blocks, values, limits, strict=True)
+        for metrics, numbers, limit in zip(found, values, limits, strict=True)
     ]
-    return Series(short_percent(end), estimates)
+    return RateSeries(short_percent(end), rates)
 
 
-def _with_interval(block: Document, rate: str) -> list[float]:
-    if block.get(rate) is None:
+def _with_interval(metrics: Metrics | None, rate: str) -> list[float]:
+    if not metrics or (value := metrics.value(rate)) is None:
         return []
-    return [block[rate], *(block["intervals"].get(rate) or [])]
+    return [value, *(metrics.interval(rate) or [])]
 
 
-def _limit(results: Document, figure: list[str]) -> float | None:
-    gates = [gate for gate in results["gates"] if gate["figure"] == figure and gate["blocking"]]
-    return min((gate["max"] for gate in gates if "max" in gate), default=None)
+def _limit(run: RunResults, path: tuple[str, ...]) -> float | None:
+    gates = [gate for gate in run.gates if gate.path == path and gate.blocking]
+    return min((float(gate.limit) for gate in gates if gate.side == "max"), default=None)

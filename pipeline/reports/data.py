@@ -1,4 +1,4 @@
-"""The outputs for programs: `results.json`, `metrics.json`, `mistakes.csv` and `junit.xml`."""
+"""The outputs for programs: `evaluation.json`, `metrics.json`, `mistakes.csv` and `junit.xml`."""
 
 import csv
 import io
@@ -9,16 +9,17 @@ from xml.etree import ElementTree
 from pydantic_core import to_json
 
 from ..common.names import printable
-from ..release.stored import Document
-from .content.gate import Gate, message
-from .evaluation import Evaluation
+from ..results.document import StoredDocument
+from ..results.evaluation import Evaluation
+from ..results.gate import Gate
+from .content.gate import as_in_config, message
 from .metrics import distinct, metrics
 
 # Without it, Excel reads Chinese names in the local code page.
 BOM = "\ufeff"
 
 
-def results_json(document: Document) -> Iterator[bytes]:
+def results_json(document: StoredDocument) -> Iterator[bytes]:
     """A line for each top-level key: indenting 5,000 lots' matrices would triple the file."""
     for index, (key, value) in enumerate(document.items()):
         yield b'%s\n  "%s": ' % (b"," if index else b"{", key.encode())
@@ -26,21 +27,21 @@ def results_json(document: Document) -> Iterator[bytes]:
     yield b"\n}\n"
 
 
-def metrics_json(results: Evaluation) -> bytes:
-    return to_json(metrics(results.document), indent=2) + b"\n"
+def metrics_json(evaluation: Evaluation) -> bytes:
+    return to_json(metrics(evaluation.run), indent=2) + b"\n"
 
 
-def mistakes_csv(results: Evaluation) -> Iterator[str | Path]:
+def mistakes_csv(evaluation: Evaluation) -> Iterator[str | Path]:
     header = io.StringIO()
-    csv.writer(header, lineterminator="\n").writerow(results.found.header)
+    csv.writer(header, lineterminator="\n").writerow(evaluation.found.header)
     yield BOM + header.getvalue()
-    if results.found.file:
-        yield results.found.file
+    if evaluation.found.file:
+        yield evaluation.found.file
 
 
-def junit_xml(results: Evaluation) -> bytes:
-    cases = list(map(_test_case, results["gates"]))
-    if results["verdict"] == "ungated":
+def junit_xml(evaluation: Evaluation) -> bytes:
+    cases = list(map(_test_case, evaluation.run.gates))
+    if evaluation.run.verdict == "ungated":
         # Jenkins fails a file with no test.
         cases.append(("a blocking gate", "skipped", "ungated: nothing is approved"))
     suite = ElementTree.Element("testsuite", name="killgate")
@@ -60,8 +61,7 @@ def junit_xml(results: Evaluation) -> bytes:
     return content + b"\n"
 
 
-def _test_case(entry: Document) -> tuple[str, str | None, str]:
+def _test_case(gate: Gate) -> tuple[str, str | None, str]:
     """A gate's name, the tag of its outcome (none for a pass) and its message."""
-    gate = Gate.of(entry)
     outcome = None if gate.status == "pass" else "failure" if gate.blocks else "skipped"
-    return printable(gate.key), outcome, printable(message(gate)) if outcome else ""
+    return printable(as_in_config(gate)), outcome, printable(message(gate)) if outcome else ""

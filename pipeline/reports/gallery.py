@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from markupsafe import Markup
 
+from ..results.evaluation import Evaluation
 from ..tally.mistakes import PICTURED
 from ..tally.model import Mistake, Traits
+from ..wording.parts import Cell, Table, slice_value
+from ..wording.words import Said, Text, tidy
 from .content import mistakes
-from .content.mistakes import Column
-from .content.parts import Cell, Table, slice_value
+from .content.mistakes import MistakeColumn
 from .content.report import Report
-from .evaluation import Evaluation
 from .templating import as_data
-from .words import Said, Text, tidy
 
 if TYPE_CHECKING:
     from .pictures.thumbnails import View
@@ -41,17 +41,17 @@ class Gallery:
 
     summary: Said
     notes: list[Said]
-    columns: dict[str, Column]
+    columns: dict[str, MistakeColumn]
     cards: list[Card]
     table: Table
     data: Markup
 
 
-def gallery(report: Report, results: Evaluation, room: int) -> Gallery:
+def gallery(report: Report, evaluation: Evaluation, room: int) -> Gallery:
     """`room` is the bytes that the data may take."""
-    say, found, folder = report.say, results.found, results.config.pictures
-    files = mistakes.files(say, results)
-    columns, held = mistakes.columns(say, results), found.shown
+    say, found, folder = report.say, evaluation.found, evaluation.config.pictures
+    files = mistakes.files(say, evaluation)
+    columns, held = mistakes.columns(say, evaluation), found.shown
     # Long ids and many slices leave room for fewer.
     while True:
         rows = mistakes.in_order(held)
@@ -76,16 +76,16 @@ def gallery(report: Report, results: Evaluation, room: int) -> Gallery:
     notes = [say("mistakes.pictured", count=len(cards))] if cards and rest else []
     if len(rows) < found.count:
         notes.append(say("mistakes.held", count=len(rows), total=found.count, file=files))
-    if "boxes" in results.document and rows:
+    if evaluation.run.boxes and rows:
         notes.append(say("mistakes.box_file"))
     table = mistakes.table(columns, rest[:_WITHOUT_SCRIPT], files)
-    return Gallery(mistakes.summary(say, results), notes, columns, cards, table, data)
+    return Gallery(mistakes.summary(say, evaluation), notes, columns, cards, table, data)
 
 
 def _data(
     report: Report,
     files: Text,
-    columns: dict[str, Column],
+    columns: dict[str, MistakeColumn],
     rows: Sequence[Mistake],
     breakdowns: Sequence[Counter[Traits]],
 ) -> dict[str, Any]:

@@ -5,9 +5,9 @@ import hashlib
 
 from markupsafe import Markup
 
+from ..results.evaluation import Evaluation
 from .charts import charts
 from .content.report import report_of
-from .evaluation import Evaluation
 from .gallery import gallery
 from .templating import as_data, html_templates, resource
 
@@ -23,29 +23,29 @@ def warm_up() -> None:
         html_templates().get_template(name)
 
 
-def render_html(results: Evaluation) -> str:
-    report = report_of(results)
+def render_html(evaluation: Evaluation) -> str:
+    report = report_of(evaluation)
     style, script = "".join(map(resource, _STYLES)), "".join(map(resource, _SCRIPTS))
     policy = (
         "default-src 'none'; img-src data:; base-uri 'none'; form-action 'none'; "
         f"style-src {_source(style)}; script-src {_source(script)}"
     )
-    say, drawn = report.say, charts(report.say, results)
-    first = [section.key for section in (report.study, report.gates) if section]
-    contents = first + ["matrix", "mistakes"] + ["scores"] * bool(drawn)
+    say, drawn = report.say, charts(report.say, evaluation)
+    first = [section.key for section in (*report.first_sections, report.gates) if section]
+    contents = first + ["matrix", "mistakes"] + (["scores"] if drawn else [])
     page = _render(
         "report.html",
         report=report,
         say=say,
         charts=drawn,
-        has_mistakes=bool(results.found.shown),
+        has_mistakes=bool(evaluation.found.shown),
         contents=contents + [section.key for section in report.sections],
         policy=Markup(policy),
         style=Markup(style),
         script=Markup(script),
     )
     # The mistakes come last, since they take the room that is left.
-    listed = gallery(report, results, _MOST_BYTES - len(page.encode()))
+    listed = gallery(report, evaluation, _MOST_BYTES - len(page.encode()))
     return page.replace("<!-- mistakes -->", _render("mistakes.html", say=say, gallery=listed))
 
 

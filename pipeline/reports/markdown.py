@@ -1,9 +1,9 @@
 """`report.md`: the same report, cut to fit a pull-request comment."""
 
+from ..results.evaluation import Evaluation
+from ..wording.parts import MARKS
 from .content import mistakes
-from .content.parts import MARKS
 from .content.report import report_of
-from .evaluation import Evaluation
 from .templating import markdown_templates
 
 _MOST_CHARACTERS = 59_000
@@ -17,9 +17,12 @@ def warm_up() -> None:
     markdown_templates().get_template("report.md")
 
 
-def render_markdown(results: Evaluation) -> str:
-    report, found = report_of(results), results.found
-    columns, files = mistakes.columns(report.say, results), mistakes.files(report.say, results)
+def render_markdown(evaluation: Evaluation) -> str:
+    report, found = report_of(evaluation), evaluation.found
+    columns, files = (
+        mistakes.columns(report.say, evaluation),
+        mistakes.files(report.say, evaluation),
+    )
     new = mistakes.in_order([mistake for mistake in found.shown if mistake.kind == "newly_missed"])
     chosen = mistakes.in_order(found.shown[:_MOST_MISTAKES])
     context = {
@@ -30,11 +33,11 @@ def render_markdown(results: Evaluation) -> str:
             columns, new[:_MOST_NEW_MISSES], files, found.totals.get("newly_missed", 0)
         ),
         "mistakes": mistakes.table(columns, chosen, files, found.count),
-        "mistake_counts": mistakes.summary(report.say, results),
+        "mistake_counts": mistakes.summary(report.say, evaluation),
     }
     template = markdown_templates().get_template("report.md")
     # The longest tables give up rows until all fits. If that isn't enough, the details go.
-    most = max(_MOST_ROWS, len(results["classes"]))
+    most = max(_MOST_ROWS, len(evaluation.run.whole.classes))
     while most:
         text = template.render(context, most=most, details=True)
         if len(text) <= _MOST_CHARACTERS:

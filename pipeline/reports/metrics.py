@@ -1,4 +1,4 @@
-"""The few figures by which runs are ranked: in `metrics.json`, `compare` and experiment trackers."""
+"""The few metrics by which runs are ranked: in `metrics.json`, `compare` and experiment trackers."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -6,32 +6,32 @@ from typing import Any
 
 from ..metrics.record import Shown, shown_in
 from ..metrics.records import BLOCK, CLASS
-from ..release.stored import Document
+from ..results.run_results import RunResults
 
 
-def metrics(results: Document) -> dict[str, Any]:
-    always = shown_in(BLOCK, Shown.METRICS_FILE)
+def metrics(run: RunResults) -> dict[str, Any]:
+    whole, always = run.whole, shown_in(BLOCK, Shown.METRICS_FILE)
     counts_first = sorted(always, key=lambda name: always[name].kind != "count")
     if_defined = shown_in(BLOCK, Shown.METRICS_FILE_IF_DEFINED)
-    found = {key: results[key] for key in ("verdict", *counts_first)}
-    found |= {key: results[key] for key in if_defined if results[key] is not None}
+    names = [*counts_first, *(name for name in if_defined if whole.value(name) is not None)]
+    found: dict[str, Any] = {"verdict": run.verdict, **{name: whole.value(name) for name in names}}
     # DVC shows five decimals, so a small rate would read as 0.
     for kill in ("overkill", "miss_kill"):
-        rate = results[f"{kill}_rate"]
+        rate = whole.value(f"{kill}_rate")
         found[f"{kill}_ppm"] = None if rate is None else round(rate * 10**6, 6)
     found["classes"] = {
-        name: {key: figures[key] for key in shown_in(CLASS, Shown.METRICS_FILE) if key in figures}
-        for name, figures in results["classes"].items()
+        name: {key: own.value(key) for key in shown_in(CLASS, Shown.METRICS_FILE) if key in own}
+        for name, own in whole.classes.items()
     }
     return found
 
 
-def flat_metrics(results: Document) -> dict[str, float]:
+def flat_metrics(run: RunResults) -> dict[str, float]:
     """Only the numbers, under names that MLflow takes and that DVCLive can use for a file."""
-    whole = metrics(results)
+    whole = metrics(run)
     names = distinct(re.sub(r"[^\w. -]", "_", name) for name in whole["classes"])
-    for name, figures in zip(names, whole["classes"].values(), strict=True):
-        whole |= {f"classes.{name}.{key}": value for key, value in figures.items()}
+    for name, own in zip(names, whole["classes"].values(), strict=True):
+        whole |= {f"classes.{name}.{key}": value for key, value in own.items()}
     return {key: value for key, value in whole.items() if isinstance(value, int | float)}
 
 

@@ -4,40 +4,44 @@ from pathlib import Path
 
 from ..release import storage
 from ..release.storage import Output
+from ..results.evaluation import Evaluation
 from . import data, plots
-from .evaluation import Evaluation
 from .html import render_html
 from .markdown import render_markdown
 
 _BOX_MARK = "id.kind.class"
 
 
-def write_outputs(results: Evaluation, folder: Path) -> None:
+def write_outputs(evaluation: Evaluation, folder: Path) -> None:
     # `gate` checks these, by their hashes in results.json.
     reports = {
         # First, since Excel may hold it open: if it can't be replaced, nothing is.
-        storage.MISTAKES: Output("id.kind.label.prediction", list(data.mistakes_csv(results))),
-        storage.REPORT: Output(storage.PAGE_MARK, [render_html(results)]),
-        "report.md": Output("<!-- killgate", [render_markdown(results)]),
-        "junit.xml": Output('name="killgate"', [data.junit_xml(results)]),
+        storage.MISTAKES: Output("id.kind.label.prediction", list(data.mistakes_csv(evaluation))),
+        storage.REPORT: Output(storage.PAGE_MARK, [render_html(evaluation)]),
+        "report.md": Output("<!-- killgate", [render_markdown(evaluation)]),
+        "junit.xml": Output('name="killgate"', [data.junit_xml(evaluation)]),
         "metrics.json": Output(
-            r'^\{\s*"verdict": "\w+",\s*"samples"', [data.metrics_json(results)]
+            r'^\{\s*"verdict": "\w+",\s*"samples"', [data.metrics_json(evaluation)]
         ),
     }
     # These hold no verdict, so a DVC stage need not keep them.
     extras = {
-        "plots/confusion.json": Output(r'^\[\s*\{"row":[0-9]+,"column"', plots.confusion(results)),
-        "plots/confusion.vega.json": Output("killgate", plots.confusion_template(results)),
-        "plots/kill_rates.json": Output(r'^\[\s*\{"kill_rate"', plots.kill_rates(results)),
-        "plots/tradeoff.json": Output(plots.TRADEOFF_MARK, plots.tradeoff(results.scores)),
+        "plots/confusion.json": Output(
+            r'^\[\s*\{"row":[0-9]+,"column"', plots.confusion(evaluation)
+        ),
+        "plots/confusion.vega.json": Output("killgate", plots.confusion_template(evaluation)),
+        "plots/kill_rates.json": Output(r'^\[\s*\{"kill_rate"', plots.kill_rates(evaluation)),
+        "plots/tradeoff.json": Output(plots.TRADEOFF_MARK, plots.tradeoff(evaluation.scores)),
     }
     # An approval may have been given since this run began.
     outdated = {storage.APPROVAL: storage.APPROVAL_MARK}
-    if results.found.box_file:
-        extras[storage.BOX_MISTAKES] = Output(_BOX_MARK, [data.BOM, results.found.box_file])
+    if evaluation.found.box_file:
+        extras[storage.BOX_MISTAKES] = Output(_BOX_MARK, [data.BOM, evaluation.found.box_file])
     else:
         outdated[storage.BOX_MISTAKES] = _BOX_MARK
     digests = {name: storage.digest(output.parts) for name, output in reports.items()}
-    whole = Output('"format_version"', data.results_json(results.document | {"outputs": digests}))
+    whole = Output(
+        '"format_version"', data.results_json(evaluation.document | {"outputs": digests})
+    )
     # Last, so that results are never newer than their reports.
     storage.store(folder, reports | extras | {storage.RESULTS: whole}, outdated)

@@ -6,8 +6,8 @@ from typing import Any
 
 from pydantic_core import to_json
 
+from ..results.evaluation import Evaluation
 from ..tally.model import Scores
-from .evaluation import Evaluation
 
 TRADEOFF_MARK = r'"overkill_rate":.*"miss_kill_rate"|^\[\s*\]'
 
@@ -16,19 +16,15 @@ def _records(records: list[dict[str, Any]]) -> Iterator[bytes]:
     yield b"[\n" + b",\n".join(map(to_json, records)) + b"\n]\n"
 
 
-def confusion(results: Evaluation) -> Iterator[bytes]:
+def confusion(evaluation: Evaluation) -> Iterator[bytes]:
     """Past 30 classes, the empty cells are left out."""
-    matrix = results["matrix"]
-    small = len(matrix["rows"]) <= 30
+    matrix = evaluation.run.whole.matrix
+    small = len(matrix.rows) <= 30
     return _records(
         [
             {"row": row, "column": column, "label": label, "prediction": prediction, "count": count}
-            for row, (label, counts) in enumerate(
-                zip(matrix["rows"], matrix["counts"], strict=True)
-            )
-            for column, (prediction, count) in enumerate(
-                zip(matrix["columns"], counts, strict=True)
-            )
+            for row, (label, counts) in enumerate(zip(matrix.rows, matrix.counts, strict=True))
+            for column, (prediction, count) in enumerate(zip(matrix.columns, counts, strict=True))
             if count or small
         ]
     )
@@ -38,15 +34,17 @@ def confusion_template(_: Evaluation) -> Iterator[bytes]:
     yield (files("killgate.templates") / "confusion.vega.json").read_bytes()
 
 
-def kill_rates(results: Evaluation) -> Iterator[bytes]:
+def kill_rates(evaluation: Evaluation) -> Iterator[bytes]:
     """A good class's overkill, and a defect's miss-kill."""
     return _records(
         [
             {
-                "kill_rate": figures.get("overkill_rate", figures.get("miss_kill_rate")),
+                "kill_rate": own.value(
+                    "overkill_rate" if "overkill_rate" in own else "miss_kill_rate"
+                ),
                 "class": name,
             }
-            for name, figures in results["classes"].items()
+            for name, own in evaluation.run.whole.classes.items()
         ]
     )
 

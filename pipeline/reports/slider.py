@@ -5,11 +5,12 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from ..config import Predictions
+from ..results.blocks import Block
 from ..tally.model import CurvePoint, Scores
+from ..wording.numbers import exact
+from ..wording.parts import slice_value
+from ..wording.words import Text, Words, tidy
 from .content.audit import rejecting_sign, threshold_by
-from .content.parts import Document, slice_value
-from .numbers import exact
-from .words import Text, Words, tidy
 
 # Of all the curves together.
 _MOST_POINTS = 3000
@@ -36,16 +37,16 @@ class Slider(NamedTuple):
 
 def slider(
     say: Words,
-    run: Document,
+    counted: Block,
     model: Predictions,
     whole: Scores,
     by_value: Mapping[str, Scores],
     place: Callable[[float], float],
 ) -> Slider:
-    """`place` gives where a score lies on the histogram."""
+    """`counted` has the run's own counts, and `place` gives where a score lies on the histogram."""
     has_band = model.review_threshold is not None
-    own = _own_curves(run, model, by_value or {"": whole})
-    curves = own or [_nearest(run, whole, has_band, model.sign)]
+    own = _own_curves(counted, model, by_value or {"": whole})
+    curves = own or [_nearest(counted, whole, has_band, model.sign)]
 
     def described(curve: Curve) -> dict[str, Any]:
         every = math.ceil(len(curve.scores.curve) * len(curves) / _MOST_POINTS)
@@ -62,7 +63,9 @@ def slider(
         "curves": list(map(described, curves)),
         "sign": model.sign,
         # The run's own counts, where no place of the slider gives them.
-        "opening": None if own else [run[key] for key in ("missed", "overkilled", "reviewed")],
+        "opening": None
+        if own
+        else [counted.count(key) for key in ("missed", "overkilled", "reviewed")],
         "asRun": str(say("scores.as_run")),
     }
     given = (t for t in model.thresholds.values() if t.by)
@@ -71,7 +74,7 @@ def slider(
     return Slider(rejecting_sign(model), has_band, by, list(notes), data)
 
 
-def _own_curves(run: Document, model: Predictions, parts: Mapping[str, Scores]) -> list[Curve]:
+def _own_curves(counted: Block, model: Predictions, parts: Mapping[str, Scores]) -> list[Curve]:
     """Each part at its configured thresholds; none unless the parts add up to the run.
 
     They don't where thresholds go by class, or where one unit has samples in several parts.
@@ -91,14 +94,17 @@ def _own_curves(run: Document, model: Predictions, parts: Mapping[str, Scores]) 
         "overkilled": sum(curve.reject.overkilled for curve in curves),
         "missed": sum(curve.review.missed for curve in curves),
     }
-    return curves if all(run[key] == total for key, total in sums.items()) else []
+    return curves if all(counted.count(key) == total for key, total in sums.items()) else []
 
 
-def _nearest(run: Document, scores: Scores, has_band: bool, sign: int) -> Curve:
+def _nearest(counted: Block, scores: Scores, has_band: bool, sign: int) -> Curve:
     """The whole run, at the plain thresholds that come closest to its counts."""
 
     def closest(*keys: str) -> CurvePoint:
-        return min(scores.curve, key=lambda p: sum(abs(getattr(p, key) - run[key]) for key in keys))
+        return min(
+            scores.curve,
+            key=lambda p: sum(abs(getattr(p, key) - counted.count(key)) for key in keys),
+        )
 
     edges = (
         [closest("missed"), closest("overkilled")]

@@ -9,7 +9,7 @@ from importlib.resources import files
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from .words import Said, tidy
+from ..wording.words import Said, tidy
 
 # GitHub finds mentions, references, links and emoji after it has undone every escape. Only a
 # code span hides them.

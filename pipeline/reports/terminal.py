@@ -1,7 +1,7 @@
 """The summary in a terminal, in the reports' words. `gate` shows its end from stored results."""
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from rich.console import Console
 from rich.padding import Padding
@@ -11,14 +11,18 @@ from rich.text import Text
 from ..common.names import printable
 from ..metrics.record import Shown
 from ..metrics.records import scores_to_show
+from ..results.blocks import KILLS, Metrics
+from ..results.evaluation import Evaluation
+from ..results.run_results import RunResults
+from ..results.standing_out import worst_first
+from ..wording.numbers import number_text, percent
+from ..wording.parts import Cell, rate_cell, slice_value
+from ..wording.words import Said, Words
 from .content import gates
 from .content.cautions import cautions
-from .content.front import kills, overview, sample_sizes
-from .content.parts import KILLS, Cell, Document, judged_name, kill_cell, slice_value, worst_first
-from .content.verdict import verdict
-from .evaluation import Evaluation
-from .numbers import figure_text, metric_text, percent, share
-from .words import Said, Words
+from .content.classes import kill_cell
+from .content.front import kill_cards, sample_sizes
+from .content.verdict import verdict_text
 
 _COLOURS = {
     "fail": "red",
@@ -59,34 +63,36 @@ def grid(
     return Padding(table, _INDENTED, expand=False)
 
 
-def show_summary(console: Console, results: Evaluation) -> None:
-    run, languages = results.document, results.config.language
-    say, rules = _words(console, languages), gates.rules(run)
-    console.print(*_figures(say, run), sep="\n")
-    if facts := cautions(say, results, rules):
+def show_summary(console: Console, evaluation: Evaluation) -> None:
+    run, languages = evaluation.run, evaluation.config.language
+    say, rules = _words(console, languages), gates.rule_results(run)
+    console.print(*_metrics(say, run), sep="\n")
+    if facts := cautions(say, evaluation, rules):
         rows = [[_worded(fact.label, "yellow"), _worded(fact.text)] for fact in facts]
         console.print(grid([say("front.exceptions"), ""], rows))
     _show_verdict(console, say, run, rules)
 
 
-def summary_text(run: Document) -> str:
+def summary_text(run: RunResults) -> str:
     text = io.StringIO()
     console = Console(file=text, width=100, color_system=None, force_jupyter=False)
-    console.print(*_figures(Words(["en"]), run), sep="\n")
+    console.print(*_metrics(Words(["en"]), run), sep="\n")
     show_verdict(console, run)
     return text.getvalue()
 
 
-def show_verdict(console: Console, run: Document, languages: Sequence[str] = ("en",)) -> None:
-    _show_verdict(console, _words(console, languages), run, gates.rules(run))
+def show_verdict(console: Console, run: RunResults, languages: Sequence[str] = ("en",)) -> None:
+    _show_verdict(console, _words(console, languages), run, gates.rule_results(run))
 
 
-def _show_verdict(console: Console, say: Words, run: Document, rules: Sequence[gates.Rule]) -> None:
+def _show_verdict(
+    console: Console, say: Words, run: RunResults, rules: Sequence[gates.RuleResult]
+) -> None:
     if rules:
-        console.print(_rule_lines(say, rules))
+        console.print(_rule_lines(say, run, rules))
     for note in gates.left_out(say, rules):
         console.print(Padding(_worded(note, "dim"), _INDENTED, expand=False))
-    found = verdict(say, run, rules)
+    found = verdict_text(say, run, rules)
     badge = Text(f" {found.key.upper()} ", f"bold reverse {_COLOURS[found.key]}")
     console.print(badge, _worded(found.reason))
     console.print(_worded(found.next_step))
@@ -101,9 +107,9 @@ def _words(console: Console, languages: Sequence[str]) -> Words:
     return Words(["en"] if in_english else languages[:1])
 
 
-def _rule_lines(say: Words, rules: Sequence[gates.Rule]) -> Padding:
+def _rule_lines(say: Words, run: RunResults, rules: Sequence[gates.RuleResult]) -> Padding:
     """Small print goes under its cell, where it has room on a narrow console."""
-    table = gates.rule_table(say, rules)
+    table = gates.rule_table(say, run, rules)
     rows = []
     for rule, (status, name, value, limit, bound, _) in zip(rules, table.rows, strict=False):
         rows.append(
@@ -120,79 +126,70 @@ def _rule_lines(say: Words, rules: Sequence[gates.Rule]) -> Padding:
             ]
         )
     head = [cell.text for cell in table.head[:5]]
-    proved = any(rule.gates[0].confidence for rule in rules)
-    return grid(head[: 4 + proved], [row[: 4 + proved] for row in rows])
+    # The last column has the bounds.
+    width = 5 if any(rule.gates[0].confidence for rule in rules) else 4
+    return grid(head[:width], [row[:width] for row in rows])
 
 
-def _figures(say: Words, run: Document) -> Iterator[Text | Padding]:
-    if run["title"]:
-        yield _worded(run["title"], "bold")
+def _metrics(say: Words, run: RunResults) -> Iterator[Text | Padding]:
+    if run.title:
+        yield _worded(run.title, "bold")
     yield _worded(f"{sample_sizes(say, run)}\n")
     yield _headline(say, run)
-    if table := overview(say, run):
+    if table := run.kind.overview(say, run):
         rows = [[cell.inline() for cell in row] for row in table.rows]
         yield grid([cell.text for cell in table.head], rows, right=range(1, len(table.head)))
-    groups = [(say("scope.group", name=name), block) for name, block in run["groups"].items()]
-    yield _kill_rates(say, say("class"), run["classes"], _MOST_CLASSES, groups)
-    for name, members in run.get("slices", {}).items():
-        yield _kill_rates(say, name, members, _MOST_VALUES)
+    groups = [(say("scope.group", name=name), block) for name, block in run.whole.groups.items()]
+    yield _kill_rates(say, say("class"), run.whole.classes, _MOST_CLASSES, groups)
+    for name, blocks in run.slices.items():
+        yield _kill_rates(say, name, blocks, _MOST_VALUES)
     if extras := list(_extras(say, run)):
         yield grid(["", ""], extras)
 
 
-def _headline(say: Words, run: Document) -> Padding:
-    blocks = [run, *([run["baseline"]] if "baseline" in run else [])]
+def _headline(say: Words, run: RunResults) -> Padding:
+    blocks = [run.whole, *run.other_models.values()]
     rows: list[list[str | Said | Text]] = []
-    for kill in kills(say, run):
+    for kill in kill_cards(say, run):
         own, *others = (Cell(each.rate, each.counts).inline() for each in kill.readings)
         rows.append(
             [_worded(kill.name, "bold"), _worded(own, "bold"), kill.readings[0].interval, *others]
         )
-    reviews = ["review_rate"] if run["reviewed"] else []
+    reviews = ["review_rate"] if run.whole.has_reviews else []
     for key in [*reviews, *scores_to_show(Shown.TERMINAL, has_reviews=bool(reviews))]:
-        if run[key] is not None:
-            own, *others = (percent(block[key]) for block in blocks)
-            rows.append([say.figure(key), own, "", *others])
-    head = [judged_name(say, run), *map(say.figure, ("interval", "baseline")[: len(blocks)])]
+        if run.whole.value(key) is not None:
+            own, *others = (percent(block.value(key)) for block in blocks)
+            rows.append([say.metric(key), own, "", *others])
+    head = [run.kind.judged_name(say, run), *map(say.metric, ("interval", *run.other_models))]
     return grid(["", *head], rows, right=[1, 2, 3])
 
 
 def _kill_rates(
     say: Words,
     title: str | Said,
-    members: Document,
+    by_name: Mapping[str, Metrics],
     most: int,
-    more: Sequence[tuple[Said, Document]] = (),
+    more: Sequence[tuple[Said, Metrics]] = (),
 ) -> Padding:
-    """Of all the members in their order, or if they are too many, of the worst."""
-    listed = list(members.items())
+    """The kill rates of each class or slice value, in their order. If they are many, of the worst."""
+    listed = list(by_name.items())
     if len(listed) > most:
         title = say("bracketed", text=title, detail=say("worst", count=most, total=len(listed)))
         listed = sorted(listed, key=lambda pair: worst_first(pair[1]))[:most]
     named = [*((slice_value(say, name), block) for name, block in listed), *more]
     rows = [[name, *(kill_cell(block, rate).inline() for rate in KILLS)] for name, block in named]
-    return grid([title, *map(say.figure, KILLS)], rows, right=[1, 2])
+    return grid([title, *map(say.metric, KILLS)], rows, right=[1, 2])
 
 
-def _extras(say: Words, run: Document) -> Iterator[list[str | Said]]:
-    def line(key: str, values: dict[str, str]) -> list[str | Said]:
-        said = (say("labelled", what=say.figure(k), text=text) for k, text in values.items())
-        return [say.figure(key), say.join(said, ", ")]
-
-    if samples := run.get("per_sample"):
-        yield line("per_sample", {rate: kill_cell(samples, rate).inline() for rate in KILLS})
-    if change := run.get("change"):
-        counts = ("newly_missed", "misses_fixed", "newly_overkilled", "overkills_fixed")
-        yield line("change", {key: f"{change[key]:,}" for key in counts})
-    if boxes := run.get("boxes"):
-        missed = share(boxes["missed"], boxes["labelled"])
-        yield line(
-            "boxes", {"missed": missed, "false_alarms": figure_text("count", boxes["false_alarms"])}
-        )
-    if projected := run.get("production"):
-        shown = {
-            key: metric_text(["production", key], v)
-            for key, v in projected.items()
-            if v is not None
+def _extras(say: Words, run: RunResults) -> Iterator[list[str | Said]]:
+    lines: dict[str, Mapping[str, str]] = {}
+    for analysis in run.design.analyses:
+        lines |= analysis.summary_lines(say, run)
+    if run.boxes:
+        lines["boxes"] = {
+            "missed": rate_cell(run.boxes["miss_kill_rate"]).inline(),
+            "false_alarms": number_text("count", run.boxes.value("false_alarms")),
         }
-        yield line("production", shown)
+    for key, values in lines.items():
+        said = (say("labelled", what=say.metric(name), text=text) for name, text in values.items())
+        yield [say.metric(key), say.join(said, ", ")]

@@ -1,109 +1,60 @@
 """From the loaded inputs to the tally."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ..common import limits, steps
 from ..common.errors import KillgateError
-from ..engine import Engine, Relation
-from . import rollup
+from ..engine import Engine
 from .codebook import renamed_to_good
 from .codes import BORDERLINE
+from .counter import SampleCounter
 from .decision import SliceColumn
 from .digest import labels_digest
-from .estimate import with_strata
 from .mistakes import BoxPairs, find_mistakes
 from .model import Counts, Scores, Tally
-from .ranking import DefectScores, rank
-from .rollup import Grouping
 from .samples import Samples
 from .scores import ScoreRange
-from .study import count_trials
 
 _MOST_CURVES = 200
 
 
-def tally(engine: Engine, samples: Samples, scratch: Path) -> Tally:
+def tally(counter: SampleCounter, scratch: Path) -> Tally:
     """The files that list the mistakes are written in `scratch`."""
-    config = samples.join.config
+    samples = counter.samples
     steps.begin("Counting")
-    matches = None
-    if config.has_boxes:
-        from .boxes import match_boxes
-
-        matches = match_boxes(samples)
-    counter = _Counter(engine, samples, matches.touched if matches else {})
-    units = Grouping(samples.judged, samples.unit_key)
-    model, is_estimate = samples.models["predictions"], config.labels.missing == "estimate"
-    scale = (
-        ScoreRange.of(engine, samples.judged, model.keys)
-        if model.is_scored and not is_estimate
-        else None
-    )
-
-    by = next((given.by for given in model.thresholds.values() if given.by in samples.slices), "")
-    if by and len(samples.slices[by].slice_values.names) > _MOST_CURVES:
-        by = ""
-    slices = {}
+    by, slices = _slice_with_curves(samples), {}
     for name, column in samples.slices.items():
         _limit_matrices(name, column, samples)
-        slices[name] = counter.count(
-            replace(units, within=column), scale=scale if name == by else None
-        )
-    whole = counter.count(units, scale=scale)
+        grouping = replace(counter.grouping, within=column)
+        slices[name] = counter.count(grouping, with_curves=name == by)
+    whole, matches = counter.whole, counter.box_matches
 
     steps.begin("Listing the mistakes")
     boxes = BoxPairs(matches.pairs, matches.counts.axes) if matches else None
-    mistakes = find_mistakes(engine, samples, boxes, scratch / "mistakes.csv")
-    if config.reads_boxes:
+    mistakes = find_mistakes(samples.engine, samples, boxes, scratch / "mistakes.csv")
+    if samples.join.config.reads_boxes:
         from .box_mistakes import with_boxes
 
         mistakes = with_boxes(samples, matches, mistakes, scratch)
     return Tally(
         whole=whole,
         mistakes=mistakes,
-        audit=_audit(engine, samples),
-        labels_digest=labels_digest(engine, samples),
+        audit=_audit(samples.engine, samples),
+        labels_digest=labels_digest(samples.engine, samples),
         slices=slices,
-        per_sample=counter.count(Grouping(samples.judged, samples.key)) if config.unit else None,
-        baseline=counter.count(units, "baseline") if config.baseline else None,
-        pairs=rollup.pairs(engine, units) if config.baseline else None,
-        scores=_scores(scale, whole).get(""),
-        scores_by=_scores(scale, slices[by]) if by else {},
+        scores=_scores(counter.score_range, whole).get(""),
+        scores_by=_scores(counter.score_range, slices[by]) if by else {},
         boxes=matches.counts if matches else None,
-        study=count_trials(engine, samples, counter.count) if config.study else None,
     )
 
 
-@dataclass(frozen=True)
-class _Counter:
-    engine: Engine
-    samples: Samples
-    touched: dict[str, Relation]
-
-    def count(
-        self, grouping: Grouping, role: str = "predictions", scale: ScoreRange | None = None
-    ) -> Counts:
-        """With a `scale`, the rankings have the levels that its curves need."""
-        engine, model = self.engine, self.samples.models[role]
-        rolled = rollup.roll_up(engine, grouping, model)
-        counts = rollup.count(
-            engine, grouping, rolled, model, self.samples.axes[role], self.touched.get(role)
-        )
-        labels = self.samples.join.config.labels
-        if labels.missing == "estimate":
-            return with_strata(engine, self.samples, counts, grouping, labels.strata)
-        if not model.is_scored:
-            return counts
-
-        def marks(slice_value: int, defects: DefectScores) -> DefectScores:
-            return scale.marks(counts.slice_values[slice_value], defects) if scale else defects[:0]
-
-        return replace(
-            counts,
-            rankings=rank(engine, rolled, model.defect_score, list(counts.slice_values), marks),
-        )
+def _slice_with_curves(samples: Samples) -> str | None:
+    """The slice that the threshold goes by, unless it has too many values to draw."""
+    thresholds = samples.models["predictions"].thresholds.values()
+    by = next((given.by for given in thresholds if given.by in samples.slices), None)
+    return by if by and len(samples.slices[by].slice_values.names) <= _MOST_CURVES else None
 
 
 def _scores(scale: ScoreRange | None, counts: Counts) -> dict[str, Scores]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from .box_model import Box, BoxCounts, HeatMap
 from .classes import Axes
-from .ranking import Ints, Ranking
+from .ranking import Ranking
 
 # The gravest first. A sample may be of several. `escaped` is a miss in a unit that was passed.
 KINDS = (
@@ -35,29 +35,11 @@ class Escapes(NamedTuple):
     missed: int
 
 
-class Stratum(NamedTuple):
-    """A cell of an estimate's samples. `label` is None for those that nobody inspected."""
-
-    slice_value: int
-    stratum: int
-    label: int | None
-    prediction: int
-    size: int
-
-
-class Strata(NamedTuple):
-    """With a roll-up, `carried` has the samples for each defect, and `pooled` for each group's place."""
-
-    samples: list[Stratum]
-    carried: list[Stratum] | None = None
-    pooled: list[Stratum] | None = None
-
-
 @dataclass(frozen=True)
 class Counts:
     """One model's counts, by slice value: a slice's values, or "" for the whole run.
 
-    A roll-up adds `carried` for the defects and `pooled` for the groups, and an estimate `strata`.
+    A roll-up adds `carried` for the defects and `pooled` for the groups.
     """
 
     axes: Axes
@@ -67,7 +49,6 @@ class Counts:
     pooled: list[Escapes] | None = None
     lucky: dict[int, int] | None = None
     rankings: dict[int, Ranking] | None = None
-    strata: Strata | None = None
 
 
 class CurvePoint(NamedTuple):
@@ -151,40 +132,22 @@ class Mistakes:
         return {kind: total for kind, total in sums.items() if total}
 
 
-class Pairs(NamedTuple):
-    newly_missed: int
-    misses_fixed: int
-    newly_overkilled: int
-    overkills_fixed: int
-
-
-@dataclass(frozen=True)
-class Trials:
-    """A study. `outcomes` are places in `OUTCOMES`, by part, appraiser and trial."""
-
-    parts: list[str]
-    labels: Ints
-    trials: list[str]
-    outcomes: Ints
-    by_appraiser: Counts
-
-
 @dataclass(frozen=True)
 class Tally:
-    """`scores_by` are the scores of each value of the slice that the threshold goes by."""
+    """`scores_by` are the scores of each value of the slice that the threshold goes by.
+
+    `by_analysis` has what each analysis counted for itself.
+    """
 
     whole: Counts
     mistakes: Mistakes
     audit: dict[str, Any]
     labels_digest: str | None = None
     slices: dict[str, Counts] = field(default_factory=dict)
-    per_sample: Counts | None = None
-    baseline: Counts | None = None
-    pairs: Pairs | None = None
     scores: Scores | None = None
     scores_by: dict[str, Scores] = field(default_factory=dict)
     boxes: BoxCounts | None = None
-    study: Trials | None = None
+    by_analysis: dict[object, Any] = field(default_factory=dict)
 
 
 def empty_audit(rows: int) -> dict[str, Any]:

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 from ..engine import Engine, Relation
 from .classes import Axes
-from .codes import BORDERLINE, is_defect, is_good, is_missed, is_overkilled
+from .codes import BORDERLINE, is_defect, is_good
 from .decision import Model, SliceColumn
-from .model import Counts, Escapes, MatrixCell, Pairs
+from .model import Counts, Escapes, MatrixCell
 
 
 @dataclass(frozen=True)
@@ -100,13 +100,3 @@ def _with_carried_defects(
         ],
         pooled=[Escapes(*row) for row in by_group],
     )
-
-
-def pairs(engine: Engine, grouping: Grouping) -> Pairs:
-    changes = ", ".join(
-        f"count_if({wrong(now)} AND NOT {wrong(before)})"
-        for wrong in (is_missed, is_overkilled)
-        for now, before in (("prediction", "baseline"), ("baseline", "prediction"))
-    )
-    rolled = grouping.rolled("label", "prediction", "baseline")
-    return Pairs(*engine.rows(f"SELECT {changes} FROM {rolled} AS b")[0])

@@ -3,7 +3,7 @@
 import pytest
 
 from killgate.config.assumptions import SUSPICIONS
-from killgate.reports.words import catalogue
+from killgate.wording.words import catalogue
 
 from .support import NO_MISS, ONE_TABLE
 

@@ -3,11 +3,11 @@
 import pytest
 
 import killgate
+from killgate.analyses.registry import RECORDS
 from killgate.metrics import block
-from killgate.metrics.measurement import count
 from killgate.metrics.record import ANY_NAME, Harm, Metric, find
-from killgate.metrics.records import RESULTS, record_of
-from killgate.reports.words import catalogue
+from killgate.metrics.series import count
+from killgate.wording.words import catalogue
 
 CONFIG = """
 predictions: {path: predictions.csv}
@@ -30,7 +30,7 @@ def numbers(node, path=()):
     if isinstance(node, dict):
         for key, child in node.items():
             yield from numbers(child, (*path, key))
-    elif isinstance(node, int | float) and find(RESULTS, path):
+    elif isinstance(node, int | float) and find(RECORDS, path):
         yield path, node
 
 
@@ -47,7 +47,7 @@ def test_a_mistake_moves_a_metric_only_as_its_record_says(project, harm):
     before, after = run_with(project, right, right), run_with(project, right, wrong)
     worse = set()
     for path, value in after.items():
-        record = record_of(path)
+        record = find(RECORDS, path)
         change = value - before[path]
         if record.better == "neither" or abs(change) < 1e-12:
             continue
@@ -57,18 +57,18 @@ def test_a_mistake_moves_a_metric_only_as_its_record_says(project, harm):
             # A sample in review is taken from the rejects, which may flatter another class.
             assert "one_vs_rest" in path or path[0] == "production", path
     assert worse
-    unrecorded = {path for path in worse if harm not in record_of(path).harmed_by}
+    unrecorded = {path for path in worse if harm not in find(RECORDS, path).harmed_by}
     # These two have the right verdicts in their denominators, which moves them a little.
     assert {path[-1] for path in unrecorded} <= {"defect_precision", "outgoing_ppm"}
 
 
 def test_a_metric_with_no_record_stops_the_run(project, monkeypatch):
-    usual = block._verdict_figures
+    usual = block._verdict_metrics
 
     def with_a_new_metric(totals):
         return usual(totals) | {"escapes_squared": count(totals.total, totals.total)}
 
-    monkeypatch.setattr(block, "_verdict_figures", with_a_new_metric)
+    monkeypatch.setattr(block, "_verdict_metrics", with_a_new_metric)
     with pytest.raises(LookupError, match="escapes_squared has no record"):
         project.files().evaluate()
 
@@ -77,11 +77,11 @@ def test_each_gate_has_the_kind_of_its_record(project):
     paths = run_with(project, "OK,OK", "OK,OK")
     overrides = ["gates.review_rate.max=50%"]
     for path in paths:
-        limit = {"count": 1, "ppm": 1, "amount": 1}.get(record_of(path).kind, 0.5)
+        limit = {"count": 1, "ppm": 1, "amount": 1}.get(find(RECORDS, path).kind, 0.5)
         overrides += [f"gates.{'.'.join(path)}.{side}={limit}" for side in ("max", "min")]
     gates = killgate.evaluate("config.yaml", overrides=overrides)["gates"]
     assert {tuple(gate["figure"]) for gate in gates} >= paths.keys()
-    assert all(gate["kind"] == record_of(gate["figure"]).kind for gate in gates)
+    assert all(gate["kind"] == find(RECORDS, gate["figure"]).kind for gate in gates)
 
 
 def names(records):
@@ -93,4 +93,4 @@ def names(records):
 
 
 def test_each_metric_has_a_name_in_the_reports():
-    assert {name for name in names(RESULTS) if f"figure.{name}" not in catalogue("en")} == set()
+    assert {name for name in names(RECORDS) if f"metric.{name}" not in catalogue("en")} == set()

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 import killgate
-from killgate.reports import numbers
 from killgate.reports.content.report import report_of
 from killgate.reports.html import render_html
 from killgate.reports.markdown import render_markdown
+from killgate.wording import numbers
 
 from ..support import ROOT
 from .runs import UNITS, counted, example, from_columns, random_run

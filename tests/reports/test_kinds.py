@@ -6,7 +6,7 @@ import pytest
 
 from killgate.reports.content.report import report_of
 from killgate.reports.terminal import summary_text
-from killgate.reports.words import catalogue
+from killgate.wording.words import catalogue
 
 from .runs import example, from_columns, plant_run
 
@@ -52,12 +52,12 @@ def test_an_estimate_names_its_strata_and_does_not_pass_off_what_was_found_as_al
     assert "within each value of line" in text_of(line)
     assert "Overkilled: 100 (only those found among the re-inspected)" in text_of(line)
     # 200 of 6,200, where the re-inspected hold 100 of 1,200.
-    assert first_row(section(line, "slices").tables[0])["Review rate"] == "3.23%"
+    assert first_row(section(line, "slices").tables[0])["Review rate"] == "3.23% (200/6,200)"
 
 
 def test_a_study_s_pooled_figures_are_not_called_the_model_s(text_of):
     study = example("aiag")
-    for text in (text_of(study), summary_text(study.document)):
+    for text in (text_of(study), summary_text(study.run)):
         assert "This model" not in text
     assert "The share of parts on which every decision matches" in text_of(study)
     assert str(report_of(study).front.kills[0].meaning).endswith("(All appraisers)")

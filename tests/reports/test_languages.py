@@ -8,7 +8,7 @@ from typing import get_args
 import pytest
 
 from killgate.config.model import Language
-from killgate.reports.words import catalogue
+from killgate.wording.words import catalogue
 
 from .conftest import visible
 from .runs import UNITS, example, random_run
@@ -43,7 +43,7 @@ def test_every_figure_has_a_name():
                 yield key
 
     runs = [example("report"), example("masks"), example("aiag"), random_run(UNITS)]
-    found = {f"figure.{key}" for results in runs for key in keys(results.document)}
+    found = {f"metric.{key}" for results in runs for key in keys(results.document)}
     assert found - set(catalogue("en")) == set()
 
 

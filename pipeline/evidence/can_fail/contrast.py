@@ -1,16 +1,15 @@
 """A model that gave one verdict only has not been seen to tell good from bad."""
 
 from collections.abc import Sequence
-from typing import Literal
 
 from ...config import Rule
 from ...config.values import BadKey
-from ...metrics.measurement import Tree
-from ...metrics.record import Harm
-from ...metrics.records import record_of
+from ...metrics.record import Harm, Metric, record_of
+from ...results.blocks import Block
+from ...results.gate import Doubt
+from ...results.run_results import RunResults
 from ..shares import Share, differ_significantly
 
-Doubt = Literal["nothing_passed", "nothing_stopped"]
 _MANY_GOOD = 30
 # The mistakes that such a run can't show.
 _HIDDEN: dict[Doubt, Harm] = {
@@ -19,53 +18,54 @@ _HIDDEN: dict[Doubt, Harm] = {
 }
 
 
-def doubt_about(block: Tree) -> Doubt | None:
-    """If no sample was passed, the files may list only the rejects, and could not show a miss."""
-    samples = block.get("per_sample", block)
-    good, defective = samples["good"].k, samples["defective"].k
-    if good and not _passed(samples):
-        return "nothing_passed"
-    return "nothing_stopped" if defective and _passed(samples) == good + defective else None
+def doubt_about_the_run(run: RunResults, record: Metric) -> Doubt | None:
+    """Why this metric could not have shown a bad model, if it could not."""
+    return _if_it_matters(_one_verdict(run.kind.single_samples(run)), record)
 
 
-def doubt_about_member(figures: Tree, path: Sequence[str], *, is_small: bool) -> Doubt | None:
-    """One lot's export may list only rejects too, though a few good samples may all be stopped by chance.
+def doubt_about_a_part(
+    run: RunResults, path: Sequence[str], record: Metric, *, is_small: bool
+) -> Doubt | None:
+    """The same, for a metric of one appraiser or of one value of a slice.
 
-    A slice that the model itself writes, such as a measured length, may have values that no miss can have.
-    `skip_below` excuses that in a member that `is_small`, but not many good samples that were all stopped.
+    One lot's export may list only rejects. But a few good samples may also all be rejected by
+    chance, so there must be many of them.
+
+    A slice that the model writes, such as a measured length, may have values that no miss can have.
+    There a few samples are enough for a doubt, unless the value `is_small` under `skip_below`.
     """
-    if tuple(path[:2]) == ("study", "appraisers"):
-        doubt = doubt_about(figures["study"]["appraisers"][path[2]])
-        return doubt if doubt and is_in_doubt(path, doubt) else None
-    block = figures["slices"][path[1]].get(path[2]) if path[0] == "slices" else None
-    if not block or not is_in_doubt(path, "nothing_passed"):
+    if judge := run.kind.judge_at(run, path):
+        return _if_it_matters(_one_verdict(judge), record)
+    block = run.slices[path[1]].get(path[2]) if path[0] == "slices" else None
+    if not block or not _if_it_matters("nothing_passed", record):
         return None
-    is_the_models = figures["audit"]["slices_from"][path[1]] == ["predictions"]
-    may_follow_verdict = is_the_models or "estimate" in figures
-    is_telling = (may_follow_verdict and not is_small) or block["good"].k >= _MANY_GOOD
-    return "nothing_passed" if is_telling and not _passed(block) else None
+    is_the_models = run.audit.slices_from[path[1]] == ["predictions"]
+    may_follow_verdict = is_the_models or run.kind.labels_follow_verdict
+    is_telling = (may_follow_verdict and not is_small) or block.good >= _MANY_GOOD
+    return "nothing_passed" if is_telling and not block.accepted else None
 
 
-def _passed(block: Tree) -> int:
-    good_classes = sum("overkilled" in each for each in block["classes"].values())
-    return sum(sum(row[:good_classes]) for row in block["matrix"]["counts"])
+def _one_verdict(block: Block) -> Doubt | None:
+    """If no sample was accepted, the files may list only the rejects, and could not show a miss."""
+    if block.good and not block.accepted:
+        return "nothing_passed"
+    return "nothing_stopped" if block.defective and block.accepted == block.samples else None
 
 
-def is_in_doubt(path: Sequence[str], doubt: Doubt) -> bool:
-    """Whether a mistake that the run could not show would count against this metric."""
-    return bool(record_of(path).harmed_by & _HIDDEN[doubt])
+def _if_it_matters(doubt: Doubt | None, record: Metric) -> Doubt | None:
+    """The doubt, if a mistake that the run could not show would count against this metric."""
+    return doubt if doubt and record.harmed_by & _HIDDEN[doubt] else None
 
 
-def require_a_working_baseline(figures: Tree, rule: Rule) -> None:
+def require_a_working_baseline(run: RunResults, rule: Rule) -> None:
     """Any model is at least as good as a baseline that misses every defect."""
-    if not rule.blocking or rule.path[0] != "change":
-        return
-    doubt = doubt_about(figures["baseline"])
+    baseline = run.other_models["baseline"]
+    doubt, harmed_by = _one_verdict(baseline), record_of(run.design.records, rule.path).harmed_by
     if doubt == "nothing_stopped":
         what = "accepts every sample, although some are defective"
-    elif doubt == "nothing_passed" and Harm.OVERKILL in record_of(rule.path).harmed_by:
+    elif doubt == "nothing_passed" and Harm.OVERKILL in harmed_by:
         what = "accepts no sample, although some are good"
-    elif _is_reversed(figures["baseline"]):
+    elif _is_reversed(baseline):
         what = "rejects good samples more often than defective ones"
     else:
         return
@@ -77,9 +77,8 @@ def require_a_working_baseline(figures: Tree, rule: Rule) -> None:
     )
 
 
-def _is_reversed(block: Tree) -> bool:
+def _is_reversed(block: Block) -> bool:
     """Whether a model is clearly worse than guessing, as when its scores are read upside down."""
-    good, defective = block["good"].k, block["defective"].k
-    overkilled = Share(block["overkilled"].k, good)
-    caught = Share(defective - block["missed"].k, defective)
+    overkilled = Share(block.count("overkilled"), block.good)
+    caught = Share(block.defective - block.count("missed"), block.defective)
     return overkilled.is_over(caught) and differ_significantly(overkilled, caught)

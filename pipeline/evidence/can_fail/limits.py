@@ -3,15 +3,14 @@
 from collections.abc import Iterator
 
 from ...config import Config
-from ...metrics.record import find
-from ...metrics.records import RESULTS
+from ...metrics.record import Records, find
 
 
-def limits_on_the_wrong_side(config: Config) -> Iterator[str]:
+def limits_on_the_wrong_side(config: Config, records: Records) -> Iterator[str]:
     sides = {(rule.path, rule.side) for rule in config.gates}
     for rule in config.gates:
         # A path with no record is refused later, with the names that this run has.
-        record = find(RESULTS, rule.path)
+        record = find(records, rule.path)
         if not record or record.better == "neither":
             continue
         right_side = "max" if record.better == "lower" else "min"

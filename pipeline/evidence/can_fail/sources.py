@@ -93,10 +93,8 @@ def copied_inputs(
 
 def baseline_with_the_same_scores(samples: Samples) -> Iterator[str]:
     """A copy that was sorted or saved again has other bytes, but still the candidate's scores."""
-    models = samples.models.values()
-    if not (_has_a_gate_on_change(samples.join.config) and len(models) == 2):
-        return
-    if not all(model.is_scored for model in models):
+    is_scored = all(model.is_scored for model in samples.models.values())
+    if not (is_scored and _has_a_gate_on_change(samples.join.config)):
         return
     differs = "defect_score <> baseline_defect_score OR prediction <> baseline"
     rows = Grouping(samples.judged, samples.key).rolled(

@@ -8,9 +8,7 @@ from ..suspicions import unless_assumed
 
 
 def estimate_with_nothing_to_estimate(samples: Samples) -> Iterator[str]:
-    if samples.join.config.labels.missing == "estimate" and not samples.census.having(
-        lambda batch: batch.label is None
-    ):
+    if not samples.census.having(lambda batch: batch.label is None):
         yield fault(
             "labels has missing: estimate, but every sample has a label. Do the predictions list "
             "every part that was made? If they list only the audited parts, the miss-kill rate "
@@ -23,8 +21,6 @@ def estimate_with_nothing_to_estimate(samples: Samples) -> Iterator[str]:
 
 def log_of_confirmed_rejects(samples: Samples) -> Iterator[str]:
     config, census = samples.join.config, samples.census
-    if config.labels.missing != "estimate":
-        return
     unlabelled = census.having(lambda batch: batch.outcome == "rejected" and batch.label is None)
     defective = census.having(lambda batch: batch.outcome == "rejected" and batch.is_defective)
     good = census.having(lambda batch: batch.outcome == "rejected" and batch.is_good)

@@ -1,7 +1,7 @@
 """A column that no role reads may show that a row is not one part."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...common import column_names
 from ...common.column_names import is_named_like
@@ -10,6 +10,7 @@ from ...common.names import fold, trimmed
 from ...common.placeholders import is_placeholder
 from ...config import Config, Input
 from ...inputs.loading import Inputs
+from ...results.kind import TestKind
 from ...tally.samples import Samples
 from ..suspicions import unless_assumed
 
@@ -25,7 +26,7 @@ class _Finding(NamedTuple):
     fix: str
 
 
-def columns_that_seem_needed(samples: Samples) -> Iterator[str]:
+def columns_that_seem_needed(samples: Samples, kind: TestKind[Any]) -> Iterator[str]:
     config, inputs = samples.join.config, samples.join.inputs
     if "columns_are_not_needed" in config.assume:
         return
@@ -33,18 +34,39 @@ def columns_that_seem_needed(samples: Samples) -> Iterator[str]:
     for role, headings in inputs.unused_columns.items():
         for heading in headings:
             place = inputs.roles[role].name, heading
-            if place not in seen and (found := _finding(config, inputs, role, heading)):
+            if place not in seen and (found := _finding(config, inputs, role, heading, kind)):
                 seen.add(place)
-                summary = (
-                    f"{place[0]} has the column {quoted(heading)}, which is not used. {found.why}"
-                )
-                only_if = "the column means something else"
-                yield from unless_assumed(
-                    config, "columns_are_not_needed", summary, found.examples, found.fix, only_if
-                )
+                yield from _problem(config, *place, found)
 
 
-def _finding(config: Config, inputs: Inputs, role: str, heading: str) -> _Finding | None:
+def unused_column_of_appraisers(samples: Samples) -> Iterator[str]:
+    """For a study that has one appraiser, as far as its config says."""
+    config, inputs = samples.join.config, samples.join.inputs
+    assert config.study
+    if config.study.appraiser or len(config.study.columns) > 1:
+        return
+    for heading in inputs.unused_columns.get("predictions", []):
+        if is_named_like(heading, column_names.APPRAISER_NAMES):
+            names = list(_samples_by_value(inputs, "predictions", heading))
+            if len(set(map(fold, names))) > 1:
+                why = "Several appraisers would be counted as one, and a good one would hide a bad one."
+                found = _Finding(
+                    why, list(map(quoted, names[:EXAMPLES])), f"set study.appraiser: {heading}."
+                )
+                yield from _problem(config, inputs.roles["predictions"].name, heading, found)
+
+
+def _problem(config: Config, file: str, heading: str, found: _Finding) -> list[str]:
+    summary = f"{file} has the column {quoted(heading)}, which is not used. {found.why}"
+    only_if = "the column means something else"
+    return unless_assumed(
+        config, "columns_are_not_needed", summary, found.examples, found.fix, only_if
+    )
+
+
+def _finding(
+    config: Config, inputs: Inputs, role: str, heading: str, kind: TestKind[Any]
+) -> _Finding | None:
     source, has_ids = config.tables[role], inputs.roles[role].cells.has_own_ids
     if not has_ids and is_named_like(heading, column_names.ID_NAMES):
         why = "The table has no id, so a part that is listed several times would count each time."
@@ -56,45 +78,24 @@ def _finding(config: Config, inputs: Inputs, role: str, heading: str) -> _Findin
     if is_a_defect and isinstance(source, Input) and source.defect_columns:
         why = "It is named like a defect, so a part with only this defect would count as good."
         return _Finding(why, [], f"add {heading} to {role}.defect_columns.")
-    if is_named_like(heading, column_names.PART_NAMES):
-        return _views_of_one_part(config, inputs, role, heading)
-    if role == "predictions" and is_named_like(heading, column_names.APPRAISER_NAMES):
-        return _several_appraisers(config, inputs, heading)
+    has_confidence = any(rule.blocking and rule.confidence for rule in config.gates)
+    is_a_part = is_named_like(heading, column_names.PART_NAMES)
+    if has_confidence and is_a_part and (fix := kind.how_to_count_parts(heading)):
+        return _views_of_one_part(inputs, role, heading, fix)
     return None
 
 
-def _views_of_one_part(config: Config, inputs: Inputs, role: str, heading: str) -> _Finding | None:
-    if config.unit or not any(rule.blocking and rule.confidence for rule in config.gates):
-        return None
+def _views_of_one_part(inputs: Inputs, role: str, heading: str, fix: str) -> _Finding | None:
     why = (
         "It seems to name a part that has several samples. A gate with confidence counts each sample "
         "as a different part, so the test would look larger than it is."
     )
-    fix = f"set unit: {heading}, so that each part counts once."
-    # These two kinds of run take no unit.
-    if config.study:
-        fix = f"set labels.id and predictions.id to {heading}, so that each part counts once."
-    elif config.labels.missing == "estimate":
-        fix = (
-            f"set id: {heading} and repeated: worst, in both labels and predictions. Each part "
-            "then counts once. An audit must have looked at the whole part."
-        )
     try:
         sizes = _samples_by_value(inputs, role, heading)
     except KillgateError as error:
         return _Finding(why, [f"It could not be checked: {str(error).splitlines()[0]}"], fix)
     shared = [f"{quoted(value)} has {counted(n, 'sample')}" for value, n in sizes.items() if n > 1]
     return _Finding(why, shared, fix) if shared else None
-
-
-def _several_appraisers(config: Config, inputs: Inputs, heading: str) -> _Finding | None:
-    if not config.study or config.study.appraiser or len(config.study.columns) > 1:
-        return None
-    names = list(_samples_by_value(inputs, "predictions", heading))
-    if len(set(map(fold, names))) < 2:
-        return None
-    why = "Several appraisers would be counted as one, and a good one would hide a bad one."
-    return _Finding(why, list(map(quoted, names[:EXAMPLES])), f"set study.appraiser: {heading}.")
 
 
 def _samples_by_value(inputs: Inputs, role: str, heading: str) -> dict[str, int]:

@@ -102,8 +102,6 @@ def _is_rounded(engine: Engine, rows: Relation, text: str) -> str:
 
 
 def rounded_units(samples: Samples) -> Iterator[str]:
-    if not samples.join.config.unit:
-        return
     size = "count(DISTINCT id)" if samples.key else "count(*)"
     is_rounded = _is_rounded(samples.engine, samples.judged, "unit")
     found = samples.engine.rows(f"""
@@ -117,19 +115,30 @@ def rounded_units(samples: Samples) -> Iterator[str]:
 
 
 def units_in_several_lots(samples: Samples) -> Iterator[str]:
-    """Rows that `repeated: worst` merges are asked too, since their id does the work of a unit."""
     config = samples.join.config
-    for index, (name, keys) in enumerate(config.slices.items()):
-        if not (is_named_like(name, LOT_NAMES) or is_named_like(keys.column, LOT_NAMES)):
-            continue
-        if config.unit:
-            found = _units_in_two_lots(samples, name)
-            yield from _in_several_lots(config, name, "unit", config.unit, found)
+    for name in _lot_columns(config):
+        found = _units_in_two_lots(samples, name)
+        yield from _in_several_lots(config, name, "unit", config.unit or [], found)
+
+
+def repeated_ids_in_several_lots(samples: Samples) -> Iterator[str]:
+    """Under `repeated: worst`, the id does the work of a unit."""
+    config = samples.join.config
+    for name, lot in _lot_columns(config).items():
         for role, source in config.inputs.items():
-            loaded, lot = samples.join.inputs.roles[role], slice_column(index)
+            loaded = samples.join.inputs.roles[role]
             if source.repeated == "worst" and not source.has_boxes and loaded.has(lot):
                 found = _ids_in_two_lots(loaded, lot)
                 yield from _in_several_lots(config, name, f"{role}.id", source.id_columns, found)
+
+
+def _lot_columns(config: Config) -> dict[str, str]:
+    """For each slice that is named like a lot, its column in the engine."""
+    return {
+        name: slice_column(index)
+        for index, (name, keys) in enumerate(config.slices.items())
+        if is_named_like(name, LOT_NAMES) or is_named_like(keys.column, LOT_NAMES)
+    }
 
 
 def _units_in_two_lots(samples: Samples, name: str) -> list[_InTwoLots]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ...common.errors import counted
 from ...config import Config
 from ...inputs.where import count_left_out_for_a_blank
+from ...results.analysis import Design
 from ...tally.codes import REJECT
 from ...tally.model import Tally
 from ...tally.samples import Samples
@@ -21,20 +22,18 @@ class _Need(NamedTuple):
     example_limit: str = "0"
 
 
-def caps_that_the_keys_need(config: Config) -> Iterator[str]:
-    return _uncapped(config, _needed_by_keys(config))
+def caps_that_the_keys_need(config: Config, design: Design) -> Iterator[str]:
+    return _uncapped(config, design, _needed_by_keys(config))
 
 
-def caps_that_the_data_needs(samples: Samples, tally: Tally) -> Iterator[str]:
-    return _uncapped(samples.join.config, _needed_by_data(samples, tally))
+def caps_that_the_data_needs(design: Design, samples: Samples, tally: Tally) -> Iterator[str]:
+    return _uncapped(samples.join.config, design, _needed_by_data(samples, tally))
 
 
-def _uncapped(config: Config, needs: Iterable[_Need]) -> Iterator[str]:
+def _uncapped(config: Config, design: Design, needs: Iterable[_Need]) -> Iterator[str]:
     capped = {rule.path for rule in config.gates if rule.side == "max" and rule.blocking}
     for path, danger, limit in needs:
-        paths = [path]
-        if config.study and path == ("review_rate",):
-            paths.append(("study", "appraisers", "*", *path))
+        paths = design.kind.places_of(path)
         if not capped.intersection(paths):
             gate = f"{{max: {limit}}}"
             for key in reversed(paths[-1]):

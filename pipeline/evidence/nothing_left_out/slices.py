@@ -9,8 +9,8 @@ from ...common.placeholders import stands_for_blank
 from ...common.verdict_words import letters
 from ...config import Config, Rule
 from ...config.values import BadKey
-from ...metrics.measurement import Tree
-from ...metrics.records import record_of
+from ...metrics.record import Metric
+from ...results.run_results import RunResults
 from ...tally.codes import is_defect, is_good
 from ...tally.rollup import Grouping
 from ...tally.samples import Samples
@@ -41,29 +41,29 @@ def sizes_that_the_model_measured(samples: Samples) -> Iterator[str]:
 
 
 def refuse_mistakes_under_a_like_value(
-    figures: Tree, config: Config, rule: Rule, path: Sequence[str]
+    run: RunResults, config: Config, rule: Rule, path: Sequence[str], record: Metric
 ) -> None:
     """A gate on one value of a slice doesn't see the mistakes in rows where it is blank or misspelt."""
-    if not rule.blocking or path[0] != "slices" or record_of(path).better == "neither":
+    if not rule.blocking or path[0] != "slices" or record.better == "neither":
         return
-    figure = tuple(map(fold, rule.path[3:]))
+    metric = tuple(map(fold, rule.path[3:]))
     gated = {
         fold(own.path[2])
         for own in config.gates
         if own.blocking
         and own.path[:2] == rule.path[:2]
-        and tuple(map(fold, own.path[3:])) == figure
+        and tuple(map(fold, own.path[3:])) == metric
     }
     if "*" in gated or config.slices[path[1]].bins:
         return
-    for value, block in figures["slices"][path[1]].items():
+    for value, block in run.slices[path[1]].items():
         is_alike = stands_for_blank(value) or (
             letters(value) and letters(value) == letters(path[2])
         )
         if not is_alike or fold(value) in gated:
             continue
-        counts = [figure] if record_of(path).counts_mistakes else [("missed",), ("overkilled",)]
-        if mistakes := sum(_total(block, each) for each in counts):
+        counts = [metric] if record.counts_mistakes else [("missed",), ("overkilled",)]
+        if mistakes := sum(_total(block.tree, each) for each in counts):
             message = (
                 f"{counted(mistakes, 'mistake')} under the value {quoted(value)} may belong here. "
                 f"This gate sees only the rows that have {quoted(path[2])}. "

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ...config import Predictions, Threshold
-from ..evaluation import Evaluation
-from ..numbers import exact
-from ..words import Said, Text, Words
-from .parts import Cell, Section, Table, cells, count_cell
+from ...results.evaluation import Evaluation
+from ...results.run_results import RunResults
+from ...wording.numbers import exact
+from ...wording.parts import Cell, Section, Table, cells, count_cell
+from ...wording.words import Said, Text, Words
 
 _MOST_ROWS = 200
 _MOST_NAMED = 3
@@ -16,7 +17,6 @@ _TERMS = (
     *("miss_kill_rate", "overkill_rate", "mistyped", "reviewed", "accuracy", "f1", "kappa"),
     *("auroc", "interval", "bound", "inconclusive", "waived", "lucky_catches", "nothing"),
 )
-_STUDY_TERMS = ("agreement", "effectiveness", "ever_missed_rate")
 
 
 def flattened(node: Any, key: str = "") -> list[tuple[str, str]]:
@@ -32,8 +32,8 @@ def flattened(node: Any, key: str = "") -> list[tuple[str, str]]:
 
 def rejecting_sign(model: Predictions) -> str:
     """How a score that is rejected compares with its threshold."""
-    signs = "><" if model.at_threshold == "pass" else "≥≤"
-    return signs[model.sign < 0]
+    above, below = (">", "<") if model.at_threshold == "pass" else ("≥", "≤")
+    return above if model.sign > 0 else below
 
 
 def threshold_by(say: Words, threshold: Threshold) -> Text:
@@ -47,7 +47,7 @@ def decision(say: Words, model: Predictions) -> Said:
         values, sign = threshold.values, rejecting_sign(model)
         if not threshold.by:
             return say(key, sign=sign, value=exact(values[""]))
-        listed = ", ".join(f"{exact(value)} ({member})" for member, value in values.items())
+        listed = ", ".join(f"{exact(value)} ({name})" for name, value in values.items())
         if len(values) > _MOST_NAMED:
             listed = " – ".join(map(exact, sorted({min(values.values()), max(values.values())})))
         by = say("threshold.by", by=threshold_by(say, threshold), listed=listed)
@@ -59,62 +59,65 @@ def decision(say: Words, model: Predictions) -> Said:
     return say.join([rule("threshold.reject", model.threshold), band])
 
 
-def let_through(say: Words, results: Evaluation) -> Iterator[tuple[Text, int]]:
-    counted = results["audit"]
-    for role, source in results.config.inputs.items():
+def let_through(say: Words, evaluation: Evaluation) -> Iterator[tuple[Text, int]]:
+    counted = evaluation.run.audit
+    for role, source in evaluation.config.inputs.items():
         key = f"missing_{role}"
         treated = say(f"audit.missing_{source.missing}")
-        yield say("bracketed", text=say.figure(key), detail=treated), counted[key]
-    yield say.figure("borderline"), counted["borderline"]
+        yield say("bracketed", text=say.metric(key), detail=treated), counted.count(key)
+    yield say.metric("borderline"), counted.count("borderline")
     for key in ("on_borderline", "without_unit"):
         if key in counted:
-            yield say.figure(key), counted[key]
-    if results.config.predictions.threshold:
+            yield say.metric(key), counted.count(key)
+    if evaluation.config.predictions.threshold:
         yield (
-            say(f"audit.at_threshold_{results.config.predictions.at_threshold}"),
-            counted["at_threshold"],
+            say(f"audit.at_threshold_{evaluation.config.predictions.at_threshold}"),
+            counted.count("at_threshold"),
         )
-    for role, count in counted["multiline_records"].items():
+    for role, count in counted.counts("multiline_records").items():
         if count:
             yield _of_role(say, "multiline_records", role), count
 
 
 def _of_role(say: Words, key: str, role: str) -> Said:
-    return say("bracketed", text=say.figure(key), detail=say.figure(role))
+    return say("bracketed", text=say.metric(key), detail=say.metric(role))
 
 
-def audit(say: Words, results: Evaluation) -> Section:
-    counted, made_from = results["audit"], results["fingerprint"]
-    roles = [role for role in (*results.config.tables, "inspected") if role in counted]
-    counts = [(say("audit.rows", role=say.figure(role)), counted[role]) for role in roles]
-    filtered = counted["left_out_by_where"].items()
+def audit(say: Words, evaluation: Evaluation) -> Section:
+    counted, made_from = evaluation.run.audit, evaluation.run.fingerprint
+    roles = [role for role in (*evaluation.config.tables, "inspected") if role in counted]
+    counts = [(say("audit.rows", role=say.metric(role)), counted.count(role)) for role in roles]
+    filtered = counted.counts("left_out_by_where").items()
     counts += [(_of_role(say, "left_out_by_where", role), n) for role, n in filtered if n]
-    rows = [[Cell(label), count_cell(n)] for label, n in (*counts, *let_through(say, results))]
-    spellings = [(name, ", ".join(others)) for name, others in counted["merged_spellings"].items()]
+    rows = [[Cell(label), count_cell(n)] for label, n in (*counts, *let_through(say, evaluation))]
+    spellings = [(name, ", ".join(others)) for name, others in counted.merged_spellings.items()]
     unused = [
-        (say.figure(role), say.some(columns, _MOST_COLUMNS))
-        for role, columns in counted["unused_columns"].items()
+        (say.metric(role), say.some(columns, _MOST_COLUMNS))
+        for role, columns in counted.unused_columns.items()
         if columns
     ]
-    made = [(say("front.config"), made_from["config"]), *made_from["files"].items()]
-    made += made_from.get("artifacts", {}).items()
-    made += [(say("audit.sized", path=path), sha) for path, sha in made_from["images"].items()]
+    made: list[tuple[Text, Text]] = [
+        (say("front.config"), made_from.config),
+        *made_from.files.items(),
+    ]
+    made += (made_from.artifacts or {}).items()
+    made += [(say("audit.sized", path=path), sha) for path, sha in made_from.images.items()]
     tables = [
         Table(cells(say("audit.what"), say("count")), rows),
-        _pairs(say.figure("merged_spellings"), say("audit.spellings"), spellings),
-        _pairs(say.figure("unused_columns"), say("audit.columns"), unused),
-        _pairs(say("threshold"), say("value"), list(_thresholds(results))),
-        _pairs(say("audit.metadata"), say("value"), flattened(results.config.metadata)),
+        _pairs(say.metric("merged_spellings"), say("audit.spellings"), spellings),
+        _pairs(say.metric("unused_columns"), say("audit.columns"), unused),
+        _pairs(say("threshold"), say("value"), list(_thresholds(evaluation))),
+        _pairs(say("audit.metadata"), say("value"), flattened(evaluation.config.metadata)),
         _pairs(say("front.input"), "SHA-256", made),
     ]
     return Section("audit", [table for table in tables if table.rows])
 
 
-def _thresholds(results: Evaluation) -> Iterator[tuple[str, str]]:
-    for role, model in results.config.models.items():
+def _thresholds(evaluation: Evaluation) -> Iterator[tuple[str, str]]:
+    for role, model in evaluation.config.models.items():
         for key, threshold in model.thresholds.items():
-            for member, value in threshold.values.items():
-                yield f"{role}.{key}{f' ({member})' if member else ''}", exact(value)
+            for name, value in threshold.values.items():
+                yield f"{role}.{key}{f' ({name})' if name else ''}", exact(value)
 
 
 def _pairs(first: Text, second: Text, pairs: Sequence[tuple[Text, Text]]) -> Table:
@@ -122,7 +125,7 @@ def _pairs(first: Text, second: Text, pairs: Sequence[tuple[Text, Text]]) -> Tab
     return Table(cells(first, second), rows, total=len(pairs), brief=_MOST_ROWS, labels=2)
 
 
-def terms(say: Words, *, is_study: bool) -> Section:
-    keys = _STUDY_TERMS * is_study + _TERMS
-    rows = [cells(say(f"figure.{key}"), say(f"term.{key}")) for key in keys]
+def terms(say: Words, run: RunResults) -> Section:
+    keys = [*run.kind.terms, *_TERMS]
+    rows = [cells(say(f"metric.{key}"), say(f"term.{key}")) for key in keys]
     return Section("terms", [Table(cells(say("term"), say("term.meaning")), rows, labels=2)])

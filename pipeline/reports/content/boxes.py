@@ -1,78 +1,85 @@
-"""The figures of a detector or a segmenter: defect by defect, and by the defects' length."""
+"""The metrics of a detector or a segmenter: defect by defect, and by the defects' length."""
 
 from collections.abc import Iterator
 
-from ..numbers import interval, out_of, percent, short_percent
-from ..words import Said, Words
-from .parts import Cell, Document, Fact, Row, Section, Table, cells, count_cell
+from ...results.blocks import BoxMetrics, LengthBin, Metrics
+from ...results.evaluation import Evaluation
+from ...results.run_results import RunResults
+from ...wording.numbers import short_percent
+from ...wording.parts import (
+    Cell,
+    Fact,
+    Row,
+    Section,
+    Table,
+    cells,
+    count_cell,
+    interval_cell,
+    rate_cell,
+)
+from ...wording.words import Said, Text, Words
 
 _MOST_CLASSES = 200
 _COUNTS = ("labelled", "predicted", "matched", "missed", "false_alarms")
 
 
-def boxes(say: Words, run: Document) -> Section | None:
-    found = run.get("boxes")
-    if not found:
+def boxes(say: Words, run: RunResults) -> Section | None:
+    if not (found := run.boxes):
         return None
 
-    def row(name: Cell, block: Document) -> Row:
-        rate = Cell(percent(block["miss_kill_rate"]), out_of(block["missed"], block["labelled"]))
-        return [name, *(count_cell(block[key]) for key in _COUNTS), rate]
+    def row(name: Text, metrics: Metrics) -> Row:
+        counts = (count_cell(metrics[key].k) for key in _COUNTS)
+        return [Cell(name), *counts, rate_cell(metrics["miss_kill_rate"])]
 
-    classes = sorted(found["classes"].items(), key=lambda pair: -pair[1]["missed"])
-    rows = [row(Cell(say("total")), found)]
-    rows += [row(Cell(name), block) for name, block in classes[:_MOST_CLASSES]]
-    head = cells(say("class"), *map(say.figure, (*_COUNTS, "miss_kill_rate")))
+    classes = sorted(found.classes.items(), key=lambda pair: -pair[1].count("missed"))
+    rows = [row(say("total"), found), *(row(*pair) for pair in classes[:_MOST_CLASSES])]
+    head = cells(say("class"), *map(say.metric, (*_COUNTS, "miss_kill_rate")))
     tables = [Table(head, rows, total=len(classes) + 1)]
-    tables += [by_length(say, found["by_length"])] if found.get("by_length") else []
-    lucky = say("note.lucky_images", count=found["lucky_catches"])
-    return Section("boxes", tables, [matching(say, found), lucky])
+    if found.by_length:
+        tables.append(_by_length(say, found))
+    lucky = say("note.lucky_images", count=found.count("lucky_catches"))
+    return Section("boxes", tables, [_matching(say, found), lucky])
 
 
-def matching(say: Words, found: Document) -> Said:
+def _matching(say: Words, found: BoxMetrics) -> Said:
     """When a labelled defect counts as found."""
-    [(measure, least)] = found.get("matched_by", {"iou": 0.5}).items()
+    measure, least = found.matched_by
     return say(f"note.{measure}", least=f"{least:g}" if measure == "iou" else short_percent(least))
 
 
-def by_length(say: Words, lengths: Document) -> Table:
-    def row(each: Document) -> Row:
-        span = f"≥ {each['from']:g}" if each["to"] is None else f"{each['from']:g} – {each['to']:g}"
+def _by_length(say: Words, found: BoxMetrics) -> Table:
+    def row(each: LengthBin) -> Row:
+        span = f"≥ {each.start:g}" if each.end is None else f"{each.start:g} – {each.end:g}"
         return [
-            Cell(f"{span} {lengths['unit']}"),
-            Cell(percent(each["found_rate"]), out_of(each["matched"], each["labelled"])),
-            Cell(interval(each["interval"])),
+            Cell(f"{span} {found.length_unit}"),
+            rate_cell(each.found),
+            interval_cell(each.interval),
         ]
 
-    head = cells(say("boxes.length"), say.figure("found_rate"), say.figure("interval"))
-    return Table(head, list(map(row, lengths["bins"])), say("boxes.by_length"))
+    head = cells(say("boxes.length"), say.metric("found_rate"), say.metric("interval"))
+    return Table(head, list(map(row, found.by_length)), say("boxes.by_length"))
 
 
-def size_limits(say: Words, run: Document) -> Iterator[Fact]:
+def size_limits(say: Words, evaluation: Evaluation) -> Iterator[Fact]:
     """The size specification of each input, and how many boxes or regions it left out."""
-    sizes = dict(run.get("sizes", {}))
-    scale = sizes.pop("mm_per_pixel", None)
-    if isinstance(scale, dict):
-        [(whose, mm)] = scale.items()
-        yield Fact(say(f"sizes.scale_of_{whose}"), f"{mm:g} mm/px")
-    elif scale:
-        yield Fact(say("sizes.scale"), f"{scale:g} mm/px")
-    for role, limits in sizes.items():
+    config, left_out = evaluation.config, evaluation.run.audit.counts("below_size")
+    limited = {role: own for role, own in config.inputs.items() if own.min_area or own.min_length}
+    if limited and (pixel := config.mm_per_pixel):
+        label = say(f"sizes.scale_of_{pixel.of}" if pixel.of else "sizes.scale")
+        yield Fact(label, f"{float(pixel.mm):g} mm/px")
+    for role, source in limited.items():
         each = [
-            say(f"sizes.{key}", size=_size_text(key, size) + (f" ({name})" if name else ""))
-            for key, given in limits.items()
-            for name, size in (given if isinstance(given, dict) else {"": given}).items()
+            say(f"sizes.{key}", size=_size_text(key, size.text) + (f" ({name})" if name else ""))
+            for key, sizes in {"min_area": source.min_area, "min_length": source.min_length}.items()
+            for name, size in sizes.items()
         ]
-        if each:
-            label = (
-                say("sizes.labels")
-                if role == "labels"
-                else say("sizes.model", role=say.figure(role))
-            )
-            count = run["audit"]["below_size"][role]
-            yield Fact(label, say("sizes.left_out", sizes=say.join(each, ", "), count=count))
+        label = (
+            say("sizes.labels") if role == "labels" else say("sizes.model", role=say.metric(role))
+        )
+        yield Fact(label, say("sizes.left_out", sizes=say.join(each, ", "), count=left_out[role]))
 
 
 def _size_text(key: str, size: str) -> str:
     """A bare number is in pixels."""
-    return size if "mm" in size else f"{size} px{'²' * (key == 'min_area')}"
+    pixels = "px²" if key == "min_area" else "px"
+    return size if "mm" in size else f"{size} {pixels}"

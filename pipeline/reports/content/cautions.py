@@ -1,129 +1,116 @@
 """What someone must know before signing: all that shaped the verdict besides the gates."""
 
 from collections.abc import Iterator, Sequence
-from itertools import product
 
-from ...gates.verdict import UNMET
-from ..evaluation import Evaluation
-from ..numbers import share
-from ..words import Said, Text, Words
-from . import audit, boxes, estimate, study
-from .gate import Gate, name, stated_reason
-from .gates import Rule
-from .parts import KILLS, Document, Fact, config_text, kill_cell, slice_value, usual_rate
+from ...results.blocks import KILLS
+from ...results.evaluation import Evaluation
+from ...results.gate import Gate
+from ...results.run_results import RunResults
+from ...results.standing_out import far_worse, usual_rates
+from ...results.verdict import UNMET
+from ...wording.numbers import share
+from ...wording.parts import Fact, config_text, rate_cell, slice_value
+from ...wording.words import Said, Text, Words
+from . import audit, boxes
+from .gate import name, stated_reason
+from .gates import RuleResult
 
-_MOST_NAMED = 3
 _MOST_RENAMED = 30
-# A slice's value is named if even the low end of its interval is this many times the run's rate.
-_FAR_WORSE = 1.5
 
 
-def cautions(say: Words, results: Evaluation, rules: Sequence[Rule]) -> list[Fact]:
-    run = results.document
+def cautions(say: Words, evaluation: Evaluation, rules: Sequence[RuleResult]) -> list[Fact]:
+    run = evaluation.run
     gates = [gate for rule in rules for gate in rule.gates]
     unmet = [gate for gate in gates if gate.status in UNMET]
     counts: list[tuple[Text, int]] = [
         (say("front.skipped"), sum(gate.status == "skipped" for gate in gates)),
         (say("front.advisory"), sum(not gate.blocking for gate in unmet)),
-        (say("front.lucky_units"), run.get("lucky_catches", 0)),
-        (say("front.lucky_images"), run.get("boxes", {}).get("lucky_catches", 0)),
-        *audit.let_through(say, results),
-        (say.figure("merged_spellings"), len(run["audit"]["merged_spellings"])),
+        (say("front.lucky_units"), run.whole.count("lucky_catches")),
+        (say("front.lucky_images"), run.boxes.count("lucky_catches") if run.boxes else 0),
+        *audit.let_through(say, evaluation),
+        (say.metric("merged_spellings"), len(run.audit.merged_spellings)),
     ]
+    kind, *others = run.design.analyses
     return [
-        *(_waiver(say, gate) for gate in gates if gate.status == "waived"),
-        *_assumptions(say, results),
-        *estimate.cautions(say, run, results.config.labels.strata),
-        *study.cautions(say, run),
+        *(_waiver(say, run, gate) for gate in gates if gate.status == "waived"),
+        *_assumptions(say, evaluation),
+        *kind.cautions(say, evaluation),
         *_overrides(say, run),
-        *_taken_on_trust(say, results),
-        *boxes.size_limits(say, run),
-        *_newly_missed(say, results),
+        *_taken_on_trust(say, evaluation),
+        *boxes.size_limits(say, evaluation),
+        *(fact for analysis in others for fact in analysis.cautions(say, evaluation)),
         *_worst_values(say, run),
         *_reviewed(say, run),
         *(Fact(label, f"{count:,}") for label, count in counts if count),
     ]
 
 
-def all_clear(say: Words, run: Document) -> Said:
+def all_clear(say: Words, run: RunResults) -> Said:
     """For a run with no cautions. Luck is only measured with units or boxes."""
-    return say("front.clear_of_luck" if {"lucky_catches", "boxes"} & {*run} else "front.clear")
+    return say(
+        "front.clear_of_luck" if "lucky_catches" in run.whole or run.boxes else "front.clear"
+    )
 
 
-def _waiver(say: Words, gate: Gate) -> Fact:
+def _waiver(say: Words, run: RunResults, gate: Gate) -> Fact:
     assert gate.waiver
     text = say(
-        "front.waiver", gate=name(say, gate), by=gate.waiver["by"], until=gate.waiver["until"]
+        "front.waiver", gate=name(say, run, gate), by=gate.waiver.by, until=gate.waiver.until
     )
     return Fact(say("status.waived"), text, mark="waived")
 
 
-def _assumptions(say: Words, results: Evaluation) -> Iterator[Fact]:
-    for suspicion, reason in results.config.assume.items():
+def _assumptions(say: Words, evaluation: Evaluation) -> Iterator[Fact]:
+    for suspicion, reason in evaluation.config.assume.items():
         claim = say(f"assume.{suspicion}")
         yield Fact(say("front.assumed", claim=claim), stated_reason(say, reason))
 
 
-def _overrides(say: Words, run: Document) -> Iterator[Fact]:
+def _overrides(say: Words, run: RunResults) -> Iterator[Fact]:
     """Every one, since any may have turned the verdict."""
-    before = run["audit"].get("before_overrides", {})
-    for key, value in run["audit"]["overrides"].items():
+    before = run.audit.before_overrides
+    for key, value in run.audit.overrides.items():
         yield Fact(f"--set {key}={value}", say("front.was", was=config_text(say, before.get(key))))
 
 
-def _taken_on_trust(say: Words, results: Evaluation) -> Iterator[Fact]:
-    """What the config says of the data, and no figure shows."""
-    counted = results["audit"]
-    if results.config.labels.independent:
+def _taken_on_trust(say: Words, evaluation: Evaluation) -> Iterator[Fact]:
+    """What the config says of the data, and no metric shows."""
+    config, counted = evaluation.config, evaluation.run.audit
+    if config.labels.independent:
         yield Fact(say("front.independent"), say("front.independent_claim"))
-    if renamed := [f"{word}: {rows:,}" for word, rows in counted["renamed_to_good"].items()]:
-        yield Fact(say.figure("renamed_to_good"), say.some(renamed, _MOST_RENAMED))
-    for role, source in results.config.tables.items():
+    if renamed := [f"{word}: {rows:,}" for word, rows in counted.counts("renamed_to_good").items()]:
+        yield Fact(say.metric("renamed_to_good"), say.some(renamed, _MOST_RENAMED))
+    for role, source in config.tables.items():
         if source.where:
             kept = [f"{key} = {', '.join(values)}" for key, values in source.where.items()]
-            text = say(
-                "front.filter", kept=say.join(kept, "; "), count=counted["left_out_by_where"][role]
-            )
-            yield Fact(say("bracketed", text=say("front.filtered"), detail=say.figure(role)), text)
+            left_out = counted.counts("left_out_by_where")[role]
+            text = say("front.filter", kept=say.join(kept, "; "), count=left_out)
+            yield Fact(say("bracketed", text=say("front.filtered"), detail=say.metric(role)), text)
 
 
-def _newly_missed(say: Words, results: Evaluation) -> Iterator[Fact]:
-    new = [mistake for mistake in results.found.shown if mistake.kind == "newly_missed"]
-    if names := list(dict.fromkeys(mistake.unit or mistake.id for mistake in new)):
-        listed = say.some(names, _MOST_NAMED, results["change"]["newly_missed"])
-        yield Fact(say("kind.newly_missed"), listed, mark="missed")
-
-
-def _worst_values(say: Words, run: Document) -> Iterator[Fact]:
+def _worst_values(say: Words, run: RunResults) -> Iterator[Fact]:
     """For each slice and kill rate, the value that is most surely far worse than the whole run."""
-    for (slice_name, members), rate in product(run.get("slices", {}).items(), KILLS):
-        lows = {v: ends[0] for v, b in members.items() if (ends := b["intervals"].get(rate))}
-        usual = usual_rate(run, members, rate) if run[rate] else 1
-        worse = [value for value, low in lows.items() if low > _FAR_WORSE * usual]
-        if worse:
-            value = max(worse, key=lows.__getitem__)
-            cell, times = kill_cell(members[value], rate), members[value][rate] / run[rate]
-            text = say("front.stands_out", rate=cell.inline(), times=f"{times:,.1f}")
+    for slice_name, blocks in run.slices.items():
+        for rate, usual in usual_rates(run, slice_name).items():
+            whole = run.whole.value(rate)
+            if not (whole and (worse := far_worse(blocks, rate, usual))):
+                continue
+            measured = blocks[worse[0]][rate]
+            times = f"{(measured.value or 0) / whole:,.1f}"
+            text = say("front.stands_out", rate=rate_cell(measured).inline(), times=times)
             more = say("front.more_values", count=len(worse) - 1) if worse[1:] else ""
-            of = say.join([slice_name, slice_value(say, value)], " = ")
+            of = say.join([slice_name, slice_value(say, worse[0])], " = ")
             yield Fact(
-                say.join([of, say.figure(rate)]), say.join([text, more]), mark=KILLS[rate][0]
+                say.join([of, say.metric(rate)]), say.join([text, more]), mark=KILLS[rate].mistakes
             )
 
 
-def _reviewed(say: Words, run: Document) -> Iterator[Fact]:
-    """With the defects among them, which no kill rate counts."""
-    for key, block in {
-        "front.reviewed_units" if "per_sample" in run else "figure.reviewed": run,
-        "front.reviewed_samples": run.get("per_sample"),
-    }.items():
-        if block and block["reviewed"] and "estimate" not in run:
-            matrix = block["matrix"]
-            rows = zip(matrix["rows"], matrix["counts"], strict=True)
-            defects = sum(counts[-1] for row, counts in rows if "missed" in block["classes"][row])
+def _reviewed(say: Words, run: RunResults) -> Iterator[Fact]:
+    for label, block in run.kind.reviews(run).items():
+        if block.has_reviews:
             text = say(
                 "front.reviewed",
-                share=share(block["reviewed"], block["samples"]),
-                defects=share(defects, block["defective"]),
+                share=share(block.count("reviewed"), block.samples),
+                defects=share(block.reviewed_defects, block.defective),
             )
-            yield Fact(say(key), text)
+            yield Fact(say(label), text)

@@ -1,12 +1,13 @@
-"""The figures of each class and each group."""
+"""The metrics of each class and each group."""
 
 from ...common import limits
-from ..numbers import percent
-from ..words import Words
-from .parts import (
-    KILLS,
+from ...results.blocks import KILLS, Metrics
+from ...results.evaluation import Evaluation
+from ...results.run_results import RunResults
+from ...results.standing_out import worst_first
+from ...wording.numbers import percent
+from ...wording.parts import (
     Cell,
-    Document,
     Row,
     Section,
     Table,
@@ -14,10 +15,9 @@ from .parts import (
     count_cell,
     in_turn,
     interval_cell,
-    kill_cell,
-    size_name,
-    worst_first,
+    rate_cell,
 )
+from ...wording.words import Words
 
 _IN_MATRIX_ORDER = 30
 _MOST_CLASSES = 200
@@ -32,58 +32,66 @@ _FORMULAS = {
 _OWN_FORMULAS = {"precision": "TP / (TP+FP)", "recall": "TP / (TP+FN)", "f1": "2TP / (2TP+FP+FN)"}
 
 
-def by_class(say: Words, run: Document) -> Section:
+def by_class(say: Words, evaluation: Evaluation) -> Section:
+    run = evaluation.run
     tables = [_kill_table(say, run, "classes", "class")]
-    tables += [_kill_table(say, run, "groups", "group")] if run["groups"] else []
-    return Section("classes", tables, [say("note.carried")] if "per_sample" in run else [])
+    if run.whole.groups:
+        tables.append(_kill_table(say, run, "groups", "group"))
+    return Section("classes", tables, list(run.kind.notes(say, evaluation, "classes")))
 
 
-def _kill_table(say: Words, run: Document, key: str, member: str) -> Table:
-    members = list(run[key].items())
-    if len(members) > _IN_MATRIX_ORDER:
-        members.sort(key=lambda pair: worst_first(pair[1]))
-        members = in_turn(members, lambda pair: "missed" in pair[1])
-    rates = [rate for rate in KILLS if any(rate in block for _, block in members)]
-    others = [other for other in ("per_sample", "baseline") if other in run]
-    own = list(_OWN_FORMULAS) if key == "classes" and run["mistyped"] is not None else []
+def kill_cell(metrics: Metrics, rate: str) -> Cell:
+    """A class has only one of the two kill rates, so the other one's cell is blank."""
+    return rate_cell(metrics[rate]) if rate in metrics else Cell("")
 
-    def row(name: str, block: Document) -> Row:
-        rate = next(rate for rate in KILLS if rate in block)
+
+def _kill_table(say: Words, run: RunResults, key: str, heading: str) -> Table:
+    named = list(run.whole.by_name(key).items())
+    if len(named) > _IN_MATRIX_ORDER:
+        named.sort(key=lambda pair: worst_first(pair[1]))
+        named = in_turn(named, lambda pair: "missed" in pair[1])
+    rates = [rate for rate in KILLS if any(rate in metrics for _, metrics in named)]
+    others = {name: block.by_name(key) for name, block in run.other_blocks.items()}
+    typed = list(_OWN_FORMULAS) if key == "classes" and run.whole.names_defects else []
+
+    def row(name: str, metrics: Metrics) -> Row:
+        own_rate = next(rate for rate in KILLS if rate in metrics)
         return [
             Cell(name),
-            count_cell(block["samples"]),
-            *(kill_cell(block, each) for each in rates),
-            interval_cell(block, rate),
-            *(kill_cell(run[other][key][name], rate) for other in others),
-            *(Cell(percent(block[figure])) for figure in own),
+            count_cell(metrics.count("samples")),
+            *(kill_cell(metrics, rate) for rate in rates),
+            interval_cell(metrics.interval(own_rate)),
+            *(kill_cell(other[name], own_rate) for other in others.values()),
+            *(Cell(percent(metrics.value(each))) for each in typed),
         ]
 
-    head = cells(
-        say(member), size_name(say, run), *map(say.figure, (*rates, "interval", *others, *own))
-    )
-    rows = [row(*pair) for pair in members[:_MOST_CLASSES]]
-    return Table(head, rows, total=len(members), sortable=True)
+    headings = map(say.metric, (*rates, "interval", *others, *typed))
+    head = cells(say(heading), say(run.kind.count_heading), *headings)
+    rows = [row(*pair) for pair in named[:_MOST_CLASSES]]
+    return Table(head, rows, total=len(named), sortable=True)
 
 
-def one_vs_rest(say: Words, run: Document) -> Section:
-    if run["mistyped"] is None:
-        return Section("one_vs_rest", [], [say("note.untyped")])
-    members = list(run["classes"].items())
-    if len(members) > _IN_MATRIX_ORDER:
-        members.sort(key=lambda pair: 1 if pair[1]["f1"] is None else pair[1]["f1"])
+def one_vs_rest(say: Words, evaluation: Evaluation) -> Section:
+    run = evaluation.run
+    notes = list(run.kind.notes(say, evaluation, "one_vs_rest"))
+    if not run.whole.names_defects:
+        return Section("one_vs_rest", [], [*notes, say("note.untyped")])
+    named = list(run.whole.classes.items())
+    if len(named) > _IN_MATRIX_ORDER:
+        named.sort(key=lambda pair: 1 if (f1 := pair[1].value("f1")) is None else f1)
     counts = ("tp", "fn", "fp", "tn")
 
-    def row(name: str, block: Document) -> Row:
-        against = block["one_vs_rest"] or {}
+    def row(name: str, metrics: Metrics) -> Row:
+        against = metrics.part("one_vs_rest")
         return [
             Cell(name),
-            *(count_cell(against.get(key)) for key in counts),
-            *(Cell(percent(block[key])) for key in _OWN_FORMULAS),
-            *(Cell(percent(against.get(key))) for key in _FORMULAS),
+            *(count_cell(against.count(key)) for key in counts),
+            *(Cell(percent(metrics.value(key))) for key in _OWN_FORMULAS),
+            *(Cell(percent(against.value(key))) for key in _FORMULAS),
         ]
 
-    head = cells(say("class"), *map(say.figure, counts))
+    head = cells(say("class"), *map(say.metric, counts))
     for key, formula in (_OWN_FORMULAS | _FORMULAS).items():
-        head.append(Cell(say(f"one_vs_rest.{key}") if key in KILLS else say.figure(key), formula))
-    table = Table(head, [row(*pair) for pair in members], brief=limits.CLASSES, sortable=True)
-    return Section("one_vs_rest", [table], [say("note.one_vs_rest")])
+        head.append(Cell(say(f"one_vs_rest.{key}") if key in KILLS else say.metric(key), formula))
+    table = Table(head, [row(*pair) for pair in named], brief=limits.CLASSES, sortable=True)
+    return Section("one_vs_rest", [table], [*notes, say("note.one_vs_rest")])

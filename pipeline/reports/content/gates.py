@@ -1,23 +1,25 @@
-"""The gates as tables: each rule once on page one, and its other members further on."""
+"""The gates as tables: each rule once on page one, and its other gates further on."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ...gates.verdict import STATUSES
-from ..words import Said, Words
-from .gate import Gate, evidence, level, limit, name, proof, remarks
-from .parts import Cell, Document, Gauge, Row, Section, Table, cells, config_text, in_turn
+from ...results.gate import Gate
+from ...results.run_results import RunResults
+from ...results.verdict import STATUSES
+from ...wording.parts import Cell, Gauge, Row, Section, Table, cells, config_text, in_turn
+from ...wording.words import Said, Words
+from .gate import evidence, name, remarks, shown_bound, shown_confidence, shown_value, signed_limit
 
 _MOST_RULES = 60
 _MOST_NAMED = 3
 _NAMES_ROOM = 60
 _MOST_LISTED = {"fail": 200, "inconclusive": 40, "waived": 40, "skipped": 40, "pass": 40}
-# A skipped member decided nothing, so it never stands for its rule.
+# A skipped gate decided nothing, so it never stands for its rule.
 _WORST_FIRST = ("fail", "inconclusive", "waived", "pass", "skipped")
 
 
-class Rule(NamedTuple):
+class RuleResult(NamedTuple):
     """One limit of the config with its gates, the worst first.
 
     `overrides` are the keys of it that `--set` changed, with the config's own values.
@@ -27,25 +29,26 @@ class Rule(NamedTuple):
     overrides: dict[str, Any]
 
 
-def rules(run: Document) -> list[Rule]:
+def rule_results(run: RunResults) -> list[RuleResult]:
     """Those that count towards the verdict first, and among them those that block."""
-    members = defaultdict(list)
-    for gate in map(Gate.of, run["gates"]):
-        members[gate.rule, gate.side].append(gate)
-    before = run["audit"].get("before_overrides", {})
+    by_rule = defaultdict(list)
+    for gate in run.gates:
+        by_rule[gate.rule, gate.side].append(gate)
+    before = run.audit.before_overrides
     found = [
-        Rule(sorted(gates, key=_badness), dict(_overrides(path, before)))
-        for (path, _), gates in members.items()
+        RuleResult(sorted(gates, key=_badness), dict(_overrides(path, before)))
+        for (path, _), gates in by_rule.items()
     ]
     return sorted(found, key=lambda r: (not r.gates[0].blocking, _badness(r.gates[0])[0]))
 
 
 def _badness(gate: Gate) -> tuple[int, float]:
-    judged = (gate.proof if gate.confidence and gate.status != "fail" else gate.value) or 0
+    is_judged_by_bound = gate.confidence and gate.status != "fail"
+    judged = (gate.shown_bound if is_judged_by_bound else gate.measured.value) or 0
     return _WORST_FIRST.index(gate.status), -judged if gate.side == "max" else judged
 
 
-def _overrides(path: Sequence[str], before: Document) -> Iterator[tuple[str, Any]]:
+def _overrides(path: Sequence[str], before: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
     """A `--set` may name one key of a rule, the rule, or anything that holds it."""
     own = ".".join(["gates", *path])
     for key, was in before.items():
@@ -58,12 +61,12 @@ def _overrides(path: Sequence[str], before: Document) -> Iterator[tuple[str, Any
                 yield path[-1], was
 
 
-def rule_table(say: Words, found: Sequence[Rule]) -> Table:
-    """Each rule by its worst member."""
+def rule_table(say: Words, run: RunResults, found: Sequence[RuleResult]) -> Table:
+    """Each rule by its worst gate."""
 
-    def row(rule: Rule) -> Row:
+    def row(rule: RuleResult) -> Row:
         worst = rule.gates[0]
-        status, named, *numbers = _row(say, worst)
+        status, named, *numbers = _row(say, run, worst)
         said = [*named.remarks, *_rule_remarks(say, rule)]
         named = named._replace(note=".".join(worst.rule), remarks=said)
         return [status, named, *numbers, Cell("", gauge=_gauge(worst))]
@@ -72,36 +75,37 @@ def rule_table(say: Words, found: Sequence[Rule]) -> Table:
     return Table([*_head(say), Cell(say("gates.picture"))], rows, brief=_MOST_RULES, labels=2)
 
 
-def left_out(say: Words, found: Sequence[Rule]) -> Iterator[Said]:
+def left_out(say: Words, found: Sequence[RuleResult]) -> Iterator[Said]:
     """A note on the rules that `rule_table` has no room for."""
     if rest := [gate for rule in found[_MOST_RULES:] for gate in rule.gates]:
         yield say("gates.more", statuses=status_counts(say, rest))
 
 
-def _rule_remarks(say: Words, rule: Rule) -> Iterator[Said]:
+def _rule_remarks(say: Words, rule: RuleResult) -> Iterator[Said]:
     if len(rule.gates) > 1:
         yield say("gates.worst_of", count=len(rule.gates), statuses=status_counts(say, rule.gates))
-    members = [
+    names = [
         " · ".join(step for step, own in zip(gate.path, gate.rule, strict=True) if own == "*")
         for gate in rule.gates[1:]
         if gate.blocks
     ]
-    if members:
+    if names:
         # Long names would fill page one, and "More gates" has them all.
-        most = _MOST_NAMED if len("".join(members[:_MOST_NAMED])) <= _NAMES_ROOM else 1
-        yield say("gates.also", members=say.some(members, most))
+        most = _MOST_NAMED if len("".join(names[:_MOST_NAMED])) <= _NAMES_ROOM else 1
+        yield say("gates.also", members=say.some(names, most))
     for key, was in rule.overrides.items():
         yield say("gates.overridden", key=key, was=config_text(say, was))
 
 
-def other_gates(say: Words, found: Sequence[Rule]) -> Section | None:
-    """All that page one lacks. A table for each status, so that no cap hides a whole status."""
-    rest = [g for place, rule in enumerate(found) for g in rule.gates[place < _MOST_RULES :]]
+def other_gates(say: Words, run: RunResults, found: Sequence[RuleResult]) -> Section | None:
+    """The gates that page one lacks. Each status has a table, so that no status is cut off whole."""
+    rest = [gate for rule in found[:_MOST_RULES] for gate in rule.gates[1:]]
+    rest += [gate for rule in found[_MOST_RULES:] for gate in rule.gates]
     rest = sorted(in_turn(rest, lambda g: (g.rule, g.side, g.status)), key=lambda g: not g.blocking)
     tables = []
     for status, most in _MOST_LISTED.items():
         if gates := [gate for gate in rest if gate.status == status]:
-            rows = [_row(say, gate) for gate in gates[:most]]
+            rows = [_row(say, run, gate) for gate in gates[:most]]
             title = say("counted", what=say(f"status.{status}"), count=len(gates))
             brief = 100 if status == "fail" else 30
             tables.append(Table(_head(say), rows, title, len(gates), brief, labels=2))
@@ -117,22 +121,25 @@ def _head(say: Words) -> Row:
     return cells(*(say(f"gates.{key}") for key in ("status", "gate", "value", "limit", "bound")))
 
 
-def _row(say: Words, gate: Gate) -> Row:
+def _row(say: Words, run: RunResults, gate: Gate) -> Row:
     return [
         Cell(say(f"status.{gate.status}"), mark=gate.status),
-        Cell(name(say, gate), remarks=list(remarks(say, gate))),
-        Cell(gate.shown_value(), evidence(say, gate)),
-        Cell(limit(gate)),
-        Cell("–") if gate.proof is None else Cell(proof(say, gate), level(say, gate)),
+        Cell(name(say, run, gate), remarks=list(remarks(say, gate))),
+        Cell(shown_value(gate), evidence(say, gate)),
+        Cell(signed_limit(gate)),
+        Cell("–")
+        if gate.shown_bound is None
+        else Cell(shown_bound(say, gate), shown_confidence(say, gate)),
     ]
 
 
 def _gauge(gate: Gate) -> Gauge | None:
-    if gate.value is None:
+    value, kind = gate.measured.value, gate.measured.kind
+    if value is None:
         return None
-    bound = gate.value if gate.kind == "count" or gate.proof is None else gate.proof
-    marks, is_max = [gate.value, bound, gate.limit], gate.side == "max"
-    perfect = 0 if is_max or gate.kind not in {"rate", "share"} else 1
+    bound = value if kind == "count" or gate.shown_bound is None else gate.shown_bound
+    marks, is_max = [value, bound, float(gate.limit)], gate.side == "max"
+    perfect = 0 if is_max or kind not in {"rate", "share"} else 1
     low, high = min(*marks, perfect), max(*marks, perfect)
     if low == high:
         low, high = (low - 1, high) if is_max else (low, high + 1)

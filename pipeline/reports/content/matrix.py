@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...config.model import ClassLists
-from ..evaluation import Evaluation
-from ..numbers import percent
-from ..words import Said, Text, Words
-from . import estimate
-from .parts import MARKS
+from ...results.blocks import ConfusionMatrix
+from ...results.evaluation import Evaluation
+from ...wording.numbers import percent
+from ...wording.parts import MARKS
+from ...wording.words import Said, Text, Words
 
 _MOST_UNFOLDED = 20
 _KEPT_WHEN_FOLDED = 14
@@ -31,7 +31,7 @@ class Band(NamedTuple):
 
     name: Text
     side: str
-    members: list[int]
+    indexes: list[int]
 
 
 class Square(NamedTuple):
@@ -66,54 +66,47 @@ class Matrix:
 
     def square_of(self, row: int, column: int) -> str:
         """The link of the square that shows a cell."""
-        down = next(i for i, line in enumerate(self.lines) if row in line.band.members)
-        across = next(i for i, band in enumerate(self.columns) if column in band.members)
+        down = next(i for i, line in enumerate(self.lines) if row in line.band.indexes)
+        across = next(i for i, band in enumerate(self.columns) if column in band.indexes)
         return f"{self.of}-{down}-{across}"
 
 
-def matrices(say: Words, results: Evaluation) -> list[Matrix]:
+def matrices(say: Words, evaluation: Evaluation) -> list[Matrix]:
     """Of the units if there are any, of the samples, and of the boxes if there are any."""
-    run, config = results.document, results.config
-    typed, good = run["mistyped"] is not None, len(config.classes.good)
-    rows = ["good" if index < good else "defect" for index in range(len(run["classes"]))]
-    columns = rows if typed else [*rows[:good], "defect"]
-    columns = columns + ["review"] * config.has_review(config.predictions)
-    blocks = {"units": run, "samples": run["per_sample"]} if config.unit else {"samples": run}
-    names = list(zip(column_names(say, results), columns, strict=True))
+    run, config = evaluation.run, evaluation.config
+    typed, good = run.whole.names_defects, len(config.classes.good)
+    rows = ["good" if index < good else "defect" for index in range(len(run.whole.classes))]
+    columns = list(rows) if typed else [*rows[:good], "defect"]
+    if config.has_review(config.predictions):
+        columns.append("review")
+    down = list(zip(run.whole.classes, rows, strict=True))
+    across = list(zip(column_names(say, evaluation), columns, strict=True))
     found = [
-        _matrix(
-            say,
-            of,
-            block["matrix"]["counts"],
-            list(zip(run["classes"], rows, strict=True)),
-            names,
-            typed,
-        )
-        for of, block in blocks.items()
+        _matrix(say, of, block.matrix.counts, down, across, typed)
+        for of, block in run.kind.matrices(run).items()
     ]
-    if boxes := run.get("boxes"):
-        # The background plays the good class: a box lost to it is a miss.
-        matrix, background = boxes["matrix"], (say("background"), "good")
-        defects = [(name, "defect") for name in matrix["rows"][:-1]]
-        typed = matrix["columns"] == matrix["rows"]
-        predicted = defects if typed else [(_reject(say, config.classes), "defect")]
-        found.append(
-            _matrix(
-                say,
-                "boxes",
-                matrix["counts"],
-                [*defects, background],
-                [*predicted, background],
-                typed,
-            )
-        )
-    return [replace(each, notes=each.notes + estimate.notes(say, run, "matrix")) for each in found]
+    if run.boxes:
+        found.append(_box_matrix(say, run.boxes.matrix, config.classes))
+    notes = list(run.kind.notes(say, evaluation, "matrix"))
+    return [replace(each, notes=each.notes + notes) for each in found]
 
 
-def column_names(say: Words, results: Evaluation) -> list[Text]:
+def _box_matrix(say: Words, matrix: ConfusionMatrix, classes: ClassLists) -> Matrix:
+    """The background takes the place of the good class, so a box that is lost to it is a miss."""
+    background = (say("background"), "good")
+    defects: Axis = [(name, "defect") for name in matrix.rows[:-1]]
+    typed = matrix.columns == matrix.rows
+    predicted = defects if typed else [(_reject(say, classes), "defect")]
+    return _matrix(
+        say, "boxes", matrix.counts, [*defects, background], [*predicted, background], typed
+    )
+
+
+def column_names(say: Words, evaluation: Evaluation) -> list[Text]:
     """What the model may predict. Where the config has no word for a verdict, it is translated."""
-    config, names = results.config, list(results["matrix"]["columns"])
-    if results["mistyped"] is None:
+    config, whole = evaluation.config, evaluation.run.whole
+    names: list[Text] = list(whole.matrix.columns)
+    if not whole.names_defects:
         names[len(config.classes.good)] = _reject(say, config.classes)
     if config.has_review(config.predictions) and not config.classes.review:
         names[-1] = say("review")
@@ -133,7 +126,7 @@ def _matrix(
 
     lines = [_line(counts, row, columns, typed, f"{of}-{place}") for place, row in enumerate(rows)]
     sums = counts.sum(axis=0)
-    totals = [f"{int(sums[band.members].sum()):,}" for band in columns] + [f"{int(sums.sum()):,}"]
+    totals = [f"{int(sums[band.indexes].sum()):,}" for band in columns] + [f"{int(sums.sum()):,}"]
     seen = {square.kind for each in lines for square in each.squares} | {"missed", "overkilled"}
     seen |= {"mistyped" for each in lines for square in each.squares if square.pooled}
     legend = {kind: say(f"kind.{kind}") for kind in MARKS if kind in seen}
@@ -141,21 +134,21 @@ def _matrix(
         legend |= {"missed": say("kind.missed_box"), "overkilled": say("kind.false_alarm")}
     title = say(f"matrix.{of}")
     return Matrix(
-        of, title, columns, lines, totals, legend, [say("matrix.folded")] * (kept is not None)
+        of, title, columns, lines, totals, legend, [] if kept is None else [say("matrix.folded")]
     )
 
 
 def _line(
     counts: NDArray[np.int64], row: Band, columns: list[Band], typed: bool, place: str
 ) -> Line:
-    sums = counts[row.members].sum(axis=0)
+    sums = counts[row.indexes].sum(axis=0)
     total, squares = int(sums.sum()), []
     for across, column in enumerate(columns):
-        count = int(sums[column.members].sum())
+        count = int(sums[column.indexes].sum())
         kind = _kind(row, column, typed) if count else "empty"
         mistyped = 0
         if kind == "right" and typed and row.side == "defect":
-            mistyped = count - int(counts[row.members, row.members].sum())
+            mistyped = count - int(counts[row.indexes, row.indexes].sum())
         is_mistake = mistyped or kind in {"missed", "overkilled", "mistyped"}
         squares.append(
             Square(
@@ -174,7 +167,7 @@ def _kind(row: Band, column: Band, typed: bool) -> str:
         return "reviewed"
     if row.side == column.side == "defect" and not typed:
         return "right"
-    same = row.side == column.side and row.members == column.members
+    same = row.side == column.side and row.indexes == column.indexes
     return "right" if same else _KINDS[row.side, column.side]
 
 
@@ -200,10 +193,10 @@ def _kept(
 def _bands(say: Words, axis: Axis, kept: set[int] | None) -> list[Band]:
     (names, sides), bands = zip(*axis, strict=True), []
     for side in dict.fromkeys(sides):
-        members = [index for index, own in enumerate(sides) if own == side]
-        rest = [index for index in members if kept is not None and index not in kept]
+        indexes = [index for index, own in enumerate(sides) if own == side]
+        rest = [index for index in indexes if kept is not None and index not in kept]
         rest = rest if len(rest) > 1 else []
-        bands += [Band(names[i], side, [i]) for i in sorted({*members} - {*rest})]
+        bands += [Band(names[i], side, [i]) for i in sorted({*indexes} - {*rest})]
         if rest:
             bands.append(Band(say(f"matrix.other_{side}", count=len(rest)), side, rest))
     return bands

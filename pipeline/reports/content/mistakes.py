@@ -4,15 +4,15 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from ...results.evaluation import Evaluation
 from ...tally.model import KINDS, Mistake
-from ..evaluation import Evaluation
-from ..numbers import score
-from ..words import Said, Text, Words
+from ...wording.numbers import score
+from ...wording.parts import Cell, Table, slice_value
+from ...wording.words import Said, Text, Words
 from .matrix import column_names
-from .parts import Cell, Table, slice_value
 
 
-class Column(NamedTuple):
+class MistakeColumn(NamedTuple):
     """`facet` is set if the cells are a few values that repeat, and names what they are."""
 
     head: Text
@@ -30,69 +30,68 @@ def in_order(mistakes: Sequence[Mistake]) -> list[Mistake]:
     return sorted(mistakes, key=place)
 
 
-def summary(say: Words, results: Evaluation) -> Said:
-    totals = results.found.totals
+def summary(say: Words, evaluation: Evaluation) -> Said:
+    totals = evaluation.found.totals
     if not totals:
-        return say("mistakes.none" if results.found.file else "mistakes.unknown")
+        return say("mistakes.none" if evaluation.found.file else "mistakes.unknown")
     counts = say.join(say("counted", what=say(f"kind.{key}"), count=n) for key, n in totals.items())
-    if "estimate" in results.document:
-        return say("mistakes.only_found", counts=counts)
-    if "boxes" in results.document:
-        return say("mistakes.not_boxes", counts=counts)
-    return say("mistakes.not_units", counts=counts) if results.config.unit else counts
+    sentence = (
+        "mistakes.not_boxes" if evaluation.run.boxes else evaluation.run.kind.about_the_mistakes
+    )
+    return say(sentence, counts=counts) if sentence else counts
 
 
-def files(say: Words, results: Evaluation) -> Text:
+def files(say: Words, evaluation: Evaluation) -> Text:
     """Where all the mistakes are."""
-    return say("mistakes.both_files") if "boxes" in results.document else "mistakes.csv"
+    return say("mistakes.both_files") if evaluation.run.boxes else "mistakes.csv"
 
 
-def columns(say: Words, results: Evaluation) -> dict[str, Column]:
+def columns(say: Words, evaluation: Evaluation) -> dict[str, MistakeColumn]:
     """What the reports tell of a mistake, in a table's order."""
-    config, predicted, word = results.config, column_names(say, results), cache(say)
+    config, predicted, word = evaluation.config, column_names(say, evaluation), cache(say)
     found = {
-        "id": Column(say("mistakes.id"), lambda m: Cell(m.id)),
-        "kind": Column(
+        "id": MistakeColumn(say("mistakes.id"), lambda m: Cell(m.id)),
+        "kind": MistakeColumn(
             say("mistakes.kind"), lambda m: Cell(word(f"kind.{m.kind}"), mark=m.kind), "kind"
         ),
-        "label": Column(say("mistakes.label"), lambda m: Cell(m.label), "class"),
-        "prediction": Column(
+        "label": MistakeColumn(say("mistakes.label"), lambda m: Cell(m.label), "class"),
+        "prediction": MistakeColumn(
             say("mistakes.prediction"), lambda m: Cell(predicted[m.traits.cells[0][2]]), "class"
         ),
     }
-    if "missed_box" in results.found.totals:
-        found["missed"] = Column(
+    if "missed_box" in evaluation.found.totals:
+        found["missed"] = MistakeColumn(
             say("mistakes.not_found"), lambda m: Cell(", ".join(m.missed_boxes))
         )
     if config.unit:
-        found["unit"] = Column(config.unit_name, lambda m: Cell(m.unit or ""))
-        found["outcome"] = Column(
+        found["unit"] = MistakeColumn(config.unit_name, lambda m: Cell(m.unit or ""))
+        found["outcome"] = MistakeColumn(
             say("mistakes.outcome"), lambda m: Cell(word(f"outcome.{m.unit_outcome}")), "outcome"
         )
-    for mistake in results.found.shown[:1]:
+    for mistake in evaluation.found.shown[:1]:
         for place, (name, _) in enumerate(mistake.traits.slices):
             head = name if name in config.slices else say(f"study.{name}")
             found[f"slice {name}"] = _slice_column(say, head, name, place)
-    if any(mistake.score is not None for mistake in results.found.shown):
-        found["score"] = Column(say("score"), _score_cell(results))
+    if any(mistake.score is not None for mistake in evaluation.found.shown):
+        found["score"] = MistakeColumn(say("score"), _score_cell(evaluation))
     return found
 
 
-def _slice_column(say: Words, head: Text, name: str, place: int) -> Column:
-    return Column(
+def _slice_column(say: Words, head: Text, name: str, place: int) -> MistakeColumn:
+    return MistakeColumn(
         head, lambda m: Cell(slice_value(say, m.traits.slices[place][1])), f"slice {name}"
     )
 
 
-def _score_cell(results: Evaluation) -> Callable[[Mistake], Cell]:
+def _score_cell(evaluation: Evaluation) -> Callable[[Mistake], Cell]:
     """With enough digits to tell on which side of any threshold a score lies."""
-    model = results.config.predictions
+    model = evaluation.config.predictions
     edges = {v for t in model.thresholds.values() for v in t.values.values()}
     return lambda m: Cell("" if m.score is None else score(m.score, edges))
 
 
 def table(
-    shown: dict[str, Column], mistakes: Sequence[Mistake], whole_in: Text, total: int = 0
+    shown: dict[str, MistakeColumn], mistakes: Sequence[Mistake], whole_in: Text, total: int = 0
 ) -> Table:
     head = [Cell(column.head) for column in shown.values()]
     rows = [[column.cell(mistake) for column in shown.values()] for mistake in mistakes]

@@ -1,21 +1,23 @@
 """All that `report.html` and `report.md` say. Their templates only lay it out."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
-from ..evaluation import Evaluation
-from ..words import Words
-from . import audit, boxes, classes, estimate, figures, gates, slices, study
+from ...results.evaluation import Evaluation
+from ...wording.parts import Section
+from ...wording.words import Words
+from . import audit, boxes, classes, gates, slices
 from .front import Front, front
 from .matrix import Matrix, matrices
-from .parts import Section
+from .overall import overall
 
 
 @dataclass(frozen=True)
 class Report:
     say: Words
     front: Front
-    study: Section | None
+    # Those of the kind of test, which come right after page one.
+    first_sections: list[Section]
     gates: Section | None
     matrices: list[Matrix]
     sections: list[Section]
@@ -24,37 +26,33 @@ class Report:
 _worded: WeakKeyDictionary[Evaluation, Report] = WeakKeyDictionary()
 
 
-def report_of(results: Evaluation) -> Report:
+def report_of(evaluation: Evaluation) -> Report:
     """Worded once, for both formats."""
-    if results not in _worded:
-        _worded[results] = _report(results)
-    return _worded[results]
+    if evaluation not in _worded:
+        _worded[evaluation] = _report(evaluation)
+    return _worded[evaluation]
 
 
-def _report(results: Evaluation) -> Report:
-    config, run = results.config, results.document
+def _report(evaluation: Evaluation) -> Report:
+    config, run = evaluation.config, evaluation.run
     masks = config.labels.is_mask or config.predictions.is_mask
-    say, rules = Words(config.language, masks=masks), gates.rules(run)
+    say, rules = Words(config.language, masks=masks), gates.rule_results(run)
+    kind, *others = run.design.analyses
     sections = [
-        classes.by_class(say, run),
+        classes.by_class(say, evaluation),
         boxes.boxes(say, run),
-        slices.slices(say, run, [name for name, each in config.slices.items() if each.bins]),
-        figures.change(say, run),
-        figures.production(say, results),
-        figures.overall(say, results),
-        classes.one_vs_rest(say, run),
-        audit.audit(say, results),
-        audit.terms(say, is_study="study" in run),
+        slices.slices(say, evaluation),
+        *(section for analysis in others for section in analysis.sections(say, evaluation)),
+        overall(say, evaluation),
+        classes.one_vs_rest(say, evaluation),
+        audit.audit(say, evaluation),
+        audit.terms(say, run),
     ]
     return Report(
         say=say,
-        front=front(say, results, rules),
-        study=study.study(say, run),
-        gates=gates.other_gates(say, rules),
-        matrices=matrices(say, results),
-        sections=[
-            replace(each, notes=[*estimate.notes(say, run, each.key), *each.notes])
-            for each in sections
-            if each
-        ],
+        front=front(say, evaluation, rules),
+        first_sections=list(kind.sections(say, evaluation)),
+        gates=gates.other_gates(say, run, rules),
+        matrices=matrices(say, evaluation),
+        sections=[section for section in sections if section],
     )

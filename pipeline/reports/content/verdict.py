@@ -1,118 +1,109 @@
-"""The verdict, why it is what it is, and what to do next."""
+"""The verdict, its reason, and what to do next."""
 
-import hashlib
-import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..numbers import short_percent
-from ..words import Said, Text, Words
-from .gate import Gate, name, proof, scope
-from .gates import Rule
-from .parts import SHORT_HASH, Document, noun_of
+from ...results.gate import Gate
+from ...results.run_results import RunResults
+from ...wording.numbers import short_percent
+from ...wording.words import Said, Text, Words
+from .gate import labels, like_the_limit, name, shown_bound, shown_limit, shown_value
+from .gates import RuleResult
 
-_DEEDS = {
+# The metrics whose mistakes a sentence can describe, with the key of that sentence.
+_SENTENCES = {
     "missed": "passed",
     "miss_kill_rate": "passed",
     "overkilled": "rejected",
     "overkill_rate": "rejected",
     "newly_missed": "newly_missed",
 }
+# The sentence itself says what these parts of the results are about.
+_IN_THE_SENTENCE = {"boxes", "per_sample", "change"}
+_DEFECTIVE = {"defective", "defective_parts", "labelled_defects"}
 
 
-class Verdict(NamedTuple):
-    """`fingerprint` is short for the whole one, so that paper can be matched to an approval."""
-
+class VerdictText(NamedTuple):
     key: str
     reason: Said
     next_step: Said
     fingerprint: str
 
 
-def verdict(say: Words, run: Document, rules: Sequence[Rule]) -> Verdict:
-    key = run["verdict"]
-    digest = hashlib.sha256(json.dumps(run["fingerprint"], sort_keys=True).encode()).hexdigest()
+def verdict_text(say: Words, run: RunResults, rules: Sequence[RuleResult]) -> VerdictText:
+    key, fingerprint = run.verdict, run.fingerprint.short
     if key in {"pass", "ungated"}:
-        return Verdict(key, say(f"reason.{key}"), say(f"next.{key}"), digest[:SHORT_HASH])
+        return VerdictText(key, say(f"reason.{key}"), say(f"next.{key}"), fingerprint)
     gates = [gate for rule in rules for gate in rule.gates if gate.blocking]
     worst = gates[0]
     if key == "waived":
-        until = min(gate.waiver["until"] for gate in gates if gate.waiver and gate.status == key)
+        until = min(gate.waiver.until for gate in gates if gate.waiver and gate.status == key)
         step = say("next.waived", until=until)
     elif key == "fail":
-        step = say("study.next" if "study" in run else "next.fail")
+        step = say(run.kind.after_a_failure)
     else:
         step = _next_test(say, run, worst)
-    reason = say(f"reason.{key}", why=_why(say, run, worst))
+    reason = say(f"reason.{key}", why=_why_not_met(say, run, worst))
     if others := sum(gate.blocks for gate in gates[1:]):
         reason = say("reason.others", sentence=reason, count=others)
-    return Verdict(key, reason, step, digest[:SHORT_HASH])
+    return VerdictText(key, reason, step, fingerprint)
 
 
-def _why(say: Words, run: Document, gate: Gate) -> Said:
-    """What keeps a gate from passing."""
+def _why_not_met(say: Words, run: RunResults, gate: Gate) -> Said:
+    named, value = name(say, run, gate), shown_value(gate)
     if gate.doubt:
-        return say("reason.doubt", name=name(say, gate), doubt=say(f"doubt.{gate.doubt}"))
-    if gate.value is None or gate.n == 0:
-        return _no_evidence(say, run, gate)
-    value = gate.shown_value()
+        return say("reason.doubt", name=named, doubt=say(f"doubt.{gate.doubt}"))
+    if gate.measured.n == 0:
+        return say("reason.no_samples", name=named, what=_samples_behind(say, run, gate))
+    if gate.measured.exact is None:
+        return say("reason.all_skipped" if "*" in gate.path else "reason.undefined", name=named)
     if gate.is_unsure_failure:
-        fact = say("reason.unsure_estimate", name=name(say, gate), value=value)
+        fact = say("reason.unsure_estimate", name=named, value=value)
     elif gate.is_within_limit and gate.confidence:
-        bound, level = proof(say, gate), short_percent(gate.confidence)
-        fact = say("reason.unproved", name=name(say, gate), value=value, bound=bound, level=level)
+        bound, level = shown_bound(say, gate), short_percent(gate.confidence)
+        fact = say("reason.unproved", name=named, value=value, bound=bound, level=level)
     else:
-        fact = _deed(say, run, gate) or say("reason.is", name=name(say, gate), value=value)
-    return say(f"reason.{gate.side}", fact=fact, limit=gate.shown_limit())
+        fact = _describe_mistakes(say, run, gate) or say("reason.is", name=named, value=value)
+    return say(f"reason.{gate.side}", fact=fact, limit=shown_limit(gate))
 
 
-def _deed(say: Words, run: Document, gate: Gate) -> Said | None:
-    """What the model did, for the figures that can be told so."""
-    path, deed = gate.path, _DEEDS.get(gate.path[-1])
-    if not deed or gate.k is None or gate.n is None or "estimate" in run:
+def _describe_mistakes(say: Words, run: RunResults, gate: Gate) -> Said | None:
+    """As in "the model accepted 3 of 160 defective units". None if the metric is no such count."""
+    path, measured = gate.path, gate.measured
+    sentence, noun = _SENTENCES.get(path[-1]), run.kind.noun_at(path)
+    is_a_kill = path[0] not in run.other_models and "one_vs_rest" not in path
+    if not (sentence and noun and is_a_kill) or measured.k is None or measured.n is None:
         return None
-    if {"baseline", "one_vs_rest", "study"} & {*path}:
-        return None
-    noun = say("noun.samples") if path[0] == "per_sample" else noun_of(say, run)
-    details: list[Text] = list(scope(say, path[path[0] in {"boxes", "per_sample", "change"} :]))
+    details = labels(say, run, gate)[1 if path[0] in _IN_THE_SENTENCE else 0 : -1]
     defect: Text = ""
     if path[0] == "boxes":
-        deed = "missed_boxes"
-    elif deed == "passed" and path[-3:-2] in {("classes",), ("groups",)}:
-        # Its part may have been stopped all the same, for another defect or by luck.
-        deed, defect = "missed_defect", details.pop()
-    details += [gate.shown(gate.value)] if gate.kind == "rate" else []
-    fact = say(f"reason.{deed}", k=gate.k, n=gate.n, noun=noun, defect=defect)
+        sentence = "missed_boxes"
+    elif sentence == "passed" and path[-3:-2] in {("classes",), ("groups",)}:
+        # Its part may have been rejected all the same, for another defect or by luck.
+        sentence, defect = "missed_defect", details.pop()
+    if measured.kind == "rate":
+        details.append(like_the_limit(gate, measured.value))
+    fact = say(f"reason.{sentence}", k=measured.k, n=measured.n, noun=say(noun), defect=defect)
     return say("bracketed", text=fact, detail=say.join(details)) if details else fact
 
 
-def _no_evidence(say: Words, run: Document, gate: Gate) -> Said:
-    if gate.n == 0:
-        return say("reason.no_samples", name=name(say, gate), what=_needed(say, run, gate))
-    if "*" in gate.path:
-        return say("reason.all_skipped", name=name(say, gate))
-    return say("reason.undefined", name=name(say, gate))
-
-
-def _needed(say: Words, run: Document, gate: Gate) -> Said:
+def _samples_behind(say: Words, run: RunResults, gate: Gate) -> Said:
     """The samples that are evidence for a gate, as in "defective units (crack)"."""
-    noun = say("noun.parts") if "study" in run else noun_of(say, run)
-    what = say(f"needed.{gate.counted}", noun=noun)
-    of = list(scope(say, gate.path[gate.path[0] in {"change", "baseline"} :]))
-    return say("bracketed", text=what, detail=say.join(of)) if of else what
+    out_of = gate.record.out_of
+    side = "defective" if out_of in _DEFECTIVE else "good" if out_of == "good" else "samples"
+    what = say(f"needed.{side}", noun=say(run.kind.evidence_noun or run.kind.noun))
+    about = labels(say, run, gate)[1 if gate.path[0] in {"change", "baseline"} else 0 : -1]
+    return say("bracketed", text=what, detail=say.join(about)) if about else what
 
 
-def _next_test(say: Words, run: Document, gate: Gate) -> Said:
+def _next_test(say: Words, run: RunResults, gate: Gate) -> Said:
     if gate.doubt:
         return say(f"next.{gate.doubt}")
-    if "estimate" in run:
-        if not gate.to_audit:
-            return say("next.wider_audit")
-        is_enough = gate.to_audit <= run["estimate"]["passed"]["samples"]
-        return say("next.audit" if is_enough else "next.longer_run", count=gate.to_audit)
-    what = _needed(say, run, gate)
-    if gate.more_needed and gate.n is not None:
-        return say("next.fresh_test", count=gate.n + gate.more_needed, what=what)
-    if gate.n is None and "*" not in gate.path:
+    if own := run.kind.next_test(say, run, gate):
+        return own
+    what, tested = _samples_behind(say, run, gate), gate.measured.n
+    if gate.more_needed and tested is not None:
+        return say("next.fresh_test", count=tested + gate.more_needed, what=what)
+    if tested is None and "*" not in gate.path:
         return say("next.undefined")
     return say("next.larger_test", what=what)

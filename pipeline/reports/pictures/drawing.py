@@ -11,7 +11,7 @@ from PIL import Image, ImageFilter
 from ...inputs.boxes.outlines import Bitmap
 from ...inputs.boxes.pixels import Array
 from ...tally.box_model import Box
-from ..numbers import score
+from ...wording.numbers import score
 from .crops import Window, filled
 
 # The longer side of the frame that lines are drawn in; the lengths below are in its units.

@@ -14,7 +14,7 @@ from PIL import Image, ImageOps
 
 from ...inputs.boxes.image_files import find_image, is_turned, open_image
 from ...tally.model import Mistake
-from ..numbers import score
+from ...wording.numbers import score
 from .crops import Window, close_ups, in_pixels
 from .drawing import Name, Outline, draw, frame
 from .shrinking import SIDE, coloured, shrunk

@@ -1,0 +1,1 @@
+"""The candidate against the model in production, on the same samples."""

@@ -1,0 +1,36 @@
+"""The list of the kinds of test and the optional analyses."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from ..config import Config
+from ..metrics.records import CORE
+from ..results.analysis import Analysis, Design
+from ..results.kind import TestKind
+from .baseline.analysis import Baseline
+from .estimate.analysis import Estimate, IgnoredLabels
+from .production.analysis import ProductionLine
+from .study.analysis import AttributeStudy
+from .units.analysis import Units
+
+# A run is of the first kind that it asks for. The last one is the plain test of samples.
+KINDS: list[TestKind[Any]] = [Estimate(), AttributeStudy(), Units(), TestKind()]
+# In the order of their keys in the results, and of their sections in the reports.
+ANALYSES: list[Analysis[Any]] = [IgnoredLabels(), Baseline(), ProductionLine()]
+
+_ALL = [*KINDS, *ANALYSES]
+RECORDS = {**CORE, **{key: node for each in _ALL for key, node in each.records.items()}}
+_SWITCHES = {key: each.switch for each in _ALL for key in each.records}
+
+
+def design_of(config: Config) -> Design:
+    return _design(lambda analysis: analysis.is_asked_for(config))
+
+
+def stored_design(document: Mapping[str, Any]) -> Design:
+    return _design(lambda analysis: analysis.is_in(document))
+
+
+def _design(has: Callable[[Analysis[Any]], bool]) -> Design:
+    kind = next(filter(has, KINDS), KINDS[-1])
+    return Design(kind, [kind, *filter(has, ANALYSES)], RECORDS, _SWITCHES)

@@ -1,0 +1,1 @@
+"""The typed results of a run, which the gates and the reports read."""

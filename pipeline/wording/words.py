@@ -1,0 +1,87 @@
+"""The reports' sentences, in one language or two, from the catalogues in `templates/words`."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+from ..common.names import printable
+
+_LONGEST_TEXT = 200
+_JOINT = " · "
+
+
+@dataclass(frozen=True)
+class Said:
+    """One thing, as plain text in each of the report's languages."""
+
+    versions: dict[str, str]
+
+    def __str__(self) -> str:
+        return " / ".join(self.distinct().values())
+
+    def distinct(self) -> dict[str, str]:
+        """The first version, and another if it differs, without a name that both start with."""
+        (language, first), *others = self.versions.items()
+        shared = first[: first.rindex(_JOINT) + len(_JOINT)] if _JOINT in first else ""
+        return {language: first} | {k: t.removeprefix(shared) for k, t in others if t != first}
+
+
+Text = str | Said
+
+
+def tidy(text: str, longest: int = _LONGEST_TEXT) -> str:
+    """A user's text, fit to show. Both ends stay, since ids often differ only at the end."""
+    if len(text) > longest:
+        text = f"{text[: longest // 2]}…{text[-longest // 2 :]}"
+    return text if text.isprintable() else " ".join(printable(text).split())
+
+
+@cache
+def catalogue(language: str) -> dict[str, str]:
+    topics = (files("killgate.templates") / "words" / language).iterdir()
+    return {key: text for topic in topics for key, text in json.loads(topic.read_bytes()).items()}
+
+
+class Words:
+    """`say("gates.more", count=3)` fills in the catalogue's sentence.
+
+    With `masks`, a sentence under `masks.<key>` takes the place of one that speaks of boxes.
+    """
+
+    def __init__(self, languages: Sequence[str], *, masks: bool = False) -> None:
+        self.languages, self._masks = list(dict.fromkeys(languages)), masks
+
+    def __call__(self, key: str, /, **values: Text | int) -> Said:
+        if self._masks and f"masks.{key}" in catalogue("en"):
+            key = f"masks.{key}"
+
+        def version(language: str) -> str:
+            filled = {name: _in(language, value) for name, value in values.items()}
+            return catalogue(language)[key].format_map(filled)
+
+        return Said({language: version(language) for language in self.languages})
+
+    def pattern(self, key: str, **values: Text) -> str:
+        """A sentence with its count and its total left open, for the page's script to fill."""
+        return str(self(key, count="{count}", total="{total}", **values))
+
+    def metric(self, key: str) -> Text:
+        """The name of a key of the results."""
+        return self(f"metric.{key}") if f"metric.{key}" in catalogue("en") else key
+
+    def join(self, parts: Iterable[Text], joint: str = _JOINT) -> Said:
+        kept = [part for part in parts if part]
+        return Said({name: joint.join(_in(name, part) for part in kept) for name in self.languages})
+
+    def some(self, parts: Sequence[str], most: int, total: int | None = None) -> Said:
+        """The first few, and how many more. It has no words, so two languages show it once."""
+        more = (total or len(parts)) - len(parts[:most])
+        return self.join([*parts[:most], f"… (+{more:,})" if more else ""], ", ")
+
+
+def _in(language: str, value: Text | int) -> str:
+    if isinstance(value, Said):
+        return value.versions[language]
+    return f"{value:,}" if isinstance(value, int) else tidy(value)
