@@ -9,3 +9,5 @@ LINE_BYTES = 16 * 2**20
 # A study is held whole, and has a kappa for each pair of appraisers.
 DECISIONS = 2_000_000
 APPRAISERS = 100
+# A preview reads every column of a table, where a run reads only those that it needs.
+PREVIEW_COLUMNS = 1_100

@@ -1,12 +1,9 @@
 """SQL that cleans a cell. Each slow step runs only where a quick test shows that it may be needed."""
 
-from ..common.names import trimmed
 from ..engine import sql
 
 _SPACES = sql.text(" \t\r\n\xa0\u3000\ufeff\u200b")
 _ERRORS = "#N/A #REF! #VALUE! #DIV/0! #NAME? #NULL! #NUM! #SPILL! #CALC! #ERROR!"
-_NARROW = "".join(map(chr, range(ord("!"), ord("~") + 1)))
-_FULL_WIDTH = "".join(chr(ord(letter) + 0xFEE0) for letter in _NARROW)
 # Latin letters and Chinese characters are in NFC already, and asking is 4 times quicker than doing.
 _MAY_CHANGE = sql.text("[^ -\u02ff\u4e00-\u9fff]")
 
@@ -53,20 +50,6 @@ def as_id(cell: str) -> str:
     return (
         f"CASE WHEN contains({cell}, chr(92)) THEN replace({value}, chr(92), '/') ELSE {value} END"
     )
-
-
-def like_a_name(cell: str) -> str:
-    """Trimmed, in lower case, with / for a backslash, and with a Chinese keyboard's ＯＫ as ok."""
-    value = as_id(cell)
-    is_wide = f"regexp_matches({cell}, '[{_FULL_WIDTH[0]}-{_FULL_WIDTH[-1]}]')"
-    narrow = f"translate({value}, '{_FULL_WIDTH}', {sql.text(_NARROW)})"
-    return f"lower(CASE WHEN {is_wide} THEN {narrow} ELSE {value} END)"
-
-
-def name_literal(value: str) -> str:
-    """A value as `like_a_name` would give it. The engine lowers both, so that they agree."""
-    narrow = trimmed(value).translate(str.maketrans(_FULL_WIDTH + "\\", _NARROW + "/"))
-    return f"lower({sql.text(narrow)})"
 
 
 def as_number(cell: str) -> str:

@@ -4,7 +4,7 @@ import hashlib
 import io
 import os
 from collections.abc import Callable, Collection, Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -98,6 +98,19 @@ def _stamp(path: str) -> tuple[int, int]:
     return status.st_size, status.st_mtime_ns
 
 
+@contextmanager
+def start_duckdb(
+    memory_limit: str | None = None, timezone: str | None = None, *, is_small: bool = False
+) -> Iterator["Engine"]:
+    """Starts the engine in a temporary folder of its own, and removes both at the end."""
+    from ..engine import DuckDB
+
+    with TemporaryDirectory(prefix="killgate-") as folder:
+        engine = DuckDB(Path(folder), memory_limit, is_small=is_small, timezone=timezone)
+        with closing(engine):
+            yield engine
+
+
 class Local:
     def find(self, role: str, source: Reading) -> Listing:
         _refuse_uris(f"{role}.path", source.path)
@@ -108,16 +121,8 @@ class Local:
         _refuse_uris(key, [path])
         return LocalFile(existing(Path(path), key))
 
-    @contextmanager
-    def start(self, config: Config, *, is_small: bool) -> Iterator["Engine"]:
-        from ..engine import DuckDB
-
-        with TemporaryDirectory(prefix="killgate-") as folder:
-            engine = DuckDB(
-                Path(folder), config.memory_limit, is_small=is_small, timezone=config.timezone
-            )
-            with closing(engine):
-                yield engine
+    def start(self, config: Config, *, is_small: bool) -> AbstractContextManager["Engine"]:
+        return start_duckdb(config.memory_limit, config.timezone, is_small=is_small)
 
     def read(self, engine: "Engine", listing: Listing, request: "Request") -> "Cells":
         from .readers.partitions import with_folder_columns

@@ -2,9 +2,6 @@
 
 import re
 import sys
-from contextlib import closing
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -70,13 +67,10 @@ def init(
 
 
 def _fill(draft: "Draft", encoding: str | None) -> None:
-    from ...engine import DuckDB
+    from ...inputs.local import start_duckdb
     from .proposal import propose
 
-    with (
-        TemporaryDirectory(prefix="killgate-") as folder,
-        closing(DuckDB(Path(folder), None)) as engine,
-    ):
+    with start_duckdb() as engine:
         try:
             propose(engine, draft, encoding)
         except KillgateError as error:

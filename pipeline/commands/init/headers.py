@@ -1,156 +1,118 @@
-"""Where a file's table is, and what its columns are called: the sheet or list, and the header."""
+"""Puts the keys that say where a file's table is: its sheet or JSON list, and its header."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from itertools import islice
+from collections.abc import Iterator
+from pathlib import Path
 
-from ...common.errors import KillgateError, listed
+from ...common.errors import listed
 from ...common.names import fold
+from ...config import Reading
+from ...inputs.preview import read_top
 from ...inputs.readers import header
-from ...inputs.readers.excel import top_rows
+from ...inputs.readers.header import TableTop
 from ...inputs.readers.json_records import record_lists
-from ...inputs.readers.layout import SEPARATORS, records
-from ...inputs.readers.text import bounded_lines, open_text
 from ...inputs.readers.workbook import sheet_names
 from ...inputs.table import Request
 from . import vocabulary as usual
 from .draft import Draft, one_of
 
-_JUDGED_NAMES = 100
-Rows = list[list[str]]
-# As in {sheet: NAME} or {records: KEY}. It is read even while the draft leaves that key open.
-Part = dict[str, str]
-# Each column's key in a config, with the name that people see.
-Titles = dict[str, str]
+
+def is_usual_heading(cell: str) -> bool:
+    """Tells whether a cell reads like the name of a column of ids, classes or scores."""
+    tests = (usual.lean, usual.names_id, usual.names_score, usual.names_confidence)
+    return not _reads_like_a_value(cell) and any(test(cell) for test in tests)
 
 
-def find(draft: Draft, request: Request, format_name: str) -> tuple[Part, Titles]:
-    """The sheet or list to read, and its columns' titles: none if the format has no header row."""
-    finders = {"csv": _text_columns, "excel": _sheet_columns, "json": _json_columns}
-    return finders[format_name](draft, request) if format_name in finders else ({}, {})
+def choose_sheet_or_list(
+    draft: Draft, role: str, source: Reading, format_name: str, path: Path
+) -> dict[str, str]:
+    """Gives the key that chooses the table in a file with several, such as `{"sheet": "Day 2"}`.
+
+    The key has a value even while the draft leaves it open, so that `init` can go on.
+    """
+    if format_name == "excel":
+        if not (sheets := dict(_headings_by_sheet(role, source, path))):
+            raise header.no_rows(path.as_posix())
+        return {"sheet": _choose_table(draft, role, "sheet", sheets)}
+    if format_name == "json" and (lists := record_lists(Request(role, source, [], {}, {}), path)):
+        chosen = _choose_table(draft, role, "records", lists)
+        draft.put(f"{role}.records", chosen)
+        return {"records": chosen}
+    return {}
 
 
-def unique_titles(names: list[str]) -> Titles:
-    """The columns whose name is neither blank nor repeated."""
-    times = Counter(map(fold, names))
-    titles = {n.strip(): n.strip() for n in names if fold(n) and times[fold(n)] == 1}
-    if not titles:
-        raise KillgateError(f"No column has a name of its own: {listed(names)}.")
-    return titles
+def put_header_keys(draft: Draft, role: str, source: Reading) -> dict[str, str] | None:
+    """Puts `separator`, `header` and `skip`, where a run wouldn't find them by itself.
+
+    If the columns must go by their numbers, it gives the heading that people see over each
+    number that has one. Otherwise it gives None.
+    """
+    if not (top := read_top(role, source, is_usual_heading)):
+        return None
+    names, below = top.header.names, top.rows_below_header
+    if top.needs_whitespace_separator:
+        draft.put(f"{role}.separator", "whitespace")
+    # A DataFrame that was printed has no heading over its index, so its rows have one more cell.
+    is_spaced = draft.get(f"{role}.separator") == "whitespace"
+    if is_spaced and {len(row) for row in below} == {len(names) + 1}:
+        draft.put(f"{role}.skip", source.skip + top.header.end)
+        draft.put(f"{role}.header", False)
+        return dict(zip(header.numbered_names(len(names) + 1)[1:], names, strict=True))
+    if source.header and (draft.has(f"{role}.header") or not _header_reads_like_a_sample(top)):
+        return None
+    draft.put(f"{role}.header", False)
+    return {}
 
 
-def _choose_part(draft: Draft, role: str, key: str, headers: dict[str, list[str]]) -> str:
-    """The sheet or the list whose columns best suit the role. If it is left open, the first such."""
+def _headings_by_sheet(role: str, source: Reading, path: Path) -> Iterator[tuple[str, list[str]]]:
+    """Gives each sheet that isn't empty, with its likeliest header."""
+    for sheet in sheet_names(path):
+        top = read_top(role, source.model_copy(update={"sheet": sheet}), is_usual_heading)
+        if top and top.header.names:
+            yield sheet, top.header.names
 
-    def fit(part: str) -> tuple[bool, bool]:
-        side = 1 if role == "labels" else -1
-        leans = [side * usual.lean(name) for name in headers[part]]
-        scores = role == "predictions" and any(map(usual.names_score, headers[part]))
-        return scores or max(leans, default=0) > 0, _known_names(headers[part]) > 1
 
-    best = [part for part in headers if fit(part) == max(map(fit, headers))]
-    if len(headers) > 1 and len(best) == 1:
+def _choose_table(draft: Draft, role: str, key: str, headings: dict[str, list[str]]) -> str:
+    """Puts the sheet or the list whose headings best suit the role, or asks between equal ones.
+
+    It gives the chosen one. While the question is open, it gives the first of the equal ones.
+    """
+
+    def suitability(table: str) -> tuple[bool, bool]:
+        names = headings[table]
+        if role == "labels":
+            suits_role = any(usual.lean(name) > usual.Lean.NEITHER for name in names)
+        else:
+            suits_role = any(
+                usual.lean(name) < usual.Lean.NEITHER or usual.names_score(name) for name in names
+            )
+        return suits_role, header.count_usual_headings(names, is_usual_heading) > 1
+
+    highest = max(map(suitability, headings))
+    best = [table for table in headings if suitability(table) == highest]
+    if len(headings) > 1 and len(best) == 1:
         draft.put(f"{role}.{key}", best[0])
     elif len(best) > 1:
-        draft.ask(f"{role}.{key}", f"Which holds the {role}: {listed(best)}?", one_of(headers))
-    given = fold(draft.get(f"{role}.{key}") or best[0])
-    return next((part for part in headers if fold(part) == given), given)
+        draft.ask(f"{role}.{key}", f"Which holds the {role}: {listed(best)}?", one_of(headings))
+    chosen = fold(draft.get(f"{role}.{key}") or best[0])
+    return next((table for table in headings if fold(table) == chosen), chosen)
 
 
-def _json_columns(draft: Draft, request: Request) -> tuple[Part, Titles]:
-    if not (lists := record_lists(request, request.files[0])):
-        return {}, {}
-    part = _choose_part(draft, request.role, "records", lists)
-    draft.put(f"{request.role}.records", part)
-    return {"records": part}, {}
-
-
-def _sheet_columns(draft: Draft, request: Request) -> tuple[Part, Titles]:
-    def head(sheet: str) -> Rows:
-        source = request.source.model_copy(update={"sheet": sheet})
-        rows = top_rows(replace(request, source=source), request.files[0])
-        return [[] if header.is_empty(row) else row for row in rows[: header.SEARCHED_ROWS]]
-
-    heads = {sheet: head(sheet) for sheet in sheet_names(request.files[0])}
-    names = {sheet: rows[_header_row(rows)] for sheet, rows in heads.items() if any(rows)}
-    if not names:
-        raise header.no_rows(request.files[0].as_posix())
-    sheet = _choose_part(draft, request.role, "sheet", names)
-    return {"sheet": sheet}, _titles(draft, request, head(sheet))
-
-
-def _text_columns(draft: Draft, request: Request) -> tuple[Part, Titles]:
-    path, source = request.files[0], request.source
-    with open_text(path, source.codec, request.role) as file:
-        lines = list(islice(bounded_lines(file, path), source.skip + header.SEARCHED_ROWS))
-    if header.is_empty(lines[source.skip :]):
-        raise header.no_rows(path.as_posix())
-    separators = [source.separator] if source.separator else [*SEPARATORS, "whitespace"]
-    splits = {s: _head(request, (row for _, row in records(lines, s))) for s in separators}
-
-    def fit(separator: str) -> tuple[bool, bool, int]:
-        rows = [row for row in splits[separator] if row] or [[]]
-        return len(rows[-1]) > 1, separator != "whitespace", max(map(_known_names, rows))
-
-    if (best := max(splits, key=fit)) == "whitespace":
-        draft.put(f"{request.role}.separator", best)
-    return {}, _titles(draft, request, splits[best])
-
-
-def _head(request: Request, rows: Iterable[Sequence[str]]) -> Rows:
-    """The first rows after `skip`, an empty one as []."""
-    first = islice(rows, request.source.skip, request.source.skip + header.SEARCHED_ROWS)
-    return [[] if header.is_empty(row) else list(row) for row in first]
-
-
-def _known_names(row: list[str]) -> int:
-    """How many of a row's cells are usual names of columns."""
-    tests = (usual.lean, usual.names_id, usual.names_score, usual.names_confidence)
-    names = {cell for cell in row[:_JUDGED_NAMES] if not _is_value(cell)}
-    return sum(any(test(name) for test in tests) for name in names)
-
-
-def _is_value(cell: str) -> bool:
+def _reads_like_a_value(cell: str) -> bool:
+    """Tells whether a cell is a file's name, a number, a flag or a verdict."""
     files_or_numbers = r".*\.(png|jpe?g|bmp|tiff?|wav)|-?[\d.]+|true|false"
     return bool(re.fullmatch(files_or_numbers, cell.strip(), re.I)) or usual.is_verdict_word(cell)
 
 
-def _header_row(rows: Rows) -> int:
-    """The row with the most usual names, else the first that is as wide as the table."""
-    known = list(map(_known_names, rows))
-    if max(known) > 1:
-        return known.index(max(known))
-    widths = [sum(map(bool, row)) for row in rows]
-    last = [width for width in widths if width][-1]
-    # pandas leaves the name of its index column blank.
-    return next(n for n, width in enumerate(widths) if width >= min(last, max(2, last - 1)))
-
-
-def _titles(draft: Draft, request: Request, rows: Rows) -> Titles:
-    """From a study's two header rows, or from one. With none, it puts `header: false`."""
-    role, start = request.role, _header_row(rows)
-    names, below = rows[start], [row for row in rows[start + 1 :] if row]
-    for upper, lower in ((names, below[0] if below else []), (rows[start - 1], names)):
-        # Trials under each appraiser: 1 2 3 1 2 3.
-        trials = "".join(re.sub(r"\D", "", cell) for cell in lower)
-        if re.fullmatch(r"(12(34?)?)\1+", trials) and not any(map(_is_value, upper)):
-            return unique_titles(header.stacked(upper, lower))
-    # A DataFrame that was printed has no title over its index.
-    is_spaced = draft.get(f"{role}.separator") == "whitespace"
-    if is_spaced and {len(row) for row in below} == {len(names) + 1}:
-        draft.put(f"{role}.skip", request.source.skip + start + 1)
-        draft.put(f"{role}.header", False)
-        return dict(zip(header.numbered_names(len(names) + 1), ["", *names], strict=True))
-    if request.source.header and (draft.has(f"{role}.header") or not _is_sample(names, below)):
-        return unique_titles(names)
-    draft.put(f"{role}.header", False)
-    return dict.fromkeys(header.numbered_names(len(names)), "")
-
-
-def _is_sample(row: list[str], below: Rows) -> bool:
-    """Whether the row that would be the header reads like data."""
-    recurs = any(a and a == b for other in below for a, b in zip(row, other, strict=False))
-    known = _known_names(row)
-    return (known < 2 and recurs) or (not known and any(map(_is_value, row)))
+def _header_reads_like_a_sample(top: TableTop) -> bool:
+    """Tells whether the likeliest header is really the first sample of a file with no header."""
+    names = top.header.names
+    usual_count = header.count_usual_headings(names, is_usual_heading)
+    recurs_below = any(
+        name and name == cell
+        for row in top.rows_below_header
+        for name, cell in zip(names, row, strict=False)
+    )
+    if recurs_below:
+        return usual_count < 2
+    return usual_count == 0 and any(map(_reads_like_a_value, names))

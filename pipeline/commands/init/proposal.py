@@ -4,17 +4,17 @@ from dataclasses import replace
 
 from ...common.names import fold
 from ...config.model import OUTPUT
-from ...engine import DuckDB
+from ...engine import Engine
 from . import annotations, classes, gaps, model_names, repeats, samples, scores, study
 from .answers import Answers
 from .draft import ROLES, Draft
 from .reading import open_inputs
-from .tables import SampledTable, among
+from .tables import SampledTable
 from .truth import Truth, find_truth
 from .vocabulary import Lean
 
 
-def propose(engine: DuckDB, draft: Draft, encoding: str | None) -> None:
+def propose(engine: Engine, draft: Draft, encoding: str | None) -> None:
     labels, predictions = open_inputs(engine, draft, encoding)
     label_rows = labels.table and samples.kept_rows(draft, "labels", labels.table)
     model_rows = label_rows
@@ -84,7 +84,7 @@ def _propose_predictions(
     passed = None
     if answers:
         model_names.propose_names(draft, both, columns, answers[0], truth, good)
-        passed = among(answers[0], classes.passing_values(draft, answers[0], good))
+        passed = both.is_one_of(answers[0], classes.passing_values(draft, answers[0], good))
     if corners:
         scores.propose_for_boxes(draft, columns)
     elif passed and len(answers) == 1:

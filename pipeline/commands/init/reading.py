@@ -1,6 +1,6 @@
 """How each input is read, before any config says: its format, encoding, sheet and header."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -10,19 +10,15 @@ from ...common.errors import KillgateError
 from ...common.formats import FORMATS, Format
 from ...config import Reading
 from ...config.values import explain
-from ...engine import DuckDB, UnreadableRows
+from ...engine import Engine
 from ...inputs import files
-from ...inputs.cleaning import without_errors
-from ...inputs.local import BACKEND
-from ...inputs.readers import header
+from ...inputs.preview import TablePreview, preview_table
 from ...inputs.readers.text import open_text
-from ...inputs.table import Request
 from . import headers
 from . import vocabulary as usual
 from .draft import ROLES, Draft
 from .tables import SampledTable
 
-_MOST_COLUMNS = 1_100
 _READING_KEYS = ("path", "format", "encoding", "separator", "header", "skip", "sheet", "records")
 
 
@@ -36,7 +32,7 @@ class Opened:
     table: SampledTable | None = None
 
 
-def open_inputs(engine: DuckDB, draft: Draft, encoding: str | None) -> tuple[Opened, Opened]:
+def open_inputs(engine: Engine, draft: Draft, encoding: str | None) -> tuple[Opened, Opened]:
     """The labels and the predictions, which are one object if they are the same rows."""
     _recognise_heat_maps(draft, *(_recognise(draft, role) for role in ROLES))
     labels = _open(engine, draft, "labels", encoding, None)
@@ -45,7 +41,7 @@ def open_inputs(engine: DuckDB, draft: Draft, encoding: str | None) -> tuple[Ope
 
 def _recognise(draft: Draft, role: str) -> Path:
     """Puts the format where the extension doesn't tell it, and gives the first path."""
-    key, path = f"{role}.format", files.matches(role, _request(draft, role).source.path)[0]
+    key, path = f"{role}.format", files.matches(role, _source(draft, role).path)[0]
     if path.suffix.lower() == ".manifest":
         draft.put(key, "jsonl")
     for kind in FORMATS.values():
@@ -74,29 +70,23 @@ def stems(folder: Path, format_name: str) -> set[str]:
 
 
 def _open(
-    engine: DuckDB, draft: Draft, role: str, encoding: str | None, other: Opened | None
+    engine: Engine, draft: Draft, role: str, encoding: str | None, other: Opened | None
 ) -> Opened:
     """Reads one input. Gives `other` if that has the same rows."""
-    source = _request(draft, role).source
+    source = _source(draft, role)
     kind, paths = files.local_files(role, source.path, source.format)
     # Only for the input that needs it: the model's own file is seldom in GBK.
     if encoding and kind.name in {"csv", "json", "jsonl"} and not _is_utf8(paths[0]):
         draft.put(f"{role}.encoding", encoding)
     if kind.is_annotation:
         return Opened(kind, paths[0])
-    request = replace(_request(draft, role), files=paths)
-    part, titles = headers.find(draft, request, kind.name)
-    request = replace(_request(draft, role, **part), files=paths)
-    identity = (
-        [path.resolve() for path in paths],
-        request.source.model_dump(exclude={"path", "format"}),
-    )
+    chosen = headers.choose_sheet_or_list(draft, role, _source(draft, role), kind.name, paths[0])
+    numbered = headers.put_header_keys(draft, role, _source(draft, role, **chosen))
+    source = _source(draft, role, **chosen)
+    identity = ([path.resolve() for path in paths], source.model_dump(exclude={"path", "format"}))
     if other and other.identity == identity:
         return other
-    try:
-        table = _read(engine, request, titles)
-    except UnreadableRows:
-        table = _read(engine, replace(request, careful=True), titles)
+    table = _sampled_table(preview_table(engine, role, source, headers.is_usual_heading), numbered)
     if kind.holds == "images":
         # The folder's name is there twice, once under each role's name for it.
         own = ("id", role.removesuffix("s"))
@@ -107,10 +97,10 @@ def _open(
     return Opened(kind, paths[0], identity, table)
 
 
-def _request(draft: Draft, role: str, **more: Any) -> Request:
+def _source(draft: Draft, role: str, **more: Any) -> Reading:
     keys = {key: draft.get(f"{role}.{key}") for key in _READING_KEYS}
     try:
-        return Request(role, Reading.model_validate(keys | more), [], {}, {})
+        return Reading.model_validate(keys | more)
     except ValidationError as error:
         path, message = explain(error.errors()[0])
         raise KillgateError(f"{'.'.join([role, *path])}: {message}") from None
@@ -124,26 +114,12 @@ def _is_utf8(path: Path) -> bool:
         return False
 
 
-def _read(engine: DuckDB, request: Request, titles: headers.Titles) -> SampledTable:
-    """The table of these columns; with no `titles`, of all those that the reader finds."""
-    listing = BACKEND.find(request.role, request.source)
-    if len(titles) > _MOST_COLUMNS:
-        raise KillgateError(
-            f"{request.files[0].as_posix()} has {len(titles):,} columns, and init looks at no more "
-            f"than {_MOST_COLUMNS:,}. Write the config by hand."
-        )
-    needed = dict.fromkeys(titles, request.role)
-    cells = BACKEND.read(engine, listing, replace(request, needed=needed))
-    if not needed:
-        return _read(engine, request, headers.unique_titles(list(cells.header)))
-    aliases = {key: f"{request.role}_{index}" for index, key in enumerate(needed)}
-    own = ", ".join(
-        f"{without_errors(cells.column(key))} AS {alias}" for key, alias in aliases.items()
-    )
-    # Plainer than a run's cleaning, which takes gigabytes to plan for a thousand columns.
+def _sampled_table(preview: TablePreview, numbered: dict[str, str] | None) -> SampledTable:
+    """Gives the table with its cells cleaned and counted. `numbered` is from `put_header_keys`."""
+    # This is plainer than a run's cleaning, which takes gigabytes to plan for a thousand columns.
     clean = "nullif(replace(trim(COLUMNS(*)), chr(92), '/'), '')"
-    name = engine.keep(f"SELECT {clean} FROM {engine.keep(f'SELECT {own} FROM ({cells.sql})')}")
-    table = SampledTable(engine, name, name)
-    if not table.rows:
-        raise header.no_rows(request.files[0].as_posix())
-    return table.profiled((titles[key], key, alias) for key, alias in aliases.items())
+    relation = preview.engine.keep(f"SELECT {clean} FROM {preview.relation}")
+    return SampledTable(preview.engine, relation, relation).profiled(
+        (key if numbered is None else numbered.get(key, ""), key, cell)
+        for key, cell in preview.columns.items()
+    )

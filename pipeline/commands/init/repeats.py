@@ -4,7 +4,7 @@ from ...config import UNDECIDED
 from . import vocabulary as usual
 from .draft import ROLES, Draft, one_of
 from .samples import id_columns
-from .tables import SampledColumn, SampledTable, among, keys_of
+from .tables import SampledColumn, SampledTable, keys_of
 
 
 def tell_samples_apart(
@@ -16,7 +16,7 @@ def tell_samples_apart(
     """
     if name.distinct == table.rows:
         return
-    good = among(label, draft.names("classes.good"))
+    good = table.is_one_of(label, draft.names("classes.good"))
 
     def mixed_values(column: SampledColumn) -> int:
         rest = f"GROUP BY {column.cell} HAVING bool_or({good}) AND bool_or(NOT {good})"

@@ -10,7 +10,7 @@ from ...inputs.id_patterns import matching_pattern
 from . import study
 from . import vocabulary as usual
 from .draft import ROLES, Draft, with_counts
-from .tables import SampledColumn, SampledTable, among, keys_of
+from .tables import SampledColumn, SampledTable, keys_of
 
 _COMPARED_IDS = 20_000
 _TRIED_COLUMNS = 3
@@ -33,7 +33,9 @@ def kept_rows(draft: Draft, role: str, table: SampledTable) -> SampledTable:
     for key, values in where.items() if isinstance(where, dict) else ():
         column = table.column(key)
         filled = f"{column.cell} IS NOT NULL"
-        table = table.where(filled if "*" in as_list(values) else among(column, as_list(values)))
+        table = table.where(
+            filled if "*" in as_list(values) else table.is_one_of(column, as_list(values))
+        )
     return table
 
 

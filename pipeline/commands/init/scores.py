@@ -6,7 +6,7 @@ from ...common.names import fold
 from ...inputs.cleaning import as_number
 from . import vocabulary as usual
 from .draft import Draft, one_of
-from .tables import FLAGS, SampledColumn, SampledTable, among, keys_of
+from .tables import FLAGS, SampledColumn, SampledTable, keys_of
 from .vocabulary import Lean
 
 BY_CLASS = "For one by class, write {by: class, values: {NAME: 0.5}}."
@@ -139,7 +139,7 @@ def _propose_direction(
         draft.put("predictions.higher_is", meaning)
     # scikit-learn's anomaly scores are negative for an anomaly, whatever their column is called.
     may_be_good = not meaning or (meaning == "defect" and score.span and score.span[0] < 0)
-    if may_be_good and label and _is_higher(table, score, among(label, good)):
+    if may_be_good and label and _is_higher(table, score, table.is_one_of(label, good)):
         question = f"The good samples have the higher {score.key}. Does high mean defect, or good?"
         draft.ask("predictions.higher_is", question, one_of(["defect", "good"]))
 

@@ -8,9 +8,10 @@ from typing import Any, Self
 
 from ...common import limits
 from ...common.errors import KillgateError, abridged, choices
-from ...common.names import fold, spelling
+from ...common.names import fold
 from ...engine import Engine, sql
-from ...inputs.cleaning import as_number, like_a_name, name_literal
+from ...inputs.cleaning import as_number
+from ...inputs.preview import count_values
 from . import vocabulary as usual
 
 FLAGS = {"0": False, "false": False, "1": True, "true": True}
@@ -139,6 +140,18 @@ class SampledTable:
         is_swapped = any(a != b and {a, b} <= shared for a, b in self.pairs(first, second))
         return is_swapped and self.repeats(first, second)
 
+    def is_one_of(self, column: SampledColumn, values: Iterable[str]) -> str:
+        """Gives SQL for whether a cell is one of these values, compared as a run compares them."""
+        wanted = set(map(fold, values))
+        written = self.select(f"DISTINCT {column.cell}", f"WHERE {column.cell} IS NOT NULL")
+        matching = [value for (value,) in written if fold(value) in wanted]
+        # No cell is an empty text, and SQL doesn't take an empty list.
+        return f"{column.cell} IN ({sql.texts(matching or [''])})"
+
+    def is_set(self, flag: SampledColumn) -> str:
+        """Gives SQL for whether a cell is 1 or true."""
+        return self.is_one_of(flag, [value for value, meaning in FLAGS.items() if meaning])
+
     def group_sizes(self, *columns: SampledColumn) -> set[int]:
         """The numbers of rows that share their values in all these columns."""
         cells = ", ".join(column.cell for column in columns)
@@ -150,27 +163,13 @@ class SampledTable:
                 bool_or(number <> floor(number)), bool_and(regexp_matches(cell, '.\.[a-zA-Z]\w\w\w?$'))
             FROM (SELECT {cell} AS cell, {as_number(cell)} AS number FROM {self.relation})""")
         span = (low, high) if numbers == filled > 0 else None
-        counts: Counter[str] = Counter()
-        if distinct <= limits.CLASSES and not (span and fractions):
-            spellings: dict[str, str] = {}
-            order = f"WHERE {cell} IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1"
-            for value, count in self.select(f"{cell}, count(*)", order):
-                counts[spellings.setdefault(fold(value), spelling(value))] += count
         has_fractions = bool(span and fractions)
+        counts = {}
+        if distinct <= limits.CLASSES and not has_fractions:
+            counts = count_values(self.engine, self.relation, cell, limits.CLASSES)
         return SampledColumn(
-            name, key, cell, filled, distinct, span, has_fractions, bool(files), dict(counts)
+            name, key, cell, filled, distinct, span, has_fractions, bool(files), counts
         )
-
-
-def among(column: SampledColumn, values: Iterable[str]) -> str:
-    """SQL for whether a cell is one of these values, in any letter case, with 1.0 as 1."""
-    plain = rf"regexp_replace({like_a_name(column.cell)}, '^(-?\d+)\.0+$', '\1')"
-    return f"{plain} IN ({', '.join(name_literal(spelling(value)) for value in ['', *values])})"
-
-
-def is_set(flag: SampledColumn) -> str:
-    """SQL for whether a cell is 1 or true."""
-    return among(flag, [value for value, meaning in FLAGS.items() if meaning])
 
 
 def keys_of(columns: Iterable[SampledColumn]) -> str:

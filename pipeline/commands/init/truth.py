@@ -9,7 +9,7 @@ from ...common.verdict_words import letters
 from ...config.values import as_list
 from . import vocabulary as usual
 from .draft import Draft
-from .tables import FLAGS, SampledColumn, SampledTable, is_set, keys_of
+from .tables import FLAGS, SampledColumn, SampledTable, keys_of
 from .vocabulary import Lean
 
 _FOLDER = "([^/]+)/[^/]*$"
@@ -140,7 +140,7 @@ def _by_defect_columns(
 ) -> Truth:
     keys = given if isinstance(given, dict) else {key: key for key in as_list(given)}
     chosen = {name: table.column(key) for name, key in keys.items()}
-    counts = {name: table.count(is_set(column)) for name, column in chosen.items()}
+    counts = {name: table.count(table.is_set(column)) for name, column in chosen.items()}
     return Truth(counts, flags=good_flags | chosen)
 
 
@@ -149,7 +149,7 @@ def _propose_defect_columns(
 ) -> None:
     defects = {name: column for name, column in flags.items() if fold(name) not in good}
     doubts = [name for name in defects if usual.may_be_no_defect(name) or usual.is_negated(name)]
-    none_set = " AND ".join(f"NOT {is_set(column)}" for column in flags.values())
+    none_set = " AND ".join(f"NOT {table.is_set(column)}" for column in flags.values())
     reason = ""
     if any(map(usual.is_reject_word, defects)):
         doubts += [name for name in defects if not usual.is_reject_word(name)]

@@ -94,7 +94,8 @@ def _likeliest_list(request: Request, path: Path, document: Any) -> str:
     """The key of the one list with the needed columns, or else of the one with most of them."""
     if not (found := _columns_by_list(document)):
         return WHOLE_DOCUMENT
-    found[WHOLE_DOCUMENT] = list(columns_of([_first_items(document)]))
+    if request.needed:
+        found[WHOLE_DOCUMENT] = list(columns_of([_first_items(document)]))
     holding = [key for key, names in found.items() if request.holds_needed(names)]
     if len(holding) > 1:
         summary = (

@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from ...common import limits
 from ...common.errors import KillgateError, counted, fault
 from ..table import Request
 from . import header
-from .header import Header
+from .header import Header, IsUsualHeading, TableTop
 from .text import bounded_lines, not_text, open_text
 
 # The comma comes last because it may be a decimal comma.
@@ -57,12 +57,39 @@ def ragged_rows(role: str, count: int, examples: list[str]) -> str:
 
 
 def find_layout(request: Request, path: Path) -> Layout:
+    """Finds the layout in which a file has the columns that the request needs."""
+    return layout_of(request, path.as_posix(), _top_lines(request, path))
+
+
+def guess_top(request: Request, path: Path, is_usual_heading: IsUsualHeading) -> TableTop:
+    """Finds the separator and the header when no config names the columns yet."""
+    lines = _top_lines(request, path)
+    if header.is_empty(lines):
+        raise header.no_rows(path.as_posix())
+    stated = request.source.separator
+    tops = {
+        separator: header.guess((row for _, row in records(lines, separator)), is_usual_heading)
+        for separator in ([stated] if stated else [*SEPARATORS, "whitespace"])
+    }
+
+    def suitability(separator: str) -> tuple[bool, bool, int]:
+        top = tops[separator]
+        last_row = next(filter(None, reversed(top.rows)), [])
+        usual_count = max(header.count_usual_headings(row, is_usual_heading) for row in top.rows)
+        return len(last_row) > 1, separator != "whitespace", usual_count
+
+    best = max(tops, key=suitability)
+    return replace(tops[best], needs_whitespace_separator=best == "whitespace")
+
+
+def _top_lines(request: Request, path: Path) -> list[str]:
+    """Gives the lines in which the header is looked for, from `skip` on."""
     source = request.source
     with open_text(path, source.codec, request.role) as file:
         head = list(islice(bounded_lines(file, path), source.skip, source.skip + header.HEAD_ROWS))
     if head and "\0" in head[0]:
         raise not_text(path, source.codec, request.role)
-    return layout_of(request, path.as_posix(), head)
+    return head
 
 
 def layout_of(request: Request, file: str, head: list[str]) -> Layout:

@@ -1,0 +1,161 @@
+"""Looks into a table before there is a config: its headings, its first rows and its values.
+
+The run's own readers and engine do the work, so a preview shows what a run will see:
+
+    with start_duckdb() as engine:
+        preview = preview_table(engine, "labels", Reading(path=["labels.xlsx"]))
+        preview.headings                    # ["id", "label"]
+        preview.first_rows(2)               # [["a", "OK"], ["b", "dent"]]
+        preview.distinct_values("label")    # {"OK": 93, "dent": 7}
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ..common import limits
+from ..common.errors import KillgateError, choices, listed, quoted
+from ..common.names import fold, spelling
+from ..config import Reading
+from ..engine import Engine, Relation, UnreadableRows
+from .backend import Listing
+from .cleaning import without_errors
+from .local import BACKEND
+from .readers import excel, header, layout
+from .readers.header import IsUsualHeading, TableTop
+from .table import Cells, Request
+
+
+@dataclass(frozen=True)
+class TablePreview:
+    """A table that has been read into the engine. It can be used until the engine is closed.
+
+    `source` has the keys with which a run reads the table in the same way. `relation` holds all
+    the rows as text, and `columns` gives the name in `relation` for each heading.
+    """
+
+    engine: Engine
+    source: Reading
+    relation: Relation
+    columns: dict[str, str]
+    row_count: int
+    _cells: Cells
+
+    @property
+    def headings(self) -> list[str]:
+        """The names that a config can use. A blank or repeated heading is left out."""
+        return list(self.columns)
+
+    def first_rows(self, count: int) -> list[list[str]]:
+        """Gives the first rows, with a cell for each heading. A blank cell is an empty text."""
+        cells = ", ".join(_cell_sql(self._cells, heading) for heading in self.headings)
+        rows = self.engine.rows(
+            f"SELECT {cells} FROM ({self._cells.numbered}) ORDER BY file, position LIMIT {count:d}"
+        )
+        return [[cell or "" for cell in row] for row in rows]
+
+    def distinct_values(self, heading: str, most: int = limits.CLASSES) -> dict[str, int]:
+        """Counts the rows for each of a column's commonest values. See `count_values`."""
+        by_folded_heading = {fold(name): column for name, column in self.columns.items()}
+        if fold(heading) not in by_folded_heading:
+            summary = f"There is no column {quoted(heading)}."
+            raise KillgateError(f"{summary} {choices(heading, self.headings)}")
+        return count_values(self.engine, self.relation, by_folded_heading[fold(heading)], most)
+
+
+def preview_table(
+    engine: Engine,
+    role: str,
+    source: Reading,
+    is_usual_heading: IsUsualHeading = header.no_heading_is_usual,
+) -> TablePreview:
+    """Reads every column of a table. Errors speak of `role`, such as `labels`.
+
+    `is_usual_heading` helps to tell the header from the titles above it. See `header.guess`.
+    """
+    listing = BACKEND.find(role, source)
+    if listing.format.is_annotation:
+        raise KillgateError(f"{role}: the format {listing.format.name} has no columns to show.")
+    top = read_top(role, source, is_usual_heading)
+    if top and top.needs_whitespace_separator:
+        source = source.model_copy(update={"separator": "whitespace"})
+    request = _request(role, source, listing)
+    names = top.header.names if top else []
+    if not source.header:
+        names = header.numbered_names(len(names))
+    try:
+        return _read_all_columns(engine, listing, request, names)
+    except UnreadableRows:
+        return _read_all_columns(engine, listing, replace(request, careful=True), names)
+
+
+def read_top(
+    role: str, source: Reading, is_usual_heading: IsUsualHeading = header.no_heading_is_usual
+) -> TableTop | None:
+    """Gives the first rows of a text file or a sheet as they stand, with the likeliest header.
+
+    It gives None for the other formats, which name their columns and have no header row.
+    """
+    listing = BACKEND.find(role, source)
+    request = _request(role, source, listing)
+    if listing.format.name == "csv":
+        return layout.guess_top(request, request.files[0], is_usual_heading)
+    if listing.format.name == "excel":
+        return header.guess(excel.top_rows(request, request.files[0]), is_usual_heading)
+    return None
+
+
+def count_values(engine: Engine, relation: Relation, cell: str, most: int) -> dict[str, int]:
+    """Counts the rows for each value of a cell, with the commonest value first.
+
+    Values are compared as classes are, so `ok` and `OK` are one value, in its commoner spelling.
+    Blank cells are left out, and so are all but the `most` commonest spellings.
+    """
+    found = engine.rows(f"""SELECT {cell}, count(*) FROM {relation} WHERE {cell} IS NOT NULL
+        GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {most:d}""")
+    spellings: dict[str, str] = {}
+    counts: Counter[str] = Counter()
+    for value, count in found:
+        if folded := fold(value):
+            counts[spellings.setdefault(folded, spelling(value))] += count
+    return dict(counts.most_common())
+
+
+def _request(role: str, source: Reading, listing: Listing) -> Request:
+    return Request(role, source, [Path(file.name) for file in listing.files], {}, {})
+
+
+def _read_all_columns(
+    engine: Engine, listing: Listing, request: Request, names: Sequence[str]
+) -> TablePreview:
+    """`names` are the cells of the header row, if the format has one."""
+    file = listing.files[0].name
+    headings = _usable_headings(file, names or BACKEND.read(engine, listing, request).header)
+    needed = dict.fromkeys(headings, request.role)
+    cells = BACKEND.read(engine, listing, replace(request, needed=needed))
+    # With the role in the names, the previews of two inputs can be joined.
+    columns = {heading: f"{request.role}_{index}" for index, heading in enumerate(headings)}
+    selected = ", ".join(f"{_cell_sql(cells, name)} AS {columns[name]}" for name in headings)
+    relation = engine.keep(f"SELECT {selected} FROM ({cells.sql})")
+    [(row_count,)] = engine.rows(f"SELECT count(*) FROM {relation}")
+    if not row_count:
+        raise header.no_rows(file)
+    return TablePreview(engine, request.source, relation, columns, row_count, cells)
+
+
+def _usable_headings(file: str, names: Sequence[str]) -> list[str]:
+    times = Counter(map(fold, names))
+    headings = [name.strip() for name in names if fold(name) and times[fold(name)] == 1]
+    if not headings:
+        raise KillgateError(f"In {file}, no column has a name of its own: {listed(names)}.")
+    if len(headings) > limits.PREVIEW_COLUMNS:
+        raise KillgateError(
+            f"{file} has {len(headings):,} columns. killgate looks through at most "
+            f"{limits.PREVIEW_COLUMNS:,} to set up a config, so write this config by hand."
+        )
+    return headings
+
+
+def _cell_sql(cells: Cells, heading: str) -> str:
+    return without_errors(cells.column(heading))
