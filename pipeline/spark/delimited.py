@@ -14,7 +14,7 @@ from ..common.errors import KillgateError, counted, fault
 from ..engine import sql
 from ..inputs import table
 from ..inputs.readers import header
-from ..inputs.readers.layout import Layout, layout_of, ragged_rows
+from ..inputs.readers.layout import Layout, describe_ragged_rows, layout_of
 from ..inputs.readers.text import bounded_lines
 from ..inputs.table import Cells, Request
 from .dialect import text, texts
@@ -149,4 +149,4 @@ def _refuse_broken_rows(role: str, layout: Layout, rows: DataFrame) -> None:
     if count:
         width = len(layout.header)
         examples = [f"{place}: {counted(size, 'field')}, not {width}" for place, size in first]
-        raise KillgateError(ragged_rows(role, count, examples))
+        raise KillgateError(describe_ragged_rows(role, count, examples))

@@ -84,9 +84,9 @@ def _find_header(
         return Header(0, 0, names), request.find(names, file)
     found = _likeliest_header(request, top)
     hint = f" If they are on another sheet, set {role}.sheet."
-    hint += header.far_down_hint(role, len(top))
+    hint += header.hint_to_look_lower(role, len(top))
     wanted = request.find(found.names, file, hint)
-    header.refuse_rows_above(request, file, top, found)
+    header.refuse_samples_above(request, file, top, found)
     # A heading that is merged over several rows stands in each of them.
     for row in top[found.end :]:
         if not wanted or any(row[index] != found.names[index] for index in wanted.values()):
@@ -101,5 +101,5 @@ def _likeliest_header(request: Request, top: list[list[str]]) -> Header:
     for candidate in of_one_row:
         if request.holds_needed(candidate.names) and not header.is_empty(candidate.names):
             return candidate
-    candidates = of_one_row + header.of_two_rows(request, top)
-    return max(candidates, key=lambda candidate: header.likeness(request, candidate))
+    candidates = of_one_row + header.two_row_candidates(request, top)
+    return max(candidates, key=lambda candidate: header.suitability(request, candidate))

@@ -1,4 +1,4 @@
-"""A folder of images as a table, and the list of all the samples (`inspected`)."""
+"""Reads a folder of images as a table, and the list of all the samples (the key `inspected`)."""
 
 import re
 from collections.abc import Iterator
@@ -15,7 +15,8 @@ _COLUMNS = ["id", "label", "prediction"]
 _NOT_IMAGES = """aae bat cache cfg csv db doc docx dvc htm html ini ipynb json jsonl lnk log md md5
     ndjson ods onnx parquet pptx pt pth py sh sha256 toml tsv txt url xls xlsb xlsm xlsx xml xmp yaml
     yml"""
-# Files that are known to be no image, and the masks that MVTec AD 2 keeps among its samples.
+# These are skipped: files that are known to be no image, and the masks that MVTec AD 2 keeps among
+# its samples.
 _NOT_A_SAMPLE = re.compile(
     rf"\.({'|'.join(_NOT_IMAGES.split())})$|(^|/)(readme|licen[cs]e|_success|ground_truth/.*_mask\.\w+)$",
     re.IGNORECASE,
@@ -23,17 +24,18 @@ _NOT_A_SAMPLE = re.compile(
 
 
 def no_place(_file: str, positions: list[int]) -> dict[int, str]:
-    """The `Places` of a folder of images: empty, since an image has no line."""
+    """Names no line for any position, because an image has no lines. It is a `Places` function."""
     return dict.fromkeys(positions, "")
 
 
 def read(engine: DuckDB, request: Request) -> Cells:
+    """Gives a row for each image. Its id is its path in the folder, and its class is its parent folder."""
     found = request.find(_COLUMNS, f"The folder {request.files[0].as_posix()}")
 
     def rows() -> Iterator[list[object]]:
         for folder in request.files:
             top, prefix = folder.resolve().name, folder.as_posix()
-            for name in _images(request.role, folder):
+            for name in _image_names(request.role, folder):
                 parent = f"{top}/{name}".rsplit("/", 2)[-2]
                 cells = (name, parent, parent)
                 yield [f"{prefix}/{name}", 1, *(cells[index] for index in found.values())]
@@ -41,7 +43,8 @@ def read(engine: DuckDB, request: Request) -> Cells:
     return table.staged(engine, _COLUMNS, found, rows(), no_place)
 
 
-def _images(role: str, folder: Path) -> list[str]:
+def _image_names(role: str, folder: Path) -> list[str]:
+    """Gives the images' paths inside a folder. A file that may be an image of unknown kind is refused."""
     if not folder.is_dir():
         raise KillgateError(f"{role}.path: {folder.as_posix()} is not a folder.")
     names = [name for name in files.walk(folder) if not _NOT_A_SAMPLE.search(name)]
@@ -61,10 +64,10 @@ def _images(role: str, folder: Path) -> list[str]:
 
 
 def inspected_rows(path: Path) -> Iterator[tuple[str, int, str]]:
-    """The file, the line and the id of each sample."""
+    """Gives the file, the line and the id of each sample in a folder of images, or in a list of ids."""
     file = path.as_posix()
     if path.is_dir():
-        yield from ((f"{file}/{name}", 1, name) for name in _images("inspected", path))
+        yield from ((f"{file}/{name}", 1, name) for name in _image_names("inspected", path))
         return
     with open_text(path) as text:
         for number, line in enumerate(bounded_lines(text, path), 1):

@@ -1,4 +1,4 @@
-"""16-bit floats as the numbers that people see. The engine would turn 0.1 into 0.099975586."""
+"""Gives 16-bit floats the digits that people see. The engine would turn 0.1 into 0.099975586."""
 
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -10,12 +10,12 @@ if TYPE_CHECKING:
 
 
 def as_doubles(halves: "NDArray[Any]") -> "NDArray[Any]":
-    """The doubles with the same shortest digits. A whole number keeps all its digits."""
+    """Gives for each 16-bit float the double with the same shortest digits. A whole number stays exact."""
     return _all_doubles().take(halves.view("uint16"))
 
 
 def table_of_fractions(engine: DuckDB) -> Relation:
-    """Has a row for each 16-bit float that isn't whole: its `exact` value, and how it is `shown`."""
+    """Makes a table of each 16-bit float that isn't whole: its `exact` value, and how it is `shown`."""
     exact, shown = _all_halves().astype("float32"), _all_doubles()
     is_fraction = _is_fraction(_all_halves())
     return engine.keep_arrays({"exact": exact[is_fraction], "shown": shown[is_fraction]})
@@ -31,7 +31,7 @@ def _all_doubles() -> "NDArray[Any]":
 
 
 def _all_halves() -> "NDArray[Any]":
-    """Every 16-bit float, in the order of its bits. All kinds of NaN are the usual one."""
+    """Gives every 16-bit float, in the order of its bits. Each kind of NaN becomes the usual NaN."""
     import numpy as np
 
     halves = np.arange(2**16, dtype="uint16").view("float16")

@@ -1,4 +1,4 @@
-"""Finding the header among the first rows of a text file or a sheet."""
+"""Finds the header among the first rows of a text file or a sheet."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -11,7 +11,7 @@ from ...common.names import fold
 from ..table import Request
 
 SEARCHED_ROWS = 50
-# What a reader looks at: the rows that may be the header, and as many below them.
+# A reader first looks at the rows that may be the header, and at as many rows below them.
 HEAD_ROWS = 2 * SEARCHED_ROWS
 # Of a very wide row, only so many cells are compared with the usual headings.
 _JUDGED_CELLS = 100
@@ -19,7 +19,11 @@ IsUsualHeading = Callable[[str], bool]
 
 
 class Header(NamedTuple):
-    """It takes up the rows from `start` to before `end`, counted from 0 after `skip`."""
+    """The columns' names, and the rows that they were read from.
+
+    `start` is the first of those rows, and `end` is the row after them. Both count from 0 after
+    `skip`.
+    """
 
     start: int
     end: int
@@ -48,45 +52,53 @@ def is_empty(row: Sequence[str]) -> bool:
 
 
 def numbered_names(width: int) -> list[str]:
-    """The columns' names in a file with no header: 1, 2 and so on."""
+    """Gives the columns' names for a file with no header: 1, 2 and so on."""
     return [str(number) for number in range(1, width + 1)]
 
 
 def least_fields(names: Sequence[str]) -> int:
-    """The fields that a row must have. A separator that ends the header adds none."""
+    """Gives how many fields a row must have. Blank headings at the end need no field."""
     return max(index for index, name in enumerate(names) if name.strip()) + 1
 
 
-def stacked(upper: Sequence[str], lower: Sequence[str], plain: Iterable[str] = ()) -> list[str]:
-    """The names in a header of two rows: A, merged above 1 and 2, gives A.1 and A.2.
+def join_two_rows(
+    upper: Sequence[str], lower: Sequence[str], plain: Iterable[str] = ()
+) -> list[str]:
+    """Gives the columns' names for a header of two rows: A, merged over 1 and 2, gives A.1 and A.2.
 
-    A name of the lower row that is among `plain` stays as it is.
+    A name in the lower row gets no prefix if it is in `plain`.
     """
-    kept, group, names = set(map(fold, plain)), "", []
+    unprefixed, group, names = set(map(fold, plain)), "", []
     for above, below in zip_longest(map(str.strip, upper), map(str.strip, lower), fillvalue=""):
-        group = (above or group) if below and below != above else ""
-        names.append(f"{group}.{below}" if group and fold(below) not in kept else below or above)
+        if not below or below == above:
+            # The column has one heading, which may be merged over both rows.
+            group = ""
+        elif above:
+            group = above
+        is_prefixed = group and fold(below) not in unprefixed
+        names.append(f"{group}.{below}" if is_prefixed else below or above)
     return names
 
 
-def of_two_rows(request: Request, rows: Sequence[Sequence[str]]) -> list[Header]:
-    """Each pair of rows that could be the header."""
+def two_row_candidates(request: Request, rows: Sequence[Sequence[str]]) -> list[Header]:
+    """Gives each pair of neighbouring rows as a header, for a file in which no one row fits."""
     return [
-        Header(start, start + 2, stacked(upper, lower, request.needed | request.optional))
+        Header(start, start + 2, join_two_rows(upper, lower, request.needed | request.optional))
         for start, (upper, lower) in enumerate(pairwise(rows[:SEARCHED_ROWS]))
     ]
 
 
-def likeness(request: Request, found: Header) -> tuple[int, ...]:
-    """A sort key for headers: by needed columns, no name twice, fewest rows, then most names."""
+def suitability(request: Request, found: Header) -> tuple[int, ...]:
+    """Gives a sort key that is highest for the likeliest header.
+
+    The number of needed columns counts most. Next come having no name twice, having one row in
+    place of two, and having many names.
+    """
     names = [fold(name) for name in found.names if name]
-    held = set(names) & set(map(fold, request.needed))
-    return (
-        len(held),
-        bool(held) and len(set(names)) == len(names),
-        found.start - found.end,
-        len(names),
-    )
+    needed_count = len(set(names) & set(map(fold, request.needed)))
+    has_each_name_once = needed_count > 0 and len(set(names)) == len(names)
+    row_count = found.end - found.start
+    return needed_count, has_each_name_once, -row_count, len(names)
 
 
 def no_heading_is_usual(_cell: str) -> bool:
@@ -107,7 +119,9 @@ def guess(rows: Iterable[Sequence[str]], is_usual_heading: IsUsualHeading) -> Ta
     start = usual_counts.index(most) if most > 1 else _first_full_row(top)
     for upper in (start, start - 1):
         if 0 <= upper < len(top) - 1 and _are_appraisers_over_trials(top[upper], top[upper + 1]):
-            return TableTop(top, Header(upper, upper + 2, stacked(top[upper], top[upper + 1])))
+            return TableTop(
+                top, Header(upper, upper + 2, join_two_rows(top[upper], top[upper + 1]))
+            )
     return TableTop(top, Header(start, start + 1, top[start]))
 
 
@@ -133,19 +147,22 @@ def _are_appraisers_over_trials(upper: Sequence[str], lower: Sequence[str]) -> b
     return bool(counts_trials) and 1 < len(appraisers) < len(trials)
 
 
-def refuse_rows_above(
+def refuse_samples_above(
     request: Request, file: str, rows: Sequence[Sequence[str]], found: Header
 ) -> None:
-    """Refuses a sample above the header, where sorting a file leaves it, as it is no title."""
+    """Refuses a row above the header that looks like a sample, and not like a title.
+
+    Sorting a sheet together with its header moves samples there. They must not be dropped unseen.
+    """
     names, skip, least = found.names, request.source.skip, least_fields(found.names)
     needed = [index for name, index in request.find(names, file).items() if name in request.needed]
-    below = {(i, row[i]) for row in rows[found.end :] for i in needed if i < len(row)}
+    values_below = {(i, row[i]) for row in rows[found.end :] for i in needed if i < len(row)}
     for number, row in enumerate(rows[: found.start], skip + 1):
         if len(row) < least or not is_empty(row[len(names) :]):
             continue
-        # A cell that is merged down into the header holds the column's name.
+        # A cell that is merged with the header below it holds the column's name.
         filled = [(i, row[i]) for i in needed if row[i].strip() not in ("", names[i].strip())]
-        if filled and (len(filled) == len(needed) or below.intersection(filled)):
+        if filled and (len(filled) == len(needed) or values_below.intersection(filled)):
             line = skip + found.start + 1
             summary = (
                 f"{file}, line {number} looks like a sample, but the header is on line {line}."
@@ -157,8 +174,8 @@ def refuse_rows_above(
             raise KillgateError(fault(summary, [], fix))
 
 
-def far_down_hint(role: str, rows_read: int) -> str:
-    """What to add when no header was found, if the file goes on below the searched rows."""
+def hint_to_look_lower(role: str, rows_read: int) -> str:
+    """Gives a sentence for the error of a missing header, if some rows were not searched."""
     if rows_read <= SEARCHED_ROWS:
         return ""
     return (
@@ -168,4 +185,5 @@ def far_down_hint(role: str, rows_read: int) -> str:
 
 
 def no_rows(file: str) -> KillgateError:
+    """Gives the error for a file that is empty, or has only a header."""
     return KillgateError(f"{file} has no rows. Did the step that writes it finish?")

@@ -1,7 +1,11 @@
-"""JSON and JSON Lines. A plain list of records, or one a line, goes straight to the engine."""
+"""Reads JSON and JSON Lines.
+
+The engine reads a plain list of records, and a file with a record on each line. Python reads the
+rest.
+"""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from functools import lru_cache, partial
 from itertools import chain, islice
@@ -25,14 +29,16 @@ _MOST_KEY_LISTS = 10_000
 def read(engine: DuckDB, request: Request) -> Cells:
     shapes = {path: shape_of(request, path) for path in request.files}
     if not request.source.records and "document" not in shapes.values():
-        # Python then reads what the engine won't, or says where the fault is.
+        # If the engine stops, Python reads the file, or says where the fault is.
         with suppress(UnreadableRows):
             return _read_in_engine(engine, request, shapes)
-    return table.staged_shards(engine, request, _shard, partial(_places, request))
+    return table.staged_shards(engine, request, _read_in_python, partial(_name_places, request))
 
 
-def _find(request: Request, path: Path, sample: list[Any]) -> tuple[list[str], dict[str, Keys]]:
-    """The names of the columns in the first records, and the keys that lead to each wanted one."""
+def _find_columns(
+    request: Request, path: Path, sample: list[Any]
+) -> tuple[list[str], dict[str, Keys]]:
+    """Gives the names of the columns in the first records, and the keys that lead to each wanted one."""
     if not sample:
         raise header.no_rows(path.as_posix())
     columns = columns_of(sample)
@@ -42,10 +48,10 @@ def _find(request: Request, path: Path, sample: list[Any]) -> tuple[list[str], d
     return names, {name: columns[names[index]] for name, index in found.items()}
 
 
-def _shard(request: Request, path: Path) -> table.Shard:
+def _read_in_python(request: Request, path: Path) -> table.Shard:
     file, records = path.as_posix(), json_records.records(request, path)
     sample = list(islice(records, SAMPLED_RECORDS))
-    names, wanted = _find(request, path, sample)
+    names, wanted = _find_columns(request, path, sample)
 
     def cell(number: int, value: Any, keys: Keys) -> str:
         for key in keys:
@@ -55,11 +61,12 @@ def _shard(request: Request, path: Path) -> table.Shard:
                 return ""
             if _is_ambiguous(key, tuple(value)):
                 raise KillgateError(
-                    f"{file}, {_places(request, file, [number])[number]}: the file writes the key "
+                    f"{file}, {_name_places(request, file, [number])[number]}: the file writes the key "
                     f"{quoted(key)} in more than one letter case. Use one."
                 )
             value = value.get(key)
-        is_blank = value is None or isinstance(value, list | dict) or value != value
+        is_nan = value != value
+        is_blank = value is None or isinstance(value, list | dict) or is_nan
         return "" if is_blank else as_text(value)
 
     rows = (
@@ -71,13 +78,14 @@ def _shard(request: Request, path: Path) -> table.Shard:
 
 @lru_cache(1024)
 def _is_ambiguous(key: str, keys: Keys) -> bool:
-    """Whether an object's keys hold this one twice, or in another letter case."""
+    """Tells whether an object's `keys` hold this key twice, or in another letter case."""
     return [other for other in keys if fold(other) == fold(key)] not in ([], [key])
 
 
 def _read_in_engine(engine: DuckDB, request: Request, shapes: dict[Path, str]) -> Cells:
-    # `steps` are the ways to each wanted key, and to each key above it.
-    parsed, headers, steps = [], [], dict[Keys, None]()
+    """Raises `UnreadableRows` if the file needs the closer look that Python gives it."""
+    # `wanted_paths` has the keys that lead to each wanted value, and to each object around it.
+    parsed, headers, wanted_paths = [], [], dict[Keys, None]()
     for path, shape in shapes.items():
         scan = _scan(engine, request, path, shape)
         sample = engine.rows(f"SELECT json FROM {scan} LIMIT {SAMPLED_RECORDS}")
@@ -85,15 +93,15 @@ def _read_in_engine(engine: DuckDB, request: Request, shapes: dict[Path, str]) -
             records = [parse_json(text or "null", path) for (text,) in sample]
         except KillgateError as error:
             raise UnreadableRows(str(error)) from None
-        names, wanted = _find(request, path, records)
+        names, wanted = _find_columns(request, path, records)
         headers.append(names)
         request = request.settled(wanted)
-        steps |= {keys[: n + 1]: None for keys in wanted.values() for n in range(len(keys))}
-        parsed.append((path, f"json_extract(json, {_pointers(wanted.values())})", scan))
-    parents = list(dict.fromkeys([(), *(step[:-1] for step in steps)]))
+        wanted_paths |= {keys[: n + 1]: None for keys in wanted.values() for n in range(len(keys))}
+        parsed.append((path, f"json_extract(json, {_json_pointers(wanted.values())})", scan))
+    parents = list(dict.fromkeys([(), *(keys[:-1] for keys in wanted_paths)]))
     columns = table.column_names(request.needed)
     cells = "".join(
-        f", {_as_text(f'cells[{n}]')} AS {c}" for n, c in enumerate(columns.values(), 1)
+        f", {_text_sql(f'cells[{n}]')} AS {c}" for n, c in enumerate(columns.values(), 1)
     )
 
     def query(extra: str) -> str:
@@ -104,31 +112,42 @@ def _read_in_engine(engine: DuckDB, request: Request, shapes: dict[Path, str]) -
         )
 
     # Parsing is most of the cost, so it is done once.
-    kept = engine.keep(query(f"to_json(json_keys(json, {_pointers(parents)})) AS keys"))
-    key_lists = engine.rows(f"SELECT DISTINCT keys FROM {kept} LIMIT {_MOST_KEY_LISTS}")
-    for (text,) in key_lists:
-        held = dict(zip(parents, json.loads(text or "[]"), strict=False))
-        if len(key_lists) == _MOST_KEY_LISTS or any(
-            _is_ambiguous(step[-1], tuple(held.get(step[:-1]) or ())) for step in steps
-        ):
-            raise UnreadableRows("a key may be written twice")
+    kept = engine.keep(query(f"to_json(json_keys(json, {_json_pointers(parents)})) AS keys"))
+    _require_unambiguous_keys(engine, kept, parents, wanted_paths)
     unordered = f"SELECT * EXCLUDE (keys) FROM {kept}"
     numbered = query("row_number() OVER () AS position")
     return Cells(
-        table.all_headings(headers), columns, unordered, numbered, partial(_places, request)
+        table.all_headings(headers), columns, unordered, numbered, partial(_name_places, request)
     )
 
 
-def _pointers(places: Iterable[Keys]) -> str:
-    """SQL for a list of JSON pointers."""
+def _require_unambiguous_keys(
+    engine: DuckDB, kept: str, parents: list[Keys], wanted_paths: Collection[Keys]
+) -> None:
+    """Stops if a record has a wanted key twice, or in another letter case.
+
+    The column `keys` of the table `kept` lists, for each record, the keys of each of the `parents`.
+    """
+    key_lists = engine.rows(f"SELECT DISTINCT keys FROM {kept} LIMIT {_MOST_KEY_LISTS}")
+    if len(key_lists) == _MOST_KEY_LISTS:
+        raise UnreadableRows("the records differ too much for their keys to be checked")
+    for (text,) in key_lists:
+        keys_by_parent = dict(zip(parents, json.loads(text or "[]"), strict=False))
+        for path in wanted_paths:
+            if _is_ambiguous(path[-1], tuple(keys_by_parent.get(path[:-1]) or ())):
+                raise UnreadableRows("a key may be written twice")
+
+
+def _json_pointers(places: Iterable[Keys]) -> str:
+    """Gives SQL for a list of JSON pointers, such as /result/0/label."""
     escaped = ([key.replace("~", "~0").replace("/", "~1") for key in keys] for keys in places)
     return f"[{sql.texts('/'.join(['', *keys]) for keys in escaped)}]"
 
 
-def _as_text(value: str) -> str:
-    """SQL for a JSON value's text. A list, an object or Python's NaN is blank.
+def _text_sql(value: str) -> str:
+    """Gives SQL for a JSON value's text. A list, an object or Python's NaN is blank.
 
-    Numbers keep their digits: as doubles, two long ids could become one.
+    Numbers keep their digits. As doubles, two long ids could become one.
     """
     raw = f"CAST({value} AS VARCHAR)"
     return f"""CASE WHEN starts_with({raw}, '"') OR {raw} = 'null' THEN json_extract_string({value}, '$')
@@ -137,7 +156,7 @@ def _as_text(value: str) -> str:
 
 
 def as_digits(number: str) -> str:
-    """SQL for a JSON number's text, with 7.0 as 7."""
+    """Gives SQL for a JSON number's text, with 7.0 as 7."""
     return f"CASE WHEN ends_with({number}, '.0') THEN left({number}, -2) ELSE {number} END"
 
 
@@ -150,7 +169,7 @@ def _scan(engine: DuckDB, request: Request, path: Path, shape: str) -> str:
 
 
 def plain_json(engine: DuckDB, path: Path, codec: str, role: str) -> Path:
-    """The file, if the engine can read it as it is; else a copy, unpacked and in plain UTF-8."""
+    """Gives the file if the engine can read it as it is. Otherwise gives an unpacked copy in UTF-8."""
     with open_bytes(path) as file:
         if codec == "utf-8-sig" and file.read(1) in b"[{" and not is_packed(path):
             return path
@@ -159,14 +178,15 @@ def plain_json(engine: DuckDB, path: Path, codec: str, role: str) -> Path:
 
 
 def check_list_is_closed(path: Path) -> None:
-    """Refuses a list with no `]`: the engine takes one that was cut off after a comma as whole."""
+    """Refuses a list with no `]`. The engine wouldn't notice that it was cut off after a comma."""
     with path.open("rb") as file:
         file.seek(max(path.stat().st_size - 2**16, 0))
         if not file.read().rstrip().endswith(b"]"):
             raise UnreadableRows("its list is never closed")
 
 
-def _places(request: Request, file: str, positions: list[int]) -> dict[int, str]:
+def _name_places(request: Request, file: str, positions: list[int]) -> dict[int, str]:
+    """Names each position for a message: as a line in JSON Lines, and otherwise as a record."""
     places = table.counted_as("record")(file, positions)
     if request.source.records or shape_of(request, Path(file)) != "newline_delimited":
         return places

@@ -1,4 +1,4 @@
-"""How one delimited file is laid out: its separator, its header and its wanted columns."""
+"""Finds how a delimited file is laid out: its separator, its header and its wanted columns."""
 
 import csv
 from collections.abc import Iterable, Iterator
@@ -20,8 +20,14 @@ csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
 
 @dataclass(frozen=True)
 class Layout:
+    """How to read one delimited file.
+
+    `lines_above` counts the lines above the first sample, with the header. `wanted` pairs the name
+    of each wanted column with its index in the header.
+    """
+
     separator: str
-    lines_above: int  # the first sample is below these; the header is among them
+    lines_above: int
     header: tuple[str, ...]
     wanted: tuple[tuple[str, int], ...]
 
@@ -31,7 +37,10 @@ class Layout:
 
 
 def records(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[str]]]:
-    """Each record, with the count of lines read by its end."""
+    """Splits lines into records. Gives each record with the number of lines read so far.
+
+    A record takes several lines if a quoted value has a line break.
+    """
     if separator == "whitespace":
         yield from enumerate(map(str.split, lines), 1)
         return
@@ -40,14 +49,19 @@ def records(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[st
         yield reader.line_num, fields
 
 
-def rows_taken_in(fields: list[str], separator: str, width: int) -> int:
-    """How many rows a stray quote has swallowed into this record; 0 unless all are whole."""
+def count_swallowed_rows(fields: list[str], separator: str, width: int) -> int:
+    """Counts the rows that a stray quote has joined into this one record.
+
+    It gives 0 unless each of the record's lines would be a whole row. Otherwise the record may
+    really have a value of several lines.
+    """
     lines = list(filter(None, separator.join(fields).split("\n")))
-    whole = len(lines) > 1 and {line.count(separator) for line in lines} == {width - 1}
-    return len(lines) if whole else 0
+    are_whole_rows = len(lines) > 1 and {line.count(separator) for line in lines} == {width - 1}
+    return len(lines) if are_whole_rows else 0
 
 
-def ragged_rows(role: str, count: int, examples: list[str]) -> str:
+def describe_ragged_rows(role: str, count: int, examples: list[str]) -> str:
+    """Words the error for rows that don't have as many fields as the header."""
     return fault(
         f"{role}: {counted(count, 'row')} with too few or too many fields.",
         examples,
@@ -93,61 +107,71 @@ def _top_lines(request: Request, path: Path) -> list[str]:
 
 
 def layout_of(request: Request, file: str, head: list[str]) -> Layout:
-    """`head` is the file's first lines after `skip`."""
+    """Finds the layout from `head`, which has the first lines of the file after `skip`."""
     if header.is_empty(head):
         raise header.no_rows(file)
     source, role = request.source, request.role
     separators = [source.separator] if source.separator else SEPARATORS
-    find = _named_columns if source.header else _numbered_columns
+    find = _find_named_header if source.header else _find_numbered_header
     separator, found = find(request, head, separators)
     hint = f" If it has no header, set {role}.header: false and use numbers."
     if len(found.names) == 1:
         hint = f" If spaces separate its columns, set {role}.separator: whitespace."
-    hint += header.far_down_hint(role, len(head))
+    hint += header.hint_to_look_lower(role, len(head))
     wanted = request.find(found.names, file, hint if source.header or len(found.names) == 1 else "")
-    if rows_taken_in(found.names, separator, len(found.names)) or (
-        found.end == len(head) > found.start + 1 and "\n" in "".join(found.names)
-    ):
+    has_line_break = "\n" in "".join(found.names)
+    is_never_closed = has_line_break and found.end == len(head) > found.start + 1
+    if is_never_closed or count_swallowed_rows(found.names, separator, len(found.names)):
         raise KillgateError(
             f"{file}, line {source.skip + found.start + 1}: a stray quote in the header takes in "
             "the rows below. Remove it."
         )
     if found.start:
-        header.refuse_rows_above(request, file, _split(head, separator), found)
+        header.refuse_samples_above(request, file, _split_each_line(head, separator), found)
     return Layout(separator, source.skip + found.end, tuple(found.names), tuple(wanted.items()))
 
 
-def _split(lines: list[str], separator: str) -> list[list[str]]:
-    """The fields of each line by itself, so that a quote in a title takes in no other."""
+def _split_each_line(lines: list[str], separator: str) -> list[list[str]]:
+    """Splits each line by itself, so that a quote in a title can't swallow the lines below."""
     return [next(records([line], separator))[1] for line in lines]
 
 
-def _named_columns(
+def _find_named_header(
     request: Request, head: list[str], separators: Iterable[str]
 ) -> tuple[str, Header]:
-    """The first line with the needed columns, or else the likeliest line or pair of lines."""
+    """Gives the separator and the header: the first line that has the needed columns.
+
+    If no line has them all, it gives the line or the pair of lines that fits best.
+    """
     tried = []
     for start in range(min(len(head), header.SEARCHED_ROWS)):
         splits = [(sep, *next(records(head[start:], sep))) for sep in separators]
-        for separator, length, names in sorted(splits, key=lambda s: (-len(s[2]), s[0] != ",")):
+        # The split with the most columns comes first. Among equal ones, that is the comma's.
+        splits.sort(key=lambda split: (-len(split[2]), split[0] != ","))
+        for separator, length, names in splits:
             tried.append((separator, Header(start, start + length, names)))
             if not header.is_empty(names) and request.holds_needed(names):
                 return tried[-1]
     for separator in separators:
-        tried += [(separator, two) for two in header.of_two_rows(request, _split(head, separator))]
-    return max(tried, key=lambda attempt: header.likeness(request, attempt[1]))
+        tried += [
+            (separator, two)
+            for two in header.two_row_candidates(request, _split_each_line(head, separator))
+        ]
+    return max(tried, key=lambda attempt: header.suitability(request, attempt[1]))
 
 
-def _numbered_columns(
+def _find_numbered_header(
     request: Request, head: list[str], separators: Iterable[str]
 ) -> tuple[str, Header]:
+    """For a file with no header, gives the likeliest separator and the numbers of the columns."""
+
     def widths(separator: str) -> list[int]:
         found = [len(row) for _, row in records(head, separator) if not header.is_empty(row)]
         return found or [1]
 
-    def fit(separator: str) -> tuple[bool, bool, bool]:
+    def suitability(separator: str) -> tuple[bool, bool, bool]:
         first, *rest = widths(separator)
         return first > 1, request.holds_needed(header.numbered_names(first)), set(rest) <= {first}
 
-    separator = max(separators, key=fit)
+    separator = max(separators, key=suitability)
     return separator, Header(0, 0, header.numbered_names(widths(separator)[0]))

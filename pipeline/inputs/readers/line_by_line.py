@@ -1,4 +1,4 @@
-"""Delimited text that the engine won't take as it is: read in Python, or refused with its line."""
+"""Reads delimited text in Python, which is slower than the engine but can name a faulty line."""
 
 import csv
 from collections.abc import Iterator
@@ -10,10 +10,10 @@ from pathlib import Path
 from ...common.errors import EXAMPLES, KillgateError, counted, fault
 from ..table import Request
 from .header import is_empty
-from .layout import Layout, ragged_rows, records, rows_taken_in
+from .layout import Layout, count_swallowed_rows, describe_ragged_rows, records
 from .text import bounded_lines, open_text
 
-# Put after the last line. An open quote swallows it.
+# This is added after the last line. If it turns up inside a value, a quote was never closed.
 _END = "\ufdd0"
 # DOS tools end a file with Ctrl-Z.
 _END_MARKS = {_END, "\x1a"}
@@ -21,15 +21,19 @@ _END_MARKS = {_END, "\x1a"}
 
 @dataclass
 class LineByLine:
-    """`rows` gives what `table.staged` takes, and at its end raises all the faults that it met."""
+    """Reads files, and gathers their faults so that one error can report them all."""
 
     request: Request
     multiline_records: int = 0
     ragged_count: int = 0
-    ragged: list[str] = field(default_factory=list)
-    quotes: list[str] = field(default_factory=list)
+    ragged_examples: list[str] = field(default_factory=list)
+    stray_quotes: list[str] = field(default_factory=list)
 
     def rows(self, layouts: dict[Path, Layout]) -> Iterator[tuple[str, ...]]:
+        """Gives each row's file, line and wanted cells, for `table.staged`.
+
+        After the last row, it raises an error if any row was faulty.
+        """
         for path, layout in layouts.items():
             yield from self._file_rows(path, layout)
         if problems := list(self._problems()):
@@ -37,47 +41,53 @@ class LineByLine:
 
     def _file_rows(self, path: Path, layout: Layout) -> Iterator[tuple[str, ...]]:
         name, width = path.as_posix(), len(layout.header)
-        cells = itemgetter(-2, -1, *(index for _, index in layout.wanted))
+        # The file and the line are appended to each record, and come first in the result.
+        wanted_cells = itemgetter(-2, -1, *(index for _, index in layout.wanted))
         least = layout.least_fields
         line = layout.lines_above + 1
         with open_text(path, self.request.source.codec, self.request.role) as file:
             lines = chain(islice(bounded_lines(file, path), layout.lines_above, None), [_END])
             try:
-                for read, fields in records(lines, layout.separator):
-                    start, line = line, layout.lines_above + read + 1
-                    if line - start > 1 and not self._is_one_record(name, start, fields, layout):
+                for lines_read, fields in records(lines, layout.separator):
+                    start, line = line, layout.lines_above + lines_read + 1
+                    if line - start > 1 and not self._accept_multiline_record(
+                        name, start, fields, layout
+                    ):
                         continue
                     size = len(fields)
                     if is_empty(fields) or (size == 1 and fields[0] in _END_MARKS):
                         continue
                     if size == width or (size >= least and is_empty(fields[width:])):
                         fields += (name, str(start))
-                        yield cells(fields)
+                        yield wanted_cells(fields)
                         continue
                     self.ragged_count += 1
                     if self.ragged_count <= EXAMPLES:
                         count = counted(size, "field")
-                        self.ragged.append(f"{name}, line {start}: {count}, not {width}")
+                        self.ragged_examples.append(f"{name}, line {start}: {count}, not {width}")
             except csv.Error:
-                self.quotes.append(f"{name}, line {line}: a quote is never closed")
+                self.stray_quotes.append(f"{name}, line {line}: a quote is never closed")
 
-    def _is_one_record(self, name: str, start: int, fields: list[str], layout: Layout) -> bool:
+    def _accept_multiline_record(
+        self, name: str, start: int, fields: list[str], layout: Layout
+    ) -> bool:
+        """Tells whether a record of several lines is real. If not, it notes the stray quote."""
         if fields[-1].endswith(_END):
-            self.quotes.append(f"{name}, line {start}: a quote is never closed")
+            self.stray_quotes.append(f"{name}, line {start}: a quote is never closed")
             return False
-        if taken := rows_taken_in(fields, layout.separator, len(layout.header)):
-            self.quotes.append(f"{name}, line {start}: a quote takes in {taken} whole rows")
+        if taken := count_swallowed_rows(fields, layout.separator, len(layout.header)):
+            self.stray_quotes.append(f"{name}, line {start}: a quote takes in {taken} whole rows")
             return False
         self.multiline_records += 1
         return True
 
     def _problems(self) -> Iterator[str]:
         role = self.request.role
-        if self.ragged:
-            yield ragged_rows(role, self.ragged_count, self.ragged)
-        if self.quotes:
+        if self.ragged_examples:
+            yield describe_ragged_rows(role, self.ragged_count, self.ragged_examples)
+        if self.stray_quotes:
             yield fault(
-                f"{role}: {counted(len(self.quotes), 'stray quote')}.",
-                self.quotes,
+                f"{role}: {counted(len(self.stray_quotes), 'stray quote')}.",
+                self.stray_quotes,
                 'remove it, or write it twice inside a quoted value: "5"" scratch".',
             )

@@ -1,6 +1,6 @@
-"""The columns of a Parquet file, as the file itself names them.
+"""Lists the columns of a Parquet file under the names that the file gives them.
 
-The engine's own description renames `Label` to `Label_1` if there is a `label` too.
+The engine's own list won't do. It renames `Label` to `Label_1` if there is a `label` too.
 """
 
 from pathlib import Path
@@ -15,13 +15,14 @@ OLD_INSTANT = "OLD INSTANT"
 
 
 class Field(NamedTuple):
-    """`kind` is the engine's type, `HALF_FLOAT` or `OLD_INSTANT`."""
+    """A column of a file. Its `kind` is the engine's type, `HALF_FLOAT` or `OLD_INSTANT`."""
 
     name: str
     kind: str
 
 
 def fields(engine: DuckDB, path: Path) -> tuple[Field, ...]:
+    """Gives the top-level columns, in the order of the file."""
     # Spark writes an instant as INT96. Other old writers give it no logical type.
     elements = engine.rows(
         f"""SELECT name, coalesce(num_children, 0), CASE

@@ -1,4 +1,7 @@
-"""Columns from `name=value` folders, as Spark, Hive and PyArrow write them. Plain SQL, for any engine."""
+"""Adds columns from folders named like `lot=L1`, as Spark, Hive and PyArrow write them.
+
+The SQL is plain, so it runs on any engine.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -15,19 +18,23 @@ _BLANK = "__HIVE_DEFAULT_PARTITION__"
 def with_folder_columns(
     request: Request, files: list[str], read: Callable[[Request], Cells]
 ) -> Cells:
-    """What `read` gives, and the wanted columns that only the files' folders have.
+    """Reads the files with `read`, and adds each wanted column that only their folders give.
 
-    `files` are named as in the column `file`.
+    `files` are the names that the column `file` holds.
     """
     values = {file: _folder_values(file) for file in files}
-    offered = dict.fromkeys(name for found in values.values() for name in found)
+    folder_names = dict.fromkeys(name for found in values.values() for name in found)
     wanted = request.needed | request.optional
-    either = {name: key for name, key in wanted.items() if fold(name) in offered}
-    needed = {name: key for name, key in request.needed.items() if name not in either}
-    cells = read(replace(request, needed=needed, optional=request.optional | either))
-    own = set(map(fold, cells.header))
-    cells = replace(cells, header=[*cells.header, *(name for name in offered if name not in own)])
-    added = {fold(name): f"folder{n}" for n, name in enumerate(either) if not cells.has(name)}
+    may_be_in_folder = {name: key for name, key in wanted.items() if fold(name) in folder_names}
+    needed = {name: key for name, key in request.needed.items() if name not in may_be_in_folder}
+    cells = read(replace(request, needed=needed, optional=request.optional | may_be_in_folder))
+    file_headings = set(map(fold, cells.header))
+    cells = replace(
+        cells, header=[*cells.header, *(name for name in folder_names if name not in file_headings)]
+    )
+    added = {
+        fold(name): f"folder{n}" for n, name in enumerate(may_be_in_folder) if not cells.has(name)
+    }
     if not added:
         return cells
     for file, found in values.items():
@@ -50,6 +57,6 @@ def with_folder_columns(
 
 
 def _folder_values(file: str) -> dict[str, str]:
-    """By folded name. Of two folders with one name, the inner one counts."""
+    """Gives the values in a file's path, by folded name. Of two folders with one name, the inner counts."""
     pairs = (folder.split("=", 1) for folder in file.split("/")[:-1] if "=" in folder[1:])
     return {fold(unquote(name)): "" if value == _BLANK else unquote(value) for name, value in pairs}

@@ -1,4 +1,4 @@
-"""Opening a file, packed or not, as bytes or text. Its encoding is never guessed."""
+"""Opens a file as bytes or as text, and unpacks a .gz or a .zip. The encoding is never guessed."""
 
 import gzip
 import io
@@ -27,7 +27,10 @@ def is_packed(path: Path) -> bool:
 
 
 def existing(path: Path, key: str = "") -> Path:
-    """The path, if a plain file or a folder is there. Opening a pipe could wait for ever."""
+    """Gives the path back if a plain file or a folder is there, and refuses anything else.
+
+    Opening a pipe could wait for ever. `key` is the config's key, for the message.
+    """
     if path.is_file() or path.is_dir():
         return path
     problem = f"there is no file at {path.as_posix()}."
@@ -42,11 +45,11 @@ def existing(path: Path, key: str = "") -> Path:
 
 @contextmanager
 def open_bytes(path: Path) -> Iterator[IO[bytes] | gzip.GzipFile]:
-    """The file's content; of a .gz or a .zip, what is packed in it."""
+    """Opens a file. For a .gz or a .zip, it gives the table that is packed inside."""
     suffix = existing(path).suffix.lower()
     try:
         if suffix == ".zip":
-            with ZipFile(path) as archive, archive.open(_packed_table(path, archive)) as member:
+            with ZipFile(path) as archive, archive.open(_only_table_in(path, archive)) as member:
                 yield member
         else:
             with gzip.open(path) if suffix == ".gz" else path.open("rb") as file:
@@ -58,14 +61,14 @@ def open_bytes(path: Path) -> Iterator[IO[bytes] | gzip.GzipFile]:
 
 
 def unpacked_name(path: Path) -> str:
-    """The name whose extension tells the format: a.csv for a.csv.gz, or for a zip that holds it."""
+    """Gives the name whose extension tells the format: a.csv for a.csv.gz, or for a zip of a.csv."""
     if path.suffix.lower() != ".zip":
         return path.stem if is_packed(path) else path.name
     with open_bytes(path) as file:
         return str(file.name)
 
 
-def _packed_table(path: Path, archive: ZipFile) -> ZipInfo:
+def _only_table_in(path: Path, archive: ZipFile) -> ZipInfo:
     members = [member for member in archive.infolist() if not _NOT_A_TABLE.search(member.filename)]
     if len(members) != 1:
         held = listed((member.filename for member in members), 5)
@@ -77,7 +80,7 @@ def _packed_table(path: Path, archive: ZipFile) -> ZipInfo:
 
 @contextmanager
 def open_text(path: Path, codec: str = "utf-8-sig", role: str = "") -> Iterator[TextIO]:
-    """Every kind of line end comes out as \\n."""
+    """Opens a file as text, with a line feed for every kind of line end. `role` is for the error."""
     try:
         with open_bytes(path) as file:
             yield io.TextIOWrapper(file, encoding=codec)
@@ -86,7 +89,11 @@ def open_text(path: Path, codec: str = "utf-8-sig", role: str = "") -> Iterator[
 
 
 def not_text(path: Path, codec: str, role: str) -> KillgateError:
-    """The error for a file in another encoding. With no `role`, there is no key to set."""
+    """Gives the error for a file that isn't text in this encoding.
+
+    With a `role`, it advises to set that input's `encoding`. With none, the file has no such key,
+    and it advises to save the file again.
+    """
     with open_bytes(path) as file:
         if file.read(4) in _WORKBOOK_STARTS:
             summary = f"{path.as_posix()} is a workbook or a zip, and not text."
@@ -99,11 +106,12 @@ def not_text(path: Path, codec: str, role: str) -> KillgateError:
             f"set {role}.encoding to the one that it was saved with: {default}gbk (Simplified "
             "Chinese Windows), big5 (Traditional Chinese Windows) or utf-16 (Excel's Unicode Text)."
         )
-    summary = f"{path.as_posix()}{_bad_line(path, codec)} is not {encoding} text."
+    summary = f"{path.as_posix()}{_place_of_undecodable_line(path, codec)} is not {encoding} text."
     return KillgateError(fault(summary, [], fix))
 
 
-def _bad_line(path: Path, codec: str) -> str:
+def _place_of_undecodable_line(path: Path, codec: str) -> str:
+    """Gives words such as `, line 7,` for an error, or nothing if the line can't be found."""
     try:
         with open_bytes(path) as file:
             decoded = io.TextIOWrapper(file, encoding=codec, errors="replace")
@@ -120,16 +128,18 @@ def line_too_long(place: str) -> KillgateError:
 
 
 def bounded_lines(file: TextIO, path: Path) -> Iterator[str]:
-    """The file's lines. One that is over the limit is refused before it is read whole."""
+    """Gives the file's lines. A line that is over the limit is refused before it fills the memory."""
     number = 0
     while line := file.readline(limits.LINE_BYTES + 1):
         number += 1
+        # A character takes at most 4 bytes, so a short line needn't be encoded to be measured.
         if len(line) > limits.LINE_BYTES // 4 and len(line.encode()) > limits.LINE_BYTES:
             raise line_too_long(f"{path.as_posix()}, line {number}")
         yield line
 
 
 def copy_as_utf8(file: TextIO, target: Path) -> Path:
+    """Writes the rest of an open file to `target`, in the one encoding that the engine reads."""
     with target.open("w", encoding="utf-8", newline="") as copy:
         shutil.copyfileobj(file, copy, 2**20)
     return target

@@ -1,4 +1,4 @@
-"""Parquet files and DataFrames, whose typed cells become text."""
+"""Reads Parquet files and DataFrames. Their cells have types, and are turned into text."""
 
 import shutil
 from collections import defaultdict
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-# The name in SQL and the kind of each wanted column.
+# Some columns, each with its name and its kind.
 Schema = tuple[Field, ...]
 
 
@@ -30,11 +30,11 @@ def read_parquet(engine: DuckDB, request: Request) -> Cells:
     # Only files with the same columns share a scan, since it names them by their place.
     shards: dict[tuple[Schema, Schema], dict[Path, Path]] = defaultdict(dict)
     for path in request.files:
-        plain = _unpacked(engine, path)
+        plain = _unpacked_file(engine, path)
         try:
             fields = parquet_schema.fields(engine, plain)
             if request.careful:
-                engine.rows(f"SELECT max(COLUMNS(*)) FROM {_parquet([plain], len(fields))}")
+                engine.rows(f"SELECT max(COLUMNS(*)) FROM {_scan_parquet([plain], len(fields))}")
         except UnreadableRows:
             raise KillgateError(
                 f"{path.as_posix()} is damaged, or is not a Parquet file."
@@ -48,15 +48,16 @@ def read_parquet(engine: DuckDB, request: Request) -> Cells:
     numeric = _kept_as_doubles(request, columns, [wanted for _, wanted in shards])
     query = sql.union(
         f"""SELECT {file_name(files)} AS file, file_row_number + 1 AS position
-                {_cells(engine, wanted, numeric)}
-            FROM {_parquet(files.values(), len(fields))}"""
+                {_cells_sql(engine, wanted, numeric)}
+            FROM {_scan_parquet(files.values(), len(fields))}"""
         for (fields, wanted), files in shards.items()
     )
     headings = table.all_headings([field.name for field in fields] for fields, _ in shards)
     return Cells(headings, columns, query, query, numeric=numeric)
 
 
-def _unpacked(engine: DuckDB, path: Path) -> Path:
+def _unpacked_file(engine: DuckDB, path: Path) -> Path:
+    """Gives the file itself, or an unpacked copy of a .gz or a .zip."""
     if not is_packed(path):
         return path
     with open_bytes(path) as file, (copy := engine.new_file()).open("wb") as target:
@@ -64,8 +65,11 @@ def _unpacked(engine: DuckDB, path: Path) -> Path:
     return copy
 
 
-def _parquet(files: Iterable[Path], width: int) -> str:
-    """The columns become f0, f1 and so on. So none hides the engine's own, such as file_index."""
+def _scan_parquet(files: Iterable[Path], width: int) -> str:
+    """Gives SQL that reads these files, with the columns named f0, f1 and so on.
+
+    Under its own name, a column such as `file_index` would hide the engine's column of that name.
+    """
     names = ", ".join(f"f{index}" for index in range(width))
     options = "hive_partitioning = false, binary_as_string = true"
     return f"read_parquet({paths(files)}, {options}) AS shard ({names})"
@@ -81,28 +85,26 @@ def read_frame(engine: DuckDB, request: Request, frame: "pd.DataFrame") -> Cells
     found = request.find(header, file)
     columns = table.column_names(found)
     wanted = {
-        column: _plain(frame.iloc[:, index].array)
+        column: _engine_ready_array(frame.iloc[:, index].array)
         for column, index in zip(columns.values(), found.values(), strict=True)
     }
     name, numbered = engine.new_name(), wanted | {"position": range(1, len(frame) + 1)}
     engine.connection.register(name, pd.DataFrame(numbered, copy=False))
     schema = tuple(Field(column, _engine_type(values.dtype)) for column, values in wanted.items())
     numeric = _kept_as_doubles(request, columns, [schema])
-    query = (
-        f"SELECT {sql.text(file)} AS file, position{_cells(engine, schema, numeric)} FROM {name}"
-    )
+    query = f"SELECT {sql.text(file)} AS file, position{_cells_sql(engine, schema, numeric)} FROM {name}"
     return Cells(header, columns, query, query, numeric=numeric)
 
 
 def _engine_type(dtype: Any) -> str:
-    """The engine's name for a float type, or "" for any other: `_cells` needs no more."""
+    """Gives the engine's name for a float type, and "" for any other. Only floats need special care."""
     return "" if dtype.kind != "f" else "DOUBLE" if dtype.itemsize == 8 else "FLOAT"
 
 
-def _plain(values: Any) -> Any:
-    """A pandas array as numbers, instants or text.
+def _engine_ready_array(values: Any) -> Any:
+    """Turns a pandas array into one that has only numbers, only instants or only text.
 
-    The engine would judge mixed objects by a sample of them.
+    Given mixed objects, the engine would guess one type from a few of them.
     """
     import pandas as pd
 
@@ -129,7 +131,7 @@ def _plain(values: Any) -> Any:
 def _kept_as_doubles(
     request: Request, columns: dict[str, str], schemas: Collection[Schema]
 ) -> frozenset[str]:
-    """The columns that needn't go through text, since a double's digits give the same double."""
+    """Gives the columns of doubles that are used only as numbers, and so needn't become text."""
     return frozenset(
         column
         for index, (name, column) in enumerate(columns.items())
@@ -137,25 +139,26 @@ def _kept_as_doubles(
     )
 
 
-def _cells(engine: DuckDB, schema: Schema, numeric: frozenset[str]) -> str:
-    """SQL for the wanted columns. As through text, NaN is blank and -0.0 is 0."""
+def _cells_sql(engine: DuckDB, schema: Schema, numeric: frozenset[str]) -> str:
+    """Gives SQL for the wanted columns. In a double, NaN becomes blank and -0.0 becomes 0, as in text."""
     return "".join(
         f", nullif({column} + 0, 'NaN') AS c{n}"
         if f"c{n}" in numeric
-        else f", {_as_text(engine, column, kind)} AS c{n}"
+        else f", {_text_sql(engine, column, kind)} AS c{n}"
         for n, (column, kind) in enumerate(schema)
     )
 
 
-def _as_text(engine: DuckDB, column: str, kind: str) -> str:
-    """SQL for a cell's text. A number has its shortest digits: a 32-bit 0.7 is 0.7, 1001.0 is 1001.
+def _text_sql(engine: DuckDB, column: str, kind: str) -> str:
+    """Gives SQL for a cell's text.
 
-    An instant is shown in the engine's time zone, with its offset.
+    A number has its shortest digits: a 32-bit 0.7 gives 0.7, and 1001.0 gives 1001. An instant is
+    shown in the engine's time zone, with its offset.
     """
     if kind == HALF_FLOAT:
         fractions = half_floats.table_of_fractions(engine)
         shown = f"(SELECT CAST(shown AS VARCHAR) FROM {fractions} WHERE exact = {column})"
-        return f"coalesce({shown}, {_as_text(engine, column, 'FLOAT')})"
+        return f"coalesce({shown}, {_text_sql(engine, column, 'FLOAT')})"
     if kind == OLD_INSTANT:
         return f"CAST(timezone('UTC', {column}) AS VARCHAR)"
     digits = f"CAST({column} AS VARCHAR)"
