@@ -396,7 +396,7 @@ def counts_of(runs, axes):
         for c in cells
         if c.label is not None
     ]
-    names = {cell.member: str(cell.member) for cell in cells}
+    names = {cell.slice_value: str(cell.slice_value) for cell in cells}
     return AuditCounts(axes, names, found, all_cells=cells)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from ..config import Config
+from ..metrics.record import Records
 from ..metrics.records import CORE
 from ..results.analysis import Analysis, Design
 from ..results.kind import TestKind
@@ -18,10 +19,6 @@ KINDS: list[TestKind[Any]] = [Estimate(), AttributeStudy(), Units(), TestKind()]
 # In the order of their keys in the results, and of their sections in the reports.
 ANALYSES: list[Analysis[Any]] = [IgnoredLabels(), Baseline(), ProductionLine()]
 
-_ALL = [*KINDS, *ANALYSES]
-RECORDS = {**CORE, **{key: node for each in _ALL for key, node in each.records.items()}}
-_SWITCHES = {key: each.switch for each in _ALL for key in each.records}
-
 
 def design_of(config: Config) -> Design:
     return _design(lambda analysis: analysis.is_asked_for(config))
@@ -31,6 +28,14 @@ def stored_design(document: Mapping[str, Any]) -> Design:
     return _design(lambda analysis: analysis.is_in(document))
 
 
+def all_records() -> Records:
+    return {
+        **CORE,
+        **{key: node for each in [*KINDS, *ANALYSES] for key, node in each.records.items()},
+    }
+
+
 def _design(has: Callable[[Analysis[Any]], bool]) -> Design:
     kind = next(filter(has, KINDS), KINDS[-1])
-    return Design(kind, [kind, *filter(has, ANALYSES)], RECORDS, _SWITCHES)
+    switches = {key: each.switch for each in [*KINDS, *ANALYSES] for key in each.records}
+    return Design(kind, [kind, *filter(has, ANALYSES)], all_records(), switches)

@@ -3,12 +3,13 @@
 import pytest
 
 import killgate
-from killgate.analyses.registry import RECORDS
+from killgate.analyses.registry import all_records
 from killgate.metrics import block
 from killgate.metrics.record import ANY_NAME, Harm, Metric, find
 from killgate.metrics.series import count
 from killgate.wording.words import catalogue
 
+RECORDS = all_records()
 CONFIG = """
 predictions: {path: predictions.csv}
 baseline: {path: baseline.csv}

@@ -19,6 +19,7 @@ def overall(say: Words, evaluation: Evaluation) -> Section:
             *(_metric_cell(other, name) for other in run.other_blocks.values()),
         ]
         for name in whole
+        if name in BLOCK
     ]
     others = map(say.metric, run.other_blocks)
     head = cells(say("metric"), run.kind.whole_heading(say, run), say.metric("interval"), *others)
