@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
 from ..config.rules import Side
 from ..metrics import statistics
@@ -28,27 +29,26 @@ def with_status(gate: Gate, small_gates: int = 1) -> Gate:
     bound = (
         measured.bound(gate.side, confidence) if confidence and measured.n and is_defined else None
     )
-    in_doubt = replace(gate, status="inconclusive", bound=None)
-    plain = replace(gate, bound=bound, doubt=None)
+    decided = partial(replace, gate, bound=bound, doubt=None)
     is_broken = measured.exact is not None and not _meets(gate, measured.exact)
     if is_small(gate):
         if is_broken and _fails_clearly(gate, small_gates):
-            return replace(plain, status="fail")
-        return in_doubt if gate.doubt else replace(plain, status="skipped")
+            return decided(status="fail")
+        return _in_doubt(gate) if gate.doubt else decided(status="skipped")
     if is_broken and confidence and measured.is_estimate:
         # One defect in a small audit stands for many, and may be bad luck.
         is_sure = not _meets(gate, measured.bound(_OTHER_SIDE[gate.side], confidence))
-        return replace(plain, status="fail" if is_sure else "inconclusive")
+        return decided(status="fail" if is_sure else "inconclusive")
     if is_broken:
-        return replace(plain, status="fail")
+        return decided(status="fail")
     if gate.doubt and is_defined:
-        return in_doubt
+        return _in_doubt(gate)
     if is_defined and measured.n != 0 and (bound is None or _meets(gate, bound)):
-        return replace(plain, status="pass")
+        return decided(status="pass")
     more = _samples_that_would_settle(gate)
     if measured.is_estimate:
-        return replace(plain, status="inconclusive", to_audit=more)
-    return replace(plain, status="inconclusive", more_needed=more)
+        return decided(status="inconclusive", to_audit=more)
+    return decided(status="inconclusive", more_needed=more)
 
 
 def with_shown_bound(gate: Gate) -> Gate:
@@ -58,6 +58,10 @@ def with_shown_bound(gate: Gate) -> Gate:
         return gate
     confidence = float(gate.confidence or USUAL_CONFIDENCE)
     return replace(gate, shown_bound=measured.bound(gate.side, confidence))
+
+
+def _in_doubt(gate: Gate) -> Gate:
+    return replace(gate, status="inconclusive", bound=None)
 
 
 def _meets(gate: Gate, value: Fraction | float) -> bool:

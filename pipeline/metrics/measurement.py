@@ -1,5 +1,6 @@
 """A measurement is a metric's value with the counts behind it, so that a gate can judge it exactly."""
 
+from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
@@ -70,3 +71,11 @@ class Measurement:
 
 class ByName(dict[str, Any]):
     """A part of a tree whose keys are the user's names, such as classes. A gate's "*" takes each."""
+
+
+class LazyTree(Tree):
+    """A tree that makes a measurement only when it is asked for one, since that takes time."""
+
+    @abstractmethod
+    def value(self, name: str) -> float | None:
+        """The value of a metric, without the rest of its measurement."""

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ..tally.ranking import Ints
 from . import statistics
-from .measurement import ByName, Measurement, Tree
+from .measurement import ByName, LazyTree, Measurement
 from .record import Kind
 
 
@@ -45,6 +45,10 @@ class Series:
         if self.bottom is None:
             return list(self.top.tolist())
         return _where_defined((self.top / np.maximum(self.bottom, 1)).tolist(), self.bottom)
+
+    @cached_property
+    def listed_values(self) -> list[Any]:
+        return self.values()
 
     def undefined(self) -> "Series":
         """For a metric that this model can't have, however many samples there are."""
@@ -119,7 +123,7 @@ class Stack:
 
     def documents_of(self, node: Any) -> list[Any]:
         if isinstance(node, Series):
-            return node.values()
+            return node.listed_values
         if isinstance(node, Plain):
             return node.items
         if isinstance(node, Undefined) or not node:
@@ -129,7 +133,7 @@ class Stack:
 
 
 @dataclass(frozen=True, eq=False)
-class StackEntry(Tree):
+class StackEntry(LazyTree):
     """One block of a `Stack`, or a part of that block, as a map with `Measurement` leaves."""
 
     node: dict[str, Any]
@@ -147,6 +151,10 @@ class StackEntry(Tree):
                 {name: StackEntry(tree, self.index, self.whole) for name, tree in child.items()}
             )
         return StackEntry(child, self.index, self.whole)
+
+    def value(self, name: str) -> float | None:
+        found: float | None = self.node[name].listed_values[self.index]
+        return found
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.node)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from ..metrics.measurement import Measurement, Tree
+from ..metrics.measurement import LazyTree, Measurement, Tree
 
 
 class Kill(NamedTuple):
@@ -38,7 +38,9 @@ class Metrics:
 
     def value(self, name: str) -> float | None:
         """None if the metric is not defined, or if there is no such metric here."""
-        return self[name].value if name in self.tree else None
+        if name not in self.tree:
+            return None
+        return self.tree.value(name) if isinstance(self.tree, LazyTree) else self[name].value
 
     def count(self, name: str) -> int:
         """0 if the count is not defined, or if there is no such count here."""
