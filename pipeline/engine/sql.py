@@ -24,6 +24,11 @@ def identifier(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
+def named(columns: Mapping[str, str]) -> str:
+    """What follows SELECT, from each column's name and its SQL."""
+    return ", ".join(f"{value} AS {name}" for name, value in columns.items())
+
+
 def any_of(conditions: Iterable[str]) -> str:
     return "(" + (" OR ".join(conditions) or "FALSE") + ")"
 

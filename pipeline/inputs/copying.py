@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from ..config import Column, Config, Input, Reading
-from ..engine import Engine
+from ..engine import Engine, Relation
 from . import where
 from .canonical import canonical
 from .column_sources import ColumnSources
@@ -19,8 +19,9 @@ from .table import Cells
 if TYPE_CHECKING:
     from .boxes.detections import Detections
 
-# A smaller file is read whole as quickly as its first rows are checked.
+# A smaller file is read whole as quickly as its first rows are checked, and its copy is small.
 _LARGE_BYTES = 2**27
+_USUAL_ROW_BYTES = 50
 
 
 @dataclass(frozen=True)
@@ -37,14 +38,14 @@ class Copier:
         keys = self.config.tables[role]
         if self.boxes and isinstance(keys, Input):
             keys = self.boxes.as_table(keys, cells)
-        is_large = source.listing is not None and source.listing.size > _LARGE_BYTES
+        size = source.listing.size if source.listing else 0
         needs = needs_of(self.config, role, keys)
-        return self._copy(needs, source.name, choice, cells, is_large=is_large)
+        return self._copy(needs, source.name, choice, cells, size)
 
     def copy_inspected(self, choice: RowChoice, cells: Cells) -> Loaded:
         path = self.config.inspected or self.config.labels.path[0]
         needs = Needs("inspected", Reading(path=[path]), [Column(column="id")], "/", [])
-        return self._copy(needs, path, choice, cells, is_large=False)
+        return self._copy(needs, path, choice, cells, size=0)
 
     def copy_unused_columns(self, loaded: Loaded, headings: Sequence[str], cells: Cells) -> Loaded:
         """Copies an input again, with just its ids and these columns as plain text."""
@@ -59,13 +60,15 @@ class Copier:
         return replace(loaded, cells=cells, canonical=rows, table=table)
 
     def _copy(
-        self, needs: Needs, name: str, choice: RowChoice, cells: Cells, *, is_large: bool
+        self, needs: Needs, name: str, choice: RowChoice, cells: Cells, size: float
     ) -> Loaded:
+        """`size` is that of the files, in bytes."""
         engine, role, keys = self.engine, needs.role, needs.source
         shared = [e for e in self.extras if role in self.column_sources.get(e.name, ())]
         rows, extras = canonical(engine, needs, cells, shared), [*shared, *needs.extras]
         keeps_every_row = not (keys.where or self.boxes) and choice == RowChoice()
-        if is_large and keeps_every_row:
+        is_large_and_whole = size > _LARGE_BYTES and keeps_every_row
+        if is_large_and_whole:
             check_first_rows(engine, role, rows, extras)
         with_positions = self._with_kept(rows.numbered, needs, choice)
         # Boxes break ties by their order in the file.
@@ -74,7 +77,9 @@ class Copier:
             with_positions = f"SELECT * FROM {table}"
         else:
             marked = self._with_kept(rows.query, needs, choice)
-            table = engine.keep(f"SELECT {', '.join(rows.columns)}, kept FROM ({marked}) AS a")
+            query = f"SELECT {', '.join(rows.columns)}, kept FROM ({marked}) AS a"
+            stays_in_its_files = is_large_and_whole and cells.is_quick_to_read
+            table = _read_each_time(query, size) if stays_in_its_files else engine.keep(query)
         found = survey(engine, role, rows, table, extras)
         if found.rows or found.left_out:
             where.refuse_unmatched_values(engine, role, keys, table)
@@ -101,3 +106,14 @@ class Copier:
             wanted = f"SELECT * FROM ({choice.wanted_ids}) AS b"
             query = f"SELECT * FROM ({query}) AS a WHERE id IN ({wanted})"
         return where.with_kept(query, needs.source, choice.left_out_ids)
+
+
+def _read_each_time(query: str, size: float) -> Relation:
+    """The rows of large files, with no copy. A copy would take as much memory as the join does.
+
+    DuckDB guesses that a CSV file has 42 rows, and in a join it holds the side that it thinks is
+    smaller. The second query gives no rows. It only makes the guess fit the `size` of the files.
+    """
+    rows = int(size / _USUAL_ROW_BYTES)
+    no_rows = f"SELECT TRUE AS kept FROM range({rows}) WHERE range % 2 = 2"
+    return f"({query} UNION ALL BY NAME {no_rows})"

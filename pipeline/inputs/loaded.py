@@ -32,7 +32,7 @@ class RowChoice(NamedTuple):
 
 @dataclass(frozen=True)
 class Loaded:
-    """One input in the engine. `table` holds all its rows, with the column `kept`.
+    """One input in the engine. `table` gives all its rows, with the column `kept`.
 
     `with_positions` is a slower query for the same rows, with the place of each in its file.
     `name` is the input's path, for messages. `declared` are classes that the run's files list.

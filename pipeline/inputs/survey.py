@@ -1,8 +1,9 @@
 """What an input's rows hold: their classes and slice values, and whether any row is at fault."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from ..common import limits
 from ..common.errors import KillgateError, fault, listed
@@ -15,6 +16,8 @@ from .needs import Extra
 _FIRST_ROWS = 30_000
 # A value may have several spellings, but not many.
 _MOST_SPELLINGS = 20 * limits.CLASSES
+# Stands in the column `flaw` for a row that is not kept.
+_LEFT_OUT = -1
 
 
 @dataclass(frozen=True)
@@ -36,53 +39,60 @@ def survey(
     engine: Engine, role: str, rows: Canonical, table: Relation, extras: Sequence[Extra]
 ) -> Survey:
     """`table` has all the rows, and the column `kept`."""
-    marked = f"(SELECT CASE WHEN kept THEN flaw ELSE -1 END AS flaw FROM {table} AS a)"
-    flaws = f"SELECT 'flaw', CAST(flaw AS VARCHAR), n FROM ({_counts('flaw', marked)}) AS b"
-    kept = f"(SELECT * FROM {table} AS a WHERE kept)"
-    values = _values(engine, role, rows, kept, extras, flaws)
-    found = values.pop("flaw", Counter())
-    left_out = found.pop("-1", 0)
-    has = {flaw: str(flaw) in found for flaw in (FAULTY, DECIMAL_POINT, MAYBE_THOUSANDS)}
-    mixed = has[DECIMAL_POINT] and has[MAYBE_THOUSANDS]
-    return Survey(found.total(), left_out, values, has[FAULTY], mixed)
+    keys = {extra.name: extra.key for extra in extras if not extra.is_key}
+    counted = [*keys, "class"] if "class" in rows.columns else list(keys)
+    columns = {name: f"CASE WHEN kept THEN {name} END" for name in counted}
+    columns["flaw"] = f"CASE WHEN kept THEN flaw ELSE {_LEFT_OUT} END"
+    values = _count_values(engine, table, columns)
+    if rows.spread:
+        answers = rows.answers(f"(SELECT * FROM {table} AS a WHERE kept)")
+        values |= _count_values(engine, answers, {"class": "class"})
+    for name, key in keys.items():
+        limit_slice(key, values[name])
+    _limit_classes(role, rows, values.get("class", ()))
+
+    flaws = values.pop("flaw")
+    left_out = flaws.pop(_LEFT_OUT, 0)
+    mixes_decimal_marks = DECIMAL_POINT in flaws and MAYBE_THOUSANDS in flaws
+    return Survey(flaws.total(), left_out, values, FAULTY in flaws, mixes_decimal_marks)
 
 
 def check_first_rows(engine: Engine, role: str, rows: Canonical, extras: Sequence[Extra]) -> None:
     """Refuses a column of ids or scores before a large file is read."""
-    _values(engine, role, rows, f"(SELECT * FROM ({rows.query}) AS a LIMIT {_FIRST_ROWS})", extras)
+    first_rows = f"(SELECT *, TRUE AS kept FROM ({rows.query}) AS a LIMIT {_FIRST_ROWS})"
+    survey(engine, role, rows, first_rows, extras)
 
 
-def _counts(column: str, rows: Relation) -> str:
-    return f"""SELECT {column}, count(*) AS n FROM {rows} AS a WHERE {column} IS NOT NULL
-        GROUP BY 1 LIMIT {_MOST_SPELLINGS}"""
+def _count_values(
+    engine: Engine, rows: Relation, columns: Mapping[str, str]
+) -> dict[str, Counter[Any]]:
+    """Counts the values of each column, NULL aside, in one pass over the rows.
+
+    The counts are cut short only if a column has `_MOST_SPELLINGS`, which the caller refuses.
+    """
+    each_alone = ", ".join(f"({name})" for name in columns)
+    found = engine.rows(f"""
+        SELECT count(*), {", ".join(columns)} FROM (SELECT {sql.named(columns)} FROM {rows} AS a) AS b
+        GROUP BY GROUPING SETS ({each_alone}) LIMIT {len(columns) * (_MOST_SPELLINGS + 1)}""")
+    counts: dict[str, Counter[Any]] = {name: Counter() for name in columns}
+    for count, *values in found:
+        for name, value in zip(columns, values, strict=True):
+            if value is not None:
+                counts[name][value] = count
+    return counts
 
 
-def _values(
-    engine: Engine, role: str, rows: Canonical, kept: Relation, extras: Sequence[Extra], *more: str
-) -> dict[str, Counter[str]]:
-    keys = {extra.name: extra.key for extra in extras if not extra.is_key}
-    columns = dict.fromkeys(keys, kept) | (
-        {"class": rows.answers(kept)} if rows.has("class") else {}
-    )
-    queries = [
-        f"SELECT '{name}', * FROM ({_counts(name, of)}) AS b" for name, of in columns.items()
-    ]
-    values: dict[str, Counter[str]] = defaultdict(Counter, {name: Counter() for name in columns})
-    for name, value, count in engine.rows(sql.union([*queries, *more])) if queries or more else []:
-        values[name][value] = count
-    for name, key in keys.items():
-        limit_slice(key, values[name])
-    if _exceeds(values.get("class", ()), limits.CLASSES):
+def _limit_classes(role: str, rows: Canonical, spellings: Collection[str]) -> None:
+    if _exceeds(spellings, limits.CLASSES):
         raise KillgateError(
             fault(
                 f"{role}: the column {rows.headings['class']} is over the limit of "
                 f"{limits.CLASSES:,} classes.",
-                [f"It holds {listed(sorted(values['class'])[:3])} and so on."],
+                [f"It holds {listed(sorted(spellings)[:3])} and so on."],
                 f"is it a column of ids or scores? Set {role}.class to the column of "
                 "classes, or give a score with score and threshold.",
             )
         )
-    return dict(values)
 
 
 def _exceeds(spellings: Collection[str], limit: int) -> bool:

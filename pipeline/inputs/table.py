@@ -45,7 +45,8 @@ class Cells:
 
     `numbered` adds `position`, which may be slow: it is run only to show where a fault is.
     `places` words a file's positions for people. `numeric` are the columns that are given as doubles.
-    A reader sets `is_clean` if it knows that no cell needs the steps in `cleaning.py`.
+    A reader sets `is_clean` if it knows that no cell needs the steps in `cleaning.py`. It sets
+    `is_quick_to_read` if running `sql` a second time takes no longer than copying its rows.
     """
 
     header: Sequence[str]
@@ -55,6 +56,7 @@ class Cells:
     places: Places = rows
     multiline_records: int = 0
     is_clean: bool = False
+    is_quick_to_read: bool = False
     numeric: frozenset[str] = frozenset()
 
     @property

@@ -21,6 +21,8 @@ from .decision import Model, SliceColumn
 from .join import BITS, Join
 from .sample_faults import faults_of_a_row, sample_problems
 
+_CHANGED = "An input changed during the run. Run again when it is complete."
+
 
 class Batch(NamedTuple):
     """Samples that are alike in the roles that have them, their label and the model's decision."""
@@ -185,7 +187,8 @@ def _checked_join(engine: Engine, join: Join) -> tuple[Relation, Census]:
     census = _census(engine, join, joined)
     sizes_differ = any(roles[role].survey.rows != census.count() for role in sized)
     if sizes_differ or any(census.count(*pair) for pair in id_faults.required_pairs(join)):
-        raise KillgateError(*id_faults.id_problems(engine, join))
+        # A large file is read again for the join, and by then it may have other rows.
+        raise KillgateError(*list(id_faults.id_problems(engine, join)) or [_CHANGED])
     must_overlap = "inspected" not in roles and roles["labels"].survey.rows
     for role in config.models:
         if must_overlap and census.count(role) == census.count(role, lacking="labels"):

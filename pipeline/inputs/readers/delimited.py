@@ -65,7 +65,15 @@ def read(engine: DuckDB, request: Request) -> Cells:
     )
     numbered = f"SELECT *, row_number() OVER (PARTITION BY file ORDER BY seen) AS position FROM ({in_order})"
     places = partial(_find_lines, request, layouts)
-    return Cells(header, columns, sql.union(queries), numbered, places, is_clean=is_clean)
+    return Cells(
+        header,
+        columns,
+        sql.union(queries),
+        numbered,
+        places,
+        is_clean=is_clean,
+        is_quick_to_read=True,
+    )
 
 
 def _search(files: Iterable[Path], separator: str) -> _Content:
