@@ -1,20 +1,29 @@
-"""`python -m benchmarks [SUITE ...]`. With no suite, `core`; `all` is every one but `huge`."""
+"""Times killgate against other programs. With no suite it runs `core`; `all` is every one but `huge`."""
 
+import argparse
 import compileall
-import sys
+from pathlib import Path
 
 from . import data
 from .masks import masks
-from .timing import Job, api, classes, cli, compare, compare_calls, rival
+from .timing import CHECKOUTS, Job, api, classes, cli, compare, compare_calls, rival
 
 MILLION = 10**6
 SCORED = {"path": "predictions.csv", "score": "score"}
 BARE = ("bare_duckdb", "bare_polars", "pandas_with_pyarrow", "bare_pandas")
 FULL = {"predictions": SCORED, "slices": ["line"]}
+REPEATS_BY_ROWS = {1000: 9, MILLION: 5, 10 * MILLION: 3}
+
+
+def quick():
+    for rows, repeats in REPEATS_BY_ROWS.items():
+        folder = data.run(rows)
+        jobs = [rival("bare_duckdb", folder), cli("a full run", folder, **FULL)]
+        compare(f"{rows:,} rows", jobs, repeats)
 
 
 def core():
-    for rows, repeats in [(1000, 9), (MILLION, 5), (10 * MILLION, 3)]:
+    for rows, repeats in REPEATS_BY_ROWS.items():
         folder = data.run(rows)
         jobs = [
             *(rival(name, folder) for name in BARE),
@@ -214,6 +223,7 @@ def spark():
 SUITES = {
     suite.__name__: suite
     for suite in (
+        quick,
         core,
         warm,
         startup,
@@ -230,10 +240,24 @@ SUITES = {
 }
 
 if __name__ == "__main__":
-    chosen = list(SUITES)[:-1] if sys.argv[1:] == ["all"] else sys.argv[1:] or ["core"]
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("suites", nargs="*", metavar="SUITE", help=", ".join(SUITES))
+    parser.add_argument(
+        "--against",
+        type=Path,
+        metavar="CHECKOUT",
+        help="also time the killgate that is installed in CHECKOUT/.venv",
+    )
+    options = parser.parse_args()
+    chosen = list(SUITES)[:-1] if options.suites == ["all"] else options.suites or ["core"]
     if not set(chosen) <= set(SUITES):
-        sys.exit(f"The suites are: {', '.join(SUITES)}.")
+        parser.error(f"the suites are: {', '.join(SUITES)}.")
+    if options.against:
+        if not (options.against / ".venv/bin/python").exists():
+            parser.error(f"{options.against} has no .venv with killgate installed.")
+        CHECKOUTS.append(options.against.resolve())
     # As pip does on installing, and has done for pandas.
-    compileall.compile_dir(data.HOME.parents[1] / "pipeline", quiet=1)
+    for checkout in [data.HOME.parents[1], *CHECKOUTS]:
+        compileall.compile_dir(checkout / "pipeline", quiet=1)
     for name in chosen:
         SUITES[name]()

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 import timeit
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from .data import HOME, cached
@@ -22,6 +22,8 @@ OTHERS = {
     "faster_coco_eval": "faster-coco-eval",
     "hotcoco": "hotcoco",
 }
+# The checkouts that `--against` names. Each job of killgate is also run in these.
+CHECKOUTS = []
 THROUGH_THE_API = """
 import sys, time, pandas as pd, killgate
 frames = {role: pd.read_csv(f"{role}.csv") for role in sys.argv[2:]}
@@ -40,8 +42,10 @@ class Job:
     results: Path | None = None
     status: int = 0
     seconds: list = field(default_factory=list)
+    cpu_seconds: list = field(default_factory=list)
     megabytes: float = 0
     printed: str = ""
+    counts: dict = field(default_factory=dict)
 
     def run(self):
         start = time.perf_counter()
@@ -62,8 +66,23 @@ class Job:
         self.seconds.append(float(self.printed) if timed_itself else elapsed)
         unit = 2**20 if sys.platform == "darwin" else 2**10
         self.megabytes = max(self.megabytes, usage.ru_maxrss / unit)
+        self.cpu_seconds.append(usage.ru_utime + usage.ru_stime)
+        self.counts = self._read_counts()
 
-    def counts(self):
+    @property
+    def figures(self):
+        """The median time, the median CPU time and the peak memory."""
+        return statistics.median(self.seconds), statistics.median(self.cpu_seconds), self.megabytes
+
+    def in_checkout(self, checkout):
+        """The same job for another copy of killgate, or None if this job doesn't run killgate."""
+        if str(RIVALS) in self.command:
+            return None
+        command = [checkout / ".venv/bin/python", *self.command[1:]]
+        name = f"{self.name}, in {checkout.name}"
+        return replace(self, name=name, command=command, seconds=[], cpu_seconds=[])
+
+    def _read_counts(self):
         if self.results:
             results = json.loads(self.results.read_text("utf-8"))
             matched = {"matched": results["boxes"]["matched"]} if "boxes" in results else {}
@@ -110,28 +129,34 @@ def rival(name, folder):
 
 
 def compare(title, jobs, repeats=3):
-    """Prints each job's median time as a ratio to the first's. Jobs on one folder must agree."""
+    """Prints each job's time and memory as ratios to the first's. Jobs on one folder must agree."""
+    pairs = [(job, twin) for job in jobs for path in CHECKOUTS if (twin := job.in_checkout(path))]
+    every_job = [*jobs, *(twin for _, twin in pairs)]
     for _ in range(repeats):
-        for job in jobs:
+        for job in every_job:
             job.run()
     agreed = {}
-    for job in jobs:
-        for key, count in job.counts().items():
+    for job in every_job:
+        for key, count in job.counts.items():
             if agreed.setdefault((job.folder, "unit" in job.name, key), count) != count:
                 sys.exit(f"{job.name} disagrees on {key} in {job.folder.relative_to(HOME)}")
-    first = statistics.median(jobs[0].seconds)
-    print(f"\n| {title} | seconds | time against the first | peak MB |\n|---|--:|--:|--:|")
+    print(f"\n| {title} | seconds | peak MB | against | time | CPU time | memory |")
+    print("|---|--:|--:|---|--:|--:|--:|")
     for job in jobs:
-        seconds = statistics.median(job.seconds)
-        ratio = (
-            f"{first / seconds:.1f}× as fast"
-            if seconds < first
-            else f"{seconds / first:.1f}× the time"
-        )
-        print(
-            f"| {job.name} | {seconds:.2f} | {ratio * (job is not jobs[0])} | {job.megabytes:,.0f} |",
-            flush=True,
-        )
+        _print_row(job, jobs[0])
+    for job, twin in pairs:
+        _print_row(job, twin)
+
+
+def _print_row(job, other):
+    seconds, _, megabytes = job.figures
+    ratios = [_ratio(own, theirs) for own, theirs in zip(job.figures, other.figures, strict=True)]
+    against = [""] * 4 if job is other else [other.name, *ratios]
+    print(f"| {job.name} | {seconds:.2f} | {megabytes:,.0f} | {' | '.join(against)} |", flush=True)
+
+
+def _ratio(own, other):
+    return f"{own / other:.2f}×" if own >= other / 2 else f"1/{other / own:.1f}"
 
 
 def compare_calls(title, calls, repeats=41):
