@@ -27,7 +27,7 @@ def run(config: Config, frames: Frames) -> Evaluation:
         design = design_of(config)
         checks.check_config(config, design)
         listings = find_files(config, frames)
-        read = fingerprint.by_file(listings)
+        read = fingerprint.formats_by_file(listings)
         before = fingerprint.stamps(read, config.artifacts)
         # The engine frees the interpreter, so hashing and the slow imports overlap with it.
         digests = background.start(lambda: fingerprint.digests(read))
@@ -42,9 +42,11 @@ def run(config: Config, frames: Frames) -> Evaluation:
         finally:
             background.finish(imports)
         hashed = background.finish(digests) | fingerprint.frame_digests(frames)
-        checks.check_contents(config, listings, fingerprint.contents(config, listings, hashed))
+        checks.check_contents(
+            config, listings, fingerprint.digests_by_role(config, listings, hashed)
+        )
         made_from = fingerprint.fingerprint(config, hashed, opened)
-        read = fingerprint.by_file(find_files(config, frames))
+        read = fingerprint.formats_by_file(find_files(config, frames))
         fingerprint.refuse_changes(before, fingerprint.stamps(read, config.artifacts))
         return judge(config, design, counted, made_from, scratch, uneven)
 

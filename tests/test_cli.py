@@ -54,7 +54,7 @@ def test_a_fault_of_our_own_is_no_verdict(project, monkeypatch):
 
 @pytest.mark.parametrize(("value", "is_shown"), [(None, False), ("0", False), ("1", True)])
 def test_a_variable_shows_the_traceback_of_our_own_fault(project, monkeypatch, value, is_shown):
-    monkeypatch.setattr(fingerprint, "by_file", None)
+    monkeypatch.setattr(fingerprint, "formats_by_file", None)
     done = project.files().config().cli("run", "config.yaml", env={"KILLGATE_TRACEBACK": value})
     assert done.exit_code == 2
     assert ('run.py", line' in done.stderr) == is_shown

@@ -1,8 +1,10 @@
 """An installed killgate, away from this repository."""
 
+import ast
 import shutil
 import subprocess
 import sys
+from collections import defaultdict
 
 import pytest
 
@@ -92,3 +94,16 @@ def test_an_install_from_git_runs_the_demo(project, source):
     )
     assert printed.startswith(str(site))
     assert "PASS" in printed
+
+
+def test_no_class_or_type_alias_has_the_name_of_another():
+    meanings = defaultdict(dict)
+    for path in (ROOT / "pipeline").rglob("*.py"):
+        for node in ast.parse(path.read_text("utf-8")).body:
+            if isinstance(node, ast.ClassDef):
+                meanings[node.name.lstrip("_")][ast.dump(node)] = path.name
+            elif isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name):
+                name = node.targets[0].id.lstrip("_")
+                if name[:1].isupper() and not name.isupper():
+                    meanings[name][ast.dump(node.value)] = path.name
+    assert {name: list(found.values()) for name, found in meanings.items() if len(found) > 1} == {}

@@ -1,4 +1,4 @@
-"""Assembles the commands. Each imports what it needs when it runs, so `--help` answers at once."""
+"""Puts the commands together. Each imports what it needs when it runs, so `--help` answers at once."""
 
 import gc
 from typing import Annotated
@@ -46,12 +46,12 @@ def killgate(
 
 
 def main() -> None:
-    # A run is short and makes few cycles; collecting during the imports takes a tenth of it.
+    # A run is short and leaves little garbage. Collecting it would add a tenth to the time.
     gc.disable()
     prepare_process()
     try:
         # On Windows, Typer would turn the quoted "labels/*.csv" into an argument for each file.
         app(prog_name="killgate", windows_expand_args=False)
     finally:
-        # Spares the interpreter a last collection of all that pandas imported.
+        # At exit, Python would otherwise search all that pandas imported for garbage.
         gc.freeze()

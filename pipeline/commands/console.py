@@ -24,6 +24,7 @@ TRACEBACK_VARIABLE = "KILLGATE_TRACEBACK"
 
 
 def terminal(*, stderr: bool = False) -> "Console":
+    """Gives a console that prints users' text as it is, with no markup."""
     from rich.console import Console
 
     console = Console(stderr=stderr, highlight=False, markup=False, emoji=False)
@@ -34,16 +35,16 @@ def terminal(*, stderr: bool = False) -> "Console":
 
 
 def show_path(console: "Console", label: str, path: Path) -> None:
-    """On one line however long, so that it can be copied."""
+    """Prints a path on one line, however long, so that it can be copied."""
     console.print(printable(f"{label}: {path.as_posix()}"), soft_wrap=True)
 
 
 @contextmanager
 def errors_exit(old_results: list[Path] | None = None) -> Iterator[None]:
-    """Whatever goes wrong exits with 2, never with a verdict's status.
+    """Prints any error in the block, and exits with 2. An error must never look like a verdict.
 
-    On an error, each of `old_results` that exists is said to be from an earlier run. The block
-    may change that list.
+    The block may add the paths of results.json files to `old_results`. After an error, the user is
+    told that those are from an earlier run.
     """
     try:
         with explained_os_errors():

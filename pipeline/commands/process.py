@@ -8,8 +8,8 @@ import sys
 from typing import Any, TextIO
 
 
-class _Pipe(io.FileIO):
-    """Drops output once a reader like `head` has quit, so the exit status stays the verdict."""
+class _ClosablePipe(io.FileIO):
+    """Drops the output after a reader such as `head` has quit. The exit status then stays the verdict."""
 
     def write(self, data: Any) -> int:
         try:
@@ -21,12 +21,12 @@ class _Pipe(io.FileIO):
             return len(data)
 
 
-def _forgiving(stream: TextIO) -> TextIO:
-    """The stream, made to survive a closed pipe and a character that it can't encode."""
+def _tolerant_stream(stream: TextIO) -> TextIO:
+    """Gives a stream that survives a closed pipe, and a character that it can't encode."""
     if not isinstance(stream, io.TextIOWrapper):
         return stream
     if not stream.isatty():
-        pipe = io.BufferedWriter(_Pipe(stream.fileno(), "w", closefd=False))
+        pipe = io.BufferedWriter(_ClosablePipe(stream.fileno(), "w", closefd=False))
         stream = io.TextIOWrapper(pipe, stream.encoding, line_buffering=True)
     # A cp936 or ASCII console can't show every class name.
     stream.reconfigure(errors="backslashreplace")
@@ -34,8 +34,8 @@ def _forgiving(stream: TextIO) -> TextIO:
 
 
 def prepare_process() -> None:
-    sys.stdout, sys.stderr = _forgiving(sys.stdout), _forgiving(sys.stderr)
-    # No matrix here is worth BLAS's threads, and they spin while the engine needs the cores.
+    sys.stdout, sys.stderr = _tolerant_stream(sys.stdout), _tolerant_stream(sys.stderr)
+    # The matrices are too small to gain from NumPy's threads, which would take cores from the engine.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # While one thread imports, the other must not wait long to give the engine its next query.
     sys.setswitchinterval(0.0002)

@@ -9,10 +9,10 @@ from ..release import storage
 def withdraw_and_read(
     path: Path, output: Path | None, overrides: list[str] | None, old_results: list[Path]
 ) -> tuple[Config, Path]:
-    """Withdraws any approval, then gives the checked config and the output folder.
+    """Withdraws any approval, and then gives the checked config and the output folder.
 
-    In that order, so that a broken config can't leave an approval standing. The folder's results
-    are added to `old_results`, for `errors_exit`.
+    The approval goes first, so that a broken config can't leave it standing. The folder's
+    results.json is added to `old_results`, for `errors_exit`.
     """
     folder = output or output_folder(path, overrides or [])
     if output or path.exists():

@@ -1,13 +1,17 @@
 """`killgate verify`."""
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ..common.names import printable
 from .console import BLOCKED, errors_exit
+
+if TYPE_CHECKING:
+    from ..release.verification import Approval
 
 
 def verify(
@@ -21,29 +25,29 @@ def verify(
 ) -> None:
     """Check that these files are the approved model, and print its thresholds."""
     with errors_exit():
-        from ..release.verification import objections, read_approval
+        from ..release.verification import read_approval, reasons_to_refuse
 
         approval, given = read_approval(approval_path), paths or []
-        if refusals := list(objections(approval, given)):
+        if refusals := list(reasons_to_refuse(approval, given)):
             for refusal in refusals:
                 typer.echo(printable(f"Not approved: {refusal}"), err=True)
             raise typer.Exit(BLOCKED)
-        lines = [
-            f"{path.as_posix()} is the approved {name} (SHA-256 {digest[:12]})."
-            for path, (name, digest) in zip(
-                given, approval.fingerprint.artifacts.items(), strict=True
-            )
-        ]
-        lines.append(" - ".join(filter(None, [approval.verdict.upper(), approval.title])))
-        for gate in approval.waivers:
-            terms = gate.waiver.model_dump(exclude_none=True)
-            lines.append(f"Waiver of {'.'.join(gate.figure)}:")
-            lines += [f"  {key}: {value}" for key, value in terms.items()]
-        lines += [f"Assumed {name}: {reason}" for name, reason in approval.assumptions.items()]
-        lines += [f"Judged with --set {key}={value}" for key, value in approval.overrides.items()]
-        lines.append("Approved thresholds:" + " none" * (not approval.thresholds))
-        lines += [
-            f"  {key}: {json.dumps(value, ensure_ascii=False)}"
-            for key, value in approval.thresholds.items()
-        ]
-        typer.echo(printable("\n".join(lines)))
+        typer.echo(printable("\n".join(_describe_approval(approval, given))))
+
+
+def _describe_approval(approval: "Approval", paths: list[Path]) -> Iterator[str]:
+    """Gives the lines that say what was approved, and on which terms."""
+    for path, (name, digest) in zip(paths, approval.fingerprint.artifacts.items(), strict=True):
+        yield f"{path.as_posix()} is the approved {name} (SHA-256 {digest[:12]})."
+    yield " - ".join(filter(None, [approval.verdict.upper(), approval.title]))
+    for gate in approval.waivers:
+        yield f"Waiver of {'.'.join(gate.figure)}:"
+        for key, value in gate.waiver.model_dump(exclude_none=True).items():
+            yield f"  {key}: {value}"
+    for name, reason in approval.assumptions.items():
+        yield f"Assumed {name}: {reason}"
+    for key, value in approval.overrides.items():
+        yield f"Judged with --set {key}={value}"
+    yield "Approved thresholds:" if approval.thresholds else "Approved thresholds: none"
+    for key, value in approval.thresholds.items():
+        yield f"  {key}: {json.dumps(value, ensure_ascii=False)}"

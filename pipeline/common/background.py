@@ -1,4 +1,4 @@
-"""Work on another thread, in a way that Ctrl-C and an early error don't have to wait for."""
+"""Runs work on another thread. Neither Ctrl-C nor an early error has to wait for that work."""
 
 from collections.abc import Callable
 from concurrent.futures import Future, wait
@@ -9,7 +9,7 @@ T = TypeVar("T")
 
 
 def start(work: Callable[[], T]) -> Future[T]:
-    """Begins the work on a daemon thread. `finish` gives its result."""
+    """Starts the work on a thread that doesn't keep the process alive. `finish` gives its result."""
     future: Future[T] = Future()
 
     def run() -> None:
@@ -23,7 +23,10 @@ def start(work: Callable[[], T]) -> Future[T]:
 
 
 def finish(future: Future[T]) -> T:
-    """The work's result. It waits in short steps, since on Windows Ctrl-C can't end a long one."""
+    """Waits for the work and gives its result, or raises its error.
+
+    It waits in short steps, because on Windows Ctrl-C can't interrupt a long wait.
+    """
     while not future.done():
         wait([future], 0.1)
     return future.result()

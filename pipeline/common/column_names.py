@@ -1,10 +1,10 @@
-"""The usual names of some kinds of column. Each is a closed list of whole names."""
+"""The usual names of some kinds of column. A heading must match a whole name, not a part of one."""
 
 from .names import fold
 
 
 def _spellings(names: str) -> frozenset[str]:
-    """serial_no also stands for "serial no", "serial-no" and "serialno"."""
+    """Gives each name in all its spellings: serial_no, "serial no", "serial-no" and "serialno"."""
     return frozenset(
         name.replace("_", joint) for name in names.split() for joint in ("_", " ", "-", "")
     )
@@ -29,4 +29,5 @@ LOT_NAMES = _spellings("""lot lot_id lot_no lot_no. lot_number batch batch_id ba
 
 
 def is_named_like(name: str, usual_names: frozenset[str]) -> bool:
+    """Tells whether a heading is in one of the lists above, in any letter case."""
     return fold(name) in usual_names

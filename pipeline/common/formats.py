@@ -1,4 +1,4 @@
-"""Every input format, as one record. A new one is a reader and a line here."""
+"""The input formats. To add one, write its reader and add a line to `FORMATS`."""
 
 from dataclasses import dataclass
 from pkgutil import resolve_name
@@ -11,10 +11,11 @@ IMAGE_EXTENSIONS = frozenset(f".{name}" for name in _IMAGES.split())
 
 @dataclass(frozen=True)
 class Format:
-    """`reader` and `recogniser` name functions in `killgate.inputs`, which are imported on use.
+    """One input format.
 
-    A table is known by its extension. `recogniser` tells `init` whether a path is in this format.
-    With `is_folder`, an input is a whole folder, which has a file for each image.
+    `reader` names the function that reads it, inside `killgate.inputs`. `recogniser` names a
+    function that tells `init` whether a path is in this format. A table needs none, since its
+    extension tells. `is_folder` says that an input is a whole folder, with a file for each image.
     """
 
     name: str
@@ -26,10 +27,11 @@ class Format:
 
     @property
     def is_annotation(self) -> bool:
-        """Whether it holds boxes or masks, and so has no columns."""
+        """Tells whether the format holds boxes or masks, and so has no columns."""
         return self.holds in {"boxes", "masks"}
 
     def function(self, which: Literal["reader", "recogniser"]) -> Any:
+        """Imports the reader or the recogniser. A run loads only the readers that it uses."""
         return resolve_name(f"killgate.inputs.{getattr(self, which)}")
 
 
@@ -79,7 +81,7 @@ FORMATS = {
     )
 }
 
-# The keys that say how to read a file, with the formats on which each has an effect.
+# Each key that says how to read a file, with the formats on which it has an effect.
 READING_KEYS = {
     "encoding": ("csv", "json", "jsonl", "coco", "yolo", "voc", "labelme"),
     "separator": ("csv",),

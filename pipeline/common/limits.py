@@ -1,4 +1,4 @@
-"""Sizes past which input is refused."""
+"""The limits on the size of the input. A larger input is refused."""
 
 CLASSES = 1_000
 SLICE_VALUES = 10_000
@@ -6,7 +6,7 @@ SLICE_VALUES = 10_000
 SLICE_MATRIX_CELLS = 50_000_000
 CONFIG_BYTES = 2**20
 LINE_BYTES = 16 * 2**20
-# A study is held whole, and has a kappa for each pair of appraisers.
+# All of a study's decisions are held in memory, and each pair of appraisers has a kappa.
 DECISIONS = 2_000_000
 APPRAISERS = 100
 # A preview reads every column of a table, where a run reads only those that it needs.

@@ -1,4 +1,4 @@
-"""How names are compared and shown."""
+"""How the names of columns, classes and slice values are compared and shown."""
 
 import re
 import unicodedata
@@ -13,27 +13,33 @@ _CONTROLS = re.compile(
 
 
 def trimmed(text: str) -> str:
-    """In Unicode NFC, with no spaces or invisible marks at its ends."""
+    """Removes spaces and invisible marks from both ends, and gives the text in Unicode NFC."""
     return unicodedata.normalize("NFC", text.strip() if text.isascii() else _EDGES.sub("", text))
 
 
 def spelling(name: str) -> str:
-    """A name as it is shown. A spreadsheet's 1.0 is 1."""
+    """Gives a name as it is shown: trimmed, and with a spreadsheet's `1.0` as `1`."""
     name = trimmed(name)
     whole = _WHOLE_FLOAT.fullmatch(name)
     return whole[1] if whole else name
 
 
 def fold(name: str) -> str:
-    """A name as it is compared. NFKC makes the full-width ＯＫ of a Chinese keyboard OK."""
+    """Gives the form in which names are compared. Two names are the same if they fold alike.
+
+    `OK`, ` ok ` and the full-width `ＯＫ` all give `ok`. `1.0` gives `1`, and a backslash gives `/`.
+    """
     return spelling(unicodedata.normalize("NFKC", name)).replace("\\", "/").casefold()
 
 
 def printable(text: str) -> str:
-    """With control characters as escapes: they would steer a terminal, and XML can't hold them."""
+    """Replaces each control character with its escape, such as `\\x1b`.
+
+    Such a character could steer a terminal, and XML can't hold it.
+    """
     return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def frame_name(role: str) -> str:
-    """What messages and the fingerprint call a DataFrame, which has no path."""
+    """Gives the name of a DataFrame in messages and in the fingerprint, since it has no path."""
     return f"the {role} DataFrame"

@@ -5,7 +5,10 @@ from pathlib import Path
 
 
 def relative_path(path: Path, start: Path) -> Path:
-    """The way from `start` to `path`. On Windows none leads to another drive, so it is absolute."""
+    """Gives `path` as seen from the folder `start`.
+
+    On Windows, no relative path leads to another drive. The result is then absolute.
+    """
     try:
         return Path(os.path.relpath(path, start))
     except ValueError:

@@ -14,10 +14,10 @@ _NOT_READ_WORDS = frozenset(_NOT_READ.split())
 
 
 def stands_for_blank(value: str) -> bool:
-    """Whether a value is a way to write a blank, such as NULL, N/A, - or ?."""
+    """Tells whether a value is a way to write a blank, such as NULL, N/A, - or ?."""
     return fold(value) in _LIKE_A_BLANK or bool(_SIGNS_ALONE.fullmatch(fold(value)))
 
 
 def is_placeholder(name: str) -> bool:
-    """Whether an id or a unit names no part, as when a barcode reader writes NOREAD."""
+    """Tells whether an id or a unit names no real part, as when a barcode reader writes NOREAD."""
     return stands_for_blank(name) or letters(name) in _NOT_READ_WORDS

@@ -1,4 +1,4 @@
-"""Step 1: from YAML or a dict to a checked `Config`."""
+"""Reads a config from YAML or a dict, and checks it. The result is a `Config`."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -16,7 +16,7 @@ from .document import Document
 from .inputs import Attributes, Input, Labels, Predictions, Reading, Threshold
 from .model import OUTPUT, Config
 from .rules import Rule
-from .values import explain, portable_path
+from .values import describe_error, portable_path
 
 __all__ = [
     "FILE_COLUMN",
@@ -44,6 +44,7 @@ ConfigSource = str | PathLike[str] | Mapping[str, Any]
 
 
 def read_document(source: ConfigSource, overrides: Sequence[str] = ()) -> Document:
+    """Reads a config as plain text, lists and maps, and applies each `--set KEY=VALUE` to it."""
     if isinstance(source, Mapping):
         found = document.from_mapping(source)
     elif not Path(source).exists():
@@ -58,7 +59,7 @@ def read_document(source: ConfigSource, overrides: Sequence[str] = ()) -> Docume
         raise KillgateError(f"{found.name} must be a map of labels, predictions and classes.{hint}")
     for assignment in overrides:
         found.override(assignment)
-    # Below the top level, null is a name like any other.
+    # At the top level, null means that the key is absent. Lower down, it is a name like any other.
     for key, value in found.content.items():
         if value in ("null", "~"):
             found.content[key] = None
@@ -66,7 +67,10 @@ def read_document(source: ConfigSource, overrides: Sequence[str] = ()) -> Docume
 
 
 def output_folder(path: Path, overrides: Sequence[str]) -> Path:
-    """Where the outputs are, even if the config can't be read as a whole."""
+    """Finds the output folder, even in a config that is broken.
+
+    A run must withdraw the old approval there before it reports what is wrong with the config.
+    """
     with suppress(KillgateError, ValueError):
         return Path(
             portable_path(str(read_document(path, overrides).content.get("output") or OUTPUT))
@@ -83,16 +87,22 @@ def output_folder(path: Path, overrides: Sequence[str]) -> Path:
 
 
 def validate(found: Document) -> Config:
+    """Checks every key, and gives the `Config`. An error names each wrong key with its line."""
     message = f"{UNDECIDED} is still to be chosen. Put the value in its place."
-    leaves = document.leaves(found.content)
-    if undecided := [path for path, value in leaves if UNDECIDED in (value, *path)]:
+    undecided = [
+        path
+        for path, value in document.leaves(found.content)
+        if value == UNDECIDED or UNDECIDED in path
+    ]
+    if undecided:
         raise KillgateError(*(found.problem(path, message) for path in undecided))
     try:
         config = Config.model_validate(found.content)
     except ValidationError as error:
-        messages = dict(map(explain, reversed(error.errors())))
-        raise KillgateError(
-            *(found.problem(*item) for item in reversed(messages.items()))
-        ) from None
+        # Each key gets only its first error.
+        messages: dict[tuple[str, ...], str] = {}
+        for path, problem in map(describe_error, error.errors()):
+            messages.setdefault(path, problem)
+        raise KillgateError(*(found.problem(*item) for item in messages.items())) from None
     config._document = found
     return config

@@ -19,11 +19,11 @@ Suspicion = Literal[
     "rejects_were_sampled",
 ]
 SUSPICIONS: tuple[Suspicion, ...] = get_args(Suspicion)
-# `model_is_perfect: false` must not lift the suspicion that its writer meant to keep.
+# These are no reasons. Whoever writes `model_is_perfect: false` means to keep the check.
 _NO_REASONS = {"", "true", "false", "yes", "no", "on", "off", "y", "n", "null", "none", "0", "1"}
 
 
-def _assumptions(given: object) -> dict[str, str]:
+def _parse_assumptions(given: object) -> dict[str, str]:
     if not isinstance(given, dict):
         raise ValueError("this takes a map, with a reason after each name.")
     for name, reason in given.items():
@@ -40,7 +40,7 @@ def _assumptions(given: object) -> dict[str, str]:
 
 Assumptions = Annotated[
     dict[Suspicion, str],
-    PlainValidator(_assumptions),
+    PlainValidator(_parse_assumptions),
     WithJsonSchema(
         {
             "type": "object",

@@ -1,4 +1,4 @@
-"""YAML as plain text, lists and maps, with the line that each key stands on."""
+"""Reads YAML as plain text, lists and maps, and remembers the line of each key."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -16,6 +16,8 @@ _BACKSLASH = (
     "In double quotes a backslash starts an escape: write a Windows path or a pattern in "
     "single quotes, as in 'D:\\new\\labels.csv'."
 )
+_PATH_KEYS = {"path", "names", "inspected", "image_folder", "output", "artifacts"}
+# A word in the parser's error, with the advice that fits it.
 _SYNTAX_HINTS = {
     "escape": _BACKSLASH,
     "\\t": "Indent with spaces, not tabs.",
@@ -25,7 +27,12 @@ _SYNTAX_HINTS = {
 
 @dataclass
 class Document:
-    """Scalars stay as written, so that NO, 001 and 1.10 are names. An empty value is None."""
+    """A config as it was written, before its keys are checked.
+
+    Each value in `content` stays text, so that NO, 001 and 1.10 can be names. An empty value is
+    None. `lines` has the line of each key. `overrides` has each `--set`, and `before_overrides` has
+    the value that it replaced.
+    """
 
     name: str
     content: Any = None
@@ -34,6 +41,7 @@ class Document:
     before_overrides: dict[str, Any] = field(default_factory=dict)
 
     def problem(self, path: Sequence[str], message: str) -> str:
+        """Puts the place of a key before a message: its file and line, or the `--set` that gave it."""
         key = ".".join(path)
         if any(f"{key}.".startswith(f"{override}.") for override in self.overrides):
             return f"--set {key}: {message}"
@@ -43,13 +51,14 @@ class Document:
         return f"{place}: {key}: {message}" if key else f"{place}: {message}"
 
     def override(self, assignment: str) -> None:
+        """Applies one `--set KEY=VALUE`. The key is dotted, and the value is YAML."""
         key, equals, value = assignment.partition("=")
         key = key.strip()
         if not equals or not key:
             raise KillgateError(f"--set {assignment}: write KEY=VALUE, as in output=out.")
         node, rest = self.content, key
         while True:
-            # A key that is there wins over splitting, so a class may be called 0.5mm.
+            # A key that exists is not split at its dots, so a class may be called 0.5mm.
             present = (name for name in node if f"{rest}.".startswith(f"{name}."))
             head = max(present, key=len, default=rest.partition(".")[0])
             if head == rest:
@@ -65,7 +74,7 @@ class Document:
 
 
 def leaves(node: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, Any]]:
-    """Each value, with its keys. The items of a list share the list's."""
+    """Gives each plain value with the keys that lead to it. A list's items all have the list's keys."""
     if isinstance(node, dict) and node:
         for key, child in node.items():
             yield from leaves(child, (*path, key))
@@ -77,6 +86,7 @@ def leaves(node: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, Any]]:
 
 
 def read(path: Path) -> Document:
+    """Reads a YAML file, which must be UTF-8 and within the limit on its size."""
     name = path.as_posix()
     if path.exists() and not path.is_file():
         raise KillgateError(f"{name} is a folder or a pipe, not a file.")
@@ -96,12 +106,13 @@ def read(path: Path) -> Document:
 
 
 def parse(text: str, name: str) -> Document:
+    """Parses YAML text. `name` is what an error calls the text."""
     document = Document(name)
     try:
         root = yaml.compose(text, Loader=yaml.BaseLoader)
-        document.content = _Builder(document).build(root, ()) if root else None
+        document.content = _ContentBuilder(document).build(root, ()) if root else None
     except yaml.MarkedYAMLError as error:
-        raise KillgateError(_syntax_problem(error, text, name)) from None
+        raise KillgateError(_describe_syntax_error(error, text, name)) from None
     except yaml.YAMLError as error:
         raise KillgateError(f"{name} is not valid YAML: {str(error).splitlines()[0]}.") from None
     except RecursionError:
@@ -110,6 +121,7 @@ def parse(text: str, name: str) -> Document:
 
 
 def from_mapping(content: Mapping[str, Any]) -> Document:
+    """Makes a document from a Python dict, with each value as the text that YAML would have."""
     return Document("config", _as_text(content))
 
 
@@ -127,7 +139,7 @@ def _too_large(name: str) -> KillgateError:
     return KillgateError(f"{name} is over the limit of 1 MB for a config, with aliases expanded.")
 
 
-def _syntax_problem(error: yaml.MarkedYAMLError, text: str, name: str) -> str:
+def _describe_syntax_error(error: yaml.MarkedYAMLError, text: str, name: str) -> str:
     said = ", ".join(filter(None, [error.context, error.problem]))
     marks = [mark.line + 1 for mark in (error.context_mark, error.problem_mark) if mark]
     lines = " to ".join(map(str, dict.fromkeys(marks)))
@@ -137,7 +149,9 @@ def _syntax_problem(error: yaml.MarkedYAMLError, text: str, name: str) -> str:
     return f"{name}, line {lines}: not valid YAML: {said}. {hint}".strip()
 
 
-class _Builder:
+class _ContentBuilder:
+    """Turns the parser's nodes into text, lists and maps. It stops aliases that expand too far."""
+
     def __init__(self, document: Document) -> None:
         self.document = document
         self.size = 0
@@ -151,15 +165,14 @@ class _Builder:
         if isinstance(node, yaml.SequenceNode):
             return [self.build(item, path) for item in node.value]
         assert isinstance(node, yaml.ScalarNode)
-        is_path = path[-1:] in {
-            ("path",),
-            ("names",),
-            ("inspected",),
-            ("image_folder",),
-            ("output",),
-            ("artifacts",),
-        }
-        if is_path and node.style == '"' and not node.value.isprintable() and "\\" in _source(node):
+        is_path = bool(path) and path[-1] in _PATH_KEYS
+        # "D:\new" has a line break in it, which its writer didn't mean.
+        if (
+            is_path
+            and node.style == '"'
+            and not node.value.isprintable()
+            and "\\" in _as_written(node)
+        ):
             raise self._error(node, _BACKSLASH)
         return node.value if node.value or node.style else None
 
@@ -181,6 +194,7 @@ class _Builder:
         return merged | own
 
     def _merged(self, node: yaml.Node, path: KeyPath) -> dict[str, Any]:
+        """Gives the keys that `<<` brings in. Of several maps, the first one wins."""
         value = self.build(node, path)
         maps = value if isinstance(value, list) else [value]
         if not all(isinstance(item, dict) for item in maps):
@@ -191,5 +205,5 @@ class _Builder:
         return KillgateError(f"{self.document.name}, line {node.start_mark.line + 1}: {message}")
 
 
-def _source(node: yaml.Node) -> str:
+def _as_written(node: yaml.Node) -> str:
     return (node.start_mark.buffer or "")[node.start_mark.pointer : node.end_mark.pointer]

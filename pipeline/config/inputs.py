@@ -11,37 +11,44 @@ from ..common.formats import FORMATS
 from ..common.names import fold
 from .columns import AnyColumn, Column, Columns, NamedColumns, refuse_doubled
 from .sizes import Sizes
-from .values import BadKey, ConfigSection, Name, Names, PathText, Text, as_list
+from .values import BadKey, ConfigSection, FreeText, Name, Names, PathText, as_list
 
 Paths = Annotated[
     list[PathText],
     BeforeValidator(as_list, json_schema_input_type=list[str] | str),
     Field(min_length=1),
 ]
-Values = Annotated[list[Text], BeforeValidator(as_list, json_schema_input_type=list[Text] | Text)]
+WhereValues = Annotated[
+    list[FreeText], BeforeValidator(as_list, json_schema_input_type=list[FreeText] | FreeText)
+]
 
-# Windows saves more characters under these names than the standards of the same name have.
+# Under these names, Windows saves more characters than the standard has. So a wider codec is used.
 _WIDER_ENCODINGS = {"big5": "cp950", "gbk": "gb18030", "gb2312": "gb18030"}
 
 
 class Threshold(ConfigSection):
-    """One threshold for each value of a slice, or each class. A plain number has `by` empty."""
+    """A threshold for each value of a slice, or for each class.
+
+    A plain number is kept with an empty `by`, under the empty name in `values`.
+    """
 
     by: str = Field(description="A slice's name, or class.")
     values: dict[Name, FiniteFloat] = Field(min_length=1)
 
     @field_validator("values")
     @classmethod
-    def _each_once(cls, values: dict[str, float]) -> dict[str, float]:
+    def _refuse_repeated_values(cls, values: dict[str, float]) -> dict[str, float]:
         if len(set(map(fold, values))) < len(values):
             raise ValueError("one value is given twice (letter case is ignored).")
         return values
 
     @classmethod
     def plain(cls, value: float) -> Self:
+        """Makes one threshold for all samples."""
         return cls.model_construct(by="", values={"": value})
 
     def at(self, name_of_value: str) -> float | None:
+        """Gives the threshold for a slice's value or a class, or None if the config has none for it."""
         wanted = fold(name_of_value) if self.by else ""
         return next((value for name, value in self.values.items() if fold(name) == wanted), None)
 
@@ -71,7 +78,7 @@ class Reading(ConfigSection):
     id: Columns | None = Field(
         default=None, description="The column or columns that name the sample."
     )
-    where: dict[Name, Values] = Field(
+    where: dict[Name, WhereValues] = Field(
         default={}, description='Keep the rows with these values; "*" is any but a blank.'
     )
     encoding: str = Field(default="utf-8", description="Such as gbk, big5 or utf-16.")
@@ -112,7 +119,7 @@ class Reading(ConfigSection):
 
     @property
     def codec(self) -> str:
-        """The encoding for `open`: a UTF-8 file may start with a byte-order mark."""
+        """Gives the encoding for `open`, which skips a byte-order mark at the start of a UTF-8 file."""
         return "utf-8-sig" if self.encoding == "utf-8" else self.encoding
 
     @field_validator("separator")
@@ -130,7 +137,7 @@ class Attributes(Reading):
     )
 
     @model_validator(mode="after")
-    def _a_table(self) -> Self:
+    def _require_a_table(self) -> Self:
         if self.format and FORMATS[self.format].holds != "table":
             raise BadKey(f"must be a table, and {self.format} isn't.", "format")
         if self.by and len(self.id_columns) > 1:
@@ -159,7 +166,7 @@ class Input(Reading):
 
     @property
     def is_annotation(self) -> bool:
-        """Whether its format holds boxes or masks, and so has no columns."""
+        """Tells whether the format holds boxes or masks, and so has no columns."""
         return self.format is not None and FORMATS[self.format].is_annotation
 
     @property
@@ -168,17 +175,17 @@ class Input(Reading):
 
     @property
     def has_boxes(self) -> bool:
-        """A mask's regions count as boxes."""
+        """Tells whether the input marks where its defects are. A mask's regions count as boxes."""
         return self.box is not None or self.is_annotation
 
     @property
     def has_repeats(self) -> bool:
-        """Whether a sample may have several rows, once it is read."""
+        """Tells whether a sample may have several rows after it has been read."""
         return self.repeated == "worst" or bool(self.defect_columns)
 
     @field_validator("names")
     @classmethod
-    def _one_name_each(cls, names: Any) -> Any:
+    def _refuse_repeated_renames(cls, names: Any) -> Any:
         if isinstance(names, dict) and len(set(map(fold, names))) < len(names):
             raise ValueError("one value is renamed twice (letter case is ignored).")
         return names
@@ -218,7 +225,7 @@ class Labels(Input):
     )
 
     @model_validator(mode="after")
-    def _keys_fit(self) -> Self:
+    def _refuse_conflicting_keys(self) -> Self:
         if self.missing == "estimate" and self.independent:
             raise BadKey(
                 "can't go with estimate, where the verdict chose the labels.", "independent"
@@ -257,29 +264,37 @@ class Predictions(Input):
 
     @property
     def sign(self) -> int:
-        """A score times this is a defect score: higher is more likely defective."""
+        """Gives 1 or -1. A score times this is a defect score, for which higher means more defective."""
         return -1 if self.higher_is == "good" else 1
 
     @property
     def thresholds(self) -> dict[str, Threshold]:
-        """Those that are set, by key."""
+        """Gives `threshold` and `review_threshold` by their keys, if they are set."""
         both = {"threshold": self.threshold, "review_threshold": self.review_threshold}
         return {key: given for key, given in both.items() if given}
 
     @property
     def absent(self) -> Literal["error", "pass", "reject", "ignore"]:
-        """What a sample with no row is. A blank mask has none, and `missing` is about an absent mask."""
+        """Says how a sample with no row counts. That is usually the key `missing`.
+
+        A blank mask gives no row, and means that the model accepted the image. For masks, `missing`
+        is only about an image with no file.
+        """
         return "pass" if self.is_mask else self.missing
 
     @property
     def has_scores(self) -> bool:
+        """Tells whether the model gives a score for each sample or box."""
         if self.is_mask or self.defect_columns:
             return self.threshold is not None
         return bool(self.score or self.probabilities or self.is_annotation)
 
     @property
     def names_defects(self) -> bool:
-        """With a threshold, a table's class is read only if the config asks for it."""
+        """Tells whether the model says which defect it found, and not only that it rejects.
+
+        Beside a threshold, a table's column of classes is read only if the config asks for it.
+        """
         if self.is_mask:
             return bool(self.names)
         asked = self.class_ or self.probabilities or self.defect_columns or self.is_annotation
@@ -307,7 +322,7 @@ class Predictions(Input):
                 "needs score, the column of scores.", "threshold" if self.threshold else "higher_is"
             )
         if self.review_threshold:
-            self._check_band(self.review_threshold)
+            self._check_review_threshold(self.review_threshold)
         return self
 
     def _check_threshold_of_colours(self, threshold: Threshold) -> None:
@@ -318,7 +333,7 @@ class Predictions(Input):
                 "threshold",
             )
 
-    def _check_band(self, review: Threshold) -> None:
+    def _check_review_threshold(self, review: Threshold) -> None:
         if not self.threshold:
             raise BadKey("needs threshold too.", "review_threshold")
         if review.by and self.threshold.by not in {"", review.by}:

@@ -28,10 +28,10 @@ from .times import TimeZone
 from .values import (
     BadKey,
     ConfigSection,
+    FreeText,
     Name,
     Names,
     PathText,
-    Text,
     as_list,
     quantity,
 )
@@ -123,7 +123,7 @@ class Config(ConfigSection):
         default={}, description="For each suspicion that doesn't apply to this test, the reason."
     )
     output: PathText = Field(default=OUTPUT, description="The folder for the reports.")
-    title: Text | None = Field(default=None, description="Heads the reports.")
+    title: FreeText | None = Field(default=None, description="Heads the reports.")
     metadata: dict[str, Any] = Field(
         default={}, description="Anything to show in the reports' head."
     )

@@ -1,4 +1,4 @@
-"""The `gates` section: a tree that mirrors the results, with a limit at each leaf."""
+"""The `gates` section. It is a tree in the shape of the results, with limits at each leaf."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,7 +8,16 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
 
-from .values import BadKey, Confidence, ConfigSection, Limit, Name, Quantity, Text, explain
+from .values import (
+    BadKey,
+    Confidence,
+    ConfigSection,
+    FreeText,
+    LimitValue,
+    Name,
+    Quantity,
+    describe_error,
+)
 
 Side = Literal["max", "min"]
 
@@ -19,7 +28,7 @@ def _not_blank(text: str) -> str:
     return text
 
 
-def _day(text: object) -> date:
+def _last_day(text: object) -> date:
     try:
         day = date.fromisoformat(str(text))
     except ValueError:
@@ -30,19 +39,23 @@ def _day(text: object) -> date:
 
 
 class Waiver(ConfigSection):
-    max: Limit | None = Field(default=None, description="The highest value that is conceded.")
-    min: Limit | None = Field(default=None, description="The lowest value that is conceded.")
+    max: LimitValue | None = Field(
+        default=None, description="The highest value that is waived_sides."
+    )
+    min: LimitValue | None = Field(
+        default=None, description="The lowest value that is waived_sides."
+    )
     by: Name = Field(description="Who grants it.")
-    reason: Annotated[Text, AfterValidator(_not_blank)] = Field(description="Why.")
-    until: Annotated[date, BeforeValidator(_day)] = Field(description="Its last day.")
+    reason: Annotated[FreeText, AfterValidator(_not_blank)] = Field(description="Why.")
+    until: Annotated[date, BeforeValidator(_last_day)] = Field(description="Its last day.")
 
     def limit(self, side: Side) -> Quantity | None:
         return self.max if side == "max" else self.min
 
 
 class Limits(ConfigSection):
-    max: Limit | None = Field(default=None, description="The highest value that passes.")
-    min: Limit | None = Field(default=None, description="The lowest value that passes.")
+    max: LimitValue | None = Field(default=None, description="The highest value that passes.")
+    min: LimitValue | None = Field(default=None, description="The lowest value that passes.")
     confidence: Confidence | None = Field(
         default=None,
         description="The one-sided exact bound at this confidence must meet the limit too.",
@@ -54,6 +67,8 @@ class Limits(ConfigSection):
 
 @dataclass(frozen=True)
 class Rule:
+    """One `max` or one `min` of a gate. `path` leads to its metric in the results."""
+
     path: tuple[str, ...]
     side: Side
     limit: Quantity
@@ -64,31 +79,33 @@ class Rule:
 
 
 def parse_rules(tree: Any) -> tuple[Rule, ...]:
-    return () if tree == {} else tuple(_walk(tree, ()))
+    """Gives a rule for each `max` and each `min` in the tree."""
+    return () if tree == {} else tuple(_rules_below(tree, ()))
 
 
-def _walk(node: Any, path: tuple[str, ...]) -> Iterator[Rule]:
+def _rules_below(node: Any, path: tuple[str, ...]) -> Iterator[Rule]:
     if not isinstance(node, dict) or not node:
         example = node if isinstance(node, str) else "5%"
         shape = f"{{max: {example}}} or {{min: {example}}}"
         raise BadKey(f"give {shape if path else 'a map of figures to limits'}.", *path)
-    # Told by the values, not the keys, so that a class may be called max.
+    # A gate is known by its plain values, and not by its keys, so that a class may be called max.
     scalars = [key for key, child in node.items() if not isinstance(child, dict)]
-    if path and (len(scalars) == len(node) or Limits.model_fields.keys() & set(scalars)):
-        yield from _rules(node, path)
+    is_gate = len(scalars) == len(node) or Limits.model_fields.keys() & set(scalars)
+    if path and is_gate:
+        yield from _rules_of_one_gate(node, path)
         return
     for key, child in node.items():
-        yield from _walk(child, (*path, key))
+        yield from _rules_below(child, (*path, key))
 
 
-def _rules(node: dict[str, Any], path: tuple[str, ...]) -> Iterator[Rule]:
+def _rules_of_one_gate(node: dict[str, Any], path: tuple[str, ...]) -> Iterator[Rule]:
     for key, value in node.items():
         if value is None and key in Limits.model_fields:
             raise BadKey("has no value.", *path, key)
     try:
         limits = Limits.model_validate(node)
     except ValidationError as error:
-        inner, message = explain(error.errors()[0])
+        inner, message = describe_error(error.errors()[0])
         if inner[0] not in Limits.model_fields:
             message += f" If {inner[0]} is a figure, give it a limit: {{max: ...}}."
         raise BadKey(message, *path, *inner) from None
@@ -96,14 +113,21 @@ def _rules(node: dict[str, Any], path: tuple[str, ...]) -> Iterator[Rule]:
         raise BadKey("needs a max or a min.", *path)
     sides: dict[Side, Quantity | None] = {"max": limits.max, "min": limits.min}
     if waiver := limits.waiver:
-        conceded = [side for side in sides if waiver.limit(side)]
+        waived_sides = [side for side in sides if waiver.limit(side)]
         if "*" in path:
             raise BadKey('is for one gate, so it can\'t go with "*".', *path, "waiver")
-        if not conceded or not all(sides[side] for side in conceded):
+        if not waived_sides or not all(sides[side] for side in waived_sides):
             raise BadKey("needs a max or a min, as its gate has.", *path, "waiver")
-    for side in sorted(sides, key=lambda key: list(node).index(key) if key in node else 0):
+    # The rules keep the order in which the config gives max and min.
+    for side in (key for key in node if key in sides):
         if limit := sides[side]:
-            own = waiver if waiver and waiver.limit(side) else None
+            waiver_of_side = waiver if waiver and waiver.limit(side) else None
             yield Rule(
-                path, side, limit, limits.confidence, limits.skip_below, limits.blocking, own
+                path,
+                side,
+                limit,
+                limits.confidence,
+                limits.skip_below,
+                limits.blocking,
+                waiver_of_side,
             )

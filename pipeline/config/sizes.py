@@ -12,8 +12,8 @@ from .values import as_name, quantity
 
 
 @dataclass(frozen=True)
-class Size:
-    """`unit` is mm, mm2, or empty for pixels."""
+class DefectSize:
+    """A length or an area, and the `text` that gave it. `unit` is mm or mm2, or empty for pixels."""
 
     value: Fraction
     text: str
@@ -22,29 +22,32 @@ class Size:
 
 @dataclass(frozen=True)
 class PixelSize:
-    """`of` says whose pixel it is: labels or images. It is empty if the config gives a plain number."""
+    """The side of one pixel in mm, and the `text` that gave it.
+
+    `of` is `labels` or `images`, and says whose pixels are meant. It is empty for a plain number.
+    """
 
     mm: Fraction
     text: str
     of: str
 
 
-def _size(text: object) -> Size:
+def _parse_size(text: object) -> DefectSize:
     written = text.strip() if isinstance(text, str) else ""
     found = re.fullmatch(r"(\d+\.?\d*|\.\d+) ?(mm|mm2|px)?", fold(written))
     if not found:
         raise ValueError("this is not a size. Write pixels as 12, or 0.5mm, or 0.2mm2.")
-    return Size(Fraction(found[1]), written, (found[2] or "").replace("px", ""))
+    return DefectSize(Fraction(found[1]), written, (found[2] or "").replace("px", ""))
 
 
-def _sizes(given: object) -> dict[str, Size]:
-    """By class; one size for all is under the empty name."""
+def _parse_sizes(given: object) -> dict[str, DefectSize]:
+    """Gives the size for each class. One size for all classes is kept under the empty name."""
     if isinstance(given, dict):
-        return {as_name(name): _size(size) for name, size in given.items()}
-    return {"": _size(given)}
+        return {as_name(name): _parse_size(size) for name, size in given.items()}
+    return {"": _parse_size(given)}
 
 
-def _scale(given: object) -> PixelSize:
+def _parse_pixel_size(given: object) -> PixelSize:
     of = ""
     if isinstance(given, dict):
         if list(given) not in (["labels"], ["images"]):
@@ -57,10 +60,12 @@ def _scale(given: object) -> PixelSize:
 
 
 MmPerPixel = Annotated[
-    PixelSize, PlainValidator(_scale), WithJsonSchema({"type": ["number", "string", "object"]})
+    PixelSize,
+    PlainValidator(_parse_pixel_size),
+    WithJsonSchema({"type": ["number", "string", "object"]}),
 ]
 Sizes = Annotated[
-    dict[str, Size],
-    PlainValidator(_sizes),
+    dict[str, DefectSize],
+    PlainValidator(_parse_sizes),
     WithJsonSchema({"type": ["number", "string", "object"]}),
 ]

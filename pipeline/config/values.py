@@ -1,4 +1,4 @@
-"""The kinds of value that a config holds, and how each is read from text."""
+"""The kinds of value that a config holds, and how each kind is read from text."""
 
 import re
 from dataclasses import dataclass
@@ -22,11 +22,11 @@ from ..common.names import trimmed
 
 _NUMBER = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,2})?)\s*(%|％|ppm)?", re.IGNORECASE)
 _INPUTS = {("labels",), ("predictions",), ("baseline",), ("attributes",)}
-_SCALES = {"": 1, "%": 100, "％": 100, "ppm": 1_000_000}
+_DIVISOR_OF_UNIT = {"": 1, "%": 100, "％": 100, "ppm": 1_000_000}
 
 
 class BadKey(ValueError):
-    """A fault at a key below the value that is being validated."""
+    """An error about a key inside the section that is being checked. `path` leads to that key."""
 
     def __init__(self, message: str, *path: str) -> None:
         super().__init__(message)
@@ -34,11 +34,13 @@ class BadKey(ValueError):
 
 
 class ConfigSection(BaseModel):
+    """A map of keys in the config. An unknown key is refused, and an empty one counts as absent."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
     @model_validator(mode="before")
     @classmethod
-    def _known_keys(cls, given: Any) -> Any:
+    def _refuse_unknown_keys(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
         keys = [field.alias or name for name, field in cls.model_fields.items()]
@@ -48,8 +50,8 @@ class ConfigSection(BaseModel):
         return {key: value for key, value in given.items() if value is not None}
 
 
-def explain(error: ErrorDetails) -> tuple[tuple[str, ...], str]:
-    """The key that a validation error is about, and a sentence for it."""
+def describe_error(error: ErrorDetails) -> tuple[tuple[str, ...], str]:
+    """Gives the key that one of pydantic's errors is about, and a plain sentence for the error."""
     path = tuple(part for part in error["loc"] if isinstance(part, str) and "[" not in part)
     if cause := error.get("ctx", {}).get("error"):
         return (*path, *getattr(cause, "path", ())), str(cause)
@@ -64,7 +66,7 @@ def explain(error: ErrorDetails) -> tuple[tuple[str, ...], str]:
 
 @dataclass(frozen=True)
 class Quantity:
-    """An exact number, with the way that it was written."""
+    """An exact number, with the `text` that gave it. For `2%`, the value is 1/50 and the unit is %."""
 
     value: Fraction
     text: str
@@ -72,19 +74,22 @@ class Quantity:
 
 
 def quantity(text: object) -> Quantity:
+    """Reads a number such as 0.01, 1% or 10000ppm."""
     found = _NUMBER.fullmatch(text.strip()) if isinstance(text, str) else None
     if not found:
         shown = quoted(text) if isinstance(text, str) else "this"
         raise ValueError(f"{shown} is not a number. Write it like 0.01, 1% or 10000ppm.")
     unit = (found[2] or "").lower()
-    return Quantity(Fraction(found[1]) / _SCALES[unit], found[0], unit)
+    return Quantity(Fraction(found[1]) / _DIVISOR_OF_UNIT[unit], found[0], unit)
 
 
 def percent_hint(number: Quantity) -> str:
+    """Gives a question for an error if a % sign may have been forgotten, and otherwise nothing."""
     return f" Was {number.text}% meant?" if not number.unit and 1 <= abs(number.value) < 100 else ""
 
 
 def rate(text: object) -> Fraction:
+    """Reads a rate from 0 to under 100%."""
     number = quantity(text)
     if not 0 <= number.value < 1:
         raise ValueError(f"{number.text} is not a rate from 0 to under 100%.{percent_hint(number)}")
@@ -92,6 +97,7 @@ def rate(text: object) -> Fraction:
 
 
 def confidence(text: object) -> Fraction:
+    """Reads a confidence from 50% to under 100%."""
     number = quantity(text)
     if not 0.5 <= float(number.value) < 1:
         hint = percent_hint(number) if number.value >= 50 else " The usual one is 95%."
@@ -107,31 +113,33 @@ def _cost(text: object) -> Fraction:
 
 
 def as_name(text: str) -> str:
+    """Gives a name without the spaces around it. A blank name is refused."""
     if not trimmed(text) or "\n" in text or "\r" in text:
         raise ValueError("a name can't be blank or hold a line break.")
     return trimmed(text)
 
 
 def portable_path(text: str) -> str:
-    """A path typed on Windows works in CI too."""
+    """Turns backslashes into /, so that a path typed on Windows works on Linux too."""
     if not text.strip() or "\0" in text:
         raise ValueError("this is not a path.")
     return text if "\\" in text and Path(text).exists() else text.replace("\\", "/")
 
 
 def as_list(value: Any) -> Any:
+    """Lets a config write a list of one item as just that item."""
     return value if isinstance(value, list) else [value]
 
 
-# An editor reads NO and 001 by YAML's type rules, so the schema must take them.
+# An editor reads NO as false and 001 as a number, so the schema must allow those types for text.
 _SCALAR = WithJsonSchema({"type": ["string", "number", "boolean", "null"]})
 NUMERIC = WithJsonSchema({"type": ["number", "string"]})
 
-Text = Annotated[str, _SCALAR]
+FreeText = Annotated[str, _SCALAR]
 Name = Annotated[str, AfterValidator(as_name), _SCALAR]
 Names = Annotated[list[Name], BeforeValidator(as_list, json_schema_input_type=list[Name] | Name)]
 PathText = Annotated[str, AfterValidator(portable_path)]
 Rate = Annotated[Fraction, PlainValidator(rate), NUMERIC]
 Cost = Annotated[Fraction, PlainValidator(_cost), NUMERIC]
-Limit = Annotated[Quantity, PlainValidator(quantity), NUMERIC]
+LimitValue = Annotated[Quantity, PlainValidator(quantity), NUMERIC]
 Confidence = Annotated[Fraction, PlainValidator(confidence), NUMERIC]

@@ -37,7 +37,7 @@ def _refuse_stale(config: Config, stored: Stored, path: Path) -> None:
     try:
         images = [Path(name) for name in stored.run.fingerprint.images if Path(name).is_file()]
         now = fingerprint.fingerprint(
-            config, fingerprint.digests(fingerprint.sources(config)), images
+            config, fingerprint.digests(fingerprint.files_to_read(config)), images
         )
         changes = fingerprint.differences(stored.run.fingerprint, now)
     except (KillgateError, FileNotFoundError) as error:

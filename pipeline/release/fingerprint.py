@@ -1,4 +1,4 @@
-"""What a verdict was made from: the version, the config, every file read, and the artifacts."""
+"""Records what a verdict was made from: killgate's version, the config, the inputs and the model."""
 
 import hashlib
 import json
@@ -19,17 +19,17 @@ from ..inputs.local import LocalFile, file_digest
 from ..results.run_results import Fingerprint
 
 # A folder may be read in several ways: for its annotations, and for its images.
-Sources = dict[File, list[Format]]
+FormatsByFile = dict[File, list[Format]]
 
 
-def sources(config: Config) -> Sources:
-    """The files and folders that a run reads, as they are now."""
-    return by_file(find_files(config))
+def files_to_read(config: Config) -> FormatsByFile:
+    """Finds the files and folders that a run of this config would read now."""
+    return formats_by_file(find_files(config))
 
 
-def by_file(listings: Mapping[str, Listing]) -> Sources:
-    """Each file or folder once, with the formats in which it is read."""
-    found: Sources = defaultdict(list)
+def formats_by_file(listings: Mapping[str, Listing]) -> FormatsByFile:
+    """Gives each file or folder once, with the formats in which it is read."""
+    found: FormatsByFile = defaultdict(list)
     for listing in listings.values():
         for file in listing.files:
             found[file].append(listing.format)
@@ -39,7 +39,10 @@ def by_file(listings: Mapping[str, Listing]) -> Sources:
 def fingerprint(
     config: Config, digests: dict[str, str], images: Iterable[Path] = ()
 ) -> Fingerprint:
-    """The `fingerprint` of results.json. `images` are those that were opened for their size."""
+    """Makes the `fingerprint` of results.json.
+
+    `digests` are those of the inputs. `images` are the images that were opened to learn their size.
+    """
     # Where the reports go doesn't change what they say.
     effective = {key: value for key, value in config.document.content.items() if key != "output"}
     return Fingerprint(
@@ -51,14 +54,15 @@ def fingerprint(
     )
 
 
-def digests(found: Sources) -> dict[str, str]:
+def digests(found: FormatsByFile) -> dict[str, str]:
+    """Gives the SHA-256 of each file or folder, by its name."""
     return {file.name: file.digest(formats) for file, formats in found.items()}
 
 
-def contents(
+def digests_by_role(
     config: Config, listings: Mapping[str, Listing], digests: Mapping[str, str]
 ) -> dict[str, list[str]]:
-    """For each input, the digests of its files, without their names."""
+    """Gives the sorted digests of each input's files. Two inputs with the same list are copies."""
     return {
         role: sorted(digests[file.name] for file in listings[role].files)
         if role in listings
@@ -68,7 +72,7 @@ def contents(
 
 
 def artifact_digest(path: Path) -> str:
-    """Of a file's bytes, or of the names and bytes of all the files in a folder."""
+    """Gives the SHA-256 of a file. For a folder, it covers the name and the bytes of every file."""
     names = _artifact_files(path)
     if not path.is_dir():
         return file_digest(path)
@@ -77,6 +81,7 @@ def artifact_digest(path: Path) -> str:
 
 
 def _artifact_files(path: Path) -> list[str]:
+    """Gives the paths inside an artifact's folder. For a single file, it gives one empty path."""
     names = files.walk(path, hidden=()) if path.is_dir() else [""]
     if not names or not all((path / name).is_file() for name in names):
         raise KillgateError(
@@ -86,6 +91,7 @@ def _artifact_files(path: Path) -> list[str]:
 
 
 def frame_digests(frames: Mapping[str, Any]) -> dict[str, str]:
+    """Gives the SHA-256 of each DataFrame's column names and values, by the DataFrame's name."""
     found = {}
     for role, frame in frames.items():
         # A named index can be read as a column.
@@ -102,22 +108,25 @@ def frame_digests(frames: Mapping[str, Any]) -> dict[str, str]:
     return found
 
 
-def stamps(found: Sources, artifacts: Iterable[str]) -> dict[str, object]:
-    """The size and time of each file, by name, for `refuse_changes`."""
+def stamps(found: FormatsByFile, artifacts: Iterable[str]) -> dict[str, object]:
+    """Gives the size and the time of change of each file, by name, for `refuse_changes`."""
     inside = [path / name for path in map(Path, artifacts) for name in _artifact_files(path)]
-    all_files: Sources = {LocalFile(path): [] for path in inside}
+    all_files: FormatsByFile = {LocalFile(path): [] for path in inside}
     return {file.name: file.stamp(formats) for file, formats in (all_files | found).items()}
 
 
 def refuse_changes(before: dict[str, object], after: dict[str, object]) -> None:
-    """Refuses a file whose stamp changed: it would be judged in one state and signed in another."""
+    """Stops the run if a file changed while it was read.
+
+    The verdict would otherwise be about one state of the file, and the fingerprint about another.
+    """
     for name in before | after:
         if before.get(name) != after.get(name):
             raise KillgateError(f"{name} changed during the run. Run again when it is complete.")
 
 
 def differences(stored: Fingerprint, now: Fingerprint) -> list[str]:
-    """A phrase for each thing that has changed since the results were stored."""
+    """Gives a phrase for each thing that has changed since the results were stored."""
     changed = []
     if stored.killgate != now.killgate:
         changed.append(f"they were made by killgate {stored.killgate}, and this is {VERSION}")
@@ -127,7 +136,10 @@ def differences(stored: Fingerprint, now: Fingerprint) -> list[str]:
         {**made.files, **made.images, **(made.artifacts or {})} for made in (stored, now)
     )
     for name in before | after:
-        if before.get(name) != after.get(name):
-            how = "is new" if name not in before else "changed" if name in after else "is gone"
-            changed.append(f"{name} {how}")
+        if name not in before:
+            changed.append(f"{name} is new")
+        elif name not in after:
+            changed.append(f"{name} is gone")
+        elif before[name] != after[name]:
+            changed.append(f"{name} changed")
     return changed

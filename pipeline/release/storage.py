@@ -1,4 +1,7 @@
-"""The output folder: nothing half-written, and no file touched that killgate didn't write."""
+"""Writes to the output folder.
+
+No file is ever seen half-written, and a file that killgate didn't write is never replaced.
+"""
 
 import errno
 import hashlib
@@ -21,26 +24,27 @@ PAGE_MARK = 'content="killgate'
 MISTAKES = "mistakes.csv"
 BOX_MISTAKES = "box_mistakes.csv"
 LOCK = ".killgate.lock"
-# Files are finished here, then moved. What a killed run leaves in it goes with the next run.
+# Files are written in this folder, and then moved. The next run removes what a killed run left.
 _STAGING = ".killgate-unfinished"
 
-Parts = Iterable[str | bytes | Path]
+# The pieces of a file, in order. A path stands for the bytes of the file that it names.
+FileContent = Iterable[str | bytes | Path]
 
 
 class Output(NamedTuple):
-    """A file to write, whose content is `parts`, joined.
+    """A file to write.
 
-    `mark` is a pattern near the top of every such file, those of earlier releases too. A file
-    without it is not killgate's, and is never replaced.
+    `mark` is a regular expression that is found near the top of every such file, in those of
+    earlier releases too. A file without it is not killgate's, and is never replaced.
     """
 
     mark: str
-    parts: Parts
+    content: FileContent
 
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """Waits until no other killgate writes to the folder or approves it. May be nested."""
+    """Waits until no other killgate uses the folder, and keeps it locked for the block. It may be nested."""
     from filelock import FileLock, Timeout
 
     lock = FileLock((folder / LOCK).resolve(), is_singleton=True)
@@ -58,15 +62,17 @@ def locked(folder: Path) -> Iterator[None]:
 
 
 def withdraw_approval(folder: Path) -> None:
+    """Removes the folder's approved.json, if it has one."""
     if folder.is_dir():
         _check_replaceable(folder / APPROVAL, APPROVAL_MARK)
         (folder / APPROVAL).unlink(missing_ok=True)
 
 
 def store(folder: Path, outputs: Mapping[str, Output], outdated: Mapping[str, str] = {}) -> None:
-    """Writes all the outputs aside, then moves them into the folder in the order given.
+    """Writes all the outputs to a hidden folder, and then moves them into place in the order given.
 
-    `outdated` maps names to marks: those files are removed before the move, if they have the mark.
+    `outdated` maps the names of files that this run doesn't write to their marks. Each is removed
+    before the move, if it has its mark.
     """
     staging, target = folder / _STAGING, folder
     try:
@@ -76,9 +82,9 @@ def store(folder: Path, outputs: Mapping[str, Output], outdated: Mapping[str, st
         for name in outputs:
             target = (folder / name).parent
             target.mkdir(parents=True, exist_ok=True)
-        with locked(folder), _emptied(staging):
+        with locked(folder), _fresh_folder(staging):
             for index, output in enumerate(outputs.values()):
-                _write(staging / str(index), output.parts)
+                _write(staging / str(index), output.content)
             for name, mark in outdated.items():
                 target = folder / name
                 if _is_replaceable(target, mark):
@@ -95,16 +101,17 @@ def store(folder: Path, outputs: Mapping[str, Output], outdated: Mapping[str, st
         ) from None
 
 
-def digest(parts: Parts) -> str:
-    """The SHA-256 of the file that `store` makes of these parts."""
+def digest(content: FileContent) -> str:
+    """Gives the SHA-256 of the file that `store` makes from this content."""
     found = hashlib.sha256()
-    for piece in pieces(parts):
+    for piece in pieces(content):
         found.update(piece)
     return found.hexdigest()
 
 
 @contextmanager
-def _emptied(staging: Path) -> Iterator[None]:
+def _fresh_folder(staging: Path) -> Iterator[None]:
+    """Makes an empty folder for the block, and removes it afterwards."""
     shutil.rmtree(staging, ignore_errors=True)
     staging.mkdir()
     try:
@@ -114,6 +121,7 @@ def _emptied(staging: Path) -> Iterator[None]:
 
 
 def _is_replaceable(target: Path, mark: str) -> bool:
+    """Tells whether a file is absent, is empty, or has killgate's mark near its top."""
     try:
         with target.open("rb") as file:
             top = file.read(2048)
@@ -130,17 +138,17 @@ def _check_replaceable(target: Path, mark: str) -> None:
         )
 
 
-def _write(path: Path, parts: Parts) -> None:
+def _write(path: Path, content: FileContent) -> None:
     with path.open("wb") as file:
-        file.writelines(pieces(parts))
+        file.writelines(pieces(content))
 
 
-def pieces(parts: Parts) -> Iterator[bytes]:
-    """The bytes of the parts. A path stands for its file's content."""
-    for part in parts:
-        if isinstance(part, Path):
-            with part.open("rb") as source:
+def pieces(content: FileContent) -> Iterator[bytes]:
+    """Gives the bytes of the content, piece by piece, so that a large file is never held whole."""
+    for item in content:
+        if isinstance(item, Path):
+            with item.open("rb") as source:
                 while piece := source.read(2**20):
                     yield piece
         else:
-            yield part.encode(errors="replace") if isinstance(part, str) else part
+            yield item.encode(errors="replace") if isinstance(item, str) else item

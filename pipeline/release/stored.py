@@ -30,7 +30,7 @@ class Stored(NamedTuple):
         """The SHA-256 of each file that was written with the results. 0.1.0 didn't store these."""
         return dict(self.document.get("outputs", {}))
 
-    def was_written_with(self, name: str, content: storage.Parts) -> bool:
+    def was_written_with(self, name: str, content: storage.FileContent) -> bool:
         """Whether an output is the one that was written with these results."""
         return not self.outputs or self.outputs.get(name) == storage.digest(content)
 

@@ -1,4 +1,4 @@
-"""`killgate verify`: whether these files are the approved ones. It needs no config and no data."""
+"""Checks that some files are the approved model, for `killgate verify`. It needs no config or data."""
 
 from collections.abc import Iterator, Sequence
 from datetime import date
@@ -11,12 +11,12 @@ from ..common.errors import KillgateError, counted, listed
 from .fingerprint import artifact_digest
 
 
-class _Fingerprint(BaseModel):
+class _ApprovedFingerprint(BaseModel):
     killgate: str
     artifacts: dict[str, str] = {}
 
 
-class _Waiver(BaseModel):
+class _ApprovedWaiver(BaseModel):
     max: int | float | None = None
     min: int | float | None = None
     by: str
@@ -26,20 +26,20 @@ class _Waiver(BaseModel):
 
 class _WaivedGate(BaseModel):
     figure: list[str]
-    waiver: _Waiver
+    waiver: _ApprovedWaiver
 
 
 class Approval(BaseModel):
-    """What is read of `approved.json`. That of 0.1.0 has only a verdict and a fingerprint."""
+    """The keys that `verify` reads from approved.json. Version 0.1.0 wrote only the first two."""
 
     verdict: Literal["pass", "waived"]
-    fingerprint: _Fingerprint
+    fingerprint: _ApprovedFingerprint
     title: str | None = None
     thresholds: dict[str, Any] = {}
     waivers: list[_WaivedGate] = []
     assumptions: dict[str, str] = {}
     overrides: dict[str, str] = {}
-    # results.json has a verdict and a fingerprint too, but no gate has checked it.
+    # Only results.json has this key. That file has a verdict too, but must not count as an approval.
     format_version: None = None
 
 
@@ -51,7 +51,7 @@ def read_approval(path: Path) -> Approval:
         )
     try:
         with path.open("rb") as file:
-            # Bounded, since a model given in the approval's place may be gigabytes.
+            # The read has a limit, because a user may give a model of many gigabytes here by mistake.
             return Approval.model_validate_json(file.read(2**28).removeprefix(b"\xef\xbb\xbf"))
     except ValidationError:
         raise KillgateError(
@@ -59,8 +59,8 @@ def read_approval(path: Path) -> Approval:
         ) from None
 
 
-def objections(approval: Approval, paths: Sequence[Path]) -> Iterator[str]:
-    """Each reason for which these files may not be released today."""
+def reasons_to_refuse(approval: Approval, paths: Sequence[Path]) -> Iterator[str]:
+    """Gives each reason why these files may not be released today. No reason means that they may."""
     artifacts = approval.fingerprint.artifacts
     if not artifacts:
         yield (

@@ -39,7 +39,7 @@ def write_outputs(evaluation: Evaluation, folder: Path) -> None:
         extras[storage.BOX_MISTAKES] = Output(_BOX_MARK, [data.BOM, evaluation.found.box_file])
     else:
         outdated[storage.BOX_MISTAKES] = _BOX_MARK
-    digests = {name: storage.digest(output.parts) for name, output in reports.items()}
+    digests = {name: storage.digest(output.content) for name, output in reports.items()}
     whole = Output(
         '"format_version"', data.results_json(evaluation.document | {"outputs": digests})
     )

@@ -11,7 +11,7 @@ from .tables import FLAGS, SampledColumn, SampledTable
 from .truth import Truth
 
 REJECT = "reject"
-Names = dict[str, str]
+Renames = dict[str, str]
 
 
 def propose_names(
@@ -53,15 +53,15 @@ def propose_names(
             draft.put("classes.reject", [REJECT])
 
 
-def _flag_names(answer: SampledColumn, meaning: str | None, good: list[str]) -> Names:
-    """Names for both values of a flag whose 1 has this meaning, though this run may have one."""
+def _flag_names(answer: SampledColumn, meaning: str | None, good: list[str]) -> Renames:
+    """Renames for both values of a flag whose 1 has this meaning, though this run may have one."""
     if not (meaning and answer.is_flag and good):
         return {}
     values = ("0", "1") if answer.span else ("false", "true")
     return {v: REJECT if FLAGS[v] == (meaning == "defect") else good[0] for v in values}
 
 
-def _by_own_name(answer: SampledColumn, good: list[str]) -> Names:
+def _by_own_name(answer: SampledColumn, good: list[str]) -> Renames:
     """For a flag whose name tells its meaning, as is_anomaly and is_ok do."""
     return _flag_names(answer, usual.high_means(answer.name), good)
 
@@ -80,7 +80,7 @@ def _copies(both: SampledTable, answer: SampledColumn, label: SampledColumn) -> 
 
 def _by_copy_of_truth(
     both: SampledTable, answer: SampledColumn, label: SampledColumn, good: list[str]
-) -> Names:
+) -> Renames:
     spellings = {fold(name): name for name in label.counts}
     for copy in _copies(both, answer, label):
         meanings: dict[str, list[str]] = {}
@@ -91,7 +91,7 @@ def _by_copy_of_truth(
     return {}
 
 
-def _by_flag_label(answer: SampledColumn, label: SampledColumn) -> Names:
+def _by_flag_label(answer: SampledColumn, label: SampledColumn) -> Renames:
     """True is 1, where one side writes numbers and the other doesn't."""
     if not (answer.is_flag and label.is_flag):
         return {}
@@ -105,7 +105,7 @@ def _by_score(
     answer: SampledColumn,
     label: SampledColumn | None,
     good: list[str],
-) -> Names:
+) -> Renames:
     """A flag that is set where an anomaly score is high is a reject, unless the labels disagree."""
     meaning = scores.high_flag_means(both, answer, columns) if answer.is_flag else None
     names = _flag_names(answer, meaning, good)
@@ -116,7 +116,7 @@ def _by_score(
     return {} if is_backwards else names
 
 
-def _by_usual_word(answer: SampledColumn, good: list[str]) -> Names:
+def _by_usual_word(answer: SampledColumn, good: list[str]) -> Renames:
     """Maps the model's only word for a pass, such as OK, to the one good class, such as 良品."""
     passes = [v for v in answer.counts if reads_like_good(v) or fold(v) in map(fold, good)]
     return {passes[0]: good[0]} if len(passes) == len(good) == 1 else {}

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from ...common.errors import KillgateError
 from ...common.formats import FORMATS, Format
 from ...config import Reading
-from ...config.values import explain
+from ...config.values import describe_error
 from ...engine import Engine
 from ...inputs import files
 from ...inputs.preview import TablePreview, preview_table
@@ -102,7 +102,7 @@ def _source(draft: Draft, role: str, **more: Any) -> Reading:
     try:
         return Reading.model_validate(keys | more)
     except ValidationError as error:
-        path, message = explain(error.errors()[0])
+        path, message = describe_error(error.errors()[0])
         raise KillgateError(f"{'.'.join([role, *path])}: {message}") from None
 
 

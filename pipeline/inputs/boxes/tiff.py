@@ -29,13 +29,13 @@ _UPRIGHT = {
 logging.getLogger("tifffile").addHandler(logging.NullHandler())
 
 
-class Stored(NamedTuple):
+class StoredPixels(NamedTuple):
     array: Array
     palette: Array | None
     is_jpeg: bool
 
 
-def read_tiff(path: Path) -> Stored | None:
+def read_tiff(path: Path) -> StoredPixels | None:
     """None if a pixel has several channels, and so is a colour."""
     with tifffile.TiffFile(path) as file:
         page = file.pages.first
@@ -53,7 +53,7 @@ def read_tiff(path: Path) -> Stored | None:
         turns, is_mirrored = _UPRIGHT.get(page.tags.valueof("Orientation", 1), (0, False))
         colours = page.colormap if page.photometric == tifffile.PHOTOMETRIC.PALETTE else None
         array = np.rot90(array, turns)
-        return Stored(
+        return StoredPixels(
             np.fliplr(array) if is_mirrored else array,
             None if colours is None else (colours.T >> 8).astype(np.uint8),
             page.compression in _JPEG,

@@ -30,7 +30,7 @@ class Outline(NamedTuple):
     path: str
 
 
-class Name(NamedTuple):
+class BoxCaption(NamedTuple):
     style: str
     text: str
 
@@ -48,7 +48,7 @@ def _style(box: Box) -> str:
     return "predicted" if box.matched else "false_alarm"
 
 
-def draw(boxes: Sequence[Box], window: Window) -> tuple[list[Outline], list[Name]]:
+def draw(boxes: Sequence[Box], window: Window) -> tuple[list[Outline], list[BoxCaption]]:
     """A line for each style, in drawing order, so that a missed box lies on top."""
     near = [box for box in boxes if window.touches(box.corners)]
     by_style = defaultdict(list)
@@ -56,7 +56,7 @@ def draw(boxes: Sequence[Box], window: Window) -> tuple[list[Outline], list[Name
         by_style[_style(box)].append(box)
     paths = {style: _path(own, window) for style, own in reversed(by_style.items())}
     names = [
-        Name(_style(box), box.name if box.score is None else f"{box.name} {score(box.score)}")
+        BoxCaption(_style(box), box.name if box.score is None else f"{box.name} {score(box.score)}")
         for box in near
         if paths[_style(box)] and (box.name or box.score is not None)
     ]

@@ -16,7 +16,7 @@ from ...inputs.boxes.image_files import find_image, is_turned, open_image
 from ...tally.model import Mistake
 from ...wording.numbers import score
 from .crops import Window, close_ups, in_pixels
-from .drawing import Name, Outline, draw, frame
+from .drawing import BoxCaption, Outline, draw, frame
 from .shrinking import SIDE, coloured, shrunk
 
 # For all the pictures together, before base64 adds a third.
@@ -35,7 +35,7 @@ class View(NamedTuple):
     width: float
     height: float
     lines: list[Outline]
-    names: list[Name]
+    names: list[BoxCaption]
     peak: str = ""
 
 
