@@ -27,10 +27,7 @@ _WIDER_ENCODINGS = {"big5": "cp950", "gbk": "gb18030", "gb2312": "gb18030"}
 
 
 class Threshold(ConfigSection):
-    """A threshold for each value of a slice, or for each class.
-
-    A plain number is kept with an empty `by`, under the empty name in `values`.
-    """
+    """A threshold for each value of a slice, or for each class."""
 
     by: str = Field(description="A slice's name, or class.")
     values: dict[Name, FiniteFloat] = Field(min_length=1)
@@ -44,7 +41,7 @@ class Threshold(ConfigSection):
 
     @classmethod
     def plain(cls, value: float) -> Self:
-        """Makes one threshold for all samples."""
+        """Makes one threshold for all samples. It has an empty `by`, and one value under the empty name."""
         return cls.model_construct(by="", values={"": value})
 
     def at(self, name_of_value: str) -> float | None:
