@@ -1,4 +1,4 @@
-"""Boxes and masks: their classes, their names file, and the images that they are of."""
+"""Sets the keys for boxes and masks: their classes, their names file and their images."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -13,15 +13,15 @@ from ...inputs.boxes.reading import is_of_an_image
 from ...inputs.boxes.recognise import marks, mask_values
 from . import scores
 from .draft import Draft
-from .reading import Opened, stems
+from .reading import OpenedInput, stems
 
 _MASK_SUFFIXES = ("_mask", "_gt", "_GT", "_label", "_pred")
 
 
 def propose(
-    draft: Draft, role: str, opened: Opened, labels: Path, images: Path | None
+    draft: Draft, role: str, opened: OpenedInput, labels: Path, images: Path | None
 ) -> dict[str, int]:
-    """Puts an input's keys, and gives its classes as the files write them."""
+    """Sets the keys of one input, and gives its classes as the files write them."""
     if opened.format.holds == "boxes":
         return _propose_boxes(draft, role, opened, labels)
     names = sorted(stems(opened.path, "mask"))
@@ -44,7 +44,7 @@ def _parent(name: str) -> str:
 
 
 def _ask_pixel_values(draft: Draft, role: str, values: list[str] | None) -> None:
-    """Asks what the masks' `values` mean, unless only one isn't 0. None stands for many."""
+    """Asks what the masks' `values` other than 0 mean, if there are several. None means very many."""
     is_binary = values is not None and len(values) < 2
     if is_binary or draft.has(f"{role}.names") or draft.has(f"{role}.threshold"):
         return
@@ -58,7 +58,7 @@ def _ask_pixel_values(draft: Draft, role: str, values: list[str] | None) -> None
         scores.ask_threshold(draft, f"{hint} Masks of classes take names instead.")
 
 
-def _propose_boxes(draft: Draft, role: str, opened: Opened, labels: Path) -> dict[str, int]:
+def _propose_boxes(draft: Draft, role: str, opened: OpenedInput, labels: Path) -> dict[str, int]:
     codec = draft.get(f"{role}.encoding") or "utf-8-sig"
     kind, paths = opened.format, [opened.path]
     if kind.is_folder:
@@ -76,7 +76,7 @@ def _propose_boxes(draft: Draft, role: str, opened: Opened, labels: Path) -> dic
 
 
 def _names_files(homes: list[Path]) -> Iterator[Path]:
-    """Files of class names, nearest first. Ultralytics' data.yaml may be three folders up."""
+    """Gives the files of class names, nearest first. Ultralytics' data.yaml may be three folders up."""
     for folder in (place for home in homes for place in [home, *home.parents[:3]]):
         yield from filter(Path.is_file, [folder / "classes.txt", folder / "obj.names"])
         for path in [*folder.glob("data.yaml"), *sorted(folder.glob("*.y*ml"))]:
@@ -85,8 +85,8 @@ def _names_files(homes: list[Path]) -> Iterator[Path]:
                     yield path
 
 
-def find_images(labels: Opened, predictions: Opened) -> Path | None:
-    """The folder that has an image for each label file, where the usual tools keep it."""
+def find_images(labels: OpenedInput, predictions: OpenedInput) -> Path | None:
+    """Looks in the usual places for the folder that has an image for each label file."""
     path = labels.path
     if not labels.format.is_folder or labels.table:
         return path if labels.format.holds == "images" else None

@@ -1,4 +1,4 @@
-"""What each class means: good, a defect, or the model's word for a verdict."""
+"""Finds what each class means: a good part, a defect, or the model's word for a verdict."""
 
 from collections import Counter
 
@@ -18,7 +18,7 @@ _LISTS = {
 
 
 def good_classes(draft: Draft, counts: dict[str, int]) -> list[str]:
-    """The good classes, as the labels spell them. Until they are chosen: any usual words."""
+    """Asks for the good classes, and gives them as the labels spell them. While that is open, it guesses."""
     seen = f"The labels have {with_counts(counts)}. " if counts else ""
     question = f"{seen}What is a good part called? If the model only sorts defects, write [] and gate its accuracy."
     if draft.ask("classes.good", question) is None:
@@ -35,7 +35,7 @@ def _renaming(draft: Draft, role: str) -> Renaming:
 
 
 def renamed(draft: Draft, role: str, counts: dict[str, int]) -> dict[str, int]:
-    """The classes after `names`, with those that it declares and no sample has."""
+    """Counts the classes after `names` is applied. A class that only `names` declares has a count of 0."""
     if draft.is_open(f"{role}.names"):
         return {}
     names = _renaming(draft, role)
@@ -45,8 +45,8 @@ def renamed(draft: Draft, role: str, counts: dict[str, int]) -> dict[str, int]:
     return dict(found)
 
 
-def passing_values(draft: Draft, answer: SampledColumn, good: list[str]) -> list[str]:
-    """What the model writes for a good part."""
+def accepting_values(draft: Draft, answer: SampledColumn, good: list[str]) -> list[str]:
+    """Gives the values that the model writes when it accepts a part."""
     names = _renaming(draft, "predictions")
     return [value for value in answer.counts if fold(names.apply(value) or "") in map(fold, good)]
 
@@ -54,7 +54,10 @@ def passing_values(draft: Draft, answer: SampledColumn, good: list[str]) -> list
 def check_good(
     draft: Draft, labelled: dict[str, int], answers: list[SampledColumn], model: SampledTable
 ) -> None:
-    """If no label is good: refuses a `--good` that no input has, or asks for `labels.names`."""
+    """Handles labels in which no class is good.
+
+    It refuses a `--good` that neither input has, or asks for `labels.names`.
+    """
     good = draft.names("classes.good")
     wanted, known = set(map(fold, good)), set(map(fold, labelled))
     if not good or not labelled or known & wanted:
@@ -111,7 +114,7 @@ def list_classes(
 
 
 def _usual_list(role: str, name: str, good: list[str], *, is_declared: bool) -> str | None:
-    """The list that a class goes in, or None to ask. The model's own words may mean anything."""
+    """Gives the list that a class belongs in, or None if the user must say."""
     if usual.may_be_no_defect(name, good):
         return None
     if role == "predictions" and usual.is_reject_word(name):

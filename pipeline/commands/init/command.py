@@ -51,7 +51,7 @@ def init(
         for assignment in answers or []:
             given.override(assignment)
         draft = Draft(given.content, _prompt if _is_terminal() else lambda _question: "")
-        _fill(draft, encoding)
+        _fill_draft(draft, encoding)
         if not draft.open_keys:
             validate(parse(config_text(draft), name))
         DEFAULT_CONFIG.parent.mkdir(exist_ok=True)
@@ -66,7 +66,7 @@ def init(
         typer.echo(f"\nWrote {name}. {step}, set your own limits, then: killgate run")
 
 
-def _fill(draft: "Draft", encoding: str | None) -> None:
+def _fill_draft(draft: "Draft", encoding: str | None) -> None:
     from ...inputs.local import start_duckdb
     from .proposal import propose
 

@@ -1,4 +1,4 @@
-"""A config in the making: what the user gave, what the files show, and what is still to be chosen."""
+"""The config while `init` builds it: what the user gave, what the files show, and what is open."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -15,32 +15,37 @@ Meaning = TypeVar("Meaning")
 
 @dataclass
 class Draft:
-    """Keys are dotted. `prompt` puts a question to the user, and gives "" if it is left open."""
+    """A config that isn't finished. Its methods take dotted keys, such as `labels.class`.
+
+    `prompt` asks the user a question. It gives an empty text if the user leaves the question open.
+    """
 
     content: dict[str, Any]
     prompt: Callable[[str], str]
     comments: dict[str, str] = field(default_factory=dict)
 
     def has(self, key: str) -> bool:
-        """Whether the key is there, if only as `???`."""
+        """Tells whether the key is there, even if its value is still `???`."""
         return self._value(key) is not None
 
     def get(self, key: str) -> Any:
-        """The key's value, or None if it is absent or still to be chosen."""
+        """Gives the key's value, or None if the key is absent or still open."""
         return None if self.is_open(key) else self._value(key)
 
     def is_open(self, key: str) -> bool:
         return bool(self._value(key) == UNDECIDED)
 
     def names(self, key: str) -> list[str]:
+        """Gives the names in a key that holds one name or a list, without any `???`."""
         return [name for name in as_list(self.get(key) or []) if name and name != UNDECIDED]
 
     def put(self, key: str, value: Any, comment: str = "") -> None:
-        """Sets a key, unless it is there already: what the user gave stays."""
+        """Sets a key unless it is there already, so that what the user gave stays."""
         if not self.has(key):
             self.replace(key, value, comment)
 
     def replace(self, key: str, value: Any, comment: str = "") -> None:
+        """Sets a key even if it is there already."""
         *above, name = key.split(".")
         section = self.content
         for head in above:
@@ -52,7 +57,11 @@ class Draft:
             self.comments[key] = comment
 
     def ask(self, key: str, question: str, check: Callable[[Any], object] = id) -> Any:
-        """The key's value, asked for if it has none. With no answer, puts `???` and gives None."""
+        """Gives the key's value, and first asks the user if the key is absent.
+
+        If the user gives no answer, it sets the key to `???` and gives None. `check` refuses a
+        wrong answer by raising an error.
+        """
 
         def read(reply: str) -> Any:
             check(value := parse(reply, key).content)
@@ -67,7 +76,7 @@ class Draft:
         return self.get(key)
 
     def reply(self, question: str, read: Callable[[str], Meaning]) -> Meaning | None:
-        """What `read` makes of the user's reply, or None for no reply. Asks again if it raises."""
+        """Asks a question until `read` accepts the reply, and gives its result. No reply gives None."""
         while text := self.prompt(question):
             try:
                 return read(text)
@@ -87,7 +96,7 @@ class Draft:
 
 
 def one_of(valid: Iterable[str]) -> Callable[[Any], str]:
-    """A check for `ask` or `reply` that takes only these answers."""
+    """Makes a check for `ask` or `reply` that accepts only these answers."""
     names = list(valid)
 
     def check(reply: Any) -> str:
@@ -99,5 +108,5 @@ def one_of(valid: Iterable[str]) -> Callable[[Any], str]:
 
 
 def with_counts(counts: dict[str, int]) -> str:
-    """As in `OK (1,200), dent (7)`."""
+    """Lists values with their counts, as in `OK (1,200), dent (7)`."""
     return abridged(f"{name} ({count:,})" if count else name for name, count in counts.items())

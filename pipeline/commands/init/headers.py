@@ -19,7 +19,7 @@ from .draft import Draft, one_of
 
 def is_usual_heading(cell: str) -> bool:
     """Tells whether a cell reads like the name of a column of ids, classes or scores."""
-    tests = (usual.lean, usual.names_id, usual.names_score, usual.names_confidence)
+    tests = (usual.truth_hint, usual.mentions_id, usual.mentions_score, usual.mentions_confidence)
     return not _reads_like_a_value(cell) and any(test(cell) for test in tests)
 
 
@@ -81,10 +81,11 @@ def _choose_table(draft: Draft, role: str, key: str, headings: dict[str, list[st
     def suitability(table: str) -> tuple[bool, bool]:
         names = headings[table]
         if role == "labels":
-            suits_role = any(usual.lean(name) > usual.Lean.NEITHER for name in names)
+            suits_role = any(usual.truth_hint(name) > usual.TruthHint.NEITHER for name in names)
         else:
             suits_role = any(
-                usual.lean(name) < usual.Lean.NEITHER or usual.names_score(name) for name in names
+                usual.truth_hint(name) < usual.TruthHint.NEITHER or usual.mentions_score(name)
+                for name in names
             )
         return suits_role, header.count_usual_headings(names, is_usual_heading) > 1
 

@@ -1,4 +1,4 @@
-"""`predictions.names`, for a model that writes codes, or other words than the labels."""
+"""Sets `predictions.names`, for a model that writes codes, or other words than the labels use."""
 
 from collections import Counter
 
@@ -22,7 +22,7 @@ def propose_names(
     truth: Truth,
     good: list[str],
 ) -> None:
-    """Puts what the files state, or asks. The mapping that fits best would flatter a model."""
+    """Sets the names that the files show, or asks. It never takes the names under which the model does best."""
     classes = list(dict.fromkeys([*good, *truth.counts]))
     known, label = set(map(fold, classes)), truth.column
     if draft.has("predictions.names") or not known:
@@ -54,24 +54,24 @@ def propose_names(
 
 
 def _flag_names(answer: SampledColumn, meaning: str | None, good: list[str]) -> Renames:
-    """Renames for both values of a flag whose 1 has this meaning, though this run may have one."""
+    """Names both values of a flag whose 1 has this meaning, even if this file has only one of them."""
     if not (meaning and answer.is_flag and good):
         return {}
-    values = ("0", "1") if answer.span else ("false", "true")
+    values = ("0", "1") if answer.number_range else ("false", "true")
     return {v: REJECT if FLAGS[v] == (meaning == "defect") else good[0] for v in values}
 
 
 def _by_own_name(answer: SampledColumn, good: list[str]) -> Renames:
-    """For a flag whose name tells its meaning, as is_anomaly and is_ok do."""
-    return _flag_names(answer, usual.high_means(answer.name), good)
+    """Names the values of a flag whose own name tells its meaning, as `is_anomaly` and `is_ok` do."""
+    return _flag_names(answer, usual.meaning_of_high_value(answer.name), good)
 
 
 def _copies(both: SampledTable, answer: SampledColumn, label: SampledColumn) -> list[SampledColumn]:
-    """The columns that have the labels again, in the model's values."""
+    """Gives the columns that hold the labels again, written in the model's codes."""
     return [
         column
         for column in both.columns
-        if column.lean > usual.Lean.NEITHER
+        if column.truth_hint > usual.TruthHint.NEITHER
         and column.cell not in {answer.cell, label.cell}
         and answer.values <= column.values
         and both.determines(label, column)
@@ -81,6 +81,7 @@ def _copies(both: SampledTable, answer: SampledColumn, label: SampledColumn) -> 
 def _by_copy_of_truth(
     both: SampledTable, answer: SampledColumn, label: SampledColumn, good: list[str]
 ) -> Renames:
+    """Learns the model's codes from a column that has the labels in those codes."""
     spellings = {fold(name): name for name in label.counts}
     for copy in _copies(both, answer, label):
         meanings: dict[str, list[str]] = {}
@@ -92,7 +93,7 @@ def _by_copy_of_truth(
 
 
 def _by_flag_label(answer: SampledColumn, label: SampledColumn) -> Renames:
-    """True is 1, where one side writes numbers and the other doesn't."""
+    """Maps true to 1 and false to 0, or the reverse, if the two inputs write their flags differently."""
     if not (answer.is_flag and label.is_flag):
         return {}
     same = {FLAGS[fold(name)]: name for name in label.counts}
@@ -106,8 +107,8 @@ def _by_score(
     label: SampledColumn | None,
     good: list[str],
 ) -> Renames:
-    """A flag that is set where an anomaly score is high is a reject, unless the labels disagree."""
-    meaning = scores.high_flag_means(both, answer, columns) if answer.is_flag else None
+    """Takes a flag for a reject if it is set where an anomaly score is high, unless the labels disagree."""
+    meaning = scores.meaning_of_set_flag(both, answer, columns) if answer.is_flag else None
     names = _flag_names(answer, meaning, good)
     cells = Counter[tuple[bool, bool]]()
     for (value, name), count in both.pairs(answer, label).items() if label and names else ():
@@ -117,6 +118,6 @@ def _by_score(
 
 
 def _by_usual_word(answer: SampledColumn, good: list[str]) -> Renames:
-    """Maps the model's only word for a pass, such as OK, to the one good class, such as 良品."""
+    """Maps the model's only word for a good part, such as OK, to the one good class, such as 良品."""
     passes = [v for v in answer.counts if reads_like_good(v) or fold(v) in map(fold, good)]
     return {passes[0]: good[0]} if len(passes) == len(good) == 1 else {}

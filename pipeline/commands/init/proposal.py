@@ -1,4 +1,4 @@
-"""From two inputs to a config, step by step. Each step puts what the files show, and asks the rest."""
+"""Builds a config from two inputs, step by step. Each step sets what the files show, and asks the rest."""
 
 from dataclasses import replace
 
@@ -6,15 +6,16 @@ from ...common.names import fold
 from ...config.model import OUTPUT
 from ...engine import Engine
 from . import annotations, classes, gaps, model_names, repeats, samples, scores, study
-from .answers import Answers
+from .answers import AnswerFinder
 from .draft import ROLES, Draft
 from .reading import open_inputs
 from .tables import SampledTable
 from .truth import Truth, find_truth
-from .vocabulary import Lean
+from .vocabulary import TruthHint
 
 
 def propose(engine: Engine, draft: Draft, encoding: str | None) -> None:
+    """Fills the draft with every key that a run of its two inputs needs."""
     labels, predictions = open_inputs(engine, draft, encoding)
     label_rows = labels.table and samples.kept_rows(draft, "labels", labels.table)
     model_rows = label_rows
@@ -57,6 +58,7 @@ def propose(engine: Engine, draft: Draft, encoding: str | None) -> None:
 
 
 def _propose_labels(draft: Draft, table: SampledTable, *, is_shared: bool) -> Truth:
+    """Sets the keys of a table of labels. `is_shared` says that it holds the predictions too."""
     ids = samples.id_columns(draft, "labels", table)
     trials = study.trial_columns(draft, table) if is_shared else []
     truth = find_truth(draft, table, ids + trials, is_shared=is_shared)
@@ -70,7 +72,10 @@ def _propose_labels(draft: Draft, table: SampledTable, *, is_shared: bool) -> Tr
 def _propose_predictions(
     draft: Draft, table: SampledTable, both: SampledTable | None, truth: Truth, good: list[str]
 ) -> dict[str, int]:
-    """Puts the keys of a table of predictions. Gives the classes that it writes, before `names`."""
+    """Sets the keys of a table of predictions, and gives the classes in it as the model writes them.
+
+    `both` has the columns of the labels and of the predictions, if their rows could be matched.
+    """
     ids, corners = samples.id_columns(draft, "predictions", table), draft.names("predictions.box")
     taken = [*ids[-1:], *truth.flags.values(), truth.column]
     columns = [c for c in table.columns if c not in taken and c.key not in corners]
@@ -78,28 +83,30 @@ def _propose_predictions(
     names = {c.name for c in columns} - {c.name for c in ids}
     if not is_shared and truth.column and names == {truth.column.name}:
         # A Kaggle submission names its one column as the labels do, so the name tells nothing.
-        columns = [replace(c, name="answer") if c.lean == Lean.REFERENCE else c for c in columns]
+        columns = [
+            replace(c, name="answer") if c.truth_hint == TruthHint.REFERENCE else c for c in columns
+        ]
     truth, both = (truth, both) if both else (Truth(truth.counts), table)
-    answers = Answers(draft, both, columns, truth, good, is_shared).propose()
-    passed = None
+    answers = AnswerFinder(draft, both, columns, truth, good, is_shared).propose()
+    is_accepted = None
     if answers:
         model_names.propose_names(draft, both, columns, answers[0], truth, good)
-        passed = both.is_one_of(answers[0], classes.passing_values(draft, answers[0], good))
+        is_accepted = both.is_one_of(answers[0], classes.accepting_values(draft, answers[0], good))
     if corners:
         scores.propose_for_boxes(draft, columns)
-    elif passed and len(answers) == 1:
-        scores.propose_beside_class(draft, both, columns, answers[0], passed)
+    elif is_accepted and len(answers) == 1:
+        scores.propose_beside_class(draft, both, columns, answers[0], is_accepted)
     if label := truth.column:
         has_good = bool(label.values & set(map(fold, good)))
-        if not gaps.ask_unlabelled(draft, both, label, passed, has_good=has_good):
+        if not gaps.ask_unlabelled(draft, both, label, is_accepted, has_good=has_good):
             classes.check_good(draft, truth.counts, answers, table)
-    gaps.ask_unanswered(draft, both, table, answers[0] if len(answers) == 1 else None, passed)
+    gaps.ask_unanswered(draft, both, table, answers[0] if len(answers) == 1 else None, is_accepted)
     named = draft.get("predictions.probabilities") or draft.get("predictions.defect_columns") or []
     return dict.fromkeys(named, 0) | {v: n for c in answers for v, n in c.counts.items()}
 
 
 def _put_gates(draft: Draft) -> None:
-    """Starter limits, with the gates that the rest of the config calls for."""
+    """Sets starter limits, and asks for the gates that other keys make necessary."""
     limits = {"miss_kill_rate.max": "2%", "overkill_rate.max": "5%"}
     if draft.get("classes.good") == []:
         limits = {"accuracy.min": "95%"}

@@ -1,4 +1,4 @@
-"""How each input is read, before any config says: its format, encoding, sheet and header."""
+"""Opens the two inputs, and sets the keys that say how to read them, such as `format` and `sheet`."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,8 +23,8 @@ _READING_KEYS = ("path", "format", "encoding", "separator", "header", "skip", "s
 
 
 @dataclass(frozen=True)
-class Opened:
-    """`identity` is equal for roles that read the same rows. Boxes and masks have no `table`."""
+class OpenedInput:
+    """One input. Two roles that read the same rows have equal `identity`. Boxes and masks have no `table`."""
 
     format: Format
     path: Path
@@ -32,15 +32,17 @@ class Opened:
     table: SampledTable | None = None
 
 
-def open_inputs(engine: Engine, draft: Draft, encoding: str | None) -> tuple[Opened, Opened]:
-    """The labels and the predictions, which are one object if they are the same rows."""
+def open_inputs(
+    engine: Engine, draft: Draft, encoding: str | None
+) -> tuple[OpenedInput, OpenedInput]:
+    """Opens the labels and the predictions. If they are the same rows, it gives one object twice."""
     _recognise_heat_maps(draft, *(_recognise(draft, role) for role in ROLES))
     labels = _open(engine, draft, "labels", encoding, None)
     return labels, _open(engine, draft, "predictions", encoding, labels)
 
 
 def _recognise(draft: Draft, role: str) -> Path:
-    """Puts the format where the extension doesn't tell it, and gives the first path."""
+    """Sets `format` if the extension doesn't tell it. Gives the input's first path."""
     key, path = f"{role}.format", files.matches(role, _source(draft, role).path)[0]
     if path.suffix.lower() == ".manifest":
         draft.put(key, "jsonl")
@@ -55,7 +57,7 @@ def _recognise(draft: Draft, role: str) -> Path:
 
 
 def _recognise_heat_maps(draft: Draft, labels: Path, predictions: Path) -> None:
-    """Puts `format: mask` for a model's folder of images, unless it has sorted them by class."""
+    """Sets `format: mask` for a model's folder of images, unless the model has sorted them by class."""
     if predictions.is_dir() and (found := stems(predictions, "folder")):
         is_flat = not any("/" in name for name in found)
         is_mirror = labels.is_dir() and found == stems(labels, "folder")
@@ -65,21 +67,21 @@ def _recognise_heat_maps(draft: Draft, labels: Path, predictions: Path) -> None:
 
 
 def stems(folder: Path, format_name: str) -> set[str]:
-    """The paths inside a folder, without their extensions."""
+    """Gives the paths of the files inside a folder, without their extensions."""
     return {name.rpartition(".")[0] for name in files.members(folder, format_name)}
 
 
 def _open(
-    engine: Engine, draft: Draft, role: str, encoding: str | None, other: Opened | None
-) -> Opened:
-    """Reads one input. Gives `other` if that has the same rows."""
+    engine: Engine, draft: Draft, role: str, encoding: str | None, other: OpenedInput | None
+) -> OpenedInput:
+    """Reads one input. If the `other` input has the same rows, it gives that one."""
     source = _source(draft, role)
     kind, paths = files.local_files(role, source.path, source.format)
     # Only for the input that needs it: the model's own file is seldom in GBK.
     if encoding and kind.name in {"csv", "json", "jsonl"} and not _is_utf8(paths[0]):
         draft.put(f"{role}.encoding", encoding)
     if kind.is_annotation:
-        return Opened(kind, paths[0])
+        return OpenedInput(kind, paths[0])
     chosen = headers.choose_sheet_or_list(draft, role, _source(draft, role), kind.name, paths[0])
     numbered = headers.put_header_keys(draft, role, _source(draft, role, **chosen))
     source = _source(draft, role, **chosen)
@@ -91,13 +93,16 @@ def _open(
         # The folder's name is there twice, once under each role's name for it.
         own = ("id", role.removesuffix("s"))
         table = table.with_columns(c for c in table.columns if c.key in own)
-    corners = [[c.key for c in table.columns if c.span and test(c.name)] for test in usual.CORNERS]
+    corners = [
+        [c.key for c in table.columns if c.number_range and test(c.name)] for test in usual.CORNERS
+    ]
     if all(len(found) == 1 for found in corners):
         draft.put(f"{role}.box", [key for (key,) in corners])
-    return Opened(kind, paths[0], identity, table)
+    return OpenedInput(kind, paths[0], identity, table)
 
 
 def _source(draft: Draft, role: str, **more: Any) -> Reading:
+    """Gives the keys that the draft has so far for reading an input, with `more` added."""
     keys = {key: draft.get(f"{role}.{key}") for key in _READING_KEYS}
     try:
         return Reading.model_validate(keys | more)
@@ -119,7 +124,7 @@ def _sampled_table(preview: TablePreview, numbered: dict[str, str] | None) -> Sa
     # This is plainer than a run's cleaning, which takes gigabytes to plan for a thousand columns.
     clean = "nullif(replace(trim(COLUMNS(*)), chr(92), '/'), '')"
     relation = preview.engine.keep(f"SELECT {clean} FROM {preview.relation}")
-    return SampledTable(preview.engine, relation, relation).profiled(
+    return SampledTable(preview.engine, relation, relation).with_counted_columns(
         (key if numbered is None else numbered.get(key, ""), key, cell)
         for key, cell in preview.columns.items()
     )

@@ -1,4 +1,4 @@
-"""An id with several rows, outside a study: samples that share a name, or a log of defects."""
+"""Handles an id with several rows, outside a study. The rows are different samples, or a log of defects."""
 
 from ...config import UNDECIDED
 from . import vocabulary as usual
@@ -10,9 +10,10 @@ from .tables import SampledColumn, SampledTable, keys_of
 def tell_samples_apart(
     draft: Draft, table: SampledTable, name: SampledColumn, label: SampledColumn
 ) -> None:
-    """Widens an id that repeats: to a panel and its board, or by the product and the class.
+    """Adds columns to an id that repeats, if they make each row a sample of its own.
 
-    Each panel has a board 1, and each of MVTec AD's products and classes a 000.png.
+    For example, every panel has a board 1, so the id needs the panel too. In MVTec AD, every class
+    of every product has a 000.png.
     """
     if name.distinct == table.rows:
         return
@@ -23,11 +24,13 @@ def tell_samples_apart(
         return len(table.select("1", rest))
 
     # In a log, an id's rows are all defective, and so are those of a category.
-    products = [c for c in table.columns if usual.names_product(c.name)]
+    products = [c for c in table.columns if usual.mentions_product(c.name)]
     products = [column for column in products if mixed_values(column) == column.distinct][:1]
-    whole = [c for c in table.columns if c.filled == table.rows and not c.lean]
-    panels = [c for c in whole if usual.names_panel(c.name)]
-    pieces = [c for c in whole if usual.names_piece(c.name) and c.span and not c.has_fractions]
+    whole = [c for c in table.columns if c.filled == table.rows and not c.truth_hint]
+    panels = [c for c in whole if usual.mentions_panel(c.name)]
+    pieces = [
+        c for c in whole if usual.mentions_piece(c.name) and c.number_range and not c.has_fractions
+    ]
     places = [[panel, piece] for panel in panels for piece in pieces if name in {panel, piece}]
     for columns in (*places, [*products, name], [*products, label, name]):
         if table.group_sizes(*columns) == {1} and (label not in columns or mixed_values(name)):
@@ -37,6 +40,7 @@ def tell_samples_apart(
 
 
 def ask_repeated(draft: Draft, labels: SampledTable, predictions: SampledTable) -> None:
+    """Asks what the rows of a repeated id are, for each input that has one."""
     if draft.has("study") and not draft.has("study.columns"):
         return
     _ask_repeated(draft, "predictions", predictions)

@@ -1,4 +1,4 @@
-"""Which rows are the samples: the split, the ids, and the two inputs side by side."""
+"""Finds which rows are the samples, which columns name them, and how the two inputs match."""
 
 from dataclasses import replace
 from itertools import product
@@ -17,15 +17,15 @@ _TRIED_COLUMNS = 3
 
 
 def kept_rows(draft: Draft, role: str, table: SampledTable) -> SampledTable:
-    """The rows that `where` keeps. A model must not be judged on what it was trained on."""
+    """Sets `where`, and gives the rows that it keeps. A model must not be judged on its training data."""
     for column in table.columns:
-        is_split = usual.names_split(column.name) and 1 < column.distinct < 6
+        is_split = usual.mentions_split(column.name) and 1 < column.distinct < 6
         if role == "labels" and is_split and not column.is_coded:
             if "test" in column.values:
                 draft.put("labels.where", {column.key: "test"}, "The other splits are left out.")
             question = f"Which rows are judged? Write {{{column.key}: NAME}}, with one or a list of"
             draft.ask("labels.where", f"{question}: {with_counts(column.counts)}.")
-        if usual.names_outline(column.name) and column.filled < table.rows:
+        if usual.mentions_outline(column.name) and column.filled < table.rows:
             draft.put(f"{role}.where", {column.key: "*"}, "A row with no pixels is no defect.")
             draft.put(f"{role}.repeated", "worst")
             draft.put(f"{role}.missing", "good" if role == "labels" else "pass")
@@ -42,7 +42,10 @@ def kept_rows(draft: Draft, role: str, table: SampledTable) -> SampledTable:
 def side_by_side(
     draft: Draft, labels: SampledTable | None, predictions: SampledTable | None, *, has_boxes: bool
 ) -> SampledTable | None:
-    """Puts the ids, and gives both inputs' columns in one table if each has a row for a sample."""
+    """Sets the ids, and gives one table with the columns of both inputs.
+
+    It gives None for boxes and masks, and while the ids are still open.
+    """
     if has_boxes or not labels or not predictions:
         for role, table in zip(ROLES, (labels, predictions), strict=True):
             if table:
@@ -63,30 +66,30 @@ def side_by_side(
 
 
 def _id_candidates(table: SampledTable) -> list[SampledColumn]:
-    """The columns that could name the sample, likeliest first."""
+    """Gives the columns that could name the sample, with the likeliest first."""
 
     def could(column: SampledColumn) -> bool:
-        if column.lean or column.is_setting:
+        if column.truth_hint or column.is_setting:
             return column.has_file_names and column.filled == table.rows
-        if usual.names_id(column.name) or column.has_file_names:
+        if usual.mentions_id(column.name) or column.has_file_names:
             return 2 * column.filled > table.rows and not column.has_fractions
         return column.distinct == table.rows > 1 and not column.is_coded
 
     def rank(column: SampledColumn) -> tuple[int, ...]:
-        is_unique, is_named = column.distinct == table.rows, usual.names_id(column.name)
+        is_unique, is_named = column.distinct == table.rows, usual.mentions_id(column.name)
         return not _is_counter(column), is_unique, is_named, column.has_file_names, column.distinct
 
     return sorted(filter(could, table.columns), key=rank, reverse=True)
 
 
 def _is_counter(column: SampledColumn) -> bool:
-    """Whether it may be no more than the row's number."""
-    low, high = column.span or (-1, -1)
+    """Tells whether a column counts up from 0 or 1, and so may only number the rows."""
+    low, high = column.number_range or (-1, -1)
     return low in {0, 1} and high - low + 1 == column.distinct == column.filled
 
 
 def id_columns(draft: Draft, role: str, table: SampledTable) -> list[SampledColumn]:
-    """The columns of the id that the draft has so far."""
+    """Gives the columns of the id that the draft has so far."""
     return [table.column(key) for key in as_list(draft.get(f"{role}.id") or [])]
 
 
@@ -96,7 +99,7 @@ def _ask_id(draft: Draft, role: str, table: SampledTable, reason: str = "") -> N
 
 
 def _match_ids(draft: Draft, labels: SampledTable, predictions: SampledTable) -> None:
-    """Puts the two columns whose ids meet, with a pattern if they differ by folder or extension."""
+    """Sets the two columns that have the same ids, with a pattern if only folders or extensions differ."""
     tables = dict(zip(ROLES, (labels, predictions), strict=True))
     if all(draft.has(f"{role}.id") for role in ROLES):
         return
@@ -108,7 +111,7 @@ def _match_ids(draft: Draft, labels: SampledTable, predictions: SampledTable) ->
         # Any two columns of row numbers match, so they must not hide that the real ids don't.
         if any(map(_is_counter, pair)):
             names = {fold(column.name) for column in pair}
-            are_ids = len(names) == 1 or not any(map(usual.names_position, names))
+            are_ids = len(names) == 1 or not any(map(usual.mentions_position, names))
             if not are_ids or not (_is_counter(ours[0]) or _is_counter(theirs[0])):
                 continue
         first, second = map(_some_ids, tables.values(), pair)
@@ -126,13 +129,13 @@ def _match_ids(draft: Draft, labels: SampledTable, predictions: SampledTable) ->
 
 
 def _some_ids(table: SampledTable, column: SampledColumn) -> list[str]:
-    """The first ids by file name, so that two long inputs give the same samples."""
+    """Gives the first ids in the order of their file names, so that two long inputs give the same samples."""
     rest = f"WHERE id IS NOT NULL ORDER BY parse_filename(id, true), id LIMIT {_COMPARED_IDS}"
     return [name for (name,) in table.select(f"DISTINCT {column.cell} AS id", rest)]
 
 
 def _joined(draft: Draft, labels: SampledTable, predictions: SampledTable) -> SampledTable | None:
-    """Both inputs' columns, with `label_id` and `prediction_id`, which are NULL where one lacks it."""
+    """Joins the two inputs. `label_id` or `prediction_id` is NULL for a sample that its input lacks."""
     ids = [id_columns(draft, *pair) for pair in zip(ROLES, (labels, predictions), strict=True)]
     if not all(ids):
         return None

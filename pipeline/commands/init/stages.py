@@ -1,4 +1,4 @@
-"""The DVC stages for a config, and what Git must ignore beside them."""
+"""Writes the DVC stages for a config, and lists their outputs in .gitignore."""
 
 import re
 from collections.abc import Iterator
@@ -42,10 +42,10 @@ stages:
 
 
 def stages_text(content: dict[str, Any], config: Path) -> str:
-    """The text for dvc.yaml. `content` is a config as plain data, and may hold `???`."""
+    """Gives the text for dvc.yaml. `content` is a config as plain data, and may hold `???`."""
 
     def output(name: str) -> str:
-        return as_yaml((_output(content) / name).as_posix())
+        return as_yaml((_output_folder(content) / name).as_posix())
 
     deps = dict.fromkeys(dep for path in _paths_read(content) for dep in _dependencies(path))
     plots = (
@@ -56,7 +56,9 @@ def stages_text(content: dict[str, Any], config: Path) -> str:
     return _STAGES.format(
         config=config.as_posix(),
         deps=f"[{', '.join(map(as_yaml, deps))}]",
-        outs="".join(f"\n      - {output(name)}: {{persist: true}}" for name in _outs(content)),
+        outs="".join(
+            f"\n      - {output(name)}: {{persist: true}}" for name in _output_names(content)
+        ),
         metrics=output(_METRICS),
         plots="".join(plots),
         results=output(RESULTS),
@@ -69,26 +71,28 @@ def ignore_outputs(content: dict[str, Any]) -> str:
 
     Git would bring an old approval back, and DVC refuses an output that Git tracks.
     """
-    names = [APPROVAL, *_outs(content), _METRICS, *_PLOTS, LOCK]
-    wanted = [f"/{(_output(content) / name).as_posix()}".encode() for name in names]
+    names = [APPROVAL, *_output_names(content), _METRICS, *_PLOTS, LOCK]
+    wanted = [f"/{(_output_folder(content) / name).as_posix()}".encode() for name in names]
     with Path(".gitignore").open("a+b") as file:
         file.seek(0)
         present = file.read()
         if lines := [line for line in wanted if line not in present.splitlines()]:
-            file.write(b"\n" * bool(present) + b"\n".join([b"# killgate's outputs", *lines, b""]))
+            gap = b"\n" if present else b""
+            file.write(gap + b"\n".join([b"# killgate's outputs", *lines, b""]))
     return f"The outputs are listed in .gitignore: Git must never bring back an old {APPROVAL}."
 
 
-def _outs(content: dict[str, Any]) -> list[str]:
+def _output_names(content: dict[str, Any]) -> list[str]:
     sides = [content.get(role) for role in ("labels", "predictions")]
-    drawn = [name for name, kind in FORMATS.items() if kind.is_annotation]
+    annotation_formats = [name for name, kind in FORMATS.items() if kind.is_annotation]
     has_boxes = all(
-        isinstance(keys, dict) and ("box" in keys or keys.get("format") in drawn) for keys in sides
+        isinstance(keys, dict) and ("box" in keys or keys.get("format") in annotation_formats)
+        for keys in sides
     )
-    return [*_REPORTS, *[BOX_MISTAKES] * has_boxes, _TEMPLATE]
+    return [*_REPORTS, BOX_MISTAKES, _TEMPLATE] if has_boxes else [*_REPORTS, _TEMPLATE]
 
 
-def _output(content: dict[str, Any]) -> Path:
+def _output_folder(content: dict[str, Any]) -> Path:
     return Path(portable_path(content.get("output") or OUTPUT))
 
 
@@ -104,7 +108,11 @@ def _paths_read(content: dict[str, Any]) -> Iterator[str]:
 
 
 def _dependencies(path: str) -> list[str]:
-    """The path; for a glob, which DVC doesn't take, its folder, or its files if that is the root."""
+    """Gives what DVC must watch for a path.
+
+    DVC takes no glob, so it gets the glob's folder. If that is the whole project, it gets the
+    matching files.
+    """
     if Path(path).exists() or not (wildcard := re.search(r"[*?[]", path)):
         return [path]
     folder = path[: wildcard.start()].rpartition("/")[0]

@@ -1,4 +1,4 @@
-"""An attribute study: each part was judged several times, in several rows or several columns."""
+"""Recognises an attribute study, in which each part was judged in several rows or several columns."""
 
 import re
 from collections import defaultdict
@@ -13,7 +13,7 @@ _TRIAL = re.compile(r"(.*?)[\W_]*(?:(?<![a-z])(?:t|trial|rep|repeat|run)|第)?[\
 
 
 def propose(draft: Draft, table: SampledTable, parts: list[SampledColumn]) -> None:
-    """Puts `study`, if the table is one. `parts` are the columns that could name the part."""
+    """Sets `study` if the table is one. `parts` are the columns that could name the part."""
     is_settled = draft.has("study") or draft.has("predictions.class")
     if not is_settled and (wide := _wide_columns(table, draft.names("classes.good"))):
         keys = {name: [column.key for column in trials] for name, trials in wide.items()}
@@ -28,9 +28,9 @@ def propose(draft: Draft, table: SampledTable, parts: list[SampledColumn]) -> No
 
 
 def _long_columns(table: SampledTable, part: SampledColumn) -> dict[str, SampledColumn]:
-    """The appraiser's and the trial's, if each part has as many rows for each of their values."""
+    """Finds the appraiser's and the trial's column, in a table with a row for each decision."""
     found = {}
-    for key, is_named in (("appraiser", usual.names_appraiser), ("trial", usual.names_trial)):
+    for key, is_named in (("appraiser", usual.mentions_appraiser), ("trial", usual.mentions_trial)):
         for column in table.columns:
             if key not in found and is_named(column.name) and _crosses(table, part, column):
                 found[key] = column
@@ -39,7 +39,7 @@ def _long_columns(table: SampledTable, part: SampledColumn) -> dict[str, Sampled
 
 
 def _crosses(table: SampledTable, part: SampledColumn, column: SampledColumn) -> bool:
-    """Whether every part has every value of the column, each as often."""
+    """Tells whether every part has every value of the column, and each equally often."""
     if part.distinct == table.rows or column.filled < table.rows or len(column.counts) < 2:
         return False
     has_every_pair = len(table.pairs(part, column)) == part.distinct * len(column.counts)
@@ -47,12 +47,12 @@ def _crosses(table: SampledTable, part: SampledColumn, column: SampledColumn) ->
 
 
 def _wide_columns(table: SampledTable, good: list[str]) -> dict[str, list[SampledColumn]]:
-    """Each appraiser's columns in a sheet like A1, A2, B1, B2, or Inspector 1, Inspector 2."""
+    """Finds each appraiser's columns in a sheet like A1, A2, B1, B2, or Inspector 1, Inspector 2."""
     calls = [
         column
         for column in table.columns
-        if column.lean < usual.Lean.REFERENCE
-        and not usual.names_outcome(column.name)
+        if column.truth_hint < usual.TruthHint.REFERENCE
+        and not usual.mentions_outcome(column.name)
         and (column.is_flag or (not column.is_coded and _has_verdict(column, good)))
     ]
     groups: dict[str, dict[str, SampledColumn]] = defaultdict(dict)
@@ -60,18 +60,18 @@ def _wide_columns(table: SampledTable, good: list[str]) -> dict[str, list[Sample
         if numbered := _TRIAL.fullmatch(column.name):
             groups[numbered[1] or "A"][numbered[2]] = column
     wide = {name: list(trials.values()) for name, trials in groups.items()}
-    if len(wide) < 2 and len(people := [c for c in calls if usual.names_appraiser(c.name)]) > 1:
-        is_trials = all(usual.names_trial(column.name) for column in people)
+    if len(wide) < 2 and len(people := [c for c in calls if usual.mentions_appraiser(c.name)]) > 1:
+        is_trials = all(usual.mentions_trial(column.name) for column in people)
         return wide if is_trials else {column.name: [column] for column in people}
     taken = [column for trials in wide.values() for column in trials]
     # model_1 and model_2 are two models, and pred_1 and pred_2 two classes.
-    is_named = all(usual.names_trial(column.name) for column in taken)
+    is_named = all(usual.mentions_trial(column.name) for column in taken)
     is_crossed = len(wide) > 1 and not any(
-        usual.names_class(n) or usual.names_prediction(n) for n in wide
+        usual.mentions_class(n) or usual.mentions_prediction(n) for n in wide
     )
     numbers = {tuple(map(int, trials)) for trials in groups.values()}
     is_even = len(numbers) == 1 and len(taken) > len(wide) and min(numbers)[0] == 1
-    has_other_answer = any(c.lean == usual.Lean.MODEL and c not in taken for c in calls)
+    has_other_answer = any(c.truth_hint == usual.TruthHint.MODEL and c not in taken for c in calls)
     return wide if is_even and (is_named or is_crossed) and not has_other_answer else {}
 
 
@@ -82,7 +82,7 @@ def _has_verdict(column: SampledColumn, good: list[str]) -> bool:
 
 
 def trial_columns(draft: Draft, table: SampledTable) -> list[SampledColumn]:
-    """The columns in the draft's `study.columns`."""
+    """Gives the columns in the draft's `study.columns`."""
     given = draft.get("study.columns")
     groups = given.values() if isinstance(given, dict) else []
     return [table.column(key) for keys in groups for key in as_list(keys)]

@@ -1,4 +1,4 @@
-"""A table's columns and their values, and how two columns go together. The engine does the counting."""
+"""What `init` knows about a table's columns, and how two columns go together. The engine counts."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -19,10 +19,12 @@ FLAGS = {"0": False, "false": False, "1": True, "true": True}
 
 @dataclass(frozen=True, eq=False)
 class SampledColumn:
-    """`key` is how a config names it, and `cell` its SQL, which is NULL where it is blank.
+    """One column, with a summary of its values.
 
-    `span` is None unless all values are numbers. `counts` has the commonest value first, and is
-    empty where the values can't be classes.
+    `name` is the heading that people see, and `key` is how a config names the column. `cell` is its
+    SQL, which is NULL for a blank. `filled` counts the cells that aren't blank. `number_range` is
+    None unless all values are numbers. `counts` has the rows for each value, with the commonest
+    first. It is empty if the values can't be classes.
     """
 
     name: str
@@ -30,51 +32,62 @@ class SampledColumn:
     cell: str
     filled: int
     distinct: int
-    span: tuple[float, float] | None
+    number_range: tuple[float, float] | None
     has_fractions: bool
     has_file_names: bool
     counts: dict[str, int]
 
     @cached_property
     def values(self) -> set[str]:
+        """Gives the values, folded."""
         return set(map(fold, self.counts))
 
     @cached_property
-    def lean(self) -> usual.Lean:
-        return usual.lean(self.name)
+    def truth_hint(self) -> usual.TruthHint:
+        return usual.truth_hint(self.name)
 
     @property
     def is_flag(self) -> bool:
+        """Tells whether it holds only 0 and 1, or true and false."""
         return bool(self.values) and self.values <= FLAGS.keys()
 
     @property
     def is_coded(self) -> bool:
-        """Whether it holds numbers or flags, and not words."""
-        return self.is_flag or self.span is not None
+        """Tells whether it holds numbers or flags, and not words."""
+        return self.is_flag or self.number_range is not None
 
     @property
     def is_setting(self) -> bool:
-        """Whether its name is that of a lot, a machine or the like, and not of what one said."""
-        tests = (usual.names_setting, usual.names_appraiser, usual.names_trial, usual.names_split)
+        """Tells whether its name is that of a circumstance, such as a lot or a machine, and not of a verdict."""
+        tests = (
+            usual.mentions_setting,
+            usual.mentions_appraiser,
+            usual.mentions_trial,
+            usual.mentions_split,
+        )
         judged = (
-            usual.names_class,
-            usual.names_result,
-            usual.names_prediction,
-            usual.names_score,
-            usual.names_defect,
+            usual.mentions_class,
+            usual.mentions_result,
+            usual.mentions_prediction,
+            usual.mentions_score,
+            usual.mentions_defect,
         )
         named = any(test(self.name) for test in tests)
-        return named and self.lean < usual.Lean.PERSON and not any(t(self.name) for t in judged)
+        return (
+            named
+            and self.truth_hint < usual.TruthHint.PERSON
+            and not any(t(self.name) for t in judged)
+        )
 
     @property
     def may_hold_classes(self) -> bool:
-        is_other = usual.names_outcome(self.name) or (self.is_coded and self.is_setting)
+        is_other = usual.mentions_outcome(self.name) or (self.is_coded and self.is_setting)
         return bool(self.counts) and not is_other and not self.has_file_names
 
 
 @dataclass(frozen=True)
 class SampledTable:
-    """`relation` is what to select from, and `whole` the same before any `where`."""
+    """A table in the engine. `relation` has the rows that `where` keeps, and `whole` has all the rows."""
 
     engine: Engine
     relation: str
@@ -91,31 +104,32 @@ class SampledTable:
     def select(self, what: str, rest: str = "") -> list[tuple[Any, ...]]:
         return self.engine.rows(f"SELECT {what} FROM {self.relation} {rest}")
 
-    def profiled(self, cells: Iterable[tuple[str, Any, str]]) -> Self:
-        """With these columns, each a name, a key and a cell, and with their values counted."""
-        return replace(self, columns=tuple(self._profile(*cell) for cell in cells))
+    def with_counted_columns(self, cells: Iterable[tuple[str, Any, str]]) -> Self:
+        """Gives the table with these columns, and counts their values. Each is a name, a key and a cell."""
+        return replace(self, columns=tuple(self._count_column(*cell) for cell in cells))
 
     def with_columns(self, columns: Iterable[SampledColumn]) -> Self:
         return replace(self, columns=tuple(columns))
 
     def where(self, condition: str) -> Self:
+        """Gives the rows that meet an SQL condition, with the columns counted again."""
         kept = replace(self, relation=f"(SELECT * FROM {self.relation} WHERE {condition})")
-        return kept.profiled((c.name, c.key, c.cell) for c in self.columns)
+        return kept.with_counted_columns((c.name, c.key, c.cell) for c in self.columns)
 
     def column(self, key: Any) -> SampledColumn:
-        """The column that a config names: plainly, or with a pattern."""
+        """Finds the column that a config names, plainly or with a pattern."""
         name, pattern = (
             (key.get("column"), key.get("pattern")) if isinstance(key, dict) else (key, None)
         )
         for column in self.columns:
             if fold(column.key) == fold(str(name)):
                 cut = f"nullif(regexp_extract({column.cell}, {sql.text(pattern or '')}, 1), '')"
-                return self._profile(column.name, key, cut) if pattern else column
+                return self._count_column(column.name, key, cut) if pattern else column
         keys = [column.key for column in self.columns]
         raise KillgateError(f"There is no column {name}. {choices(str(name), keys)}")
 
     def pairs(self, first: SampledColumn, second: SampledColumn) -> Counter[tuple[str, str]]:
-        """How often each two values, folded, share a row."""
+        """Counts the rows for each pair of folded values. A row with a blank is left out."""
         found: Counter[tuple[str, str]] = Counter()
         both = f"{first.cell}, {second.cell}"
         for one, other, count in self.select(f"{both}, count(*)", "GROUP BY 1, 2"):
@@ -124,18 +138,22 @@ class SampledTable:
         return found
 
     def determines(self, first: SampledColumn, second: SampledColumn) -> bool:
-        """Whether each value of the first goes with one value of the second."""
+        """Tells whether each value of the first column always comes with the same value of the second."""
         pairs = self.pairs(first, second)
         return len({value for value, _ in pairs}) == len(pairs) > 0
 
     def repeats(self, first: SampledColumn, second: SampledColumn) -> bool:
-        """Whether the second follows from the first. A constant follows only from a constant."""
+        """Tells whether the second column only says again what the first says.
+
+        A column with one value follows from any other, so it counts only beside another such
+        column.
+        """
         if len(first.counts) == len(second.counts) == 1:
             return first.values == second.values or first.is_coded != second.is_coded
         return len(second.counts) > 1 and self.determines(first, second)
 
     def clashes(self, first: SampledColumn, second: SampledColumn) -> bool:
-        """Whether the second repeats the first with shared values swapped, such as 0 for 1."""
+        """Tells whether the second column repeats the first with two values swapped, such as 0 and 1."""
         shared = first.values & second.values
         is_swapped = any(a != b and {a, b} <= shared for a, b in self.pairs(first, second))
         return is_swapped and self.repeats(first, second)
@@ -153,26 +171,26 @@ class SampledTable:
         return self.is_one_of(flag, [value for value, meaning in FLAGS.items() if meaning])
 
     def group_sizes(self, *columns: SampledColumn) -> set[int]:
-        """The numbers of rows that share their values in all these columns."""
+        """Groups the rows by these columns, and gives the different sizes that the groups have."""
         cells = ", ".join(column.cell for column in columns)
         return {size for (size,) in self.select("DISTINCT count(*)", f"GROUP BY {cells}")}
 
-    def _profile(self, name: str, key: Any, cell: str) -> SampledColumn:
+    def _count_column(self, name: str, key: Any, cell: str) -> SampledColumn:
         [(filled, distinct, numbers, low, high, fractions, files)] = self.engine.rows(rf"""
             SELECT count(cell), count(DISTINCT cell), count(number), min(number), max(number),
                 bool_or(number <> floor(number)), bool_and(regexp_matches(cell, '.\.[a-zA-Z]\w\w\w?$'))
             FROM (SELECT {cell} AS cell, {as_number(cell)} AS number FROM {self.relation})""")
-        span = (low, high) if numbers == filled > 0 else None
-        has_fractions = bool(span and fractions)
+        number_range = (low, high) if numbers == filled > 0 else None
+        has_fractions = bool(number_range and fractions)
         counts = {}
         if distinct <= limits.CLASSES and not has_fractions:
             counts = count_values(self.engine, self.relation, cell, limits.CLASSES)
         return SampledColumn(
-            name, key, cell, filled, distinct, span, has_fractions, bool(files), counts
+            name, key, cell, filled, distinct, number_range, has_fractions, bool(files), counts
         )
 
 
 def keys_of(columns: Iterable[SampledColumn]) -> str:
-    """The columns' keys, for a question."""
+    """Lists the columns' keys, for a question."""
     keys = [column.key for column in columns if isinstance(column.key, str)]
     return abridged(dict.fromkeys(keys)) or "none"

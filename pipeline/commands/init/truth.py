@@ -1,4 +1,4 @@
-"""Which column holds the true classes, or which columns if there is one for each defect."""
+"""Finds the column with the true classes, or the columns if there is one for each defect."""
 
 import re
 from dataclasses import dataclass, field, replace
@@ -10,7 +10,7 @@ from ...config.values import as_list
 from . import vocabulary as usual
 from .draft import Draft
 from .tables import FLAGS, SampledColumn, SampledTable, keys_of
-from .vocabulary import Lean
+from .vocabulary import TruthHint
 
 _FOLDER = "([^/]+)/[^/]*$"
 _AFFIXES = re.compile(r"^(gt|true|label|class|is|has)[_ .-]|[_ .-](gt|true|label)$", re.IGNORECASE)
@@ -18,9 +18,9 @@ _AFFIXES = re.compile(r"^(gt|true|label|class|is|has)[_ .-]|[_ .-](gt|true|label
 
 @dataclass(frozen=True)
 class Truth:
-    """`counts` are the labels' classes, as far as they are known; 0 is a count that isn't.
+    """Where the true classes are: in one `column`, or each in a column of its own among the `flags`.
 
-    They are in one `column`, or each has its own among the `flags`.
+    `counts` has the classes that are known so far. A count of 0 means that it isn't known.
     """
 
     counts: dict[str, int] = field(default_factory=dict)
@@ -31,23 +31,27 @@ class Truth:
 def find_truth(
     draft: Draft, table: SampledTable, taken: list[SampledColumn], *, is_shared: bool
 ) -> Truth:
-    """Puts or asks `labels.class` or `labels.defect_columns`. `taken` are ids and trials."""
+    """Sets or asks for `labels.class` or `labels.defect_columns`. The `taken` columns are ids and trials."""
     good = set(map(fold, draft.names("classes.good")))
     boxes = draft.get("labels.box") or []
     columns = [
         c for c in table.columns if c.may_hold_classes and c not in taken and c.key not in boxes
     ]
-    holders = [column for column in columns if column.values & good]
-    if good and not any(column.lean >= Lean.NEITHER for column in holders):
+    with_good_class = [column for column in columns if column.values & good]
+    if good and not any(column.truth_hint >= TruthHint.NEITHER for column in with_good_class):
         folders = [_folder_of(table, column) for column in table.columns if column.has_file_names]
-        holders += [folder for folder in folders if folder.values & good][:1]
-    flags = {_AFFIXES.sub("", c.name): c for c in columns if c.is_flag and c.lean > Lean.MODEL}
+        with_good_class += [folder for folder in folders if folder.values & good][:1]
+    flags = {
+        _AFFIXES.sub("", c.name): c for c in columns if c.is_flag and c.truth_hint > TruthHint.MODEL
+    }
     if not draft.has("labels.class") and _has_column_each(table, flags, columns, good, is_shared):
         _propose_defect_columns(draft, table, flags, good)
     if draft.has("labels.defect_columns"):
         good_flags = {name: column for name, column in flags.items() if fold(name) in good}
         return _by_defect_columns(draft.get("labels.defect_columns") or [], table, good_flags)
-    candidates = [column for column in holders if column.lean > Lean.MODEL] or columns
+    candidates = [
+        column for column in with_good_class if column.truth_hint > TruthHint.MODEL
+    ] or columns
     best = max(candidates, key=_rank, default=None)
     if best and _is_sure(table, best, candidates, columns, is_shared):
         draft.put("labels.class", best.key)
@@ -59,19 +63,27 @@ def find_truth(
     if key := draft.ask("labels.class", question, table.column):
         column = next((c for c in candidates if c.key == key), None) or table.column(key)
         return Truth(column.counts, column)
-    return Truth({name: 0 for column in holders for name in column.counts})
+    return Truth({name: 0 for column in with_good_class for name in column.counts})
 
 
 def _folder_of(table: SampledTable, paths: SampledColumn) -> SampledColumn:
+    """Gives a column with the name of each path's parent folder."""
     return replace(table.column({"column": paths.key, "pattern": _FOLDER}), name="class")
 
 
 def _rank(column: SampledColumn) -> tuple[int, ...]:
-    """A sort key for the truth's column: by its name, then the fuller, then words before codes."""
+    """Gives a sort key that is highest for the likeliest truth: by name first, and words before codes."""
     has_verdicts = any(map(usual.is_verdict_word, column.counts))
-    has_verdicts |= column.is_flag and bool(usual.high_means(column.name))
-    side = min(column.lean, Lean.LABEL)
-    return side, has_verdicts, column.lean, column.filled, len(column.counts), not column.is_coded
+    has_verdicts |= column.is_flag and bool(usual.meaning_of_high_value(column.name))
+    side = min(column.truth_hint, TruthHint.LABEL)
+    return (
+        side,
+        has_verdicts,
+        column.truth_hint,
+        column.filled,
+        len(column.counts),
+        not column.is_coded,
+    )
 
 
 def _is_sure(
@@ -81,37 +93,44 @@ def _is_sure(
     columns: list[SampledColumn],
     is_shared: bool,
 ) -> bool:
-    """Whether `best` is the truth: no other column that could be says something else."""
-    if any(c.lean >= Lean.NEITHER and table.clashes(best, c) for c in candidates):
+    """Tells whether `best` is surely the truth, because no other likely column says something else."""
+    if any(c.truth_hint >= TruthHint.NEITHER and table.clashes(best, c) for c in candidates):
         return False
     rivals = [c for c in candidates if c is not best and _could_be_instead(c, best)]
     # A flag named like `defective` is the truth among other flags, unless it could be the answer.
-    has_answer = not is_shared or any(column.lean == Lean.MODEL for column in columns)
-    if usual.high_means(best.name) and has_answer:
-        rivals = [c for c in rivals if c.lean or not c.is_coded or usual.high_means(c.name)]
+    has_answer = not is_shared or any(column.truth_hint == TruthHint.MODEL for column in columns)
+    if usual.meaning_of_high_value(best.name) and has_answer:
+        rivals = [
+            c
+            for c in rivals
+            if c.truth_hint or not c.is_coded or usual.meaning_of_high_value(c.name)
+        ]
     # One that lacks the good class may be the truth in other words.
     rivals += [
         column
         for column in columns
         if column not in candidates
-        and not usual.names_circumstance(column.name)
-        and column.lean >= max(best.lean, Lean.LABEL if column.is_flag else Lean.PERSON)
+        and not usual.mentions_circumstance(column.name)
+        and column.truth_hint
+        >= max(best.truth_hint, TruthHint.LABEL if column.is_flag else TruthHint.PERSON)
         and 1 < len(column.counts) <= len(best.counts)
     ]
     # Beside `review_result`, a `label` may be the machine's.
-    if best.lean < Lean.PERSON:
-        results = [c for c in columns if c.lean == Lean.RESULT and len(c.counts) > 1]
-        rivals += [c for c in results if usual.names_check(c.name)]
-    return best.lean != Lean.MODEL and all(table.repeats(best, other) for other in rivals)
+    if best.truth_hint < TruthHint.PERSON:
+        results = [c for c in columns if c.truth_hint == TruthHint.RESULT and len(c.counts) > 1]
+        rivals += [c for c in results if usual.mentions_check(c.name)]
+    return best.truth_hint != TruthHint.MODEL and all(
+        table.repeats(best, other) for other in rivals
+    )
 
 
 def _could_be_instead(other: SampledColumn, best: SampledColumn) -> bool:
-    if best.lean >= Lean.PERSON or other.lean >= Lean.LABEL:
-        return other.lean >= best.lean
-    if best.lean == Lean.LABEL:
+    if best.truth_hint >= TruthHint.PERSON or other.truth_hint >= TruthHint.LABEL:
+        return other.truth_hint >= best.truth_hint
+    if best.truth_hint == TruthHint.LABEL:
         is_alike = bool(other.values & best.values) and not other.is_coded
-        return is_alike and other.lean == Lean.NEITHER
-    return other.lean > Lean.MODEL and (len(other.counts) > 1 or not other.is_coded)
+        return is_alike and other.truth_hint == TruthHint.NEITHER
+    return other.truth_hint > TruthHint.MODEL and (len(other.counts) > 1 or not other.is_coded)
 
 
 def _has_column_each(
@@ -121,11 +140,11 @@ def _has_column_each(
     good: set[str],
     is_shared: bool,
 ) -> bool:
-    """Whether the flags are a column for each defect, and not the truth among other things."""
-    words = [c for c in columns if not c.is_flag and c.lean > Lean.MODEL]
+    """Tells whether each flag stands for a defect. Otherwise one is the truth, and the rest are unrelated."""
+    words = [c for c in columns if not c.is_flag and c.truth_hint > TruthHint.MODEL]
     if len(flags) < 2 or any(column.values & good or not good for column in words):
         return False
-    if any(usual.lean(name) and not usual.names_defect(name) for name in flags):
+    if any(usual.truth_hint(name) and not usual.mentions_defect(name) for name in flags):
         return False
     if not good <= FLAGS.keys():
         return True

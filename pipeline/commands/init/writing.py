@@ -1,4 +1,4 @@
-"""The draft as commented YAML, which killgate and DVC read alike."""
+"""Writes the draft as YAML with comments, which killgate and DVC read alike."""
 
 import re
 import textwrap
@@ -21,6 +21,7 @@ def config_text(draft: Draft) -> str:
 
 
 def _lines(content: dict[str, Any], comments: dict[str, str], above: str) -> Iterator[str]:
+    """Gives the lines for a map of keys. `above` is the dotted key of that map, such as `labels.`."""
     indent = "  " * above.count(".")
     for name, value in content.items():
         key = above + name
@@ -31,16 +32,19 @@ def _lines(content: dict[str, Any], comments: dict[str, str], above: str) -> Ite
             yield f"{indent}{as_yaml(name)}:"
             yield from _lines(value, comments, f"{key}.")
         else:
-            yield f"{indent}{as_yaml(name)}: {value if value == UNDECIDED else _flow(value)}"
+            yield f"{indent}{as_yaml(name)}: {value if value == UNDECIDED else _on_one_line(value)}"
 
 
-def _flow(value: Any) -> str:
+def _on_one_line(value: Any) -> str:
+    """Gives a value as YAML on one line. A number needs no quotes if DVC would show it unchanged."""
     if isinstance(value, dict):
         return (
-            "{" + ", ".join(f"{as_yaml(key)}: {_flow(item)}" for key, item in value.items()) + "}"
+            "{"
+            + ", ".join(f"{as_yaml(key)}: {_on_one_line(item)}" for key, item in value.items())
+            + "}"
         )
     if isinstance(value, list):
-        return "[" + ", ".join(map(_flow, value)) + "]"
+        return "[" + ", ".join(map(_on_one_line, value)) + "]"
     if not isinstance(value, str):
         return "" if value is None else str(value).lower()
     return value if re.fullmatch(r"(0|[1-9][0-9]*)(\.[0-9]*[1-9])?%?", value) else as_yaml(value)
