@@ -1,4 +1,7 @@
-"""Delimited text. A clean file goes straight to the engine; any other is read line by line."""
+"""Reads delimited text, such as CSV.
+
+The engine reads a regular file directly. Any other file is read in Python, line by line.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -27,7 +30,7 @@ _READ_AGAIN = "error('needs a closer look')"
 _NEED_CLEANING = b" \t\\\0#"
 
 
-class _Content(NamedTuple):
+class _ByteSearch(NamedTuple):
     """What a search of the bytes has shown."""
 
     is_clean: bool
@@ -45,15 +48,18 @@ def read(engine: DuckDB, request: Request) -> Cells:
         cells = table.staged(engine, header, request.needed, reader.rows(layouts), table.lines)
         return replace(cells, multiline_records=reader.multiline_records)
 
-    # Shards may order their columns differently, so only equal layouts share a scan.
+    # Shards may order their columns differently, so only equal layouts share a scan. Each scan
+    # maps its files to the ones that the engine reads, which may be copies.
     scans: dict[Layout, dict[Path, Path]] = defaultdict(dict)
     for path, layout in layouts.items():
-        direct = request.source.encoding == "utf-8" and layout.lines_above == request.source.header
-        if direct and not is_packed(path):
+        has_no_titles = layout.lines_above == (1 if request.source.header else 0)
+        if has_no_titles and request.source.encoding == "utf-8" and not is_packed(path):
             scans[layout][path] = path
         else:
-            scans[replace(layout, lines_above=0)][_body(engine, request, path, layout)] = path
-    contents = {layout: _search(files, layout.separator) for layout, files in scans.items()}
+            scans[replace(layout, lines_above=0)][_copy_of_rows(engine, request, path, layout)] = (
+                path
+            )
+    contents = {layout: _search_bytes(files, layout.separator) for layout, files in scans.items()}
     is_clean = all(content.is_clean for content in contents.values())
     queries = [
         _scan(layout, files, has_quotes=contents[layout].has_quotes)
@@ -76,7 +82,7 @@ def read(engine: DuckDB, request: Request) -> Cells:
     )
 
 
-def _search(files: Iterable[Path], separator: str) -> _Content:
+def _search_bytes(files: Iterable[Path], separator: str) -> _ByteSearch:
     """Searches the files' bytes, which is several times quicker than asking of each cell."""
     unseen, is_ascii = {*_NEED_CLEANING, ord('"')}, True
     for path in files:
@@ -91,7 +97,7 @@ def _search(files: Iterable[Path], separator: str) -> _Content:
     if not has_quotes:
         # Only a quoted cell can hold the separator, which may be a tab or a space.
         unseen.add(ord(separator))
-    return _Content(is_ascii and unseen.issuperset(_NEED_CLEANING), has_quotes)
+    return _ByteSearch(is_ascii and unseen.issuperset(_NEED_CLEANING), has_quotes)
 
 
 def _suits_the_engine(layout: Layout) -> bool:
@@ -100,8 +106,11 @@ def _suits_the_engine(layout: Layout) -> bool:
     return fits and layout.separator.isascii() and len(layout.separator) == 1
 
 
-def _body(engine: DuckDB, request: Request, path: Path, layout: Layout) -> Path:
-    """A UTF-8 copy of the rows alone. The engine's own `skip` counts records, not lines."""
+def _copy_of_rows(engine: DuckDB, request: Request, path: Path, layout: Layout) -> Path:
+    """Copies the lines below the header to a file in UTF-8.
+
+    The engine's own `skip` won't do, because it counts records and not lines.
+    """
     with open_text(path, request.source.codec, request.role) as file:
         for _ in range(layout.lines_above):
             file.readline()
@@ -109,14 +118,15 @@ def _body(engine: DuckDB, request: Request, path: Path, layout: Layout) -> Path:
 
 
 def _scan(layout: Layout, files: dict[Path, Path], *, has_quotes: bool) -> str:
+    """Gives SQL that reads the wanted columns of these files, and leaves out the empty rows."""
     fields = [f"f{index}" for index in range(len(layout.header))]
     wanted = [fields[index] for _, index in layout.wanted]
-    # Reading all of a wide file's columns, just to know an empty row, would slow every run.
-    empty_row = _blank(fields) if len(fields) <= _MOST_FIELDS_CHECKED else _READ_AGAIN
-    kept = f"CASE WHEN {_blank(wanted or fields)} THEN NOT {empty_row} ELSE TRUE END"
+    # To look at all the columns of a wide file, only to recognise an empty row, would slow every run.
+    empty_row = _all_blank(fields) if len(fields) <= _MOST_FIELDS_CHECKED else _READ_AGAIN
+    kept = f"CASE WHEN {_all_blank(wanted or fields)} THEN NOT {empty_row} ELSE TRUE END"
     if has_quotes:
-        spanning = (f"contains({name}, chr({end}))" for name in fields for end in (10, 13))
-        kept = f"CASE WHEN {sql.any_of(spanning)} THEN {_READ_AGAIN} ELSE {kept} END"
+        has_line_break = (f"contains({name}, chr({end}))" for name in fields for end in (10, 13))
+        kept = f"CASE WHEN {sql.any_of(has_line_break)} THEN {_READ_AGAIN} ELSE {kept} END"
     options = f"header = {bool(layout.lines_above)}, compression = 'none'"
     cells = "".join(f", {name} AS c{index}" for index, name in enumerate(wanted))
     return f"""
@@ -125,8 +135,8 @@ def _scan(layout: Layout, files: dict[Path, Path], *, has_quotes: bool) -> str:
         WHERE {kept}"""
 
 
-def _blank(fields: list[str]) -> str:
-    """SQL for whether all these fields are blank. The first field settles it for most rows."""
+def _all_blank(fields: list[str]) -> str:
+    """Gives SQL for whether all these fields are blank. The first field settles it for most rows."""
     first, *others = map(is_blank, fields)
     return f"(CASE WHEN {first} THEN {' AND '.join(others) or 'TRUE'} ELSE FALSE END)"
 
@@ -134,9 +144,9 @@ def _blank(fields: list[str]) -> str:
 def _find_lines(
     request: Request, layouts: dict[Path, Layout], file: str, positions: list[int]
 ) -> dict[int, str]:
-    """The line of each position, which counts only the records that aren't empty."""
+    """Names the line of each position. A position counts only the records that aren't empty."""
     layout = layouts[Path(file)]
     with open_text(Path(file), request.source.codec, request.role) as text:
         body = records(islice(text, layout.lines_above, None), layout.separator)
-        filled = (layout.lines_above + read for read, fields in body if not is_empty(fields))
+        filled = (layout.lines_above + count for count, fields in body if not is_empty(fields))
         return table.on_lines(table.rows(file, positions), filled)
