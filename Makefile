@@ -21,7 +21,7 @@ bench: .venv/.dev
 	$(BIN)/python -m benchmarks $(ARGS)
 
 gold: .venv/.dev
-	WRITE_GOLD=1 $(BIN)/pytest -q tests/test_gold.py
+	WRITE_GOLD=1 $(BIN)/pytest -q tests/whole/test_gold.py
 
 schema: .venv/.base
 	$(BIN)/python -m killgate.config.schema > configs/killgate.schema.json

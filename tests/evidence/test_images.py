@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from ..recipes.detectors import encoded
-from ..test_masks import config, drawn, save
+from ..inputs.boxes.test_masks import config, drawn, save
+from ..whole.recipes.detectors import encoded
 from .support import NO_MISS, assuming
 
 BLANK, SPOT, FOUND = "...... ......", ".##... ......", ".#.... ......"
