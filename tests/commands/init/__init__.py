@@ -1,3 +1,3 @@
 import pytest
 
-pytest.register_assert_rewrite("tests.init.support")
+pytest.register_assert_rewrite("tests.commands.init.support")
