@@ -9,7 +9,6 @@ from ..common import steps
 from ..common.errors import KillgateError, Problems, quoted
 from ..config import Column, Config, Input, Labels
 from ..engine import Engine, Relation, UnreadableRows, sql
-from . import where
 from .backend import Frames, Listing, backend
 from .column_sources import ColumnSources, find_column_sources
 from .copying import Copier
@@ -20,6 +19,7 @@ from .opening import Opener
 from .readers import header
 from .sources import Source, find_sources, unused_columns
 from .table import Cells
+from .unlabelled import Unlabelled, unlabelled_of
 
 if TYPE_CHECKING:
     from .boxes.detections import Detections
@@ -36,6 +36,7 @@ class Inputs:
     roles: dict[str, Loaded]
     extras: list[Extra]
     column_sources: ColumnSources
+    unlabelled: Unlabelled
     detections: "Detections | None"
     unused_columns: dict[str, list[str]]
     read_again: Callable[[str, Sequence[str]], Loaded]
@@ -70,7 +71,8 @@ def load(engine: Engine, config: Config, listings: Mapping[str, Listing], frames
     readable = set(tables) if problems else {*tables, *source_of}
     in_order = [sources[0].roles, ["inspected"], *(source.roles for source in sources[1:])]
     groups = [group for group in in_order if group[0] in readable]
-    roles, later_problems = _copy_in_order(config, groups, column_sources, copy)
+    unlabelled = unlabelled_of(config.labels)
+    roles, later_problems = _copy_in_order(unlabelled, groups, column_sources, copy)
     if problems or later_problems:
         in_rows = (problem for loaded in roles.values() for problem in loaded.row_problems())
         raise KillgateError(*problems, *later_problems, *in_rows)
@@ -79,7 +81,8 @@ def load(engine: Engine, config: Config, listings: Mapping[str, Listing], frames
         use = partial(copier.copy_unused_columns, roles[role], headings)
         return opener.with_cells(source_of[role].with_columns(headings), use)
 
-    return Inputs(roles, extras, column_sources, boxes, unused_columns(sources, tables), read_again)
+    unused = unused_columns(sources, tables)
+    return Inputs(roles, extras, column_sources, unlabelled, boxes, unused, read_again)
 
 
 def _detections(
@@ -109,7 +112,7 @@ def _show_progress(source: Source) -> None:
 
 
 def _copy_in_order(
-    config: Config,
+    unlabelled: Unlabelled,
     groups: Sequence[Sequence[str]],
     column_sources: ColumnSources,
     copy: Callable[[str, RowChoice], Loaded],
@@ -129,12 +132,12 @@ def _copy_in_order(
                 if role == "attributes":
                     choice = RowChoice(wanted_ids=_referred_to(roles, column_sources))
                 roles[role] = loaded = copy(role, choice)
-                if choice.left_out_ids and config.labels.missing == "estimate":
-                    where.require_same_filter(roles["labels"], loaded)
+                if choice.left_out_ids:
+                    unlabelled.check_filter(roles["labels"], loaded)
                 if not loaded.survey.rows and not _may_be_empty(loaded):
                     raise _no_rows(loaded)
                 if role == "labels":
-                    left_out_ids = where.ids_left_out_by(loaded, config.labels)
+                    left_out_ids = unlabelled.left_out_ids(loaded)
     return roles, problems
 
 

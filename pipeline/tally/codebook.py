@@ -68,8 +68,7 @@ def make_codebook(config: Config, inputs: Inputs) -> Codebook:
     for role, found in names.items():
         known = classes.label_codes if role == "labels" else classes.prediction_codes
         codes[role] = {value: known[fold(n)] for value, n in found.items() if fold(n) in known}
-        blank_is_fine = role == "labels" and config.labels.missing == "estimate"
-        problems += _class_problems(roles[role], classes, found, codes[role], blank_is_fine)
+        problems += _class_problems(roles[role], classes, found, codes[role])
         for value, code in codes[role].items():
             if code in classes.names and fold(value) == fold(classes.names[code]):
                 spellings[code].add(trimmed(value))
@@ -147,10 +146,9 @@ def _class_problems(
     classes: Classes,
     names: dict[str, str],
     codes: dict[str, int],
-    blank_is_fine: bool,
 ) -> Iterator[str]:
     role, uncoded = loaded.role, sorted(set(loaded.survey.classes) - set(codes))
-    blank = [value for value in uncoded if not trimmed(value) and not blank_is_fine]
+    blank = [value for value in uncoded if not trimmed(value) and not loaded.needs.may_be_blank]
     broken = [value for value in uncoded if trimmed(value) and not _is_a_name(value)]
     unlisted = [value for value in uncoded if _is_a_name(value) and value not in names]
     unjudged = [v for v in uncoded if v in names and role == "labels" and is_unknown_word(names[v])]
