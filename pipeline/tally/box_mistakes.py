@@ -13,7 +13,8 @@ from .box_model import Box, BoxRole, HeatMap
 from .box_placing import detections_of, placed_boxes
 from .boxes import Matches
 from .codes import REJECT, is_good, is_rejected
-from .mistakes import PICTURED, is_mistyped
+from .mistake_kinds import is_mistyped
+from .mistakes import PICTURED
 from .mistakes_file import guarded, spreadsheet_text
 from .model import Mistake, Mistakes
 from .samples import Samples

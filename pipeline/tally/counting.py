@@ -6,7 +6,6 @@ from typing import Any
 
 from ..common import limits, steps
 from ..common.errors import KillgateError
-from ..engine import Engine
 from .codebook import renamed_to_good
 from .codes import BORDERLINE
 from .counter import SampleCounter
@@ -41,7 +40,7 @@ def tally(counter: SampleCounter, scratch: Path) -> Tally:
     return Tally(
         whole=whole,
         mistakes=mistakes,
-        audit=_audit(samples.engine, samples),
+        audit=_audit(samples),
         labels_digest=labels_digest(samples.engine, samples),
         slices=slices,
         scores=_scores(counter.score_range, whole).get(""),
@@ -75,15 +74,15 @@ def _limit_matrices(name: str, column: SliceColumn, samples: Samples) -> None:
         )
 
 
-def _audit(engine: Engine, samples: Samples) -> dict[str, Any]:
+def _audit(samples: Samples) -> dict[str, Any]:
     config, inputs, codebook = samples.join.config, samples.join.inputs, samples.join.codebook
     census, read = samples.census, {role: inputs.roles[role] for role in config.tables}
     among = "labels" if config.labels.missing == "ignore" else ""
     audit = {role: loaded.survey.rows for role, loaded in inputs.roles.items()} | {
         "missing_labels": census.unlabelled(),
         **{f"missing_{role}": census.count(among, lacking=role) for role in config.models},
-        "borderline": sum(batch.size for batch in census.batches if batch.label == BORDERLINE),
-        "at_threshold": sum(batch.on_threshold for batch in census.batches),
+        "borderline": census.having(lambda group: group.label == BORDERLINE),
+        "at_threshold": sum(group.on_threshold for group in census.groups),
         "left_out_by_where": {role: loaded.survey.left_out for role, loaded in read.items()},
         "multiline_records": {
             role: loaded.cells.multiline_records for role, loaded in read.items()
@@ -100,10 +99,7 @@ def _audit(engine: Engine, samples: Samples) -> dict[str, Any]:
         "overrides": config.document.overrides,
         "before_overrides": config.document.before_overrides,
     }
-    if config.unit:
-        [(audit["without_unit"],)] = engine.rows(
-            f"SELECT count({'DISTINCT id' if samples.key else '*'}) FROM {samples.judged} AS a WHERE is_without_unit"
-        )
+    audit |= samples.join.units.audit(samples.judged, samples.join.count_of_samples)
     if samples.placed:
         audit["on_borderline"] = samples.placed.saved
     return audit | (inputs.detections.audit if inputs.detections else {})

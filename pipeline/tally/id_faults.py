@@ -1,90 +1,53 @@
-"""Whether the inputs name the same samples, each once; and if not, where they part."""
+"""Checks that the inputs name the same samples, each once, and shows the rows that don't."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterable, Iterator
 
 from ..common.errors import KillgateError
 from ..engine import Engine, Relation, sql
 from ..inputs.id_patterns import STEM, matching_pattern
 from ..inputs.loaded import Loaded
 from .join import Join
-
-_NO_LABEL = (
-    "add the rows. If these samples were never labelled, how were the others chosen? If by this "
-    "model's verdict (all the rejects, and a random share of the passed parts), set labels.missing: "
-    "estimate. Only if its verdict played no part, set labels.missing to ignore (to leave these out) "
-    "or to good (if the file logs every defect that a full inspection found)."
-)
-_NO_PREDICTION = (
-    "add the rows. Only if the file is whole, set {role}.missing to pass (if it lists only the "
-    "rejects) or to reject (if the line rejects a part that gets no answer)."
-)
-_NOT_PREDICTED = (
-    " If the model was never given these samples, set predictions.missing to ignore, which leaves "
-    "them out."
-)
+from .sides import OnceEach, Side
 
 
 def required_pairs(join: Join) -> list[tuple[str, str]]:
     """Pairs of roles: each id of the first must be in the second."""
     config = join.config
-    listing = ["inspected"] if "inspected" in join.inputs.roles else []
-    pairs = [(role, "inspected") for role in config.inputs if listing]
+    has_list = "inspected" in join.inputs.roles
+    pairs = [(role, "inspected") for role in config.inputs] if has_list else []
     if config.labels.missing == "error":
-        pairs += [(role, "labels") for role in listing or config.models]
-    all_count = config.labels.missing in {"good", "estimate"}
-    counted = (listing or list(config.inputs)) if all_count else ["labels"]
+        pairs += [(role, "labels") for role in (["inspected"] if has_list else config.models)]
+    # A model must answer for each sample that counts, which may be more than the labels list.
+    counting = ["labels"]
+    if config.labels.missing in {"good", "estimate"}:
+        counting = ["inspected"] if has_list else list(config.inputs)
     for role, model in config.models.items():
         if model.absent == "error":
-            pairs += [(other, role) for other in counted if other != role]
+            pairs += [(other, role) for other in counting if other != role]
     return pairs
 
 
-def _repeated_ids(join: Join) -> dict[str, str]:
-    """For each role that may have an id only once, a query of the ids that it has more often."""
-    config, queries = join.config, {}
-    for role, loaded in join.inputs.roles.items():
-        source = config.inputs.get(role)
-        # In a study a part's label may be repeated, but not differ.
-        rows = join.side(role) if config.study and role == "labels" else loaded.rows
-        if not (source and source.repeated == "worst") and not (
-            config.study and role == "predictions"
-        ):
-            queries[role] = (
-                f"SELECT id FROM {rows} AS a WHERE id <> '' GROUP BY id HAVING count(*) > 1"
-            )
-    return queries
+def _repeated_ids(rule: OnceEach) -> str:
+    return f"SELECT id FROM {rule.rows} AS a WHERE id <> '' GROUP BY id HAVING count(*) > 1"
 
 
-def has_repeats(engine: Engine, join: Join, but: Collection[str]) -> bool:
-    queries = _repeated_ids(join)
-    return any(
-        engine.rows(f"{query} LIMIT 1") for role, query in queries.items() if role not in but
-    )
+def has_repeated_ids(engine: Engine, sides: Iterable[Side]) -> bool:
+    """Whether one of these inputs repeats an id that it may have only once."""
+    rules = [side.once_each for side in sides if side.once_each]
+    return any(engine.rows(f"{_repeated_ids(rule)} LIMIT 1") for rule in rules)
 
 
 def id_problems(engine: Engine, join: Join) -> Iterator[str]:
     roles = join.inputs.roles
-    for role, query in _repeated_ids(join).items():
-        what, fix = "a repeated id", "list each once."
-        if role == "labels" and join.config.study:
-            what, fix = (
-                "a part whose label or slice differs between its rows",
-                "give each part one.",
-            )
-        elif role in join.config.inputs:
-            fix = (
-                f"give each sample one row. If several columns name it, list them in {role}.id. If "
-                "each part was judged several times, set study. Only if there is a row for each "
-                f"defect, set {role}.repeated: worst, with which one reject among an id's rows is a catch."
-            )
-        if ids := _kept_if_any(engine, query):
-            yield from roles[role].problem("id", what, f"id IN (SELECT id FROM {ids})", fix, "id")
+    for role, side in join.sides.items():
+        if (rule := side.once_each) and (ids := _keep_if_any(engine, _repeated_ids(rule))):
+            is_repeated = f"id IN (SELECT id FROM {ids})"
+            yield from roles[role].problem("id", rule.what, is_repeated, rule.fix, order="id")
+    takes_patterns = join.inputs.detections is None
     for have, lack in required_pairs(join):
-        fix = _NO_LABEL if lack == "labels" else _NO_PREDICTION.format(role=lack)
-        if lack == "predictions" and not join.config.study:
-            fix += _NOT_PREDICTED
-        yield from _unmatched(engine, roles[have], roles[lack], fix, join.inputs.detections is None)
+        fix = join.sides[lack].fix_if_absent
+        yield from _unmatched(engine, roles[have], roles[lack], fix, takes_patterns=takes_patterns)
 
 
 def no_overlap(engine: Engine, model: Loaded, labels: Loaded) -> KillgateError:
@@ -92,15 +55,15 @@ def no_overlap(engine: Engine, model: Loaded, labels: Loaded) -> KillgateError:
     return KillgateError(*_unmatched(engine, model, labels, fix, takes_patterns=True))
 
 
-def _kept_if_any(engine: Engine, query: str) -> Relation | None:
+def _keep_if_any(engine: Engine, query: str) -> Relation | None:
     table = engine.keep(query)
     return table if engine.rows(f"SELECT 1 FROM {table} LIMIT 1") else None
 
 
 def _unmatched(
-    engine: Engine, have: Loaded, lack: Loaded, fix: str, takes_patterns: bool
+    engine: Engine, have: Loaded, lack: Loaded, fix: str, *, takes_patterns: bool
 ) -> list[str]:
-    if not (strays := _kept_if_any(engine, _ids_only_in(have, lack))):
+    if not (strays := _keep_if_any(engine, _ids_only_in(have, lack))):
         return []
     if takes_patterns and (pattern := _pattern(engine, have, lack, strays)):
         pasted = [
@@ -121,7 +84,10 @@ def _ids_only_in(have: Loaded, lack: Loaded) -> str:
 
 
 def _pattern(engine: Engine, have: Loaded, lack: Loaded, strays: Relation) -> str | None:
-    """Tried on a few unmatched ids, and on all the others that have the same file names."""
+    """A pattern with which the ids would match, if they differ only by folder or extension.
+
+    It is tried on a few unmatched ids, and on all the others that have the same file names.
+    """
     stem = f"regexp_extract(id, {sql.text(STEM)}, 1)"
     first = engine.rows(f"SELECT {stem} FROM (SELECT id FROM {strays} ORDER BY id LIMIT 20) AS a")
     alike = f"{stem} IN ({sql.texts(name for (name,) in first)}) ORDER BY id LIMIT 5000"

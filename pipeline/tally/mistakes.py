@@ -1,4 +1,4 @@
-"""Finds every mistake. The reports get some thousands of them, and the true counts of all."""
+"""Finds every mistake. The reports get a few thousand of them, and the counts of all of them."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 from ..engine import Engine, Relation, sql
 from ..inputs.needs import ID_JOINT
 from .classes import Axes
-from .codes import is_defect, is_missed, is_overkilled, is_rejected
+from .codes import is_missed, is_overkilled
 from .decision import SliceColumn
+from .mistake_kinds import as_bits, bit_of, gravest, is_mistyped, is_newly_missed
 from .mistakes_file import filters, write_mistakes
 from .model import KINDS, Mistake, Mistakes, Traits
 from .rollup import Grouping
@@ -33,71 +34,44 @@ class BoxPairs(NamedTuple):
 def find_mistakes(engine: Engine, samples: Samples, boxes: BoxPairs | None, file: Path) -> Mistakes:
     table = _mistakes(engine, samples, boxes)
     header = write_mistakes(engine, samples, table, file)
-    reader = _MistakeDecoder(samples, boxes.axes if boxes else None)
-    found = engine.rows(_choice(table, reader, samples.models["predictions"].keys.sign))
-    shown = list(map(reader.mistake, found))
+    decoder = _MistakeDecoder(samples, boxes.axes if boxes else None)
+    found = engine.rows(_choose_mistakes(table, decoder, samples.models["predictions"].keys.sign))
+    shown = list(map(decoder.mistake, found))
     if len(shown) < HELD:
         return Mistakes(header, file, shown, [Counter(mistake.traits for mistake in shown)])
-    return Mistakes(header, file, shown, list(_breakdowns(engine, table, reader)))
+    return Mistakes(header, file, shown, list(_breakdowns(engine, table, decoder)))
 
 
 def _mistakes(engine: Engine, samples: Samples, boxes: BoxPairs | None) -> Relation:
-    """A row for each mistaken sample. `kinds` has a bit for each of `KINDS`, the gravest lowest."""
-    model, has_unit = samples.models["predictions"], samples.unit_key == "unit"
-    baseline = ["baseline"] * ("baseline" in samples.models)
-    kept = [*(column.name for column in filters(samples).values()), *["unit"] * has_unit, *baseline]
-    rows = Grouping(samples.judged, samples.key).rolled(
-        "id", "label", "prediction", *kept, *["defect_score"] * model.is_scored
+    """A row for each sample with a mistake. The column `kinds` has a bit for each of its kinds."""
+    model, units = samples.models["predictions"], samples.join.units
+    has_baseline = "baseline" in samples.models
+    copied = ["label", "prediction", *(column.name for column in filters(samples).values())]
+    if has_baseline:
+        copied.append("baseline")
+    rolled_up = ["id", *copied, *units.name_columns]
+    score = "CAST(NULL AS DOUBLE)"
+    if model.is_scored:
+        rolled_up.append("defect_score")
+        score = f"{model.keys.sign} * {_FINITE_SCORE} + 0"
+    source = f"{Grouping(samples.judged, samples.key).rolled(*rolled_up)} AS a"
+    kinds = as_bits(
+        {
+            "newly_missed": is_newly_missed(has_baseline=has_baseline),
+            "missed": is_missed("prediction"),
+            "overkilled": is_overkilled("prediction"),
+            "mistyped": is_mistyped(samples.axes["predictions"]),
+        }
     )
-    missed = is_missed("prediction")
-    is_new = f"{missed} AND NOT {is_missed('baseline')}" if baseline else "FALSE"
-    kinds = {
-        "newly_missed": "FALSE" if has_unit else is_new,
-        "missed": missed,
-        "overkilled": is_overkilled("prediction"),
-        "mistyped": is_mistyped(samples.axes["predictions"]),
-    }
-    source, bits = f"{rows} AS a", _bits(kinds)
     if boxes:
         source += f" LEFT JOIN {_wrong_boxes(boxes)} AS w USING (id)"
-        bits += " + coalesce(box_kinds, 0)"
-        kept.append("box_cells")
-    score = (
-        f"{model.keys.sign} * {_FINITE_SCORE} + 0" if model.is_scored else "CAST(NULL AS DOUBLE)"
-    )
-    columns = ", ".join(["label", "prediction", *kept])
+        kinds += " + coalesce(box_kinds, 0)"
+        copied.append("box_cells")
     table = engine.keep(f"""
-        SELECT replace(id, chr({ord(ID_JOINT)}), '/') AS id, {columns}, {score} AS score, {bits} AS kinds
-        FROM {source} WHERE id IS NOT NULL AND {bits} > 0""")
-    if not has_unit:
-        return table
-    # With units, it is the unit that escapes, and that is missed anew.
-    views = f"(SELECT * FROM {samples.judged} AS j WHERE unit IN (SELECT unit FROM {table}))"
-    units = Grouping(views, "unit").rolled("unit", "label", "prediction", *baseline)
-    readable_unit = f"replace(unit, chr({ord(ID_JOINT)}), '/') AS unit"
-    shown = ["label", "prediction", *(readable_unit if name == "unit" else name for name in kept)]
-    return engine.keep(f"""
-        SELECT id, {", ".join(shown)}, score, unit_label, unit_prediction, unit_outcome,
-            kinds + unit_kinds AS kinds
-        FROM {table} JOIN (
-            SELECT unit, label AS unit_label, prediction AS unit_prediction,
-                {_bits({"newly_missed": is_new, "escaped": missed})} AS unit_kinds,
-                CASE WHEN {missed} THEN 'missed' WHEN {is_overkilled("prediction")} THEN 'overkilled'
-                    WHEN {is_rejected("prediction")} THEN 'caught' ELSE 'reviewed' END AS unit_outcome
-            FROM {units} AS u) AS v USING (unit)""")
-
-
-def _bits(kinds: dict[str, str]) -> str:
-    cases = (
-        f"CASE WHEN {holds} THEN {2 ** KINDS.index(kind)} ELSE 0 END"
-        for kind, holds in kinds.items()
-    )
-    return " + ".join(cases)
-
-
-def is_mistyped(axes: Axes) -> str:
-    differ = f"{is_defect('label')} AND {is_defect('prediction')} AND label <> prediction"
-    return differ if axes.typed else "FALSE"
+        SELECT replace(id, chr({ord(ID_JOINT)}), '/') AS id, {score} AS score, {kinds} AS kinds,
+            {", ".join([*copied, *units.name_columns])}
+        FROM {source} WHERE id IS NOT NULL AND {kinds} > 0""")
+    return units.add_to_mistakes(table, ["id", "score", *copied], samples.judged)
 
 
 def _wrong_boxes(boxes: BoxPairs) -> Relation:
@@ -110,7 +84,7 @@ def _wrong_boxes(boxes: BoxPairs) -> Relation:
     pair = f"[coalesce(label, {_BACKGROUND}), coalesce(prediction, {_BACKGROUND})]"
     return f"""(
         SELECT id, bit_or(kind) AS box_kinds, list_sort(list(pair)) AS box_cells
-        FROM (SELECT DISTINCT id, {_bits(kinds)} AS kind, {pair} AS pair FROM {boxes.rows})
+        FROM (SELECT DISTINCT id, {as_bits(kinds)} AS kind, {pair} AS pair FROM {boxes.rows})
         WHERE kind > 0 GROUP BY id)"""
 
 
@@ -129,10 +103,19 @@ class _MistakeDecoder:
     def slices(self) -> dict[str, SliceColumn]:
         return filters(self.samples)
 
+    @cached_property
+    def matrices(self) -> dict[str, tuple[str, str]]:
+        """The label's and the prediction's columns for each matrix, except that of the boxes."""
+        return {"samples": ("label", "prediction"), **self.samples.join.units.matrix_columns}
+
+    @property
+    def code_columns(self) -> list[str]:
+        return [name for pair in self.matrices.values() for name in pair]
+
     @property
     def cell_columns(self) -> list[str]:
-        units = ["unit_label", "unit_prediction"] * (self.samples.unit_key == "unit")
-        return ["label", "prediction", *units, *["box_cells"] * bool(self.box_axes)]
+        """The columns that say where in the matrices a mistake is."""
+        return [*self.code_columns, "box_cells"] if self.box_axes else self.code_columns
 
     @property
     def slice_columns(self) -> list[str]:
@@ -140,21 +123,22 @@ class _MistakeDecoder:
 
     @cached_property
     def columns(self) -> list[str]:
-        unit = ["unit", "unit_outcome"] * (self.samples.unit_key == "unit")
+        units = self.samples.join.units
+        unit = [*units.name_columns, *units.outcome_columns]
         return ["id", "score", *unit, "kinds", *self.cell_columns, *self.slice_columns]
 
     def traits(self, row: dict[str, Any]) -> Traits:
-        """Of the columns that the row has."""
-        axes, cells = self.samples.axes["predictions"], []
-        for of, own in {"samples": "", "units": "unit_"}.items():
-            if f"{own}label" in row:
-                cells.append(
-                    (of, self.row_of[row[f"{own}label"]], axes.column_of[row[f"{own}prediction"]])
-                )
+        """The row may have only some of the columns, and then gives only those traits."""
+        column_of = self.samples.axes["predictions"].column_of
+        cells = [
+            (matrix, self.row_of[row[label]], column_of[row[prediction]])
+            for matrix, (label, prediction) in self.matrices.items()
+            if label in row
+        ]
         cells += [("boxes", *self._box_cell(*pair)) for pair in row.get("box_cells") or []]
         slices = self.slices.items()
         return Traits(
-            tuple(kind for place, kind in enumerate(KINDS) if row["kinds"] >> place & 1),
+            tuple(kind for kind in KINDS if row["kinds"] & bit_of(kind)),
             tuple(cells),
             tuple((name, s.slice_values.names[row[s.name]]) for name, s in slices if s.name in row),
         )
@@ -180,54 +164,56 @@ class _MistakeDecoder:
         )
 
 
-def _choice(table: Relation, reader: _MistakeDecoder, sign: int) -> str:
-    """The query for the mistakes to hold, in an order that is a fair choice wherever it is cut.
+def _choose_mistakes(table: Relation, decoder: _MistakeDecoder, sign: int) -> str:
+    """A query for the mistakes that the reports get. Any number of its first rows show a fair mix.
 
-    The kinds take turns. Within one, each cell of the matrix gives its surest mistake. Then the
-    cells and the slices' values give more, by the square root of their size, so that the worst
-    give most and the small ones still some.
+    The kinds of mistake take turns. Within a kind, each cell of the matrix first gives the mistake
+    that the model was surest of. Then the cells and the slices' values give more, in proportion to
+    the square root of their size. So the largest give the most, and the small ones still give some.
     """
-    cell = ", ".join(name for name in reader.cell_columns if name != "box_cells")
-    groups = dict(enumerate([cell, *reader.slice_columns]))
-    is_miss = f"(kinds & {2 ** KINDS.index('missed')}) > 0"
-    order = ", ".join(
-        ["doubt", "id", *(column.name for column in reader.samples.trial_columns.values())]
-    )
-    windows = "".join(
-        f""", row_number() OVER (PARTITION BY kind, {group} ORDER BY {order}) AS turn_{n},
+    groups = [", ".join(decoder.code_columns), *decoder.slice_columns]
+    trial_columns = [column.name for column in decoder.samples.trial_columns.values()]
+    surest_first = ", ".join(["doubt", "id", *trial_columns])
+    # The model is surest of a miss with a low defect score, and of an overkill with a high one.
+    is_miss = f"(kinds & {bit_of('missed')}) > 0"
+    doubt = f"coalesce(CASE WHEN {is_miss} THEN 1 ELSE -1 END * {sign} * score, 0)"
+    with_kind = f"SELECT *, {gravest('kinds')} AS kind, {doubt} AS doubt FROM {table}"
+
+    ranks = ", ".join(
+        f"""row_number() OVER (PARTITION BY kind, {group} ORDER BY {surest_first}) AS rank_{n},
         count(*) OVER (PARTITION BY kind, {group}) AS size_{n}"""
-        for n, group in groups.items()
+        for n, group in enumerate(groups)
     )
-    wait = f"least(turn_0, {', '.join(f'turn_{n} / sqrt(size_{n})' for n in groups)})"
+    ranked = f"SELECT *, {ranks} FROM ({with_kind}) AS a"
+
+    scaled_ranks = ", ".join(f"rank_{n} / sqrt(size_{n})" for n in range(len(groups)))
+    order = f"rank_0 > 1, least(rank_0, {scaled_ranks}), {surest_first}"
+    turn = f"row_number() OVER (PARTITION BY kind ORDER BY {order})"
     return f"""
-        SELECT {", ".join(reader.columns)} FROM (
-            SELECT *, row_number() OVER (PARTITION BY kind ORDER BY turn_0 > 1, {wait}, {order}) AS place
-            FROM (
-                SELECT * {windows} FROM (
-                    SELECT *, kinds & -kinds AS kind,
-                        coalesce(CASE WHEN {is_miss} THEN 1 ELSE -1 END * {sign} * score, 0) AS doubt
-                    FROM {table}
-                ) AS a
-            ) AS b
-        ) AS c ORDER BY place, kind LIMIT {HELD}"""
+        SELECT {", ".join(decoder.columns)} FROM (SELECT *, {turn} AS turn FROM ({ranked}) AS b) AS c
+        ORDER BY turn, kind LIMIT {HELD}"""
 
 
 def _breakdowns(
-    engine: Engine, table: Relation, reader: _MistakeDecoder
+    engine: Engine, table: Relation, decoder: _MistakeDecoder
 ) -> Iterator[Counter[Traits]]:
-    """The counts by everything at once, if those are few; else by cell, and by each slice."""
+    """Counts all the mistakes, so that the report can say how many a filter matches.
+
+    One count by all the traits together serves every filter. If that count has too many rows,
+    there is one by the cells of the matrices, and one by each slice.
+    """
 
     def counts(columns: list[str], limit: str = "") -> list[dict[str, Any]]:
         keys = ", ".join(["kinds", *columns])
         found = engine.rows(f"SELECT count(*), {keys} FROM {table} GROUP BY {keys} {limit}")
         return [dict(zip(["size", "kinds", *columns], row, strict=True)) for row in found]
 
-    found = [counts(reader.cell_columns + reader.slice_columns, f"LIMIT {HELD}")]
+    found = [counts(decoder.cell_columns + decoder.slice_columns, f"LIMIT {HELD}")]
     if len(found[0]) == HELD:
-        found = [counts(reader.cell_columns), *(counts([name]) for name in reader.slice_columns)]
+        found = [counts(decoder.cell_columns), *(counts([name]) for name in decoder.slice_columns)]
     for rows in found:
         sizes: Counter[Traits] = Counter()
         for row in rows:
-            sizes[reader.traits(row)] += row["size"]
+            sizes[decoder.traits(row)] += row["size"]
         # In one order, so that the same inputs give the same page.
         yield Counter(dict(sorted(sizes.items())))

@@ -7,7 +7,7 @@ from pathlib import Path
 from ..engine import Engine, Relation, sql
 from .classes import Axes
 from .decision import SliceColumn
-from .model import KINDS
+from .mistake_kinds import bit_of, gravest
 from .samples import Samples
 
 # A wrong box on an image with the right verdict and class is in `box_mistakes.csv` alone.
@@ -21,14 +21,14 @@ _KIND_IN_THE_FILE = {
 
 
 def filters(samples: Samples) -> dict[str, SliceColumn]:
-    """What tells where a mistake is from: the slices, and a study's appraiser and trial."""
+    """The columns that say where a mistake was made: the slices, and a study's appraiser and trial."""
     return {**samples.slices, **samples.trial_columns}
 
 
 def write_mistakes(engine: Engine, samples: Samples, mistakes: Relation, file: Path) -> list[str]:
     """Writes the rows, the gravest first, and gives their header."""
-    axes, joins, has_unit = samples.axes, [], samples.unit_key == "unit"
-    kinds = {2 ** KINDS.index(kind): name for kind, name in _KIND_IN_THE_FILE.items()}
+    axes, units, joins = samples.axes, samples.join.units, []
+    kinds = {bit_of(kind): name for kind, name in _KIND_IN_THE_FILE.items()}
 
     def named(column: str, names: Mapping[int, str]) -> str:
         texts = {code: sql.text(guarded(name)) for code, name in names.items()}
@@ -39,21 +39,23 @@ def write_mistakes(engine: Engine, samples: Samples, mistakes: Relation, file: P
     columns = [("id", spreadsheet_text("id")), ("kind", named("kind", kinds))]
     columns += [("label", named("label", samples.classes.names))]
     columns += [("prediction", named("prediction", _predicted(axes["predictions"])))]
-    columns += [("score", "score")] * samples.models["predictions"].is_scored
+    if samples.models["predictions"].is_scored:
+        columns += [("score", "score")]
     columns += [
         (name, named(s.name, dict(enumerate(s.slice_values.names))))
         for name, s in filters(samples).items()
     ]
-    columns += [("unit", spreadsheet_text("unit"))] * has_unit
+    columns += [(name, spreadsheet_text(name)) for name in units.name_columns]
     if "baseline" in axes:
+        is_new = f"CASE kind WHEN {bit_of('newly_missed')} THEN 'yes' ELSE 'no' END"
         columns += [("baseline", named("baseline", _predicted(axes["baseline"])))]
-        columns += [("newly_missed", f"CASE kind WHEN {min(kinds)} THEN 'yes' ELSE 'no' END")]
-    columns += [("unit_outcome", "unit_outcome")] * has_unit
+        columns += [("newly_missed", is_new)]
+    columns += [(name, name) for name in units.outcome_columns]
     cells = ", ".join(f"{value} AS c{index}" for index, (_, value) in enumerate(columns))
-    order = [*["unit"] * has_unit, "id", *(s.name for s in samples.trial_columns.values())]
-    own = f"(kinds & {sum(kinds)})"
+    order = [*units.name_columns, "id", *(s.name for s in samples.trial_columns.values())]
+    kind = gravest(f"kinds & {sum(kinds)}")
     engine.export(
-        f"""SELECT {cells} FROM (SELECT *, {own} & -{own} AS kind FROM {mistakes}) AS a{"".join(joins)}
+        f"""SELECT {cells} FROM (SELECT *, {kind} AS kind FROM {mistakes}) AS a{"".join(joins)}
         WHERE kind > 0 ORDER BY kind, {", ".join(order)}""",
         file,
     )
@@ -69,7 +71,7 @@ def _predicted(axes: Axes) -> dict[int, str]:
 
 
 def guarded(value: str) -> str:
-    """What `spreadsheet_text` gives, for a value at hand."""
+    """Does in Python what `spreadsheet_text` does in SQL."""
     is_formula = value.startswith(tuple("=+-@")) and not re.fullmatch("-[0-9]+", value)
     return f"'{value}" if is_formula else value
 

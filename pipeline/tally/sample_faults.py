@@ -18,28 +18,24 @@ _ELSEWHERE = (
 def faults_of_a_row(join: Join) -> dict[str, str]:
     """By the config's key, SQL that is true of a joined row which lacks its value."""
     faults = {e.key: f"{e.name} IS NULL" for e in join.inputs.extras if not e.is_key}
-    if join.config.unit:
-        faults["unit"] = "unit IS NULL"
+    faults |= join.units.row_faults
     for name, column in join.models["predictions"].slices.items():
         if BLANK not in column.slice_values.names:
             continue
         is_blank = f"{column.name} = {column.slice_values.names.index(BLANK)}"
         if column.has_bins:
             faults[f"slices.{name}.bins"] = f"{is_blank} AND {is_defect('label')}"
-        if join.config.labels.missing == "estimate":
-            faults[f"slices.{name}"] += f" OR {is_blank} AND label IS NULL"
-    return faults | (
-        {"attributes": f"found < {BITS['attributes']}"} if join.config.attributes else {}
-    )
+        faults[f"slices.{name}"] += f" OR {join.inputs.unlabelled.lacks_slice_value(is_blank)}"
+    if join.config.attributes:
+        faults["attributes"] = f"found < {BITS['attributes']}"
+    return faults
 
 
 def sample_problems(engine: Engine, join: Join, rows: Relation) -> Iterator[str]:
     """`rows` are the joined rows that count."""
-    faults, config = faults_of_a_row(join), join.config
-    samples = "DISTINCT id" if config.has_repeats else "*"
     counts = {
-        key: engine.rows(f"SELECT count({samples}) FROM {rows} AS a WHERE {condition}")[0][0]
-        for key, condition in faults.items()
+        key: engine.rows(f"SELECT {join.count_of_samples} FROM {rows} AS a WHERE {condition}")[0][0]
+        for key, condition in faults_of_a_row(join).items()
     }
     if counts.pop("attributes", 0):
         yield from _without_attributes(join)
@@ -50,12 +46,8 @@ def sample_problems(engine: Engine, join: Join, rows: Relation) -> Iterator[str]
     for model in join.models.values():
         yield from _without_threshold(engine, join, model, rows)
         yield from _called_borderline(engine, join, model, rows)
-    if config.unit and config.has_repeats:
-        split = f"SELECT id FROM {rows} AS a GROUP BY id HAVING min(unit) <> max(unit) ORDER BY id LIMIT 5"
-        if names := [name for (name,) in engine.rows(split)]:
-            yield fault(
-                f"unit: an id is in two units: {listed(names)}.", [], "add the unit's column to id."
-            )
+    if join.config.has_repeats:
+        yield from join.units.problems_of_repeated_ids(rows)
 
 
 def _without_value(join: Join, key: str, count: int) -> str:
@@ -64,16 +56,8 @@ def _without_value(join: Join, key: str, count: int) -> str:
             f"{key}: {counted(count, 'defective sample')} with a blank value, and so in no bin."
         )
         return fault(summary, [], "fill it in: no gate on a bin would see these defects.")
-    if join.config.labels.missing == "estimate":
-        summary = (
-            f"{key}: {counted(count, 'sample')} with no value. An estimate needs it for the "
-            "unlabelled samples too, or the audited ones would stand for no others."
-        )
-        fix = (
-            "take it from a column of the predictions, or from attributes, that every sample has. "
-            "What only an inspection shows, such as a defect's size, can't be a slice here."
-        )
-        return fault(summary, [], fix)
+    if message := join.inputs.unlabelled.explain_missing_value(key, count):
+        return message
     columns = [extra.name for extra in join.inputs.extras if extra.key == key]
     roles = dict.fromkeys(role for name in columns for role in join.inputs.column_sources[name])
     summary = (
@@ -101,7 +85,7 @@ def _without_attributes(join: Join) -> list[str]:
 
 
 def _called_borderline(engine: Engine, join: Join, model: Model, rows: Relation) -> list[str]:
-    """Such an answer does no harm on a borderline sample, but on another it is no verdict."""
+    """A model may call a borderline sample borderline. On any other sample, that is no verdict."""
     role, others = model.role, f"label IS DISTINCT FROM {BORDERLINE}"
     if not engine.rows(
         f"SELECT 1 FROM {rows} AS a WHERE {model.code} = {BORDERLINE} AND {others} LIMIT 1"
@@ -143,6 +127,7 @@ def _without_threshold(engine: Engine, join: Join, model: Model, rows: Relation)
 
 
 def _values_among(engine: Engine, by: SliceColumn, rows: str, but: set[int]) -> list[str]:
+    """The spellings of the slice's values in these rows, except the values at the places `but`."""
     places = {
         place for (place,) in engine.rows(f"SELECT DISTINCT {by.name} FROM ({rows}) AS b")
     } - but

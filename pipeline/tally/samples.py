@@ -1,82 +1,35 @@
 """Runs the join, audits it, and gives the samples that can be judged."""
 
-from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 from ..common import steps
 from ..common.errors import KillgateError
 from ..common.names import fold
 from ..config import Config
-from ..engine import Engine, Relation, sql
+from ..engine import Engine, Relation
 from ..inputs.loading import Inputs
 from ..inputs.needs import slice_column
 from . import id_faults
 from .box_model import PlacedBoxes
+from .census import Census, take_census
 from .classes import Axes, Classes
-from .codebook import SliceValues, make_codebook
-from .codes import BORDERLINE, NO_THRESHOLD, REJECT, Outcome, outcome
+from .codebook import make_codebook
+from .codes import BORDERLINE, REJECT
 from .decision import Model, SliceColumn
-from .join import BITS, Join
-from .sample_faults import faults_of_a_row, sample_problems
+from .join import Join
+from .sample_faults import sample_problems
+from .units import units_of
 
 _CHANGED = "An input changed during the run. Run again when it is complete."
-
-
-class Batch(NamedTuple):
-    """Samples that are alike in the roles that have them, their label and the model's decision."""
-
-    found: int
-    label: int | None
-    prediction: int | None
-    size: int
-    on_threshold: int
-    faulty: int
-
-    @property
-    def is_defective(self) -> bool:
-        return self.label is not None and self.label < REJECT
-
-    @property
-    def is_good(self) -> bool:
-        return self.label is not None and self.label > BORDERLINE
-
-    @property
-    def outcome(self) -> Outcome | None:
-        """None for a sample that has no prediction, and is ignored."""
-        return None if self.prediction is None else outcome(self.prediction)
-
-
-@dataclass(frozen=True)
-class Census:
-    batches: list[Batch]
-
-    def count(self, role: str = "", lacking: str = "") -> int:
-        """The samples that have a row in `role`, and none in `lacking`."""
-        have, lack = BITS.get(role, 0), BITS.get(lacking, 0)
-        return sum(b.size for b in self.batches if b.found & have == have and not b.found & lack)
-
-    def having(self, condition: Callable[[Batch], bool]) -> int:
-        """The samples that meet a condition."""
-        return sum(batch.size for batch in self.batches if condition(batch))
-
-    def unlabelled(self) -> int:
-        return sum(b.size for b in self.batches if b.label is None or not b.found & BITS["labels"])
-
-    def by_outcome(self, *, labelled: bool) -> Counter[Outcome]:
-        sizes: Counter[Outcome] = Counter()
-        for batch in self.batches:
-            if batch.prediction is not None and (batch.label is not None) == labelled:
-                sizes[outcome(batch.prediction)] += batch.size
-        return sizes
 
 
 @dataclass(frozen=True)
 class Samples:
     """`joined` has every row of the join, and `judged` those with a label that isn't borderline.
 
-    A sample's rows are rolled up by `key`, and a unit's by `unit_key`, where they need it.
+    `key` is the column by which a sample's rows are rolled up, or None if each sample has one row.
+    `unit_key` is the same for what the metrics count, which is the units if the run has any.
     In a study, `trial_columns` are the columns `appraiser` and `trial`. The boxes are `placed`
     if both the labels and the candidate have them.
     """
@@ -116,7 +69,7 @@ def join_samples(engine: Engine, config: Config, inputs: Inputs) -> Samples:
         for role, keys in config.models.items()
         if (own := inputs.roles[role])
     }
-    join = Join(config, inputs, codebook, models)
+    join = Join(config, inputs, codebook, models, units_of(engine, inputs))
     steps.begin("Joining by id")
     joined, census = _checked_join(engine, join)
     placed = None
@@ -129,11 +82,11 @@ def join_samples(engine: Engine, config: Config, inputs: Inputs) -> Samples:
         judged += (
             f" AND id IN (SELECT id FROM {joined} GROUP BY id HAVING min(label) <> {BORDERLINE})"
         )
-    if any(batch.faulty for batch in census.batches):
-        in_the_run = joined if config.labels.missing == "estimate" else f"({judged})"
+    if any(group.faulty for group in census.groups):
+        in_the_run = inputs.unlabelled.rows_in_the_run(joined, f"({judged})")
         if problems := list(sample_problems(engine, join, in_the_run)):
             raise KillgateError(*problems)
-    if all(b.label in {None, BORDERLINE} or b.prediction is None for b in census.batches):
+    if all(g.label in {None, BORDERLINE} or g.prediction is None for g in census.groups):
         raise KillgateError(
             "No sample is left to judge. Each one is borderline, or has no label or no prediction."
         )
@@ -144,11 +97,11 @@ def join_samples(engine: Engine, config: Config, inputs: Inputs) -> Samples:
         joined,
         f"({judged})",
         key,
-        "unit" if config.unit else key,
+        join.units.key or key,
         census,
         classes,
         axes,
-        _trial_columns(engine, join, joined),
+        join.trial_columns(joined),
         placed,
     )
 
@@ -168,50 +121,51 @@ def _with_boxes(
     if BORDERLINE not in join.codebook.codes["labels"].values():
         return joined, census, PlacedBoxes(boxes)
     joined, placed = excuse(join, joined, boxes)
-    return joined, _census(engine, join, joined), placed
+    return joined, take_census(engine, join, joined), placed
 
 
 def _checked_join(engine: Engine, join: Join) -> tuple[Relation, Census]:
-    config, roles = join.config, join.inputs.roles
+    """Runs the join. It refuses faulty rows, and ids that are repeated or have no match."""
+    roles, checked_by_size = join.inputs.roles, _checked_by_size(engine, join)
     problems = [problem for loaded in roles.values() for problem in loaded.row_problems()]
     problems += join.codebook.problems
-    # Where all inputs must hold the same ids, the join's size shows any repeat for free.
-    by_size = engine.limits_cheaply and not (config.has_repeats or config.study)
-    by_size = by_size and all(source.missing == "error" for source in config.inputs.values())
-    sized = [role for role in roles if by_size and role != "attributes"]
-    if problems or id_faults.has_repeats(engine, join, sized):
+    others = [side for role, side in join.sides.items() if role not in checked_by_size]
+    if problems or id_faults.has_repeated_ids(engine, others):
         raise KillgateError(*problems, *id_faults.id_problems(engine, join))
 
-    # The limit keeps one id that is repeated a million times from filling the disk.
-    joined = engine.keep(join.query() + f" LIMIT {roles['labels'].survey.rows + 1}" * by_size)
-    census = _census(engine, join, joined)
-    sizes_differ = any(roles[role].survey.rows != census.count() for role in sized)
+    query = join.decided(join.matched())
+    if checked_by_size:
+        # The limit keeps one id that is repeated a million times from filling the disk.
+        query += f" LIMIT {roles['labels'].survey.rows + 1}"
+    joined = engine.keep(query)
+    census = take_census(engine, join, joined)
+    sizes_differ = any(roles[role].survey.rows != census.count() for role in checked_by_size)
     if sizes_differ or any(census.count(*pair) for pair in id_faults.required_pairs(join)):
         # A large file is read again for the join, and by then it may have other rows.
         raise KillgateError(*list(id_faults.id_problems(engine, join)) or [_CHANGED])
     must_overlap = "inspected" not in roles and roles["labels"].survey.rows
-    for role in config.models:
+    for role in join.models:
         if must_overlap and census.count(role) == census.count(role, lacking="labels"):
             raise id_faults.no_overlap(engine, roles[role], roles["labels"])
     return joined, census
 
 
-def _census(engine: Engine, join: Join, joined: Relation) -> Census:
-    doubts = [f"{model.code} IN ({NO_THRESHOLD}, {BORDERLINE})" for model in join.models.values()]
-    faulty = sql.any_of([*doubts, *faults_of_a_row(join).values()])
-    samples = f"SELECT found, label, prediction, on_threshold, {faulty} AS faulty FROM {joined}"
-    if join.config.has_repeats:
-        split = " OR min(unit) <> max(unit)" if join.config.unit else ""
-        samples = f"""SELECT min(found) AS found, min(label) AS label, min(prediction) AS prediction,
-            bool_or(on_threshold) AS on_threshold, bool_or({faulty}){split} AS faulty FROM {joined} GROUP BY id"""
-    batches = engine.rows(f"""
-        SELECT found, label, prediction, count(*), count(CASE WHEN on_threshold THEN 1 END),
-            count(CASE WHEN faulty THEN 1 END) FROM ({samples}) AS a GROUP BY 1, 2, 3""")
-    return Census([Batch(*batch) for batch in batches])
+def _checked_by_size(engine: Engine, join: Join) -> list[str]:
+    """The roles that need no search for repeated ids.
+
+    If all the inputs must have the same ids, each once, then a repeat makes the join too large.
+    """
+    have_same_ids = all(source.missing == "error" for source in join.config.inputs.values())
+    if not (engine.limits_cheaply and join.has_one_row_each and have_same_ids):
+        return []
+    return [role for role in join.sides if role != "attributes"]
 
 
 def _axes(engine: Engine, join: Join, joined: Relation) -> tuple[Classes, dict[str, Axes]]:
-    """A class that no label has, and that stays below the threshold, is no defect of this run."""
+    """The run's classes, and the rows and columns of each model's matrix.
+
+    A class that no label has, and that stays below the threshold, is no defect of this run.
+    """
     config, classes, models = join.config, join.codebook.classes, join.models
     codes = ", ".join(model.code for model in models.values())
     given = engine.rows(f"SELECT DISTINCT label <> {BORDERLINE}, {codes} FROM {joined}")
@@ -230,18 +184,3 @@ def _axes(engine: Engine, join: Join, joined: Relation) -> tuple[Classes, dict[s
         has_review, names_some = config.has_review(model.keys), typed and model.keys.names_defects
         axes[role] = Axes.of(classes, untyped=untyped, has_review=has_review, names_some=names_some)
     return classes, axes
-
-
-def _trial_columns(engine: Engine, join: Join, joined: Relation) -> dict[str, SliceColumn]:
-    """An appraiser or a trial that has no name has a number."""
-    if not (study := join.config.study):
-        return {}
-    [(last,)] = engine.rows(f"SELECT max(trial) FROM {joined}")
-    numbered = {
-        "appraiser": list(study.columns) or ["1"],
-        "trial": [str(n + 1) for n in range(last + 1)],
-    }
-    return {
-        name: SliceColumn(name, join.codebook.slice_values.get(name) or SliceValues(names, {}))
-        for name, names in numbered.items()
-    }
