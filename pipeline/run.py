@@ -59,7 +59,7 @@ def _read_and_count(
     with start_engine(config, listings, frames) as engine:
         inputs = load(engine, config, listings, frames)
         counted, uneven = count(design, join_samples(engine, config, inputs), scratch)
-    return counted, uneven, inputs.detections.images.opened if inputs.detections else []
+    return counted, uneven, inputs.detections.images_to_fingerprint if inputs.detections else []
 
 
 def count(design: Design, samples: Samples, scratch: Path) -> tuple[Tally, list[UnevenShares]]:

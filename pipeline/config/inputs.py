@@ -287,6 +287,12 @@ class Predictions(Input):
         return bool(self.score or self.probabilities or self.is_annotation)
 
     @property
+    def heat_map_slice(self) -> str:
+        """The slice that a heat map's thresholds go by. It is empty for any other model."""
+        slices = (threshold.by for threshold in self.thresholds.values() if self.is_mask)
+        return next(filter(None, slices), "")
+
+    @property
     def names_defects(self) -> bool:
         """Tells whether the model says which defect it found, and not only that it rejects.
 

@@ -2,22 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 from ..config import Column, Config, Input, Reading
 from ..engine import Engine, Relation
 from . import where
 from .canonical import canonical
 from .column_sources import ColumnSources
-from .loaded import Loaded, RowChoice
+from .loaded import ImageRows, Loaded, RowChoice
 from .needs import Extra, Needs, needs_of
 from .renaming import Renaming, renaming
 from .sources import Source
 from .survey import check_first_rows, survey
 from .table import Cells
-
-if TYPE_CHECKING:
-    from .boxes.detections import Detections
 
 # A smaller file is read whole as quickly as its first rows are checked, and its copy is small.
 _LARGE_BYTES = 2**27
@@ -30,14 +26,13 @@ class Copier:
 
     engine: Engine
     config: Config
-    boxes: "Detections | None"
     extras: Sequence[Extra]
     column_sources: ColumnSources
 
     def copy_table(self, role: str, source: Source, choice: RowChoice, cells: Cells) -> Loaded:
         keys = self.config.tables[role]
-        if self.boxes and isinstance(keys, Input):
-            keys = self.boxes.as_table(keys, cells)
+        if choice.detections and isinstance(keys, Input):
+            keys = choice.detections.as_table(keys, cells)
         size = source.listing.size if source.listing else 0
         needs = needs_of(self.config, role, keys)
         return self._copy(needs, source.name, choice, cells, size)
@@ -55,7 +50,10 @@ class Copier:
         ]
         rows = canonical(self.engine, loaded.needs, cells, extras)
         columns = ", ".join(["id", "kept", *(extra.name for extra in extras)])
-        marked = self._with_kept(rows.query, loaded.needs, loaded.choice)
+        on_images = self._image_rows(rows.query, loaded.role, loaded.choice)
+        marked = _with_kept(
+            on_images.query if on_images else rows.query, loaded.needs, loaded.choice
+        )
         table = self.engine.keep(f"SELECT {columns} FROM ({marked}) AS a")
         return replace(loaded, cells=cells, canonical=rows, table=table)
 
@@ -66,17 +64,18 @@ class Copier:
         engine, role, keys = self.engine, needs.role, needs.source
         shared = [e for e in self.extras if role in self.column_sources.get(e.name, ())]
         rows, extras = canonical(engine, needs, cells, shared), [*shared, *needs.extras]
-        keeps_every_row = not (keys.where or self.boxes) and choice == RowChoice()
+        keeps_every_row = not keys.where and choice == RowChoice()
         is_large_and_whole = size > _LARGE_BYTES and keeps_every_row
         if is_large_and_whole:
             check_first_rows(engine, role, rows, extras)
-        with_positions = self._with_kept(rows.numbered, needs, choice)
+        on_images = self._image_rows(rows.numbered, role, choice)
+        with_positions = _with_kept(on_images.query if on_images else rows.numbered, needs, choice)
         # Boxes break ties by their order in the file.
-        if self.boxes or needs.needs_row_order:
+        if choice.detections or needs.needs_row_order:
             table = engine.keep(with_positions)
             with_positions = f"SELECT * FROM {table}"
         else:
-            marked = self._with_kept(rows.query, needs, choice)
+            marked = _with_kept(rows.query, needs, choice)
             query = f"SELECT {', '.join(rows.columns)}, kept FROM ({marked}) AS a"
             stays_in_its_files = is_large_and_whole and cells.is_quick_to_read
             table = _read_each_time(query, size) if stays_in_its_files else engine.keep(query)
@@ -94,18 +93,25 @@ class Copier:
             with_positions=with_positions,
             survey=found,
             renaming=renaming(keys) if isinstance(keys, Input) else Renaming(),
-            declared=self.boxes.categories if self.boxes else [],
+            image_rows=on_images,
         )
 
-    def _with_kept(self, query: str, needs: Needs, choice: RowChoice) -> str:
-        """Adds the column `kept`. In a run with boxes, it also makes each id that of its image."""
-        is_found_by_link = needs.role == "attributes" and "link" in self.column_sources
-        if self.boxes and needs.role != "inspected" and not is_found_by_link:
-            query = self.boxes.with_image_ids(query, needs.role)
-        if choice.wanted_ids:
-            wanted = f"SELECT * FROM ({choice.wanted_ids}) AS b"
-            query = f"SELECT * FROM ({query}) AS a WHERE id IN ({wanted})"
-        return where.with_kept(query, needs.source, choice.left_out_ids)
+    def _image_rows(self, query: str, role: str, choice: RowChoice) -> ImageRows | None:
+        """None in a run without boxes, and for an input whose ids need not be tied to the images."""
+        is_found_by_link = role == "attributes" and "link" in self.column_sources
+        if not choice.detections or role == "inspected" or is_found_by_link:
+            return None
+        from .boxes.image_rows import image_rows
+
+        return image_rows(choice.detections, role, query)
+
+
+def _with_kept(query: str, needs: Needs, choice: RowChoice) -> str:
+    """Adds the column `kept`."""
+    if choice.wanted_ids:
+        wanted = f"SELECT * FROM ({choice.wanted_ids}) AS b"
+        query = f"SELECT * FROM ({query}) AS a WHERE id IN ({wanted})"
+    return where.with_kept(query, needs.source, choice.left_out_ids)
 
 
 def _read_each_time(query: str, size: float) -> Relation:

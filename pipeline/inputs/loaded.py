@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..common.errors import EXAMPLES, counted, fault, quoted
 from ..common.placeholders import is_placeholder
@@ -16,6 +16,9 @@ from .selection import Check
 from .survey import Survey
 from .table import Cells
 
+if TYPE_CHECKING:
+    from .boxes.detections import Detections
+
 _MOST_PROBLEMS = 12
 
 
@@ -23,11 +26,23 @@ class RowChoice(NamedTuple):
     """What the inputs that were read earlier say about the rows of a later input.
 
     `left_out_ids` are the samples that the labels' `where` leaves out. `wanted_ids` is a query for
-    the only ids that are read at all.
+    the only ids that are read at all. In a run with boxes, `detections` has the images and their sizes.
     """
 
     left_out_ids: Relation | None = None
     wanted_ids: str | None = None
+    detections: "Detections | None" = None
+
+
+class ImageRows(NamedTuple):
+    """An input's rows in a run with boxes, where each `id` is that of an image.
+
+    `query` lacks the boxes under the minimum size, which `below_size` counts. `of_any_size` has them.
+    """
+
+    query: str
+    of_any_size: str
+    below_size: int = 0
 
 
 @dataclass(frozen=True)
@@ -35,7 +50,7 @@ class Loaded:
     """One input in the engine. `table` gives all its rows, with the column `kept`.
 
     `with_positions` is a slower query for the same rows, with the place of each in its file.
-    `name` is the input's path, for messages. `declared` are classes that the run's files list.
+    `name` is the input's path, for messages. Only a run with boxes has `image_rows`.
     """
 
     engine: Engine
@@ -48,7 +63,7 @@ class Loaded:
     with_positions: str
     survey: Survey
     renaming: Renaming = field(default_factory=Renaming)
-    declared: list[str] = field(default_factory=list)
+    image_rows: ImageRows | None = None
 
     @property
     def role(self) -> str:

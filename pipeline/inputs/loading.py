@@ -41,13 +41,18 @@ class Inputs:
     unused_columns: dict[str, list[str]]
     read_again: Callable[[str, Sequence[str]], Loaded]
 
+    @property
+    def declared_classes(self) -> list[str]:
+        """The classes that the run's files list, whether or not a row has them."""
+        return self.detections.categories if self.detections else []
+
 
 def load(engine: Engine, config: Config, listings: Mapping[str, Listing], frames: Frames) -> Inputs:
     refuse_idle_keys(config, listings)
     needs, extras = all_needs(config), shared_extras(config)
     _check_patterns(engine, [pair for own in needs.values() for pair in own.columns()], extras)
-    boxes = _detections(engine, config, listings)
-    opener = Opener(engine, backend(config.engine), frames, boxes)
+    images = _list_images(engine, config, listings)
+    opener = Opener(engine, backend(config.engine), frames, images.listing if images else None)
     sources = find_sources(needs, extras, listings, frames)
     source_of = {role: source for source in sources for role in source.roles}
 
@@ -57,7 +62,7 @@ def load(engine: Engine, config: Config, listings: Mapping[str, Listing], frames
         if inspected := opener.open_inspected(listings.get("inspected"), needs["labels"].ids[0]):
             tables["inspected"] = inspected
     column_sources = {} if problems else find_column_sources(config, extras, tables)
-    copier = Copier(engine, config, boxes, extras, column_sources)
+    copier = Copier(engine, config, extras, column_sources)
 
     def copy(role: str, choice: RowChoice) -> Loaded:
         if role == "inspected":
@@ -65,14 +70,19 @@ def load(engine: Engine, config: Config, listings: Mapping[str, Listing], frames
         source = source_of[role]
         _show_progress(source)
         use = partial(copier.copy_table, role, source, choice)
-        return opener.with_cells(source, use, tables.get(role))
+        if choice.detections and source.is_annotation:
+            return opener.with_cells(source, use, choice.detections.cells(role))
+        return opener.with_cells(source, use, tables[role])
 
     # After a problem, the tables that did open are still read, so that one run reports more.
     readable = set(tables) if problems else {*tables, *source_of}
     in_order = [sources[0].roles, ["inspected"], *(source.roles for source in sources[1:])]
     groups = [group for group in in_order if group[0] in readable]
+    by_slice = {role for role, model in config.models.items() if model.heat_map_slice}
+    groups.sort(key=lambda group: group[0] in by_slice)
     unlabelled = unlabelled_of(config.labels)
-    roles, later_problems = _copy_in_order(unlabelled, groups, column_sources, copy)
+    copied, boxes, later_problems = _copy_in_order(unlabelled, groups, column_sources, copy, images)
+    roles = {role: copied[role] for group in in_order for role in group if role in copied}
     if problems or later_problems:
         in_rows = (problem for loaded in roles.values() for problem in loaded.row_problems())
         raise KillgateError(*problems, *later_problems, *in_rows)
@@ -85,14 +95,14 @@ def load(engine: Engine, config: Config, listings: Mapping[str, Listing], frames
     return Inputs(roles, extras, column_sources, unlabelled, boxes, unused, read_again)
 
 
-def _detections(
+def _list_images(
     engine: Engine, config: Config, listings: Mapping[str, Listing]
 ) -> "Detections | None":
     if not config.reads_boxes:
         return None
-    from .boxes.detections import Detections
+    from .boxes.detections import list_images
 
-    return Detections(engine, config, listings)
+    return list_images(engine, config, listings)
 
 
 def _open_tables(opener: Opener, sources: Sequence[Source]) -> tuple[dict[str, Cells], Problems]:
@@ -101,7 +111,7 @@ def _open_tables(opener: Opener, sources: Sequence[Source]) -> tuple[dict[str, C
     problems = Problems()
     for source in sources:
         with problems.gathering():
-            if not (source.listing and source.listing.format.is_annotation):
+            if not source.is_annotation:
                 _show_progress(source)
                 tables |= dict.fromkeys(source.roles, opener.open(source))
     return tables, problems
@@ -116,11 +126,13 @@ def _copy_in_order(
     groups: Sequence[Sequence[str]],
     column_sources: ColumnSources,
     copy: Callable[[str, RowChoice], Loaded],
-) -> tuple[dict[str, Loaded], Problems]:
+    boxes: "Detections | None",
+) -> tuple[dict[str, Loaded], "Detections | None", Problems]:
     """The roles of a group share their files, so a problem in one of them ends the group.
 
     The labels must come first, since their `where` leaves samples out of the other inputs too.
-    The attributes must come last, since only the rows that the other inputs refer to are read.
+    The attributes come after the other tables, since only the rows that those refer to are read.
+    Heat maps whose threshold goes by a slice come last, since any table may have that slice.
     """
     roles: dict[str, Loaded] = {}
     problems = Problems()
@@ -128,9 +140,13 @@ def _copy_in_order(
     for group in groups:
         with problems.gathering():
             for role in group:
-                choice = RowChoice(left_out_ids=left_out_ids)
+                if boxes:
+                    boxes = boxes.with_input(role, roles, column_sources, left_out_ids)
+                choice = RowChoice(left_out_ids=left_out_ids, detections=boxes)
                 if role == "attributes":
-                    choice = RowChoice(wanted_ids=_referred_to(roles, column_sources))
+                    choice = RowChoice(
+                        wanted_ids=_referred_to(roles, column_sources), detections=boxes
+                    )
                 roles[role] = loaded = copy(role, choice)
                 if choice.left_out_ids:
                     unlabelled.check_filter(roles["labels"], loaded)
@@ -138,7 +154,7 @@ def _copy_in_order(
                     raise _no_rows(loaded)
                 if role == "labels":
                     left_out_ids = unlabelled.left_out_ids(loaded)
-    return roles, problems
+    return roles, boxes, problems
 
 
 def _referred_to(samples: Mapping[str, Loaded], column_sources: ColumnSources) -> str:

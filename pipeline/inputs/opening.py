@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from ..common.errors import KillgateError
 from ..common.names import fold
@@ -12,18 +12,17 @@ from .backend import Backend, Frames, Listing
 from .sources import Source
 from .table import ROW_ID, Cells
 
-if TYPE_CHECKING:
-    from .boxes.detections import Detections
-
 T = TypeVar("T")
 
 
 @dataclass(frozen=True)
 class Opener:
+    """`images` is the list of the images in a run with boxes."""
+
     engine: Engine
     backend: Backend
     frames: Frames
-    boxes: "Detections | None"
+    images: Cells | None
 
     def open(self, source: Source) -> Cells:
         return self.with_cells(source, lambda cells: cells)
@@ -38,14 +37,14 @@ class Opener:
         try:
             return use(opened or self._read(source))
         except UnreadableRows as error:
-            if source.request.careful:
+            if source.request.careful or source.is_annotation:
                 raise KillgateError(f"{source.name} can't be read: {error}") from None
         return self.with_cells(replace(source, request=replace(source.request, careful=True)), use)
 
     def open_inspected(self, listing: Listing | None, label_id: Column) -> Cells | None:
         """The list of all the samples, if the run has one."""
-        if self.boxes:
-            cells = self.boxes.listing
+        if self.images:
+            cells = self.images
         elif listing:
             cells = self.backend.read_inspected(self.engine, listing.files[0])
         else:
@@ -58,8 +57,6 @@ class Opener:
         if not source.listing:
             frame = self.frames[source.roles[0]]
             cells = self.backend.read_frame(self.engine, frame, source.request)
-        elif self.boxes and source.listing.format.is_annotation:
-            cells = self.boxes.read(source.request)
         else:
             cells = self.backend.read(self.engine, source.listing, source.request)
         if source.ids_optional and not cells.has("id"):

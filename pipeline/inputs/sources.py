@@ -28,6 +28,11 @@ class Source:
     def name(self) -> str:
         return ", ".join(self.request.source.path) if self.listing else frame_name(self.roles[0])
 
+    @property
+    def is_annotation(self) -> bool:
+        """Whether it is in a box or mask format, and so is no table."""
+        return bool(self.listing and self.listing.format.is_annotation)
+
     def with_columns(self, headings: Sequence[str]) -> Self:
         """The same source, read with these columns too."""
         needed = self.request.needed | dict.fromkeys(headings, f"{self.roles[0]}.path")

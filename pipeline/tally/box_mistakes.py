@@ -84,7 +84,7 @@ def _pixel_sizes(samples: Samples, boxes: str) -> Relation:
     images = detections.engine.rows(query) if samples.join.config.mm_per_pixel else []
     return detections.engine.stage(
         {"id": "VARCHAR", "across": "DOUBLE", "down": "DOUBLE"},
-        ((image, *map(float, detections.mm.of(image))) for (image,) in images),
+        ((image, *map(float, detections.scale.of(image))) for (image,) in images),
     )
 
 
@@ -129,7 +129,7 @@ def _with_drawings(
             if not counted and image in heat_maps and not config.has_review(config.predictions):
                 continue
             # As shares, boxes fit a picture that was resized after it was annotated.
-            size = (1, 1) if is_share else detections.images.known_size(image)
+            size = (1, 1) if is_share else detections.sizes.frame(image)
             width, height = size or (1, 1)
             corners = (x1 / width, y1 / height, x2 / width, y2 / height)
             if outline == WHOLE_IMAGE:

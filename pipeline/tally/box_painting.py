@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..inputs.boxes.images import Size
+from ..inputs.boxes.image_sizes import Size
 from .box_matching import TOLERANCE, Array, Boxes, Grid
 
 _MOST_OF_THE_IMAGE = 0.5

@@ -13,7 +13,6 @@ from ..inputs.boxes.outlines import WHOLE_IMAGE
 from ..inputs.boxes.reading import keeps_outlines
 from ..inputs.canonical import CORNERS
 from .box_matching import Boxes, Crowded
-from .codes import GOOD, REJECT
 from .join import Join
 
 # A YOLO image of unknown size is compared as if it were this many pixels square.
@@ -42,7 +41,7 @@ def placed_boxes(join: Join, joined: Relation) -> dict[str, Relation]:
         if not source.has_boxes:
             continue
         is_yolo, model = source.format == "yolo", join.models.get(role)
-        rows = _rows(join, role, images)
+        rows = join.coded(role, [*CORNERS, "outline", "tie_order", "file", "position"])
         own = list(filter(roles[role].has, slices))
         sides = dict(zip(CORNERS, ["width", "height"] * 2, strict=True))
         corners = ", ".join(
@@ -53,29 +52,19 @@ def placed_boxes(join: Join, joined: Relation) -> dict[str, Relation]:
                 defect_score, {corners},
                 {"width IS NULL" if is_yolo else "FALSE"} AS is_share, outline, tie_order, file, position
             FROM {rows} AS a JOIN (SELECT * {f"EXCLUDE ({', '.join(own)})" * bool(own)} FROM {images}) USING (id)
-            {f"LEFT JOIN {detections.sizes(roles[role].rows)} USING (id)" if is_yolo else ""}""")
+            {f"LEFT JOIN {_image_sizes(detections, roles[role].rows)} USING (id)" if is_yolo else ""}""")
         placed[role] = f"(SELECT rowid AS box, * FROM {table})"
         if model and config.has_boxes:
             _refuse_mixed_units(detections, placed["labels"], placed[role])
     return placed
 
 
-def _rows(join: Join, role: str, images: Relation) -> Relation:
-    """A heat map whose threshold goes by a slice gave only its score, and can be cut only now."""
-    columns, model = (
-        [*CORNERS, "outline", "tie_order", "file", "position"],
-        join.models.get(role),
-    )
-    by = model and next((t.by for t in model.thresholds.values() if t.by), None)
-    if not (model and model.keys.is_mask and by):
-        return join.coded(role, columns)
-    detections, column = detections_of(join), join.models["predictions"].slices[by]
-    places = detections.engine.rows(
-        f"SELECT id, {column.name} FROM {images} WHERE {column.name} IS NOT NULL"
-    )
-    rows = detections.read_rows(role, {image: column.slice_values.names[n] for image, n in places})
-    return f"""(SELECT image AS id, {REJECT} AS code, {GOOD} AS passed_as, {", ".join(columns)},
-        {model.keys.sign} * CAST(score AS DOUBLE) AS defect_score FROM ({rows.query}))"""
+def _image_sizes(detections: Detections, rows: Relation) -> Relation:
+    """The `width` and the `height` of each `id` in these rows, where they are known."""
+    engine, sizes = detections.engine, detections.sizes
+    ids = engine.rows(f"SELECT DISTINCT id FROM {rows}") if sizes.has_any else []
+    known = ((image, *size) for (image,) in ids if (size := sizes.of(image)))
+    return engine.stage({"id": "VARCHAR", "width": "DOUBLE", "height": "DOUBLE"}, known)
 
 
 def _refuse_mixed_units(detections: Detections, labels: Relation, found: Relation) -> None:
@@ -84,7 +73,7 @@ def _refuse_mixed_units(detections: Detections, labels: Relation, found: Relatio
         SELECT id FROM (SELECT DISTINCT id, is_share FROM {labels} WHERE {placed}) a
         JOIN (SELECT DISTINCT id, is_share FROM {found} WHERE {placed}) b USING (id)
         WHERE a.is_share <> b.is_share ORDER BY 1 LIMIT 1"""):
-        detections.images.needed_size(image, "to compare YOLO's relative boxes with pixels")
+        detections.sizes.required(image, "to compare YOLO's relative boxes with pixels")
 
 
 def as_arrays(engine: DuckDB, config: Config, boxes: Relation, condition: str) -> Boxes:

@@ -10,7 +10,7 @@ import numpy as np
 from ..config import Config
 from ..engine import DuckDB, Relation
 from ..inputs.boxes.detections import Detections
-from ..inputs.boxes.images import Size
+from ..inputs.boxes.image_sizes import Size
 from ..inputs.boxes.reading import keeps_outlines
 from .box_matching import Array, Boxes, Matching, by_coverage, by_overlap
 from .box_model import BoxCounts
@@ -48,7 +48,7 @@ def match_boxes(samples: Samples) -> Matches:
     def image_size(number: int) -> Size | None:
         if number in in_shares:
             return NOMINAL_SIDE, NOMINAL_SIDE
-        return detections.images.size(ids[number])
+        return detections.sizes.of(ids[number])
 
     def matched(role: str) -> tuple[Boxes, Matching, Array]:
         """Also gives the labels that are touched: a person looks at a box in the review band."""
@@ -90,7 +90,7 @@ def match_boxes(samples: Samples) -> Matches:
     # A detector's image takes its most severe box, which could hide a box with no type.
     untyped = not samples.axes["predictions"].typed or REJECT in predicted
     measured = labels.sides.any(axis=0) & (not in_shares)
-    pixels = detections.mm.of_each(ids[number] for number in labels.image[measured].tolist())
+    pixels = detections.scale.of_each(ids[number] for number in labels.image[measured].tolist())
     counts = BoxCounts(
         Axes.of(samples.classes, untyped=untyped, has_review=False),
         engine.rows(f"SELECT label, prediction, count(*) FROM {pairs} GROUP BY 1, 2"),
@@ -107,7 +107,7 @@ def match_boxes(samples: Samples) -> Matches:
 
 def _framed(detections: Detections, labels: Boxes, ids: dict[int, str]) -> Boxes:
     """No mask can cover the part of a label that hangs over the image's edge."""
-    sizes = (detections.images.known_size(ids[number]) for number in labels.image.tolist())
+    sizes = (detections.sizes.frame(ids[number]) for number in labels.image.tolist())
     return replace(labels, frames={place: size for place, size in enumerate(sizes) if size})
 
 

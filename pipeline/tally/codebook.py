@@ -58,7 +58,7 @@ def make_codebook(config: Config, inputs: Inputs) -> Codebook:
     vouched = [
         name
         for role, model in config.models.items()
-        for name in _vouched(config.classes, model, roles[role], roles["labels"], names[role])
+        for name in _vouched(config.classes, model, inputs, role, names[role])
     ]
     classes = find_classes(config.classes, labels, vouched)
 
@@ -124,9 +124,10 @@ def _names(loaded: Loaded) -> dict[str, str]:
 
 
 def _vouched(
-    lists: ClassLists, model: Predictions, loaded: Loaded, labels: Loaded, found: dict[str, str]
+    lists: ClassLists, model: Predictions, inputs: Inputs, role: str, found: dict[str, str]
 ) -> list[str]:
     """The predicted classes that the config names, though no label may have them."""
+    loaded, labels = inputs.roles[role], inputs.roles["labels"]
     own = list(loaded.renaming.names.values())
     # With no good class in sight, the names may hold a misspelt one, which would pass for a defect.
     lists_only_defects = model.absent == "pass" or model.threshold or not lists.good
@@ -137,7 +138,7 @@ def _vouched(
     by_class = model.threshold.values if model.threshold and model.threshold.by == "class" else {}
     grouped = [name for slice_values in lists.groups.values() for name in slice_values]
     named = [*own, *labels.renaming.names.values(), *model.probabilities, *model.defect_columns]
-    vouched = {fold(name): name for name in [*named, *by_class, *grouped, *loaded.declared]}
+    vouched = {fold(name): name for name in [*named, *by_class, *grouped, *inputs.declared_classes]}
     return [vouched[fold(name)] for name in found.values() if fold(name) in vouched]
 
 

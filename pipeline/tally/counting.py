@@ -102,4 +102,4 @@ def _audit(samples: Samples) -> dict[str, Any]:
     audit |= samples.join.units.audit(samples.judged, samples.join.count_of_samples)
     if samples.placed:
         audit["on_borderline"] = samples.placed.saved
-    return audit | (inputs.detections.audit if inputs.detections else {})
+    return audit | (inputs.detections.audit(inputs.roles) if inputs.detections else {})

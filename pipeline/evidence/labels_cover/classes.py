@@ -69,7 +69,7 @@ def _named_classes(samples: Samples) -> list[str]:
     """The classes that the config or the files declare."""
     config, roles = samples.join.config, samples.join.inputs.roles
     return [
-        *roles["labels"].declared,
+        *samples.join.inputs.declared_classes,
         *(name for loaded in roles.values() for name in loaded.renaming.names.values()),
         *(name for source in config.inputs.values() for name in source.defect_columns),
         *(name for model in config.models.values() for name in model.probabilities),

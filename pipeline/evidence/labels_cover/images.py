@@ -75,7 +75,7 @@ def _listed(samples: Samples, role: str) -> set[str]:
     """The images that a role says anything about, even if `where` or a size leaves that out."""
     inputs = samples.join.inputs
     if inputs.detections and role != "inspected":
-        return inputs.detections.with_answer(role)
+        return inputs.detections.with_answer(inputs.roles[role])
     found = samples.engine.rows(f"SELECT DISTINCT id FROM {inputs.roles[role].table}")
     return {image for (image,) in found}
 

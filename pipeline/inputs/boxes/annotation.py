@@ -17,6 +17,7 @@ from ..readers.json_records import parse_json
 from ..renaming import renaming
 from . import outlines
 from .erasing import erased
+from .image_sizes import Size, usable_size
 from .outlines import WHOLE_IMAGE, Shape, around, numbers
 from .reading import BoxRequest, BoxRows
 
@@ -74,12 +75,15 @@ def _after_erasing(marks: list[Mark], is_good: Callable[[str], bool]) -> list[Ma
 
 def _read(request: BoxRequest, parse: Callable[[str, str], Annotation], noun: str) -> BoxRows:
     images, problems = request.images_by_file(), Problems()
+    stated: dict[str, Size] = {}
 
     def rows() -> Iterator[tuple[object, ...]]:
         for file, image in images.items():
             with problems.gathering():
                 marks, sides = parse(request.text(file), file)
-                scale = request.scale(image, sides)
+                if size := usable_size(sides):
+                    stated[image] = size
+                scale = request.scale(image, size)
                 for position, (name, shape, score, is_erased) in enumerate(marks, 1):
                     corners, outline = shape.scaled(*scale)
                     if not is_erased:
@@ -89,7 +93,8 @@ def _read(request: BoxRequest, parse: Callable[[str, str], Annotation], noun: st
     if more := len(problems[EXAMPLES:]):
         problems[EXAMPLES:] = [f"{request.role}: {more:,} more files have faults."]
     problems.stop_if_any()
-    return BoxRows(query, noun, {image: file for file, image in images.items()})
+    files = {image: file for file, image in images.items()}
+    return BoxRows(query, noun, files, request.sizes.with_stated(stated, request.role))
 
 
 def parse_voc(text: str, file: str) -> Annotation:

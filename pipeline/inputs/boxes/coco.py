@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from ...common.errors import KillgateError, fault, listed
@@ -11,7 +12,7 @@ from ..canonical import CORNERS
 from ..renaming import renaming
 from . import outlines
 from .coco_file import CocoFile, parse, refuse_boxes
-from .images import Size
+from .image_sizes import ImageSizes, Size
 from .outlines import Shape, around, numbers
 from .reading import BoxRequest, BoxRows
 
@@ -29,9 +30,11 @@ def read(request: BoxRequest) -> BoxRows:
     for file in files:
         listed_images = _listed_images(request, file)
         described |= dict.fromkeys(listed_images.values(), file.name)
-        queries.append(_query(request, file, listed_images))
+        query, sizes = _query(request, file, listed_images)
+        queries.append(query)
+        request = replace(request, sizes=sizes)
     named = [name for file in files for name in file.categories.values()]
-    return BoxRows(sql.union(queries), "box", described, named=named)
+    return BoxRows(sql.union(queries), "box", described, request.sizes, named)
 
 
 def _listed_images(request: BoxRequest, file: CocoFile) -> dict[str, str]:
@@ -42,7 +45,9 @@ def _listed_images(request: BoxRequest, file: CocoFile) -> dict[str, str]:
     return {key: found[place] for key, place in places.items()}
 
 
-def _query(request: BoxRequest, file: CocoFile, listed_images: dict[str, str]) -> str:
+def _query(
+    request: BoxRequest, file: CocoFile, listed_images: dict[str, str]
+) -> tuple[str, ImageSizes]:
     engine = request.engine
     mentions = engine.rows(f"SELECT DISTINCT image_id, file_name FROM {file.boxes}")
     used = _used_categories(request, file)
@@ -67,7 +72,9 @@ def _query(request: BoxRequest, file: CocoFile, listed_images: dict[str, str]) -
     unknown = list(used - classes.keys())
     refuse_boxes(engine, file, "category_id", unknown, "an unknown category", category_fix)
 
-    scales = {i: request.scale(i, file.sides[file.images[k]]) for k, i in listed_images.items()}
+    stated = {i: size for k, i in listed_images.items() if (size := file.sizes.get(file.images[k]))}
+    scales = {image: request.scale(image, size) for image, size in stated.items()}
+    sizes = request.sizes.with_stated(stated, request.role)
     image_of = engine.stage(
         dict.fromkeys(("key", "name", "image"), "VARCHAR") | {"across": "DOUBLE", "down": "DOUBLE"},
         ((*mention, i, *scales.get(i or "", (1, 1))) for mention, i in images.items()),
@@ -75,15 +82,14 @@ def _query(request: BoxRequest, file: CocoFile, listed_images: dict[str, str]) -
     class_of = engine.stage(dict.fromkeys(("category_id", "class"), "VARCHAR"), classes.items())
     boxes = f"""(SELECT * FROM {file.boxes} JOIN {class_of} USING (category_id) JOIN {image_of}
         ON key IS NOT DISTINCT FROM nullif(image_id, '') AND name IS NOT DISTINCT FROM nullif(file_name, ''))"""
-    shapes = engine.stage(
-        {"position": "BIGINT", **_CORNERS, "outline": "VARCHAR"}, _shapes(request, file, boxes)
-    )
-    return f"""
+    shapes, sizes = _shapes(replace(request, sizes=sizes), file, boxes)
+    query = f"""
         SELECT {sql.text(file.name)} AS file, position, image, class,
             coalesce(x1, bbox[1]) * across AS x1, coalesce(x2, bbox[1] + bbox[3]) * across AS x2,
             coalesce(y1, bbox[2]) * down AS y1, coalesce(y2, bbox[2] + bbox[4]) * down AS y2,
             score, outline, coalesce(TRY_CAST(category_id AS DOUBLE), 0) AS tie_order
         FROM {boxes} LEFT JOIN {shapes} USING (position)"""
+    return query, sizes
 
 
 def _used_categories(request: BoxRequest, file: CocoFile) -> set[str]:
@@ -174,21 +180,42 @@ def _refuse_shifted(request: BoxRequest, file: CocoFile, index: CocoFile, used: 
         raise KillgateError(fault(summary, [], fix))
 
 
-def _shapes(request: BoxRequest, file: CocoFile, boxes: str) -> Iterator[tuple[object, ...]]:
-    """The position, corners and outline of each box that is more than its bbox."""
-    for position, image, across, down, bbox, rotation, written in request.engine.rows(f"""
+def _shapes(request: BoxRequest, file: CocoFile, boxes: str) -> tuple[str, ImageSizes]:
+    """A table with the position, corners and outline of each box that is more than its bbox.
+
+    Also gives the request's sizes, with those of the RLE masks.
+    """
+    found = request.engine.rows(f"""
         SELECT position, image, across, down, bbox, rotation, shape FROM {boxes}
         WHERE len(bbox) IS DISTINCT FROM 4 OR TRY_CAST(rotation AS DOUBLE) <> 0
-            OR ({request.needs_outlines} AND shape IS NOT NULL) ORDER BY 1"""):
-        try:
-            shape = _segmentation(request, image, (across, down), json.loads(written or "null"))
-            corners, outline = shape or _rotated(bbox, rotation)
-        except (KeyError, TypeError, ValueError, OverflowError):
-            raise KillgateError(
-                f"{file.name}, box {position} has no shape that can be read. A bbox is [x, y, "
-                "width, height]; a segmentation is a list of polygons, or RLE."
-            ) from None
-        yield position, *corners, outline
+            OR ({request.needs_outlines} AND shape IS NOT NULL) ORDER BY 1""")
+    rle_sizes: dict[str, Size] = {}
+
+    def segmentation(written: Any, image: str, scale: Size) -> Shape | None:
+        if not (written and isinstance(written, dict)):
+            return _polygons(written)
+        height, width = written["size"]
+        if not (shape := outlines.run_lengths(written["counts"], height, width)):
+            return None
+        first_rle = rle_sizes.setdefault(image, (width, height))
+        # RLE is a mask, so it must fill its image once the file's scale has been applied.
+        across, down = request.sizes.of(image) or first_rle
+        return shape.scaled(across / width / scale[0], down / height / scale[1])
+
+    def rows() -> Iterator[tuple[object, ...]]:
+        for position, image, across, down, bbox, rotation, written in found:
+            try:
+                shape = segmentation(json.loads(written or "null"), image, (across, down))
+                corners, outline = shape or _rotated(bbox, rotation)
+            except (KeyError, TypeError, ValueError, OverflowError):
+                raise KillgateError(
+                    f"{file.name}, box {position} has no shape that can be read. A bbox is [x, y, "
+                    "width, height]; a segmentation is a list of polygons, or RLE."
+                ) from None
+            yield position, *corners, outline
+
+    table = request.engine.stage({"position": "BIGINT", **_CORNERS, "outline": "VARCHAR"}, rows())
+    return table, request.sizes.with_masks(rle_sizes)
 
 
 def _rotated(bbox: list[float], rotation: str | None) -> Shape:
@@ -196,15 +223,9 @@ def _rotated(bbox: list[float], rotation: str | None) -> Shape:
     return outlines.rotated(around([x, y, x + width, y + height]), *numbers([rotation or 0]))
 
 
-def _segmentation(request: BoxRequest, image: str, scale: Size, written: Any) -> Shape | None:
-    """RLE is a mask, so it fills its image, once the file's `scale` is applied."""
-    if not (written and isinstance(written, dict)):
-        parts = list(filter(None, written or []))
-        flat = parts and not isinstance(parts[0], list)
-        return outlines.polygons([written] if flat else parts) if parts else None
-    height, width = written["size"]
-    if not (shape := outlines.run_lengths(written["counts"], height, width)):
+def _polygons(written: Any) -> Shape | None:
+    """A segmentation is a list of polygons. Some tools write one polygon without that list."""
+    parts = list(filter(None, written or []))
+    if not parts:
         return None
-    request.images.assume_size(image, (width, height))
-    across, down = request.images.needed_size(image, "for its RLE")
-    return shape.scaled(across / width / scale[0], down / height / scale[1])
+    return outlines.polygons(parts if isinstance(parts[0], list) else [written])

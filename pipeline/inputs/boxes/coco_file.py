@@ -10,6 +10,7 @@ from ...engine.duck import paths
 from ..readers.json_records import parse_json
 from ..readers.json_rows import as_digits, check_list_is_closed, plain_json
 from ..readers.text import open_text
+from .image_sizes import Size, usable_size
 
 _BOX = {
     **dict.fromkeys(("image_id", "file_name", "category_id", "score"), "VARCHAR"),
@@ -31,7 +32,7 @@ class CocoFile:
     boxes: str
     is_full: bool = False
     images: dict[str, str] = field(default_factory=dict)
-    sides: dict[str, tuple[Any, Any]] = field(default_factory=dict)
+    sizes: dict[str, Size] = field(default_factory=dict)
     categories: dict[str, str] = field(default_factory=dict)
 
 
@@ -85,13 +86,13 @@ def _parse_full(engine: DuckDB, path: Path, copy: Path) -> CocoFile:
         engine.rows(f"SELECT unnest({key}, max_depth := 2) FROM {whole}")
         for key in ("images", "categories")
     )
-    sides = {name: (width, height) for _, name, width, height in images}
+    sizes = {name: size for _, name, *sides in images if (size := usable_size(sides))}
     return CocoFile(
         path.as_posix(),
         boxes,
         True,
         _by_id(path, "image", images),
-        sides,
+        sizes,
         _by_id(path, "category", categories),
     )
 

@@ -7,11 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from ...common.errors import KillgateError, quoted
-from ...common.names import fold
+from ...common.names import BLANK, fold
 from ...config import Column, Labels, Predictions
 from ..local import file_digest
-from . import sizes
+from . import minimum_sizes
 from .annotation import Mark
+from .image_sizes import Size
 from .legend import Legend
 from .outlines import WHOLE_IMAGE, Bitmap, Shape
 from .pixels import (
@@ -26,6 +27,7 @@ from .pixels import (
 )
 from .reading import BoxRequest
 from .regions import Patch, Regions
+from .scale import PixelScale
 
 MOST_REGIONS = 10_000
 
@@ -40,10 +42,10 @@ class Mask:
     file: str
     image: str
     name: str
+    size: Size = (0, 0)
     marks: list[Mark] = field(default_factory=list)
     below_size: int = 0
     is_blank: bool = False
-    enlarged: bool = False
     is_mostly_defect: bool = False
     values: list[str] = field(default_factory=list)
     heat_map: tuple[Path, float] | None = None
@@ -70,7 +72,8 @@ class Cutter:
     def __init__(self, request: BoxRequest) -> None:
         self._request, self._source = request, request.source
         self._legend = Legend(request.config, request.role)
-        self._blank_sizes: dict[str, tuple[int, int]] = {}
+        self._scale = PixelScale(request.config.mm_per_pixel, request.sizes)
+        self._blank_sizes: dict[str, Size] = {}
         self._good = set(map(fold, request.config.classes.good))
         if self._legend.names and request.source.threshold is not None:
             self._legend.check_colours(self._brightness)
@@ -112,7 +115,7 @@ class Cutter:
         # Most masks are blank, and a program writes each blank one with the same bytes.
         digest = file_digest(Path(mask.file))
         if digest in self._blank_sizes:
-            self._note_size(mask, self._blank_sizes[digest])
+            mask.size = self._blank_sizes[digest]
             return
         picture = read_picture(Path(mask.file))
         if picture.is_lossy and isinstance(self._source, Labels):
@@ -196,6 +199,7 @@ class Cutter:
     def _heat_map(self, mask: Mask, model: Predictions) -> None:
         """Its regions; then those of the pixels in the review band; else its worst pixel."""
         levels = read_picture(Path(mask.file)).levels(takes_colours=False)
+        mask.size = levels.shape[1], levels.shape[0]
         defect_scores = levels if model.sign > 0 else -levels.astype(float)
         reaches = np.greater if model.at_threshold == "pass" else np.greater_equal
         thresholds = self._thresholds(mask.image, model)
@@ -226,51 +230,51 @@ class Cutter:
         ]
 
     def _thresholds(self, image: str, model: Predictions) -> list[float]:
-        """The one that rejects, and then the one that sends to review.
+        """The threshold that rejects, and then the one that sends to review, if there is one.
 
-        Where the image's slice isn't known yet, they are out of reach, which leaves only its score.
+        If the image's slice has none, no pixel reaches it. The join then reports that image.
         """
-        config, role, member = (
-            self._request.config,
-            self._request.role,
-            self._request.members.get(image, ""),
-        )
-        given = list(model.thresholds.values())
-        if (by := given[0].by) and (model.min_area or model.min_length):
-            if fold(config.slices[by].column) != "id":
-                raise KillgateError(
-                    f"{role}.threshold: with a size, a heat map is judged before any table is joined, so "
-                    f"slices.{by} must come from the image's path, as in {{column: id, pattern: '([^/]+)/'}}."
-                )
-            member = cell(f"slices.{by}", config.slices[by], image, image)
-            if given[0].at(member) is None:
-                raise KillgateError(
-                    f"{role}.threshold has no value for {quoted(member)}, as in {image}."
-                )
-        found = (threshold.at(member) for threshold in given)
+        slice_value = self._request.slice_values.get(image, BLANK)
+        if model.heat_map_slice and (model.min_area or model.min_length):
+            slice_value = self._slice_value_in_path(image, model)
+        found = (threshold.at(slice_value) for threshold in model.thresholds.values())
         return [model.sign * np.inf if value is None else value for value in found]
+
+    def _slice_value_in_path(self, image: str, model: Predictions) -> str:
+        """With a minimum size the join gets no score, so it can't report a missing threshold."""
+        role, name = self._request.role, model.heat_map_slice
+        column = self._request.config.slices[name]
+        if fold(column.column) != "id":
+            raise KillgateError(
+                f"{role}.threshold: for a heat map with min_area or min_length, slices.{name} must "
+                "come from the image's path, as in {column: id, pattern: '([^/]+)/'}."
+            )
+        slice_value = cell(f"slices.{name}", column, image, image)
+        if model.threshold and model.threshold.at(slice_value) is None:
+            raise KillgateError(
+                f"{role}.threshold has no value for {quoted(slice_value)}, as in {image}."
+            )
+        return slice_value
 
     def _worst_pixel(self, mask: Mask, defect_scores: Array) -> Shape:
         height, width = defect_scores.shape
-        self._note_size(mask, (width, height))
-        across, down = self._request.images.known_size(mask.image) or (width, height)
+        across, down = self._request.sizes.frame(mask.image) or mask.size
         row, column = divmod(int(defect_scores.argmax()), width)
         x, y = across / width, down / height
         return Shape((column * x, row * y, (column + 1) * x, (row + 1) * y))
 
-    def _note_size(self, mask: Mask, size: tuple[int, int]) -> None:
-        images = self._request.images
-        if isinstance(self._source, Labels):
-            images.state_size(mask.image, size, by_labels=True)
-        else:
-            images.assume_size(mask.image, size)
-        width, height = images.known_size(mask.image) or size
-        mask.enlarged = width > size[0] or height > size[1]
+    def _pixel_in_mm(self, mask: Mask) -> Size:
+        request = self._request
+        if not isinstance(self._source, Labels):
+            return self._scale.of(mask.image, mask.size)
+        sizes = request.sizes.with_stated({mask.image: mask.size}, request.role)
+        return PixelScale(request.config.mm_per_pixel, sizes).of(mask.image)
 
     def _patch(self, mask: Mask, array: Array, marked: Bitmap) -> Patch:
-        """Measured in the pixels of the label, else of the image."""
-        self._note_size(mask, size := (array.shape[1], array.shape[0]))
-        width, height = (marked.any() and self._request.images.size(mask.image)) or size
+        """A predicted mask is measured in the pixels of its label, else of its image."""
+        width, height = mask.size = array.shape[1], array.shape[0]
+        if marked.any() and not isinstance(self._source, Labels):
+            width, height = self._request.sizes.of(mask.image) or mask.size
         return Patch.of(array, marked, (round(width), round(height)))
 
     def _regions(
@@ -280,8 +284,10 @@ class Cutter:
         if not chosen.any():
             return []
         role, regions = self._request.role, Regions(patch, chosen)
-        least = sizes.least(self._request.config, role, self._legend.names.get(value, value))
-        pixel = self._request.mm.of(mask.image) if least.needs_scale else (1, 1)
+        least = minimum_sizes.least(
+            self._request.config, role, self._legend.names.get(value, value)
+        )
+        pixel = self._pixel_in_mm(mask) if least.needs_scale else (1, 1)
         small = least.excludes(regions.areas, regions.sides, np.array(pixel))
         mask.below_size += int(small.sum())
         if len(mask.marks) + (~small).sum() > MOST_REGIONS:

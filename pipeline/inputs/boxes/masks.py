@@ -10,8 +10,9 @@ from ...common.errors import KillgateError, counted, fault, quoted
 from ...common.names import fold
 from ...config import Column
 from .cutting import Cutter, Mask, cell
-from .images import as_id, unknown_size
-from .reading import BoxRequest, BoxRows, refuse_lacking
+from .image_sizes import unknown_size
+from .images import as_id
+from .reading import BoxRequest, BoxRows, refuse_images_without_mask
 
 _DEFECT = "defect"
 # Masks under way at once, so that memory doesn't grow with their number.
@@ -45,19 +46,21 @@ def read(request: BoxRequest) -> BoxRows:
                             outline,
                         )
                     mask.marks.clear()
-        if request.role == "labels":
-            _refuse_inverted(masks)
-        # Judged in its own, larger pixels, a false alarm on a good image would seem too small.
-        if any(mask.enlarged for mask in masks):
-            for mask in masks:
-                if mask.below_size and not request.images.known_size(mask.image):
-                    raise unknown_size(mask.image, f"for the sizes of {request.role}")
 
+    query = request.stage(rows())
+    own_sizes = {mask.image: mask.size for mask in masks}
+    if request.role == "labels":
+        _refuse_inverted(masks)
+        sizes = request.sizes.with_stated(own_sizes, request.role)
+    else:
+        _require_sizes_of_images(request, masks)
+        sizes = request.sizes.with_masks(own_sizes)
     return BoxRows(
-        request.stage(rows()),
+        query,
         "region",
         files,
-        named=sorted(
+        sizes,
+        declared_classes=sorted(
             {mask.name for mask in masks if request.source.class_ or not request.source.names}
         ),
         below_size=sum(mask.below_size for mask in masks),
@@ -87,11 +90,26 @@ def _masks(request: BoxRequest) -> list[Mask]:
 def _refuse_unmarked_defects(request: BoxRequest, column: Column, lacking: list[str]) -> None:
     key, folder = f"{request.role}.class", request.config.inspected
     good = set(map(fold, request.config.classes.good))
-    refuse_lacking(
+    refuse_images_without_mask(
         request.role,
         [i for i in lacking if fold(cell(key, column, f"{folder}/{i}", i)) not in good],
         f"with {key}, only an image in the folder of one of classes.good may lack one. Add the masks.",
     )
+
+
+def _require_sizes_of_images(request: BoxRequest, masks: list[Mask]) -> None:
+    """Refuses to leave out a region as too small if its mask may be smaller than its image.
+
+    In the mask's own pixels, a false alarm on a good image would seem smaller than it is.
+    """
+
+    def is_smaller_than_image(mask: Mask) -> bool:
+        width, height = request.sizes.frame(mask.image) or mask.size
+        return mask.size[0] < width or mask.size[1] < height
+
+    unknown = [m.image for m in masks if m.below_size and not request.sizes.frame(m.image)]
+    if unknown and any(map(is_smaller_than_image, masks)):
+        raise unknown_size(unknown[0], f"for the sizes of {request.role}")
 
 
 def _refuse_inverted(masks: list[Mask]) -> None:

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from io import FileIO
 from pathlib import Path
-from typing import Any
 
 from ...common.errors import KillgateError, counted, fault
 from ...common.formats import FORMATS
@@ -16,8 +15,8 @@ from .. import files
 from ..canonical import CORNERS
 from ..readers.text import not_text
 from .coco_file import CocoFile
-from .images import Images, Size, as_id
-from .scale import PixelScale
+from .image_sizes import ImageSizes, Size
+from .images import Images, as_id
 from .signatures import SIGNATURES, is_annotation
 
 COLUMNS = {
@@ -33,9 +32,10 @@ COLUMNS = {
 
 @dataclass(frozen=True)
 class BoxRequest:
-    """`coco_labels` are the labels' files, if they are COCO's.
+    """`sizes` are the images' sizes that the earlier inputs gave.
 
-    `members` has each image's value of the slice that the threshold goes by, once that is known.
+    `coco_labels` are the labels' files, if they are COCO's. `slice_values` has each image's value
+    of the slice that a heat map's threshold goes by.
     """
 
     engine: DuckDB
@@ -43,9 +43,9 @@ class BoxRequest:
     role: str
     paths: list[Path]
     images: Images
-    mm: PixelScale
-    coco_labels: list[CocoFile]
-    members: Mapping[str, str] = field(default_factory=dict)
+    sizes: ImageSizes
+    coco_labels: Sequence[CocoFile]
+    slice_values: Mapping[str, str]
 
     @cached_property
     def source(self) -> Labels | Predictions:
@@ -55,10 +55,10 @@ class BoxRequest:
     def needs_outlines(self) -> bool:
         return keeps_outlines(self.config) or bool(self.source.min_area)
 
-    def scale(self, image: str, sides: Sequence[Any]) -> Size:
-        """Takes an image's size as this input states it, and gives the scale to the labels'."""
-        source = self.source
-        scale = self.images.state_size(image, sides, by_labels=self.role == "labels")
+    def scale(self, image: str, own: Size | None) -> Size:
+        """The factors that bring boxes from this input's `own` size of an image to the labels'."""
+        source, earlier = self.source, self.sizes.stated.get(image)
+        scale = (earlier[0] / own[0], earlier[1] / own[1]) if earlier and own else (1, 1)
         if scale != (1, 1) and (source.min_area or source.min_length):
             raise KillgateError(
                 f"{self.role} gives {image} another size than the labels do, so its min_area or "
@@ -147,17 +147,19 @@ class BoxRequest:
 
 @dataclass(frozen=True)
 class BoxRows:
-    """`query` selects the `COLUMNS` and `tie_order`; `noun` is what `position` counts.
+    """`query` selects the `COLUMNS` and `tie_order`. `noun` is what `position` counts, as in "line".
 
-    `files` has each image that the input lists, with a box or without, and the file that does so.
-    `named` are the classes that it declares, and `below_size` the regions that it left out.
+    `files` has each image that the input lists, with or without a box, and the file that lists it.
+    `sizes` are the request's sizes, with those that this input adds.
+    `below_size` counts the regions that the reader left out as too small.
     `blank` are the images whose mask shows nothing. `heat_maps` has each image's file and threshold.
     """
 
     query: str
     noun: str
     files: Mapping[str, str]
-    named: Sequence[str] = ()
+    sizes: ImageSizes
+    declared_classes: Sequence[str] = ()
     below_size: int = 0
     blank: Sequence[str] = ()
     heat_maps: dict[str, tuple[Path, float]] = field(default_factory=dict)
@@ -168,7 +170,7 @@ def _places(source: Labels | Predictions) -> list[Path]:
     return [files.glob_folder(pattern) or Path(pattern) for pattern in source.path]
 
 
-def refuse_lacking(role: str, images: list[str], fix: str) -> None:
+def refuse_images_without_mask(role: str, images: list[str], fix: str) -> None:
     if images:
         raise KillgateError(
             fault(f"{role}: {counted(len(images), 'image')} with no mask.", images, fix)

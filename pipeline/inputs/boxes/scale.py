@@ -7,7 +7,7 @@ import numpy as np
 
 from ...common.errors import KillgateError, fault
 from ...config.sizes import PixelSize
-from .images import Images, Size
+from .image_sizes import ImageSizes, Size
 from .outlines import Array
 
 # Resizing rounds each side to whole pixels, so equal ratios can differ by this share.
@@ -15,15 +15,18 @@ _ROUNDING = 0.01
 
 
 class PixelScale:
-    def __init__(self, given: PixelSize | None, images: Images) -> None:
-        self._given, self._images = given, images
+    def __init__(self, given: PixelSize | None, sizes: ImageSizes) -> None:
+        self._given, self._sizes = given, sizes
 
     def of_each(self, images: Iterable[str]) -> Array:
         """A row for each image, as `of` gives it."""
         return np.reshape([self.of(image) for image in images], (-1, 2))
 
-    def of(self, image: str) -> Size:
-        """The width and the height in mm of one pixel of an image's boxes; 1 with no `mm_per_pixel`."""
+    def of(self, image: str, mask_size: Size | None = None) -> Size:
+        """The width and the height in mm of one pixel of an image's boxes; 1 with no `mm_per_pixel`.
+
+        `mask_size` is the size of a predicted mask that is still being read.
+        """
         if not self._given:
             return 1, 1
         mm = float(self._given.mm)
@@ -31,14 +34,18 @@ class PixelScale:
             self._require_one_size(image, self._given.text)
             return mm, mm
         if self._given.of == "images":
-            across, down = self._image_pixels_in_one(image)
+            across, down = self._image_pixels_in_one(image, mask_size)
         else:
             across, down = self._label_pixels_in_one(image)
         return mm * across, mm * down
 
     def _require_one_size(self, image: str, given: str) -> None:
-        stated = self._images.stated_size(image)
-        if stated and (own := self._images.file_size(image, decides=False)) and own != stated:
+        stated = self._sizes.stated.get(image)
+        if (
+            stated
+            and (own := self._sizes.headers.size(image, for_a_result=False))
+            and own != stated
+        ):
             summary = (
                 "mm_per_pixel could be the size of a pixel of the labels or of the images, and the "
                 "two differ in size."
@@ -50,10 +57,11 @@ class PixelScale:
             )
             raise KillgateError(fault(summary, [example], fix))
 
-    def _image_pixels_in_one(self, image: str) -> Size:
-        if not (used := self._images.size(image)):
+    def _image_pixels_in_one(self, image: str, mask_size: Size | None = None) -> Size:
+        """How many pixels of the image's file make one pixel of its boxes, across and down."""
+        if not (used := self._sizes.of(image) or mask_size):
             return 1, 1
-        if not (own := self._images.file_size(image)):
+        if not (own := self._sizes.headers.size(image)):
             raise KillgateError(
                 f"mm_per_pixel gives the size of a pixel of the images, but the image {image} can't "
                 "be opened to compare its size. Set image_folder to the folder of the images, or "
@@ -63,7 +71,7 @@ class PixelScale:
 
     def _label_pixels_in_one(self, image: str) -> Size:
         """An image with no label is measured as if it had a label like the others."""
-        if image in self._images.sized_by_labels or not self._images.file_size(image):
+        if image in self._sizes.of_labels or not self._sizes.headers.size(image):
             return 1, 1
         across, down = self._image_pixels_in_one(image) / self._usual_ratio
         return across, down
@@ -71,7 +79,7 @@ class PixelScale:
     @cached_property
     def _usual_ratio(self) -> Array:
         """How many pixels of an image make one pixel of its label, across and down."""
-        labelled = sorted(filter(self._images.file_size, self._images.sized_by_labels))
+        labelled = sorted(filter(self._sizes.headers.size, self._sizes.of_labels))
         ratios = np.array([self._image_pixels_in_one(image) for image in labelled] or [(1, 1)])
         is_other = ~np.isclose(ratios, ratios[0], rtol=_ROUNDING).all(axis=1)
         if is_other.any():

@@ -47,7 +47,7 @@ def read(request: BoxRequest) -> BoxRows:
         THEN concat('["', if(len(points) = 4, 'line', 'polygon'), '", [', to_json(points), ']]') END"""
     query = f"""SELECT file, position, image, class, {corners}, score, {outline} AS outline,
         0 AS tie_order FROM (SELECT *, file NOT IN ({with_polygons}) AS is_box FROM {lines})"""
-    return BoxRows(query, "line", {image: file for file, image in images.items()})
+    return BoxRows(query, "line", {image: file for file, image in images.items()}, request.sizes)
 
 
 def _plain(text: str) -> str:

@@ -111,6 +111,14 @@ def test_an_excused_box_gives_no_score_and_the_baseline_is_excused_too(project):
     assert (results["baseline"]["overkilled"], results["change"]["newly_overkilled"]) == (0, 1)
 
 
+def test_a_baseline_that_is_a_plain_table_is_not_excused(project):
+    mark, on_it = "1 .3 .3 .2 .2", "0 .3 .3 .1 .1"
+    yolo(project, truth_a=mark, found_a=f"{on_it} .9", truth_b=on_it, found_b=f"{on_it} .9")
+    project.write("old.csv", "id,prediction\na,crack\nb,crack\n")
+    results = project.evaluate(YOLO % "threshold: 0.5" + "baseline: {path: old.csv}")
+    assert (results["overkilled"], results["baseline"]["overkilled"]) == (0, 1)
+
+
 @pytest.mark.parametrize("threshold", ["7", "{by: lot, values: {x: 7}}"])
 def test_an_excused_heat_map_is_scored_by_its_other_pixels(project, threshold):
     save(

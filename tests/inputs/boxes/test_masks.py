@@ -11,7 +11,8 @@ import pytest
 from PIL import Image
 from pycocotools import mask as coco_mask
 
-from killgate.inputs.boxes import outlines
+from killgate.inputs.boxes import cutting, outlines
+from killgate.inputs.boxes.pixels import read_picture
 
 from ...whole.recipes.detectors import encoded
 from .test_boxes import BOX, COCO_BOTH, coco_file, write_coco
@@ -271,6 +272,39 @@ def test_a_heat_maps_threshold_may_go_by_a_column_of_a_third_file(project):
     assert counts(results) == [2, 1, 2]
     assert results["slices"]["product"]["y"]["classes"]["defect"]["missed"] == 1
     assert "image's path" in project.error(config(model=f"{keys}, min_area: 2", more=more))
+
+
+@pytest.mark.parametrize(
+    ("more", "table"),
+    [
+        ("attributes: {path: mes.csv}", "id,product\na, X\nb,y\nc,Y\n"),
+        (
+            "attributes: {path: mes.csv, by: {column: id, pattern: '(.)'}}",
+            "id,product\na,x\nb,y\nc,y\n",
+        ),
+    ],
+)
+@pytest.mark.parametrize("role", ["predictions", "baseline"])
+def test_a_heat_map_with_a_threshold_by_slice_is_read_once(project, monkeypatch, more, table, role):
+    save(project, truth_a="...#", found_a="9..4", truth_b="...#", found_b="9..4", found_c="1...")
+    save(project, old_a="9...", old_b="9...", old_c="1...").write("mes.csv", table)
+    read = []
+    monkeypatch.setattr(
+        cutting, "read_picture", lambda path: read.append(path) or read_picture(path)
+    )
+    by_slice = "path: found, format: mask, threshold: {by: product, values: {x: 4, y: 5}}"
+    models = dict.fromkeys(["predictions", "baseline"], "path: old, format: mask, threshold: 5")
+    lines = [f"{name}: {{{keys}}}" for name, keys in (models | {role: by_slice}).items()]
+    lines += [
+        "labels: {path: truth, format: mask}",
+        "inspected: all.txt",
+        "slices: [product]",
+        more,
+    ]
+    results = project.evaluate("\n".join(lines))
+    own = results["baseline"] if role == "baseline" else results
+    assert own["classes"]["defect"]["missed"] == 1
+    assert sum(path.parent.name == "found" for path in read) == 3
 
 
 def test_a_heat_map_is_tuned_by_its_highest_pixel(project):

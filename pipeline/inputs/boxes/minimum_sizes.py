@@ -8,14 +8,12 @@ import numpy as np
 from ...common.errors import KillgateError, choices, quoted
 from ...common.names import fold
 from ...config import Config, Predictions
-from ...engine import DuckDB
 from .. import where
 from ..canonical import FAULTY
 from ..renaming import renaming
 from . import outlines
-from .images import Images
+from .detections import Detections
 from .outlines import WHOLE_IMAGE, Array
-from .scale import PixelScale
 
 # 0.5 mm at 0.1 mm a pixel must be 5 pixels, whatever a float's last bit says.
 _TOLERANCE = 1e-9
@@ -56,16 +54,10 @@ def least(config: Config, role: str, name: str) -> Least:
     return Least(*in_pixels_and_mm("min_area"), *in_pixels_and_mm("min_length"))
 
 
-def without_small(
-    engine: DuckDB,
-    config: Config,
-    role: str,
-    query: str,
-    images: Images,
-    mm: PixelScale,
-    named: Collection[str],
-) -> tuple[str, int]:
-    """The query without the boxes that are too small, and their number. `named` are declared classes."""
+def without_small(detections: Detections, role: str, query: str) -> tuple[str, int]:
+    """The query without the boxes that are too small, and the number of those boxes."""
+    engine, config = detections.engine, detections.config
+    named = detections.rows[role].declared_classes if role in detections.rows else ()
     source, rows = config.inputs[role], engine.keep(query)
     names, is_typed = renaming(source), not isinstance(source, Predictions) or source.names_defects
     boxes = engine.arrays(f"""
@@ -82,7 +74,7 @@ def without_small(
     sides = np.column_stack([boxes["width"], boxes["height"]])
     if source.format == "yolo":
         sides *= np.reshape(
-            [images.needed_size(i, f"for the sizes of {role}") for i in boxes["id"]], (-1, 2)
+            [detections.sizes.required(i, f"for the sizes of {role}") for i in boxes["id"]], (-1, 2)
         )
     elif not source.is_mask and 0 < boxes["reach"].max(initial=0) <= 1:
         raise KillgateError(
@@ -102,7 +94,7 @@ def without_small(
         sides[points | ~sides.any(axis=1)] = np.nan
     by_class = np.reshape([least(config, role, name) for name in classes], (-1, 4))
     limits = Least(*by_class[places].T)
-    pixels = mm.of_each(boxes["id"]) if limits.needs_scale else np.ones(2)
+    pixels = detections.scale.of_each(boxes["id"]) if limits.needs_scale else np.ones(2)
     small = boxes["box"][limits.excludes(areas, sides, pixels)].tolist()
     dropped = engine.stage({"box": "BIGINT"}, zip(small))
     return f"SELECT * FROM {rows} WHERE rowid NOT IN (SELECT box FROM {dropped})", len(small)
