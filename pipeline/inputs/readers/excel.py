@@ -1,7 +1,7 @@
 """Reads the table on a workbook's sheet."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, compress, count, islice, repeat
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,8 @@ from ..table import Cells, Request
 from . import header, workbook
 from .header import Header
 from .workbook import Sheet, text_of
+
+_BATCH_ROWS = 1024
 
 
 def read(engine: DuckDB, request: Request) -> Cells:
@@ -43,7 +45,7 @@ def _chosen_sheet(request: Request, path: Path) -> Sheet:
 def _take_top_rows(request: Request, sheet: Sheet) -> list[list[str]]:
     """Takes the first rows out of `sheet.rows`, which goes on with the row below them."""
     skip = request.source.skip
-    return [list(map(text_of, row)) for row in islice(sheet.rows, skip, skip + header.HEAD_ROWS)]
+    return [_as_texts(row) for row in islice(sheet.rows, skip, skip + header.HEAD_ROWS)]
 
 
 def _read_workbook(request: Request, path: Path) -> table.Shard:
@@ -57,19 +59,30 @@ def _read_workbook(request: Request, path: Path) -> table.Shard:
             summary = f"{place}: a formula that has never been calculated."
             fix = "open the workbook in Excel or LibreOffice, recalculate it, and save it."
             raise KillgateError(fault(summary, [], fix))
-    numbered_rows = enumerate(chain(top[found.end :], sheet.rows), rows_above + 1)
-    return table.Shard(found.names, wanted, _wanted_cells(file, numbered_rows, columns))
+    rows = _wanted_cells(file, chain(top[found.end :], sheet.rows), rows_above + 1, columns)
+    return table.Shard(found.names, wanted, chain.from_iterable(rows))
 
 
 def _wanted_cells(
-    file: str, numbered_rows: Iterable[tuple[int, list[Any]]], columns: list[int]
-) -> Iterator[tuple[object, ...]]:
-    """Gives the file, the row's number and the wanted cells, for each row that isn't empty."""
-    for number, row in numbered_rows:
-        # Turning numbers into text is slow, so the other cells are left as they are if possible.
-        cells = [text_of(row[column]) for column in columns]
-        if not header.is_empty(cells) or not header.is_empty(list(map(text_of, row))):
-            yield file, number, *cells
+    file: str, rows: Iterator[list[Any]], first_number: int, columns: list[int]
+) -> Iterator[Iterable[tuple[object, ...]]]:
+    """Gives batches of rows, each row with its file, its number and its wanted cells as text.
+
+    Empty rows are left out. A batch is handled column by column, which is several times quicker
+    than a loop over its rows.
+    """
+    while batch := list(islice(rows, _BATCH_ROWS)):
+        texts = [_as_texts([row[column] for row in batch]) for column in columns]
+        cells = zip(repeat(file, len(batch)), count(first_number), *texts, strict=False)
+        first_number += len(batch)
+        if texts and all(map(str.strip, texts[0])):
+            yield cells
+        else:
+            yield compress(cells, [not header.is_empty(_as_texts(row)) for row in batch])
+
+
+def _as_texts(cells: list[Any]) -> list[str]:
+    return [cell if type(cell) is str else text_of(cell) for cell in cells]
 
 
 def _find_header(

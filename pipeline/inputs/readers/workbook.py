@@ -49,8 +49,6 @@ class Sheet:
 
 def text_of(cell: object) -> str:
     """Gives the text of a cell in `Sheet.rows`."""
-    if type(cell) is str:
-        return cell
     return SHEET_ERROR if type(cell) is CellError else as_text(cell)
 
 

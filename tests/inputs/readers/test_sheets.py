@@ -85,9 +85,10 @@ def test_a_row_of_errors_is_not_an_empty_row(project):
 
 
 def test_a_row_with_only_an_unused_number_is_not_an_empty_row(project):
-    rows = [[*ROWS[0], "width"], *([f"s{n}", "OK", "OK"] for n in range(120)), [None] * 3 + [0]]
+    rows = [[*ROWS[0], "width"], *([f"s{n}", "OK", "OK"] for n in range(1100)), [None] * 3 + [0]]
+    rows.insert(1050, [" "])
     project.write("r.xlsx", saved(workbook(rows)))
-    assert "with a blank id.\n  r.xlsx, row 122" in project.error(both("r.xlsx"))
+    assert "with a blank id.\n  r.xlsx, row 1103" in project.error(both("r.xlsx"))
 
 
 def test_a_formula_with_no_value_is_refused_where_it_is_read(project):
