@@ -90,7 +90,7 @@ def to_gbk(source, folder, role):
 
 def with_last_row(row):
     def convert(source, folder, role):
-        (folder / source.name).write_text(source.read_text() + row * (role == "labels"))
+        (folder / source.name).write_text(source.read_text() + (row if role == "labels" else ""))
 
     return convert
 

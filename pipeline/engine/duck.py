@@ -32,7 +32,7 @@ _SETTINGS = {
 _MACROS = """
     CREATE MACRO is_ascii(x) AS strlen(x) = length(x);
     CREATE MACRO checksum(x) AS CAST(md5_number(x) & 2147483647 AS INTEGER)"""
-# Opening a database takes a third of a small run, so an empty one waits for the next.
+# Opening a database takes a third of a small run, so an emptied one is kept for the next run.
 _idle_databases: list[duckdb.DuckDBPyConnection] = []
 
 
@@ -115,7 +115,7 @@ class DuckDB:
 
     def batches(self, sql: str) -> Iterator[list["NDArray[Any]"]]:
         if not self._is_limited:
-            # Both cores fill one large batch, where only one would fill a stream.
+            # All the threads work on one large batch, but only one would work on a stream.
             yield list(self.arrays(sql).values())
             return
         stream = self._run(lambda: self.connection.execute(sql))

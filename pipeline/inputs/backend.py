@@ -25,7 +25,7 @@ class File(Protocol):
 
     @property
     def name(self) -> str:
-        """As the config writes it."""
+        """The path as the config writes it."""
 
     @property
     def is_folder(self) -> bool: ...
@@ -38,7 +38,7 @@ class File(Protocol):
         """Equal for two names of one file."""
 
     def stamp(self, formats: Collection[Format]) -> object:
-        """Quick to get, and changes when the content does."""
+        """A value that is quick to get, and that changes when the content does."""
 
     def digest(self, formats: Collection[Format]) -> str: ...
 
@@ -84,7 +84,7 @@ def start_engine(
 
 
 def find_files(config: Config, given: Collection[str] = ()) -> dict[str, Listing]:
-    """All that a run reads, by the config's key, but for the roles `given` as DataFrames."""
+    """All the files that a run reads, by the config's key. The roles `given` as DataFrames have none."""
     place, found = backend(config.engine), {}
     for role, source in config.tables.items():
         if role not in given:

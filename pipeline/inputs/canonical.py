@@ -13,7 +13,7 @@ from .selection import Check, Selection
 from .table import Cells
 
 CORNERS = ("x1", "y1", "x2", "y2")
-# The column `flaw`: how a score is written, unless the row fails a check.
+# The column `flaw` is FAULTY if the row fails a check. Otherwise it says how the score is written.
 DECIMAL_POINT, MAYBE_THOUSANDS, FAULTY = 1, 2, 3
 _SUM_TOLERANCE = 0.05
 _THOUSANDS = sql.text("^ *-?[1-9][0-9]{0,2},[0-9]{3} *$")
@@ -28,7 +28,8 @@ class Canonical:
     `columns` are `id` and `flaw`, and those that it has of `class`, `score`, `good_index`, the
     corners of a box and the extras. `where_N` is the place of the row's value in the Nth list of
     `where`, and `where_N_is_blank` says that the row has no value there, or a word like NULL.
-    A row with several answers has `answer_N`, and each of `spread` selects one of them.
+    A row with several answers has the columns `answer_N`. Then `spread` has the SQL for the class,
+    and for any other column, of each answer.
     """
 
     query: str
@@ -91,7 +92,7 @@ def canonical(engine: Engine, needs: Needs, cells: Cells, extras: Sequence[Extra
 def _id(select: Selection, needs: Needs) -> str:
     parts = [select.key(f"id_{index}", column, "id") for index, column in enumerate(needs.ids)]
     if needs.role == "inspected":
-        # It would be one more good sample, where both inputs list only defects.
+        # If both inputs list only defects, a heading would count as one more good sample.
         heading = f"lower(id_0) IN ({sql.texts(_HEADINGS.split())})"
         select.check(
             "a heading for an id", needs.ids[0], heading, "remove it: the list has no header."
@@ -154,7 +155,7 @@ def _extra(select: Selection, extra: Extra) -> str:
 
 
 def _refuse_second_header(select: Selection, needs: Needs, classes: Column) -> None:
-    """Files that were pasted together would bring a sample called id, with the defect label."""
+    """If two files were pasted together, the second header would count as a defective sample."""
     written = {fold(name): name for name in select.cells.header}
     columns = [needs.ids[0], classes]
     if needs.source.header and all(fold(column.column) in written for column in columns):
@@ -166,7 +167,7 @@ def _refuse_second_header(select: Selection, needs: Needs, classes: Column) -> N
 
 
 def _decimal_mark(score: str) -> str:
-    """1,234 is a decimal in most files, but may be a thousand in one that also has 0.5."""
+    """SQL for how a score is written. 1,234 is mostly a decimal, but not surely in a file that has 0.5."""
     return f"""CASE WHEN contains({score}, '.') THEN {DECIMAL_POINT} WHEN NOT contains({score}, ',') THEN 0
         WHEN regexp_matches({score}, {_THOUSANDS}) THEN {MAYBE_THOUSANDS} ELSE 0 END"""
 
@@ -230,7 +231,7 @@ def _trials(select: Selection, needs: Needs) -> list[dict[str, str]]:
 
 
 def _defect_columns(select: Selection, needs: Needs) -> list[dict[str, str]]:
-    """A defect log: an answer for each defect that is set, else one for the good class."""
+    """Gives an answer for each defect whose column is set, or one for the good class if none is."""
     cells = {name: f"answer_{index}" for index, name in enumerate(needs.defect_columns)}
     if needs.has_threshold:
         for name, column in needs.defect_columns.items():
@@ -241,7 +242,8 @@ def _defect_columns(select: Selection, needs: Needs) -> list[dict[str, str]]:
     }
     unlabelled = " AND ".join(map(is_blank, texts.values())) if needs.may_be_blank else "FALSE"
     fix = "write 0 or 1, or true or false."
-    fix += f" If these are scores, set {needs.role}.threshold." * (needs.role != "labels")
+    if needs.role != "labels":
+        fix += f" If these are scores, set {needs.role}.threshold."
     for name, column in needs.defect_columns.items():
         word = select.define(f"{cells[name]}_word", f"lower({tidy(texts[name])})")
         select.define(

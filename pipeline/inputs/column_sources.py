@@ -14,11 +14,11 @@ ColumnSources = dict[str, list[str]]
 def find_column_sources(
     config: Config, extras: Sequence[Extra], tables: Mapping[str, Cells]
 ) -> ColumnSources:
-    """For each extra, the roles to read it from. A sample takes the first that has a row for it."""
-    # In an estimate and a study, the model's rows are the ones that cover all.
+    """For each extra, the roles to read it from. A sample gets its value from the first that lists it."""
+    # In an estimate and in a study, only the predictions have a row for everything that is counted.
     by_model = config.study or config.labels.missing == "estimate"
     order = ["predictions", "labels"] if by_model else ["labels", "predictions"]
-    logs = {
+    incomplete = {
         role for role, source in config.inputs.items() if source.missing not in {"error", "ignore"}
     }
     # The attributes may have an id of their own under the same name, such as a lot's.
@@ -30,8 +30,10 @@ def find_column_sources(
         is_the_samples = extra.name == "link" or name == FILE_COLUMN or fold(name) in ids
         roles = [*([] if is_the_samples else ["attributes"]), *order, "inspected"]
         having = [r for r in roles if r in tables and (name == FILE_COLUMN or tables[r].has(name))]
-        whole = next((place for place, role in enumerate(having) if role not in logs), len(having))
-        column_sources[extra.name] = having[: whole + 1]
+        first_complete = next(
+            (place for place, role in enumerate(having) if role not in incomplete), len(having)
+        )
+        column_sources[extra.name] = having[: first_complete + 1]
         if not having:
             headers = [
                 f"{role} has: {listed(tables[role].header)}" for role in roles if role in tables

@@ -1,4 +1,4 @@
-"""Patterns that make two inputs' ids meet, when they differ by folder or extension."""
+"""Finds a pattern with which two inputs' ids match, when they differ by folder or extension."""
 
 import re
 from collections.abc import Sequence

@@ -38,7 +38,7 @@ def file_digest(path: Path) -> str:
 
 @dataclass(frozen=True)
 class LocalFile:
-    """Of a folder of images only the names count; of annotations, the content too."""
+    """The digest of a folder of images covers only their names. That of annotations covers their content."""
 
     path: Path
 
@@ -76,7 +76,7 @@ class LocalFile:
         return digest.hexdigest()
 
     def _members(self, formats: Collection[Format]) -> Iterator[tuple[Format, str, bytes]]:
-        """Each file, with where its folder leads if that is a link: a folder gives a class."""
+        """Each file, and the target of its folder if that is a link. The folder's name is the class."""
         root, links = self.path.resolve(), {}
         for kind in sorted(set(formats), key=lambda kind: kind.name):
             for name in files.members(self.path, kind.name):

@@ -16,7 +16,8 @@ ID_JOINT = "\x1f"
 class Extra:
     """A column beside the id and the answer. `name` is its name in the engine, `key` in the config.
 
-    One that `is_key` is compared like an id. The others have few values, compared like classes.
+    An extra that `is_key`, such as a unit, is compared like an id. Any other, such as a slice, has
+    few values, which are compared like classes.
     """
 
     name: str
@@ -33,10 +34,12 @@ class Extra:
 
 @dataclass(frozen=True)
 class Needs:
-    """`probabilities` are by severity, and `trials` are a wide study's columns of classes.
+    """The columns that one role reads from its table.
 
-    `extras` are those that this role must have; `shared_extras` may come from any role. A study
-    `repeats_parts` in rows, unless its trials are columns. It `needs_row_order` to number its trials.
+    `probabilities` are in order of severity. `trials` are the columns of a study that has a column
+    for each trial. `extras` are those that only this role has, while `shared_extras` may come from
+    any role. A study `repeats_parts` if a part has several rows, and it `needs_row_order` to number
+    their trials. The class `may_be_blank` in the labels of an estimate.
     """
 
     role: str

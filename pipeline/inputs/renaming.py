@@ -19,7 +19,7 @@ _CVAT_MARK = re.compile(r"^#\s*label\s*:\s*color|:[\d, ]*::$")
 
 @dataclass(frozen=True)
 class Renaming:
-    """A map renames some values. A list is closed: an index that it lacks is a fault.
+    """A map renames some values, and leaves the others. A list is `closed`: any other value is a fault.
 
     CVAT's file also says which class is the `background`, and has its colours in an order.
     """

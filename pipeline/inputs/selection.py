@@ -32,7 +32,7 @@ class Check:
 
 
 class Selection:
-    """Gathers named SQL expressions. One may use the names that were defined before its own."""
+    """Gathers named SQL expressions in layers. Each layer is one SELECT around the layers below it."""
 
     def __init__(self, engine: Engine, cells: Cells) -> None:
         self.engine, self.cells = engine, cells
@@ -42,12 +42,12 @@ class Selection:
         self._layers: list[dict[str, str]] = [{} for _ in range(6)]
 
     def define(self, name: str, value: str, layer: int = 2) -> str:
-        """An expression sees the lower layers. Layers 0 and 1 hold the text of the cells."""
+        """`value` may use the names of lower layers. Layers 0 and 1 hold the text of the cells."""
         self._layers[layer][name] = value
         return name
 
     def over(self, query: str) -> str:
-        """`query` is the reader's, with or without positions."""
+        """Adds the defined columns to a reader's query, which may be the one with positions."""
         for layer in filter(None, self._layers):
             added = "".join(f", {value} AS {name}" for name, value in layer.items())
             query = f"SELECT *{added} FROM ({query}) AS layer"
@@ -87,7 +87,7 @@ class Selection:
         return part
 
     def value(self, name: str, column: Column, *, may_be_blank: bool = False) -> str:
-        """Defines a column with few values. Their spelling is settled in Python, once for each."""
+        """Defines a column with few values. Python later decides which spellings are the same."""
         cell = self.text(name, column, may_be_blank=may_be_blank)
         return self.define(
             name, cell if column.pattern and not may_be_blank else f"coalesce({cell}, '')"

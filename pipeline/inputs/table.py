@@ -14,7 +14,7 @@ from ..engine import DuckDB
 # The column that stands in for the id in a table that has none.
 ROW_ID = "row_id"
 Places = Callable[[str, list[int]], dict[int, str]]
-# A file often has both kinds of column, and with the wrong one any model scores 100%.
+# A file often has both the labels and the predictions. With the wrong column, any model scores 100%.
 _MUST_HOLD = {
     "labels.class": "the one that holds the truth, and never to a model's answer",
     **{
@@ -44,7 +44,7 @@ class Cells:
     the `header`.
 
     `numbered` adds `position`, which may be slow: it is run only to show where a fault is.
-    `places` words a file's positions for people. `numeric` are the columns that are given as doubles.
+    `places` turns positions into words, such as "line 12". `numeric` are the columns that are given as doubles.
     A reader sets `is_clean` if it knows that no cell needs the steps in `cleaning.py`. It sets
     `is_quick_to_read` if running `sql` a second time takes no longer than copying its rows.
     """

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..tally.classes import Axes
-from ..tally.model import Counts, Escapes
+from ..tally.model import Counts, DefectCount
 from ..tally.ranking import Ints, Ranking
 from .matrices import crosstab
 from .measurement import ByName
@@ -205,7 +205,7 @@ def _escapes(
     """How many of each defect, and of each group, there were and got through."""
     classes = totals.axes.classes
 
-    def table(found: list[Escapes], width: int) -> tuple[Ints, Ints]:
+    def table(found: list[DefectCount], width: int) -> tuple[Ints, Ints]:
         both = np.zeros((2, len(slice_values), width), dtype=totals.matrices.dtype)
         for slice_value, index, *numbers in found:
             both[:, slice_values[slice_value], index] += numbers
@@ -217,10 +217,10 @@ def _escapes(
             for n, k in zip(sizes.T, missed.T, strict=True)
         ]
 
-    if counts.carried is not None and counts.pooled is not None:
+    if counts.by_defect is not None and counts.by_group is not None:
         return (
-            metrics(*table(counts.carried, len(classes.defects))),
-            metrics(*table(counts.pooled, len(classes.groups))),
+            metrics(*table(counts.by_defect, len(classes.defects))),
+            metrics(*table(counts.by_group, len(classes.groups))),
         )
     membership = np.zeros((len(classes.defects), len(classes.groups)), dtype=np.int64)
     for index, codes in enumerate(classes.groups.values()):

@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from ..results.evaluation import Evaluation
 from ..tally.mistakes import PICTURED
-from ..tally.model import Mistake, Traits
+from ..tally.model import Mistake, MistakeTags
 from ..wording.parts import Cell, Table, slice_value
 from ..wording.words import Said, Text, tidy
 from .content import mistakes
@@ -87,7 +87,7 @@ def _data(
     files: Text,
     columns: dict[str, MistakeColumn],
     rows: Sequence[Mistake],
-    breakdowns: Sequence[Counter[Traits]],
+    breakdowns: Sequence[Counter[MistakeTags]],
 ) -> dict[str, Any]:
     """What `mistakes.js` reads. A tag stands once, and rows and counts refer to it by number."""
     say, matrices = report.say, {matrix.of: matrix for matrix in report.matrices}
@@ -97,11 +97,11 @@ def _data(
         return numbers.setdefault(tag, len(numbers))
 
     @cache
-    def tags(traits: Traits) -> list[Tag]:
+    def page_tags(tags: MistakeTags) -> list[Tag]:
         return [
-            *(("kind", str(say(f"kind.{kind}")), kind) for kind in traits.kinds),
-            *(("square", matrices[of].square_of(*cell), "") for of, *cell in traits.cells),
-            *((f"slice {n}", tidy(str(slice_value(say, v))), "") for n, v in traits.slices),
+            *(("kind", str(say(f"kind.{kind}")), kind) for kind in tags.kinds),
+            *(("square", matrices[of].square_of(*cell), "") for of, *cell in tags.cells),
+            *((f"slice {n}", tidy(str(slice_value(say, v))), "") for n, v in tags.slices),
         ]
 
     def row(mistake: Mistake) -> list[int | str]:
@@ -110,16 +110,16 @@ def _data(
             cell = column.cell(mistake)
             text = tidy(str(cell.text))
             cells.append(number((column.facet, text, cell.mark)) if column.facet else text)
-        hidden = [*tags(mistake.traits), *(("class", n, "") for n in mistake.missed_boxes)]
+        hidden = [*page_tags(mistake.tags), *(("class", n, "") for n in mistake.missed_boxes)]
         return cells + [n for n in dict.fromkeys(map(number, hidden)) if n not in cells]
 
-    def counted(breakdown: Counter[Traits]) -> dict[str, Any]:
+    def counted(breakdown: Counter[MistakeTags]) -> dict[str, Any]:
         """A slice's value that no row has can't be chosen, so it needs no count of its own."""
         groups: Counter[tuple[int, ...]] = Counter()
-        for traits, count in breakdown.items():
-            own = [tag for tag in tags(traits) if tag in numbers or tag[0] in {"kind", "square"}]
+        for tags, count in breakdown.items():
+            own = [tag for tag in page_tags(tags) if tag in numbers or tag[0] in {"kind", "square"}]
             groups[tuple(sorted(set(map(number, own))))] += count
-        facets = dict.fromkeys(tag[0] for tag in tags(next(iter(breakdown))))
+        facets = dict.fromkeys(tag[0] for tag in page_tags(next(iter(breakdown))))
         return {"facets": list(facets), "groups": [[n, own] for own, n in groups.items()]}
 
     sentences = {

@@ -1,4 +1,7 @@
-"""Which configs and files Spark takes, and how it says so of the others. Imports Spark only to use it."""
+"""Reads files on Spark, and refuses the configs and formats that Spark can't take.
+
+Spark is imported only when it is used.
+"""
 
 from contextlib import AbstractContextManager, closing
 from typing import TYPE_CHECKING

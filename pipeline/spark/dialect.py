@@ -6,7 +6,7 @@ from functools import cache
 import sqlglot
 from sqlglot import exp
 
-# Java also reads 1d, 1f and 0x1p3 as numbers, and passes over control characters.
+# Java also reads 1d, 1f and 0x1p3 as numbers, and ignores control characters.
 _ONLY_JAVA_READS = r"(?i)x|[0-9.][df]|[\x00-\x08\x0e-\x1f]"
 _ADDED = {
     "is_ascii": "octet_length(:x) = length(:x)",

@@ -18,7 +18,7 @@ from .hadoop import Hadoop, escaped
 _OPTIONS = {
     # Otherwise a folder named label=OK would be a column.
     "recursiveFileLookup": "true",
-    # A cluster may set this, and Hadoop then passes over longer lines.
+    # A cluster may set this, and Hadoop then skips longer lines.
     "mapreduce.input.linerecordreader.line.maxlength": str(2**31 - 1),
 }
 

@@ -23,7 +23,7 @@ class Classes:
 
     @cached_property
     def names(self) -> dict[int, str]:
-        """By code, in the matrix's order."""
+        """The name of each code, in the order of the matrix's rows."""
         good = {GOOD - index: name for index, name in enumerate(self.good)}
         return good | self.defects
 
@@ -45,8 +45,8 @@ class Classes:
     @cached_property
     def groups(self) -> dict[str, list[int]]:
         codes = {fold(name): code for code, name in self.defects.items()}
-        for group, members in self.lists.groups.items():
-            for name in members:
+        for group, names in self.lists.groups.items():
+            for name in names:
                 if fold(name) not in codes:
                     raise KillgateError(
                         f"classes.groups.{group}: {quoted(name)} is not a defect of this run. "
@@ -54,13 +54,13 @@ class Classes:
                         "the defects in classes.defects."
                     )
         return {
-            group: sorted({codes[fold(name)] for name in members})
-            for group, members in self.lists.groups.items()
+            group: sorted({codes[fold(name)] for name in names})
+            for group, names in self.lists.groups.items()
         }
 
     @property
     def pools(self) -> str:
-        """SQL for a table of each group's place, `pool`, with each `defect` in it; empty with no group."""
+        """SQL for a table of each `defect` in a group, with the group's index as `pool`. "" if no groups."""
         pairs = [
             f"({code}, {place})"
             for place, codes in enumerate(self.groups.values())
@@ -71,7 +71,10 @@ class Classes:
 
 @dataclass(frozen=True)
 class Axes:
-    """One model's matrix: its columns, and the column of each code."""
+    """The rows and columns of one model's confusion matrix.
+
+    It is `typed` if the model names the defect of each reject, and then has a column for each defect.
+    """
 
     classes: Classes
     typed: bool
@@ -93,10 +96,10 @@ class Axes:
     @cached_property
     def columns(self) -> list[str]:
         lists = self.classes.lists
-        decided = (
-            self.rows if self.typed else [*lists.good, [*lists.reject, self._own("reject")][0]]
-        )
-        return [*decided, *[*lists.review, self._own("review")][: self.has_review]]
+        reject = lists.reject[0] if lists.reject else self._default_heading("reject")
+        review = lists.review[0] if lists.review else self._default_heading("review")
+        decided = self.rows if self.typed else [*lists.good, reject]
+        return [*decided, review] if self.has_review else list(decided)
 
     @cached_property
     def column_of(self) -> dict[int, int]:
@@ -107,7 +110,8 @@ class Axes:
         }
         return columns | {REJECT: first_reject, REVIEW: len(self.columns) - 1}
 
-    def _own(self, word: str) -> str:
+    def _default_heading(self, word: str) -> str:
+        """The word is put in brackets if a class has the same name."""
         return f"({word})" if word in self.rows else word
 
 
@@ -127,7 +131,7 @@ def find_classes(lists: ClassLists, labels: Mapping[str, int], named: Iterable[s
     if lists.defects is not None:
         defects = lists.defects
     else:
-        grouped = {fold(name): name for members in lists.groups.values() for name in members}
+        grouped = {fold(name): name for names in lists.groups.values() for name in names}
         not_defects = set(map(fold, [*lists.good, *lists.borderline, *lists.review]))
         shown = {key: grouped.get(key, name) for key, name in commonest(labels).items()}
         for name in named:

@@ -27,7 +27,7 @@ def is_defect(code: str) -> str:
 
 
 def is_good(code: str) -> str:
-    """Of a prediction, that the sample was passed."""
+    """For a prediction's code, this means that the model accepted the sample."""
     return f"{code} > {BORDERLINE}"
 
 

@@ -56,8 +56,8 @@ class SampleCounter:
             return counts
         span = self.score_range if with_curves else None
 
-        def marks(place: int, defects: DefectScores) -> DefectScores:
-            return span.marks(counts.slice_values[place], defects) if span else defects[:0]
+        def extra_levels(place: int, defects: DefectScores) -> DefectScores:
+            return span.extra_levels(counts.slice_values[place], defects) if span else defects[:0]
 
-        rankings = rank(engine, rolled, model.defect_score, list(counts.slice_values), marks)
+        rankings = rank(engine, rolled, model.defect_score, list(counts.slice_values), extra_levels)
         return replace(counts, rankings=rankings)

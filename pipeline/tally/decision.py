@@ -14,7 +14,7 @@ from .codes import GOOD, NO_THRESHOLD, REJECT, REVIEW, is_good
 
 @dataclass(frozen=True)
 class SliceColumn:
-    """The column `name` holds places in `slice_values`. With bins, an empty slice value is shown too."""
+    """The column `name` holds an index into `slice_values`. A bin is shown even if it has no samples."""
 
     name: str
     slice_values: SliceValues
@@ -42,22 +42,25 @@ class Model:
 
     @property
     def defect_score(self) -> str:
-        """The joined table's column of its defect scores: scores that rise with the chance of a defect."""
+        """The joined table's column of its defect scores, which rise with the chance of a defect."""
         return "defect_score" if self.role == "predictions" else f"{self.role}_defect_score"
 
     @property
     def thresholds(self) -> dict[str, Threshold]:
-        """By key. Rows that come without a score were cut by their reader."""
+        """By the config's key. If the rows have no scores, their reader has applied the thresholds."""
         return self.keys.thresholds if self.is_scored else {}
 
     def decision(self, prefix: str = "", unlabelled: str = "FALSE") -> str:
-        """An `unlabelled` sample may lack its slice, and is then held to a middling threshold."""
+        """SQL for the code that the model gives a row.
+
+        An `unlabelled` sample may have no value in the threshold's slice. It then gets the median one.
+        """
         code, defect_score = f"{prefix}code", f"{prefix}defect_score"
         if not self.thresholds:
             return code
         limits = [self._limit(given, code, unlabelled) for given in self.thresholds.values()]
         reaches = ">" if self.keys.at_threshold == "pass" else ">="
-        # A box around a good class is no find, however sure the detector is of it.
+        # A box around a good class rejects nothing, however sure the detector is of it.
         harmless = f"WHEN {is_good(code)} THEN {code}" if self.keys.has_boxes else ""
         return f"""CASE {harmless}
             WHEN {sql.any_of(f"{limit} IS NULL" for limit in limits)} THEN {NO_THRESHOLD}
@@ -93,15 +96,15 @@ class Model:
         }
 
     def _limit(self, threshold: Threshold, code: str, unlabelled: str = "FALSE") -> str:
-        def defect_score(value: float) -> str:
+        def as_defect_score(value: float) -> str:
             return sql.number(self.keys.sign * value)
 
         if not threshold.by:
-            return defect_score(threshold.values[""])
+            return as_defect_score(threshold.values[""])
         by = self.slices.get(threshold.by)
         limit = sql.case(
             by.name if by else code,
-            {k: defect_score(v) for k, v in self.covered(threshold).items()},
+            {k: as_defect_score(v) for k, v in self.covered(threshold).items()},
         )
-        middling = defect_score(median(threshold.values.values()))
-        return f"coalesce({limit}, CASE WHEN {unlabelled} THEN {middling} END)"
+        middle = as_defect_score(median(threshold.values.values()))
+        return f"coalesce({limit}, CASE WHEN {unlabelled} THEN {middle} END)"

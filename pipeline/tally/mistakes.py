@@ -14,7 +14,7 @@ from .codes import is_missed, is_overkilled
 from .decision import SliceColumn
 from .mistake_kinds import as_bits, bit_of, gravest, is_mistyped, is_newly_missed
 from .mistakes_file import filters, write_mistakes
-from .model import KINDS, Mistake, Mistakes, Traits
+from .model import KINDS, Mistake, Mistakes, MistakeTags
 from .rollup import Grouping
 from .samples import Samples
 
@@ -38,7 +38,7 @@ def find_mistakes(engine: Engine, samples: Samples, boxes: BoxPairs | None, file
     found = engine.rows(_choose_mistakes(table, decoder, samples.models["predictions"].keys.sign))
     shown = list(map(decoder.mistake, found))
     if len(shown) < HELD:
-        return Mistakes(header, file, shown, [Counter(mistake.traits for mistake in shown)])
+        return Mistakes(header, file, shown, [Counter(mistake.tags for mistake in shown)])
     return Mistakes(header, file, shown, list(_breakdowns(engine, table, decoder)))
 
 
@@ -127,8 +127,8 @@ class _MistakeDecoder:
         unit = [*units.name_columns, *units.outcome_columns]
         return ["id", "score", *unit, "kinds", *self.cell_columns, *self.slice_columns]
 
-    def traits(self, row: dict[str, Any]) -> Traits:
-        """The row may have only some of the columns, and then gives only those traits."""
+    def tags(self, row: dict[str, Any]) -> MistakeTags:
+        """The row may have only some of the columns. It then gives only the tags of those."""
         column_of = self.samples.axes["predictions"].column_of
         cells = [
             (matrix, self.row_of[row[label]], column_of[row[prediction]])
@@ -137,7 +137,7 @@ class _MistakeDecoder:
         ]
         cells += [("boxes", *self._box_cell(*pair)) for pair in row.get("box_cells") or []]
         slices = self.slices.items()
-        return Traits(
+        return MistakeTags(
             tuple(kind for kind in KINDS if row["kinds"] & bit_of(kind)),
             tuple(cells),
             tuple((name, s.slice_values.names[row[s.name]]) for name, s in slices if s.name in row),
@@ -157,7 +157,7 @@ class _MistakeDecoder:
             id=row["id"],
             label=names[row["label"]],
             score=row["score"],
-            traits=self.traits(row),
+            tags=self.tags(row),
             unit=row.get("unit"),
             unit_outcome=row.get("unit_outcome"),
             missed_boxes=[names[label] for label in missed],
@@ -196,10 +196,10 @@ def _choose_mistakes(table: Relation, decoder: _MistakeDecoder, sign: int) -> st
 
 def _breakdowns(
     engine: Engine, table: Relation, decoder: _MistakeDecoder
-) -> Iterator[Counter[Traits]]:
+) -> Iterator[Counter[MistakeTags]]:
     """Counts all the mistakes, so that the report can say how many a filter matches.
 
-    One count by all the traits together serves every filter. If that count has too many rows,
+    One count by all the tags together serves every filter. If that count has too many rows,
     there is one by the cells of the matrices, and one by each slice.
     """
 
@@ -212,8 +212,8 @@ def _breakdowns(
     if len(found[0]) == HELD:
         found = [counts(decoder.cell_columns), *(counts([name]) for name in decoder.slice_columns)]
     for rows in found:
-        sizes: Counter[Traits] = Counter()
+        sizes: Counter[MistakeTags] = Counter()
         for row in rows:
-            sizes[decoder.traits(row)] += row["size"]
+            sizes[decoder.tags(row)] += row["size"]
         # In one order, so that the same inputs give the same page.
         yield Counter(dict(sorted(sizes.items())))

@@ -10,7 +10,7 @@ from .box_model import Box, BoxCounts, HeatMap
 from .classes import Axes
 from .ranking import Ranking
 
-# The gravest first. A sample may be of several. `escaped` is a miss in a unit that was passed.
+# The gravest come first. A mistake may be of several kinds. `escaped` is a miss in an accepted unit.
 KINDS = (
     *("newly_missed", "escaped", "missed", "missed_box"),
     *("overkilled", "mistyped", "mistyped_box", "false_alarm"),
@@ -26,33 +26,38 @@ class MatrixCell(NamedTuple):
     size: int
 
 
-class Escapes(NamedTuple):
-    """The samples or units that carry the defect or the group at `place`, and those it was missed in."""
+class DefectCount(NamedTuple):
+    """Of the samples or units that have a defect, `size` is the number and `missed` those it was missed in.
+
+    `place` is the defect's index among the run's defects, or a group's index among the groups.
+    """
 
     slice_value: int
     place: int
-    carriers: int
+    size: int
     missed: int
 
 
 @dataclass(frozen=True)
 class Counts:
-    """One model's counts, by slice value: a slice's values, or "" for the whole run.
+    """One model's counts for each value of a slice. The whole run has the one value "".
 
-    A roll-up adds `carried` for the defects and `pooled` for the groups.
+    If rows were rolled up, a sample may have several defects, which the `cells` can't show. Then
+    `by_defect` and `by_group` count those. `lucky` counts the defective units that were stopped only
+    for a good sample.
     """
 
     axes: Axes
     slice_values: dict[int, str]
     cells: list[MatrixCell]
-    carried: list[Escapes] | None = None
-    pooled: list[Escapes] | None = None
+    by_defect: list[DefectCount] | None = None
+    by_group: list[DefectCount] | None = None
     lucky: dict[int, int] | None = None
     rankings: dict[int, Ranking] | None = None
 
 
 class CurvePoint(NamedTuple):
-    """What a plain threshold would give."""
+    """The mistakes that the model would make at this one threshold."""
 
     threshold: float
     overkilled: int
@@ -68,7 +73,7 @@ class ScoreBin(NamedTuple):
 
 @dataclass(frozen=True)
 class Scores:
-    """In the model's own scale, by rising score. Samples with no score are in no bin."""
+    """The scores are in the model's own scale, from low to high. A sample with no score is in no bin."""
 
     curve: list[CurvePoint]
     bins: list[ScoreBin]
@@ -76,11 +81,11 @@ class Scores:
     defective: int
 
 
-class Traits(NamedTuple):
-    """What mistakes can be filtered by.
+class MistakeTags(NamedTuple):
+    """The facts about a mistake by which a reader can filter the list of mistakes.
 
-    `kinds` are of `KINDS`, in its order. `cells` are (samples, units or boxes; row; column) in those
-    matrices, the sample's own first. `slices` are (name, value).
+    `kinds` are some of `KINDS`, in that order. `cells` are its places in the confusion matrices, such
+    as ("samples", row, column), and that one is the first. `slices` are pairs such as ("line", "L1").
     """
 
     kinds: tuple[str, ...]
@@ -95,7 +100,7 @@ class Mistake:
     id: str
     label: str
     score: float | None
-    traits: Traits
+    tags: MistakeTags
     unit: str | None
     unit_outcome: str | None
     missed_boxes: list[str]
@@ -104,20 +109,21 @@ class Mistake:
 
     @property
     def kind(self) -> str:
-        return self.traits.kinds[0]
+        return self.tags.kinds[0]
 
 
 @dataclass(frozen=True)
 class Mistakes:
-    """`file` has a CSV row under `header` for each. `shown` are some, a fair choice wherever it is cut.
+    """`file` has a CSV row for each mistake, and `header` names its columns.
 
-    Each of `breakdowns` counts all the mistakes: by their kinds, and by some of their other traits.
+    `shown` are the mistakes that the reports can list. They are in such an order that the first few
+    already show each kind. Each of `breakdowns` counts all the mistakes, by some of their tags.
     """
 
     header: list[str]
     file: Path | None = None
     shown: list[Mistake] = field(default_factory=list)
-    breakdowns: list[Counter[Traits]] = field(default_factory=lambda: [Counter()])
+    breakdowns: list[Counter[MistakeTags]] = field(default_factory=lambda: [Counter()])
     box_file: Path | None = None
 
     @cached_property
@@ -126,9 +132,9 @@ class Mistakes:
 
     @cached_property
     def totals(self) -> dict[str, int]:
-        """Of each kind that occurs."""
+        """The number of mistakes of each kind that occurs."""
         groups = self.breakdowns[0].items()
-        sums = {kind: sum(n for traits, n in groups if kind in traits.kinds) for kind in KINDS}
+        sums = {kind: sum(n for tags, n in groups if kind in tags.kinds) for kind in KINDS}
         return {kind: total for kind, total in sums.items() if total}
 
 

@@ -1,6 +1,6 @@
-"""The one ranking of a model's scores, which serves AUROC, the curves and `tune`.
+"""Ranks a model's scores, for AUROC, the curves and `tune`.
 
-The defects, which are few, are held and sorted. The good samples pass by them in batches.
+The defects, which are few, are held and sorted. The good samples are compared with them in batches.
 """
 
 from collections import defaultdict
@@ -23,11 +23,12 @@ _SIDES: tuple[Literal["left", "right"], ...] = ("left", "right")
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """Where the samples stand at each of `levels`: the defects' defect scores, and any marks, rising.
+    """How many samples lie under, on and over each of some defect scores, the `levels`.
 
-    `defects` lie on each level. Of all the `good` samples, `good_below` lie under it, and
-    `good_up_to` under or on it; `nearest_good` is the highest defect score under it, else -inf.
-    A sample with no score has an infinite defect score.
+    The levels rise. They are the scores of the defects, and any that a chart needs. For each level,
+    `defects` counts the defects on it. `good_below` counts the good samples under it, and
+    `good_up_to` those under or on it. `nearest_good` is the highest score of a good sample under it,
+    or -inf. A sample with no score has an infinite defect score.
     """
 
     levels: DefectScores
@@ -42,7 +43,7 @@ class Ranking:
         return int(self.defects.sum())
 
     def missed(self, *, strict: bool = False) -> Ints:
-        """With a threshold at each level. If `strict`, a sample on it is passed."""
+        """The misses with a threshold at each level. If `strict`, a sample on the threshold is accepted."""
         up_to = np.cumsum(self.defects)
         return up_to if strict else up_to - self.defects
 
@@ -54,7 +55,7 @@ class Ranking:
         return int(self.defects @ (self.overkilled() + self.overkilled(strict=True)))
 
     def precision_sum(self) -> float:
-        """Over the defects, the precision of a threshold at the defect score of each."""
+        """Takes the precision with a threshold at each defect's score, and adds these up."""
         real = self.defects > 0
         caught, overkilled = self.defective - self.missed()[real], self.overkilled()[real]
         return float((self.defects[real] * (caught / (caught + overkilled))).sum())
@@ -65,11 +66,11 @@ def rank(
     rows: Relation,
     defect_score: str,
     slice_values: list[int],
-    marks: Callable[[int, DefectScores], DefectScores] | None = None,
+    extra_levels: Callable[[int, DefectScores], DefectScores] | None = None,
 ) -> dict[int, Ranking]:
-    """For each slice value of `rows`.
+    """Gives a ranking for each of the `slice_values` in `rows`.
 
-    `marks` gives further levels, from a slice value and the scores of its defects.
+    `extra_levels` takes a slice value and the scores of its defects, and gives more levels.
     """
     columns = (
         f"{defect_score}, CAST(slice_value AS SMALLINT) AS slice_value"
@@ -96,15 +97,16 @@ def rank(
     for slice_value in slice_values:
         defect_scores = np.sort(np.concatenate(pieces.pop(slice_value)))
         rankings[slice_value] = _of_defects(
-            defect_scores, marks(slice_value, defect_scores) if marks else defect_scores[:0]
+            defect_scores,
+            extra_levels(slice_value, defect_scores) if extra_levels else defect_scores[:0],
         )
     for slice_value, defect_scores in sorted_scores(f"NOT {is_defect('label')}"):
         rankings[slice_value] = _with_good(rankings[slice_value], defect_scores)
     return rankings
 
 
-def _of_defects(defect_scores: DefectScores, marks: DefectScores) -> Ranking:
-    merged = np.sort(np.concatenate([defect_scores, marks]))
+def _of_defects(defect_scores: DefectScores, extra_levels: DefectScores) -> Ranking:
+    merged = np.sort(np.concatenate([defect_scores, extra_levels]))
     levels = merged[np.append(merged[:-1] != merged[1:], True)[: len(merged)]]
     defects = np.diff(np.searchsorted(defect_scores, levels, "right"), prepend=0)
     none = np.zeros_like(defects)

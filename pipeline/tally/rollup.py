@@ -1,4 +1,7 @@
-"""The one roll-up, for units, for ids with several rows and for images with boxes; and its counts."""
+"""Rolls several rows up into the worst of them, and counts the result.
+
+The same roll-up serves units, ids with several rows, and images with boxes.
+"""
 
 from dataclasses import dataclass, replace
 
@@ -6,12 +9,15 @@ from ..engine import Engine, Relation
 from .classes import Axes
 from .codes import BORDERLINE, is_defect, is_good
 from .decision import Model, SliceColumn
-from .model import Counts, Escapes, MatrixCell
+from .model import Counts, DefectCount, MatrixCell
 
 
 @dataclass(frozen=True)
 class Grouping:
-    """A way to count `rows`: rolled up by `key` if there is one, within each value of a slice."""
+    """A way to count `rows`. The rows with the same `key` count as one, if there is a key.
+
+    Each value of the slice `within` is counted apart.
+    """
 
     rows: Relation
     key: str | None
@@ -35,9 +41,8 @@ class Grouping:
 def roll_up(engine: Engine, grouping: Grouping, model: Model) -> Relation:
     """A row for each sample or unit, with `slice_value`, `label` and the model's columns."""
     on_defects = f"min(CASE WHEN {is_defect('label')} THEN {model.code} END)"
-    rolled = grouping.rolled(
-        "label", model.code, *[model.defect_score] * model.is_scored, on_defects=on_defects
-    )
+    answers = [model.code, model.defect_score] if model.is_scored else [model.code]
+    rolled = grouping.rolled("label", *answers, on_defects=on_defects)
     return engine.keep(f"SELECT * FROM {rolled} AS a") if grouping.key else rolled
 
 
@@ -60,7 +65,7 @@ def count(
     names = within.slice_values.names if within else [""]
     counts = Counts(axes, {place: names[place] for place in sorted(places)}, cells)
     if grouping.key:
-        counts = _with_carried_defects(engine, counts, grouping, model.code, touched)
+        counts = _with_defect_counts(engine, counts, grouping, model.code, touched)
     if grouping.key == "unit":
         luck = f"{is_good('on_defects')} AND {model.code} < {BORDERLINE}"
         lucky = engine.rows(f"SELECT slice_value, count(*) FROM {rolled} WHERE {luck} GROUP BY 1")
@@ -68,35 +73,35 @@ def count(
     return counts
 
 
-def _with_carried_defects(
+def _with_defect_counts(
     engine: Engine, counts: Counts, grouping: Grouping, code: str, touched: Relation | None
 ) -> Counts:
-    """A defect is missed if every sample that shows it was passed, whatever became of its unit."""
+    """A defect is missed if every sample that shows it was accepted, whatever became of its unit."""
     rows, missed = f"{grouping.rows} AS a", is_good(f"min({code})")
     if touched:
         rows += (
             f" LEFT JOIN (SELECT id, label, 1 AS hit FROM {touched} AS b) AS c USING (id, label)"
         )
         missed += " OR count(hit) = 0"
-    carried = engine.keep(f"""
-        SELECT {grouping.slice_value} AS slice_value, {grouping.key} AS carrier, label, {missed} AS missed
+    defects = engine.keep(f"""
+        SELECT {grouping.slice_value} AS slice_value, {grouping.key} AS part, label, {missed} AS missed
         FROM {rows} WHERE {is_defect("label")} GROUP BY 1, 2, 3""")
     by_defect = engine.rows(
-        f"SELECT slice_value, label, count(*), count_if(missed) FROM {carried} GROUP BY 1, 2"
+        f"SELECT slice_value, label, count(*), count_if(missed) FROM {defects} GROUP BY 1, 2"
     )
     by_group = []
     if pools := counts.axes.classes.pools:
         by_group = engine.rows(f"""
             SELECT slice_value, pool, count(*), count_if(missed) FROM (
                 SELECT slice_value, pool, bool_or(missed) AS missed
-                FROM {carried} JOIN {pools} ON label = defect
-                GROUP BY slice_value, pool, carrier
+                FROM {defects} JOIN {pools} ON label = defect
+                GROUP BY slice_value, pool, part
             ) AS a GROUP BY 1, 2""")
     place = counts.axes.classes.place
     return replace(
         counts,
-        carried=[
-            Escapes(slice_value, place[label], *rest) for slice_value, label, *rest in by_defect
+        by_defect=[
+            DefectCount(slice_value, place[label], *rest) for slice_value, label, *rest in by_defect
         ],
-        pooled=[Escapes(*row) for row in by_group],
+        by_group=[DefectCount(*row) for row in by_group],
     )

@@ -18,7 +18,7 @@ _EVEN_STEPS = 160
 
 @dataclass(frozen=True)
 class ScoreRange:
-    """The span of a model's defect scores. It reaches the thresholds, which may be on another scale."""
+    """From a model's lowest defect score to its highest. It is widened to include the thresholds."""
 
     model: Predictions
     low: float
@@ -36,7 +36,7 @@ class ScoreRange:
         ends = [low, high, *(model.sign * value for value in given if math.isfinite(value))]
         return cls(model, min(ends), max(ends))
 
-    def marks(self, slice_value: str, defects: DefectScores) -> DefectScores:
+    def extra_levels(self, slice_value: str, defects: DefectScores) -> DefectScores:
         """The levels that `scores` reads from a ranking."""
         return np.concatenate(
             [self._edges(), self._stops(defects), self._thresholds(slice_value), [np.inf]]
@@ -86,7 +86,7 @@ class ScoreRange:
         return np.array([self.model.sign * v for v in given if v is not None and math.isfinite(v)])
 
     def _stops(self, defects: DefectScores) -> DefectScores:
-        """Round numbers: even steps, and finer ones where the misses are few, as limits are."""
+        """Round thresholds for the curve. They are closer where the misses are few, since limits lie there."""
         step, steps = (
             self.high / _EVEN_STEPS - self.low / _EVEN_STEPS,
             self._spread(_EVEN_STEPS).tolist(),

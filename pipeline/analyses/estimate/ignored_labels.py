@@ -10,7 +10,7 @@ from ...evidence.shares import Share, differ_over_twofold, differ_significantly
 from ...results.analysis import UnevenShares
 from ...tally.codes import outcome
 from ...tally.counter import SampleCounter
-from ...tally.model import Counts, Escapes, Tally
+from ...tally.model import Counts, DefectCount, Tally
 from ...tally.rollup import Grouping
 from ...tally.samples import Samples
 from .counts import AuditCell, AuditCounts
@@ -57,7 +57,9 @@ def _with_weights(counts: Counts, accepted_weight: float, other_weight: float) -
         cells.append((slice_value, 0, None, prediction, unlabelled))
         codes[slice_value, is_accepted] = prediction
 
-    def by_verdict(found: list[Escapes] | None, labels: Sequence[int]) -> list[AuditCell] | None:
+    def by_verdict(
+        found: list[DefectCount] | None, labels: Sequence[int]
+    ) -> list[AuditCell] | None:
         """A missed defect has the weight of an accepted sample."""
         if found is None:
             return None
@@ -72,6 +74,6 @@ def _with_weights(counts: Counts, accepted_weight: float, other_weight: float) -
     return AuditCounts(
         **vars(replace(counts, rankings=None)),
         all_cells=[AuditCell(*cell) for cell in cells],
-        defect_cells=by_verdict(counts.carried, list(classes.defects)),
-        group_cells=by_verdict(counts.pooled, range(len(classes.groups))),
+        defect_cells=by_verdict(counts.by_defect, list(classes.defects)),
+        group_cells=by_verdict(counts.by_group, range(len(classes.groups))),
     )

@@ -198,8 +198,8 @@ def _weighted(counts: AuditCounts) -> Counts:
     return replace(
         counts,
         cells=cells,
-        carried=escapes(counts.defect_cells, place.__getitem__),
-        pooled=escapes(counts.group_cells, int),
+        by_defect=escapes(counts.defect_cells, place.__getitem__),
+        by_group=escapes(counts.group_cells, int),
     )
 
 

@@ -24,8 +24,8 @@ def in_order(mistakes: Sequence[Mistake]) -> list[Mistake]:
     """The gravest kind first, with the views of an escaped unit together, then by true class."""
 
     def place(mistake: Mistake) -> tuple[object, ...]:
-        unit = mistake.unit if "escaped" in mistake.traits.kinds else ""
-        return KINDS.index(mistake.kind), unit or "", mistake.traits.cells[0][1]
+        unit = mistake.unit if "escaped" in mistake.tags.kinds else ""
+        return KINDS.index(mistake.kind), unit or "", mistake.tags.cells[0][1]
 
     return sorted(mistakes, key=place)
 
@@ -56,7 +56,7 @@ def columns(say: Words, evaluation: Evaluation) -> dict[str, MistakeColumn]:
         ),
         "label": MistakeColumn(say("mistakes.label"), lambda m: Cell(m.label), "class"),
         "prediction": MistakeColumn(
-            say("mistakes.prediction"), lambda m: Cell(predicted[m.traits.cells[0][2]]), "class"
+            say("mistakes.prediction"), lambda m: Cell(predicted[m.tags.cells[0][2]]), "class"
         ),
     }
     if "missed_box" in evaluation.found.totals:
@@ -69,7 +69,7 @@ def columns(say: Words, evaluation: Evaluation) -> dict[str, MistakeColumn]:
             say("mistakes.outcome"), lambda m: Cell(word(f"outcome.{m.unit_outcome}")), "outcome"
         )
     for mistake in evaluation.found.shown[:1]:
-        for place, (name, _) in enumerate(mistake.traits.slices):
+        for place, (name, _) in enumerate(mistake.tags.slices):
             head = name if name in config.slices else say(f"study.{name}")
             found[f"slice {name}"] = _slice_column(say, head, name, place)
     if any(mistake.score is not None for mistake in evaluation.found.shown):
@@ -79,7 +79,7 @@ def columns(say: Words, evaluation: Evaluation) -> dict[str, MistakeColumn]:
 
 def _slice_column(say: Words, head: Text, name: str, place: int) -> MistakeColumn:
     return MistakeColumn(
-        head, lambda m: Cell(slice_value(say, m.traits.slices[place][1])), f"slice {name}"
+        head, lambda m: Cell(slice_value(say, m.tags.slices[place][1])), f"slice {name}"
     )
 
 
