@@ -19,7 +19,7 @@ from .values import (
     describe_error,
 )
 
-Side = Literal["max", "min"]
+LimitSide = Literal["max", "min"]
 
 
 def _not_blank(text: str) -> str:
@@ -49,7 +49,7 @@ class Waiver(ConfigSection):
     reason: Annotated[FreeText, AfterValidator(_not_blank)] = Field(description="Why.")
     until: Annotated[date, BeforeValidator(_last_day)] = Field(description="Its last day.")
 
-    def limit(self, side: Side) -> Quantity | None:
+    def limit(self, side: LimitSide) -> Quantity | None:
         return self.max if side == "max" else self.min
 
 
@@ -70,7 +70,7 @@ class Rule:
     """One `max` or one `min` of a gate. `path` leads to its metric in the results."""
 
     path: tuple[str, ...]
-    side: Side
+    side: LimitSide
     limit: Quantity
     confidence: Fraction | None
     skip_below: int
@@ -111,7 +111,7 @@ def _rules_of_one_gate(node: dict[str, Any], path: tuple[str, ...]) -> Iterator[
         raise BadKey(message, *path, *inner) from None
     if limits.max is None and limits.min is None:
         raise BadKey("needs a max or a min.", *path)
-    sides: dict[Side, Quantity | None] = {"max": limits.max, "min": limits.min}
+    sides: dict[LimitSide, Quantity | None] = {"max": limits.max, "min": limits.min}
     if waiver := limits.waiver:
         waived_sides = [side for side in sides if waiver.limit(side)]
         if "*" in path:

@@ -4,14 +4,14 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
-from ..config.rules import Side
+from ..config.rules import LimitSide
 from ..metrics import statistics
 from ..results.gate import Gate
 
 USUAL_CONFIDENCE = 0.95
 # The chance that any of a rule's small slice values is failed wrongly.
 _SMALL_VALUES_ERROR = 0.001
-_OTHER_SIDE: dict[Side, Side] = {"max": "min", "min": "max"}
+_OTHER_SIDE: dict[LimitSide, LimitSide] = {"max": "min", "min": "max"}
 
 
 def is_small(gate: Gate) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Self
 
-from ..config.rules import Side
+from ..config.rules import LimitSide
 from .record import Kind
 
 # Maps in the shape of `results.json`, with a `Measurement` in place of each metric's value.
@@ -50,7 +50,7 @@ class Measurement:
     def has_bound(self) -> bool:
         return self.kind == "rate" or self.changed is not None
 
-    def bound(self, side: Side, confidence: float, more: int = 0) -> float:
+    def bound(self, side: LimitSide, confidence: float, more: int = 0) -> float:
         """The one-sided confidence bound on the side of a limit.
 
         With `more`, it is the bound after so many further samples, none of which is a mistake.

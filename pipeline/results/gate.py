@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple, Self
 
-from ..config.rules import Side
+from ..config.rules import LimitSide
 from ..metrics.measurement import Measurement
 from ..metrics.record import Metric
 from .verdict import UNMET, Status
@@ -41,7 +41,7 @@ class Gate:
     rule: tuple[str, ...]
     record: Metric
     measured: Measurement
-    side: Side
+    side: LimitSide
     limit: Fraction
     limit_unit: str
     confidence: Fraction | None
@@ -101,7 +101,7 @@ class Gate:
     @classmethod
     def from_document(cls, entry: Mapping[str, Any], record: Metric, *, is_estimate: bool) -> Self:
         """The reverse of `document`. killgate 0.1.0 stored no key after `more_needed`."""
-        side: Side = "max" if "max" in entry else "min"
+        side: LimitSide = "max" if "max" in entry else "min"
         exact = None if entry["value"] is None else Fraction(entry["value"])
         waiver = entry.get("waiver")
         return cls(

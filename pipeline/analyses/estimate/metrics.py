@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...config.rules import Side
+from ...config.rules import LimitSide
 from ...metrics import statistics
 from ...metrics.block import blocks, metric_tree
 from ...metrics.measurement import ByName, Measurement, Tree
@@ -49,7 +49,7 @@ class EstimatedRate(Measurement):
     def has_bound(self) -> bool:
         return True
 
-    def bound(self, side: Side, confidence: float, more: int = 0) -> float:
+    def bound(self, side: LimitSide, confidence: float, more: int = 0) -> float:
         """The exact bound on the counts that were found, with its odds scaled by the two shares.
 
         With `more`: supposing an audit of that many accepted samples, which finds the same rates.

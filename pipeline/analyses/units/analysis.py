@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _NOTES = {"figures": "note.units", "classes": "note.carried", "slices": "note.slices_of_units"}
 
 
-class Units(TestKind["Counts"]):
+class CountedByUnit(TestKind["Counts"]):
     """The run's metrics count units, and `per_sample` has the same metrics for single samples."""
 
     switch = "unit"
