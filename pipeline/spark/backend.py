@@ -10,7 +10,7 @@ from ..common.errors import KillgateError, fault
 from ..config import Config, Reading
 from ..inputs import files, local
 from ..inputs.backend import Backend, File, Listing
-from ..inputs.readers.text import PACKED
+from ..inputs.readers.text import ENCODING_NAMES, PACKED
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -99,7 +99,8 @@ def _refuse_others(role: str, source: Reading, listing: Listing) -> None:
     if name not in {"csv", "parquet"}:
         raise _refusal(role, f"the format {name}", "convert it to Parquet or CSV")
     if name == "csv" and source.encoding != "utf-8":
-        raise _refusal(role, f"the encoding {source.encoding}", "save it as UTF-8")
+        encoding = ENCODING_NAMES.get(source.encoding, source.encoding)
+        raise _refusal(role, f"the encoding {encoding}", "save it as UTF-8")
     if name == "csv" and source.separator == "whitespace":
         raise _refusal(role, "separator: whitespace", "separate the columns by one character")
     for file in listing.files:

@@ -69,5 +69,5 @@ class Shards:
 
 def _refuse_hidden(shard: SparkFile) -> None:
     if shard.uri.rpartition("/")[2].startswith(("_", ".")):
-        summary = f"{shard.name}: Spark passes over a file whose name starts with _ or a dot."
+        summary = f"{shard.name}: Spark skips a file whose name starts with _ or a dot."
         raise KillgateError(fault(summary, [], "rename it, leave it out, or set engine: duckdb."))

@@ -363,7 +363,7 @@ class TestRefusals:
             ("labels: {path: labels.csv, encoding: gbk}", "the encoding gbk"),
             ("labels: {path: labels.csv, separator: whitespace}", "separator: whitespace"),
             ("labels: {path: labels.csv.gz}", "the compressed file labels.csv.gz"),
-            ("labels: {path: _labels.csv}", "_labels.csv: Spark passes over"),
+            ("labels: {path: _labels.csv}", "_labels.csv: Spark skips"),
             ("labels: {path: labels.csv, format: coco}", "boxes"),
             ("inspected: images", "inspected: engine: spark"),
             ("study: {trial: id}", "a study"),

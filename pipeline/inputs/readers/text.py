@@ -17,7 +17,7 @@ from ...common.errors import KillgateError, fault, listed
 PACKED = (".gz", ".zip")
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 # The config reads big5 and gbk with wider codecs. A message gives both names.
-_ENCODING_NAMES = {"utf-8-sig": "utf-8", "cp950": "big5 (cp950)", "gb18030": "gbk (gb18030)"}
+ENCODING_NAMES = {"utf-8-sig": "utf-8", "cp950": "big5 (cp950)", "gb18030": "gbk (gb18030)"}
 # Folders, hidden files and notes, which a zip may hold beside its table.
 _NOT_A_TABLE = re.compile(r"(?i)(^|/)(|\.[^/]*|(readme|licen[cs]e)(\.\w+)?|[^/]*\.(md|pdf|docx?))$")
 
@@ -98,7 +98,7 @@ def not_text(path: Path, codec: str, role: str) -> KillgateError:
         if file.read(4) in _WORKBOOK_STARTS:
             summary = f"{path.as_posix()} is a workbook or a zip, and not text."
             return KillgateError(fault(summary, [], "give it its own extension, such as .xlsx."))
-    encoding = _ENCODING_NAMES.get(codec, codec)
+    encoding = ENCODING_NAMES.get(codec, codec)
     fix = f"save it with the encoding {encoding.upper()}."
     if role:
         default = "" if encoding == "utf-8" else "utf-8 (the default), "
