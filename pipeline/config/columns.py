@@ -32,11 +32,11 @@ class Column(ConfigSection):
         return pattern
 
 
-def _as_column(value: Any) -> Any:
+def as_column(value: Any) -> Any:
     return {"column": value} if isinstance(value, str) else value
 
 
-AnyColumn = Annotated[Column, BeforeValidator(_as_column, json_schema_input_type=Name | Column)]
+AnyColumn = Annotated[Column, BeforeValidator(as_column, json_schema_input_type=Name | Column)]
 Columns = Annotated[
     list[AnyColumn],
     BeforeValidator(as_list, json_schema_input_type=list[AnyColumn] | AnyColumn),
@@ -82,7 +82,7 @@ class Slice(Column):
         return [f"<{edges[0]}", *inner, f">={edges[-1]}"] if edges else []
 
 
-AnySlice = Annotated[Slice, BeforeValidator(_as_column, json_schema_input_type=Name | Slice)]
+AnySlice = Annotated[Slice, BeforeValidator(as_column, json_schema_input_type=Name | Slice)]
 Slices = Annotated[
     dict[Name, AnySlice],
     BeforeValidator(_by_name, json_schema_input_type=dict[str, AnySlice] | list[Name] | Name),

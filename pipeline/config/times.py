@@ -1,11 +1,33 @@
-"""Time zones in a config."""
+"""Time zones, and columns of times, in a config."""
 
+import re
 from typing import Annotated
 from zoneinfo import available_timezones
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator
 
 from ..common.errors import quoted
+from .columns import Column, as_column
+from .values import Name
+
+# The codes that both engines read alike, each with the part of a time that it gives.
+_PARTS_BY_CODE = {
+    "%Y": "year",
+    "%y": "year",
+    "%m": "month",
+    "%b": "month",
+    "%B": "month",
+    "%d": "day",
+    "%H": "hour",
+    "%I": "hour",
+    "%M": "minute",
+    "%S": "second",
+    "%f": "fraction of a second",
+    "%p": "AM or PM",
+    "%z": "zone",
+}
+_LARGEST_FIRST = ("year", "month", "day", "hour", "minute", "second", "fraction of a second")
+_EXAMPLE = "For 31/12/2026 15:04:59, write '%d/%m/%Y %H:%M:%S'."
 
 
 def _known_zone(name: str) -> str:
@@ -16,3 +38,49 @@ def _known_zone(name: str) -> str:
 
 
 TimeZone = Annotated[str, AfterValidator(_known_zone)]
+
+
+def _parts_of(time_format: str) -> list[str]:
+    codes = re.findall("%.?", time_format)
+    for code in codes:
+        if code not in _PARTS_BY_CODE:
+            known = " ".join(_PARTS_BY_CODE)
+            raise ValueError(f"{quoted(code)} is not one of the codes {known}. {_EXAMPLE}")
+    return [_PARTS_BY_CODE[code] for code in codes]
+
+
+class TimeColumn(Column):
+    time_format: Name | None = Field(
+        default=None, description="For times that don't start with the year, such as %d/%m/%Y."
+    )
+
+    @field_validator("time_format")
+    @classmethod
+    def _names_each_part_once(cls, time_format: str) -> str:
+        parts = _parts_of(time_format)
+        places = [place for place, part in enumerate(_LARGEST_FIRST) if part in parts]
+        if not places:
+            raise ValueError(f"write a code for each part of the time. {_EXAMPLE}")
+        for part in _LARGEST_FIRST[places[0] : places[-1] + 1]:
+            if parts.count(part) != 1:
+                raise ValueError(
+                    f"this needs exactly one code for the {part}. %m is the month, and %M is the "
+                    f"minute. {_EXAMPLE}"
+                )
+        if time_format.count("%I") != time_format.count("%p"):
+            raise ValueError(
+                "for a 12-hour clock, write both %I for the hour and %p for AM or PM. For a "
+                "24-hour clock, write %H alone."
+            )
+        if "%z" in time_format.removesuffix("%z"):
+            raise ValueError("the zone, %z, must come last.")
+        return time_format
+
+    def gives(self, part: str) -> bool:
+        """Tells whether the times have a part such as the year. A `time_format` may leave it out."""
+        return not self.time_format or part in _parts_of(self.time_format)
+
+
+AnyTimeColumn = Annotated[
+    TimeColumn, BeforeValidator(as_column, json_schema_input_type=Name | TimeColumn)
+]

@@ -18,10 +18,11 @@ class UnreadableRows(KillgateError):
 
 
 class Engine(Protocol):
-    """Runs SQL in DuckDB's dialect, with two functions added.
+    """Runs SQL in DuckDB's dialect, with three functions added.
 
     `is_ascii(text)` says whether a text is all ASCII. `checksum(text)` is a part of the text's
-    MD5, as an integer that is small enough to be summed over many rows.
+    MD5, as an integer that is small enough to be summed over many rows. `parse_time(text, codes)`
+    gives the TIMESTAMP that a text shows by codes like %d/%m/%Y, or NULL if the text doesn't fit them.
     """
 
     # Whether a LIMIT stops a large query early, without gathering its rows in one place.

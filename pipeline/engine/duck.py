@@ -31,6 +31,7 @@ _SETTINGS = {
 }
 _MACROS = """
     CREATE MACRO is_ascii(x) AS strlen(x) = length(x);
+    CREATE MACRO parse_time(x, codes) AS try_strptime(x, codes);
     CREATE MACRO checksum(x) AS CAST(md5_number(x) & 2147483647 AS INTEGER)"""
 # Opening a database takes a third of a small run, so an emptied one is kept for the next run.
 _idle_databases: list[duckdb.DuckDBPyConnection] = []

@@ -9,7 +9,7 @@ from ..config import Column, Slice
 from ..engine import Engine, Relation, sql
 from .cleaning import is_blank, tidy
 from .needs import Extra, Needs
-from .selection import Check, Selection
+from .selection import TOP_LAYER, Check, Selection
 from .table import Cells
 
 CORNERS = ("x1", "y1", "x2", "y2")
@@ -84,7 +84,8 @@ def canonical(engine: Engine, needs: Needs, cells: Cells, extras: Sequence[Extra
         columns += [f"answer_{index}" for index in range(len(needs.answers))]
     select.headings.setdefault("class", ", ".join(column.column for column in needs.answers[:8]))
     faulty = sql.any_of(check.condition for check in select.checks)
-    select.define("flaw", f"CAST(CASE WHEN {faulty} THEN {FAULTY} ELSE {style} END AS TINYINT)", 5)
+    flaw = f"CAST(CASE WHEN {faulty} THEN {FAULTY} ELSE {style} END AS TINYINT)"
+    select.define("flaw", flaw, TOP_LAYER)
     query, numbered = select.over(cells.sql), select.over(cells.numbered)
     return Canonical(query, numbered, (*columns, "flaw"), select.checks, select.headings, spread)
 

@@ -18,6 +18,9 @@ from .table import Cells
 
 _PATTERN_FIX = "correct the value or the pattern. A backslash in the value is matched as /."
 BLANK_FIX = "fill it in. Remove the row only if it is no sample, such as a total or a note."
+# The checks are made in this layer, so a check may use the names of every other.
+TOP_LAYER = 8
+_FIRST_VALUES = 1000
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,7 @@ class Selection:
         self.checks: list[Check] = []
         # Of each name that a message may speak of: what the file calls its column.
         self.headings: dict[str, str] = {}
-        self._layers: list[dict[str, str]] = [{} for _ in range(6)]
+        self._layers: list[dict[str, str]] = [{} for _ in range(TOP_LAYER + 1)]
 
     def define(self, name: str, value: str, layer: int = 2) -> str:
         """`value` may use the names of lower layers. Layers 0 and 1 hold the text of the cells."""
@@ -58,6 +61,12 @@ class Selection:
         rows = self.over(self.cells.sql)
         found = self.engine.rows(f"SELECT DISTINCT {cell} FROM ({rows}) AS a")
         return [value or "" for (value,) in found]
+
+    def first_values(self, cell: str, unless: str) -> list[str]:
+        """Reads a cell in the first rows that don't meet `unless`, to see what its column holds."""
+        rows = self.over(self.cells.sql)
+        query = f"SELECT {cell} FROM ({rows}) AS a WHERE NOT {unless} LIMIT {_FIRST_VALUES}"
+        return [value for (value,) in self.engine.rows(query)]
 
     def written(self, column: Column) -> str:
         return "file" if column.column == FILE_COLUMN else self.cells.column(column.column)

@@ -15,6 +15,10 @@ _ADDED = {
     "nfc_normalize": """CASE WHEN :x IS NOT NULL
         THEN java_method('com.ibm.icu.text.Normalizer', 'compose', :x, FALSE) END""",
 }
+_JAVA_TIME_CODES = {
+    **{"%Y": "yyyy", "%y": "yy", "%m": "M", "%b": "MMM", "%B": "MMMM", "%d": "d"},
+    **{"%H": "H", "%I": "h", "%M": "m", "%S": "s", "%f": "SSSSSS", "%p": "a"},
+}
 
 
 def translate(query: str) -> str:
@@ -41,6 +45,8 @@ def _replacement(node: exp.Expr) -> exp.Expr | None:
             return _filled(_ADDED["is_ascii"], node.this)
         case exp.Anonymous() if node.name.lower() in _ADDED:
             return _filled(_ADDED[node.name.lower()], node.expressions[0])
+        case exp.ParseTime():
+            return _parsed_time(node.this, node.args["format"].name)
         case exp.TryCast() if node.is_type("double"):
             guard = f"NOT :x RLIKE {text(_ONLY_JAVA_READS)}"
             return _filled(f"CASE WHEN {guard} THEN TRY_CAST(:x AS DOUBLE) END", node.this)
@@ -62,6 +68,28 @@ def _takes_a_pattern(node: exp.Expr | None) -> bool:
 def _java_pattern(pattern: str) -> str:
     """(?d) makes \\n the only line end. Java writes a group's name otherwise, and none is used."""
     return "(?d)" + re.sub(r"(?<!\\)\(\?P<\w+>", "(", pattern)
+
+
+def _parsed_time(written: exp.Expr, time_format: str) -> exp.Expr:
+    """The text is read as UTC, since the session's zone may skip the hour that it shows."""
+    pattern = text(f"{_java_time_pattern(time_format)} X")
+    # DuckDB takes several spaces for one.
+    in_utc = f"try_to_timestamp(regexp_replace(:x, ' +', ' ') || ' Z', {pattern})"
+    since_1970 = f"unix_micros({in_utc}) * INTERVAL '0.000001' SECOND"
+    return _filled(f"CAST('1970-01-01' AS TIMESTAMP_NTZ) + {since_1970}", written)
+
+
+def _java_time_pattern(time_format: str) -> str:
+    """Gives d'/'M for %d/%m. A number that touches another must have two digits: ddMM for %d%m."""
+
+    def in_java(found: re.Match[str]) -> str:
+        if not (code := _JAVA_TIME_CODES.get(found[0])):
+            return "'" + re.sub(" +", " ", found[0]).replace("'", "''") + "'"
+        before, after = time_format[: found.start()], time_format[found.end() :]
+        touches = re.search("%[YymdHIMSf]$", before) or re.match("%[YymdHIMSf]", after)
+        return code * 2 if touches and code in set("MdHhms") else code
+
+    return re.sub("%.|[^%]+", in_java, time_format)
 
 
 def _filled(template: str, argument: exp.Expr) -> exp.Expr:

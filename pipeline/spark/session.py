@@ -26,10 +26,12 @@ _SETTINGS = {
     "spark.sql.files.ignoreCorruptFiles": "false",
     "spark.sql.files.ignoreMissingFiles": "false",
     "spark.sql.groupByOrdinal": "true",
+    "spark.sql.legacy.timeParserPolicy": "CORRECTED",
     "spark.sql.orderByOrdinal": "true",
     "spark.sql.parquet.binaryAsString": "true",
     "spark.sql.parser.escapedStringLiterals": "false",
     "spark.sql.session.timeZone": "UTC",
+    "spark.sql.timestampType": "TIMESTAMP_LTZ",
     "spark.sql.variable.substitute": "false",
 }
 _NEEDS = (

@@ -1,0 +1,45 @@
+"""Times, retests and `defect_type` on Spark."""
+
+from contextlib import closing
+
+import pytest
+
+from ..inputs.test_times import (
+    FORMATTED,
+    IN_TAIPEI,
+    NO_TIMES,
+    UNREADABLE,
+    YEAR_FIRST,
+    read_on,
+    times,
+)
+from .test_spark import spark  # noqa: F401
+
+pytestmark = [pytest.mark.needs("java"), pytest.mark.usefixtures("spark")]
+
+
+def engine_in(timezone):
+    from killgate.spark.engine import Spark
+
+    return closing(Spark(timezone))
+
+
+def test_times_are_read_as_on_duckdb():
+    with engine_in(None) as engine:
+        for first in ("2026-11-04", "2026/11/4 下午 03:04"):
+            found = read_on(engine, [first, *YEAR_FIRST, *NO_TIMES])
+            assert found[1:] == times(YEAR_FIRST.values()) + [UNREADABLE] * len(NO_TIMES)
+    with engine_in("Asia/Taipei") as engine:
+        assert read_on(engine, IN_TAIPEI, "Asia/Taipei") == times(IN_TAIPEI.values())
+        for time_format, text, time in FORMATTED:
+            assert read_on(engine, [text], "Asia/Taipei", time_format) == times([time])
+        wrong = ["11/13/2026", "3/11/26", "3/11/2026 08:03", "2026-03-11"]
+        assert set(read_on(engine, wrong, None, "%d/%m/%Y")) == {
+            "a time that doesn't fit '%d/%m/%Y'"
+        }
+
+
+def test_a_format_keeps_an_hour_that_the_zone_skips():
+    with engine_in("Europe/Berlin") as engine:
+        found = read_on(engine, ["29.3.2026 2:30"], "Europe/Berlin", "%d.%m.%Y %H:%M")
+    assert found == times(["2026-03-29 02:30"])
