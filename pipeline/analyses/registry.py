@@ -6,7 +6,7 @@ from typing import Any
 from ..config import Config
 from ..metrics.record import Records
 from ..metrics.records import CORE
-from ..results.analysis import Analysis, Design
+from ..results.analysis import Analysis, Design, Plot
 from ..results.kind import TestKind
 from .baseline.analysis import Baseline
 from .estimate.analysis import Estimate, IgnoredLabels
@@ -33,6 +33,10 @@ def all_records() -> Records:
         **CORE,
         **{key: node for each in [*KINDS, *ANALYSES] for key, node in each.records.items()},
     }
+
+
+def all_plots() -> list[Plot]:
+    return [each.plot for each in [*KINDS, *ANALYSES] if each.plot]
 
 
 def _design(has: Callable[[Analysis[Any]], bool]) -> Design:

@@ -136,6 +136,7 @@ def _verdict_metrics(totals: _Totals) -> dict[str, Series]:
         ),
         "reviewed": count(reviewed, totals.total),
         "review_rate": rate(reviewed, totals.total),
+        "reject_rate": rate(overkilled + caught, totals.total),
         "accuracy": replace(
             rate(_sum(totals.hits), totals.total),
             caveat=_PARTLY_TYPED if totals.axes.partly_typed else "",

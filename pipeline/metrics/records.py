@@ -53,6 +53,7 @@ BLOCK: Records = {
     "review_rate": Metric(
         "rate", "samples", "lower", Harm.REVIEW, _FILE | _CHANGE, "reviewed", needs_labels=False
     ),
+    "reject_rate": Metric("rate", "samples", "neither", Harm.NONE, needs_labels=False),
     "accuracy": Metric("rate", "samples", "higher", Harm.ANY, _SUMMARY),
     "defect_precision": Metric("rate", "rejected", "higher", Harm.OVERKILL),
     "defect_recall": Metric("rate", "defective", "higher", Harm.MISS | Harm.REVIEW),

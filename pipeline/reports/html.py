@@ -25,7 +25,9 @@ def warm_up() -> None:
 
 def render_html(evaluation: Evaluation) -> str:
     report = report_of(evaluation)
-    style, script = "".join(map(resource, _STYLES)), "".join(map(resource, _SCRIPTS))
+    drawings = [each.drawing for each in (*report.first_sections, *report.sections) if each.drawing]
+    styles = [*_STYLES, *(f"{drawing.name}.css" for drawing in drawings)]
+    style, script = "".join(map(resource, styles)), "".join(map(resource, _SCRIPTS))
     policy = (
         "default-src 'none'; img-src data:; base-uri 'none'; form-action 'none'; "
         f"style-src {_source(style)}; script-src {_source(script)}"

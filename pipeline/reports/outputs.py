@@ -29,12 +29,16 @@ def write_outputs(evaluation: Evaluation, folder: Path) -> None:
         "plots/confusion.json": Output(
             r'^\[\s*\{"row":[0-9]+,"column"', plots.confusion(evaluation)
         ),
-        "plots/confusion.vega.json": Output("killgate", plots.confusion_template(evaluation)),
+        "plots/confusion.vega.json": plots.template("plots/confusion.vega.json"),
         "plots/kill_rates.json": Output(r'^\[\s*\{"kill_rate"', plots.kill_rates(evaluation)),
         "plots/tradeoff.json": Output(plots.TRADEOFF_MARK, plots.tradeoff(evaluation.scores)),
+        **plots.of_analyses(evaluation),
+    }
+    outdated = {
+        name: mark for name, mark in plots.marks_of_all_analyses().items() if name not in extras
     }
     # An approval may have been given since this run began.
-    outdated = {storage.APPROVAL: storage.APPROVAL_MARK}
+    outdated[storage.APPROVAL] = storage.APPROVAL_MARK
     if evaluation.found.box_file:
         extras[storage.BOX_MISTAKES] = Output(_BOX_MARK, [data.BOM, evaluation.found.box_file])
     else:

@@ -1,18 +1,23 @@
 """Aggregated data for `dvc plots`, and the template that draws a matrix from counts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from importlib.resources import files
+from pathlib import PurePosixPath
 from typing import Any
 
 from pydantic_core import to_json
 
+from ..analyses.registry import all_plots
+from ..release.storage import Output
+from ..results.analysis import Plot
 from ..results.evaluation import Evaluation
 from ..tally.model import Scores
 
 TRADEOFF_MARK = r'"overkill_rate":.*"miss_kill_rate"|^\[\s*\]'
+_TEMPLATE_MARK = "killgate"
 
 
-def _records(records: list[dict[str, Any]]) -> Iterator[bytes]:
+def _records(records: Iterable[Mapping[str, Any]]) -> Iterator[bytes]:
     yield b"[\n" + b",\n".join(map(to_json, records)) + b"\n]\n"
 
 
@@ -30,8 +35,10 @@ def confusion(evaluation: Evaluation) -> Iterator[bytes]:
     )
 
 
-def confusion_template(_: Evaluation) -> Iterator[bytes]:
-    yield (files("killgate.templates") / "confusion.vega.json").read_bytes()
+def template(path: str) -> Output:
+    """One of killgate's own templates, which the run writes to this path."""
+    source = files("killgate.templates") / PurePosixPath(path).name
+    return Output(_TEMPLATE_MARK, [source.read_bytes()])
 
 
 def kill_rates(evaluation: Evaluation) -> Iterator[bytes]:
@@ -62,3 +69,24 @@ def tradeoff(scores: Scores | None) -> Iterator[bytes]:
             for point in scores.curve
         ]
     )
+
+
+def of_analyses(evaluation: Evaluation) -> dict[str, Output]:
+    """The plots of the run's own analyses, and their templates, by path."""
+    outputs = {}
+    for analysis in evaluation.run.design.analyses:
+        if plot := analysis.plot:
+            outputs[plot.path] = Output(_mark(plot), _records(analysis.plot_points(evaluation)))
+            if plot.has_own_template:
+                outputs[plot.template] = template(plot.template)
+    return outputs
+
+
+def marks_of_all_analyses() -> dict[str, str]:
+    """By path, the mark of each file that `of_analyses` can give."""
+    marks = {plot.path: _mark(plot) for plot in all_plots()}
+    return marks | {plot.template: _TEMPLATE_MARK for plot in all_plots() if plot.has_own_template}
+
+
+def _mark(plot: Plot) -> str:
+    return rf'^\[\s*(\{{"{plot.x}":|\])'

@@ -65,7 +65,7 @@ def grid(
 
 def show_summary(console: Console, evaluation: Evaluation) -> None:
     run, languages = evaluation.run, evaluation.config.language
-    say, rules = _words(console, languages), gates.rule_results(run)
+    say, rules = _words(console, run, languages), gates.rule_results(run)
     console.print(*_metrics(say, run), sep="\n")
     if facts := cautions(say, evaluation, rules):
         rows = [[_worded(fact.label, "yellow"), _worded(fact.text)] for fact in facts]
@@ -82,7 +82,7 @@ def summary_text(run: RunResults) -> str:
 
 
 def show_verdict(console: Console, run: RunResults, languages: Sequence[str] = ("en",)) -> None:
-    _show_verdict(console, _words(console, languages), run, gates.rule_results(run))
+    _show_verdict(console, _words(console, run, languages), run, gates.rule_results(run))
 
 
 def _show_verdict(
@@ -101,10 +101,10 @@ def _show_verdict(
     )
 
 
-def _words(console: Console, languages: Sequence[str]) -> Words:
+def _words(console: Console, run: RunResults, languages: Sequence[str]) -> Words:
     """English, unless the reports have none and the console can show any language."""
     in_english = "en" in languages or not console.encoding.startswith("utf")
-    return Words(["en"] if in_english else languages[:1])
+    return Words(["en"] if in_english else languages[:1], run.wordings)
 
 
 def _rule_lines(say: Words, run: RunResults, rules: Sequence[gates.RuleResult]) -> Padding:

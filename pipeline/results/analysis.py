@@ -20,6 +20,24 @@ if TYPE_CHECKING:
     from .run_results import RunResults
 
 Counted = TypeVar("Counted")
+ROUTINE_CHECK = "routine"
+
+
+class Plot(NamedTuple):
+    """A file for `dvc plots`. It is a JSON list of points, and `x` is the first key of each point.
+
+    `template` is the name of one of DVC's templates. Or it is the path of one of killgate's own,
+    such as `plots/trend.vega.json`, which a run copies from the file of that name in `templates/`.
+    """
+
+    path: str
+    template: str
+    x: str
+    y: str
+
+    @property
+    def has_own_template(self) -> bool:
+        return self.template.endswith(".json")
 
 
 class UnevenShares(NamedTuple):
@@ -46,6 +64,8 @@ class Analysis(Generic[Counted]):
     records: ClassVar[Records] = {}
     # Those of its keys that hold the block of another model, which was judged on the same samples.
     other_models: ClassVar[Sequence[str]] = ()
+    # Its file under `plots/`. A run without this analysis removes that file.
+    plot: ClassVar[Plot | None] = None
 
     def is_asked_for(self, config: Config) -> bool:
         return False
@@ -76,6 +96,13 @@ class Analysis(Generic[Counted]):
     def check_gate(self, run: RunResults, rule: Rule, measured: Measurement) -> None:
         """Raises `BadKey` if this gate could pass by accident."""
 
+    def wordings(self, run: RunResults) -> Sequence[str]:
+        """The sets of sentences that take the place of the usual ones, as `Words` explains.
+
+        With `ROUTINE_CHECK`, the verdict says whether the limits are met, and speaks of no release.
+        """
+        return ()
+
     def gate_labels(self, say: Words, path: Sequence[str]) -> list[Text] | None:
         """Names a gate on one of its own metrics: first what it is about, and last the metric."""
         return None
@@ -89,7 +116,11 @@ class Analysis(Generic[Counted]):
         return ()
 
     def sections(self, say: Words, evaluation: Evaluation) -> Iterable[Section]:
-        """Its own sections of the reports."""
+        """Its own sections of the reports. A section with a chart has a `Drawing`."""
+        return ()
+
+    def plot_points(self, evaluation: Evaluation) -> Iterable[Mapping[str, Any]]:
+        """The content of its `plot`."""
         return ()
 
     def summary_lines(self, say: Words, run: RunResults) -> Mapping[str, Mapping[str, str]]:

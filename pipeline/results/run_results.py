@@ -61,6 +61,11 @@ class RunResults:
         return verdict(gate.status for gate in self.gates if gate.blocking)
 
     @cached_property
+    def wordings(self) -> list[str]:
+        """The sets of sentences that take the place of the usual ones. The first has priority."""
+        return [name for analysis in self.design.analyses for name in analysis.wordings(self)]
+
+    @cached_property
     def whole(self) -> Block:
         """The metrics of the whole run. They count what the kind of test counts, such as units."""
         return Block(self.tree)

@@ -75,13 +75,25 @@ class Table:
         return max(self.total, len(self.rows)) - min(shown, len(self.rows))
 
 
+class Drawing(NamedTuple):
+    """What only `report.html` shows of a section, such as a chart.
+
+    `name` is that of two files in `templates/`. `<name>.html` gets the `content` as `drawing`, and
+    `say`. `<name>.css` is its style.
+    """
+
+    name: str
+    content: Any
+
+
 @dataclass(frozen=True)
 class Section:
-    """The catalogue has its title under `section.<key>`."""
+    """The catalogue has its title under `section.<key>`. It shows its notes, drawing and tables."""
 
     key: str
     tables: Sequence[Table]
     notes: Sequence[Text] = field(default=())
+    drawing: Drawing | None = None
 
 
 def slice_value(say: Words, value: str) -> Text:

@@ -47,15 +47,16 @@ def catalogue(language: str) -> dict[str, str]:
 class Words:
     """`say("gates.more", count=3)` fills in the catalogue's sentence.
 
-    With `masks`, a sentence under `masks.<key>` takes the place of one that speaks of boxes.
+    A wording is a set of sentences that take the place of the usual ones. With the wordings
+    `["masks"]`, `say("boxes.title")` gives the sentence `masks.boxes.title`, if there is one.
     """
 
-    def __init__(self, languages: Sequence[str], *, masks: bool = False) -> None:
-        self.languages, self._masks = list(dict.fromkeys(languages)), masks
+    def __init__(self, languages: Sequence[str], wordings: Sequence[str] = ()) -> None:
+        self.languages, self._wordings = list(dict.fromkeys(languages)), wordings
 
     def __call__(self, key: str, /, **values: Text | int) -> Said:
-        if self._masks and f"masks.{key}" in catalogue("en"):
-            key = f"masks.{key}"
+        replacements = (f"{wording}.{key}" for wording in self._wordings)
+        key = next((each for each in replacements if each in catalogue("en")), key)
 
         def version(language: str) -> str:
             filled = {name: _in(language, value) for name, value in values.items()}

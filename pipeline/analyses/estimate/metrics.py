@@ -110,7 +110,7 @@ def estimated_blocks(counts: Counts) -> dict[str, Tree]:
 
 
 def _estimated_tree(counts: AuditCounts) -> dict[str, Any]:
-    """Counts stay as they were found. Of the rates, only the kill rates and review_rate have intervals."""
+    """Counts stay as they were found. Of the estimates, only the kill rates have intervals."""
     size = len(counts.slice_values)
     passed = counts.with_verdict("passed")
     known = counts.smallest_shares(*OUTCOMES) > 0
@@ -170,12 +170,12 @@ def _estimated_tree(counts: AuditCounts) -> dict[str, Any]:
         return tree
 
     tree = merged(without_intervals(metric_tree(counts), size), metric_tree(_weighted(counts)))
-    # The verdicts of all the samples are known, so this one is no estimate.
+    # The verdicts of all the samples are known, so these are no estimates.
+    everything = sum(map(counts.with_verdict, OUTCOMES), 0 * passed)
     exact = with_intervals(
         {
-            "review_rate": rate(
-                counts.with_verdict("reviewed"), sum(map(counts.with_verdict, OUTCOMES), 0 * passed)
-            )
+            "review_rate": rate(counts.with_verdict("reviewed"), everything),
+            "reject_rate": rate(counts.with_verdict("rejected"), everything),
         }
     )
     return tree | exact | {"intervals": tree["intervals"] | exact["intervals"]}

@@ -35,8 +35,8 @@ def report_of(evaluation: Evaluation) -> Report:
 
 def _report(evaluation: Evaluation) -> Report:
     config, run = evaluation.config, evaluation.run
-    masks = config.labels.is_mask or config.predictions.is_mask
-    say, rules = Words(config.language, masks=masks), gates.rule_results(run)
+    masks = ["masks"] if config.labels.is_mask or config.predictions.is_mask else []
+    say, rules = Words(config.language, [*run.wordings, *masks]), gates.rule_results(run)
     kind, *others = run.design.analyses
     sections = [
         classes.by_class(say, evaluation),
