@@ -3,7 +3,7 @@ BIN := .venv/bin
 # DVC's stages call `killgate` by name.
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: demo test lint bench gold schema
+.PHONY: demo test lint bench gold schema translations
 
 demo: .venv/.base
 	$(BIN)/killgate run
@@ -25,6 +25,9 @@ gold: .venv/.dev
 
 schema: .venv/.base
 	$(BIN)/python -m killgate.config.schema > configs/killgate.schema.json
+
+translations: .venv/.dev
+	$(BIN)/python -m tools.translations
 
 .venv/.base: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

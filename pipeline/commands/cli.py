@@ -9,13 +9,16 @@ from ..common.version import VERSION
 from .compare import compare
 from .gate import gate
 from .init.command import init
+from .options import MessageLanguage
 from .plan import plan
 from .process import prepare_process
 from .run import run
+from .speaking import TranslatedGroup
 from .tune import tune
 from .verify import verify
 
 app = typer.Typer(
+    cls=TranslatedGroup,
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
@@ -38,6 +41,7 @@ def killgate(
         bool,
         typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
     ] = False,
+    language: MessageLanguage = None,
 ) -> None:
     """The release gate for industrial inspection models.
 

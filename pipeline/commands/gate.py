@@ -5,11 +5,14 @@ import typer
 from ..common import steps
 from ..release import storage
 from .console import BLOCKED, errors_exit, progress, show_path, terminal
-from .options import DEFAULT_CONFIG, ConfigPath, OutputFolder, Overrides
+from .options import DEFAULT_CONFIG, ConfigPath, MessageLanguage, OutputFolder, Overrides
 
 
 def gate(
-    config: ConfigPath = DEFAULT_CONFIG, output: OutputFolder = None, overrides: Overrides = None
+    config: ConfigPath = DEFAULT_CONFIG,
+    output: OutputFolder = None,
+    overrides: Overrides = None,
+    language: MessageLanguage = None,
 ) -> None:
     """Give the stored verdict, and write approved.json only if it is pass or waived."""
     with errors_exit():

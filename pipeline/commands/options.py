@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from ..common.language import Language, tr_later
+
 DEFAULT_CONFIG = Path("configs/report.yaml")
 
 ConfigPath = Annotated[Path, typer.Argument(metavar="CONFIG", help="The YAML config.")]
@@ -20,3 +22,8 @@ Overrides = Annotated[
     ),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the answer as JSON.")]
+# `TranslatedGroup` acts on this option, before a command starts.
+MessageLanguage = Annotated[
+    Language | None,
+    typer.Option(help=tr_later("The language of messages, if there is no config that sets it.")),
+]

@@ -7,7 +7,7 @@ import typer
 
 from ..common.errors import counted
 from .console import errors_exit
-from .options import AsJson
+from .options import AsJson, MessageLanguage
 
 
 def plan(
@@ -22,6 +22,7 @@ def plan(
         str, typer.Option(metavar="P", help="How often such a model must pass.")
     ] = "90%",
     as_json: AsJson = False,
+    language: MessageLanguage = None,
 ) -> None:
     """Size a test, so that a model as good as expected proves its limit."""
     with errors_exit():

@@ -9,7 +9,7 @@ from ..common import steps
 from ..release import storage
 from ..results.verdict import UNMET
 from .console import BLOCKED, errors_exit, progress, show_path, terminal
-from .options import DEFAULT_CONFIG, ConfigPath, OutputFolder, Overrides
+from .options import DEFAULT_CONFIG, ConfigPath, MessageLanguage, OutputFolder, Overrides
 
 
 def run(
@@ -22,6 +22,7 @@ def run(
             "--exit-zero", help="Exit with 0 on a blocked release too, as a DVC stage must."
         ),
     ] = False,
+    language: MessageLanguage = None,
 ) -> None:
     """Evaluate a run, check the gates and write the reports."""
     old_results: list[Path] = []

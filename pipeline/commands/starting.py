@@ -4,6 +4,7 @@ from pathlib import Path
 
 from ..config import Config, output_folder, read_document, validate
 from ..release import storage
+from .speaking import speak_as_the_config_does
 
 
 def withdraw_and_read(
@@ -18,4 +19,6 @@ def withdraw_and_read(
     if output or path.exists():
         storage.withdraw_approval(folder)
     old_results.append(folder / storage.RESULTS)
-    return validate(read_document(path, overrides or [])), folder
+    document = read_document(path, overrides or [])
+    speak_as_the_config_does(document.content)
+    return validate(document), folder

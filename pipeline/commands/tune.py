@@ -9,7 +9,7 @@ import typer
 from ..common.names import printable
 from ..release import storage
 from .console import BLOCKED, errors_exit, progress, terminal
-from .options import DEFAULT_CONFIG, AsJson, ConfigPath, Overrides
+from .options import DEFAULT_CONFIG, AsJson, ConfigPath, MessageLanguage, Overrides
 
 
 def tune(
@@ -32,6 +32,7 @@ def tune(
     ] = None,
     overrides: Overrides = None,
     as_json: AsJson = False,
+    language: MessageLanguage = None,
 ) -> None:
     """Find the threshold with the least overkill under a miss-kill limit."""
     with errors_exit():

@@ -9,6 +9,7 @@ import typer
 
 from ..common.names import printable
 from .console import BLOCKED, errors_exit
+from .options import MessageLanguage
 
 if TYPE_CHECKING:
     from ..release.verification import Approval
@@ -22,6 +23,7 @@ def verify(
         list[Path] | None,
         typer.Argument(metavar="PATH...", help="One for each artifact, in the config's order."),
     ] = None,
+    language: MessageLanguage = None,
 ) -> None:
     """Check that these files are the approved model, and print its thresholds."""
     with errors_exit():

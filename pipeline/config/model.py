@@ -17,6 +17,7 @@ from pydantic import (
 from ..analyses.production.config import Production
 from ..analyses.study.config import Study
 from ..common.errors import choices, quoted
+from ..common.language import Language
 from ..common.names import fold
 from .assumptions import Assumptions
 from .columns import Columns, Slices
@@ -37,7 +38,6 @@ from .values import (
 )
 
 OUTPUT = "reports"
-Language = Literal["en", "zh-TW", "zh-CN"]
 Languages = Annotated[
     list[Language],
     BeforeValidator(as_list, json_schema_input_type=list[Language] | Language),
