@@ -12,10 +12,13 @@ from ..common.names import fold
 from .values import BadKey, ConfigSection, Name, as_list
 
 FILE_COLUMN = "$file"
+SHEET_COLUMN = "$sheet"
 
 
 class Column(ConfigSection):
-    column: Name = Field(description="The column's name, or $file for the row's file.")
+    column: Name = Field(
+        description="The column's name; or $file or $sheet, for the row's file or sheet."
+    )
     pattern: str | None = Field(
         default=None, description="A regular expression; its first group is taken."
     )

@@ -22,6 +22,8 @@ WhereValues = Annotated[
     list[FreeText], BeforeValidator(as_list, json_schema_input_type=list[FreeText] | FreeText)
 ]
 
+# No sheet can have this name, because spreadsheets don't allow it.
+ALL_SHEETS = "*"
 # Under these names, Windows saves more characters than the standard has. So a wider codec is used.
 _WIDER_ENCODINGS = {"big5": "cp950", "gbk": "gb18030", "gb2312": "gb18030"}
 
@@ -86,8 +88,9 @@ class Reading(ConfigSection):
     skip: int = Field(
         default=0, ge=0, le=10**9, description="Lines to pass over at the top, blank ones too."
     )
-    sheet: Name | None = Field(
-        default=None, description="A workbook's sheet; by default the first visible one."
+    sheet: Names = Field(
+        default=[],
+        description='A sheet, a list of sheets, or "*" for all visible sheets. By default the first.',
     )
     records: Name | None = Field(
         default=None, description="The dotted key of the list in a JSON document."
@@ -113,6 +116,10 @@ class Reading(ConfigSection):
     @property
     def id_columns(self) -> list[Column]:
         return self.id or [Column(column="id")]
+
+    @property
+    def has_several_sheets(self) -> bool:
+        return ALL_SHEETS in self.sheet or len(self.sheet) > 1
 
     @property
     def codec(self) -> str:

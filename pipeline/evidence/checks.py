@@ -16,7 +16,7 @@ from ..tally.samples import Samples
 from .can_fail import artifacts, boxes, limits, sources
 from .counted_once import columns, files, keys
 from .labels_cover import classes, images, reviews
-from .nothing_left_out import caps, predictions, slices
+from .nothing_left_out import caps, predictions, sheets, slices
 
 
 def check_config(config: Config, design: Design) -> None:
@@ -65,6 +65,7 @@ def _problems_of_a_gated_run(design: Design, samples: Samples, tally: Tally) -> 
     yield from files.files_read_twice(samples)
     yield from keys.shared_ids_that_name_no_part(samples)
     yield from keys.repeated_ids_in_several_lots(samples)
+    yield from sheets.sheets_left_out_by_default(samples)
     yield from predictions.logs_that_may_be_cut_short(samples, tally)
     yield from predictions.defects_ignored_more_often(samples)
     yield from slices.sizes_that_the_model_measured(samples)

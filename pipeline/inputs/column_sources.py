@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from ..common.errors import KillgateError, fault, listed, quoted
 from ..common.names import fold
-from ..config import FILE_COLUMN, Config
+from ..config import FILE_COLUMN, SHEET_COLUMN, Config
 from .needs import Extra
 from .table import Cells
 
@@ -27,9 +27,13 @@ def find_column_sources(
     problems = []
     for extra in extras:
         name = extra.column.column
-        is_the_samples = extra.name == "link" or name == FILE_COLUMN or fold(name) in ids
+        is_the_samples = extra.name == "link" or fold(name) in {FILE_COLUMN, SHEET_COLUMN, *ids}
         roles = [*([] if is_the_samples else ["attributes"]), *order, "inspected"]
         having = [r for r in roles if r in tables and (name == FILE_COLUMN or tables[r].has(name))]
+        if fold(name) == SHEET_COLUMN:
+            # An input that is read from one sheet would give every sample the same value.
+            several = {role for role, keys in config.tables.items() if keys.has_several_sheets}
+            having = [role for role in having if role in several] or having
         first_complete = next(
             (place for place, role in enumerate(having) if role not in incomplete), len(having)
         )

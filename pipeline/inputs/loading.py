@@ -18,8 +18,9 @@ from .needs import Extra, all_needs, shared_extras
 from .opening import Opener
 from .readers import header
 from .sources import Source, find_sources, unused_columns
-from .table import Cells
+from .table import Cells, SheetOfFile
 from .unlabelled import Unlabelled, unlabelled_of
+from .unread_sheets import unread_sheets
 
 if TYPE_CHECKING:
     from .boxes.detections import Detections
@@ -40,6 +41,8 @@ class Inputs:
     detections: "Detections | None"
     unused_columns: dict[str, list[str]]
     read_again: Callable[[str, Sequence[str]], Loaded]
+    # The sheets that have a role's columns, but that no role reads.
+    unread_sheets: dict[str, list[SheetOfFile]]
 
     @property
     def declared_classes(self) -> list[str]:
@@ -91,8 +94,8 @@ def load(engine: Engine, config: Config, listings: Mapping[str, Listing], frames
         use = partial(copier.copy_unused_columns, roles[role], headings)
         return opener.with_cells(source_of[role].with_columns(headings), use)
 
-    unused = unused_columns(sources, tables)
-    return Inputs(roles, extras, column_sources, unlabelled, boxes, unused, read_again)
+    unused, unread = unused_columns(sources, tables), unread_sheets(sources, tables)
+    return Inputs(roles, extras, column_sources, unlabelled, boxes, unused, read_again, unread)
 
 
 def _list_images(
@@ -195,7 +198,7 @@ def _no_rows(loaded: Loaded) -> KillgateError:
             "Check that it has the answers of the model in production, and check its sizes."
         )
     if not (left_out := loaded.survey.left_out):
-        return header.no_rows(loaded.name)
+        return header.no_rows_below_header(loaded.role, loaded.name, loaded.cells.sheets)
     chooser = loaded.role if keys.where else "labels"
     return KillgateError(
         f"{loaded.name} has no rows that {chooser}.where keeps, of {left_out:,}. Check its values."

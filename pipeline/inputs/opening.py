@@ -67,9 +67,9 @@ class Opener:
         return cells
 
     def _with_row_ids(self, cells: Cells) -> Cells:
-        """Names each row by its file and its number, as in `run.csv #12`."""
-        number = "row_number() OVER (PARTITION BY file ORDER BY position)"
-        row_id = f"file || ' #' || CAST({number} AS VARCHAR)"
+        """Names each row by its file and its number, as in `run.csv #12` or `run.xlsx [May] #12`."""
+        number = f"row_number() OVER (PARTITION BY {cells.origin} ORDER BY position)"
+        row_id = f"{cells.origin} || ' #' || CAST({number} AS VARCHAR)"
         table = self.engine.keep(f"SELECT *, {row_id} AS {ROW_ID} FROM ({cells.numbered}) AS a")
         query = f"SELECT * FROM {table}"
         return replace(cells, columns=cells.columns | {"id": ROW_ID}, sql=query, numbered=query)

@@ -140,7 +140,7 @@ def _read_all_columns(
     relation = engine.keep(f"SELECT {selected} FROM ({cells.sql})")
     [(row_count,)] = engine.rows(f"SELECT count(*) FROM {relation}")
     if not row_count:
-        raise header.no_rows(file)
+        raise header.no_rows_below_header(request.role, file, cells.sheets)
     return TablePreview(engine, request.source, relation, columns, row_count, cells)
 
 

@@ -54,7 +54,7 @@ def find_sources(
             source.separator,
             source.header,
             source.skip,
-            source.sheet,
+            frozenset(map(fold, source.sheet)),
             source.records,
         )
         alone = role if not isinstance(source, Input) or source.has_boxes else None

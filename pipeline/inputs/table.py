@@ -4,15 +4,16 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeVar
 
 from ..common.errors import KillgateError, fault, listed, quoted
 from ..common.names import fold
-from ..config import Reading
+from ..config import SHEET_COLUMN, Reading
 from ..engine import DuckDB
 
 # The column that stands in for the id in a table that has none.
 ROW_ID = "row_id"
+Part = TypeVar("Part")
 Places = Callable[[str, list[int]], dict[int, str]]
 # A file often has both the labels and the predictions. With the wrong column, any model scores 100%.
 _MUST_HOLD = {
@@ -38,6 +39,19 @@ def on_lines(places: dict[int, str], line_numbers: Iterable[int]) -> dict[int, s
     return places | {position: f"line {line}" for position, line in found if position in places}
 
 
+class SheetOfFile(NamedTuple):
+    """A sheet of one of an input's workbooks."""
+
+    file: str
+    name: str
+    is_visible: bool
+    is_read: bool
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.file} [{self.name}]"
+
+
 @dataclass(frozen=True)
 class Cells:
     """`sql` selects `file` and a text column for each name in `columns`: the wanted part of
@@ -47,6 +61,9 @@ class Cells:
     `places` turns positions into words, such as "line 12". `numeric` are the columns that are given as doubles.
     A reader sets `is_clean` if it knows that no cell needs the steps in `cleaning.py`. It sets
     `is_quick_to_read` if running `sql` a second time takes no longer than copying its rows.
+
+    `origin` is the column that names a row's table: its file, or its file and sheet if several
+    sheets are read. `sheets` has all the sheets of the workbooks, also those that weren't read.
     """
 
     header: Sequence[str]
@@ -58,6 +75,8 @@ class Cells:
     is_clean: bool = False
     is_quick_to_read: bool = False
     numeric: frozenset[str] = frozenset()
+    origin: str = "file"
+    sheets: Sequence[SheetOfFile] = ()
 
     @property
     def has_own_ids(self) -> bool:
@@ -100,19 +119,29 @@ class Request:
                 found[name] = folded.index(fold(name))
             elif fold(name) in folded:
                 problems.append(f"{file} has two columns named {quoted(name)}. Rename one.")
+            elif name in self.needed and name == SHEET_COLUMN:
+                problems.append(f"{key}: {file} is not a workbook, so it has no {SHEET_COLUMN}.")
             elif name in self.needed:
                 there = listed(filter(None, header))
                 summary = f"{file} has no column {quoted(name)}. Its columns are: {there}."
                 fix = f"set {key} to {_MUST_HOLD.get(key, 'one of them')}.{hint}"
                 problems.append(fault(summary, [], fix))
         problems += [
-            f"{file} has the column {quoted(name)}, but the first file of {self.role} doesn't. Add it there."
+            f"{file} has the column {quoted(name)}, but the first table of {self.role} doesn't. Add it there."
             for name in self.absent
             if fold(name) in folded
         ]
         if problems:
             raise KillgateError(*problems)
         return found
+
+    def without(self, column: str) -> Self:
+        """The same request, for a reader that gives this column by itself."""
+        needed, optional = (
+            {name: key for name, key in wanted.items() if fold(name) != column}
+            for wanted in (self.needed, self.optional)
+        )
+        return replace(self, needed=needed, optional=optional)
 
     def settled(self, found: Iterable[str]) -> Self:
         """The request for later shards, which must have just the columns `found` in the first."""
@@ -150,7 +179,7 @@ def staged(
 
 
 class Shard(NamedTuple):
-    """One file, read in Python: its header, the wanted names that it has, and rows for `staged`."""
+    """One file or sheet, read in Python: its header, the wanted names that it has, and rows for `staged`."""
 
     header: Sequence[str]
     found: Iterable[str]
@@ -158,16 +187,22 @@ class Shard(NamedTuple):
 
 
 def staged_shards(
-    engine: DuckDB, request: Request, read: Callable[[Request, Path], Shard], places: Places
+    engine: DuckDB,
+    request: Request,
+    parts: Iterable[Part],
+    read: Callable[[Request, Part], Shard],
+    places: Places,
 ) -> Cells:
-    first = read(request, request.files[0])
+    """Reads several files or sheets as one table. There must be at least one of these `parts`."""
+    parts = iter(parts)
+    first = read(request, next(parts))
     request = request.settled(first.found)
     headers = [first.header]
 
     def all_rows() -> Iterator[Sequence[object]]:
         yield from first.rows
-        for path in request.files[1:]:
-            shard = read(request, path)
+        for part in parts:
+            shard = read(request, part)
             headers.append(shard.header)
             yield from shard.rows
 

@@ -180,6 +180,16 @@ class Audit(Metrics):
         return dict(self.tree.get("unused_columns", {}))
 
     @property
+    def sheets(self) -> dict[str, list[str]]:
+        """For each input that is a workbook, the sheets that were read."""
+        return dict(self.tree.get("sheets", {}))
+
+    @property
+    def unread_sheets(self) -> dict[str, list[str]]:
+        """For each input, the sheets that have its columns but were not read."""
+        return dict(self.tree.get("unread_sheets", {}))
+
+    @property
     def slices_from(self) -> dict[str, list[str]]:
         """For each slice, the inputs that have its column."""
         return dict(self.tree.get("slices_from", {}))

@@ -25,6 +25,10 @@ _REPEATED_SAMPLE = (
     "each part was judged several times, set study. Only if there is a row for each "
     "defect, set {role}.repeated: worst, with which one reject among an id's rows is a catch."
 )
+_REPEATED_ON_SHEETS = (
+    " If the numbers start again on each sheet, add $sheet to {role}.id, as in [$sheet, serial]. "
+    "If one sheet is a copy or a summary of others, list only the others in {role}.sheet."
+)
 
 
 class OnceEach(NamedTuple):
@@ -59,7 +63,8 @@ def side_of(coded: CodedInput) -> Side:
         fix_if_absent += _NOT_PREDICTED
     if keys.repeated == "worst":
         return Side(merged_rows(coded), None, fix_if_absent)
-    once_each = OnceEach(coded.loaded.rows, "a repeated id", _REPEATED_SAMPLE.format(role=role))
+    fix = _REPEATED_SAMPLE + (_REPEATED_ON_SHEETS if keys.has_several_sheets else "")
+    once_each = OnceEach(coded.loaded.rows, "a repeated id", fix.format(role=role))
     # With `defect_columns`, one row of the file gives a row for each defect.
     return Side(coded.rows(), once_each, fix_if_absent, has_one_row_each=not keys.has_repeats)
 

@@ -104,7 +104,7 @@ def test_a_header_has_two_rows_only_in_a_study(preview, text, headings):
         ("run.csv", "id,label\na,OK\nb,OK,OK\nc,OK\n", {}, "line 3: 3 fields, not 2"),
         ("run.csv", "序號,判定\na,良品\n".encode("big5"), {}, "labels.encoding"),
         ("run.csv", csv_text([range(1101), range(1101)]), {}, "1,101 columns"),
-        ("run.xlsx", saved(workbook([])), {}, "no rows on this sheet"),
+        ("run.xlsx", saved(workbook([])), {}, "run.xlsx has no rows"),
         ("run.xlsx", FILES["titled.xlsx"], {"sheet": "other"}, "has no sheet 'other'"),
         ("run.json", "{}", {"format": "coco"}, "has no columns"),
     ],

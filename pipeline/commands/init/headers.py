@@ -11,7 +11,7 @@ from ...inputs.preview import read_top
 from ...inputs.readers import header
 from ...inputs.readers.header import TableTop
 from ...inputs.readers.json_records import record_lists
-from ...inputs.readers.workbook import sheet_names
+from ...inputs.readers.workbook import open_workbook
 from ...inputs.table import Request
 from . import vocabulary as usual
 from .draft import Draft, one_of
@@ -66,8 +66,8 @@ def put_header_keys(draft: Draft, role: str, source: Reading) -> dict[str, str] 
 
 def _headings_by_sheet(role: str, source: Reading, path: Path) -> Iterator[tuple[str, list[str]]]:
     """Gives each sheet that isn't empty, with its likeliest header."""
-    for sheet in sheet_names(path):
-        top = read_top(role, source.model_copy(update={"sheet": sheet}), is_usual_heading)
+    for sheet in open_workbook(path).visible_names:
+        top = read_top(role, source.model_copy(update={"sheet": [sheet]}), is_usual_heading)
         if top and top.header.names:
             yield sheet, top.header.names
 

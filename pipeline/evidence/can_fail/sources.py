@@ -146,15 +146,18 @@ def _baseline_reads_alike(config: Config, listings: Mapping[str, Listing]) -> bo
 
 
 def _other_part(first: Reading, second: Reading, listing: Listing | None) -> bool:
-    """Whether the two read different sheets, or lists, of one file."""
+    """Whether the two read different lists of one file, or have no sheet in common."""
     if first.records and second.records and first.records != second.records:
         return True
     if not listing or listing.format.name != "excel":
         return False
-    from ...inputs.readers.workbook import sheet_names
+    from ...inputs.readers.workbook import open_workbook
 
-    default = sheet_names(Path(listing.files[0].name))[0]
-    return fold(first.sheet or default) != fold(second.sheet or default)
+    books = (open_workbook(Path(file.name)) for file in listing.files)
+    return all(
+        set(book.chosen_names(first.sheet)).isdisjoint(book.chosen_names(second.sheet))
+        for book in books
+    )
 
 
 def _other_rows(labels: Reading, model: Reading, listing: Listing | None) -> bool:

@@ -1,118 +1,150 @@
-"""Reads the table on a workbook's sheet."""
+"""Reads the sheets that the key `sheet` chooses, in one or more workbooks, as one table."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, compress, count, islice, repeat
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-from ...common.errors import KillgateError, choices, fault, quoted
+from ...common.errors import KillgateError, choices, listed, quoted
 from ...common.names import fold
-from ...engine import DuckDB
+from ...common.yaml_text import as_yaml
+from ...config import ALL_SHEETS, SHEET_COLUMN
+from ...engine import DuckDB, sql
 from .. import table
-from ..table import Cells, Request
-from . import header, workbook
-from .header import Header
-from .workbook import Sheet, text_of
+from ..table import Cells, Request, SheetOfFile
+from . import sheet_table
+from .sheet_table import OpenSheet, is_filled
+from .workbook import Workbook, open_workbook
 
-_BATCH_ROWS = 1024
+# A row's position is its sheet's index times this, plus its number. No sheet has so many rows.
+_ROWS_OF_A_SHEET = 10**8
+
+
+class _ChosenSheet(NamedTuple):
+    book: Workbook
+    name: str
+    opened: OpenSheet
 
 
 def read(engine: DuckDB, request: Request) -> Cells:
-    return table.staged_shards(engine, request, _read_workbook, table.rows)
+    sheets: list[SheetOfFile] = []
+    names_in_errors: dict[int, str] = {}
+
+    def chosen_sheets() -> Iterator[_ChosenSheet]:
+        """Opens one workbook at a time, and notes each of its sheets."""
+        for book in map(open_workbook, request.files):
+            names, visible, first_index = book.names, book.visible_names, len(sheets)
+            sheets.extend(
+                SheetOfFile(book.path.as_posix(), name, name in visible, is_read=False)
+                for name in names
+            )
+            for name, opened in _open_sheets(request, book):
+                index = first_index + names.index(name)
+                sheets[index] = sheets[index]._replace(is_read=True)
+                names_in_errors[index] = _name_in_errors(book, name)
+                yield _ChosenSheet(book, name, opened._replace(offset=index * _ROWS_OF_A_SHEET))
+
+    places = partial(_name_places, names_in_errors)
+    own = request.without(SHEET_COLUMN)
+    cells = table.staged_shards(engine, own, chosen_sheets(), _read_sheet, places)
+    return _with_sheet_columns(request, replace(cells, sheets=sheets))
 
 
 def top_rows(request: Request, path: Path) -> list[list[str]]:
-    """Gives the rows in which the header is looked for, from `skip` on."""
-    return _take_top_rows(request, _chosen_sheet(request, path))
+    """Gives the rows of the first chosen sheet in which the header is looked for, from `skip` on."""
+    _, opened = next(_open_sheets(request, open_workbook(path)))
+    return opened.top
 
 
-def _chosen_sheet(request: Request, path: Path) -> Sheet:
-    """Reads the sheet that the key `sheet` names, or else the first visible one."""
+def sheets_with_samples(request: Request, book: Workbook, names: Iterable[str]) -> list[str]:
+    """Gives those of the sheets that have the needed columns, and rows under them."""
+    found = []
+    for name in names:
+        # A sheet that is too large to read must not stop a run that doesn't ask for it.
+        with suppress(KillgateError):
+            top = sheet_table.take_top_rows(request, book.read_sheet(name))
+            if sheet_table.has_samples(request.without(SHEET_COLUMN), top):
+                found.append(name)
+    return found
 
-    def choose(names: list[str]) -> str:
-        wanted = request.source.sheet
-        for name in names:
-            if wanted is None or fold(name) == fold(wanted):
-                return name
-        raise KillgateError(
-            f"{request.role}.sheet: {path.as_posix()} has no sheet {quoted(wanted or '')}. "
-            + choices(wanted or "", names)
+
+def chosen_names(request: Request, book: Workbook) -> list[str]:
+    """Gives the sheets that the key `sheet` chooses. Each sheet that it names must be there."""
+    present = {ALL_SHEETS, *map(fold, book.names)}
+    for wanted in request.source.sheet:
+        if fold(wanted) not in present:
+            raise KillgateError(
+                f"{request.role}.sheet: {book.path.as_posix()} has no sheet {quoted(wanted)}. "
+                + choices(wanted, book.names)
+            )
+    return book.chosen_names(request.source.sheet)
+
+
+def _open_sheets(request: Request, book: Workbook) -> Iterator[tuple[str, OpenSheet]]:
+    """Gives each chosen sheet with its name. Under "*", an empty sheet is skipped."""
+    file, has_any = book.path.as_posix(), False
+    for name in chosen_names(request, book):
+        sheet = book.read_sheet(name)
+        top = sheet_table.take_top_rows(request, sheet)
+        may_be_empty = ALL_SHEETS in request.source.sheet
+        if may_be_empty and not any(map(is_filled, top)) and not any(map(is_filled, sheet.rows)):
+            continue
+        has_any = True
+        title = ", ".join(filter(None, [file, _name_in_errors(book, name)]))
+        yield name, OpenSheet(file, title, top, sheet)
+    if not has_any:
+        raise KillgateError(f"{file} has no rows on any visible sheet. Is it the right workbook?")
+
+
+def _name_in_errors(book: Workbook, name: str) -> str:
+    """A workbook's only visible sheet needs no name."""
+    return "" if book.visible_names == [name] else f"sheet {quoted(name)}"
+
+
+def _read_sheet(request: Request, chosen: _ChosenSheet) -> table.Shard:
+    is_the_table = sheet_table.has_needed_columns(request, chosen.opened.top)
+    hint = "" if is_the_table else _hint_at_other_sheets(request, chosen)
+    return sheet_table.read(request, chosen.opened, hint)
+
+
+def _hint_at_other_sheets(request: Request, chosen: _ChosenSheet) -> str:
+    """Gives sentences for the error about a sheet that isn't the table, such as a cover sheet."""
+    book, role = chosen.book, request.role
+    others = [name for name in book.visible_names if name != chosen.name]
+    if suitable := sheets_with_samples(request, book, others):
+        value = f"[{', '.join(map(as_yaml, suitable))}]" if suitable[1:] else as_yaml(suitable[0])
+        hint = f" Other sheets have the needed columns. If this sheet has no samples, set {role}.sheet: {value}"
+        return hint + (', or hide this sheet and set it to "*".' if suitable[1:] else ".")
+    if others := [name for name in book.names if name != chosen.name]:
+        return (
+            f" If the table is on another sheet, set {role}.sheet. The others are {listed(others)}."
         )
-
-    return workbook.read_sheet(path, choose)
-
-
-def _take_top_rows(request: Request, sheet: Sheet) -> list[list[str]]:
-    """Takes the first rows out of `sheet.rows`, which goes on with the row below them."""
-    skip = request.source.skip
-    return [_as_texts(row) for row in islice(sheet.rows, skip, skip + header.HEAD_ROWS)]
+    return ""
 
 
-def _read_workbook(request: Request, path: Path) -> table.Shard:
-    file, sheet = path.as_posix(), _chosen_sheet(request, path)
-    top = _take_top_rows(request, sheet)
-    found, wanted = _find_header(request, file, top)
-    rows_above, columns = request.source.skip + found.end, list(wanted.values())
-    for row, column in sorted(sheet.uncalculated):
-        if row >= rows_above and column in columns:
-            place = f"{file}, row {row + 1}, column {found.names[column]}"
-            summary = f"{place}: a formula that has never been calculated."
-            fix = "open the workbook in Excel or LibreOffice, recalculate it, and save it."
-            raise KillgateError(fault(summary, [], fix))
-    rows = _wanted_cells(file, chain(top[found.end :], sheet.rows), rows_above + 1, columns)
-    return table.Shard(found.names, wanted, chain.from_iterable(rows))
+def _name_places(names: dict[int, str], _file: str, positions: list[int]) -> dict[int, str]:
+    """`names` has the words for each sheet, by its index."""
+    places = {}
+    for position in positions:
+        index, number = divmod(position, _ROWS_OF_A_SHEET)
+        places[position] = ", ".join(filter(None, [names[index], f"row {number}"]))
+    return places
 
 
-def _wanted_cells(
-    file: str, rows: Iterator[list[Any]], first_number: int, columns: list[int]
-) -> Iterator[Iterable[tuple[object, ...]]]:
-    """Gives batches of rows, each row with its file, its number and its wanted cells as text.
+def _with_sheet_columns(request: Request, cells: Cells) -> Cells:
+    """Adds the column `$sheet` if it is wanted, and names each row's origin if there are several."""
 
-    Empty rows are left out. A batch is handled column by column, which is several times quicker
-    than a loop over its rows.
-    """
-    while batch := list(islice(rows, _BATCH_ROWS)):
-        texts = [_as_texts([row[column] for row in batch]) for column in columns]
-        cells = zip(repeat(file, len(batch)), count(first_number), *texts, strict=False)
-        first_number += len(batch)
-        if texts and all(map(str.strip, texts[0])):
-            yield cells
-        else:
-            yield compress(cells, [not header.is_empty(_as_texts(row)) for row in batch])
+    def of_own_sheet(values: Iterable[str]) -> str:
+        return f"[{sql.texts(values)}][position // {_ROWS_OF_A_SHEET} + 1]"
 
-
-def _as_texts(cells: list[Any]) -> list[str]:
-    return [cell if type(cell) is str else text_of(cell) for cell in cells]
-
-
-def _find_header(
-    request: Request, file: str, top: list[list[str]]
-) -> tuple[Header, dict[str, int]]:
-    """Gives the header among the first rows, and the index of each wanted column in it."""
-    role = request.role
-    if all(map(header.is_empty, top)):
-        raise KillgateError(f"{file} has no rows on this sheet. Set {role}.sheet to another.")
-    if not request.source.header:
-        names = header.numbered_names(len(top[0]))
-        return Header(0, 0, names), request.find(names, file)
-    found = _likeliest_header(request, top)
-    hint = f" If they are on another sheet, set {role}.sheet."
-    hint += header.hint_to_look_lower(role, len(top))
-    wanted = request.find(found.names, file, hint)
-    header.refuse_samples_above(request, file, top, found)
-    # A heading that is merged over several rows stands in each of them.
-    for row in top[found.end :]:
-        if not wanted or any(row[index] != found.names[index] for index in wanted.values()):
-            break
-        found = found._replace(end=found.end + 1)
-    return found, wanted
-
-
-def _likeliest_header(request: Request, top: list[list[str]]) -> Header:
-    """Gives the first row that has the needed columns, or else the row or two that fit best."""
-    of_one_row = [Header(n, n + 1, row) for n, row in enumerate(top[: header.SEARCHED_ROWS])]
-    for candidate in of_one_row:
-        if request.holds_needed(candidate.names) and not header.is_empty(candidate.names):
-            return candidate
-    candidates = of_one_row + header.two_row_candidates(request, top)
-    return max(candidates, key=lambda candidate: header.suitability(request, candidate))
+    added = {}
+    if SHEET_COLUMN in map(fold, request.needed | request.optional):
+        added["sheet_name"] = of_own_sheet(sheet.name for sheet in cells.sheets)
+        cells = replace(cells, columns=cells.columns | {SHEET_COLUMN: "sheet_name"})
+    if request.source.has_several_sheets:
+        added["file_and_sheet"] = of_own_sheet(sheet.full_name for sheet in cells.sheets)
+        cells = replace(cells, origin="file_and_sheet")
+    query = f"SELECT *, {sql.named(added)} FROM ({cells.sql})" if added else cells.sql
+    return replace(cells, sql=query, numbered=query)

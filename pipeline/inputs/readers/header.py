@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import islice, pairwise, zip_longest
 from typing import NamedTuple
 
-from ...common.errors import KillgateError, fault
+from ...common.errors import KillgateError, fault, listed
 from ...common.names import fold
-from ..table import Request
+from ..table import Request, SheetOfFile
 
 SEARCHED_ROWS = 50
 # A reader first looks at the rows that may be the header, and at as many rows below them.
@@ -187,3 +187,13 @@ def hint_to_look_lower(role: str, rows_read: int) -> str:
 def no_rows(file: str) -> KillgateError:
     """Gives the error for a file that is empty, or has only a header."""
     return KillgateError(f"{file} has no rows. Did the step that writes it finish?")
+
+
+def no_rows_below_header(role: str, name: str, sheets: Sequence[SheetOfFile]) -> KillgateError:
+    """Gives the error for an input with no samples. In a workbook, they may be on another sheet."""
+    if not (others := dict.fromkeys(sheet.name for sheet in sheets if not sheet.is_read)):
+        return no_rows(name)
+    read = dict.fromkeys(sheet.name for sheet in sheets if sheet.is_read)
+    summary = f"{name} has no rows below the header on the sheet {listed(read)}."
+    fix = f'set {role}.sheet to the sheet with the samples, to a list, or to "*" for all visible sheets.'
+    return KillgateError(fault(summary, [f"The other sheets are {listed(others)}."], fix))

@@ -32,7 +32,8 @@ def read(engine: DuckDB, request: Request) -> Cells:
         # If the engine stops, Python reads the file, or says where the fault is.
         with suppress(UnreadableRows):
             return _read_in_engine(engine, request, shapes)
-    return table.staged_shards(engine, request, _read_in_python, partial(_name_places, request))
+    places = partial(_name_places, request)
+    return table.staged_shards(engine, request, request.files, _read_in_python, places)
 
 
 def _find_columns(

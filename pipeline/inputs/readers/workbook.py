@@ -5,7 +5,7 @@ import re
 import struct
 import zlib
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -24,6 +24,8 @@ from python_calamine import (
 )
 
 from ...common.errors import KillgateError, fault
+from ...common.names import fold
+from ...config import ALL_SHEETS
 from . import ods, xlsx
 from .cell_text import SHEET_ERROR, as_text
 from .text import open_bytes
@@ -52,54 +54,73 @@ def text_of(cell: object) -> str:
     return SHEET_ERROR if type(cell) is CellError else as_text(cell)
 
 
-def sheet_names(path: Path) -> list[str]:
-    """Gives the visible sheets, or all of them if none is visible. The first is the default."""
-    with _opened(path) as (content, archive):
-        _inspect_ods(path, archive)
-        is_visible = _visibility_by_sheet(_load_book(content))
-    return list(filter(is_visible.get, is_visible)) or list(is_visible)
+@dataclass(frozen=True)
+class Workbook:
+    """An open workbook. Its kind is known from its content, because extensions are often wrong.
+
+    `archive` is the file as a zip, which all kinds but .xls are. Only an .ods file has `ods_sheets`.
+    """
+
+    path: Path
+    book: CalamineWorkbook
+    archive: ZipFile | None
+    ods_sheets: dict[str, ods.OdsSheet]
+
+    @property
+    def names(self) -> list[str]:
+        """All the sheets, in the order of their tabs."""
+        return list(_visibility_by_sheet(self.book))
+
+    @property
+    def visible_names(self) -> list[str]:
+        """The visible sheets, or all the sheets if none is visible."""
+        return list(filter(_visibility_by_sheet(self.book).get, self.names)) or self.names
+
+    def chosen_names(self, wanted: Sequence[str]) -> list[str]:
+        """Gives the sheets that the key `sheet` stands for, in the order of their tabs."""
+        if not wanted:
+            return self.visible_names[:1]
+        folded = set(map(fold, [*wanted, *(self.visible_names if ALL_SHEETS in wanted else ())]))
+        return [name for name in self.names if fold(name) in folded]
+
+    def read_sheet(self, name: str) -> Sheet:
+        path, book, archive = self.path, self.book, self.archive
+        with _explained_damage(path):
+            if self.ods_sheets:
+                return _read_ods_sheet(book, name, self.ods_sheets[name])
+            if archive and xlsx.WORKBOOK_PART in archive.namelist():
+                found = xlsx.inspect_sheet(archive, name)
+                _refuse_too_many_cells(path, found.height, found.width)
+                # To find merged cells, the library parses the whole sheet a second time.
+                rows = _excel_rows(book, name, may_be_merged=found.has_merged_cells)
+                return Sheet(rows, found.uncalculated)
+            if archive:
+                _refuse_large_xlsb_sheets(path, archive)
+            return Sheet(_excel_rows(book, name, may_be_merged=True))
 
 
-def read_sheet(path: Path, choose: Callable[[list[str]], str]) -> Sheet:
-    """Reads the sheet that `choose` picks. It is given all the names, with the visible ones first."""
-    with _opened(path) as (content, archive):
+def open_workbook(path: Path) -> Workbook:
+    with open_bytes(path) as file:
+        content = file.read()
+    with _explained_damage(path):
+        archive = ZipFile(io.BytesIO(content)) if content.startswith(b"PK") else None
         ods_sheets = _inspect_ods(path, archive)
-        book = _load_book(content)
-        is_visible = _visibility_by_sheet(book)
-        name = choose(sorted(is_visible, key=lambda name: not is_visible[name]))
-        if ods_sheets:
-            return _read_ods_sheet(book, name, ods_sheets[name])
-        if archive and xlsx.WORKBOOK_PART in archive.namelist():
-            found = xlsx.inspect_sheet(archive, name)
-            _refuse_too_many_cells(path, found.height, found.width)
-            # To find merged cells, the library parses the whole sheet a second time.
-            rows = _excel_rows(book, name, may_be_merged=found.has_merged_cells)
-            return Sheet(rows, found.uncalculated)
-        if archive:
-            _refuse_large_xlsb_sheets(path, archive)
-        return Sheet(_excel_rows(book, name, may_be_merged=True))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    if not _visibility_by_sheet(book):
+        raise KillgateError(f"{path.as_posix()} has no sheet of cells. Is it the right workbook?")
+    return Workbook(path, book, archive, ods_sheets)
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[tuple[bytes, ZipFile | None]]:
-    """Gives the file's bytes, and the same as an archive if it is a zip, as all but .xls are.
-
-    The kind of workbook is known from the content, because files often have the wrong extension.
-    """
-    with open_bytes(path) as file:
-        content = file.read()
+def _explained_damage(path: Path) -> Iterator[None]:
     damage = (BadZipFile, zlib.error, ElementTree.ParseError, KeyError, ValueError)
     try:
-        yield content, ZipFile(io.BytesIO(content)) if content.startswith(b"PK") else None
+        yield
     except (CalamineError, *damage) as error:
         raise KillgateError(
             f"{path.as_posix()} can't be read as a workbook: {error}. Open it in Excel and save "
             "it as .xlsx, with no password."
         ) from None
-
-
-def _load_book(content: bytes) -> CalamineWorkbook:
-    return CalamineWorkbook.from_filelike(io.BytesIO(content))
 
 
 def _visibility_by_sheet(book: CalamineWorkbook) -> dict[str, bool]:

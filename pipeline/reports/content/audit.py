@@ -13,6 +13,7 @@ from ...wording.words import Said, Text, Words
 _MOST_ROWS = 200
 _MOST_NAMED = 3
 _MOST_COLUMNS = 30
+_MOST_SHEETS = 62
 _TERMS = (
     *("miss_kill_rate", "overkill_rate", "mistyped", "reviewed", "accuracy", "f1", "kappa"),
     *("auroc", "interval", "bound", "inconclusive", "waived", "lucky_catches", "nothing"),
@@ -96,6 +97,9 @@ def audit(say: Words, evaluation: Evaluation) -> Section:
         for role, columns in counted.unused_columns.items()
         if columns
     ]
+    sheets = [
+        (say.metric(role), say.some(names, _MOST_SHEETS)) for role, names in counted.sheets.items()
+    ]
     made: list[tuple[Text, Text]] = [
         (say("front.config"), made_from.config),
         *made_from.files.items(),
@@ -106,6 +110,7 @@ def audit(say: Words, evaluation: Evaluation) -> Section:
         Table(cells(say("audit.what"), say("count")), rows),
         _pairs(say.metric("merged_spellings"), say("audit.spellings"), spellings),
         _pairs(say.metric("unused_columns"), say("audit.columns"), unused),
+        _pairs(say("sheets.read"), say("sheets.names"), sheets),
         _pairs(say("threshold"), say("value"), list(_thresholds(evaluation))),
         _pairs(say("audit.metadata"), say("value"), flattened(evaluation.config.metadata)),
         _pairs(say("front.input"), "SHA-256", made),

@@ -1,5 +1,6 @@
 """What someone must know before signing: all that shaped the verdict besides the gates."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from ...results.blocks import KILLS
@@ -16,6 +17,7 @@ from .gate import name, stated_reason
 from .gates import RuleResult
 
 _MOST_RENAMED = 30
+_MOST_SHEETS = 5
 
 
 def cautions(say: Words, evaluation: Evaluation, rules: Sequence[RuleResult]) -> list[Fact]:
@@ -37,6 +39,7 @@ def cautions(say: Words, evaluation: Evaluation, rules: Sequence[RuleResult]) ->
         *kind.cautions(say, evaluation),
         *_overrides(say, run),
         *_taken_on_trust(say, evaluation),
+        *_unread_sheets(say, run),
         *boxes.size_limits(say, evaluation),
         *(fact for analysis in others for fact in analysis.cautions(say, evaluation)),
         *_worst_values(say, run),
@@ -86,6 +89,16 @@ def _taken_on_trust(say: Words, evaluation: Evaluation) -> Iterator[Fact]:
             left_out = counted.counts("left_out_by_where")[role]
             text = say("front.filter", kept=say.join(kept, "; "), count=left_out)
             yield Fact(say("bracketed", text=say("front.filtered"), detail=say.metric(role)), text)
+
+
+def _unread_sheets(say: Words, run: RunResults) -> Iterator[Fact]:
+    """Inputs that leave out the same sheets share one line."""
+    roles_by_sheets = defaultdict(list)
+    for role, names in run.audit.unread_sheets.items():
+        roles_by_sheets[tuple(names)].append(say.metric(role))
+    for sheets, roles in roles_by_sheets.items():
+        label = say("bracketed", text=say("sheets.unread"), detail=say.join(roles, ", "))
+        yield Fact(label, say("sheets.same_columns", names=say.some(sheets, _MOST_SHEETS)))
 
 
 def _worst_values(say: Words, run: RunResults) -> Iterator[Fact]:

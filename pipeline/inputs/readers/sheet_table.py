@@ -1,0 +1,119 @@
+"""Reads the table on one sheet of a workbook."""
+
+from collections.abc import Iterator
+from itertools import chain, islice, repeat
+from typing import Any, NamedTuple
+
+from ...common.errors import KillgateError, fault
+from ..table import Request, Shard
+from . import header
+from .header import Header
+from .workbook import Sheet, text_of
+
+_BATCH_ROWS = 1024
+# A row's number, as the sheet shows it, and its cells.
+_NumberedRow = tuple[int, list[Any]]
+
+
+class OpenSheet(NamedTuple):
+    """A sheet, with its `top` rows as text. `rest` goes on with the row below them.
+
+    `title` names it in messages. `offset` is added to the number of a row, to give its position.
+    """
+
+    file: str
+    title: str
+    top: list[list[str]]
+    rest: Sheet
+    offset: int = 0
+
+
+def take_top_rows(request: Request, sheet: Sheet) -> list[list[str]]:
+    """Takes the rows in which the header is looked for out of `sheet.rows`, from `skip` on."""
+    skip = request.source.skip
+    return [_as_texts(row) for row in islice(sheet.rows, skip, skip + header.HEAD_ROWS)]
+
+
+def is_filled(row: list[Any]) -> bool:
+    return any(type(cell) is not str or cell.strip() for cell in row)
+
+
+def has_needed_columns(request: Request, top: list[list[str]]) -> bool:
+    return any(map(is_filled, top)) and request.holds_needed(_likeliest_header(request, top).names)
+
+
+def has_samples(request: Request, top: list[list[str]]) -> bool:
+    """Tells whether a sheet has the needed columns, and a row below their header."""
+    return has_needed_columns(request, top) and any(
+        map(is_filled, top[_likeliest_header(request, top).end :])
+    )
+
+
+def read(request: Request, sheet: OpenSheet, hint: str) -> Shard:
+    """`hint` is added to the error for a missing column."""
+    found, wanted = _find_header(request, sheet, hint)
+    return Shard(found.names, wanted, chain.from_iterable(_batches(request, sheet, found, wanted)))
+
+
+def _batches(
+    request: Request, sheet: OpenSheet, found: Header, wanted: dict[str, int]
+) -> Iterator[Iterator[tuple[object, ...]]]:
+    """Gives batches of rows, each row with its file, its position and its wanted cells as text.
+
+    A batch is handled column by column, which is several times quicker than a loop over its rows.
+    """
+    first_number, columns = request.source.skip + found.end + 1, list(wanted.values())
+    numbered = enumerate(chain(sheet.top[found.end :], sheet.rest.rows), first_number)
+    rows = _filled_rows(numbered, columns[0] if columns else 0)
+    while batch := list(islice(rows, _BATCH_ROWS)):
+        texts = [_as_texts([row[column] for _, row in batch]) for column in columns]
+        positions = [sheet.offset + number for number, _ in batch]
+        yield zip(repeat(sheet.file), positions, *texts, strict=False)
+    for row, column in sorted(sheet.rest.uncalculated):
+        if row + 1 >= first_number and column in columns:
+            place = f"{sheet.title}, row {row + 1}, column {found.names[column]}"
+            summary = f"{place}: a formula that has never been calculated."
+            fix = "open the workbook in Excel or LibreOffice, recalculate it, and save it."
+            raise KillgateError(fault(summary, [], fix))
+
+
+def _filled_rows(rows: Iterator[_NumberedRow], column: int) -> Iterator[_NumberedRow]:
+    """Leaves out the empty rows. One `column` that is seldom blank settles it for most rows."""
+    for numbered in rows:
+        cell = numbered[1][column]
+        if type(cell) is not str or cell.strip() or is_filled(numbered[1]):
+            yield numbered
+
+
+def _as_texts(cells: list[Any]) -> list[str]:
+    return [cell if type(cell) is str else text_of(cell) for cell in cells]
+
+
+def _find_header(request: Request, sheet: OpenSheet, hint: str) -> tuple[Header, dict[str, int]]:
+    """Gives the header among the first rows, and the index of each wanted column in it."""
+    top, lower = sheet.top, header.hint_to_look_lower(request.role, len(sheet.top))
+    if not any(map(is_filled, top)):
+        raise KillgateError(f"{sheet.title} has no rows.{hint}{lower}")
+    found = _likeliest_header(request, top)
+    if not request.source.header:
+        return found, request.find(found.names, sheet.title, hint)
+    wanted = request.find(found.names, sheet.title, hint + lower)
+    header.refuse_samples_above(request, sheet.title, top, found)
+    # A heading that is merged over several rows stands in each of them.
+    for row in top[found.end :]:
+        if not wanted or any(row[index] != found.names[index] for index in wanted.values()):
+            break
+        found = found._replace(end=found.end + 1)
+    return found, wanted
+
+
+def _likeliest_header(request: Request, top: list[list[str]]) -> Header:
+    """Gives the first row that has the needed columns, or else the row or two that fit best."""
+    if not request.source.header:
+        return Header(0, 0, header.numbered_names(len(top[0])))
+    of_one_row = [Header(n, n + 1, row) for n, row in enumerate(top[: header.SEARCHED_ROWS])]
+    for candidate in of_one_row:
+        if request.holds_needed(candidate.names) and not header.is_empty(candidate.names):
+            return candidate
+    candidates = of_one_row + header.two_row_candidates(request, top)
+    return max(candidates, key=lambda candidate: header.suitability(request, candidate))
