@@ -63,19 +63,19 @@ class LocalFile:
         folder = self.name
         return [
             (name, link if kind.holds == "images" else _stamp(f"{folder}/{name}"))
-            for kind, name, link in self._members(formats)
+            for kind, name, link in self._files(formats)
         ]
 
     def digest(self, formats: Collection[Format]) -> str:
         if not self.is_folder:
             return file_digest(self.path)
         digest, folder = hashlib.sha256(), self.name
-        for kind, name, link in self._members(formats):
+        for kind, name, link in self._files(formats):
             content = link if kind.holds == "images" else _content(f"{folder}/{name}")
             digest.update(f"{name}\0{len(content)}\0".encode(errors="replace") + content)
         return digest.hexdigest()
 
-    def _members(self, formats: Collection[Format]) -> Iterator[tuple[Format, str, bytes]]:
+    def _files(self, formats: Collection[Format]) -> Iterator[tuple[Format, str, bytes]]:
         """Each file, and the target of its folder if that is a link. The folder's name is the class."""
         root, links = self.path.resolve(), {}
         for kind in sorted(set(formats), key=lambda kind: kind.name):

@@ -1,4 +1,4 @@
-"""From the spellings in each input to the codes of classes and slice values, or to why there is none."""
+"""Gives each spelling of a class or a slice's value its code, or says why it can't have one."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
@@ -55,12 +55,12 @@ def make_codebook(config: Config, inputs: Inputs) -> Codebook:
     labels: Counter[str] = Counter(dict.fromkeys(config.labels.defect_columns, 0))
     for value, name in names["labels"].items():
         labels[name] += roles["labels"].survey.classes[value]
-    vouched = [
+    in_the_config = [
         name
         for role, model in config.models.items()
-        for name in _vouched(config.classes, model, inputs, role, names[role])
+        for name in _classes_in_the_config(config.classes, model, inputs, role, names[role])
     ]
-    classes = find_classes(config.classes, labels, vouched)
+    classes = find_classes(config.classes, labels, in_the_config)
 
     codes = {}
     problems: list[str] = []
@@ -77,10 +77,10 @@ def make_codebook(config: Config, inputs: Inputs) -> Codebook:
         for code, name in classes.names.items()
         if (others := sorted(spellings[code] - {name}))
     }
-    return Codebook(classes, codes, _members(inputs), labels, merged, problems)
+    return Codebook(classes, codes, _slice_values(inputs), labels, merged, problems)
 
 
-def _members(inputs: Inputs) -> dict[str, SliceValues]:
+def _slice_values(inputs: Inputs) -> dict[str, SliceValues]:
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for loaded in inputs.roles.values():
         for column, values in loaded.survey.values.items():
@@ -123,7 +123,7 @@ def _names(loaded: Loaded) -> dict[str, str]:
     return {value: name for value, name in sorted(renamed.items()) if name is not None}
 
 
-def _vouched(
+def _classes_in_the_config(
     lists: ClassLists, model: Predictions, inputs: Inputs, role: str, found: dict[str, str]
 ) -> list[str]:
     """The predicted classes that the config names, though no label may have them."""
@@ -136,10 +136,12 @@ def _vouched(
     ):
         own = []
     by_class = model.threshold.values if model.threshold and model.threshold.by == "class" else {}
-    grouped = [name for slice_values in lists.groups.values() for name in slice_values]
+    grouped = [name for group in lists.groups.values() for name in group]
     named = [*own, *labels.renaming.names.values(), *model.probabilities, *model.defect_columns]
-    vouched = {fold(name): name for name in [*named, *by_class, *grouped, *inputs.declared_classes]}
-    return [vouched[fold(name)] for name in found.values() if fold(name) in vouched]
+    by_folded_name = {
+        fold(name): name for name in [*named, *by_class, *grouped, *inputs.declared_classes]
+    }
+    return [by_folded_name[fold(name)] for name in found.values() if fold(name) in by_folded_name]
 
 
 def _class_problems(

@@ -8,7 +8,7 @@ from killgate.engine import DuckDB, sql
 from killgate.inputs import copying
 from killgate.tally import samples
 
-from .support import LABELS, PREDICTIONS
+from ..support import LABELS, PREDICTIONS
 
 LOTS = "id,label,lot,board\n" + "".join(
     f" s{n} ,{'NG' if n % 3 else 'OK'},批{n % 20},b{n // 2}\n" for n in range(60)
