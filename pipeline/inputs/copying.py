@@ -8,7 +8,7 @@ from ..engine import Engine, Relation
 from . import where
 from .canonical import canonical
 from .column_sources import ColumnSources
-from .loaded import ImageRows, Loaded, RowChoice
+from .loaded import BOX_COLUMNS, ImageRows, Loaded, RowChoice
 from .needs import Extra, Needs, needs_of
 from .renaming import Renaming, renaming
 from .sources import Source
@@ -70,10 +70,12 @@ class Copier:
             check_first_rows(engine, role, rows, extras)
         on_images = self._image_rows(rows.numbered, role, choice)
         with_positions = _with_kept(on_images.query if on_images else rows.numbered, needs, choice)
-        # Boxes break ties by their order in the file.
-        if choice.detections or needs.needs_row_order:
+        if needs.needs_row_order:
             table = engine.keep(with_positions)
             with_positions = f"SELECT * FROM {table}"
+        elif on_images:
+            columns = ", ".join([*rows.columns, *BOX_COLUMNS])
+            table = engine.keep(f"SELECT {columns}, kept FROM ({with_positions}) AS a")
         else:
             marked = _with_kept(rows.query, needs, choice)
             query = f"SELECT {', '.join(rows.columns)}, kept FROM ({marked}) AS a"

@@ -19,6 +19,8 @@ from .table import Cells
 if TYPE_CHECKING:
     from .boxes.detections import Detections
 
+# What a box has beside its corners. The last three order the boxes that have the same score.
+BOX_COLUMNS = ("outline", "tie_order", "file", "position")
 _MOST_PROBLEMS = 12
 
 
@@ -37,12 +39,13 @@ class RowChoice(NamedTuple):
 class ImageRows(NamedTuple):
     """An input's rows in a run with boxes, where each `id` is that of an image.
 
-    `query` lacks the boxes under the minimum size, which `below_size` counts. `of_any_size` has them.
+    `query` lacks the boxes under the minimum size. `below_size` counts those, and `small` is a
+    table with the `id` of each.
     """
 
     query: str
-    of_any_size: str
     below_size: int = 0
+    small: Relation | None = None
 
 
 @dataclass(frozen=True)

@@ -7,141 +7,195 @@ from typing import Any
 
 from ...common.errors import KillgateError, fault, listed
 from ...config import Predictions
-from ...engine import sql
+from ...engine import Relation, sql
 from ..canonical import CORNERS
 from ..renaming import renaming
 from . import outlines
-from .coco_file import CocoFile, parse, refuse_boxes
+from .coco_file import CocoFile, refuse_boxes
 from .image_sizes import ImageSizes, Size
+from .images import stem
 from .outlines import Shape, around, numbers
 from .reading import BoxRequest, BoxRows
 
-# A box's image_id and file_name.
+# How a box names its image: its image_id and its file_name.
 Mention = tuple[str | None, str | None]
 _CORNERS = dict.fromkeys(CORNERS, "DOUBLE")
 
 
 def read(request: BoxRequest) -> BoxRows:
-    engine, role, files = request.engine, request.role, request.coco_labels
-    if role != "labels":
-        files = [parse(engine, role, request.source.codec, path) for path in request.paths]
+    files = request.coco_files[request.role]
     queries = []
-    described: dict[str, str] = {}
+    file_of_image: dict[str, str] = {}
+    sizes = request.sizes
     for file in files:
-        listed_images = _listed_images(request, file)
-        described |= dict.fromkeys(listed_images.values(), file.name)
-        query, sizes = _query(request, file, listed_images)
+        images = _listed_images(request, file)
+        file_of_image |= dict.fromkeys(images.values(), file.name)
+        query, sizes = _read_file(replace(request, sizes=sizes), file, images)
         queries.append(query)
-        request = replace(request, sizes=sizes)
-    named = [name for file in files for name in file.categories.values()]
-    return BoxRows(sql.union(queries), "box", described, request.sizes, named)
+    categories = [name for file in files for name in file.categories.values()]
+    return BoxRows(sql.union(queries), "box", file_of_image, sizes, categories)
 
 
 def _listed_images(request: BoxRequest, file: CocoFile) -> dict[str, str]:
-    """The run's image for each of a full file's image ids."""
-    places = {key: f"{file.name}, image {key}: {name}" for key, name in file.images.items()}
-    fits = {places[key]: request.images.fitting(name) for key, name in file.images.items()}
-    found = request.images.one_each(request.role, fits)
-    return {key: found[place] for key, place in places.items()}
+    """The run's image for each image id of a full file."""
+    fits = {key: request.images.fitting(name) for key, name in file.images.items()}
+    return request.images.one_each(
+        request.role, fits, describe=lambda key: f"{file.name}, image {key}: {file.images[key]}"
+    )
 
 
-def _query(
+def _read_file(
     request: BoxRequest, file: CocoFile, listed_images: dict[str, str]
 ) -> tuple[str, ImageSizes]:
-    engine = request.engine
-    mentions = engine.rows(f"SELECT DISTINCT image_id, file_name FROM {file.boxes}")
-    used = _used_categories(request, file)
+    """A query for one file's boxes. Also gives the request's sizes, with those that the file adds."""
     if file.is_full:
-        images = {(key, name): listed_images.get(key) for key, name in mentions}
-        classes, image_fix = file.categories, "list each image under images."
+        with_images = _with_listed_images(request, file, listed_images)
     else:
-        images, classes = (
-            _result_images(request, file, mentions),
-            _result_classes(request, file, used),
-        )
-        image_fix = (
-            "give each box the id of one of the COCO labels' images, or a file_name that fits "
-            "exactly one image, with its folder if need be."
-        )
-    strays = [key for (key, _), image in images.items() if image is None]
-    refuse_boxes(engine, file, "image_id", strays, "an unknown image", image_fix)
-    category_fix = (
-        f"the categories are: {listed(f'{key}: {name}' for key, name in classes.items())}. If the "
-        f"model counts them another way (from 0 or from 1), map its ids with {request.role}.names."
-    )
-    unknown = list(used - classes.keys())
-    refuse_boxes(engine, file, "category_id", unknown, "an unknown category", category_fix)
-
-    stated = {i: size for k, i in listed_images.items() if (size := file.sizes.get(file.images[k]))}
-    scales = {image: request.scale(image, size) for image, size in stated.items()}
-    sizes = request.sizes.with_stated(stated, request.role)
-    image_of = engine.stage(
-        dict.fromkeys(("key", "name", "image"), "VARCHAR") | {"across": "DOUBLE", "down": "DOUBLE"},
-        ((*mention, i, *scales.get(i or "", (1, 1))) for mention, i in images.items()),
-    )
-    class_of = engine.stage(dict.fromkeys(("category_id", "class"), "VARCHAR"), classes.items())
-    boxes = f"""(SELECT * FROM {file.boxes} JOIN {class_of} USING (category_id) JOIN {image_of}
-        ON key IS NOT DISTINCT FROM nullif(image_id, '') AND name IS NOT DISTINCT FROM nullif(file_name, ''))"""
-    shapes, sizes = _shapes(replace(request, sizes=sizes), file, boxes)
+        with_images = _with_result_images(request, file)
+    class_of = _classes(request, file)
+    stated = {listed_images[key]: size for key, size in file.sizes.items()}
+    # Every box has an image and a class by now. The engine can skip a LEFT JOIN that it doesn't need.
+    boxes = f"""(
+        SELECT a.*, class, tie_order, coalesce(across, 1) AS across, coalesce(down, 1) AS down
+        FROM {with_images} a LEFT JOIN {class_of} USING (category_id)
+        LEFT JOIN {_scales(request, stated)} USING (image))"""
+    with_stated = replace(request, sizes=request.sizes.with_stated(stated, request.role))
+    shapes, sizes = _shapes(with_stated, file, boxes)
     query = f"""
         SELECT {sql.text(file.name)} AS file, position, image, class,
             coalesce(x1, bbox[1]) * across AS x1, coalesce(x2, bbox[1] + bbox[3]) * across AS x2,
             coalesce(y1, bbox[2]) * down AS y1, coalesce(y2, bbox[2] + bbox[4]) * down AS y2,
-            score, outline, coalesce(TRY_CAST(category_id AS DOUBLE), 0) AS tie_order
+            score, outline, tie_order
         FROM {boxes} LEFT JOIN {shapes} USING (position)"""
     return query, sizes
+
+
+def _with_listed_images(
+    request: BoxRequest, file: CocoFile, listed_images: dict[str, str]
+) -> Relation:
+    """The boxes of a full file, each with its `image`."""
+    engine = request.engine
+    images = engine.stage({"image_id": "VARCHAR", "image": "VARCHAR"}, listed_images.items())
+    boxes = f"(SELECT * FROM {file.boxes} LEFT JOIN {images} USING (image_id))"
+    _refuse_unknown_images(request, file, boxes, "list each image under images.")
+    return boxes
+
+
+def _with_result_images(request: BoxRequest, file: CocoFile) -> Relation:
+    """The boxes of a list of results, each with its `image`."""
+    engine = request.engine
+    mentions = engine.rows(f"SELECT DISTINCT image_id, file_name FROM {file.boxes}")
+    images = engine.stage(
+        dict.fromkeys(("image_id", "file_name", "image"), "VARCHAR"),
+        _result_images(request, file, mentions),
+    )
+    boxes = f"""(SELECT a.*, image FROM {file.boxes} a LEFT JOIN {images} b
+        ON a.image_id IS NOT DISTINCT FROM b.image_id AND a.file_name IS NOT DISTINCT FROM b.file_name)"""
+    fix = (
+        "give each box the id of one of the COCO labels' images, or a file_name that fits "
+        "exactly one image, with its folder if need be."
+    )
+    _refuse_unknown_images(request, file, images, fix)
+    return boxes
+
+
+def _refuse_unknown_images(request: BoxRequest, file: CocoFile, rows: Relation, fix: str) -> None:
+    found = request.engine.rows(f"SELECT DISTINCT image_id FROM {rows} WHERE image IS NULL")
+    unknown = [key for (key,) in found]
+    refuse_boxes(request.engine, file, "image_id", unknown, "an unknown image", fix)
+
+
+def _classes(request: BoxRequest, file: CocoFile) -> Relation:
+    """A table of the `class` and the `tie_order` for each `category_id`."""
+    used = _used_categories(request, file)
+    classes = file.categories if file.is_full else _result_classes(request, file, used)
+    fix = (
+        f"the categories are: {listed(f'{key}: {name}' for key, name in classes.items())}. If the "
+        f"model counts them another way (from 0 or from 1), map its ids with {request.role}.names."
+    )
+    unknown = list(used - classes.keys())
+    refuse_boxes(request.engine, file, "category_id", unknown, "an unknown category", fix)
+    table = request.engine.stage({"category_id": "VARCHAR", "class": "VARCHAR"}, classes.items())
+    return f"(SELECT *, coalesce(TRY_CAST(category_id AS DOUBLE), 0) AS tie_order FROM {table})"
+
+
+def _scales(request: BoxRequest, stated: dict[str, Size]) -> Relation:
+    """A table of the factors `across` and `down`, for each `image` that has another size already."""
+    earlier = request.sizes.stated
+    resized = (image for image, size in stated.items() if earlier.get(image, size) != size)
+    return request.engine.stage(
+        {"image": "VARCHAR", "across": "DOUBLE", "down": "DOUBLE"},
+        ((image, *request.scale(image, stated[image])) for image in resized),
+    )
 
 
 def _used_categories(request: BoxRequest, file: CocoFile) -> set[str]:
     return {key for (key,) in request.engine.rows(f"SELECT DISTINCT category_id FROM {file.boxes}")}
 
 
-def _index(request: BoxRequest) -> CocoFile | None:
-    """The labels that results refer to. The ids of several files could clash."""
-    return request.coco_labels[0] if len(request.coco_labels) == 1 else None
+def _labels_file(request: BoxRequest) -> CocoFile | None:
+    """The file whose ids a list of results uses. None if there are several, whose ids could clash."""
+    files = request.coco_files.get("labels", [])
+    return files[0] if len(files) == 1 else None
 
 
 def _result_images(
-    request: BoxRequest, file: CocoFile, mentions: list[Any]
-) -> dict[Mention, str | None]:
-    """An image_id is the labels' id for COCO's tools, and the file's stem for Ultralytics."""
-    assert isinstance(request.source, Predictions)
-    index, fitting = _index(request), request.images.fitting
-    ids = index.images if index else {}
-
-    def only(images: list[str]) -> str | None:
-        return images[0] if len(images) == 1 else None
+    request: BoxRequest, file: CocoFile, mentions: list[Mention]
+) -> list[tuple[str | None, ...]]:
+    """Each mention, with the image that it stands for or None. A file_name counts before an id."""
+    labels, images = _labels_file(request), request.images
+    names_in_labels = labels.images if labels else {}
 
     def by_id(key: str | None) -> str | None:
-        return only(fitting(ids[key])) if key in ids else None
+        return images.only(names_in_labels[key]) if key in names_in_labels else None
 
     def by_file_name(key: str | None, name: str) -> str | None:
-        images = fitting(name)
-        return only(images) or only([image for image in images if image == by_id(key)])
+        """Where several images fit the name, the id chooses among them."""
+        image = by_id(key)
+        return image if image in images.fitting(name) else images.only(name)
 
-    keys = [key for key, name in mentions if not name]
-    readings = {
-        "id": [by_id(key) for key in keys],
-        "name": [only(fitting(key or "")) for key in keys],
-    }
-    if not request.source.match_by and all(map(all, readings.values())):
-        pairs = sorted(zip(keys, *readings.values(), strict=True))
-        if apart := [f"image_id {k} is {i} by id, and {n} by name" for k, i, n in pairs if i != n]:
-            fix = (
-                f"set {request.role}.match_by to id if the model took its ids from the labels' "
-                "file, as COCO's tools do; to name if they are the images' names, as Ultralytics' are."
-            )
-            raise KillgateError(
-                fault(f"{file.name}: its image ids can be read in two ways.", apart, fix)
-            )
-    best: str = request.source.match_by or min(readings, key=lambda way: readings[way].count(None))
-    chosen = dict(zip(keys, readings[best], strict=True))
-    return {(key, name): by_file_name(key, name) if name else chosen[key] for key, name in mentions}
+    as_ids = {key or "": by_id(key) for key, name in mentions if not name}
+    chosen = _choose_meaning_of_ids(request, file, as_ids)
+    return [
+        (key, name, by_file_name(key, name) if name else chosen[key or ""])
+        for key, name in mentions
+    ]
+
+
+def _choose_meaning_of_ids(
+    request: BoxRequest, file: CocoFile, by_id: dict[str, str | None]
+) -> dict[str, str | None]:
+    """COCO's tools write the labels' id as the image_id, and Ultralytics writes the file's stem.
+
+    `by_id` has each image_id's image in the first meaning. Gives the same for the right meaning.
+    """
+    assert isinstance(request.source, Predictions)
+    match_by = request.source.match_by
+    means_the_same = all(image and stem(image) == key for key, image in by_id.items())
+    if match_by == "id" or (means_the_same and not match_by):
+        return by_id
+    by_name = {key: request.images.only(key) for key in by_id}
+    if match_by == "name":
+        return by_name
+    if by_id != by_name and all(by_id.values()) and all(by_name.values()):
+        examples = [
+            f"image_id {key} is {by_id[key]} by id, and {by_name[key]} by name"
+            for key in sorted(by_id)
+            if by_id[key] != by_name[key]
+        ]
+        fix = (
+            f"set {request.role}.match_by to id if the model took its ids from the labels' "
+            "file, as COCO's tools do; to name if they are the images' names, as Ultralytics' are."
+        )
+        raise KillgateError(
+            fault(f"{file.name}: its image ids can be read in two ways.", examples, fix)
+        )
+    return min(by_id, by_name, key=lambda images: list(images.values()).count(None))
 
 
 def _result_classes(request: BoxRequest, file: CocoFile, used: set[str]) -> dict[str, str]:
     """By category id, the class, or the value that the input's `names` turns into it."""
-    own, labels, index = renaming(request.source), request.config.labels, _index(request)
+    own, labels, index = renaming(request.source), request.config.labels, _labels_file(request)
     listing = own.names if own.closed else {}
     if not own.names and labels.format == "yolo":
         listing = renaming(labels).names

@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from ...common.errors import EXAMPLES, KillgateError, counted, fault
-from ...engine import DuckDB, UnreadableRows
+from ...engine import DuckDB, Relation, UnreadableRows
 from ...engine.duck import paths
 from ..readers.json_records import parse_json
 from ..readers.json_rows import as_digits, check_list_is_closed, plain_json
 from ..readers.text import open_text
-from .image_sizes import Size, usable_size
+from .image_sizes import Size
 
 _BOX = {
     **dict.fromkeys(("image_id", "file_name", "category_id", "score"), "VARCHAR"),
@@ -26,7 +26,11 @@ _FULL = {
 
 @dataclass(frozen=True)
 class CocoFile:
-    """`boxes` names a table in the engine. A list of results has no images or categories."""
+    """A full COCO file, or a list of results, which has no images and no categories.
+
+    `boxes` names a table in the engine. `images` and `categories` give the name for each id.
+    `sizes` has the size for each image id, where the file gives a usable one.
+    """
 
     name: str
     boxes: str
@@ -58,7 +62,8 @@ def _scan(copy: Path, types: dict[str, str], shape: str) -> str:
 
 def _keep_boxes(engine: DuckDB, query: str) -> str:
     return engine.keep(f"""
-        SELECT position, {as_digits("image_id")} AS image_id, file_name, score, bbox,
+        SELECT position, nullif({as_digits("image_id")}, '') AS image_id,
+            nullif(file_name, '') AS file_name, score, bbox,
             {as_digits("category_id")} AS category_id, json_extract_string(attributes, '$.rotation') AS rotation,
             coalesce('[' || poly || ']', nullif(segmentation, '[]')) AS shape
         FROM ({query})""")
@@ -82,30 +87,36 @@ def _parse_full(engine: DuckDB, path: Path, copy: Path) -> CocoFile:
         f"""SELECT generate_subscripts(annotations, 1) AS position,
         unnest(annotations, max_depth := 2) FROM {whole}""",
     )
-    images, categories = (
-        engine.rows(f"SELECT unnest({key}, max_depth := 2) FROM {whole}")
-        for key in ("images", "categories")
-    )
-    sizes = {name: size for _, name, *sides in images if (size := usable_size(sides))}
+    images = f"(SELECT unnest(images, max_depth := 2) FROM {whole})"
+    categories = f"(SELECT unnest(categories, max_depth := 2) FROM {whole})"
     return CocoFile(
-        path.as_posix(),
-        boxes,
-        True,
-        _by_id(path, "image", images),
-        sizes,
-        _by_id(path, "category", categories),
+        name=path.as_posix(),
+        boxes=boxes,
+        is_full=True,
+        images=_names_by_id(engine, path, "image", images, "file_name"),
+        sizes=_sizes_by_id(engine, images),
+        categories=_names_by_id(engine, path, "category", categories, "name"),
     )
 
 
-def _by_id(path: Path, noun: str, entries: list[tuple[str, ...]]) -> dict[str, str]:
+def _names_by_id(
+    engine: DuckDB, path: Path, noun: str, entries: Relation, name_column: str
+) -> dict[str, str]:
     found: dict[str, str] = {}
-    for written, name, *_ in entries:
-        key = written and written.removesuffix(".0")
+    for key, name in engine.rows(f"SELECT {as_digits('id')}, {name_column} FROM {entries}"):
         if key is None or not name or key in found:
             cause = "is there twice" if key in found else "lacks its id or its name"
             raise KillgateError(f"{path.as_posix()}: the {noun} with id {key} {cause}.")
         found[key] = name
     return found
+
+
+def _sizes_by_id(engine: DuckDB, images: Relation) -> dict[str, Size]:
+    """Tools write 0, or nothing, where they don't know the size."""
+    found = engine.rows(f"""
+        SELECT {as_digits("id")}, TRY_CAST(width AS DOUBLE) AS across, TRY_CAST(height AS DOUBLE) AS down
+        FROM {images} WHERE across > 0 AND down > 0 AND isfinite(across + down)""")
+    return {key: (width, height) for key, width, height in found}
 
 
 def refuse_boxes(

@@ -34,7 +34,7 @@ _CELLS = table.column_names(["image", "class", *CORNERS, "score"])
 
 @dataclass(frozen=True)
 class Detections:
-    """`listing` is the table of the images. `coco_labels` are the labels' files, if they are COCO's.
+    """`listing` is the table of the images. `coco_files` has the files of each COCO input.
 
     `rows` has what the reader gave, for each input in a box or mask format that has been read.
     """
@@ -44,7 +44,7 @@ class Detections:
     listings: Mapping[str, Listing]
     images: Images
     listing: Cells
-    coco_labels: Sequence[CocoFile]
+    coco_files: Mapping[str, Sequence[CocoFile]]
     sizes: ImageSizes
     rows: Mapping[str, BoxRows] = field(default_factory=dict)
 
@@ -67,7 +67,7 @@ class Detections:
             paths=[Path(file.name) for file in self.listings[role].files],
             images=self.images,
             sizes=self.sizes,
-            coco_labels=self.coco_labels,
+            coco_files=self.coco_files,
             slice_values=slice_values_for_thresholds(self.config, role, earlier, column_sources),
         )
         try:
@@ -108,8 +108,8 @@ class Detections:
     @property
     def categories(self) -> list[str]:
         """The classes that the COCO files list."""
-        coco = [role for role in self.rows if self.config.inputs[role].format == "coco"]
-        return [name for role in coco for name in self.rows[role].declared_classes]
+        files = (file for own in self.coco_files.values() for file in own)
+        return [name for file in files for name in file.categories.values()]
 
     def without_file(self, role: str) -> list[str]:
         """The images that an input of boxes or masks doesn't list."""
@@ -118,8 +118,9 @@ class Detections:
     def with_answer(self, loaded: Loaded) -> set[str]:
         """The images that have a row in an input, however small its box, or a file of their own."""
         assert loaded.image_rows
-        found = self.engine.rows(f"SELECT DISTINCT id FROM ({loaded.image_rows.of_any_size})")
-        images = {image for (image,) in found}
+        images = set()
+        for own in filter(None, [loaded.table, loaded.image_rows.small]):
+            images.update(self.engine.arrays(f"SELECT DISTINCT id FROM {own}")["id"].tolist())
         rows = self.rows.get(loaded.role)
         if rows and FORMATS[str(loaded.needs.source.format)].is_folder:
             images.update(rows.files)
@@ -152,28 +153,31 @@ class Detections:
 def list_images(engine: Engine, config: Config, listings: Mapping[str, Listing]) -> Detections:
     """The images are those of `inspected`, or else those that the COCO labels list."""
     assert isinstance(engine, DuckDB), "starting Spark refuses a config with boxes"
-    coco_labels = []
-    if config.labels.format == "coco":
-        paths = [Path(file.name) for file in listings["labels"].files]
-        coco_labels = [_parse_coco_labels(engine, config, path) for path in paths]
+    # All are parsed now, since the engine then works while Python is still importing pandas.
+    coco_files = {
+        role: [_parse_coco(engine, config, role, Path(file.name)) for file in listings[role].files]
+        for role, source in config.inputs.items()
+        if source.format == "coco"
+    }
     if config.inspected:
         listed = list(folder.inspected_rows(Path(config.inspected)))
     else:
-        listed = [(file.name, 1, name) for file in coco_labels for name in file.images.values()]
+        labels = coco_files.get("labels", [])
+        listed = [(file.name, 1, name) for file in labels for name in file.images.values()]
     return Detections(
         engine=engine,
         config=config,
         listings=listings,
         images=Images(name for _, _, name in listed),
         listing=table.staged(engine, ["id"], ["id"], listed, folder.no_place),
-        coco_labels=coco_labels,
+        coco_files=coco_files,
         sizes=ImageSizes(ImageHeaders(config.pictures)),
     )
 
 
-def _parse_coco_labels(engine: DuckDB, config: Config, path: Path) -> CocoFile:
-    file = coco_file.parse(engine, "labels", config.labels.codec, path)
-    if not file.is_full:
+def _parse_coco(engine: DuckDB, config: Config, role: str, path: Path) -> CocoFile:
+    file = coco_file.parse(engine, role, config.inputs[role].codec, path)
+    if role == "labels" and not file.is_full:
         raise KillgateError(f"{file.name} is a list of results; labels need a full COCO file.")
     return file
 
@@ -185,13 +189,15 @@ def _has_scores(detections: Detections, role: str) -> bool:
     if source.is_mask:
         return bool(source.threshold and not (source.min_area or source.min_length))
     query = detections.rows[role].query
-    [(boxes, scores)] = detections.engine.rows(f"SELECT count(*), count(score) FROM ({query})")
-    if boxes and not scores and source.threshold:
+    if detections.engine.rows(f"SELECT 1 FROM ({query}) WHERE score IS NOT NULL LIMIT 1"):
+        return True
+    has_boxes = bool(detections.engine.rows(f"SELECT 1 FROM ({query}) LIMIT 1"))
+    if has_boxes and source.threshold:
         raise KillgateError(
             f"{role}.threshold needs scores, and these boxes have none. Ultralytics writes "
             "them with save_conf=True."
         )
-    return bool(scores or not boxes)
+    return not has_boxes
 
 
 def _require_masks(detections: Detections, role: str, left_out_ids: Relation | None) -> None:

@@ -3,7 +3,7 @@
 from ...engine import Relation
 from ..loaded import ImageRows
 from .detections import Detections
-from .minimum_sizes import without_small
+from .minimum_sizes import small_boxes
 
 
 def image_rows(detections: Detections, role: str, query: str) -> ImageRows:
@@ -12,11 +12,18 @@ def image_rows(detections: Detections, role: str, query: str) -> ImageRows:
         query = _with_image_ids(detections, role, detections.engine.keep(query))
     source = detections.config.inputs.get(role)
     if not (source and (source.min_area or source.min_length)):
-        return ImageRows(query, query)
-    large_enough, below_size = without_small(detections, role, query)
-    if role in detections.rows:
-        below_size += detections.rows[role].below_size
-    return ImageRows(large_enough, query, below_size)
+        return ImageRows(query)
+    rows = detections.engine.keep(query)
+    numbers = small_boxes(detections, role, rows)
+    is_small = (
+        f"rowid IN (SELECT box FROM {detections.engine.stage({'box': 'BIGINT'}, zip(numbers))})"
+    )
+    left_out_by_reader = detections.rows[role].below_size if role in detections.rows else 0
+    return ImageRows(
+        query=f"SELECT * FROM {rows} WHERE NOT {is_small}",
+        below_size=len(numbers) + left_out_by_reader,
+        small=f"(SELECT id FROM {rows} WHERE {is_small})",
+    )
 
 
 def _with_image_ids(detections: Detections, role: str, rows: Relation) -> str:

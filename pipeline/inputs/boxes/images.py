@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 
 from ...common.errors import KillgateError, Problems, counted, fault
@@ -51,6 +51,13 @@ class Images:
             return [name]
         return self.fitting_stem(stem(name))
 
+    def only(self, name: str) -> str | None:
+        """The image that a name stands for, if exactly one fits."""
+        if name in self.ids:
+            return name
+        images = self.fitting(name)
+        return images[0] if len(images) == 1 else None
+
     def fitting_stem(self, name: str) -> list[str]:
         return self._by_stem.get(name) or self._loosely.get(_ZEROS.sub("", name), [])
 
@@ -58,12 +65,23 @@ class Images:
         """For a file's name without its own extension. Its image's may be left, as in a.png.npy."""
         return self.fitting_stem(name) or self.fitting(name)
 
-    def one_each(self, role: str, fits: Mapping[str, list[str]]) -> dict[str, str]:
-        """From the images that fit each place in an input, the one that it stands for."""
+    def one_each(
+        self, role: str, fits: Mapping[str, list[str]], describe: Callable[[str], str] = str
+    ) -> dict[str, str]:
+        """The image of each entry of an input, such as a file. `fits` has the images that fit each.
+
+        Each entry must fit exactly one image, which no other entry fits. `describe` names an entry
+        in a message.
+        """
+        found = {entry: images[0] for entry, images in fits.items() if len(images) == 1}
+        if len(set(found.values())) < len(fits):
+            described = {describe(entry): images for entry, images in fits.items()}
+            raise KillgateError(*self._mismatches(role, described))
+        return found
+
+    def _mismatches(self, role: str, fits: Mapping[str, list[str]]) -> Problems:
         found = {place: images[0] for place, images in fits.items() if len(images) == 1}
         last = {image: place for place, image in found.items()}
-        if len(last) == len(fits):
-            return found
         problems = Problems()
         if unknown := [place for place, images in fits.items() if not images]:
             some = ", ".join(list(self.ids)[:3])
@@ -81,7 +99,7 @@ class Images:
             problems.append(
                 fault(summary, twice, "merge the two, or remove the one that is stale.")
             )
-        raise KillgateError(*problems)
+        return problems
 
     def refuse_ambiguous(self, role: str, fits: Mapping[str, list[str]]) -> None:
         if unsure := [f"{p} fits {' and '.join(i[:3])}" for p, i in fits.items() if i[1:]]:

@@ -8,6 +8,7 @@ import numpy as np
 from ...common.errors import KillgateError, choices, quoted
 from ...common.names import fold
 from ...config import Config, Predictions
+from ...engine import Relation
 from .. import where
 from ..canonical import FAULTY
 from ..renaming import renaming
@@ -54,11 +55,11 @@ def least(config: Config, role: str, name: str) -> Least:
     return Least(*in_pixels_and_mm("min_area"), *in_pixels_and_mm("min_length"))
 
 
-def without_small(detections: Detections, role: str, query: str) -> tuple[str, int]:
-    """The query without the boxes that are too small, and the number of those boxes."""
+def small_boxes(detections: Detections, role: str, rows: Relation) -> list[int]:
+    """The `rowid` of each box in this table that is too small to count."""
     engine, config = detections.engine, detections.config
     named = detections.rows[role].declared_classes if role in detections.rows else ()
-    source, rows = config.inputs[role], engine.keep(query)
+    source = config.inputs[role]
     names, is_typed = renaming(source), not isinstance(source, Predictions) or source.names_defects
     boxes = engine.arrays(f"""
         SELECT box, id, {"coalesce(class, '')" if is_typed else "''"} AS class, x2 - x1 AS width, y2 - y1 AS height,
@@ -95,9 +96,8 @@ def without_small(detections: Detections, role: str, query: str) -> tuple[str, i
     by_class = np.reshape([least(config, role, name) for name in classes], (-1, 4))
     limits = Least(*by_class[places].T)
     pixels = detections.scale.of_each(boxes["id"]) if limits.needs_scale else np.ones(2)
-    small = boxes["box"][limits.excludes(areas, sides, pixels)].tolist()
-    dropped = engine.stage({"box": "BIGINT"}, zip(small))
-    return f"SELECT * FROM {rows} WHERE rowid NOT IN (SELECT box FROM {dropped})", len(small)
+    small: list[int] = boxes["box"][limits.excludes(areas, sides, pixels)].tolist()
+    return small
 
 
 def _refuse_unknown_classes(config: Config, role: str, classes: Collection[str]) -> None:

@@ -34,7 +34,7 @@ COLUMNS = {
 class BoxRequest:
     """`sizes` are the images' sizes that the earlier inputs gave.
 
-    `coco_labels` are the labels' files, if they are COCO's. `slice_values` has each image's value
+    `coco_files` has the files of each COCO input. `slice_values` has each image's value
     of the slice that a heat map's threshold goes by.
     """
 
@@ -44,7 +44,7 @@ class BoxRequest:
     paths: list[Path]
     images: Images
     sizes: ImageSizes
-    coco_labels: Sequence[CocoFile]
+    coco_files: Mapping[str, Sequence[CocoFile]]
     slice_values: Mapping[str, str]
 
     @cached_property
