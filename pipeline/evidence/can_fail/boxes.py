@@ -20,7 +20,8 @@ def copies_of_the_labels(samples: Samples) -> Iterator[str]:
     labels = detections.rows["labels"].files
     for role in filter(detections.rows.__contains__, config.models):
         own = detections.rows[role].files
-        in_both = sorted(labels.keys() & own)
+        if not (in_both := sorted(labels.keys() & own)):
+            continue
         # One COCO file holds many images.
         pairs = dict.fromkeys((labels[image], own[image]) for image in in_both)
         if any(file_digest(Path(label)) != file_digest(Path(answer)) for label, answer in pairs):

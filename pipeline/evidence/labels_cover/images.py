@@ -57,9 +57,10 @@ def images_that_may_not_be_good(samples: Samples) -> Iterator[str]:
     lists_images = config.reads_boxes or (config.inspected and Path(config.inspected).is_dir())
     if not (lists_images and config.labels.missing == "good"):
         return
-    images, labelled, predicted = (
-        _listed(samples, role) for role in ("inspected", "labels", "predictions")
-    )
+    images, labelled = _listed(samples, "inspected"), _listed(samples, "labels")
+    if images <= labelled:
+        return
+    predicted = _listed(samples, "predictions")
     judged = images & predicted if config.predictions.missing == "ignore" else images
     unlabelled = sorted(judged - labelled)
     # The other two messages would give the wrong fix for a training image.
@@ -81,7 +82,7 @@ def _listed(samples: Samples, role: str) -> set[str]:
 
 
 def _in_training_folders(config: Config, unlabelled: list[str], answered: set[str]) -> list[str]:
-    tested = {folder for image in answered for folder in _folders(image)}
+    tested = _all_folders(answered)
     is_training = cache(lambda folder: _TRAINING.fullmatch(fold(_name(folder))))
     found = [i for i in unlabelled if any(f not in tested and is_training(f) for f in _folders(i))]
     summary = (
@@ -95,7 +96,7 @@ def _in_training_folders(config: Config, unlabelled: list[str], answered: set[st
 
 def _beside_good_folders(config: Config, unlabelled: list[str], images: set[str]) -> list[str]:
     is_good = _names_a_good_class(config)
-    sorted_by_class = {_parent(f) for image in images for f in _folders(image) if is_good(f)}
+    sorted_by_class = {_parent(f) for f in _all_folders(images) if is_good(f)}
     found = [
         image
         for image in unlabelled
@@ -144,6 +145,11 @@ def _names_a_good_class(config: Config) -> Callable[[str], bool]:
     """Gives the test for a folder. MVTec's `good` counts even if the config calls the class OK."""
     good = set(map(fold, config.classes.good))
     return cache(lambda folder: fold(_name(folder)) in good or reads_like_good(_name(folder)))
+
+
+def _all_folders(images: set[str]) -> set[str]:
+    nearest = set(filter(None, map(_parent, images)))
+    return nearest.union(*map(_folders, nearest))
 
 
 def _folders(image: str) -> Iterator[str]:
