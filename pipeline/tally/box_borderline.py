@@ -4,7 +4,7 @@ from ..engine import Relation, sql
 from ..inputs.boxes.outlines import WHOLE_IMAGE
 from .box_matching import Array, lying_on
 from .box_model import PlacedBoxes
-from .box_placing import as_arrays, detections_of, explained_crowds
+from .box_placing import as_arrays, detections_of, naming_crowded_images
 from .codes import BORDERLINE, GOOD, is_good, is_rejected
 from .decision import Model
 from .join import Join
@@ -46,14 +46,14 @@ def _on_marks(join: Join, boxes: dict[str, Relation], role: str) -> Array:
     """The numbers of a model's boxes that lie on borderline marks, under the threshold or not."""
     engine, is_mark = detections_of(join).engine, f"code = {BORDERLINE}"
     # A heat map's pixel under the threshold gives the score of all the rest of the map, so it stays.
-    shows_nothing = is_good("code" if join.models[role].keys.is_mask else "named")
+    shows_nothing = is_good("code" if join.models[role].keys.is_mask else "own_code")
     may_lie = (
         f"NOT {shows_nothing} AND image IN (SELECT image FROM {boxes['labels']} WHERE {is_mark})"
     )
     marks = as_arrays(engine, join.config, boxes["labels"], is_mark)
     found = as_arrays(engine, join.config, boxes[role], may_lie)
-    with explained_crowds(engine, boxes[role]):
-        numbers: Array = found.box[lying_on(marks, found, _LEAST_ON_MARKS)]
+    with naming_crowded_images(engine, boxes[role]):
+        numbers: Array = found.number[lying_on(marks, found, _LEAST_ON_MARKS)]
     return numbers
 
 

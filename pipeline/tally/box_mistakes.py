@@ -10,8 +10,8 @@ from ..inputs.boxes.outlines import WHOLE_IMAGE
 from ..inputs.boxes.reading import keeps_outlines
 from ..inputs.canonical import CORNERS
 from .box_model import Box, BoxRole, HeatMap
-from .box_placing import detections_of, placed_boxes
-from .boxes import Matches
+from .box_placing import BEST_FIRST, detections_of, placed_boxes
+from .boxes import BoxMatches
 from .codes import REJECT, is_good, is_rejected
 from .mistake_kinds import is_mistyped
 from .mistakes import PICTURED
@@ -24,7 +24,7 @@ _DRAWN_UNDER_THRESHOLD = 2
 
 
 def with_boxes(
-    samples: Samples, matches: Matches | None, mistakes: Mistakes, scratch: Path
+    samples: Samples, matches: BoxMatches | None, mistakes: Mistakes, scratch: Path
 ) -> Mistakes:
     """`matches` is None where only one side has boxes."""
     pictured = mistakes.shown[:PICTURED] if samples.join.config.pictures else []
@@ -33,7 +33,7 @@ def with_boxes(
     return replace(mistakes, shown=drawn + mistakes.shown[len(drawn) :], box_file=file)
 
 
-def _export(samples: Samples, matches: Matches, file: Path) -> Path:
+def _export(samples: Samples, matches: BoxMatches, file: Path) -> Path:
     engine, config = detections_of(samples.join).engine, samples.join.config
     kinds = {
         "missed": ("labels", "prediction IS NULL"),
@@ -41,7 +41,7 @@ def _export(samples: Samples, matches: Matches, file: Path) -> Path:
         "false_alarm": ("predictions", "label IS NULL"),
     }
     wrong = sql.union(
-        f"""SELECT b.*, {place} AS place, '{kind}' AS kind, prediction, touched
+        f"""SELECT b.*, CAST({place} AS TINYINT) AS place, '{kind}' AS kind, prediction, is_touched
         FROM {matches.pairs} JOIN {matches.boxes[role]} b USING (box) WHERE {condition}"""
         for place, (kind, (role, condition)) in enumerate(kinds.items())
     )
@@ -53,7 +53,7 @@ def _export(samples: Samples, matches: Matches, file: Path) -> Path:
     )
     pixels = _pixel_sizes(samples, wrong)
     names = {code: sql.text(guarded(name)) for code, name in samples.classes.names.items()}
-    name, named = sql.lookup("own_names", "named", names)
+    name, named = sql.lookup("own_names", "own_code", names)
     other, others = sql.lookup("other_names", "prediction", names)
     columns = {
         "id": spreadsheet_text("id"),
@@ -61,14 +61,15 @@ def _export(samples: Samples, matches: Matches, file: Path) -> Path:
         "class": name,
         "taken_for": f"CASE kind WHEN 'mistyped' THEN {other} END",
         "score": f"{config.predictions.sign} * defect_score + 0",
-        "touched": "CASE WHEN kind = 'missed' THEN if(touched, 'yes', 'no') END",
+        "touched": "CASE WHEN kind = 'missed' THEN if(is_touched, 'yes', 'no') END",
         "unit": "if(is_share, '%', 'px')",
         **_measures(in_mm=bool(config.mm_per_pixel)),
     }
+    # Short keys are sorted much faster.
     engine.export(
         f"""SELECT {", ".join(f"{value} AS {key}" for key, value in columns.items())}
         FROM ({wrong}) w LEFT JOIN {shares} USING (place, box) LEFT JOIN {pixels} USING (id){named}{others}
-        ORDER BY place, image, position, named, w.x1, w.y1""",
+        ORDER BY place, image, position, own_code, CAST(w.x1 AS FLOAT), CAST(w.y1 AS FLOAT)""",
         file,
         header=True,
     )
@@ -104,7 +105,7 @@ def _measures(*, in_mm: bool) -> dict[str, str]:
 
 
 def _with_drawings(
-    samples: Samples, matches: Matches | None, pictured: list[Mistake]
+    samples: Samples, matches: BoxMatches | None, pictured: list[Mistake]
 ) -> list[Mistake]:
     config, detections = samples.join.config, detections_of(samples.join)
     placed = matches.boxes if matches else placed_boxes(samples.join, samples.joined)
@@ -153,13 +154,13 @@ def _with_drawings(
 
 def _drawn(
     samples: Samples,
-    matches: Matches | None,
+    matches: BoxMatches | None,
     placed: dict[str, Relation],
     role: str,
     ids: list[str],
 ) -> str:
     """The wrong boxes first. Of those under the threshold: the best on a missed defect, else the best."""
-    own = f"(SELECT * FROM {placed[role]} WHERE id IN ({sql.texts(ids)}) AND named <= {REJECT})"
+    own = f"(SELECT * FROM {placed[role]} WHERE id IN ({sql.texts(ids)}) AND own_code <= {REJECT})"
     other, near = "prediction" if role == "labels" else "label", "FALSE"
     counted = "TRUE" if role == "labels" else is_rejected("code")
     if matches:
@@ -171,11 +172,10 @@ def _drawn(
         wrong = (
             f"id IN (SELECT id FROM {samples.joined} GROUP BY id HAVING {is_good(f'min({other})')})"
         )
-    order = "defect_score DESC, tie_order, file, position"
     return f"""
-        SELECT id, named, defect_score, NOT wrong, counted, is_share, outline, {", ".join(CORNERS)} FROM (
+        SELECT id, own_code, defect_score, NOT wrong, counted, is_share, outline, {", ".join(CORNERS)} FROM (
             SELECT *, {wrong} AS wrong, {counted} AS counted, NOT ({counted}) AND {near} AS near FROM {own} b
-        ) QUALIFY row_number() OVER (PARTITION BY id, counted ORDER BY near DESC, wrong DESC, {order})
+        ) QUALIFY row_number() OVER (PARTITION BY id, counted ORDER BY near DESC, wrong DESC, {BEST_FIRST})
             <= CASE WHEN counted THEN {_DRAWN_OF_A_SIDE} WHEN near THEN {_DRAWN_UNDER_THRESHOLD}
                 WHEN NOT bool_or(counted) OVER (PARTITION BY id) THEN 1 END
-        ORDER BY {order}"""
+        ORDER BY {BEST_FIRST}"""

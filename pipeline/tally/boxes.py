@@ -1,133 +1,214 @@
-"""Matches a run's predicted boxes and regions to its labelled ones, and counts them."""
+"""Matches a run's predicted boxes and regions to its labelled defects, and counts them."""
 
 from collections import Counter
-from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from ..config import Config
-from ..engine import DuckDB, Relation
+from ..engine import Relation
 from ..inputs.boxes.detections import Detections
 from ..inputs.boxes.image_sizes import Size
 from ..inputs.boxes.reading import keeps_outlines
-from .box_matching import Array, Boxes, Matching, by_coverage, by_overlap
+from .box_matching import NO_MATCH, Array, BoxArrays, Matching, by_coverage, by_overlap
 from .box_model import BoxCounts
-from .box_painting import painting
-from .box_placing import NOMINAL_SIDE, as_arrays, detections_of, explained_crowds
+from .box_oversized import oversized
+from .box_placing import NOMINAL_SIDE, as_arrays, detections_of, naming_crowded_images
 from .classes import Axes
 from .codes import REJECT, REVIEW, is_defect, is_rejected
 from .samples import Samples
 
-_COVERAGE_OF_MASKS = 0.1
+_DEFAULT_COVERAGE = 0.1
+# The class code that stands for "no box on this side" in an array. In the engine it is NULL.
+_BACKGROUND = -1
 
 
-class Matches(NamedTuple):
-    """`touched`, by model, has the `id` and `label` of each defect that one of its boxes touches.
+class BoxMatches(NamedTuple):
+    """`boxes` has the boxes of each input, as `placed_boxes` gives them.
 
-    `pairs` has a row for each labelled defect and each false alarm: its `id`, its `label` and
-    `prediction` (NULL for the background), its number among its side's `boxes`, and `touched`.
+    `pairs` has a row for each labelled defect and for each false alarm. Its `label` and `prediction`
+    are class codes, and NULL where that side has no box. `box` is the number of the labelled
+    defect or of the false alarm. `is_touched` says whether any prediction touches the defect.
+
+    `pairs_by_image` has each `id` with each `label` and `prediction` that occur together on it.
+    `touched_defects` has, for each model, the `id` and `label` of each defect that it touches.
     """
 
     counts: BoxCounts
-    touched: dict[str, Relation]
-    pairs: Relation
     boxes: dict[str, Relation]
+    pairs: Relation
+    pairs_by_image: Relation
+    touched_defects: dict[str, Relation]
 
 
-def match_boxes(samples: Samples) -> Matches:
-    config, detections = samples.join.config, detections_of(samples.join)
+class _Comparison(NamedTuple):
+    """The boxes with which one model rejects, and how they meet the labelled defects."""
+
+    predictions: BoxArrays
+    matching: Matching
+
+
+def match_boxes(samples: Samples) -> BoxMatches:
     assert samples.placed
-    engine, boxes = detections.engine, samples.placed.boxes
-    labels = as_arrays(engine, config, boxes["labels"], is_defect("code"))
-    labelled = engine.rows(f"SELECT DISTINCT image, id, is_share FROM {boxes['labels']}")
-    ids = {number: image for number, image, _ in labelled}
-    in_shares = {number for number, _, is_share in labelled if is_share}
+    detections, boxes = detections_of(samples.join), samples.placed.boxes
+    engine, matcher = detections.engine, _Matcher(detections, boxes)
+    candidate = matcher.compare("predictions")
+    predictions, matching = candidate
+    # A box on a borderline mark is neither a match nor a false alarm, but it does reject its image.
+    is_on_borderline = np.isin(predictions.number, samples.placed.on_borderline)
+    is_false_alarm = ~(matching.is_on_defect | is_on_borderline)
 
-    def image_size(number: int) -> Size | None:
-        if number in in_shares:
-            return NOMINAL_SIDE, NOMINAL_SIDE
-        return detections.sizes.of(ids[number])
+    rows = engine.keep_arrays(_pair_columns(matcher.labels, candidate, is_false_alarm))
+    codes = (
+        f"nullif(label, {_BACKGROUND}) AS label, nullif(prediction, {_BACKGROUND}) AS prediction"
+    )
+    pairs = f"(SELECT image, {codes}, box, is_touched FROM {rows})"
 
-    def matched(role: str) -> tuple[Boxes, Matching, Array]:
-        """Also gives the labels that are touched: a person looks at a box in the review band."""
-        by_mask = config.models[role].is_mask and "coverage" in _rule(config)
-        ours = _framed(detections, labels, ids) if by_mask else labels
-        found, result = _match(engine, config, ours, boxes[role], is_rejected("code"), image_size)
-        if not config.has_review(config.models[role]):
-            return found, result, result.touched
-        reviewed = _match(engine, config, labels, boxes[role], f"code = {REVIEW}", image_size)[1]
-        return found, result, result.touched | reviewed.touched
+    def by_image(columns: str, source: Relation) -> Relation:
+        distinct = f"SELECT DISTINCT image, {columns} FROM {source}"
+        return f"(SELECT id, {columns} FROM ({distinct}) JOIN {boxes['images']} USING (image))"
 
-    found, result, touched = matched("predictions")
-    is_matched = result.match >= 0
-    is_false = ~(result.on_defect | np.isin(found.box, samples.placed.on_borderline))
-    columns: dict[str, tuple[Array, Array | int]] = {
-        "image": (labels.image, found.image),
-        "label": (labels.code, -1),
-        "prediction": (np.concatenate([found.code, [-1]])[result.match], found.code),
-        "box": (labels.box, found.box),
-        "touched": (touched, False),
-    }
-    rows = engine.keep_arrays({
-        name: np.concatenate([ours, np.broadcast_to(theirs, len(is_false))[is_false]])
-        for name, (ours, theirs) in columns.items()
-    })  # fmt: skip
-    pairs = f"""(SELECT id, nullif(label, -1) AS label, nullif(prediction, -1) AS prediction, box, touched
-        FROM {rows} JOIN {boxes["images"]} USING (image))"""
-    touches = {"predictions": f"(SELECT DISTINCT id, label FROM {pairs} WHERE touched)"}
+    def touched_defects(matching: Matching) -> Relation:
+        labels, chosen = matcher.labels, matching.is_touched
+        defects = engine.keep_arrays({"image": labels.image[chosen], "label": labels.code[chosen]})
+        return by_image("label", defects)
+
+    touched = {"predictions": touched_defects(matching)}
     if "baseline" in boxes:
-        hits = engine.keep_arrays({"box": labels.box[matched("baseline")[2]]})
-        touches["baseline"] = (
-            f"(SELECT DISTINCT id, code AS label FROM {boxes['labels']} SEMI JOIN {hits} USING (box))"
-        )
+        touched["baseline"] = touched_defects(matcher.compare("baseline").matching)
+    counts = _counts(samples, matcher, candidate, is_false_alarm, pairs)
+    return BoxMatches(counts, boxes, pairs, by_image("label, prediction", pairs), touched)
 
-    # A box on a borderline mark is neither a find nor a false alarm, but does reject its image.
+
+def _pair_columns(
+    labels: BoxArrays, candidate: _Comparison, is_false_alarm: Array
+) -> dict[str, Array]:
+    """The rows of the labelled defects come first, and then those of the false alarms."""
+    predictions, matching = candidate
+    is_matched, false_alarms = matching.match != NO_MATCH, np.count_nonzero(is_false_alarm)
+    matched_code = np.full_like(labels.code, _BACKGROUND)
+    matched_code[is_matched] = predictions.code[matching.match[is_matched]]
+    columns = {
+        "image": (labels.image, predictions.image[is_false_alarm]),
+        "label": (labels.code, np.full(false_alarms, _BACKGROUND, labels.code.dtype)),
+        "prediction": (matched_code, predictions.code[is_false_alarm]),
+        "box": (labels.number, predictions.number[is_false_alarm]),
+        "is_touched": (matching.is_touched, np.zeros(false_alarms, bool)),
+    }
+    return {name: np.concatenate(parts) for name, parts in columns.items()}
+
+
+def _counts(
+    samples: Samples,
+    matcher: "_Matcher",
+    candidate: _Comparison,
+    is_false_alarm: Array,
+    pairs: Relation,
+) -> BoxCounts:
+    config, labels = samples.join.config, matcher.labels
+    predictions, matching = candidate
+    is_matched = matching.match != NO_MATCH
     defective = np.unique(labels.image)
-    lucky = np.setdiff1d(np.intersect1d(defective, found.image), labels.image[is_matched])
-    predicted = Counter(found.code[result.on_defect | is_false].tolist())
+    is_rejected_image = np.isin(defective, predictions.image)
+    is_lucky = is_rejected_image & ~np.isin(defective, labels.image[is_matched])
+    codes, sizes = np.unique(
+        predictions.code[matching.is_on_defect | is_false_alarm], return_counts=True
+    )
+    predicted = Counter(dict(zip(codes.tolist(), sizes.tolist(), strict=True)))
     # A detector's image takes its most severe box, which could hide a box with no type.
     untyped = not samples.axes["predictions"].typed or REJECT in predicted
-    measured = labels.sides.any(axis=0) & (not in_shares)
-    pixels = detections.scale.of_each(ids[number] for number in labels.image[measured].tolist())
-    counts = BoxCounts(
-        Axes.of(samples.classes, untyped=untyped, has_review=False),
-        engine.rows(f"SELECT label, prediction, count(*) FROM {pairs} GROUP BY 1, 2"),
-        predicted,
-        len(lucky),
-        len(defective),
-        np.hypot(*(labels.sides[:, measured] * pixels.T)),
-        "mm" if config.mm_per_pixel else "px",
-        is_matched[measured],
-        _rule(config),
+    has_length, lengths = matcher.lengths()
+    return BoxCounts(
+        axes=Axes.of(samples.classes, untyped=untyped, has_review=False),
+        cells=samples.engine.rows(f"SELECT label, prediction, count(*) FROM {pairs} GROUP BY 1, 2"),
+        predicted=predicted,
+        lucky_catches=int(is_lucky.sum()),
+        defective_images=len(defective),
+        lengths=lengths,
+        length_unit="mm" if config.mm_per_pixel else "px",
+        matched=is_matched[has_length],
+        matched_by=_criterion_for_a_match(config),
     )
-    return Matches(counts, touches, pairs, boxes)
 
 
-def _framed(detections: Detections, labels: Boxes, ids: dict[int, str]) -> Boxes:
-    """No mask can cover the part of a label that hangs over the image's edge."""
-    sizes = (detections.sizes.frame(ids[number]) for number in labels.image.tolist())
-    return replace(labels, frames={place: size for place, size in enumerate(sizes) if size})
-
-
-def _rule(config: Config) -> dict[str, float]:
+def _criterion_for_a_match(config: Config) -> dict[str, float]:
+    """Either `coverage` or `iou`, with the least value at which a defect is matched."""
     if keeps_outlines(config) and "iou" not in config.model_fields_set:
-        return {"coverage": float(config.coverage or _COVERAGE_OF_MASKS)}
+        return {"coverage": float(config.coverage or _DEFAULT_COVERAGE)}
     return {"iou": config.iou}
 
 
-def _match(
-    engine: DuckDB,
-    config: Config,
-    labels: Boxes,
-    boxes: Relation,
-    condition: str,
-    image_size: Callable[[int], Size | None],
-) -> tuple[Boxes, Matching]:
-    found = as_arrays(engine, config, boxes, condition)
-    with explained_crowds(engine, boxes):
-        found = replace(found, painting=painting(labels, found, image_size))
-        if coverage := _rule(config).get("coverage"):
-            return found, by_coverage(labels, found, coverage)
-        return found, by_overlap(labels, found, config.iou)
+@dataclass(frozen=True)
+class _Matcher:
+    """Compares any model's boxes with the run's labelled defects."""
+
+    detections: Detections
+    boxes: dict[str, Relation]
+
+    @cached_property
+    def labels(self) -> BoxArrays:
+        return self._arrays("labels", is_defect("code"))
+
+    def compare(self, role: str) -> _Comparison:
+        """A box in the review band matches nothing, but it touches a defect: a person will look."""
+        config, labels = self.detections.config, self.labels
+        model = config.models[role]
+        if model.is_mask and "coverage" in _criterion_for_a_match(config):
+            labels = self._labels_within_their_images()
+        predictions, matching = self._match(labels, self._arrays(role, is_rejected("code")), role)
+        if config.has_review(model):
+            reviewed = self._match(self.labels, self._arrays(role, f"code = {REVIEW}"), role)
+            matching = matching._replace(
+                is_touched=matching.is_touched | reviewed.matching.is_touched
+            )
+        return _Comparison(predictions, matching)
+
+    def lengths(self) -> tuple[Array, Array]:
+        """Which labelled defects have a length, and those lengths, in mm if the scale is given.
+
+        A point has none. No defect has one if some label is known only as a share of its image.
+        """
+        labels, scale = self.labels, self.detections.scale
+        has_length = np.logical_and(labels.sides.any(axis=0), not self._images_in_shares)
+        sides = labels.sides[:, has_length]
+        if self.detections.config.mm_per_pixel:
+            sides = sides * scale.of_each(self._ids[labels.image[has_length]].tolist()).T
+        return has_length, np.hypot(*sides)
+
+    def _arrays(self, role: str, condition: str) -> BoxArrays:
+        detections = self.detections
+        return as_arrays(detections.engine, detections.config, self.boxes[role], condition)
+
+    def _match(self, labels: BoxArrays, predictions: BoxArrays, role: str) -> _Comparison:
+        config = self.detections.config
+        with naming_crowded_images(self.detections.engine, self.boxes[role]):
+            too_large = oversized(labels, predictions, self._image_size)
+            predictions = replace(predictions, oversized=too_large)
+            if coverage := _criterion_for_a_match(config).get("coverage"):
+                return _Comparison(predictions, by_coverage(labels, predictions, coverage))
+            return _Comparison(predictions, by_overlap(labels, predictions, config.iou))
+
+    def _labels_within_their_images(self) -> BoxArrays:
+        """No mask can cover the part of a label that hangs over the image's edge."""
+        sizes = map(self.detections.sizes.frame, self._ids[self.labels.image])
+        frames = {label: size for label, size in enumerate(sizes) if size}
+        return replace(self.labels, frames=frames)
+
+    def _image_size(self, image: int) -> Size | None:
+        if image in self._images_in_shares:
+            return NOMINAL_SIDE, NOMINAL_SIDE
+        return self.detections.sizes.of(self._ids[image])
+
+    @cached_property
+    def _ids(self) -> Array:
+        """The id of each image, at the place of its number."""
+        query = f"SELECT id FROM {self.boxes['images']} ORDER BY image"
+        return self.detections.engine.arrays(query)["id"]
+
+    @cached_property
+    def _images_in_shares(self) -> set[int]:
+        """The images with YOLO labels and no known size."""
+        query = f"SELECT DISTINCT image FROM {self.boxes['labels']} WHERE is_share"
+        return set(self.detections.engine.arrays(query)["image"].tolist())

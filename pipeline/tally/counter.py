@@ -12,7 +12,7 @@ from .samples import Samples
 from .scores import ScoreRange
 
 if TYPE_CHECKING:
-    from .boxes import Matches
+    from .boxes import BoxMatches
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class SampleCounter:
         return self.count(self.grouping, with_curves=True)
 
     @cached_property
-    def box_matches(self) -> "Matches | None":
+    def box_matches(self) -> "BoxMatches | None":
         if not self.samples.join.config.has_boxes:
             return None
         from .boxes import match_boxes
@@ -50,7 +50,7 @@ class SampleCounter:
         """`with_curves` also ranks the scores at the levels that the reports' charts need."""
         engine, model = self.samples.engine, self.samples.models[role]
         rolled = rollup.roll_up(engine, grouping, model)
-        touched = self.box_matches.touched.get(role) if self.box_matches else None
+        touched = self.box_matches.touched_defects.get(role) if self.box_matches else None
         counts = rollup.count(engine, grouping, rolled, model, self.samples.axes[role], touched)
         if not model.is_scored:
             return counts

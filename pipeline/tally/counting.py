@@ -32,7 +32,7 @@ def tally(counter: SampleCounter, scratch: Path) -> Tally:
     whole, matches = counter.whole, counter.box_matches
 
     steps.begin("Listing the mistakes")
-    boxes = BoxPairs(matches.pairs, matches.counts.axes) if matches else None
+    boxes = BoxPairs(matches.pairs_by_image, matches.counts.axes) if matches else None
     mistakes = find_mistakes(samples.engine, samples, boxes, scratch / "mistakes.csv")
     if samples.join.config.reads_boxes:
         from .box_mistakes import with_boxes

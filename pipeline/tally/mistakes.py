@@ -25,7 +25,7 @@ _BACKGROUND = -1
 
 
 class BoxPairs(NamedTuple):
-    """`rows` has `id`, `label` and `prediction` for each box, with NULL for the background."""
+    """`rows` has each `id` with each `label` and `prediction` of its boxes, once. NULL is the background."""
 
     rows: Relation
     axes: Axes
@@ -83,9 +83,8 @@ def _wrong_boxes(boxes: BoxPairs) -> Relation:
     }
     pair = f"[coalesce(label, {_BACKGROUND}), coalesce(prediction, {_BACKGROUND})]"
     return f"""(
-        SELECT id, bit_or(kind) AS box_kinds, list_sort(list(pair)) AS box_cells
-        FROM (SELECT DISTINCT id, {as_bits(kinds)} AS kind, {pair} AS pair FROM {boxes.rows})
-        WHERE kind > 0 GROUP BY id)"""
+        SELECT id, bit_or({as_bits(kinds)}) AS box_kinds, list_sort(list({pair})) AS box_cells
+        FROM {boxes.rows} WHERE {as_bits(kinds)} > 0 GROUP BY id)"""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """`mm_per_pixel`, for each image. An image's boxes are in the pixels of its label, if it has one."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from functools import cached_property
 
 import numpy as np
@@ -18,8 +18,10 @@ class PixelScale:
     def __init__(self, given: PixelSize | None, sizes: ImageSizes) -> None:
         self._given, self._sizes = given, sizes
 
-    def of_each(self, images: Iterable[str]) -> Array:
+    def of_each(self, images: Collection[str]) -> Array:
         """A row for each image, as `of` gives it."""
+        if not self._given:
+            return np.ones((len(images), 2))
         return np.reshape([self.of(image) for image in images], (-1, 2))
 
     def of(self, image: str, mask_size: Size | None = None) -> Size:
