@@ -58,6 +58,7 @@ def _read_and_count(
     checks.check_sources(config, listings, frames)
     with start_engine(config, listings, frames) as engine:
         inputs = load(engine, config, listings, frames)
+        checks.check_inputs(design, inputs)
         counted, uneven = count(design, join_samples(engine, config, inputs), scratch)
     return counted, uneven, inputs.detections.images_to_fingerprint if inputs.detections else []
 

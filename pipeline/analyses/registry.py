@@ -9,13 +9,20 @@ from ..metrics.records import CORE
 from ..results.analysis import Analysis, Design, Plot
 from ..results.kind import TestKind
 from .baseline.analysis import Baseline
+from .counts.analysis import TableOfCounts
 from .estimate.analysis import Estimate, IgnoredLabels
 from .production.analysis import ProductionLine
 from .study.analysis import AttributeStudy
 from .units.analysis import CountedByUnit
 
 # A run is of the first kind that it asks for. The last one is the plain test of samples.
-KINDS: list[TestKind[Any]] = [Estimate(), AttributeStudy(), CountedByUnit(), TestKind()]
+KINDS: list[TestKind[Any]] = [
+    TableOfCounts(),
+    Estimate(),
+    AttributeStudy(),
+    CountedByUnit(),
+    TestKind(),
+]
 # In the order of their keys in the results, and of their sections in the reports.
 ANALYSES: list[Analysis[Any]] = [IgnoredLabels(), Baseline(), ProductionLine()]
 

@@ -1,21 +1,20 @@
 """The same metrics and gates, straight from a matrix of counts."""
 
-import hashlib
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ..analyses.registry import design_of
+from ..analyses.counts.analysis import MATRIX_FROM_PYTHON
+from ..common import limits
 from ..common.errors import KillgateError, listed
-from ..common.names import fold, spelling
-from ..config import read_document, validate
-from ..release.fingerprint import fingerprint
-from ..run import judge
-from ..tally.classes import Axes, find_classes
-from ..tally.model import Counts, MatrixCell, Mistakes, Tally, empty_audit
+from ..common.names import fold, frame_name, spelling
+from ..common.total_words import is_total
+from ..config import Config, read_document, validate
+from ..run import run
 from .results import Results
 
 
@@ -32,39 +31,48 @@ def from_counts(
     DataFrame's own names, else 0, 1, 2 and so on. `gates` is as in the config.
     """
     rows, columns, numbers = _checked_matrix(counts, classes)
-    source = {"path": "a matrix of counts"}
-    document = {"labels": source, "predictions": source, "classes": {"good": good}, "gates": gates}
-    config = validate(read_document(document))
+    config = _config(rows, columns, good, gates)
+    down, across = np.nonzero(numbers)
+    table = pd.DataFrame(
+        {
+            "label": [rows[index] for index in down],
+            "prediction": [columns[index] for index in across],
+            "count": numbers[down, across],
+        }
+    )
+    evaluation = run(config, {"labels": table, "predictions": table})
+    # The caller gave one matrix, and knows of no DataFrames.
+    made_from = evaluation.run.fingerprint
+    made_from = replace(
+        made_from, files={MATRIX_FROM_PYTHON: made_from.files[frame_name("labels")]}
+    )
+    return Results(**vars(replace(evaluation, run=replace(evaluation.run, fingerprint=made_from))))
+
+
+def _config(
+    rows: list[str], columns: list[str], good: object, gates: Mapping[str, Any] | None
+) -> Config:
+    """The config for the matrix as a table of counts. Each row that isn't good is a defect."""
+    document = {
+        "labels": {"path": MATRIX_FROM_PYTHON, "count": "count"},
+        "predictions": {"path": MATRIX_FROM_PYTHON},
+        "classes": {"good": good},
+        "gates": gates,
+    }
+    good_names = validate(read_document(document)).classes.good
     known = set(map(fold, [*rows, *columns]))
-    if unknown := [name for name in config.classes.good if fold(name) not in known]:
+    if unknown := [name for name in good_names if fold(name) not in known]:
         raise KillgateError(
             f"good: the matrix has no class {listed(unknown)}. It has {listed(rows)}."
         )
-    good_names = set(map(fold, config.classes.good))
-    defects = [name for name in rows if fold(name) not in good_names]
-    found = find_classes(config.classes.model_copy(update={"defects": defects}), {}, [])
-    codes = found.label_codes
-    if unknown := [name for name in columns if fold(name) not in codes]:
+    with_a_meaning = set(map(fold, [*rows, *good_names]))
+    if unknown := [name for name in columns if fold(name) not in with_a_meaning]:
         raise KillgateError(
             f"The matrix has a column but no row for {listed(unknown)}. If it is a class with no "
             "samples, add a row of zeros."
         )
-    cells = [
-        MatrixCell(
-            0, codes[fold(rows[row])], codes[fold(columns[column])], int(numbers[row, column])
-        )
-        for row, column in np.argwhere(numbers).tolist()
-    ]
-    whole = Counts(Axes(found, typed=True, has_review=False), {0: ""}, cells)
-    tally = Tally(
-        whole, Mistakes(["id", "kind", "label", "prediction"]), empty_audit(int(numbers.sum()))
-    )
-    digest = hashlib.sha256(repr((rows, columns, numbers.tolist())).encode()).hexdigest()
-    return Results(
-        **vars(
-            judge(config, design_of(config), tally, fingerprint(config, {source["path"]: digest}))
-        )
-    )
+    defects = [name for name in rows if fold(name) not in map(fold, good_names)]
+    return validate(read_document(document | {"classes": {"good": good, "defects": defects}}))
 
 
 def _checked_matrix(
@@ -84,8 +92,10 @@ def _checked_matrix(
         or (numbers % 1).any()
     ):
         raise KillgateError("The counts must be a table of whole numbers, 0 or more; not shares.")
-    if not 0 < numbers.sum() <= 2e9:
-        raise KillgateError("The counts must add up to between 1 and 2,000,000,000 samples.")
+    if not 0 < numbers.sum() <= limits.COUNTED_PARTS:
+        raise KillgateError(
+            f"The counts must add up to between 1 and {limits.COUNTED_PARTS:,} samples."
+        )
     names: list[Any] = [range(len(numbers)) if classes is None else classes] * 2
     if classes is None and isinstance(counts, pd.DataFrame):
         names = [counts.index, counts.columns]
@@ -97,9 +107,6 @@ def _checked_matrix(
             f"The matrix is {height} by {width}: it needs a different class name for each row "
             f"and each column, and has {listed(rows)}."
         )
-    if (
-        fold(rows[-1]) in {"all", "total", "sum"}
-        and (numbers[-1] == numbers[:-1].sum(axis=0)).all()
-    ):
+    if is_total(rows[-1]) and (numbers[-1] == numbers[:-1].sum(axis=0)).all():
         raise KillgateError(f"The row {rows[-1]} holds totals. Give the matrix without margins.")
     return rows, columns, numbers.astype(np.int64)

@@ -35,15 +35,19 @@ class Format:
         return resolve_name(f"killgate.inputs.{getattr(self, which)}")
 
 
+_TEXT = (".csv", ".tsv", ".txt", ".gz")
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _IMAGES_IN_ORDER = tuple(sorted(IMAGE_EXTENSIONS))
 FORMATS = {
     record.name: record
     for record in (
-        Format("csv", "table", (".csv", ".tsv", ".txt", ".gz"), "readers.delimited:read"),
+        Format("csv", "table", _TEXT, "readers.delimited:read"),
         Format("parquet", "table", (".parquet", ".pq"), "readers.typed:read_parquet"),
         Format("json", "table", (".json",), "readers.json_rows:read"),
         Format("jsonl", "table", (".jsonl", ".ndjson"), "readers.json_rows:read"),
-        Format("excel", "table", (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), "readers.excel:read"),
+        Format("excel", "table", _WORKBOOKS, "readers.excel:read"),
+        # It comes after csv and excel, so that no extension alone chooses it.
+        Format("matrix", "table", (*_TEXT, *_WORKBOOKS), "readers.matrix.reader:read"),
         Format("folder", "images", _IMAGES_IN_ORDER, "readers.folder:read", is_folder=True),
         Format("coco", "boxes", (".json",), "boxes.coco:read", "boxes.recognise:is_coco"),
         Format(

@@ -227,6 +227,17 @@ class Labels(Input):
     threshold: FiniteFloat | None = Field(
         default=None, description="For masks with noise: pixels from here on are defective."
     )
+    count: AnyColumn | None = Field(
+        default=None, description="The column that says how many parts each row stands for."
+    )
+    rows: Literal["labels", "predictions"] | None = Field(
+        default=None, description="For format: matrix, which classes run down the side."
+    )
+
+    @property
+    def count_column(self) -> Column | None:
+        """Gives the column of counts, if there is one. A matrix is read as a table that has one."""
+        return Column(column="count") if self.format == "matrix" else self.count
 
     @model_validator(mode="after")
     def _refuse_conflicting_keys(self) -> Self:

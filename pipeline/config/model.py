@@ -14,6 +14,7 @@ from pydantic import (
     model_validator,
 )
 
+from ..analyses.counts.config import check_keys_beside_counts
 from ..analyses.production.config import Production
 from ..analyses.study.config import Study
 from ..common.errors import choices, quoted
@@ -234,6 +235,7 @@ class Config(ConfigSection):
 
     @model_validator(mode="after")
     def _sections_agree(self) -> Self:
+        check_keys_beside_counts(self)
         self._check_samples_are_known()
         for role, model in self.models.items():
             self._check_model(role, model)

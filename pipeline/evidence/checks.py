@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from ..common.errors import KillgateError
 from ..config import Config
 from ..inputs.backend import Frames, Listing
+from ..inputs.loading import Inputs
 from ..results.analysis import Design, UnevenShares
 from ..tally.counter import SampleCounter
 from ..tally.model import Tally
@@ -33,6 +34,11 @@ def check_sources(config: Config, listings: Mapping[str, Listing], frames: Frame
     _refuse(sources.inputs_that_cannot_disagree(config, listings, frames))
     if config.is_gated:
         _refuse(images.masks_among_the_images(config, listings))
+
+
+def check_inputs(design: Design, inputs: Inputs) -> None:
+    """Once the inputs are read."""
+    _refuse(problem for analysis in design.analyses for problem in analysis.check_inputs(inputs))
 
 
 def check_contents(

@@ -8,6 +8,7 @@ from ..common.placeholders import stands_for_blank
 from ..config import Column, Slice
 from ..engine import Engine, Relation, sql
 from .cleaning import is_blank, tidy
+from .counts import define_weight
 from .needs import Extra, Needs
 from .selection import TOP_LAYER, Check, Selection
 from .table import Cells
@@ -25,7 +26,7 @@ _FLAGS = {"1": 1, "1.0": 1, "true": 1, "0": 0, "0.0": 0, "false": 0}
 class Canonical:
     """An input's rows, as a query. `numbered` adds the cells as written and their positions.
 
-    `columns` are `id` and `flaw`, and those that it has of `class`, `score`, `good_index`, the
+    `columns` are `id` and `flaw`, and those that it has of `class`, `score`, `good_index`, `weight`, the
     corners of a box and the extras. `where_N` is the place of the row's value in the Nth list of
     `where`, and `where_N_is_blank` says that the row has no value there, or a word like NULL.
     A row with several answers has the columns `answer_N`. Then `spread` has the SQL for the class,
@@ -72,6 +73,8 @@ def canonical(engine: Engine, needs: Needs, cells: Cells, extras: Sequence[Extra
     if needs.class_:
         columns.append(select.value("class", needs.class_, may_be_blank=needs.may_be_blank))
         _refuse_second_header(select, needs, needs.class_)
+    if needs.count:
+        columns.append(define_weight(select, needs.count, reports_faults=needs.role == "labels"))
     if needs.box:
         columns += _box(select, needs)
     if needs.score:

@@ -49,13 +49,16 @@ class Copier:
             for n, heading in enumerate(headings)
         ]
         rows = canonical(self.engine, loaded.needs, cells, extras)
-        columns = ", ".join(["id", "kept", *(extra.name for extra in extras)])
+        columns = ", ".join(
+            ["id", "kept", *loaded.needs.weight.columns, *(extra.name for extra in extras)]
+        )
         on_images = self._image_rows(rows.query, loaded.role, loaded.choice)
         marked = _with_kept(
             on_images.query if on_images else rows.query, loaded.needs, loaded.choice
         )
         table = self.engine.keep(f"SELECT {columns} FROM ({marked}) AS a")
-        return replace(loaded, cells=cells, canonical=rows, table=table)
+        numbered = _with_kept(rows.numbered, loaded.needs, loaded.choice)
+        return replace(loaded, cells=cells, canonical=rows, table=table, with_positions=numbered)
 
     def _copy(
         self, needs: Needs, name: str, choice: RowChoice, cells: Cells, size: float
@@ -67,7 +70,7 @@ class Copier:
         keeps_every_row = not keys.where and choice == RowChoice()
         is_large_and_whole = size > _LARGE_BYTES and keeps_every_row
         if is_large_and_whole:
-            check_first_rows(engine, role, rows, extras)
+            check_first_rows(engine, needs, rows, extras)
         on_images = self._image_rows(rows.numbered, role, choice)
         with_positions = _with_kept(on_images.query if on_images else rows.numbered, needs, choice)
         if needs.needs_row_order:
@@ -81,7 +84,7 @@ class Copier:
             query = f"SELECT {', '.join(rows.columns)}, kept FROM ({marked}) AS a"
             stays_in_its_files = is_large_and_whole and cells.is_quick_to_read
             table = _read_each_time(query, size) if stays_in_its_files else engine.keep(query)
-        found = survey(engine, role, rows, table, extras)
+        found = survey(engine, needs, rows, table, extras)
         if found.rows or found.left_out:
             where.refuse_unmatched_values(engine, role, keys, table)
         return Loaded(

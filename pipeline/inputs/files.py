@@ -106,6 +106,14 @@ def _by_extension(role: str, name: str) -> str:
     )
 
 
+def stored_as(kind: Format, name: str) -> str:
+    """The format of the file itself. A matrix is stored as excel, or else as csv."""
+    if kind.name != "matrix":
+        return kind.name
+    inner = name if is_uri(name) else unpacked_name(Path(name))
+    return "excel" if inner.lower().endswith(FORMATS["excel"].extensions) else "csv"
+
+
 def local_files(role: str, patterns: list[str], stated: str | None) -> tuple[Format, list[Path]]:
     """What `path` names, with a folder of shards opened up."""
     named = matches(role, patterns)

@@ -6,6 +6,7 @@ from ..common.errors import KillgateError
 from ..common.formats import READING_KEYS
 from ..config import Config, Input, Predictions, Reading
 from .backend import Listing
+from .files import stored_as
 
 # A key's path in the config, and why the key has no effect.
 _IdleKey = tuple[tuple[str, ...], str]
@@ -15,8 +16,8 @@ def refuse_idle_keys(config: Config, listings: Mapping[str, Listing]) -> None:
     """A DataFrame has no listing. It may take the place of any file, so the file's keys may stay."""
     idle = list(_at_the_top(config))
     for role, source in config.tables.items():
-        if role in listings:
-            idle += _of_a_file(role, source, listings[role].format.name)
+        if listing := listings.get(role):
+            idle += _of_a_file(role, source, stored_as(listing.format, listing.files[0].name))
     for role, model in config.models.items():
         idle += _of_a_model(role, model)
     if idle:

@@ -12,6 +12,7 @@ from ..engine import Engine, Relation, UnreadableRows, sql
 from .backend import Frames, Listing, backend
 from .column_sources import ColumnSources, find_column_sources
 from .copying import Copier
+from .counts import no_parts
 from .idle_keys import refuse_idle_keys
 from .loaded import Loaded, RowChoice
 from .needs import Extra, all_needs, shared_extras
@@ -198,6 +199,8 @@ def _no_rows(loaded: Loaded) -> KillgateError:
             "Check that it has the answers of the model in production, and check its sizes."
         )
     if not (left_out := loaded.survey.left_out):
+        if loaded.needs.count:
+            return no_parts(loaded.name)
         return header.no_rows_below_header(loaded.role, loaded.name, loaded.cells.sheets)
     chooser = loaded.role if keys.where else "labels"
     return KillgateError(

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from ..common.names import fold
 from ..config import Column, Config, Input, Labels, Predictions, Reading, Slice
 from ..config.model import ClassLists
+from .weight import AS_COUNTED, ONE_EACH, Weight
 
 # Joins the parts of a composite id. Unlike "/", it keeps (a/b, c) apart from (a, b/c).
 # With `inspected`, whose ids are paths, "/" joins them.
@@ -49,6 +50,7 @@ class Needs:
     good: list[str]
     class_: Column | None = None
     score: Column | None = None
+    count: Column | None = None
     box: list[Column] = field(default_factory=list)
     probabilities: dict[str, Column] = field(default_factory=dict)
     defect_columns: dict[str, Column] = field(default_factory=dict)
@@ -58,6 +60,10 @@ class Needs:
     may_be_blank: bool = False
     repeats_parts: bool = False
     needs_row_order: bool = False
+
+    @property
+    def weight(self) -> Weight:
+        return AS_COUNTED if self.count else ONE_EACH
 
     @property
     def answers(self) -> list[Column]:
@@ -78,6 +84,7 @@ class Needs:
         }
         own = [(f"{self.role}.{key}", c) for key, found in by_key.items() for c in found if c]
         own += [("study.columns", column) for column in self.trials]
+        own += [("labels.count", self.count)] if self.count else []
         return own + [(extra.key, extra.column) for extra in self.extras]
 
 
@@ -107,6 +114,7 @@ def needs_of(config: Config, role: str, source: Reading) -> Needs:
     if not isinstance(source, Input):
         return needs
     needs = replace(needs, box=source.box or [], defect_columns=source.defect_columns)
+    needs = replace(needs, count=config.labels.count_column)
     if isinstance(source, Labels):
         column = None if source.defect_columns else source.class_ or Column(column="label")
         return replace(needs, class_=column, may_be_blank=source.missing == "estimate")

@@ -25,7 +25,14 @@ class Opener:
     images: Cells | None
 
     def open(self, source: Source) -> Cells:
-        return self.with_cells(source, lambda cells: cells)
+        try:
+            return self.with_cells(source, lambda cells: cells)
+        except KillgateError as error:
+            if not (source.listing and source.listing.format.name in {"csv", "excel"}):
+                raise
+            from .readers.matrix.reader import advice_if_a_matrix
+
+            raise KillgateError(*advice_if_a_matrix(source.request), *error.problems) from None
 
     def with_cells(
         self, source: Source, use: Callable[[Cells], T], opened: Cells | None = None

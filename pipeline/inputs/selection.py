@@ -43,6 +43,7 @@ class Selection:
         # Of each name that a message may speak of: what the file calls its column.
         self.headings: dict[str, str] = {}
         self._layers: list[dict[str, str]] = [{} for _ in range(TOP_LAYER + 1)]
+        self._condition = ""
 
     def define(self, name: str, value: str, layer: int = 2) -> str:
         """`value` may use the names of lower layers. Layers 0 and 1 hold the text of the cells."""
@@ -54,7 +55,13 @@ class Selection:
         for layer in filter(None, self._layers):
             added = "".join(f", {value} AS {name}" for name, value in layer.items())
             query = f"SELECT *{added} FROM ({query}) AS layer"
+        if self._condition:
+            return f"SELECT * FROM ({query}) AS layer WHERE {self._condition}"
         return query
+
+    def keep_only(self, condition: str) -> None:
+        """The other rows are left out, as if the file didn't have them."""
+        self._condition = condition
 
     def distinct_values(self, cell: str) -> list[str]:
         """Reads the rows, so that a cell's values can be compared in Python as classes are."""

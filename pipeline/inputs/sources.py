@@ -9,6 +9,7 @@ from typing import Self
 from ..common.names import fold, frame_name, trimmed
 from ..config import FILE_COLUMN, Column, Input
 from .backend import Frames, Listing
+from .counts import not_one_table
 from .needs import Extra, Needs
 from .table import Cells, Request
 
@@ -35,7 +36,9 @@ class Source:
 
     def with_columns(self, headings: Sequence[str]) -> Self:
         """The same source, read with these columns too."""
-        needed = self.request.needed | dict.fromkeys(headings, f"{self.roles[0]}.path")
+        wanted = set(map(fold, self.request.needed | self.request.optional))
+        added = [heading for heading in headings if fold(heading) not in wanted]
+        needed = self.request.needed | dict.fromkeys(added, f"{self.roles[0]}.path")
         return replace(self, request=replace(self.request, needed=needed))
 
 
@@ -59,6 +62,8 @@ def find_sources(
         )
         alone = role if not isinstance(source, Input) or source.has_boxes else None
         sharing.setdefault((origin, reading, alone), []).append(role)
+    if needs["labels"].count and len(sharing) > 1:
+        raise not_one_table()
     # With every role in one table, a row needs no id, unless the config speaks of one.
     speaks_of_ids = "inspected" in listings or any(
         own.source.id or own.repeats_parts for own in needs.values()

@@ -10,7 +10,8 @@ from ..common.errors import KillgateError, fault, listed
 from ..common.names import fold
 from ..engine import Engine, Relation, sql
 from .canonical import DECIMAL_POINT, FAULTY, MAYBE_THOUSANDS, Canonical
-from .needs import Extra
+from .needs import Extra, Needs
+from .weight import Weight
 
 # Enough rows to show that a column holds ids, and few enough to read at once.
 _FIRST_ROWS = 30_000
@@ -22,7 +23,10 @@ _LEFT_OUT = -1
 
 @dataclass(frozen=True)
 class Survey:
-    """`values` counts the spellings in the rows that are kept, for `class` and each extra."""
+    """`values` counts the spellings in the rows that are kept, for `class` and each extra.
+
+    In a table of counts, each row is counted as often as its count says.
+    """
 
     rows: int
     left_out: int
@@ -36,20 +40,20 @@ class Survey:
 
 
 def survey(
-    engine: Engine, role: str, rows: Canonical, table: Relation, extras: Sequence[Extra]
+    engine: Engine, needs: Needs, rows: Canonical, table: Relation, extras: Sequence[Extra]
 ) -> Survey:
     """`table` has all the rows, and the column `kept`."""
     keys = {extra.name: extra.key for extra in extras if not extra.is_key}
     counted = [*keys, "class"] if "class" in rows.columns else list(keys)
     columns = {name: f"CASE WHEN kept THEN {name} END" for name in counted}
     columns["flaw"] = f"CASE WHEN kept THEN flaw ELSE {_LEFT_OUT} END"
-    values = _count_values(engine, table, columns)
+    values = _count_values(engine, table, columns, needs.weight)
     if rows.spread:
         answers = rows.answers(f"(SELECT * FROM {table} AS a WHERE kept)")
-        values |= _count_values(engine, answers, {"class": "class"})
+        values |= _count_values(engine, answers, {"class": "class"}, needs.weight)
     for name, key in keys.items():
         limit_slice(key, values[name])
-    _limit_classes(role, rows, values.get("class", ()))
+    _limit_classes(needs.role, rows, values.get("class", ()))
 
     flaws = values.pop("flaw")
     left_out = flaws.pop(_LEFT_OUT, 0)
@@ -57,22 +61,25 @@ def survey(
     return Survey(flaws.total(), left_out, values, FAULTY in flaws, mixes_decimal_marks)
 
 
-def check_first_rows(engine: Engine, role: str, rows: Canonical, extras: Sequence[Extra]) -> None:
+def check_first_rows(
+    engine: Engine, needs: Needs, rows: Canonical, extras: Sequence[Extra]
+) -> None:
     """Refuses a column of ids or scores before a large file is read."""
     first_rows = f"(SELECT *, TRUE AS kept FROM ({rows.query}) AS a LIMIT {_FIRST_ROWS})"
-    survey(engine, role, rows, first_rows, extras)
+    survey(engine, needs, rows, first_rows, extras)
 
 
 def _count_values(
-    engine: Engine, rows: Relation, columns: Mapping[str, str]
+    engine: Engine, rows: Relation, columns: Mapping[str, str], weight: Weight
 ) -> dict[str, Counter[Any]]:
     """Counts the values of each column, NULL aside, in one pass over the rows.
 
     The counts are cut short only if a column has `_MOST_SPELLINGS`, which the caller refuses.
     """
     each_alone = ", ".join(f"({name})" for name in columns)
+    selected = ", ".join([sql.named(columns), *weight.columns])
     found = engine.rows(f"""
-        SELECT count(*), {", ".join(columns)} FROM (SELECT {sql.named(columns)} FROM {rows} AS a) AS b
+        SELECT {weight.total()}, {", ".join(columns)} FROM (SELECT {selected} FROM {rows} AS a) AS b
         GROUP BY GROUPING SETS ({each_alone}) LIMIT {len(columns) * (_MOST_SPELLINGS + 1)}""")
     counts: dict[str, Counter[Any]] = {name: Counter() for name in columns}
     for count, *values in found:

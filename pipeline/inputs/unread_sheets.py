@@ -32,8 +32,11 @@ def unread_sheets(
 def _with_samples(source: Source, sheets: Sequence[SheetOfFile]) -> list[SheetOfFile]:
     """`sheets` are all of one workbook."""
     from .readers.excel import sheets_with_samples
+    from .readers.matrix.reader import sheets_with_a_matrix
     from .readers.workbook import open_workbook
 
     book = open_workbook(Path(sheets[0].file))
-    names = sheets_with_samples(source.request, book, [sheet.name for sheet in sheets])
+    is_matrix = source.request.source.format == "matrix"
+    like_the_input = sheets_with_a_matrix if is_matrix else sheets_with_samples
+    names = like_the_input(source.request, book, [sheet.name for sheet in sheets])
     return [sheet for sheet in sheets if sheet.name in names]

@@ -64,5 +64,6 @@ def count_left_out_for_a_blank(labels: Loaded, source: Labels) -> int:
     if not labels.survey.left_out or not is_kept_or_unknown:
         return 0
     condition = " AND ".join(["NOT kept", *is_kept_or_unknown])
-    [(count,)] = labels.engine.rows(f"SELECT count(*) FROM {labels.table} AS a WHERE {condition}")
+    total = labels.needs.weight.total()
+    [(count,)] = labels.engine.rows(f"SELECT {total} FROM {labels.table} AS a WHERE {condition}")
     return int(count)

@@ -16,7 +16,7 @@ from .stored import FORMULA_GUARD, parse_results
 
 @dataclass(frozen=True)
 class Run:
-    """`missed` is each missed id's label, or None where this run's mistakes.csv is lost."""
+    """`missed` is each missed id's label, or None if this run's mistakes.csv is lost or lists none."""
 
     name: str
     results: RunResults
@@ -53,6 +53,8 @@ def open_run(name: str, output: Path) -> Run:
 
 def _read(name: str, read: Callable[[str], bytes]) -> Run:
     stored = parse_results(read(storage.RESULTS), name)
+    if not stored.run.kind.lists_mistakes:
+        return Run(name, stored.run, None)
     try:
         content = read(storage.MISTAKES)
         if not stored.was_written_with(storage.MISTAKES, [content]):

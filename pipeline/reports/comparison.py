@@ -112,6 +112,8 @@ def show_comparison(
 
 
 def _about_ids(steps: Sequence[Step], always_missed: dict[str, str] | None, say: Words) -> Said:
+    if unlisted := [step.run.name for step in steps if not step.run.results.kind.lists_mistakes]:
+        return say("compare.always_unlisted", runs=say.some(unlisted, 5))
     if always_missed is None:
         lost = [step.run.name for step in steps if step.run.missed is None]
         return say("compare.always_lost", runs=say.some(lost, 5))

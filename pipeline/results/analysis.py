@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
 
 if TYPE_CHECKING:
     from ..config import Config, Rule
+    from ..inputs.loading import Inputs
     from ..metrics.measurement import Measurement, Tree
     from ..metrics.record import Records
     from ..tally.counter import SampleCounter
@@ -73,6 +74,10 @@ class Analysis(Generic[Counted]):
     def is_in(self, document: Mapping[str, Any]) -> bool:
         """Whether stored results have this analysis."""
         return any(key in document for key in self.records)
+
+    def check_inputs(self, inputs: Inputs) -> Iterable[str]:
+        """The reasons to refuse any run, found before the inputs are joined."""
+        return ()
 
     def count(self, counter: SampleCounter) -> Counted | None:
         """Asks the engine for whatever `measure` needs."""

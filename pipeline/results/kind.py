@@ -42,6 +42,8 @@ class TestKind(Analysis[Counted]):
     other_counts: ClassVar[Sequence[str]] = ()
     # Whether the model's verdict decided which samples were labelled.
     labels_follow_verdict: ClassVar[bool] = False
+    # Whether `mistakes.csv` has a row for each mistake.
+    lists_mistakes: ClassVar[bool] = True
 
     def counter(self, samples: Samples) -> SampleCounter:
         from ..tally.counter import SampleCounter

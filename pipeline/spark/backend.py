@@ -96,6 +96,8 @@ def _refuse_others(role: str, source: Reading, listing: Listing) -> None:
     if name == "folder":
         fix = f"if it holds part files, set {role}.format to parquet or csv"
         raise _refusal(role, "a folder of images", fix)
+    if name == "matrix":
+        raise _refusal(role, "the format matrix", "write it as a table with labels.count")
     if name not in {"csv", "parquet"}:
         raise _refusal(role, f"the format {name}", "convert it to Parquet or CSV")
     if name == "csv" and source.encoding != "utf-8":

@@ -65,12 +65,14 @@ class Census:
 def take_census(engine: Engine, join: Join, joined: Relation) -> Census:
     no_verdict = [f"{m.code} IN ({NO_THRESHOLD}, {BORDERLINE})" for m in join.models.values()]
     is_faulty = sql.any_of([*no_verdict, *faults_of_a_row(join).values()])
-    samples = f"SELECT found, label, prediction, on_threshold, {is_faulty} AS faulty FROM {joined}"
+    weight = join.weight
+    columns = ["found", "label", "prediction", *weight.columns]
+    samples = f"SELECT {', '.join(columns)}, on_threshold, {is_faulty} AS faulty FROM {joined}"
     if join.config.has_repeats:
         id_is_faulty = sql.any_of([f"bool_or({is_faulty})", *join.units.id_faults])
-        samples = f"""SELECT min(found) AS found, min(label) AS label, min(prediction) AS prediction,
+        samples = f"""SELECT {sql.named({name: f"min({name})" for name in columns})},
             bool_or(on_threshold) AS on_threshold, {id_is_faulty} AS faulty FROM {joined} GROUP BY id"""
     groups = engine.rows(f"""
-        SELECT found, label, prediction, count(*), count(CASE WHEN on_threshold THEN 1 END),
-            count(CASE WHEN faulty THEN 1 END) FROM ({samples}) AS a GROUP BY 1, 2, 3""")
+        SELECT found, label, prediction, {weight.total()}, {weight.total("on_threshold")},
+            {weight.total("faulty")} FROM ({samples}) AS a GROUP BY 1, 2, 3""")
     return Census([SampleGroup(*group) for group in groups])

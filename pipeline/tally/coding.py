@@ -33,7 +33,7 @@ class CodedInput:
             "defect_score": self._defect_score(code),
             "passed_as": f"{GOOD} - good_index" if loaded.has("good_index") else str(GOOD),
         }
-        for name in [*self.extras, *more]:
+        for name in [*self.extras, *loaded.needs.weight.columns, *more]:
             columns[name] = name
             if slice_values := self.codebook.slice_values.get(name):
                 place, join = _look_up(name, slice_values.codes)

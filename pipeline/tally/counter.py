@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from . import rollup
-from .model import Counts
+from .digest import labels_digest
+from .mistakes import BoxPairs, find_mistakes
+from .model import Counts, Mistakes
 from .ranking import DefectScores, rank
 from .rollup import Grouping
 from .samples import Samples
@@ -22,7 +25,7 @@ class SampleCounter:
     @property
     def grouping(self) -> Grouping:
         """What the run's metrics count: its units if it has any, and otherwise its samples."""
-        return Grouping(self.samples.judged, self.samples.unit_key)
+        return Grouping(self.samples.judged, self.samples.unit_key, weight=self.samples.join.weight)
 
     @cached_property
     def whole(self) -> Counts:
@@ -61,3 +64,21 @@ class SampleCounter:
 
         rankings = rank(engine, rolled, model.defect_score, list(counts.slice_values), extra_levels)
         return replace(counts, rankings=rankings)
+
+    def mistakes(self, scratch: Path) -> Mistakes:
+        """The files that list the mistakes are written in `scratch`."""
+        samples, matches = self.samples, self.box_matches
+        boxes = BoxPairs(matches.pairs_by_image, matches.counts.axes) if matches else None
+        found = find_mistakes(samples.engine, samples, boxes, scratch / "mistakes.csv")
+        if not samples.join.config.reads_boxes:
+            return found
+        from .box_mistakes import with_boxes
+
+        return with_boxes(samples, matches, found, scratch)
+
+    def labels_digest(self) -> str | None:
+        return labels_digest(self.samples.engine, self.samples)
+
+    def own_audit(self) -> dict[str, int]:
+        """What a kind of test adds to the audit."""
+        return {}

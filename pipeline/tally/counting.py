@@ -11,8 +11,6 @@ from .codebook import renamed_to_good
 from .codes import BORDERLINE
 from .counter import SampleCounter
 from .decision import SliceColumn
-from .digest import labels_digest
-from .mistakes import BoxPairs, find_mistakes
 from .model import Counts, Scores, Tally
 from .samples import Samples
 from .scores import ScoreRange
@@ -32,17 +30,11 @@ def tally(counter: SampleCounter, scratch: Path) -> Tally:
     whole, matches = counter.whole, counter.box_matches
 
     steps.begin("Listing the mistakes")
-    boxes = BoxPairs(matches.pairs_by_image, matches.counts.axes) if matches else None
-    mistakes = find_mistakes(samples.engine, samples, boxes, scratch / "mistakes.csv")
-    if samples.join.config.reads_boxes:
-        from .box_mistakes import with_boxes
-
-        mistakes = with_boxes(samples, matches, mistakes, scratch)
     return Tally(
         whole=whole,
-        mistakes=mistakes,
-        audit=_audit(samples),
-        labels_digest=labels_digest(samples.engine, samples),
+        mistakes=counter.mistakes(scratch),
+        audit=_audit(samples) | counter.own_audit(),
+        labels_digest=counter.labels_digest(),
         slices=slices,
         scores=_scores(counter.score_range, whole).get(""),
         scores_by=_scores(counter.score_range, slices[by]) if by else {},

@@ -11,6 +11,7 @@ from ..common.names import BLANK
 from ..config import Config
 from ..engine import Relation, sql
 from ..inputs.loading import Inputs
+from ..inputs.weight import Weight
 from . import trials
 from .codebook import Codebook
 from .codes import GOOD
@@ -56,9 +57,13 @@ class Join:
         return all(side.has_one_row_each for side in self.sides.values())
 
     @property
+    def weight(self) -> Weight:
+        return self.inputs.roles["labels"].needs.weight
+
+    @property
     def count_of_samples(self) -> str:
         """SQL that counts the samples in some joined rows."""
-        return "count(DISTINCT id)" if self.config.has_repeats else "count(*)"
+        return "count(DISTINCT id)" if self.config.has_repeats else self.weight.total()
 
     def matched(self) -> Relation:
         """A row for each id, or for each pairing of its rows. No threshold has been applied yet.
@@ -74,7 +79,7 @@ class Join:
             source += f" FULL JOIN {self.sides[role].rows} AS {role} ON {role}.id = {earlier}"
 
         any_id = sql.first([f"{role}.id" for role in listing_samples])
-        columns = {"any_id": any_id}
+        columns = {"any_id": any_id} | {name: f"labels.{name}" for name in self.weight.columns}
         for name, having in self._sources_of_extras.items():
             values = [f"{role}.{name}" for role in having]
             columns[name] = sql.first([*values, *self._value_outside_the_log(name)])
@@ -99,7 +104,7 @@ class Join:
         columns.
         """
         slices = [extra for extra in self.inputs.extras if not extra.is_key]
-        unchanged = ["found", "label"]
+        unchanged = ["found", "label", *self.weight.columns]
         unchanged += [name for extra in slices for name in (extra.name, extra.is_over_0) if name]
         unchanged += [name for side in self.sides.values() for name in side.columns]
         columns = {name: name for name in unchanged} | self.units.joined_columns()

@@ -154,18 +154,3 @@ class Tally:
     scores_by: dict[str, Scores] = field(default_factory=dict)
     boxes: BoxCounts | None = None
     by_analysis: dict[object, Any] = field(default_factory=dict)
-
-
-def empty_audit(rows: int) -> dict[str, Any]:
-    """The audit of two inputs with these rows, in which nothing was let through."""
-    counts = ("missing_labels", "missing_predictions", "borderline", "at_threshold")
-    maps = ("left_out_by_where", "multiline_records", "merged_spellings", "renamed_to_good")
-    audit = {"labels": rows, "predictions": rows, **dict.fromkeys(counts, 0)}
-    from_the_config = (
-        "slices_from",
-        "unused_columns",
-        "assumptions",
-        "overrides",
-        "before_overrides",
-    )
-    return audit | {key: {} for key in (*maps, *from_the_config)}

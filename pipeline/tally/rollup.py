@@ -6,6 +6,7 @@ The same roll-up serves units, ids with several rows, and images with boxes.
 from dataclasses import dataclass, replace
 
 from ..engine import Engine, Relation
+from ..inputs.weight import ONE_EACH, Weight
 from .classes import Axes
 from .codes import BORDERLINE, is_defect, is_good
 from .decision import Model, SliceColumn
@@ -22,6 +23,7 @@ class Grouping:
     rows: Relation
     key: str | None
     within: SliceColumn | None = None
+    weight: Weight = ONE_EACH
 
     @property
     def slice_value(self) -> str:
@@ -42,7 +44,7 @@ def roll_up(engine: Engine, grouping: Grouping, model: Model) -> Relation:
     """A row for each sample or unit, with `slice_value`, `label` and the model's columns."""
     on_defects = f"min(CASE WHEN {is_defect('label')} THEN {model.code} END)"
     answers = [model.code, model.defect_score] if model.is_scored else [model.code]
-    rolled = grouping.rolled("label", *answers, on_defects=on_defects)
+    rolled = grouping.rolled("label", *answers, *grouping.weight.columns, on_defects=on_defects)
     return engine.keep(f"SELECT * FROM {rolled} AS a") if grouping.key else rolled
 
 
@@ -55,8 +57,9 @@ def count(
     touched: Relation | None,
 ) -> Counts:
     """`touched` has the `id` and `label` of each defect that a predicted box touches."""
+    total = grouping.weight.total()
     found = engine.rows(
-        f"SELECT slice_value, label, {model.code}, count(*) FROM {rolled} AS a GROUP BY 1, 2, 3"
+        f"SELECT slice_value, label, {model.code}, {total} FROM {rolled} AS a GROUP BY 1, 2, 3"
     )
     cells, within = [MatrixCell(*cell) for cell in found], grouping.within
     places = {cell.slice_value for cell in cells}
@@ -83,17 +86,19 @@ def _with_defect_counts(
             f" LEFT JOIN (SELECT id, label, 1 AS hit FROM {touched} AS b) AS c USING (id, label)"
         )
         missed += " OR count(hit) = 0"
+    weight = grouping.weight
+    weights = "".join(f", min({name}) AS {name}" for name in weight.columns)
     defects = engine.keep(f"""
-        SELECT {grouping.slice_value} AS slice_value, {grouping.key} AS part, label, {missed} AS missed
+        SELECT {grouping.slice_value} AS slice_value, {grouping.key} AS part, label,
+            {missed} AS missed{weights}
         FROM {rows} WHERE {is_defect("label")} GROUP BY 1, 2, 3""")
-    by_defect = engine.rows(
-        f"SELECT slice_value, label, count(*), count_if(missed) FROM {defects} GROUP BY 1, 2"
-    )
+    totals = f"{weight.total()}, {weight.total('missed')}"
+    by_defect = engine.rows(f"SELECT slice_value, label, {totals} FROM {defects} GROUP BY 1, 2")
     by_group = []
     if pools := counts.axes.classes.pools:
         by_group = engine.rows(f"""
-            SELECT slice_value, pool, count(*), count_if(missed) FROM (
-                SELECT slice_value, pool, bool_or(missed) AS missed
+            SELECT slice_value, pool, {totals} FROM (
+                SELECT slice_value, pool, bool_or(missed) AS missed{weights}
                 FROM {defects} JOIN {pools} ON label = defect
                 GROUP BY slice_value, pool, part
             ) AS a GROUP BY 1, 2""")

@@ -11,6 +11,7 @@ from ..support import ROOT
     [
         ("report", "pass"),
         ("abc", "ungated"),
+        ("abc-matrix", "ungated"),
         ("aiag", "fail"),
         ("boxes", "fail"),
         ("masks", "fail"),

@@ -68,6 +68,8 @@ def _finding(
     config: Config, inputs: Inputs, role: str, heading: str, kind: TestKind[Any]
 ) -> _Finding | None:
     source, has_ids = config.tables[role], inputs.roles[role].cells.has_own_ids
+    if not has_ids and (found := _beside_counts(config, heading)):
+        return found
     if not has_ids and is_named_like(heading, column_names.ID_NAMES):
         why = "The table has no id, so a part that is listed several times would count each time."
         return _Finding(why, [], f"set labels.id and predictions.id to {heading}.")
@@ -85,6 +87,20 @@ def _finding(
     return None
 
 
+def _beside_counts(config: Config, heading: str) -> _Finding | None:
+    """In a table of counts, the column that was chosen as the count may be the wrong one."""
+    if not (count := config.labels.count):
+        return None
+    if is_named_like(heading, column_names.ID_NAMES):
+        why = f"If each row is one part, then {quoted(count.column)} is not a number of parts."
+        fix = f"remove labels.count, and set labels.id and predictions.id to {heading}."
+        return _Finding(why, [], fix)
+    if is_named_like(heading, column_names.COUNT_NAMES):
+        why = f"It may be the number of parts, which is now taken from {quoted(count.column)}."
+        return _Finding(why, [], f"set labels.count: {heading}.")
+    return None
+
+
 def _views_of_one_part(inputs: Inputs, role: str, heading: str, fix: str) -> _Finding | None:
     why = (
         "It seems to name a part that has several samples. A gate with confidence counts each sample "
@@ -99,9 +115,13 @@ def _views_of_one_part(inputs: Inputs, role: str, heading: str, fix: str) -> _Fi
 
 
 def _samples_by_value(inputs: Inputs, role: str, heading: str) -> dict[str, int]:
-    """The commonest real values of an unused column, each with the number of ids that have it."""
+    """The commonest real values of an unused column, each with the number of samples that have it."""
     loaded = inputs.read_again(role, [heading])
+    weight = loaded.needs.weight
+    samples = (
+        f"SELECT DISTINCT {', '.join(['id', 'unused_0', *weight.columns])} FROM {loaded.rows} AS a"
+    )
     found = loaded.engine.rows(f"""
-        SELECT unused_0, count(DISTINCT id) AS n FROM {loaded.rows} AS a
+        SELECT unused_0, {weight.total()} AS n FROM ({samples}) AS b
         GROUP BY 1 ORDER BY n DESC, unused_0 LIMIT {_COMMONEST}""")
     return {value: size for value, size in found if trimmed(value) and not is_placeholder(value)}

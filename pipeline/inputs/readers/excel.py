@@ -1,6 +1,6 @@
 """Reads the sheets that the key `sheet` chooses, in one or more workbooks, as one table."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -22,17 +22,23 @@ from .workbook import Workbook, open_workbook
 _ROWS_OF_A_SHEET = 10**8
 
 
-class _ChosenSheet(NamedTuple):
+class ChosenSheet(NamedTuple):
     book: Workbook
     name: str
     opened: OpenSheet
 
 
 def read(engine: DuckDB, request: Request) -> Cells:
+    return read_sheets(engine, request, _read_sheet)
+
+
+def read_sheets(
+    engine: DuckDB, request: Request, read_sheet: Callable[[Request, ChosenSheet], table.Shard]
+) -> Cells:
     sheets: list[SheetOfFile] = []
     names_in_errors: dict[int, str] = {}
 
-    def chosen_sheets() -> Iterator[_ChosenSheet]:
+    def chosen_sheets() -> Iterator[ChosenSheet]:
         """Opens one workbook at a time, and notes each of its sheets."""
         for book in map(open_workbook, request.files):
             names, visible, first_index = book.names, book.visible_names, len(sheets)
@@ -44,11 +50,11 @@ def read(engine: DuckDB, request: Request) -> Cells:
                 index = first_index + names.index(name)
                 sheets[index] = sheets[index]._replace(is_read=True)
                 names_in_errors[index] = _name_in_errors(book, name)
-                yield _ChosenSheet(book, name, opened._replace(offset=index * _ROWS_OF_A_SHEET))
+                yield ChosenSheet(book, name, opened._replace(offset=index * _ROWS_OF_A_SHEET))
 
     places = partial(_name_places, names_in_errors)
     own = request.without(SHEET_COLUMN)
-    cells = table.staged_shards(engine, own, chosen_sheets(), _read_sheet, places)
+    cells = table.staged_shards(engine, own, chosen_sheets(), read_sheet, places)
     return _with_sheet_columns(request, replace(cells, sheets=sheets))
 
 
@@ -103,13 +109,13 @@ def _name_in_errors(book: Workbook, name: str) -> str:
     return "" if book.visible_names == [name] else f"sheet {quoted(name)}"
 
 
-def _read_sheet(request: Request, chosen: _ChosenSheet) -> table.Shard:
+def _read_sheet(request: Request, chosen: ChosenSheet) -> table.Shard:
     is_the_table = sheet_table.has_needed_columns(request, chosen.opened.top)
     hint = "" if is_the_table else _hint_at_other_sheets(request, chosen)
     return sheet_table.read(request, chosen.opened, hint)
 
 
-def _hint_at_other_sheets(request: Request, chosen: _ChosenSheet) -> str:
+def _hint_at_other_sheets(request: Request, chosen: ChosenSheet) -> str:
     """Gives sentences for the error about a sheet that isn't the table, such as a cover sheet."""
     book, role = chosen.book, request.role
     others = [name for name in book.visible_names if name != chosen.name]

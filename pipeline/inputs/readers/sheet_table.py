@@ -72,9 +72,24 @@ def _batches(
     for row, column in sorted(sheet.rest.uncalculated):
         if row + 1 >= first_number and column in columns:
             place = f"{sheet.title}, row {row + 1}, column {found.names[column]}"
-            summary = f"{place}: a formula that has never been calculated."
-            fix = "open the workbook in Excel or LibreOffice, recalculate it, and save it."
-            raise KillgateError(fault(summary, [], fix))
+            raise KillgateError(never_calculated(place))
+    counts = [index for name, index in wanted.items() if request.needed.get(name) == "labels.count"]
+    for (row, column), (last_row, _) in sheet.rest.merged:
+        if column in counts and last_row > row >= first_number - 1:
+            place = f"{sheet.title}, row {row + 1}, column {found.names[column]}"
+            raise KillgateError(merged_count(place))
+
+
+def never_calculated(place: str) -> str:
+    """Words the error for a formula that was saved without its value."""
+    fix = "open the workbook in Excel or LibreOffice, recalculate it, and save it."
+    return fault(f"{place}: a formula that has never been calculated.", [], fix)
+
+
+def merged_count(place: str) -> str:
+    """Words the error for a count in a merged cell, which would be read once for each row."""
+    summary = f"{place}: this count is in a merged cell, so it isn't clear which parts it counts."
+    return fault(summary, [], "unmerge the cells, and give each its own count.")
 
 
 def _filled_rows(rows: Iterator[_NumberedRow], column: int) -> Iterator[_NumberedRow]:

@@ -7,7 +7,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -42,11 +42,12 @@ class Sheet:
 
     The `rows` start at A1, and all have the same width. Their cells may be numbers or dates, which
     `text_of` turns into text. `uncalculated` has the row and the column, counted from 0, of each
-    formula that was never calculated.
+    formula that was never calculated. `merged` has the first and the last place of each merged cell.
     """
 
     rows: Iterator[list[Any]]
     uncalculated: set[ods.Place] = field(default_factory=set)
+    merged: Sequence[tuple[ods.Place, ods.Place]] = ()
 
 
 def text_of(cell: object) -> str:
@@ -92,11 +93,11 @@ class Workbook:
                 found = xlsx.inspect_sheet(archive, name)
                 _refuse_too_many_cells(path, found.height, found.width)
                 # To find merged cells, the library parses the whole sheet a second time.
-                rows = _excel_rows(book, name, may_be_merged=found.has_merged_cells)
-                return Sheet(rows, found.uncalculated)
+                sheet = _excel_sheet(book, name, may_be_merged=found.has_merged_cells)
+                return replace(sheet, uncalculated=found.uncalculated)
             if archive:
                 _refuse_large_xlsb_sheets(path, archive)
-            return Sheet(_excel_rows(book, name, may_be_merged=True))
+            return _excel_sheet(book, name, may_be_merged=True)
 
 
 def open_workbook(path: Path) -> Workbook:
@@ -128,11 +129,11 @@ def _visibility_by_sheet(book: CalamineWorkbook) -> dict[str, bool]:
     return {sheet.name: sheet.visible == SheetVisibleEnum.Visible for sheet in sheets}
 
 
-def _excel_rows(book: CalamineWorkbook, name: str, *, may_be_merged: bool) -> Iterator[list[Any]]:
+def _excel_sheet(book: CalamineWorkbook, name: str, *, may_be_merged: bool) -> Sheet:
     sheet = book.get_sheet_by_name(name, load_merged_cells=may_be_merged)
     rows = _rows_from_a1(sheet)
     merged = sheet.merged_cell_ranges if may_be_merged else None
-    return _fill_merged_cells(rows, merged) if merged else rows
+    return Sheet(_fill_merged_cells(rows, merged), merged=merged) if merged else Sheet(rows)
 
 
 def _rows_from_a1(sheet: CalamineSheet) -> Iterator[list[Any]]:
@@ -186,7 +187,7 @@ def _read_ods_sheet(book: CalamineWorkbook, name: str, found: ods.OdsSheet) -> S
         for number, column in cell.places():
             rows[number][column] = text
     uncalculated = {place for cell in found.uncalculated for place in cell.places()}
-    return Sheet(_fill_merged_cells(rows, found.merged), uncalculated)
+    return Sheet(_fill_merged_cells(rows, found.merged), uncalculated, found.merged)
 
 
 def _ods_text(cell: object) -> str:

@@ -87,7 +87,11 @@ def _of_role(say: Words, key: str, role: str) -> Said:
 def audit(say: Words, evaluation: Evaluation) -> Section:
     counted, made_from = evaluation.run.audit, evaluation.run.fingerprint
     roles = [role for role in (*evaluation.config.tables, "inspected") if role in counted]
-    counts = [(say("audit.rows", role=say.metric(role)), counted.count(role)) for role in roles]
+    counts: list[tuple[Text, int]] = [
+        (say("audit.rows", role=say.metric(role)), counted.count(role)) for role in roles
+    ]
+    if "rows_of_counts" in counted:
+        counts.append((say.metric("rows_of_counts"), counted.count("rows_of_counts")))
     filtered = counted.counts("left_out_by_where").items()
     counts += [(_of_role(say, "left_out_by_where", role), n) for role, n in filtered if n]
     rows = [[Cell(label), count_cell(n)] for label, n in (*counts, *let_through(say, evaluation))]

@@ -1,0 +1,1 @@
+"""A table of counts, in which each row stands for many parts. A confusion matrix is one too."""

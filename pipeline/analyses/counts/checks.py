@@ -1,0 +1,111 @@
+"""Refuses a table of counts in which some parts would count twice, or that is no such table."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from ...common import limits
+from ...common.errors import fault
+from ...common.names import fold, trimmed
+from ...common.placeholders import stands_for_blank
+from ...common.total_words import is_total
+from ...engine import sql
+from ...inputs.loaded import Loaded
+from ...inputs.loading import Inputs
+
+_LEAVE_OUT = (
+    "remove these rows, since their parts would count twice. If they are the last rows, you can "
+    "set skip_last in labels and in predictions."
+)
+
+
+def problems_of_the_table(inputs: Inputs) -> Iterator[str]:
+    labels = inputs.roles["labels"]
+    if labels.cells.has_own_ids:
+        summary = (
+            f"labels.count is for a table with no id, but {labels.name} has the column id. If each "
+            "row is one part, then its count is not a number of parts."
+        )
+        fix = "remove labels.count. If the column id only numbers the rows, give it another name."
+        yield fault(summary, [], fix)
+    elif totals := _rows_of_totals(inputs):
+        yield from totals
+    elif labels.survey.rows > limits.COUNTED_PARTS:
+        yield (
+            f"labels: the counts add up to {labels.survey.rows:,}, which is over the limit of "
+            f"{limits.COUNTED_PARTS:,} parts. Check the counts, or judge a shorter period."
+        )
+
+
+def _rows_of_totals(inputs: Inputs) -> list[str]:
+    """The word Total may stand in any column, also in one that the run doesn't use."""
+    labels = inputs.roles["labels"]
+    times_named = Counter(map(fold, labels.cells.header))
+    headings = [
+        trimmed(name) for name in labels.cells.header if fold(name) and times_named[fold(name)] == 1
+    ]
+    table = inputs.read_again("labels", headings)
+    columns = {fold(heading): f"unused_{place}" for place, heading in enumerate(headings)}
+    answers = [fold(c.column) for loaded in inputs.roles.values() for c in loaded.needs.answers]
+    classes = [columns[name] for name in answers if name in columns]
+    for column in columns.values():
+        found = table.engine.rows(f"SELECT DISTINCT {column} FROM {table.rows} AS a")
+        values = [value for (value,) in found]
+        # If every row says the same, such as All for the line, then no row sums up the others.
+        if len(values) > 1 and (
+            problems := _named_totals(table, column, values)
+            or _unnamed_totals(table, column, values, classes)
+        ):
+            return problems
+    return _tables_of_totals(table, classes)
+
+
+def _named_totals(table: Loaded, column: str, values: Sequence[str]) -> list[str]:
+    if not (totals := list(filter(is_total, values))):
+        return []
+    fix = f"{_LEAVE_OUT} If they are no totals, write another word in the file."
+    return table.problem(column, "a word for a total", f"{column} IN ({sql.texts(totals)})", fix)
+
+
+def _unnamed_totals(
+    table: Loaded, column: str, values: Sequence[str], classes: Sequence[str]
+) -> list[str]:
+    """A database's ROLLUP sums up all the lots in rows whose lot is blank."""
+    blanks = [value for value in values if not trimmed(value) or stands_for_blank(value)]
+    if not (blanks and classes):
+        return []
+    is_blank, weight = f"{column} IN ({sql.texts(blanks)})", table.needs.weight
+    sums = table.engine.rows(f"""
+        SELECT {weight.total(is_blank)}, {weight.total(f"NOT {is_blank}")}
+        FROM {table.rows} AS a GROUP BY {", ".join(classes)}""")
+    if len(sums) < 2 or any(in_blank_rows != in_others for in_blank_rows, in_others in sums):
+        return []
+    what = "a blank cell, and a count that is the sum of the other rows of the same classes"
+    return table.problem(
+        column, what, is_blank, f"{_LEAVE_OUT} If they are no totals, fill in the cells."
+    )
+
+
+def _tables_of_totals(table: Loaded, classes: Sequence[str]) -> list[str]:
+    """A workbook with a sheet for each day often has one more sheet, which sums them up."""
+    # A row's id is the name of its file or sheet, and then its number.
+    found = table.engine.rows(f"""
+        SELECT regexp_extract(id, '^(.*) #', 1), {", ".join([*classes, table.needs.weight.total()])}
+        FROM {table.rows} AS a GROUP BY ALL""")
+    by_table: dict[str, Counter[tuple[str, ...]]] = defaultdict(Counter)
+    for name, *cells, count in found:
+        by_table[name][tuple(map(fold, cells))] += count
+    whole = sum(by_table.values(), Counter())
+    # Two equal tables are copies, and a flawless test in round numbers may add up by chance.
+    can_tell = len(by_table) > 2 and len(whole) > 2
+    totals = [name for name, counts in by_table.items() if can_tell and counts + counts == whole]
+    totals += [
+        sheet.full_name
+        for sheet in table.cells.sheets
+        if len(by_table) > 1 and sheet.full_name in by_table and is_total(sheet.name)
+    ]
+    if not totals:
+        return []
+    summary = f"{totals[0]} sums up the other sheets or files, so their parts would count twice."
+    return [
+        fault(summary, [], "read either that one or the others. Choose them with sheet or path.")
+    ]

@@ -1,0 +1,117 @@
+"""Which keys of the config can go with `labels.count` and with `format: matrix`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from ...common.names import fold
+from ...config.values import BadKey
+
+if TYPE_CHECKING:
+    from ...config.inputs import Input
+    from ...config.model import Config
+
+_ABOUT_SINGLE_PARTS = "the counts don't say which part is which"
+_ABOUT_SCORES = "each part has a score of its own, and the counts don't have those"
+# Keys that need a row for each sample, with the reason.
+_REFUSED_AT_THE_TOP = {
+    "unit": "the counts don't say which samples belong to one part",
+    "baseline": "two models are compared part by part",
+    "study": "a study follows each part through its trials",
+    **dict.fromkeys(("inspected", "attributes", "image_folder"), _ABOUT_SINGLE_PARTS),
+}
+_REFUSED_IN_AN_INPUT = {
+    **dict.fromkeys(("id", "repeated", "box"), _ABOUT_SINGLE_PARTS),
+    **dict.fromkeys(("score", "probabilities", "threshold"), _ABOUT_SCORES),
+    "missing": "every counted part must have a label and a prediction",
+}
+_ABOUT_COLUMNS = ("class", "count", "defect_columns", "defect_type", "where", "header")
+
+
+def check_keys_beside_counts(config: Config) -> None:
+    """Raises `BadKey` for the first key that a table of counts can't have, or lacks."""
+    _check_matrix(config)
+    labels = config.labels
+    if not labels.count_column:
+        return
+    switch = "labels.count" if labels.count else "format: matrix"
+    for path, reason in _refused_keys(config):
+        given = f"{labels.missing} " if path == ("labels", "missing") else ""
+        raise BadKey(
+            f"{given}can't go with {switch}, because {reason}. Remove this key, or give a table "
+            "with a row for each sample.",
+            *path,
+        )
+    if config.predictions.where not in ({}, labels.where):
+        raise BadKey(
+            "the labels and the predictions are the same rows here. Put this under labels.",
+            "predictions",
+            "where",
+        )
+    _refuse_classes_as_counts(config)
+
+
+def _check_matrix(config: Config) -> None:
+    labels = config.labels
+    matrices = [role for role, source in config.tables.items() if source.format == "matrix"]
+    if not matrices:
+        if labels.rows:
+            message = (
+                "is only for a confusion matrix. Set format: matrix in labels and in predictions."
+            )
+            raise BadKey(message, "labels", "rows")
+        return
+    for role in ("labels", "predictions"):
+        if role not in matrices:
+            raise BadKey(
+                "a matrix holds both the labels and the predictions. Give both of them the same "
+                "path, and format: matrix.",
+                role,
+                "format",
+            )
+        for key in _given_keys(config.inputs[role]):
+            if key in _ABOUT_COLUMNS:
+                raise BadKey(
+                    "is for a table's columns, and a matrix has none. Remove it.", role, key
+                )
+    if not labels.rows:
+        raise BadKey(
+            "this key is required for a matrix. Write rows: labels if the true classes run down "
+            "the side, or rows: predictions if the model's answers do. killgate never guesses "
+            "this, because a wrong guess would swap the misses and the overkills.",
+            "labels",
+            "rows",
+        )
+
+
+def _refused_keys(config: Config) -> Iterator[tuple[tuple[str, ...], str]]:
+    """Gives the path of each key that needs a row for each sample, with the reason."""
+    for key, reason in _REFUSED_AT_THE_TOP.items():
+        if getattr(config, key) is not None:
+            yield (key,), reason
+    for role, source in config.inputs.items():
+        if source.is_annotation or source.format == "folder":
+            yield (role, "format"), f"{source.format} is no table"
+        given = _given_keys(source)
+        for key, reason in _REFUSED_IN_AN_INPUT.items():
+            if key in given:
+                yield (role, key), reason
+
+
+def _given_keys(source: Input) -> list[str]:
+    """Gives the keys that don't have their default value, as the config spells them."""
+    fields = type(source).model_fields.items()
+    return [field.alias or name for name, field in fields if getattr(source, name) != field.default]
+
+
+def _refuse_classes_as_counts(config: Config) -> None:
+    """With the classes 0 and 1 as counts, all the parts of the class 0 would vanish."""
+    count = config.labels.count
+    for role, source in config.inputs.items():
+        default = "label" if role == "labels" else "prediction"
+        classes = [source.class_.column if source.class_ else default]
+        classes += [column.column for column in source.defect_columns.values()]
+        if count and not count.pattern and fold(count.column) in map(fold, classes):
+            message = f"this is the column of the {role}. Name the column with the number of parts."
+            raise BadKey(message, "labels", "count")

@@ -1,0 +1,1 @@
+"""Reads a confusion matrix as people lay it out, in a text file or on a sheet."""

@@ -1,0 +1,239 @@
+"""Reads the counts where the rows and the columns cross, and checks that none is lost or doubled."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from ....common.column_names import COUNT_NAMES, is_named_like
+from ....common.errors import KillgateError, counted, fault, quoted
+from ....common.names import fold
+from ....common.total_words import is_subtotal
+from ...counts import HOW_TO_WRITE_A_COUNT, NOT_A_COUNT, parse_count
+from ..sheet_table import merged_count, never_calculated
+from .corner import Corner, class_key
+from .grid import UNCALCULATED, looks_like_a_number
+from .headings import role_of_heading
+from .sides import Line, Side
+
+# People type a dash for none, and Excel's format for accounts shows 0 as one.
+_NONE = re.compile(r"[-–—－]*")
+_SAYS_PERCENT = re.compile(r"(?i)[%％]|percent|百分比")
+_ONE_MATRIX = "Keep one matrix in each file or sheet."
+
+
+@dataclass(frozen=True)
+class Matrix:
+    corner: Corner
+    rows: Side
+    columns: Side
+
+    def filled_cells(self) -> Iterator[tuple[Line, Line, str]]:
+        """Gives each cell of two classes that has something in it, with its row and its column."""
+        columns = self.columns.classes
+        for row in self.rows.classes:
+            for column in columns:
+                if text := self._text(row, column):
+                    yield row, column, text
+
+    def check(self) -> None:
+        """Raises an error for the first kind of fault that the matrix has."""
+        for problems in (
+            self._columns_of_a_table(),
+            self._lines_with_no_name(),
+            self._cells_that_are_no_counts(),
+            self._merged_counts(),
+            self._classes_named_twice(),
+            self._counts_outside(),
+            self._short_rows(),
+            self._wrong_totals(),
+            self._percentages(),
+        ):
+            for problem in problems:
+                raise KillgateError(problem)
+
+    def _text(self, row: Line, column: Line) -> str:
+        text = self.corner.grid.cell(row.place, column.place)
+        return "" if _NONE.fullmatch(text) else text
+
+    def _place(self, row: Line, column: Line) -> str:
+        name = quoted(column.name, 60) if column.name else column.place + 1
+        return f"{self.corner.grid.place(row.place)}, column {name}"
+
+    @cached_property
+    def _counts(self) -> dict[tuple[int, int], int]:
+        cells = self.filled_cells()
+        return {(row.place, column.place): parse_count(text) or 0 for row, column, text in cells}
+
+    def _sum(self, rows: Sequence[Line], columns: Sequence[Line]) -> int:
+        return sum(self._counts.get((r.place, c.place), 0) for r in rows for c in columns)
+
+    def _columns_of_a_table(self) -> Iterator[str]:
+        grid = self.corner.grid
+        for row in grid.rows[: self.corner.top + 1]:
+            counts = [cell for cell in row.cells if is_named_like(cell, COUNT_NAMES)]
+            if counts and set(map(role_of_heading, row.cells)) >= {"labels", "predictions"}:
+                summary = f"{grid.file} is no matrix. Each of its rows has two classes and a count."
+                yield fault(
+                    summary, [], f"remove format and rows, and set labels.count: {counts[0]}."
+                )
+
+    def _lines_with_no_name(self) -> Iterator[str]:
+        for row, column, text in self.filled_cells():
+            if not (row.name and column.name) and looks_like_a_number(text):
+                noun = "column" if row.name else "row"
+                summary = (
+                    f"{self._place(row, column)}: the number {text} is in a {noun} with no name."
+                )
+                fix = (
+                    f"write its class at the start of the {noun}, or write Total if it holds sums."
+                )
+                if noun == "column":
+                    fix += " The top row needs a cell above the names of the rows too, even an empty one."
+                yield fault(summary, [], fix)
+
+    def _cells_that_are_no_counts(self) -> Iterator[str]:
+        wrong = [cell for cell in self.filled_cells() if parse_count(cell[2]) is None]
+        for row, column, text in wrong:
+            if text == UNCALCULATED:
+                yield never_calculated(self._place(row, column))
+        if not wrong:
+            return
+        fix = HOW_TO_WRITE_A_COUNT
+        first_row = wrong[0][0]
+        if first_row != self.rows.lines[0] and not looks_like_a_number(wrong[0][2]):
+            below = len(self.corner.grid.rows) - first_row.place
+            fix += (
+                f" If the matrix ends above this row, set skip_last: {below} in labels and in "
+                "predictions."
+            )
+        examples = [f"{self._place(row, column)}: {quoted(text)}" for row, column, text in wrong]
+        yield fault(
+            f"The matrix has {counted(len(wrong), 'cell')} with {NOT_A_COUNT}.", examples, fix
+        )
+
+    def _merged_counts(self) -> Iterator[str]:
+        grid, ends = self.corner.grid, dict(self.corner.grid.merged)
+        for row, column, text in self.filled_cells() if ends else ():
+            start = grid.rows[row.place].number - 1, column.place
+            last_row, last_column = ends.get(start, start)
+            beside = map(self.corner.name_of_column, range(column.place + 1, last_column + 1))
+            if parse_count(text) and (last_row > start[0] or any(beside)):
+                yield merged_count(self._place(row, column))
+
+    def _classes_named_twice(self) -> Iterator[str]:
+        for side in (self.rows, self.columns):
+            seen = set()
+            for name in side.class_names().values():
+                if fold(name) in seen:
+                    summary = f"{self.corner.grid.file} has two {side.noun}s for the class {quoted(name)}."
+                    fix = (
+                        f"give each class one {side.noun}. {_ONE_MATRIX} If each row has a label, a "
+                        "prediction and a count, remove format: matrix and set labels.count."
+                    )
+                    yield fault(summary, [], fix)
+                seen.add(fold(name))
+
+    def _counts_outside(self) -> Iterator[str]:
+        """Sorting a sheet can move a class above the header. A second matrix may be there too."""
+        grid, top, left = self.corner.grid, self.corner.top, self.corner.left
+        columns = self.columns.classes
+        classes = {class_key(line.name) for line in (*self.rows.classes, *columns)}
+        for row in range(top):
+            name = grid.cell(row, left)
+            counts = sum(parse_count(grid.cell(row, c.place)) is not None for c in columns)
+            if name and counts >= (1 if class_key(name) in classes else max(2, len(columns))):
+                number = grid.rows[top].number
+                summary = (
+                    f"{grid.place(row)} looks like a row of counts, but the matrix begins below "
+                    f"it, on {grid.noun} {number}."
+                )
+                fix = (
+                    f"move it into the matrix. {_ONE_MATRIX} Only if it is a title, set "
+                    f"skip: {number - 1} in labels and in predictions."
+                )
+                yield fault(summary, [], fix)
+        for column in range(left):
+            name, cells = (
+                grid.cell(top, column),
+                (grid.cell(r.place, column) for r in self.rows.lines),
+            )
+            if class_key(name) in classes and any(map(parse_count, cells)):
+                summary = f"{grid.file} has counts for {quoted(name)} to the left of the matrix."
+                yield fault(
+                    summary, [], f"put the names of the rows before all the counts. {_ONE_MATRIX}"
+                )
+
+    def _short_rows(self) -> Iterator[str]:
+        """A blank cell is 0, but a cell that isn't there at all may have been cut off."""
+        grid = self.corner.grid
+        # A column may have no counts just because its cells were cut off, so the names decide.
+        classes = {class_key(line.name) for line in (*self.rows.classes, *self.columns.classes)}
+        names = enumerate(grid.rows[self.corner.top].cells, 1)
+        last = max((n for n, name in names if class_key(name) in classes), default=0)
+        for row in self.rows.classes:
+            if (fields := len(grid.rows[row.place].cells)) < last:
+                summary = f"{grid.place(row.place)} has {counted(fields, 'field')}, not {last}."
+                fix = (
+                    "write 0 for each class with no parts. If the file was cut off, write it again."
+                )
+                yield fault(summary, [], fix)
+
+    def _wrong_totals(self) -> Iterator[str]:
+        rows, columns = _summed_lines(self.rows), _summed_lines(self.columns)
+        total_rows, total_columns = self.rows.totals, self.columns.totals
+        crossings = [(row, column) for row in total_rows for column in self.columns.lines]
+        crossings += [(row, column) for row in self.rows.classes for column in total_columns]
+        wrong = []
+        for row, column in crossings:
+            if (text := self._text(row, column)) in {"", UNCALCULATED}:
+                continue
+            sums = [self._sum(down, across) for down in rows[row] for across in columns[column]]
+            if parse_count(text) not in sums:
+                place = self._place(row, column)
+                wrong.append(f"{place}: {quoted(text)}, but the counts add up to {sums[0]:,}")
+        if wrong:
+            summary = "A total in the matrix is not the sum of its counts, so one of them is wrong."
+            fix = "correct the count or the total. If this is a class and no total, give it another name."
+            yield fault(summary, wrong, fix)
+
+    def _percentages(self) -> Iterator[str]:
+        """Whole percentages look like a test of 100 parts. Only a title can show what they are."""
+        grid, rows, columns = self.corner.grid, self.rows.classes, self.columns.classes
+        titles = [cell for row in grid.rows[: self.corner.top] for cell in row.cells]
+        titles.append(grid.cell(self.corner.top, self.corner.left))
+        said = next((cell for cell in titles if _SAYS_PERCENT.search(_without_limits(cell))), None)
+        ways_to_add = (
+            [self._sum([row], columns) for row in rows],
+            [self._sum(rows, [column]) for column in columns],
+            [self._sum(rows, columns)],
+        )
+        # Rounded percentages may add up to 99 or 101.
+        if said and any(all(abs(total - 100) <= 1 for total in sums) for sums in ways_to_add):
+            summary = (
+                f"{grid.file} seems to hold percentages. It says {quoted(said)}, and its numbers "
+                "add up to 100."
+            )
+            yield fault(
+                summary, [], f"{HOW_TO_WRITE_A_COUNT} If these are counts, correct the title."
+            )
+
+
+def _without_limits(title: str) -> str:
+    """A title such as `Target: 1%` says nothing about the cells."""
+    return re.sub(r"\d\s*[%％]", "", title)
+
+
+def _summed_lines(side: Side) -> dict[Line, list[list[Line]]]:
+    """For each line, the sets of classes that it may be the sum of. A class is just itself.
+
+    The last total must be of all the classes. Any other may also be of those that come just before it.
+    """
+    classes, totals = side.classes, side.totals
+    summed = {line: [[line]] for line in classes}
+    for total in totals:
+        before = [line for line in classes if line.place < total.place]
+        is_of_all = total == totals[-1] and not is_subtotal(total.name)
+        runs = [] if is_of_all else [before[start:] for start in range(len(before))]
+        summed[total] = [classes, *runs]
+    return summed

@@ -1,0 +1,107 @@
+"""Sorts the rows and the columns at a corner into classes, totals and remarks.
+
+A remark is a rate, a note or a signature. Whatever may hold counts is never taken for one.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ....common.total_words import is_total
+from ...counts import parse_count
+from .corner import Corner, class_key
+from .grid import UNCALCULATED, looks_like_a_number
+from .headings import Role, may_name_a_rate, names_a_remark, split_heading
+
+
+class Line(NamedTuple):
+    """A row or a column, by its `place` in the grid. It `is_apart` after an empty one, or after a total."""
+
+    place: int
+    name: str
+    is_apart: bool
+
+
+@dataclass(frozen=True)
+class Side:
+    """The rows of a matrix, or its columns. `noun` says which."""
+
+    noun: str
+    lines: Sequence[Line]
+
+    @property
+    def classes(self) -> list[Line]:
+        return [line for line in self.lines if not is_total(line.name)]
+
+    @property
+    def totals(self) -> list[Line]:
+        return [line for line in self.lines if is_total(line.name)]
+
+    @property
+    def role_in_the_names(self) -> Role | None:
+        """Gives labels if the classes are written like `Actual OK` and `Actual NG`."""
+        roles = {split_heading(line.name)[0] for line in self.classes}
+        return roles.pop() if len(roles) == 1 else None
+
+    def class_names(self) -> dict[int, str]:
+        """Gives each class by its place, without a heading that all the names have."""
+        has_heading = self.role_in_the_names is not None
+        return {
+            line.place: split_heading(line.name)[1] if has_heading else " ".join(line.name.split())
+            for line in self.classes
+        }
+
+
+def find_sides(corner: Corner) -> tuple[Side, Side]:
+    """Gives the rows and the columns that hold counts."""
+    grid = corner.grid
+    rows, columns = list(_rows(corner)), list(_columns(corner))
+    # A column that has no name and stands apart belongs to some other table on the sheet.
+    columns = [line for line in columns if line.name or not line.is_apart]
+    named = [line for line in columns if line.name and not names_a_remark(line.name)]
+    rows = _without_remarks(rows, named, lambda row, column: grid.cell(row, column))
+    columns = _without_remarks(columns, rows, lambda column, row: grid.cell(row, column))
+    return Side("row", rows), Side("column", columns)
+
+
+def _rows(corner: Corner) -> Iterator[Line]:
+    is_apart = False
+    for place, row in enumerate(corner.grid.rows[corner.top + 1 :], corner.top + 1):
+        name = corner.name_of_row(place)
+        is_apart |= row.follows_an_empty_row and place > corner.top + 1
+        yield Line(place, name, is_apart)
+        is_apart |= is_total(name)
+
+
+def _columns(corner: Corner) -> Iterator[Line]:
+    grid, is_apart, has_begun = corner.grid, False, False
+    for place in range(corner.left + 1, grid.width):
+        name = corner.name_of_column(place)
+        is_filled = any(grid.cell(row, place) for row in range(corner.top, len(grid.rows)))
+        if is_filled:
+            yield Line(place, name, is_apart)
+        is_apart |= is_total(name) if is_filled else has_begun
+        has_begun |= is_filled
+
+
+def _without_remarks(
+    lines: Iterable[Line], crossing: Sequence[Line], cell_at: Callable[[int, int], str]
+) -> list[Line]:
+    """`crossing` are the lines of the other side. A line whose cells are all blank counts no part."""
+    classes = {class_key(line.name) for line in crossing if line.name}
+    kept = []
+    for line in lines:
+        cells = [cell for other in crossing if (cell := cell_at(line.place, other.place))]
+        if cells and (class_key(line.name) in classes or not _is_a_remark(line, cells)):
+            kept.append(line)
+    return kept
+
+
+def _is_a_remark(line: Line, cells: Collection[str]) -> bool:
+    numbers = [cell for cell in cells if cell == UNCALCULATED or looks_like_a_number(cell)]
+    shares = [cell for cell in numbers if parse_count(cell) is None]
+    if names_a_remark(line.name) or (may_name_a_rate(line.name) and shares):
+        return True
+    if not line.name:
+        return not numbers or (line.is_apart and len(shares) == len(numbers))
+    return line.is_apart and not numbers
