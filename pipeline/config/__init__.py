@@ -11,11 +11,12 @@ from pydantic import ValidationError
 from ..analyses.study.config import Study
 from ..common.errors import KillgateError
 from . import document
-from .columns import FILE_COLUMN, SHEET_COLUMN, Column, Slice
+from .columns import FILE_COLUMN, SHEET_COLUMN, Column
 from .document import Document
 from .inputs import ALL_SHEETS, Attributes, Input, Labels, Predictions, Reading, Threshold
 from .model import OUTPUT, Config
 from .rules import Rule
+from .slices import Slice
 from .values import describe_error, portable_path
 
 __all__ = [

@@ -1,12 +1,10 @@
-"""How a config names a column and a slice."""
+"""How a config names a column."""
 
 import re
-from itertools import pairwise
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field, FiniteFloat, field_validator
+from pydantic import BeforeValidator, Field, field_validator
 
-from ..common import limits
 from ..common.errors import quoted
 from ..common.names import fold
 from .values import BadKey, ConfigSection, Name, as_list
@@ -47,7 +45,7 @@ Columns = Annotated[
 ]
 
 
-def _by_name(value: Any) -> Any:
+def by_name(value: Any) -> Any:
     if isinstance(value, dict):
         return value
     if not all(isinstance(name, str) for name in as_list(value)):
@@ -57,38 +55,7 @@ def _by_name(value: Any) -> Any:
 
 NamedColumns = Annotated[
     dict[Name, AnyColumn],
-    BeforeValidator(_by_name, json_schema_input_type=dict[str, AnyColumn] | list[Name] | Name),
-]
-
-
-class Slice(Column):
-    bins: Annotated[list[FiniteFloat], BeforeValidator(as_list)] = Field(
-        default=[], description="Cuts a number at these edges. A bin holds its lower edge."
-    )
-
-    @field_validator("bins")
-    @classmethod
-    def _rising(cls, edges: list[float]) -> list[float]:
-        if len(edges) >= limits.SLICE_VALUES:
-            raise ValueError(
-                f"{len(edges) + 1:,} bins are over the limit of {limits.SLICE_VALUES:,} values in a "
-                "slice. Give fewer edges."
-            )
-        if any(low >= high for low, high in pairwise(edges)):
-            raise ValueError("give the edges in rising order, each once.")
-        return edges
-
-    @property
-    def bin_names(self) -> list[str]:
-        edges = [repr(edge).removesuffix(".0") for edge in self.bins]
-        inner = [f"{low}-{high}" for low, high in pairwise(edges)]
-        return [f"<{edges[0]}", *inner, f">={edges[-1]}"] if edges else []
-
-
-AnySlice = Annotated[Slice, BeforeValidator(as_column, json_schema_input_type=Name | Slice)]
-Slices = Annotated[
-    dict[Name, AnySlice],
-    BeforeValidator(_by_name, json_schema_input_type=dict[str, AnySlice] | list[Name] | Name),
+    BeforeValidator(by_name, json_schema_input_type=dict[str, AnyColumn] | list[Name] | Name),
 ]
 
 

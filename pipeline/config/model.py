@@ -21,11 +21,12 @@ from ..common.errors import choices, quoted
 from ..common.language import Language
 from ..common.names import fold
 from .assumptions import Assumptions
-from .columns import Columns, Slices
+from .columns import Columns
 from .document import Document, leaves
 from .inputs import Attributes, Input, Labels, Predictions, Reading
 from .rules import Rule, parse_rules
 from .sizes import MmPerPixel
+from .slices import Slices
 from .times import TimeZone
 from .values import (
     BadKey,
@@ -158,6 +159,10 @@ class Config(ConfigSection):
     @property
     def is_gated(self) -> bool:
         return any(rule.blocking for rule in self.gates)
+
+    @property
+    def slices_of_time(self) -> list[str]:
+        return [name for name, keys in self.slices.items() if keys.every]
 
     @property
     def unit_name(self) -> str:

@@ -10,6 +10,7 @@ from ..engine import Engine, Relation, sql
 from .cleaning import is_blank, tidy
 from .counts import define_weight
 from .needs import Extra, Needs
+from .periods import define_period
 from .selection import TOP_LAYER, Check, Selection
 from .table import Cells
 
@@ -138,6 +139,8 @@ def _extra(select: Selection, extra: Extra) -> str:
     name, column = extra.name, extra.column
     if extra.is_key:
         return select.key(name, column, "unit" if extra.key == "unit" else "key")
+    if isinstance(column, Slice) and column.every:
+        return define_period(select, name, column, extra.key, extra.timezone)
     if not (isinstance(column, Slice) and column.bins):
         return select.value(name, column)
     number = f"{name}_number"

@@ -25,6 +25,7 @@ class Extra:
     key: str
     column: Column
     is_key: bool = False
+    timezone: str | None = None
 
     @property
     def is_over_0(self) -> str | None:
@@ -94,7 +95,7 @@ def slice_column(index: int) -> str:
 
 def shared_extras(config: Config) -> list[Extra]:
     extras = [
-        Extra(slice_column(index), f"slices.{name}", column)
+        Extra(slice_column(index), f"slices.{name}", column, timezone=config.timezone)
         for index, (name, column) in enumerate(config.slices.items())
     ]
     for index, column in enumerate(config.unit or []):

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from ..wording.parts import Fact, Section
     from ..wording.words import Said, Text, Words
     from .evaluation import Evaluation
+    from .gate import Gate
     from .kind import TestKind
     from .run_results import RunResults
 
@@ -50,6 +51,13 @@ class UnevenShares(NamedTuple):
 
     problem: str
     weighted: Tree | None = None
+
+
+class Explanation(NamedTuple):
+    """Why a gate is not met, as the end of the verdict's sentence, and what to do about it."""
+
+    why: Said
+    next_step: Said
 
 
 class Analysis(Generic[Counted]):
@@ -110,6 +118,10 @@ class Analysis(Generic[Counted]):
 
     def gate_labels(self, say: Words, path: Sequence[str]) -> list[Text] | None:
         """Names a gate on one of its own metrics: first what it is about, and last the metric."""
+        return None
+
+    def explain(self, say: Words, run: RunResults, gate: Gate) -> Explanation | None:
+        """For a gate on one of its own metrics that is not met, if the usual words won't do."""
         return None
 
     def kill_note(self, say: Words, run: RunResults, rate: str) -> Said | None:

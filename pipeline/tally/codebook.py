@@ -95,6 +95,9 @@ def _slice_values(inputs: Inputs) -> dict[str, SliceValues]:
             limit_slice(extra.key, names)
             if isinstance(extra.column, Slice) and extra.column.bins:
                 names = [*extra.column.bin_names, BLANK]
+            elif isinstance(extra.column, Slice) and extra.column.every:
+                # The blank comes last, so that the lowest place is always the earliest period.
+                names.sort(key=lambda name: name == BLANK)
         places = {fold(name): place for place, name in enumerate(names)}
         found[column] = SliceValues(
             names, {value: places[fold(named[value])] for value in sorted(named)}

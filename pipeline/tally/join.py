@@ -113,10 +113,18 @@ class Join:
         columns["on_threshold"] = self.models["predictions"].on_a_threshold("predictions_")
         # Ids are most of the table's size. Unless rows are rolled up, only a mistake needs its id.
         only_of_mistakes = "CASE WHEN label <> prediction THEN any_id END"
+        selected = {name: name for name in columns} | self._first_periods()
         return f"""
             SELECT {only_of_mistakes if self.has_one_row_each else "any_id"} AS id,
-                {id_checksum("any_id")} AS id_checksum, {", ".join(columns)}
+                {id_checksum("any_id")} AS id_checksum, {sql.named(selected)}
             FROM (SELECT any_id, {sql.named(columns)} FROM {matched} AS a) AS b"""
+
+    def _first_periods(self) -> dict[str, str]:
+        """A part with several rows belongs to the period of its first one, and so counts once."""
+        part = self.units.key or ("any_id" if self.config.has_repeats else None)
+        slices = self.models["predictions"].slices
+        columns = [slices[name].name for name in self.config.slices_of_time if part]
+        return {column: f"min({column}) OVER (PARTITION BY {part})" for column in columns}
 
     def _columns_of(self, model: Model) -> dict[str, str]:
         """The model's decision and its defect score, also for a sample that it has no row for."""

@@ -94,6 +94,8 @@ class Section:
     tables: Sequence[Table]
     notes: Sequence[Text] = field(default=())
     drawing: Drawing | None = None
+    # Whether it comes right after page one, as the sections of the kind of test always do.
+    comes_first: bool = False
 
 
 def slice_value(say: Words, value: str) -> Text:

@@ -16,7 +16,7 @@ from .overall import overall
 class Report:
     say: Words
     front: Front
-    # Those of the kind of test, which come right after page one.
+    # Those that come right after page one.
     first_sections: list[Section]
     gates: Section | None
     matrices: list[Matrix]
@@ -38,11 +38,12 @@ def _report(evaluation: Evaluation) -> Report:
     masks = ["masks"] if config.labels.is_mask or config.predictions.is_mask else []
     say, rules = Words(config.language, [*run.wordings, *masks]), gates.rule_results(run)
     kind, *others = run.design.analyses
+    optional = [section for analysis in others for section in analysis.sections(say, evaluation)]
     sections = [
         classes.by_class(say, evaluation),
         boxes.boxes(say, run),
         slices.slices(say, evaluation),
-        *(section for analysis in others for section in analysis.sections(say, evaluation)),
+        *(section for section in optional if not section.comes_first),
         overall(say, evaluation),
         classes.one_vs_rest(say, evaluation),
         audit.audit(say, evaluation),
@@ -51,7 +52,7 @@ def _report(evaluation: Evaluation) -> Report:
     return Report(
         say=say,
         front=front(say, evaluation, rules),
-        first_sections=list(kind.sections(say, evaluation)),
+        first_sections=[*kind.sections(say, evaluation), *(s for s in optional if s.comes_first)],
         gates=gates.other_gates(say, run, rules),
         matrices=matrices(say, evaluation),
         sections=[section for section in sections if section],

@@ -36,14 +36,17 @@ def verdict_text(say: Words, run: RunResults, rules: Sequence[RuleResult]) -> Ve
         return VerdictText(key, say(f"reason.{key}"), say(f"next.{key}"), fingerprint)
     gates = [gate for rule in rules for gate in rule.gates if gate.blocking]
     worst = gates[0]
+    own = next(filter(None, (each.explain(say, run, worst) for each in run.design.analyses)), None)
     if key == "waived":
         until = min(gate.waiver.until for gate in gates if gate.waiver and gate.status == key)
         step = say("next.waived", until=until)
+    elif own:
+        step = own.next_step
     elif key == "fail":
         step = say(run.kind.after_a_failure)
     else:
         step = _next_test(say, run, worst)
-    reason = say(f"reason.{key}", why=_why_not_met(say, run, worst))
+    reason = say(f"reason.{key}", why=own.why if own else _why_not_met(say, run, worst))
     if others := sum(gate.blocks for gate in gates[1:]):
         reason = say("reason.others", sentence=reason, count=others)
     return VerdictText(key, reason, step, fingerprint)
