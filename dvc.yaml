@@ -60,3 +60,20 @@ stages:
       - ${artifacts[0]}
     outs:
       - release.zip: {cache: false}
+
+  # A routine check of the running line, with its control charts. No release waits for it.
+  station:
+    cmd: killgate run configs/trend.yaml --exit-zero
+    deps:
+      - examples/trend/parts.csv
+    params:
+      - configs/trend.yaml:
+    outs:
+      - reports/trend/report.html: {persist: true}
+      - reports/trend/plots/trend.vega.json: {persist: true}
+    plots:
+      - reports/trend/plots/trend.json:
+          persist: true
+          template: reports/trend/plots/trend.vega.json
+          x: period
+          y: value

@@ -90,12 +90,20 @@ function filterMistakes() {
     if (select.name !== "kind") own.sort((a, b) => byName(textOf(a), textOf(b)));
     select.append(...own.map((tag) => new Option(textOf(tag), tag)));
     select.addEventListener("input", update);
-    const listing = all("table[data-facet]").find((each) => each.dataset.facet === select.name);
-    for (const cell of listing ? all("td:first-child", listing) : []) {
+    const listings = all("[data-facet]").filter((each) => each.dataset.facet === select.name);
+    const only = (tag) => selects.map((_, other) => (other === index ? tag : ""));
+    for (const cell of listings.flatMap((listing) => all("td:first-child", listing))) {
       const tag = numberOf.get(`${select.name}\n${cell.textContent.trim()}`);
       if (tag === undefined) continue;
       cell.replaceChildren(element("a", textOf(tag), { href: "#mistakes" }));
-      leadsTo(cell.firstChild, selects.map((_, other) => (other === index ? tag : "")), null);
+      leadsTo(cell.firstChild, only(tag), null);
+    }
+    // In a chart, a shape's title starts with its value.
+    for (const title of listings.flatMap((listing) => all("title", listing))) {
+      const tag = numberOf.get(`${select.name}\n${title.textContent.split(" ")[0]}`);
+      if (tag === undefined) continue;
+      title.parentElement.classList.add("linked");
+      leadsTo(title.parentElement, only(tag), null);
     }
   }
   for (const link of all(".matrix a")) leadsTo(link, [], { key: link.dataset.square, title: link.title });

@@ -13,6 +13,7 @@ from .counts.analysis import TableOfCounts
 from .estimate.analysis import Estimate, IgnoredLabels
 from .production.analysis import ProductionLine
 from .study.analysis import AttributeStudy
+from .trend.analysis import Trend
 from .units.analysis import CountedByUnit
 
 # A run is of the first kind that it asks for. The last one is the plain test of samples.
@@ -24,7 +25,7 @@ KINDS: list[TestKind[Any]] = [
     TestKind(),
 ]
 # In the order of their keys in the results, and of their sections in the reports.
-ANALYSES: list[Analysis[Any]] = [IgnoredLabels(), Baseline(), ProductionLine()]
+ANALYSES: list[Analysis[Any]] = [IgnoredLabels(), Baseline(), ProductionLine(), Trend()]
 
 
 def design_of(config: Config) -> Design:

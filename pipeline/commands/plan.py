@@ -41,7 +41,7 @@ def plan(
             return
         typer.echo(
             f"Test {counted(found.samples, 'sample')}: defective ones for a miss-kill limit, good "
-            "ones for an overkill limit.\n"
+            "ones for an overkill limit, accepted ones for an audit of outgoing_ppm.\n"
             f"The gate {{max: {short_percent(most)}, confidence: {short_percent(level)}}} then "
             f"passes with at most {counted(found.allowed, 'mistake')}.\n"
             f"A model whose true rate is {short_percent(expected)} passes at least "

@@ -23,6 +23,8 @@ from .nothing_left_out import caps, predictions, sheets, slices
 def check_config(config: Config, design: Design) -> None:
     """Before anything is read."""
     problems = list(caps.caps_that_the_keys_need(config, design))
+    for analysis in design.analyses:
+        problems += analysis.check_config(config, design)
     if config.is_gated:
         problems += limits.limits_on_the_wrong_side(config, design.records)
         problems += artifacts.hollow_artifacts(config)

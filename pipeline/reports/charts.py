@@ -3,12 +3,12 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from ..results.blocks import KILLS
 from ..results.evaluation import Evaluation
 from ..results.run_results import RunResults
 from ..tally.model import Scores
+from ..wording.parts import Tick
 from ..wording.words import Said, Words
 from .content.gate import signed_limit
 from .slider import Slider, slider
@@ -20,11 +20,6 @@ _TICK_GAP = 48
 _UNSCORED_WIDTH = 48
 _MOST_LINES = 5
 Scale = Callable[[float], float]
-
-
-class Tick(NamedTuple):
-    at: float
-    text: str
 
 
 @dataclass(frozen=True)

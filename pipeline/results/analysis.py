@@ -26,7 +26,7 @@ ROUTINE_CHECK = "routine"
 
 
 class Plot(NamedTuple):
-    """A file for `dvc plots`. It is a JSON list of points, and `x` is the first key of each point.
+    """A file for `dvc plots`. It is a JSON list of points. In an analysis's, each starts with `x`.
 
     `template` is the name of one of DVC's templates. Or it is the path of one of killgate's own,
     such as `plots/trend.vega.json`, which a run copies from the file of that name in `templates/`.
@@ -82,6 +82,10 @@ class Analysis(Generic[Counted]):
     def is_in(self, document: Mapping[str, Any]) -> bool:
         """Whether stored results have this analysis."""
         return any(key in document for key in self.records)
+
+    def check_config(self, config: Config, design: Design) -> Iterable[str]:
+        """The reasons to refuse any run, found before anything is read."""
+        return ()
 
     def check_inputs(self, inputs: Inputs) -> Iterable[str]:
         """The reasons to refuse any run, found before the inputs are joined."""

@@ -12,7 +12,14 @@ from .numbers import NOTHING, interval, out_of, percent
 from .words import Text, Words
 
 Item = TypeVar("Item")
-MARKS = {"missed": "▲", "overkilled": "●", "mistyped": "◆", "reviewed": "◐", "swapped": "○"}
+MARKS = {
+    "missed": "▲",
+    "overkilled": "●",
+    "mistyped": "◆",
+    "reviewed": "◐",
+    "swapped": "○",
+    "outside": "■",
+}
 
 
 class Fact(NamedTuple):
@@ -32,6 +39,13 @@ class Gauge(NamedTuple):
     limit: float
     start: float
     end: float
+
+
+class Tick(NamedTuple):
+    """A place on an axis of a chart, and its label."""
+
+    at: float
+    text: str
 
 
 class Cell(NamedTuple):

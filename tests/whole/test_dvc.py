@@ -68,6 +68,8 @@ def test_repro_metrics_plots_and_experiments(project, shell):
     assert not plots.get("errors")
     cells = plots["data"]["reports/plots/confusion.json"][0]["content"]["data"]["values"]
     assert sum(cell["count"] for cell in cells) == project.output("results.json")["samples"]
+    days = plots["data"]["reports/trend/plots/trend.json"][0]["content"]["data"]["values"]
+    assert {day["period"] for day in days if day["is_outside"]} == {"2026-11-17"}
 
     missed = project.output("metrics.json")["missed"]
     shell("dvc exp run -S configs/report.yaml:predictions.threshold=0.45")
@@ -111,6 +113,17 @@ def test_the_stages_that_init_prints_work_after_a_blocked_first_run(project, she
     shell("git add -A")
     assert "reports/" not in shell("git ls-files")
     assert not json.loads(shell("dvc plots show --json")).get("errors")
+
+
+def test_the_stages_of_a_slice_of_time_have_its_charts(project, shell):
+    project.samples("time,label,prediction", ("2026-11-01,OK,OK", 2), ("2026-11-02,NG,NG", 1))
+    set_up(project, "slices: {day: {column: time, every: day}}\ngates: {missed: {max: 0}}")
+    shell("dvc repro")
+    shell("git add -A")
+    assert "reports/" not in shell("git ls-files")
+    [plot] = json.loads(shell("dvc plots show --json"))["data"]["reports/plots/trend.json"]
+    assert plot["content"]["spec"]["encoding"]["x"]["field"] == "period"
+    assert [point["value"] for point in plot["content"]["data"]["values"][:2]] == [0, 1]
 
 
 def test_a_file_that_is_not_in_deps_cannot_change_unnoticed(project, shell):

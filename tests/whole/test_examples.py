@@ -15,6 +15,7 @@ from ..support import ROOT
         ("aiag", "fail"),
         ("boxes", "fail"),
         ("masks", "fail"),
+        ("trend", "pass"),
     ],
 )
 def test_each_example_gives_its_verdict(project, config, verdict):
@@ -22,7 +23,7 @@ def test_each_example_gives_its_verdict(project, config, verdict):
     assert project.output("results.json")["verdict"] == verdict
 
 
-@pytest.mark.parametrize("name", ["line", "boxes", "masks", "study"])
+@pytest.mark.parametrize("name", ["line", "boxes", "masks", "study", "trend"])
 def test_the_examples_are_what_their_scripts_write(tmp_path, name):
     def content(folder):
         files = [p for p in folder.rglob("*.*") if p.suffix not in (".py", ".pyc")]

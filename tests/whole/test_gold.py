@@ -17,7 +17,7 @@ def comparable(path):
     return VARYING.sub("", path.read_text("utf-8"))
 
 
-@pytest.mark.parametrize("example", ["abc", "aiag", "boxes", "masks", "report"])
+@pytest.mark.parametrize("example", ["abc", "aiag", "boxes", "masks", "report", "trend"])
 def test_an_example_gives_its_gold_files(project, example):
     project.copy_examples().cli("run", f"configs/{example}.yaml", "--output", "reports")
     written = {

@@ -5,22 +5,22 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from ...analyses.trend.analysis import PLOT as TREND
 from ...common.formats import FORMATS
 from ...common.yaml_text import as_yaml
 from ...config import UNDECIDED
 from ...config.model import OUTPUT
 from ...config.values import as_list, portable_path
 from ...release.storage import APPROVAL, BOX_MISTAKES, LOCK, MISTAKES, REPORT, RESULTS
+from ...results.analysis import Plot
 
 _REPORTS = [RESULTS, REPORT, "report.md", MISTAKES, "junit.xml"]
-_TEMPLATE = "plots/confusion.vega.json"
 _METRICS = "metrics.json"
-# Each plot's template, x and y.
-_PLOTS = {
-    "plots/confusion.json": (_TEMPLATE, "prediction", "label"),
-    "plots/kill_rates.json": ("bar_horizontal", "kill_rate", "class"),
-    "plots/tradeoff.json": ("scatter", "miss_kill_rate", "overkill_rate"),
-}
+_PLOTS = [
+    Plot("plots/confusion.json", "plots/confusion.vega.json", "prediction", "label"),
+    Plot("plots/kill_rates.json", "bar_horizontal", "kill_rate", "class"),
+    Plot("plots/tradeoff.json", "scatter", "miss_kill_rate", "overkill_rate"),
+]
 _STAGES = """\
 stages:
   report:
@@ -49,9 +49,9 @@ def stages_text(content: dict[str, Any], config: Path) -> str:
 
     deps = dict.fromkeys(dep for path in _paths_read(content) for dep in _dependencies(path))
     plots = (
-        f"\n      - {output(name)}:\n          {{persist: true, x: {x}, y: {y}, "
-        f"template: {output(template) if template == _TEMPLATE else template}}}"
-        for name, (template, x, y) in _PLOTS.items()
+        f"\n      - {output(plot.path)}:\n          {{persist: true, x: {plot.x}, y: {plot.y}, "
+        f"template: {output(plot.template) if plot.has_own_template else plot.template}}}"
+        for plot in _plots(content)
     )
     return _STAGES.format(
         config=config.as_posix(),
@@ -71,7 +71,8 @@ def ignore_outputs(content: dict[str, Any]) -> str:
 
     Git would bring an old approval back, and DVC refuses an output that Git tracks.
     """
-    names = [APPROVAL, *_output_names(content), _METRICS, *_PLOTS, LOCK]
+    plots = [plot.path for plot in _plots(content)]
+    names = [APPROVAL, *_output_names(content), _METRICS, *plots, LOCK]
     wanted = [f"/{(_output_folder(content) / name).as_posix()}".encode() for name in names]
     with Path(".gitignore").open("a+b") as file:
         file.seek(0)
@@ -89,7 +90,16 @@ def _output_names(content: dict[str, Any]) -> list[str]:
         isinstance(keys, dict) and ("box" in keys or keys.get("format") in annotation_formats)
         for keys in sides
     )
-    return [*_REPORTS, BOX_MISTAKES, _TEMPLATE] if has_boxes else [*_REPORTS, _TEMPLATE]
+    templates = [plot.template for plot in _plots(content) if plot.has_own_template]
+    return [*_REPORTS, BOX_MISTAKES, *templates] if has_boxes else [*_REPORTS, *templates]
+
+
+def _plots(content: dict[str, Any]) -> list[Plot]:
+    slices = content.get("slices")
+    has_periods = isinstance(slices, dict) and any(
+        isinstance(keys, dict) and "every" in keys for keys in slices.values()
+    )
+    return [*_PLOTS, TREND] if has_periods else _PLOTS
 
 
 def _output_folder(content: dict[str, Any]) -> Path:

@@ -1,0 +1,71 @@
+"""The gates on a control chart that could pass by accident."""
+
+from collections.abc import Iterator
+
+from ...common.language import tr
+from ...config import Config, Rule
+from ...config.values import BadKey
+from ...evidence.shares import Share
+from ...gates import lookup
+from ...metrics.record import Harm, Records, find
+from ...results.run_results import RunResults
+from .results import Chart
+
+
+def problems_of_the_rules(config: Config, records: Records) -> Iterator[str]:
+    own = [rule for rule in config.gates if rule.path[0] == "trend"]
+    for rule in own:
+        if rule.confidence:
+            message = tr(
+                "a control chart already allows for chance, so its gates take no confidence. "
+                "Remove confidence."
+            )
+            yield config.document.problem(("gates", *rule.path, "confidence"), message)
+        if (rule.path[-1], rule.side) == ("latest", "max") and rule.limit.value >= 1:
+            message = tr("latest is 0 or 1, so this gate can never fail. Write max: 0.")
+            yield config.document.problem(("gates", *rule.path, "max"), message)
+    has_a_limit = any(_limits_the_model(rule, records) for rule in config.gates)
+    if any(rule.blocking for rule in own) and not has_a_limit:
+        confidence = ", confidence: 95%" if config.labels.missing == "estimate" else ""
+        example = f"overkill_rate: {{max: 5%{confidence}}}"
+        message = tr(
+            "a station can be stable and bad, so a gate on trend is not enough. Add a blocking "
+            "limit on a rate, such as {example}.",
+            example=example,
+        )
+        yield config.document.problem(("gates", "trend"), message)
+
+
+def refuse_samples_that_may_hide_a_signal(run: RunResults, rule: Rule) -> None:
+    for (_, slice_name, rate, _), _ in lookup.find(run, rule.path):
+        chart = Chart.of(run, slice_name, rate)
+        if _may_hide_a_signal(chart):
+            message = tr(
+                "some samples have no time, so they are on no chart. There are {count:,} of them. "
+                "If they belong to the last period, {period}, it may be outside its control "
+                "limits. Fill in their times, in the column that slices.{slice} names.",
+                count=chart.without_time[1],
+                period=chart.last_period,
+                slice=slice_name,
+            )
+            raise BadKey(message, *rule.path)
+
+
+def _limits_the_model(rule: Rule, records: Records) -> bool:
+    """Whether a rule could block a station that has always been bad."""
+    record = find(records, rule.path)
+    if not (rule.blocking and record) or rule.path[0] == "trend":
+        return False
+    return bool(record.harmed_by & Harm.KILLS) or rule.path[-1] == "reject_rate"
+
+
+def _may_hide_a_signal(chart: Chart) -> bool:
+    """Whether the last period is inside, but would be outside with some of the samples that have no time."""
+    from .laney import limits_of
+
+    latest = chart.latest_points
+    if not latest or any(point.is_outside for point in latest):
+        return False
+    last, (k, n) = latest[-1], chart.without_time
+    highest, lowest = Share(last.k + k, last.n + k), Share(last.k, last.n + n - k)
+    return any(map(limits_of(chart).is_outside, (highest, lowest)))
