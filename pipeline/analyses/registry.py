@@ -12,7 +12,7 @@ from .baseline.analysis import Baseline
 from .counts.analysis import TableOfCounts
 from .estimate.analysis import Estimate, IgnoredLabels
 from .production.analysis import ProductionLine
-from .study.analysis import AttributeStudy
+from .study.analysis import AttributeStudy, StudyWithoutLabels
 from .trend.analysis import Trend
 from .units.analysis import CountedByUnit
 
@@ -20,6 +20,7 @@ from .units.analysis import CountedByUnit
 KINDS: list[TestKind[Any]] = [
     TableOfCounts(),
     Estimate(),
+    StudyWithoutLabels(),
     AttributeStudy(),
     CountedByUnit(),
     TestKind(),

@@ -84,7 +84,10 @@ class ClassLists(ConfigSection):
 
 
 class Config(ConfigSection):
-    labels: Labels = Field(description="Where the true classes are.")
+    labels: Labels = Field(
+        default_factory=lambda: Labels.model_construct(path=[]),
+        description="Where the true classes are. Only a study can do without them.",
+    )
     predictions: Predictions = Field(description="Where the model's answers are.")
     baseline: Predictions | None = Field(
         default=None, description="The production model's answers."
@@ -149,8 +152,18 @@ class Config(ConfigSection):
         return {role: model for role, model in both.items() if model}
 
     @property
+    def has_labels(self) -> bool:
+        """A study may have none. `labels` then has the default of each key, and is no input."""
+        return bool(self.labels.path)
+
+    @property
     def inputs(self) -> dict[str, Labels | Predictions]:
-        return {"labels": self.labels, **self.models}
+        return {"labels": self.labels, **self.models} if self.has_labels else {**self.models}
+
+    @property
+    def leading_role(self) -> str:
+        """The input that settles the run's classes. That is the labels, if the run has any."""
+        return next(iter(self.inputs))
 
     @property
     def tables(self) -> dict[str, Reading]:
@@ -240,6 +253,8 @@ class Config(ConfigSection):
 
     @model_validator(mode="after")
     def _sections_agree(self) -> Self:
+        if not (self.has_labels or self.study):
+            raise BadKey("this key is required.", "labels")
         check_keys_beside_counts(self)
         self._check_samples_are_known()
         for role, model in self.models.items():
@@ -284,7 +299,7 @@ class Config(ConfigSection):
             raise BadKey("names no class of classes.good.", role, "probabilities")
         if model.threshold and good & set(map(fold, model.defect_columns)):
             raise BadKey("hold defect scores, so leave the good class out.", role, "defect_columns")
-        if len(model.id_columns) != len(self.labels.id_columns):
+        if len(model.id_columns) != len(self.inputs[self.leading_role].id_columns):
             raise BadKey("must have as many columns as labels.id.", role, "id")
         valid = [*self.slices, *(["class"] if model.names_defects else [])]
         for key, threshold in model.thresholds.items():

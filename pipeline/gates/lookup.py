@@ -20,7 +20,11 @@ _SWITCHES = {"slices": "slices", "lucky_catches": "unit", "boxes": "boxes in bot
 
 
 def find(run: RunResults, path: MetricPath) -> list[tuple[MetricPath, Measurement]]:
-    return list(_walk(run.design, run.tree, path, ()))
+    """Each metric is found once, even if the results have it at several paths."""
+    found: dict[MetricPath, tuple[MetricPath, Measurement]] = {}
+    for place, measured in _walk(run.design, run.tree, path, ()):
+        found.setdefault(run.kind.usual_path(place), (place, measured))
+    return list(found.values())
 
 
 def at(metrics: Tree, path: MetricPath) -> Measurement | None:
@@ -56,7 +60,7 @@ def _each(design: Design, node: ByName, path: MetricPath, done: MetricPath) -> F
     having = dict(node)
     if done[-1] == "classes" and len(rest) == 1 and rest[0] in _OF_SOME_CLASSES:
         having = {name: child for name, child in node.items() if rest[0] in child}
-    if not having and "kappa" in done:
+    if not having and {"kappa", "class_kappa"} & set(done):
         raise BadKey("a kappa between appraisers needs two of them.", *path[: len(done)])
     if not having and done[-1] == "groups":
         raise BadKey("there are no groups. List them in classes.groups.", *path[: len(done)])

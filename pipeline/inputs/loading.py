@@ -46,6 +46,11 @@ class Inputs:
     unread_sheets: dict[str, list[SheetOfFile]]
 
     @property
+    def leading(self) -> Loaded:
+        """The input of the config's `leading_role`: the labels, if the run has any."""
+        return self.roles.get("labels") or self.roles["predictions"]
+
+    @property
     def declared_classes(self) -> list[str]:
         """The classes that the run's files list, whether or not a row has them."""
         return self.detections.categories if self.detections else []
@@ -63,7 +68,8 @@ def load(engine: Engine, config: Config, listings: Mapping[str, Listing], frames
     # The headers come first, since they settle which input a slice is read from.
     tables, problems = _open_tables(opener, sources)
     with problems.gathering():
-        if inspected := opener.open_inspected(listings.get("inspected"), needs["labels"].ids[0]):
+        id_column = needs[config.leading_role].ids[0]
+        if inspected := opener.open_inspected(listings.get("inspected"), id_column):
             tables["inspected"] = inspected
     column_sources = {} if problems else find_column_sources(config, extras, tables)
     copier = Copier(engine, config, extras, column_sources)

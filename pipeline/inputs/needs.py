@@ -124,8 +124,8 @@ def needs_of(config: Config, role: str, source: Reading) -> Needs:
         keys = {"appraiser": config.study.appraiser, "trial": config.study.trial}
         needs = replace(
             needs,
-            trials=[column for trials in config.study.columns.values() for column in trials],
-            repeats_parts=all(len(trials) == 1 for trials in config.study.columns.values()),
+            trials=config.study.decision_columns,
+            repeats_parts=bool(config.study.appraiser) or config.study.trials_in_a_row == 1,
             needs_row_order=True,
             extras=[Extra(key, f"study.{key}", column) for key, column in keys.items() if column],
         )

@@ -62,7 +62,7 @@ def find_sources(
         )
         alone = role if not isinstance(source, Input) or source.has_boxes else None
         sharing.setdefault((origin, reading, alone), []).append(role)
-    if needs["labels"].count and len(sharing) > 1:
+    if needs["predictions"].count and len(sharing) > 1:
         raise not_one_table()
     # With every role in one table, a row needs no id, unless the config speaks of one.
     speaks_of_ids = "inspected" in listings or any(

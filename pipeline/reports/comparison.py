@@ -8,8 +8,9 @@ from markupsafe import Markup
 from rich.console import Console
 
 from ..release.comparison import Step
-from ..results.blocks import KILLS, Metrics
+from ..results.blocks import KILLS, Block, Metrics
 from ..results.gate import Gate
+from ..results.kind import Judge
 from ..results.run_results import RunResults
 from ..wording.numbers import NOTHING, percent, short_percent
 from ..wording.parts import Cell, Table, cells, interval_cell, rate_cell
@@ -42,6 +43,14 @@ class RateSeries(NamedTuple):
     rates: list[RateInRun]
 
 
+class JudgeInRun(NamedTuple):
+    """One row of the comparison. A study has a row for each appraiser, and any other run has one."""
+
+    step: Step
+    judge: Judge
+    is_first_of_its_run: bool
+
+
 class Break(NamedTuple):
     """Why a run can't be compared with the one before, or may not be."""
 
@@ -53,8 +62,9 @@ class Break(NamedTuple):
 def render_comparison(
     steps: Sequence[Step], always_missed: dict[str, str] | None, languages: Sequence[str]
 ) -> str:
-    say, runs = Words(languages), [step.run.results for step in steps]
-    defects = _defects(runs)
+    say = _words(steps, languages)
+    rows = _rows(steps, say)
+    defects = _defects([row.judge.block for row in rows])
     ids = Table(
         cells(say("mistakes.id"), say("mistakes.label")),
         [cells(*row) for row in list((always_missed or {}).items())[:_MOST_IDS]],
@@ -66,12 +76,12 @@ def render_comparison(
     return template.render(
         say=say,
         style=Markup(resource("page.css") + resource("compare.css")),
-        steps=steps,
-        breaks=[list(_breaks(step, say)) for step in steps],
-        remarks=[list(_remarks(results, say)) for results in runs],
-        kills={rate: _series(runs, [], rate) for rate in KILLS},
+        rows=rows,
+        breaks=lambda step: _breaks(step, say),
+        remarks=lambda step: _remarks(step.run.results, say),
+        kills={rate: _series(rows, [], rate) for rate in KILLS},
         defects=[
-            (*path, _series(runs, path, "miss_kill_rate")) for path in defects[:_MOST_DEFECTS]
+            (*path, _series(rows, path, "miss_kill_rate")) for path in defects[:_MOST_DEFECTS]
         ],
         more_defects=len(defects[_MOST_DEFECTS:]),
         ids=ids,
@@ -82,20 +92,19 @@ def render_comparison(
 def show_comparison(
     console: Console, steps: Sequence[Step], always_missed: dict[str, str] | None
 ) -> None:
-    say, rows, notes = Words(["en"]), [], []
-    for step in steps:
-        results, breaks = step.run.results, list(_breaks(step, say))
+    say, rows, notes = _words(steps, ["en"]), [], []
+    for step, judge, is_first in _rows(steps, say):
+        changes = (step.same_labels, step.same_limits)
         rows.append(
             [
-                step.run.name,
-                results.verdict.upper(),
-                *(rate_cell(results.whole[rate]).inline() for rate in KILLS),
-                *(
-                    "" if step.is_first else _SAME[same]
-                    for same in (step.same_labels, step.same_limits)
-                ),
+                " / ".join([step.run.name, *([judge.name.inline()] if judge.name else [])]),
+                step.run.results.verdict.upper() if is_first else "",
+                *(rate_cell(judge.block[rate]).inline() for rate in KILLS),
+                *(_SAME[same] if is_first and not step.is_first else "" for same in changes),
             ]
         )
+    for step in steps:
+        results, breaks = step.run.results, list(_breaks(step, say))
         said = [part for found in breaks for part in (found.text, *found.details)]
         if lines := [*said, *_remarks(results, say)]:
             notes.append([step.run.name, "\n".join(map(str, lines))])
@@ -111,9 +120,24 @@ def show_comparison(
         console.print(grid([""], rows + ([[f"and {more:,} more"]] if more > 0 else [])))
 
 
+def _words(steps: Sequence[Step], languages: Sequence[str]) -> Words:
+    """With the wordings that all the runs have."""
+    each = [step.run.results.wordings for step in steps]
+    return Words(languages, [name for name in each[0] if all(name in own for own in each)])
+
+
+def _rows(steps: Sequence[Step], say: Words) -> list[JudgeInRun]:
+    return [
+        JudgeInRun(step, judge, place == 0)
+        for step in steps
+        for place, judge in enumerate(step.run.results.kind.judges(say, step.run.results))
+    ]
+
+
 def _about_ids(steps: Sequence[Step], always_missed: dict[str, str] | None, say: Words) -> Said:
-    if unlisted := [step.run.name for step in steps if not step.run.results.kind.lists_mistakes]:
-        return say("compare.always_unlisted", runs=say.some(unlisted, 5))
+    if unlisted := [step for step in steps if not step.run.results.kind.lists_mistakes]:
+        names = say.some([step.run.name for step in unlisted], 5)
+        return _words(unlisted, say.languages)("compare.always_unlisted", runs=names)
     if always_missed is None:
         lost = [step.run.name for step in steps if step.run.missed is None]
         return say("compare.always_lost", runs=say.some(lost, 5))
@@ -140,7 +164,7 @@ def _remarks(run: RunResults, say: Words) -> Iterator[Said]:
     """What else a run's rates rest on."""
     if remark := run.kind.remark(say, run):
         yield remark
-    if reviewed := run.whole.value("review_rate"):
+    if "kills" not in run.kind.left_out(run) and (reviewed := run.whole.value("review_rate")):
         yield say("counted", what=say("metric.review_rate"), count=percent(reviewed))
     for gate in run.gates:
         if gate.status == "waived":
@@ -152,22 +176,23 @@ def _gate(gate: Gate, say: Words) -> Text:
     return key if gate.blocking else say("bracketed", text=key, detail=say("gates.not_blocking"))
 
 
-def _defects(runs: Sequence[RunResults]) -> list[list[str]]:
+def _defects(blocks: Sequence[Block]) -> list[list[str]]:
     """The paths of the groups, and then of the defects. Those most missed in any run come first."""
     rates: dict[tuple[str, str], float] = {}
-    for run in runs:
+    for block in blocks:
         for key in ("groups", "classes"):
-            for defect, metrics in run.whole.by_name(key).items():
+            for defect, metrics in block.by_name(key).items():
                 if (rate := metrics.value("miss_kill_rate")) is not None:
                     rates[key, defect] = max(rate, rates.get((key, defect), 0))
     return [list(path) for path in sorted(rates, key=lambda p: (p[0] != "groups", -rates[p]))]
 
 
-def _series(runs: Sequence[RunResults], path: list[str], rate: str) -> RateSeries:
+def _series(rows: Sequence[JudgeInRun], path: list[str], rate: str) -> RateSeries:
     """`path` leads to a class or a group. If it is empty, it means the whole run."""
-    found = [run.whole.by_name(path[0]).get(path[1]) if path else run.whole for run in runs]
+    blocks = [row.judge.block for row in rows]
+    found = [block.by_name(path[0]).get(path[1]) if path else block for block in blocks]
     values = [_with_interval(metrics, rate) for metrics in found]
-    limits = [_limit(run, (*path, rate)) for run in runs]
+    limits = [_limit(row, (*path, rate)) for row in rows]
     highest = max(filter(None, [*limits, *chain(*values)]), default=0.01)
     end = next(end for end in _SCALE_ENDS if end >= highest)
     rates = [
@@ -188,6 +213,7 @@ def _with_interval(metrics: Metrics | None, rate: str) -> list[float]:
     return [value, *(metrics.interval(rate) or [])]
 
 
-def _limit(run: RunResults, path: tuple[str, ...]) -> float | None:
-    gates = [gate for gate in run.gates if gate.path == path and gate.blocking]
+def _limit(row: JudgeInRun, path: tuple[str, ...]) -> float | None:
+    places = {path, (*row.judge.path, *path)}
+    gates = [gate for gate in row.step.run.results.gates if gate.path in places and gate.blocking]
     return min((float(gate.limit) for gate in gates if gate.side == "max"), default=None)

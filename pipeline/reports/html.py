@@ -34,7 +34,8 @@ def render_html(evaluation: Evaluation) -> str:
     )
     say, drawn = report.say, charts(report.say, evaluation)
     first = [section.key for section in (*report.first_sections, report.gates) if section]
-    contents = first + ["matrix", "mistakes"] + (["scores"] if drawn else [])
+    middle = {"matrix": report.matrices, "mistakes": report.has_mistakes_section, "scores": drawn}
+    contents = first + [key for key, content in middle.items() if content]
     page = _render(
         "report.html",
         report=report,
@@ -46,6 +47,8 @@ def render_html(evaluation: Evaluation) -> str:
         style=Markup(style),
         script=Markup(script),
     )
+    if not report.has_mistakes_section:
+        return page.replace("<!-- mistakes -->", "")
     # The mistakes come last, since they take the room that is left.
     listed = gallery(report, evaluation, _MOST_BYTES - len(page.encode()))
     return page.replace("<!-- mistakes -->", _render("mistakes.html", say=say, gallery=listed))

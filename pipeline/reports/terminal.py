@@ -76,7 +76,7 @@ def show_summary(console: Console, evaluation: Evaluation) -> None:
 def summary_text(run: RunResults) -> str:
     text = io.StringIO()
     console = Console(file=text, width=100, color_system=None, force_jupyter=False)
-    console.print(*_metrics(Words(["en"]), run), sep="\n")
+    console.print(*_metrics(Words(["en"], run.wordings), run), sep="\n")
     show_verdict(console, run)
     return text.getvalue()
 
@@ -135,14 +135,18 @@ def _metrics(say: Words, run: RunResults) -> Iterator[Text | Padding]:
     if run.title:
         yield _worded(run.title, "bold")
     yield _worded(f"{sample_sizes(say, run)}\n")
-    yield _headline(say, run)
+    left_out = run.kind.left_out(run)
+    if "kills" not in left_out:
+        yield _headline(say, run)
     if table := run.kind.overview(say, run):
         rows = [[cell.inline() for cell in row] for row in table.rows]
         yield grid([cell.text for cell in table.head], rows, right=range(1, len(table.head)))
     groups = [(say("scope.group", name=name), block) for name, block in run.whole.groups.items()]
-    yield _kill_rates(say, say("class"), run.whole.classes, _MOST_CLASSES, groups)
-    for name, blocks in run.slices.items():
-        yield _kill_rates(say, name, blocks, _MOST_VALUES)
+    if "classes" not in left_out:
+        yield _kill_rates(say, say("class"), run.whole.classes, _MOST_CLASSES, groups)
+    if "slices" not in left_out:
+        for name, blocks in run.slices.items():
+            yield _kill_rates(say, name, blocks, _MOST_VALUES)
     if extras := list(_extras(say, run)):
         yield grid(["", ""], extras)
 

@@ -11,7 +11,8 @@ from ..metrics.record import Metric
 from .verdict import UNMET, Status
 
 # Why a run could not have shown a mistake: its model accepted no sample, or rejected none.
-Doubt = Literal["nothing_passed", "nothing_stopped"]
+# In a study with no labels, `one_verdict` says that either is true of an appraiser.
+Doubt = Literal["nothing_passed", "nothing_stopped", "one_verdict"]
 
 
 class GrantedWaiver(NamedTuple):

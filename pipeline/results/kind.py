@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from .analysis import Analysis, Counted
 
@@ -13,12 +13,23 @@ if TYPE_CHECKING:
     from ..tally.counter import SampleCounter
     from ..tally.model import Counts
     from ..tally.samples import Samples
-    from ..wording.parts import Table
+    from ..wording.parts import Cell, Table
     from ..wording.words import Said, Text, Words
     from .blocks import Block
     from .evaluation import Evaluation
-    from .gate import Gate
+    from .gate import Doubt, Gate
     from .run_results import RunResults
+
+
+class Judge(NamedTuple):
+    """A model or a person that gave verdicts. Its `block` is at `path` in the results.
+
+    It needs no `name` if it is the only one.
+    """
+
+    name: Cell | None
+    path: tuple[str, ...]
+    block: Block
 
 
 class TestKind(Analysis[Counted]):
@@ -36,8 +47,12 @@ class TestKind(Analysis[Counted]):
     # They say what to do after a failure, and put the counts of mistakes into a sentence.
     after_a_failure: ClassVar[str] = "next.fail"
     about_the_mistakes: ClassVar[str | None] = None
-    # The metrics that the report defines, besides those of every run.
+    # The metrics that the report defines: first its own, and then those that most runs have.
     terms: ClassVar[Sequence[str]] = ()
+    common_terms: ClassVar[Sequence[str]] = (
+        *("miss_kill_rate", "overkill_rate", "mistyped", "reviewed", "accuracy", "f1", "kappa"),
+        *("auroc", "interval", "bound", "inconclusive", "waived", "lucky_catches", "nothing"),
+    )
     # The keys of the results that hold the same model's block, counted in another way.
     other_counts: ClassVar[Sequence[str]] = ()
     # Whether the model's verdict decided which samples were labelled.
@@ -89,7 +104,23 @@ class TestKind(Analysis[Counted]):
         """If the run has several judges, the block of the one that this metric is about."""
         return None
 
+    def doubt(self, run: RunResults) -> Doubt | None:
+        """A reason of its own why no gate of this run can pass."""
+        return None
+
+    def usual_path(self, path: tuple[str, ...]) -> tuple[str, ...]:
+        """If the results have one metric at several paths, the path that stands for all of them."""
+        return path
+
     # The words for the reports.
+
+    def left_out(self, run: RunResults) -> Collection[str]:
+        """The keys of the common sections that the reports don't show. `kills` is on page one."""
+        return ()
+
+    def judges(self, say: Words, run: RunResults) -> list[Judge]:
+        """Those whose kill rates `compare` shows, each in a row."""
+        return [Judge(None, (), run.whole)]
 
     def judged_name(self, say: Words, run: RunResults) -> Text:
         """Who or what the metrics of the whole run are about."""

@@ -53,8 +53,11 @@ def make_codebook(config: Config, inputs: Inputs) -> Codebook:
     roles = inputs.roles
     names = {role: _names(roles[role]) for role in config.inputs}
     labels: Counter[str] = Counter(dict.fromkeys(config.labels.defect_columns, 0))
-    for value, name in names["labels"].items():
-        labels[name] += roles["labels"].survey.classes[value]
+    # Where the predictions give the classes, their words for a reject with no type are none of those.
+    untyped = set() if config.has_labels else set(map(fold, config.classes.reject))
+    for value, name in names[config.leading_role].items():
+        if fold(name) not in untyped:
+            labels[name] += inputs.leading.survey.classes[value]
     in_the_config = [
         name
         for role, model in config.models.items()
@@ -130,7 +133,7 @@ def _classes_in_the_config(
     lists: ClassLists, model: Predictions, inputs: Inputs, role: str, found: dict[str, str]
 ) -> list[str]:
     """The predicted classes that the config names, though no label may have them."""
-    loaded, labels = inputs.roles[role], inputs.roles["labels"]
+    loaded, labels = inputs.roles[role], inputs.leading
     own = list(loaded.renaming.names.values())
     # With no good class in sight, the names may hold a misspelt one, which would pass for a defect.
     lists_only_defects = model.absent == "pass" or model.threshold or not lists.good

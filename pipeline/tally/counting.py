@@ -85,7 +85,7 @@ def _audit(samples: Samples) -> dict[str, Any]:
         },
         "merged_spellings": codebook.merged,
         "renamed_to_good": renamed_to_good(
-            read["labels"], codebook.codes["labels"], samples.classes
+            inputs.leading, codebook.codes[config.leading_role], samples.classes
         ),
         "unused_columns": inputs.unused_columns,
         **table_audit(inputs),

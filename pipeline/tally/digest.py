@@ -21,6 +21,7 @@ def labels_digest(engine: Engine, samples: Samples) -> str:
         FROM (SELECT {columns} FROM {samples.judged} AS a) AS b GROUP BY 1""")
     names, method = samples.classes.names, abs(found[0][-1])
     sums = sorted(
-        (fold(names[label]), outcome(label), size, int(total)) for label, size, total, _ in found
+        (fold(names.get(label, "")), outcome(label), size, int(total))
+        for label, size, total, _ in found
     )
     return f"{method:x}:{hashlib.sha256(repr(sums).encode()).hexdigest()}"

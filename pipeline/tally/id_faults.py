@@ -19,13 +19,14 @@ def required_pairs(join: Join) -> list[tuple[str, str]]:
     if config.labels.missing == "error":
         pairs += [(role, "labels") for role in (["inspected"] if has_list else config.models)]
     # A model must answer for each sample that counts, which may be more than the labels list.
-    counting = ["labels"]
+    counting = ["labels" if config.has_labels else "inspected"]
     if config.labels.missing in {"good", "estimate"}:
         counting = ["inspected"] if has_list else list(config.inputs)
     for role, model in config.models.items():
         if model.absent == "error":
             pairs += [(other, role) for other in counting if other != role]
-    return pairs
+    # A study may have no labels.
+    return [pair for pair in pairs if set(pair) <= join.inputs.roles.keys()]
 
 
 def _repeated_ids(rule: OnceEach) -> str:

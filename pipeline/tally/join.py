@@ -42,7 +42,7 @@ class Join:
         coded = {role: self._coded_input(role) for role in self.inputs.roles}
         sides = {role: side_of(own) for role, own in coded.items()}
         if study := self.config.study:
-            sides |= trials.study_sides(study, coded["labels"], coded["predictions"])
+            sides |= trials.study_sides(study, coded.get("labels"), coded["predictions"])
         return sides
 
     def trial_columns(self, joined: Relation) -> Mapping[str, SliceColumn]:
@@ -58,7 +58,7 @@ class Join:
 
     @property
     def weight(self) -> Weight:
-        return self.inputs.roles["labels"].needs.weight
+        return self.inputs.leading.needs.weight
 
     @property
     def count_of_samples(self) -> str:

@@ -47,7 +47,7 @@ class Samples:
 
     @property
     def engine(self) -> Engine:
-        return self.join.inputs.roles["labels"].engine
+        return self.join.inputs.leading.engine
 
     @property
     def models(self) -> Mapping[str, Model]:
@@ -143,7 +143,7 @@ def _checked_join(engine: Engine, join: Join) -> tuple[Relation, Census]:
     if sizes_differ or any(census.count(*pair) for pair in id_faults.required_pairs(join)):
         # A large file is read again for the join, and by then it may have other rows.
         raise KillgateError(*list(id_faults.id_problems(engine, join)) or [_CHANGED])
-    must_overlap = "inspected" not in roles and roles["labels"].survey.rows
+    must_overlap = "inspected" not in roles and join.inputs.leading.survey.rows
     for role in join.models:
         if must_overlap and census.count(role) == census.count(role, lacking="labels"):
             raise id_faults.no_overlap(engine, roles[role], roles["labels"])

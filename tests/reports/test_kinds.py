@@ -60,8 +60,12 @@ def test_a_study_s_pooled_figures_are_not_called_the_model_s(text_of):
     for text in (text_of(study), summary_text(study.run)):
         assert "This model" not in text
     assert "The share of parts on which every decision matches" in text_of(study)
-    assert str(report_of(study).front.kills[0].meaning).endswith("(All appraisers)")
-    assert first_row(section(study, "classes").tables[0])["Decisions"] == "408"
+    assert report_of(study).front.kills == []
+
+
+def test_the_classes_of_a_single_appraiser_count_decisions():
+    study = example("aiag", "predictions.where={appraiser: A}")
+    assert first_row(section(study, "classes").tables[0])["Decisions"] == "102"
 
 
 def test_an_unproved_study_asks_for_parts_and_not_for_decisions():

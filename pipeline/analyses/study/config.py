@@ -1,28 +1,77 @@
 """The config's section `study`."""
 
-from typing import Self
+from typing import Annotated, Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, PlainValidator, TypeAdapter, model_validator
 
+from ...common.language import tr
 from ...common.names import fold
-from ...config.columns import AnyColumn, Columns, refuse_doubled
+from ...config.columns import AnyColumn, Column, Columns, refuse_doubled
 from ...config.values import BadKey, ConfigSection, Name
+
+_ByAppraiser = dict[Name, Columns]
+
+
+def _map_or_list(given: Any) -> Any:
+    """Checks only the form that was given, so that an error speaks of that form alone."""
+    return TypeAdapter(_ByAppraiser if isinstance(given, dict) else Columns).validate_python(given)
+
+
+_TrialColumns = Annotated[
+    dict[str, list[Column]] | list[Column],
+    PlainValidator(_map_or_list, json_schema_input_type=_ByAppraiser | Columns),
+]
 
 
 class Study(ConfigSection):
     appraiser: AnyColumn | None = Field(default=None, description="The column of who judged.")
     trial: AnyColumn | None = Field(default=None, description="The column of the trial.")
-    columns: dict[Name, Columns] = Field(
-        default={}, description="For a wide sheet: each appraiser's columns, one for each trial."
+    columns: _TrialColumns = Field(
+        default={},
+        description="For a wide sheet: a column for each trial, or a map of appraiser to those.",
     )
+
+    @property
+    def named_appraisers(self) -> list[str]:
+        """The appraisers that the config itself names, if each has columns of their own."""
+        return list(self.columns) if isinstance(self.columns, dict) else []
+
+    @property
+    def decision_columns(self) -> list[Column]:
+        """The columns of a wide sheet: all of one appraiser's trials, and then the next one's."""
+        if isinstance(self.columns, list):
+            return self.columns
+        return [column for trials in self.columns.values() for column in trials]
+
+    @property
+    def trials_in_a_row(self) -> int:
+        """How many trials of one appraiser a row holds."""
+        return len(self.decision_columns) // (len(self.named_appraisers) or 1) or 1
+
+    @property
+    def trial_headings(self) -> list[str]:
+        """The trials' names, if each trial has one column with a heading of its own."""
+        headings = [column.column for column in self.decision_columns]
+        return [] if self.named_appraisers or len(set(headings)) < len(headings) else headings
 
     @model_validator(mode="after")
     def _long_or_wide(self) -> Self:
-        if self.columns and (self.appraiser or self.trial):
-            raise BadKey("can't go with appraiser or trial.", "columns")
-        if len({len(trials) for trials in self.columns.values()}) > 1:
-            raise BadKey("every appraiser needs as many trials as the others.", "columns")
-        refuse_doubled([c for trials in self.columns.values() for c in trials], "trials", "columns")
-        if len(set(map(fold, self.columns))) < len(self.columns):
-            raise BadKey("an appraiser is named twice (letter case is ignored).", "columns")
+        if self.columns and self.trial:
+            message = tr("can't go with trial, since each of these columns is a trial.")
+            raise BadKey(message, "columns")
+        refuse_doubled(self.decision_columns, "trials", "columns")
+        if isinstance(self.columns, dict) and self.columns:
+            self._check_named_appraisers(self.columns)
         return self
+
+    def _check_named_appraisers(self, columns: dict[str, list[Column]]) -> None:
+        if self.appraiser:
+            message = tr(
+                "names the appraisers itself, so it can't go with appraiser. If each appraiser has "
+                "rows of their own, give a plain list, as in columns: [Trial1, Trial2]."
+            )
+            raise BadKey(message, "columns")
+        if len({len(trials) for trials in columns.values()}) > 1:
+            raise BadKey(tr("every appraiser needs as many trials as the others."), "columns")
+        if len(set(map(fold, columns))) < len(columns):
+            raise BadKey(tr("an appraiser is named twice (letter case is ignored)."), "columns")

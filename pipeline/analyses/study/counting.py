@@ -8,7 +8,8 @@ from ...common import limits
 from ...common.errors import KillgateError, counted, fault
 from ...engine import DuckDB
 from ...inputs.needs import ID_JOINT
-from ...tally.codes import is_good, is_rejected
+from ...tally.classes import Axes
+from ...tally.codes import OUTCOMES, REJECT, REVIEW, outcome
 from ...tally.counter import SampleCounter
 from ...tally.model import Counts
 from ...tally.ranking import Ints
@@ -17,13 +18,24 @@ from ...tally.rollup import Grouping
 
 @dataclass(frozen=True)
 class Trials:
-    """A study. `outcomes` are places in `OUTCOMES`, by part, appraiser and trial."""
+    """A study. `answers` and `outcomes` are by part, appraiser and trial.
+
+    An answer is a place in `answer_names`, and an outcome is a place in `OUTCOMES`.
+    `labels` has the code of each part's label, or is None in a study with no labels.
+    """
 
     parts: list[str]
-    labels: Ints
+    labels: Ints | None
+    appraisers: list[str]
     trials: list[str]
+    answer_names: list[str]
+    answers: Ints
     outcomes: Ints
     by_appraiser: Counts
+
+    def label_of(self, part: int) -> str | None:
+        names = self.by_appraiser.axes.classes.names
+        return None if self.labels is None else names[int(self.labels[part])]
 
 
 def count_trials(counter: SampleCounter) -> Trials:
@@ -37,23 +49,44 @@ def count_trials(counter: SampleCounter) -> Trials:
     if len(appraisers) > limits.APPRAISERS:
         raise KillgateError(f"study: this is over the limit of {limits.APPRAISERS} appraisers.")
     found = engine.arrays(f"""
-        SELECT id, label, dense_rank() OVER (ORDER BY id) - 1 AS part, appraiser, trial,
-            CASE WHEN {is_good("prediction")} THEN 0 WHEN {is_rejected("prediction")} THEN 2 ELSE 1 END AS outcome
+        SELECT id, label, prediction, dense_rank() OVER (ORDER BY id) - 1 AS part, appraiser, trial
         FROM {samples.judged}""")
     first = np.unique(found["part"], return_index=True)[1]
     parts = [name.replace(ID_JOINT, "/") for name in found["id"][first]]
     shape = (len(parts), len(appraisers), len(trials))
     places = np.ravel_multi_index((found["part"], found["appraiser"], found["trial"]), shape)
     _refuse_gaps(places, parts, appraisers, trials)
-    outcomes = np.empty(shape, dtype=np.int64)
-    outcomes.flat[places] = found["outcome"]
+    codes = np.empty(shape, dtype=np.int64)
+    codes.flat[places] = found["prediction"]
 
-    order = sorted(range(len(trials)), key=lambda place: (len(trials[place]), trials[place]))
-    by_appraiser = counter.count(Grouping(samples.judged, None, samples.trial_columns["appraiser"]))
-    labels = found["label"][first].astype(np.int64)
+    order = list(range(len(trials)))
+    if (study := samples.join.config.study) and study.trial:
+        order.sort(key=lambda place: (len(trials[place]), trials[place]))
+    given, inverse = np.unique(codes[:, :, order], return_inverse=True)
+    name_of = _answer_names(samples.axes["predictions"])
+    names = list(dict.fromkeys(name_of.values()))
     return Trials(
-        parts, labels, [trials[place] for place in order], outcomes[:, :, order], by_appraiser
+        parts,
+        found["label"][first].astype(np.int64) if samples.join.config.has_labels else None,
+        appraisers,
+        [trials[place] for place in order],
+        names,
+        np.array([names.index(name_of[code]) for code in given])[inverse].reshape(shape),
+        np.array([OUTCOMES.index(outcome(code)) for code in given])[inverse].reshape(shape),
+        counter.count(Grouping(samples.judged, None, samples.trial_columns["appraiser"])),
     )
+
+
+def _answer_names(axes: Axes) -> dict[int, str]:
+    """By code, the name of each answer that an appraiser can give.
+
+    The matrix has one column for all the rejects if some have no type. Here each defect stays an
+    answer of its own, or one appraiser who names no types would hide the others' disagreements.
+    """
+    names = dict(axes.classes.names)
+    if not axes.typed or len(axes.classes.defects) == 1:
+        names[REJECT] = axes.columns[axes.column_of[REJECT]]
+    return names | ({REVIEW: axes.columns[-1]} if axes.has_review else {})
 
 
 def _refuse_gaps(places: Ints, parts: list[str], appraisers: list[str], trials: list[str]) -> None:
@@ -74,7 +107,8 @@ def _refuse_gaps(places: Ints, parts: list[str], appraisers: list[str], trials: 
             filled[times > 1],
             int((times > 1).sum()),
             "given twice",
-            "name the columns in study.appraiser and study.trial.",
+            "remove the copies. If they are by other appraisers or of other trials, name those "
+            "columns in study.appraiser and study.trial.",
         ),
     ):
         examples = [

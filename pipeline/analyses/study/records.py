@@ -9,11 +9,26 @@ RATES_BY_PART = {
     "effectiveness": Metric("rate", "parts", "higher", Harm.ANY),
     "ever_missed_rate": Metric("rate", "defective_parts", "lower", Harm.MISS),
 }
-_BY_PART = {"parts": size("nothing"), "defective_parts": size("nothing"), **RATES_BY_PART}
+_FLEISS_KAPPA = Metric("signed", "parts", "higher", Harm.ANY, written_as="coefficient")
+_BY_PART = {
+    "parts": size("nothing"),
+    "defective_parts": size("nothing"),
+    **RATES_BY_PART,
+    "fleiss_kappa": _FLEISS_KAPPA,
+}
+_OF_A_CLASS = {
+    "decisions": size("nothing"),
+    "parts": size("nothing"),
+    "disputed_parts": Metric("count", "parts", "lower", Harm.ANY),
+    "fleiss_kappa": _FLEISS_KAPPA,
+}
+# The keys under which each pair of appraisers has Cohen's kappa: by verdict, and by class.
+PAIR_KAPPAS = ("kappa", "class_kappa")
 RECORDS: Records = {
     "study": {
         **_BY_PART,
         "appraisers": {ANY_NAME: {**BLOCK, **_BY_PART, "verdict_kappa": KAPPA}},
-        "kappa": {ANY_NAME: {ANY_NAME: KAPPA}},
+        **{key: {ANY_NAME: {ANY_NAME: KAPPA}} for key in PAIR_KAPPAS},
+        "classes": {ANY_NAME: _OF_A_CLASS},
     }
 }

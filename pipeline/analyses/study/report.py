@@ -1,48 +1,96 @@
-"""A study in the tables of AIAG's MSA manual, and the parts that were misjudged."""
+"""A study on page one, and in the tables of AIAG's MSA manual."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from ...results.blocks import KILLS, Metrics
+from ...results.blocks import KILLS, Block, Metrics
 from ...results.run_results import RunResults
 from ...wording.numbers import number_text
-from ...wording.parts import MARKS, Cell, Row, Section, Table, cells, interval_cell, rate_cell
+from ...wording.parts import (
+    Cell,
+    Fact,
+    Row,
+    Section,
+    Table,
+    cells,
+    count_cell,
+    interval_cell,
+    rate_cell,
+)
 from ...wording.words import Said, Text, Words
+from . import disagreement_tables as disagreement
+from .part_tables import disputed_parts, misjudged_parts
+from .records import RATES_BY_PART
 from .results import StudyResults
+from .standing import Standing
 
+_MOST_NAMED = 5
 # The rows of a table: each appraiser, or all of them together.
-Judges = Sequence[tuple[Text, Metrics]]
+Rows = Sequence[tuple[Cell, Metrics]]
 
 
-def study_section(say: Words, study: StudyResults) -> Section:
-    each: Judges = list(study.appraisers.items())
-    together: Judges = [(say("study.all"), study)] if study.has_several_appraisers else []
+def study_section(say: Words, run: RunResults) -> Section:
+    study, standing = StudyResults.of(run), Standing(say, run)
+    each, together = _each_and_together(say, run)
+    alike, has_types = ["agreement", "fleiss_kappa"], disagreement.has_types(study)
     tables = [
-        _by_part(say, "study.within", each, ["agreement"]),
-        _by_part(say, "study.reference", [*each, *together], ["effectiveness", "ever_missed_rate"]),
-        _by_part(say, "study.between", together, ["agreement"]),
-        _by_decision(say, study),
-        _kappa(say, study),
-        _misjudged(say, study),
+        _table(say, each if len(study.trials) > 1 else [], alike, say("study.within")),
+        _table(say, together, alike, say("study.between")),
     ]
+    if study.has_labels:
+        right = ["effectiveness", "ever_missed_rate"]
+        tables.append(_table(say, [*each, *together], right, say("study.reference")))
+        tables.append(disagreement.against_the_reference(say, study, standing))
+    tables.append(disagreement.by_pair(say, study, standing))
+    if has_types:
+        tables.append(disagreement.by_class(say, study))
+    if has_types or not study.has_labels:
+        tables.append(disputed_parts(say, study))
+    if study.has_labels:
+        tables.append(misjudged_parts(say, study))
     notes = [sizes(say, study), say("study.note")]
     return Section("study", [table for table in tables if table.rows], notes)
 
 
 def by_appraiser(say: Words, run: RunResults) -> Table:
-    """For page one: the main metrics of each appraiser."""
-    study, shares = StudyResults.of(run), ("agreement", "effectiveness")
+    """For page one: the main metrics of each appraiser. No rate pools their decisions."""
+    study = StudyResults.of(run)
+    each, together = _each_and_together(say, run)
+    keys = ["agreement", "fleiss_kappa", "reject_rate"]
+    if study.has_labels:
+        keys = ["agreement", "effectiveness", *KILLS]
+    if any(own.count("mistyped") for own in study.appraisers.values()):
+        keys.append("mistyped")
+    rows = [[name, *(_cell(own, key) for key in keys)] for name, own in [*each, *together]]
+    return Table(cells(say("study.appraiser"), *map(say.metric, keys)), rows)
 
-    def row(name: Text, parts: Metrics, decisions: Metrics) -> Row:
-        return [
-            Cell(name),
-            *(_share_cell(parts, key) for key in shares),
-            *(rate_cell(decisions[rate]) for rate in KILLS),
-        ]
 
-    rows = [row(name, own, own) for name, own in study.appraisers.items()]
-    if study.has_several_appraisers:
-        rows.append(row(say("study.all"), study, run.whole))
-    return Table(cells(say("study.appraiser"), *map(say.metric, (*shares, *KILLS))), rows)
+def cautions(say: Words, study: StudyResults) -> Iterator[Fact]:
+    yield Fact(sizes(say, study), say("study.counts_decisions"))
+    if not study.has_labels and study.with_one_verdict:
+        yield Fact(say("study.one_verdict"), say.some(study.with_one_verdict, _MOST_NAMED))
+    if study.disputed_total:
+        text = say("study.disputed_count", count=study.disputed_total, total=study.count("parts"))
+        yield Fact(say("metric.disputed_parts"), say.join([text, _fleiss_kappa(say, study)]))
+    if pair := next((pair for pair in study.pairs if pair.other_class), None):
+        mix_up = disagreement.mix_up_text(say, pair.appraisers, pair.mix_ups[0])
+        label = say("bracketed", text=say("study.worst_pair"), detail=" – ".join(pair.appraisers))
+        yield Fact(label, mix_up)
+
+
+def remark(say: Words, study: StudyResults) -> Said:
+    """For `compare`: how well all the decisions agree."""
+    agreement: Text = ""
+    if study.value("agreement") is not None:
+        text = rate_cell(study["agreement"]).inline()
+        agreement = say("labelled", what=say.metric("agreement"), text=text)
+    no_labels = "" if study.has_labels else say("study.no_labels")
+    return say.join([say("section.study"), no_labels, agreement, _fleiss_kappa(say, study)])
+
+
+def _fleiss_kappa(say: Words, study: StudyResults) -> Text:
+    if (kappa := study.value("fleiss_kappa")) is None:
+        return ""
+    return say("labelled", what=say.metric("fleiss_kappa"), text=number_text("coefficient", kappa))
 
 
 def sizes(say: Words, study: StudyResults) -> Said:
@@ -55,64 +103,36 @@ def sizes(say: Words, study: StudyResults) -> Said:
     )
 
 
-def _share_cell(metrics: Metrics, key: str) -> Cell:
+def _each_and_together(say: Words, run: RunResults) -> tuple[Rows, Rows]:
+    study, standing = StudyResults.of(run), Standing(say, run)
+    each: list[tuple[Cell, Block]] = [
+        (standing.name_cell(name), own) for name, own in study.appraisers.items()
+    ]
+    return each, [(Cell(say("study.all")), study)] if study.has_several_appraisers else []
+
+
+def _cell(metrics: Metrics, key: str) -> Cell:
+    if key not in metrics:
+        return Cell("")
+    if key == "fleiss_kappa":
+        return Cell(number_text("coefficient", metrics.value(key)))
+    if key == "mistyped":
+        return count_cell(metrics[key].k)._replace(mark=key if metrics.count(key) else "")
     cell = rate_cell(metrics[key])
     return cell._replace(note="") if metrics.value(key) is None else cell
 
 
-def _by_part(say: Words, title: str, judges: Judges, keys: Sequence[str]) -> Table:
-    headings = [say.metric(name) for key in keys for name in (key, "interval")]
+def _table(say: Words, rows: Rows, keys: Sequence[str], title: Said) -> Table:
+    """Each rate has its interval beside it."""
 
-    def row(name: Text, own: Metrics) -> Row:
-        pairs = ((_share_cell(own, key), interval_cell(own.interval(key))) for key in keys)
-        return [Cell(name), *(cell for pair in pairs for cell in pair)]
+    def row(name: Cell, own: Metrics) -> Row:
+        found = [name]
+        for key in keys:
+            found.append(_cell(own, key))
+            if key in RATES_BY_PART:
+                found.append(interval_cell(own.interval(key)))
+        return found
 
-    head = cells(say("study.appraiser"), *headings)
-    return Table(head, [row(*judge) for judge in judges], say(title))
-
-
-def _by_decision(say: Words, study: StudyResults) -> Table:
-    head = cells(say("study.appraiser"), *map(say.metric, KILLS))
-    rows = [
-        [Cell(name), *(rate_cell(own[rate]) for rate in KILLS)]
-        for name, own in study.appraisers.items()
-    ]
-    return Table(head, rows, say("study.decisions"))
-
-
-def _kappa(say: Words, study: StudyResults) -> Table:
-    def cell(value: float | None) -> Cell:
-        return Cell(number_text("coefficient", value))
-
-    others = list(study.appraisers) if study.has_several_appraisers else []
-    rows = [
-        [
-            Cell(name),
-            *(Cell("") if other == name else cell(study.kappa(name, other)) for other in others),
-            cell(own.value("verdict_kappa")),
-        ]
-        for name, own in study.appraisers.items()
-    ]
-    head = cells(say("study.appraiser"), *others, say("study.standard"))
-    return Table(head, rows, say("study.kappa"))
-
-
-def _misjudged(say: Words, study: StudyResults) -> Table:
-    def cell(verdicts: list[str], defective: bool) -> Cell:
-        wrong = {"passed": "missed"} if defective else {"rejected": "overkilled"}
-        kinds = [(wrong | {"reviewed": "reviewed"}).get(verdict, "") for verdict in verdicts]
-        slots = [(MARKS.get(kind, "✓"), kind) for kind in kinds]
-        return Cell(" ".join(sign for sign, _ in slots), slots=slots)
-
-    head = cells(say("study.part"), say("study.standard"))
-    trials = [(trial, "") for trial in study.trials]
-    head += [Cell(name, " ".join(study.trials), slots=trials) for name in study.appraisers]
-    rows = [
-        [
-            *cells(part.id, part.label),
-            *(cell(own, part.defective) for own in part.verdicts.values()),
-        ]
-        for part in study.misjudged
-    ]
-    total = study.misjudged_total
-    return Table(head, rows, say("study.grid"), total, labels=2, whole_in="mistakes.csv")
+    headings = [name for key in keys for name in (key, "interval")[: 1 + (key in RATES_BY_PART)]]
+    head = cells(say("study.appraiser"), *map(say.metric, headings))
+    return Table(head, [row(*each) for each in rows], title)

@@ -20,7 +20,7 @@ _HIDDEN: dict[Doubt, Harm] = {
 
 def doubt_about_the_run(run: RunResults, record: Metric) -> Doubt | None:
     """Why this metric could not have shown a bad model, if it could not."""
-    return _if_it_matters(_one_verdict(run.kind.single_samples(run)), record)
+    return run.kind.doubt(run) or _if_it_matters(_one_verdict(run.kind.single_samples(run)), record)
 
 
 def doubt_about_a_part(

@@ -26,6 +26,8 @@ def inputs_that_cannot_disagree(
     config: Config, listings: Mapping[str, Listing], frames: Frames
 ) -> Iterator[str]:
     """Two roles that read the same answers from the same place."""
+    if not config.has_labels:
+        return
     needs, truth = all_needs(config), listings.get("labels")
     origins = {
         role: {id(frames[role])}
@@ -63,6 +65,8 @@ def copied_inputs(
     config: Config, listings: Mapping[str, Listing], contents: Contents
 ) -> Iterator[str]:
     """Two roles that read the same answers from two copies of the same files."""
+    if not config.has_labels:
+        return
     for role in config.models:
         own = listings.get(role)
         is_table = not own or own.format.holds == "table"

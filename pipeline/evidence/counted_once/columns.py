@@ -43,7 +43,7 @@ def unused_column_of_appraisers(samples: Samples) -> Iterator[str]:
     """For a study that has one appraiser, as far as its config says."""
     config, inputs = samples.join.config, samples.join.inputs
     assert config.study
-    if config.study.appraiser or len(config.study.columns) > 1:
+    if config.study.appraiser or len(config.study.named_appraisers) > 1:
         return
     for heading in inputs.unused_columns.get("predictions", []):
         if is_named_like(heading, column_names.APPRAISER_NAMES):

@@ -14,25 +14,27 @@ from ...tally.samples import Samples
 
 def files_read_twice(samples: Samples) -> Iterator[str]:
     inputs = samples.join.inputs
-    labels = inputs.roles["labels"]
+    labels = inputs.leading
     if labels.cells.has_own_ids or not (copies := _equal_files(labels)):
         return
     # Two short files can agree by chance in the columns that are used, and differ in another.
     times_named = Counter(map(fold, labels.cells.header))
-    if others := [name for name in inputs.unused_columns["labels"] if times_named[fold(name)] == 1]:
+    if others := [
+        name for name in inputs.unused_columns[labels.role] if times_named[fold(name)] == 1
+    ]:
         # If the files don't all have those columns, what was found so far stands.
         with suppress(KillgateError):
-            copies = _equal_files(inputs.read_again("labels", others))
+            copies = _equal_files(inputs.read_again(labels.role, others))
     if copies and labels.needs.source.has_several_sheets:
         yield fault(
-            "labels: some sheets have the same content, so their parts would count twice.",
+            f"{labels.role}: some sheets have the same content, so their parts would count twice.",
             [" and ".join(names) for names in copies],
             "remove each copy, or list only the other sheets in sheet. If the sheets really are of "
             "different parts, add a column that names each part, and set id to it.",
         )
     elif copies:
         yield fault(
-            "labels: some files have the same content, so their parts would count twice.",
+            f"{labels.role}: some files have the same content, so their parts would count twice.",
             [" and ".join(names) for names in copies],
             "remove each copy, or narrow the path so that it leaves the copies out. If the files "
             "really are of different parts, add a column that names each part, and set id to it. "

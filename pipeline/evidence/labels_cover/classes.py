@@ -16,8 +16,11 @@ def labels_that_may_be_no_defect(samples: Samples) -> Iterator[str]:
     if classes.lists.defects is not None:
         return
     good = set(map(fold, classes.good))
+    # With no labels, the predictions give the classes. Under a threshold they need no word for good.
+    writes_good = config.has_labels or not config.predictions.threshold
     if (
         good
+        and writes_good
         and labels.missing != "good"
         and not labels.defect_columns
         and not good & set(map(fold, rows_by_label))
@@ -43,9 +46,7 @@ def labels_that_may_be_no_defect(samples: Samples) -> Iterator[str]:
         or (name in unnamed and (is_unknown_word(name) or reads_like_good(name, classes.good)))
     ]
     if doubtful:
-        summary = (
-            f"labels: {listed(doubtful)} would count as a defect, but reads like good or unknown."
-        )
+        summary = f"{config.leading_role}: {listed(doubtful)} would count as a defect, but reads like good or unknown."
     elif config.is_gated and unnamed and defects[1:]:
         summary = "A gated run with several defects must name them, so that a stray word is not taken for one."
     else:
@@ -58,7 +59,8 @@ def labels_that_may_be_no_defect(samples: Samples) -> Iterator[str]:
     yield fault(
         summary,
         [f"The labels that aren't good, with their rows: {counts}."],
-        "check each. Put another word for good in classes.good, map a misspelt one with labels.names, "
+        "check each. Put another word for good in classes.good, map a misspelt one with "
+        f"{config.leading_role}.names, "
         "and have the unknown ones inspected: they are neither good nor borderline. Then "
         "list the real defects under classes, most severe first:\n"
         f"    defects: [{line}]",

@@ -61,7 +61,7 @@ def _needed_by_keys(config: Config) -> Iterator[_Need]:
 
 
 def _needed_by_data(samples: Samples, tally: Tally) -> Iterator[_Need]:
-    config, audit, labels = samples.join.config, tally.audit, samples.join.inputs.roles["labels"]
+    config, audit, labels = samples.join.config, tally.audit, samples.join.inputs.leading
     if config.labels.missing != "good" and (
         blanks := count_left_out_for_a_blank(labels, config.labels)
     ):
@@ -80,7 +80,7 @@ def _needed_by_data(samples: Samples, tally: Tally) -> Iterator[_Need]:
             "these samples need a limit."
         )
         yield _Need(("audit", "borderline"), danger)
-    codes = samples.join.codebook.codes["labels"]
+    codes = samples.join.codebook.codes[labels.role]
     over = sum(n for value, n in labels.survey.classes.items() if codes.get(value, REJECT) < REJECT)
     if (under := audit.get("below_size", {}).get("labels", 0)) > over:
         danger = (

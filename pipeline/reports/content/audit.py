@@ -14,10 +14,6 @@ _MOST_ROWS = 200
 _MOST_NAMED = 3
 _MOST_COLUMNS = 30
 _MOST_SHEETS = 62
-_TERMS = (
-    *("miss_kill_rate", "overkill_rate", "mistyped", "reviewed", "accuracy", "f1", "kappa"),
-    *("auroc", "interval", "bound", "inconclusive", "waived", "lucky_catches", "nothing"),
-)
 
 
 def flattened(node: Any, key: str = "") -> list[tuple[str, str]]:
@@ -135,6 +131,6 @@ def _pairs(first: Text, second: Text, pairs: Sequence[tuple[Text, Text]]) -> Tab
 
 
 def terms(say: Words, run: RunResults) -> Section:
-    keys = [*run.kind.terms, *_TERMS]
+    keys = [*run.kind.terms, *run.kind.common_terms]
     rows = [cells(say(f"metric.{key}"), say(f"term.{key}")) for key in keys]
     return Section("terms", [Table(cells(say("term"), say("term.meaning")), rows, labels=2)])

@@ -77,6 +77,8 @@ def sample_sizes(say: Words, run: RunResults) -> Said:
 
 
 def kill_cards(say: Words, run: RunResults) -> list[KillCard]:
+    if "kills" in run.kind.left_out(run):
+        return []
     return [_kill_card(say, run, rate) for rate in KILLS]
 
 

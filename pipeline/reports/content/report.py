@@ -20,6 +20,7 @@ class Report:
     first_sections: list[Section]
     gates: Section | None
     matrices: list[Matrix]
+    has_mistakes_section: bool
     sections: list[Section]
 
 
@@ -39,6 +40,7 @@ def _report(evaluation: Evaluation) -> Report:
     say, rules = Words(config.language, [*run.wordings, *masks]), gates.rule_results(run)
     kind, *others = run.design.analyses
     optional = [section for analysis in others for section in analysis.sections(say, evaluation)]
+    left_out = run.kind.left_out(run)
     sections = [
         classes.by_class(say, evaluation),
         boxes.boxes(say, run),
@@ -54,6 +56,7 @@ def _report(evaluation: Evaluation) -> Report:
         front=front(say, evaluation, rules),
         first_sections=[*kind.sections(say, evaluation), *(s for s in optional if s.comes_first)],
         gates=gates.other_gates(say, run, rules),
-        matrices=matrices(say, evaluation),
-        sections=[section for section in sections if section],
+        matrices=[] if "matrix" in left_out else matrices(say, evaluation),
+        has_mistakes_section="mistakes" not in left_out,
+        sections=[section for section in sections if section and section.key not in left_out],
     )
