@@ -1,0 +1,217 @@
+"""Asks what each class means: a good part, a defect, or the model's word for a verdict."""
+
+from collections import Counter
+
+from ..common.errors import KillgateError, choices
+from ..common.language import tr
+from ..common.names import fold
+from ..common.verdict_words import reads_like_good
+from ..config import UNDECIDED, Input
+from ..inputs.renaming import renaming
+from . import obvious
+from .decisions import Decisions
+from .interview import Interview
+from .question import Choice
+from .tables import FLAGS, value_choices
+
+_LISTS = ("good", "defects", "borderline", "reject", "review")
+_ACCEPT, _REJECT, _REVIEW = "$accept", "$reject", "$review"
+_NO_GOOD_PARTS = "$none"
+_UNLISTED = "$unlisted"
+
+
+def renamed(interview: Interview, role: str, counts: dict[str, int]) -> dict[str, int]:
+    """Counts the classes after `names` is applied. A class that only `names` has counts 0."""
+    keys = {key: interview.get(f"{role}.{key}") for key in ("path", "encoding", "names")}
+    if not keys["names"]:
+        return counts
+    names = renaming(Input.model_validate(keys))
+    found = Counter(dict.fromkeys(names.names.values(), 0))
+    for value, count in counts.items():
+        found[names.apply(value) or value] += count
+    return dict(found)
+
+
+def ask_good(
+    interview: Interview, counts: dict[str, int], *, lists_only_defects: bool
+) -> list[str]:
+    """Asks for the good classes. While that is open, it gives the usual words for them."""
+    if interview.has("classes.good"):
+        spellings = {fold(name): name for name in counts}
+        good = [spellings.get(fold(name), name) for name in interview.names("classes.good")]
+        if not isinstance(interview.get("classes.good"), dict):
+            interview.replace("classes.good", good)
+        return good
+    offered = value_choices(counts)
+    usual = [name for name in counts if reads_like_good(name)]
+    if not usual:
+        offered.append(Choice(_UNLISTED, tr("None. The good parts are not listed here.")))
+    if not usual and not lists_only_defects:
+        offered.append(Choice(_NO_GOOD_PARTS, tr("None. The model only sorts defects into types.")))
+    answer = interview.ask(
+        "classes.good",
+        "many",
+        tr("Which of these mean a good part?"),
+        offered,
+        default=[_UNLISTED] if lists_only_defects and not usual else None,
+    )
+    if answer is None:
+        return usual
+    good = [name for name in answer if name in counts] or ["OK"] * (_UNLISTED in answer)
+    interview.put("classes.good", good)
+    return good
+
+
+def require_good_class(good: list[str], labelled: dict[str, int], written: dict[str, int]) -> None:
+    """Refuses a good class that neither input has, in a test in which every part has a class."""
+    if good and labelled and not set(map(fold, good)) & set(map(fold, [*labelled, *written])):
+        summary = tr(
+            "classes.good: no part has the class {name}. For a model that only sorts defects, "
+            "set classes.good to [].",
+            name=good[0],
+        )
+        raise KillgateError(f"{summary} {choices(good[0], labelled)}")
+
+
+class ClassQuestions:
+    """Puts each class in a list under `classes`, so that a stray word stops a later run."""
+
+    def __init__(self, interview: Interview, good: list[str]) -> None:
+        self.interview = interview
+        self.is_order_given = interview.has("classes.defects")
+        self.lists = {key: interview.names(f"classes.{key}") for key in _LISTS} | {"good": [*good]}
+
+    def _is_placed(self, name: str, keys: tuple[str, ...] = _LISTS) -> bool:
+        return any(fold(name) == fold(other) for key in keys for other in self.lists[key])
+
+    def ask_true_classes(self, counts: dict[str, int], *, expects_good: bool) -> None:
+        """If good parts are expected and no class is good, no class is obviously a defect."""
+        lacks_good = (
+            expects_good
+            and self.lists["good"]
+            and not any(self._is_placed(name, ("good",)) for name in counts)
+        )
+        meanings = [
+            Choice("defects", tr("A defect")),
+            Choice("good", tr("A good part")),
+            Choice("borderline", tr("A borderline part, for which either decision is right")),
+        ]
+        for name in [name for name in counts if not self._is_placed(name)]:
+            is_doubtful = lacks_good or obvious.may_be_no_defect(name, self.lists["good"])
+            meaning = self.interview.ask(
+                f"true_class.{name}",
+                "one",
+                tr("What does the true result {name} mean?", name=name),
+                meanings,
+                keys=("classes.defects", "classes.good", "classes.borderline"),
+                default=None if is_doubtful else "defects",
+                importance="normal" if is_doubtful else "extra",
+            )
+            self.lists[meaning or "defects"].append(name if meaning else UNDECIDED)
+
+    def ask_model_classes(self, decisions: Decisions, labelled: dict[str, int]) -> None:
+        written = renamed(self.interview, "predictions", decisions.counts)
+        known = set(map(fold, [*labelled, *self.lists["good"]]))
+        # In -1 and 1, the 1 is not the 1 of labels that are 0 and 1.
+        has_other_codes = any(
+            c.is_coded and not c.values <= known and len(c.values) <= 2 for c in decisions.columns
+        )
+        can_rename = any(written.values()) and not self.interview.has("predictions.names")
+        names = {}
+        for name, count in written.items():
+            is_known = fold(name) in known
+            if (is_known and not can_rename) or (not is_known and self._is_placed(name)):
+                continue
+            is_declared = not count or not labelled
+            if is_declared and not obvious.may_be_no_defect(name) and not obvious.is_reject(name):
+                self.lists["defects"].append(name)
+                continue
+            default = self._obvious_meaning(
+                name, decisions, is_same=is_known and not has_other_codes
+            )
+            meaning = self._ask_meaning(name, default, can_rename=can_rename)
+            if (new_name := self._place(name, meaning, can_rename=can_rename)) != name:
+                names[name] = new_name
+        if names:
+            self.interview.put("predictions.names", names)
+
+    def _obvious_meaning(self, name: str, decisions: Decisions, *, is_same: bool) -> str | None:
+        if is_same:
+            return next((c for c in self._true_classes if fold(c) == fold(name)), name)
+        if decisions.one_is_reject and fold(name) in FLAGS:
+            return _REJECT if FLAGS[fold(name)] else _ACCEPT
+        return _REJECT if obvious.is_reject(name) else None
+
+    @property
+    def _true_classes(self) -> list[str]:
+        return [
+            name for key in ("good", "defects") for name in self.lists[key] if name != UNDECIDED
+        ]
+
+    def _ask_meaning(self, name: str, default: str | None, *, can_rename: bool) -> str | None:
+        offered = [
+            Choice(_ACCEPT, tr("The part is accepted.")),
+            Choice(_REJECT, tr("The part is rejected, with no type of defect.")),
+            Choice(_REVIEW, tr("The part is sent to a person for review.")),
+        ][0 if self.lists["good"] else 1 :]
+        same = self._true_classes if can_rename else []
+        offered += [Choice(c, tr("The same as the true result {name}", name=c)) for c in same]
+        if not self._is_placed(name):
+            offered.append(Choice(name, tr("A type of defect that no part in this test has")))
+        elif default and default not in [choice.value for choice in offered]:
+            # The labels have it too, as a borderline class or with a question that is still open.
+            default = None if self._is_placed(name, ("borderline",)) else default
+        answer: str | None = self.interview.ask(
+            f"decision.{name}",
+            "one",
+            tr("What does the decision {name} mean?", name=name),
+            offered,
+            keys=("predictions.names", "classes.reject", "classes.review"),
+            default=default,
+            importance="extra" if default else "normal",
+        )
+        return answer
+
+    def _place(self, name: str, meaning: str | None, *, can_rename: bool) -> str:
+        """Puts a decision in its list, and gives the name that it has there."""
+        if meaning is None:
+            if not can_rename:
+                self.lists["defects"].append(UNDECIDED)
+            return UNDECIDED if can_rename else name
+        if meaning == _ACCEPT and can_rename:
+            return self.lists["good"][0]
+        key = {_ACCEPT: "good", _REJECT: "reject", _REVIEW: "review"}.get(meaning)
+        if not key:
+            if not self._is_placed(meaning) and UNDECIDED not in self.lists["defects"]:
+                self.lists["defects"].append(meaning)
+            return name if fold(meaning) == fold(name) else meaning
+        is_taken = self._is_placed(name, ("good", "defects")) or (
+            obvious.is_value(name) and not obvious.is_verdict(name)
+        )
+        new_name = key if is_taken and can_rename else name
+        if not self._is_placed(new_name, (key,)):
+            self.lists[key].append(new_name)
+        return new_name
+
+    def finish(self, labelled: dict[str, int]) -> None:
+        """Asks for the order of severity, and writes the lists."""
+        defects = [name for name in self.lists["defects"] if name != UNDECIDED]
+        is_open = UNDECIDED in self.lists["defects"]
+        if len(defects) > 1 and not self.is_order_given:
+            defects = self.interview.ask(
+                "classes.defects",
+                "order",
+                tr("What is the order of the defects, with the most severe first?"),
+                value_choices({name: labelled.get(name, 0) for name in defects}),
+                default=defects,
+                hint=tr("A part with several defects counts under its most severe one."),
+                importance="confirm",
+            )
+        self.lists["defects"] = defects + [UNDECIDED] * is_open
+        if not self.interview.has("classes.good") or isinstance(
+            self.interview.get("classes.good"), dict
+        ):
+            del self.lists["good"]
+        for key, names in self.lists.items():
+            if names:
+                self.interview.replace(f"classes.{key}", names)

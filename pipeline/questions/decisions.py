@@ -1,0 +1,318 @@
+"""Asks where the model's decisions are: in a column of classes, in a score, or in several columns."""
+
+from dataclasses import dataclass, field
+
+from ..common.language import tr
+from ..common.names import fold
+from ..config.values import as_list
+from ..inputs.cleaning import as_number
+from . import obvious
+from .interview import Interview, needed, only
+from .question import Choice
+from .tables import Column, Table, column_choices
+from .truth import Truth
+
+_KEYS = tuple(f"predictions.{key}" for key in ("class", "score", "probabilities", "defect_columns"))
+
+
+@dataclass(frozen=True)
+class Decisions:
+    """The classes as the model writes them, and the columns that its decision is read from."""
+
+    counts: dict[str, int] = field(default_factory=dict)
+    columns: tuple[Column, ...] = ()
+    # The name of the column of classes says that 1 is a reject, as `is_anomaly` does.
+    one_is_reject: bool = False
+
+    @property
+    def column(self) -> Column | None:
+        return self.columns[0] if len(self.columns) == 1 else None
+
+
+@dataclass(frozen=True)
+class DecisionQuestions:
+    """`free` are the predictions' columns that have no other role. `both` has the truth beside them."""
+
+    interview: Interview
+    table: Table
+    both: Table
+    free: list[Column]
+    truth: Truth
+    good: list[str]
+    is_shared: bool
+
+    def ask(self) -> Decisions:
+        ways = {
+            "class": self._ask_class,
+            "score": self._ask_score,
+            "probabilities": self._ask_probabilities,
+            "defect_columns": self._ask_defect_columns,
+        }
+        return ways[self._given_way() or needed(self._ask_way())]()
+
+    @property
+    def _classes(self) -> list[Column]:
+        return [column for column in self.free if column.may_hold_classes]
+
+    @property
+    def _numbers(self) -> list[Column]:
+        return [column for column in self.free if column.number_range]
+
+    @property
+    def _shares(self) -> list[Column]:
+        return [
+            c
+            for c in self.free
+            if c.number_range and min(c.number_range) >= 0 and max(c.number_range) <= 1
+        ]
+
+    @property
+    def _defects(self) -> list[str]:
+        return [name for name in self.truth.counts if fold(name) not in map(fold, self.good)]
+
+    def _given_way(self) -> str | None:
+        has = self.interview.has
+        for way in ("probabilities", "defect_columns"):
+            if has(f"predictions.{way}"):
+                return way
+        if has("predictions.threshold", "tune") and not self._columns_by_class(self._defects):
+            return "score"
+        return (
+            "class" if has("predictions.class") else "score" if has("predictions.score") else None
+        )
+
+    def _ask_way(self) -> str | None:
+        flags_or_numbers = [c for c in self.free if c.is_coded]
+        ways = [
+            (
+                "class",
+                tr("A column with a verdict or a class, such as OK, NG or scratch"),
+                self._classes,
+            ),
+            (
+                "score",
+                tr("A column with a score, which is compared with a threshold"),
+                self._numbers,
+            ),
+        ]
+        if len(self._shares) > 1 and self.truth.column:
+            ways.append(
+                ("probabilities", tr("A column for each class, with its probability"), self._shares)
+            )
+        if not self.interview.has("study"):
+            ways.append(
+                (
+                    "defect_columns",
+                    tr("A column for each defect, with a score or with 1 or 0"),
+                    flags_or_numbers,
+                )
+            )
+        choices = [
+            Choice(way, label, tuple(column.name for column in columns[:4]))
+            for way, label, columns in ways
+            if columns
+        ]
+        answer: str | None = self.interview.ask(
+            "decision",
+            "one",
+            tr("In what form are the decisions that you want to check?"),
+            choices,
+            keys=_KEYS,
+            default=self._obvious_way() or only(choice.value for choice in choices),
+        )
+        return answer
+
+    def _obvious_way(self) -> str | None:
+        if self._likely_classes() and not self.interview.has("predictions.threshold"):
+            return "class"
+        if self.truth.column and self._columns_by_class(list(self.truth.counts)):
+            return "probabilities"
+        if self._columns_by_class(self._defects):
+            return "defect_columns"
+        if any(column.has_fractions for column in self.free):
+            return "score"
+        return "class" if self._classes else None
+
+    def _likely_classes(self) -> list[Column]:
+        """Gives the columns that obviously could hold the model's classes."""
+        known = set(map(fold, [*self.truth.counts, *self.good]))
+        columns = [c for c in self._classes if not obvious.is_score(c.name) or c.is_flag]
+        if self.is_shared:
+            columns = [c for c in columns if not obvious.is_truth(c.name)]
+        else:
+            columns = [c for c in columns if not obvious.is_reference(c.name)] or columns
+        alike = [c for c in columns if c.values & known or all(map(obvious.is_verdict, c.counts))]
+        models = [c for c in columns if obvious.is_model(c.name) and (c in alike or c.is_coded)]
+        named = [c for c in alike if obvious.is_answer(c.name) or obvious.is_truth(c.name)]
+        telling = [c for c in columns if c.is_flag and obvious.high_means_defect(c.name)]
+        return (
+            [column for column in models if column in alike]
+            or models
+            or named
+            or [column for column in alike if not column.is_coded]
+            or ([] if self.is_shared or self.truth.others else telling or alike)
+        )
+
+    def _obvious_class(self) -> str | None:
+        likely = self._likely_classes()
+        if len(likely) != 1:
+            return None
+        [column], truth = likely, self.truth.column
+        is_copy = truth and self.both.are_alike(truth, column)
+        return None if is_copy and not obvious.is_model(column.name) else column.name
+
+    def _ask_class(self) -> Decisions:
+        key = self.interview.fill(
+            "predictions.class",
+            "one",
+            tr("Which column has the decision that you want to check?"),
+            column_choices(self._classes),
+            default=self._obvious_class(),
+        )
+        column = self.table.column(needed(key))
+        self._offer_score_beside(column)
+        is_telling = column.is_flag and obvious.high_means_defect(column.name)
+        return Decisions(column.counts, (column,), is_telling)
+
+    def _offer_score_beside(self, classes: Column) -> None:
+        scores = [column for column in self._numbers if column.has_fractions]
+        accepted = self.table.is_one_of(classes, self.good)
+        deciding = (
+            score.name
+            for score in scores
+            if obvious.is_score(score.name) and self._separates(score, accepted)
+        )
+        if self.interview.has("study", "labels.count"):
+            return
+        if name := self.interview.offer(
+            "predictions.score",
+            "one",
+            tr("Which column has the score behind that decision, if any?"),
+            column_choices(scores),
+            default=only(deciding) or "",
+            hint=tr("The report then shows what other thresholds would do."),
+        ):
+            self._ask_direction(self.table.column(name))
+
+    def _separates(self, score: Column, accepted: str) -> bool:
+        """Tells whether every reject has a higher score than every accepted part."""
+        number = as_number(score.cell)
+        test = f"max({number}) FILTER ({accepted}) < min({number}) FILTER (NOT {accepted})"
+        return bool(self.table.select(test)[0][0]) and score.filled == self.table.rows
+
+    def _ask_score(self) -> Decisions:
+        fractions = [column for column in self._numbers if column.has_fractions]
+        named = [column for column in self._numbers if obvious.is_score(column.name)]
+        key = self.interview.fill(
+            "predictions.score",
+            "one",
+            tr("Which column has the score?"),
+            column_choices(self._numbers),
+            default=only(column.name for column in named or fractions),
+        )
+        score = self.table.column(key) if key else None
+        if score:
+            self._ask_direction(score)
+        ask_threshold(self.interview, score)
+        if self.interview.has("predictions.class"):
+            classes = self.table.column(self.interview.get("predictions.class"))
+            return Decisions(classes.counts, (classes,))
+        return Decisions({}, (score,) if score else ())
+
+    def _ask_direction(self, score: Column) -> None:
+        is_doubtful = obvious.high_may_mean_good(score.name)
+        if (truth := self.truth.column) and not obvious.high_means_defect(score.name):
+            number, good = as_number(score.cell), self.both.is_one_of(truth, self.good)
+            test = f"avg({number}) FILTER ({good}) > avg({number}) FILTER (NOT {good})"
+            is_doubtful |= bool(self.both.select(test)[0][0])
+        self.interview.fill(
+            "predictions.higher_is",
+            "one",
+            tr("What does a high value of {column} mean?", column=score.name),
+            [
+                Choice("defect", tr("The part is more likely defective.")),
+                Choice("good", tr("The part is more likely good.")),
+            ],
+            default=None if is_doubtful else "defect",
+            usual="defect",
+        )
+
+    def _columns_by_class(self, classes: list[str]) -> dict[str, str]:
+        """Gives a column for every class, if each has one with its name, such as `p_dent`."""
+        found = {name: self._column_named_for(name) for name in classes}
+        return {name: c for name, c in found.items() if c} if all(found.values()) else {}
+
+    def _column_named_for(self, name: str) -> str | None:
+        words = obvious.words_of(name)
+        usual = {"p", "prob", "probs", "proba", "probability", "score", "scores", "pred", "class"}
+        return only(
+            column.name
+            for column in self.free
+            if column.is_coded
+            and [w for w in obvious.words_of(column.name) if w in words or w not in usual] == words
+        )
+
+    def _ask_column_for_each(
+        self, key: str, classes: list[str], columns: list[Column]
+    ) -> Decisions:
+        if not self.interview.has(key):
+            chosen = {
+                name: self.interview.ask(
+                    f"{key}.{name}",
+                    "one",
+                    tr("Which column has the model's value for {name}?", name=name),
+                    column_choices(columns),
+                    keys=[key],
+                    default=self._column_named_for(name),
+                    is_optional=True,
+                )
+                for name in classes
+            }
+            self.interview.put(key, {name: c for name, c in chosen.items() if needed(c)})
+        given = self.interview.get(key)
+        keys = given if isinstance(given, dict) else {name: name for name in as_list(given)}
+        return Decisions(dict.fromkeys(keys, 0), tuple(map(self.table.column, keys.values())))
+
+    def _ask_probabilities(self) -> Decisions:
+        classes = list(self.truth.counts)
+        found = self._ask_column_for_each("predictions.probabilities", classes, self._shares)
+        self.interview.offer(
+            "predictions.threshold",
+            "number",
+            tr("From which probability of a defect does the line reject a part?"),
+            hint=tr("Leave this empty if the likeliest class decides."),
+        )
+        return found
+
+    def _ask_defect_columns(self) -> Decisions:
+        columns = [column for column in self.free if column.is_coded]
+        found = self._ask_column_for_each("predictions.defect_columns", self._defects, columns)
+        if not all(column.is_flag for column in found.columns):
+            ask_threshold(self.interview)
+        return found
+
+
+def ask_threshold(
+    interview: Interview, score: Column | None = None, *, may_review: bool = True
+) -> None:
+    """A threshold is never guessed, since the best one for the test would flatter the model."""
+    hint = tr("Give the threshold that the line uses. Don't choose it by looking at this test.")
+    if score and score.number_range:
+        low, high = (f"{end:g}" for end in score.number_range)
+        hint += " " + tr("The scores run from {low} to {high}.", low=low, high=high)
+    if not interview.has("tune"):
+        text = tr("At which score does the line reject a part?")
+        interview.fill("predictions.threshold", "number", text, hint=hint)
+    interview.fill(
+        "predictions.at_threshold",
+        "one",
+        tr("What happens to a part whose score is exactly the threshold?"),
+        [Choice("reject", tr("It is rejected.")), Choice("pass", tr("It is accepted."))],
+        # That is the name of anomalib's score, and its threshold is strict.
+        default="pass" if score and score.name == "pred_score" else "reject",
+        usual="reject",
+        importance="extra",
+    )
+    if may_review and not interview.has("tune"):
+        text = tr("From which score is a part sent to a person for review, if any?")
+        interview.offer("predictions.review_threshold", "number", text)

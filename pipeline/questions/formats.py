@@ -1,0 +1,69 @@
+"""Asks what a file or a folder holds, where its extension doesn't tell."""
+
+from pathlib import Path, PurePosixPath
+
+from ..common.formats import FORMATS, Format
+from ..common.language import tr, tr_later
+from ..common.verdict_words import reads_like_good
+from ..inputs import files
+from .interview import Interview, needed, only
+from .question import Choice
+
+_LABELS = {
+    "folder": tr_later("Photographs, sorted into a folder for each class"),
+    "mask": tr_later("Masks or heat maps: images that show where the defects are"),
+    "yolo": tr_later("Boxes or outlines in YOLO text files"),
+    "yolo_cls": tr_later("The likeliest classes of each image, in YOLO text files"),
+    "voc": tr_later("Boxes in Pascal VOC files"),
+    "labelme": tr_later("Shapes in LabelMe files"),
+}
+_EXAMPLES = 3
+
+
+def ask_format(interview: Interview, role: str, path: Path) -> None:
+    key = f"{role}.format"
+    if interview.has(key):
+        return
+    if not path.is_dir():
+        if path.suffix.lower() == ".manifest":
+            interview.put(key, "jsonl")
+        elif FORMATS["coco"].function("recogniser")(path):
+            interview.put(key, "coco")
+        return
+    members = {kind.name: files.members(path, kind.name) for kind in _folder_formats(role)}
+    choices = [
+        Choice(name, _label(name), tuple(found[:_EXAMPLES]))
+        for name, found in members.items()
+        if found
+    ]
+    if choices:
+        text = tr("What does the folder {folder} hold?", folder=path.as_posix())
+        default = _obvious_format(interview, path, {c.value: members[c.value] for c in choices})
+        needed(interview.fill(key, "one", text, choices, default=default, usual="folder"))
+
+
+def _folder_formats(role: str) -> list[Format]:
+    never = {"coco", "matrix", *(["yolo_cls"] if role == "labels" else [])}
+    return [kind for kind in FORMATS.values() if kind.name not in never]
+
+
+def _label(name: str) -> str:
+    if name in _LABELS:
+        return tr(_LABELS[name])
+    return tr("{format} files that together make one table", format=name.upper())
+
+
+def _obvious_format(interview: Interview, path: Path, members: dict[str, list[str]]) -> str | None:
+    """A mask with soft edges looks like a photograph, so other images are seldom obvious."""
+    for kind in (FORMATS[name] for name in members):
+        if kind.recogniser and kind.function("recogniser")(path):
+            return kind.name
+    if "folder" not in members:
+        return only(members)
+    other_is_a_file = not all(
+        Path(str(interview.get(f"{role}.path"))).is_dir() for role in ("labels", "predictions")
+    )
+    folders = {PurePosixPath(name).parent.name for name in members["folder"]}
+    good = interview.names("classes.good")
+    is_sorted = any(reads_like_good(name, good) for name in folders)
+    return "folder" if other_is_a_file and is_sorted else None

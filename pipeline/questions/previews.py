@@ -1,0 +1,77 @@
+"""The first rows of each table, with the role that the config gives to each column."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from ..common.language import tr, tr_later
+from ..common.names import fold
+from .interview import Interview
+from .reading import Input
+
+# The keys that name columns, with the role of those columns. A * stands for the input's own role.
+_ROLES = {
+    "*.id": tr_later("Part"),
+    "labels.class": tr_later("True result"),
+    "labels.defect_columns": tr_later("True result"),
+    "labels.count": tr_later("Number of parts"),
+    "predictions.class": tr_later("Decision"),
+    "predictions.defect_columns": tr_later("Decision"),
+    "study.columns": tr_later("Decision"),
+    "*.defect_type": tr_later("Type of defect"),
+    "predictions.score": tr_later("Score"),
+    "predictions.probabilities": tr_later("Probability"),
+    "*.box": tr_later("Corner of a box"),
+    "*.repeated.by": tr_later("Order of the tests"),
+    "study.appraiser": tr_later("Appraiser"),
+    "study.trial": tr_later("Trial"),
+    "unit": tr_later("Whole part"),
+    "slices": tr_later("Breakdown"),
+    "detection.size": tr_later("Size of the defect"),
+}
+
+
+@dataclass(frozen=True)
+class Preview:
+    """The top of one table. `roles` has a word for each heading, which is empty if it is unused."""
+
+    file: str
+    headings: list[str]
+    roles: list[str]
+    rows: list[list[str]]
+    row_count: int
+
+
+def previews(interview: Interview, inputs: list[Input]) -> Iterator[Preview]:
+    """Gives one preview for a table that has both roles, and none for boxes or masks."""
+    for source in inputs:
+        sharing = [other.role for other in inputs if other.table is source.table]
+        if (table := source.table) and source.role == sharing[0]:
+            roles = _roles(interview, sharing)
+            headings = [column.name for column in table.columns]
+            shown = [roles.get(fold(heading), "") for heading in headings]
+            yield Preview(source.path.as_posix(), headings, shown, table.first_rows, table.rows)
+
+
+def _roles(interview: Interview, inputs: list[str]) -> dict[str, str]:
+    found: dict[str, list[str]] = {}
+    other = {"labels", "predictions"} - set(inputs)
+    for key, role in _ROLES.items():
+        keys = [key.replace("*", name) for name in inputs if key.split(".")[0] not in other]
+        for name in {fold(name) for each in keys for name in _names(interview.get(each))}:
+            found.setdefault(name, []).append(tr(role))
+    for where in (interview.get(f"{role}.where") for role in inputs):
+        for name in where if isinstance(where, dict) else ():
+            found.setdefault(fold(name), [tr("Chooses the rows")])
+    return {name: ", ".join(roles) for name, roles in found.items()}
+
+
+def _names(value: Any) -> Iterator[str]:
+    """Gives the columns that a key's value names."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict) and "column" in value:
+        yield from _names(value["column"])
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _names(item)

@@ -1,0 +1,258 @@
+"""Asks how each input is read: its format, its encoding, its sheets, its header and its footer."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from ..common.errors import KillgateError
+from ..common.formats import READING_KEYS, Format
+from ..common.language import tr
+from ..config import ALL_SHEETS, Reading
+from ..config.values import describe_error
+from ..engine import Engine
+from ..inputs import files
+from ..inputs.preview import preview_table, read_top
+from ..inputs.readers import header
+from ..inputs.readers.header import IsUsualHeading, TableTop
+from ..inputs.readers.json_records import record_lists
+from ..inputs.readers.text import open_text
+from ..inputs.readers.workbook import open_workbook
+from ..inputs.table import Request
+from . import obvious
+from .formats import ask_format
+from .interview import Interview, needed, only
+from .question import Choice
+from .tables import Table
+
+_NO_HEADER = "none"
+_OFFERED_ROWS = 12
+_SHOWN_CELLS = 6
+
+
+@dataclass(frozen=True)
+class Input:
+    """One input that has been opened. Boxes, masks and a matrix have no `table`."""
+
+    role: str
+    format: Format
+    path: Path
+    table: Table | None = None
+
+    @property
+    def name(self) -> str:
+        return self.path.name
+
+
+class Reader:
+    """Reads each table once, for as long as its files stay the same."""
+
+    def __init__(self, engine: Engine, encoding: str | None) -> None:
+        self.engine = engine
+        self.encoding = encoding
+        self._tables: dict[str, Table] = {}
+
+    def table(self, role: str, source: Reading, is_heading: IsUsualHeading) -> Table:
+        _, paths = files.local_files(role, source.path, source.format)
+        stamps = [(path.resolve(), path.stat().st_mtime_ns, path.stat().st_size) for path in paths]
+        identity = repr((stamps, source.model_dump(exclude={"path"})))
+        if identity not in self._tables or any(map(Path.is_dir, paths)):
+            self._tables[identity] = Table.of(preview_table(self.engine, role, source, is_heading))
+        return self._tables[identity]
+
+
+def open_inputs(interview: Interview, reader: Reader) -> tuple[Input, Input]:
+    """Opens the labels and the predictions. If they are the same rows, both have the same `table`."""
+    labels = _open(interview, reader, "labels")
+    is_one_file = interview.get("labels.path") == interview.get("predictions.path")
+    if not is_one_file or labels.format.holds != "table":
+        return labels, _open(interview, reader, "predictions")
+    _copy_keys(interview, "format", "encoding")
+    _ask_table_in_file(interview, "predictions", labels.format, labels.path)
+    if any(
+        interview.get(f"labels.{key}") != interview.get(f"predictions.{key}")
+        for key in ("sheet", "records")
+    ):
+        table = _read_table(interview, reader, "predictions", labels.format, labels.path)
+        return labels, Input("predictions", labels.format, labels.path, table)
+    _copy_keys(interview, *READING_KEYS)
+    return labels, Input("predictions", labels.format, labels.path, labels.table)
+
+
+def _copy_keys(interview: Interview, *keys: str) -> None:
+    for key in keys:
+        if interview.has(f"labels.{key}"):
+            interview.put(f"predictions.{key}", interview.get(f"labels.{key}"))
+
+
+def source_of(interview: Interview, role: str, **changes: Any) -> Reading:
+    """Gives the keys that the config has so far for reading an input."""
+    keys = {key: interview.get(f"{role}.{key}") for key in ("path", "format", *READING_KEYS)}
+    try:
+        return Reading.model_validate(keys | changes)
+    except ValidationError as error:
+        path, message = describe_error(error.errors()[0])
+        raise KillgateError(f"{'.'.join([role, *path])}: {message}") from None
+
+
+def _open(interview: Interview, reader: Reader, role: str) -> Input:
+    path = files.matches(role, source_of(interview, role).path)[0]
+    ask_format(interview, role, path)
+    source = source_of(interview, role)
+    kind, paths = files.local_files(role, source.path, source.format)
+    if kind.name in {"csv", "json", "jsonl"}:
+        _ask_encoding(interview, role, paths[0], reader.encoding)
+    if kind.is_annotation:
+        return Input(role, kind, paths[0])
+    _ask_table_in_file(interview, role, kind, paths[0])
+    return Input(role, kind, paths[0], _read_table(interview, reader, role, kind, paths[0]))
+
+
+def _ask_encoding(interview: Interview, role: str, path: Path, stated: str | None) -> None:
+    """`stated` is only for the input that needs it, since the model's own file is seldom in GBK."""
+    if _first_lines(path, "utf-8-sig") is not None:
+        return
+    if stated:
+        interview.put(f"{role}.encoding", stated)
+    encodings = {
+        "utf-16": ("utf-16", tr("Unicode text (UTF-16)")),
+        "big5": ("cp950", tr("Traditional Chinese (Big5)")),
+        "gbk": ("gb18030", tr("Simplified Chinese (GBK)")),
+        "cp932": ("cp932", tr("Japanese (Shift JIS)")),
+        "cp1252": ("cp1252", tr("Western European")),
+    }
+    choices = [
+        Choice(name, label, lines)
+        for name, (codec, label) in encodings.items()
+        if (lines := _first_lines(path, codec))
+    ]
+    if choices:
+        text = tr("Which of these shows the text of {file} correctly?", file=path.name)
+        default = "utf-16" if [choice.value for choice in choices] == ["utf-16"] else None
+        needed(interview.fill(f"{role}.encoding", "one", text, choices, default=default))
+
+
+def _first_lines(path: Path, codec: str) -> tuple[str, ...] | None:
+    """Gives the first lines that aren't plain ASCII, or None if the file isn't in this encoding."""
+    found: list[str] = []
+    with suppress(KillgateError, UnicodeError), open_text(path, codec) as file:
+        for line in file:
+            if "\0" in line:
+                return None
+            if len(found) < 2 and (codec == "utf-16" or not line.isascii()):
+                found.append(line.strip()[:60])
+        return tuple(found)
+    return None
+
+
+def _ask_table_in_file(interview: Interview, role: str, kind: Format, path: Path) -> None:
+    """Asks which sheets of a workbook, or which list of a JSON document, hold the input."""
+    source = source_of(interview, role)
+    if kind.name == "excel":
+        if not (sheets := dict(_headings_by_sheet(role, source, path))):
+            raise header.no_rows(path.as_posix())
+        if list(sheets) != open_workbook(path).visible_names[:1]:
+            _ask_sheets(interview, role, path, sheets)
+    elif kind.name == "json" and (lists := record_lists(Request(role, source, [], {}, {}), path)):
+        choices = [Choice(name, name, _shown(names)) for name, names in lists.items()]
+        default = _obvious_table(role, lists)
+        text = _which_table(role, path)
+        needed(interview.fill(f"{role}.records", "one", text, choices, default=default))
+
+
+def _ask_sheets(interview: Interview, role: str, path: Path, sheets: dict[str, list[str]]) -> None:
+    key = f"{role}.sheet"
+    if interview.has(key):
+        return
+    choices = [Choice(name, name, _shown(names)) for name, names in sheets.items()]
+    if len(sheets) > 1 and len({frozenset(filter(None, names)) for names in sheets.values()}) == 1:
+        choices.insert(0, Choice(ALL_SHEETS, tr("All the sheets, as one table")))
+    default = [name] if (name := _obvious_table(role, sheets)) else None
+    chosen = interview.names("labels.sheet")
+    if role == "predictions" and not default and (chosen == [ALL_SHEETS] or chosen[1:]):
+        default = chosen if interview.get("labels.path") == interview.get(f"{role}.path") else None
+    hint = tr("Choose several sheets if the rows go on from one sheet to the next.")
+    text = _which_table(role, path)
+    chosen = needed(interview.ask(key, "many", text, choices, default=default, hint=hint))
+    interview.put(key, ALL_SHEETS if ALL_SHEETS in chosen else only(chosen) or chosen)
+
+
+def _which_table(role: str, path: Path) -> str:
+    if role == "labels":
+        return tr("Where in {file} are the true results?", file=path.name)
+    return tr("Where in {file} are the decisions that you want to check?", file=path.name)
+
+
+def _obvious_table(role: str, headings: dict[str, list[str]]) -> str | None:
+    """Gives the only table, or the only one that has a usual heading for the role."""
+    tests = [obvious.is_truth] if role == "labels" else [obvious.is_answer, obvious.is_score]
+    suited = (
+        table
+        for table, names in headings.items()
+        if any(test(name) for name in names for test in tests)
+    )
+    return only(headings) or only(suited)
+
+
+def _headings_by_sheet(role: str, source: Reading, path: Path) -> Iterator[tuple[str, list[str]]]:
+    """Gives each sheet that isn't empty, with its likeliest header."""
+    for sheet in open_workbook(path).visible_names:
+        top = read_top(role, source.model_copy(update={"sheet": [sheet]}), obvious.is_heading)
+        if top and top.header.names:
+            yield sheet, top.header.names
+
+
+def _shown(cells: list[str]) -> tuple[str, ...]:
+    return tuple(cell.strip()[:40] for cell in cells if cell.strip())[:_SHOWN_CELLS]
+
+
+def _read_table(interview: Interview, reader: Reader, role: str, kind: Format, path: Path) -> Table:
+    is_heading: IsUsualHeading = obvious.is_heading
+    if top := read_top(role, source_of(interview, role), is_heading):
+        if top.needs_whitespace_separator:
+            interview.put(f"{role}.separator", "whitespace")
+        if top.header.names and not interview.has(f"{role}.header", f"{role}.skip"):
+            is_heading = _ask_header(interview, role, path, top)
+    return reader.table(role, source_of(interview, role), is_heading)
+
+
+def _ask_header(interview: Interview, role: str, path: Path, top: TableTop) -> IsUsualHeading:
+    """Asks which row has the columns' names. Gives a test by which the preview finds that row."""
+    last = max(_OFFERED_ROWS, top.header.end)
+    choices = [
+        Choice(str(number), tr("Row {number}", number=number), _shown(row))
+        for number, row in enumerate(top.rows[:last], 1)
+        if row
+    ]
+    choices.append(Choice(_NO_HEADER, tr("No row. The file starts with the first part.")))
+    found = str(top.header.start + 1)
+    answer = interview.ask(
+        f"{role}.header",
+        "one",
+        tr("Which row of {file} has the names of the columns?", file=path.name),
+        choices,
+        keys=(f"{role}.header", f"{role}.skip"),
+        default=_NO_HEADER if _header_is_a_sample(top) else found,
+        importance="extra",
+    )
+    if needed(answer) == _NO_HEADER:
+        interview.put(f"{role}.header", False)
+    elif answer != found:
+        interview.put(f"{role}.skip", int(answer) - 1)
+        return set(filter(None, top.rows[int(answer) - 1])).__contains__
+    return obvious.is_heading
+
+
+def _header_is_a_sample(top: TableTop) -> bool:
+    """Tells whether the likeliest header is really the first row of a file with no header."""
+    names = top.header.names
+    usual = header.count_usual_headings(names, obvious.is_heading)
+    recurs_below = any(
+        name and name == cell
+        for row in top.rows_below_header
+        for name, cell in zip(names, row, strict=False)
+    )
+    return usual < 2 if recurs_below else usual == 0 and obvious.is_value(names[0])

@@ -1,0 +1,243 @@
+"""Asks which columns name a part, why a part has several rows, and what a missing row means."""
+
+import posixpath
+import re
+from dataclasses import replace
+from itertools import product
+
+from ..common.language import tr
+from ..config.values import as_list
+from ..inputs.id_patterns import matching_pattern
+from . import obvious
+from .interview import ROLES, Interview, needed
+from .question import Choice
+from .reading import Input
+from .tables import Column, Table, column_choices
+
+_COMPARED_IDS = 20_000
+_TRIED_COLUMNS = 3
+_ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
+
+
+def id_columns(interview: Interview, role: str, table: Table) -> list[Column]:
+    return [table.column(key) for key in as_list(interview.get(f"{role}.id") or [])]
+
+
+def likely_ids(table: Table) -> list[Column]:
+    """Gives the columns that obviously could name the part, with the likeliest first."""
+    found = [
+        column
+        for column in table.columns
+        if (obvious.is_id(column.name) or column.has_file_names)
+        and 2 * column.filled > table.rows
+        and not column.has_fractions
+        and (column.distinct > 1 or table.rows == 1)
+    ]
+    return sorted(found, key=lambda c: (_is_counter(c), -c.distinct, not c.has_file_names))
+
+
+def _is_counter(column: Column) -> bool:
+    """Tells whether a column counts up from 0 or 1, and so may only number the rows."""
+    low, high = column.number_range or (-1, -1)
+    return low in {0, 1} and high - low + 1 == column.distinct == column.filled
+
+
+def ask_id(
+    interview: Interview, source: Input, table: Table, default: list[str] | None, **options: bool
+) -> list[Column]:
+    """Asks for an input's id, and gives its columns without setting the key."""
+    if interview.has(f"{source.role}.id"):
+        return id_columns(interview, source.role, table)
+    names = interview.ask(
+        f"{source.role}.id",
+        "many",
+        tr("Which column of {file} names the part or the image?", file=source.name),
+        column_choices(column for column in table.columns if not column.has_fractions),
+        default=default,
+        hint=tr("Choose several columns if it takes them all, such as a panel and a position."),
+        is_optional=options.get("is_optional", False),
+    )
+    return [table.column(name) for name in needed(names)]
+
+
+def put_id(interview: Interview, role: str, ids: list[Column], pattern: str | None = None) -> None:
+    keys = [{"column": c.name, "pattern": pattern} if pattern else c.key for c in ids]
+    if keys:
+        interview.put(f"{role}.id", keys[0] if len(keys) == 1 else keys)
+
+
+def ask_shared_id(interview: Interview, source: Input, table: Table, taken: list[Column]) -> None:
+    """In a table with both roles and no id, each row is a part."""
+    if interview.has("predictions.id"):
+        interview.put("labels.id", interview.get("predictions.id"))
+    free = table.without(taken)
+    likely = [column.name for column in likely_ids(table) if column in free]
+    ids = ask_id(interview, source, table, likely[:1], is_optional=True)
+    pattern = _without_common_folder(_some_ids(table, ids[0])) if len(ids) == 1 else None
+    put_id(interview, "labels", ids, pattern)
+    if ids:
+        interview.put("predictions.id", interview.get("labels.id"))
+
+
+def ask_matching_ids(
+    interview: Interview, inputs: tuple[Input, Input], tables: tuple[Table, Table]
+) -> None:
+    """Asks for the ids of two tables. It adds a pattern if they differ by folder or extension."""
+    defaults = _obvious_pair(tables) or (None, None)
+    ours, theirs = map(ask_id, [interview] * 2, inputs, tables, defaults)
+    pattern = None
+    if len(ours) == len(theirs) == 1:
+        first, second = _some_ids(tables[0], ours[0]), _some_ids(tables[1], theirs[0])
+        pattern = matching_pattern(first, second) or _without_common_folder(first + second)
+    for role, ids in zip(ROLES, (ours, theirs), strict=True):
+        put_id(interview, role, ids, None if ids[0].pattern else pattern)
+
+
+def _obvious_pair(tables: tuple[Table, Table]) -> tuple[list[str], list[str]] | None:
+    """Finds two columns that have the same ids."""
+    ours, theirs = (
+        (likely_ids(table) or [c for c in table.columns[:1] if c.distinct == table.rows])
+        for table in tables
+    )
+    for pair in product(ours[:_TRIED_COLUMNS], theirs[:_TRIED_COLUMNS]):
+        # Any two columns of row numbers match, so they must not hide that the real ids don't.
+        are_only_ids = len(ours) == len(theirs) == 1 and all(obvious.is_id(c.name) for c in pair)
+        if any(map(_is_counter, pair)) and not are_only_ids:
+            continue
+        first, second = map(_some_ids, tables, pair)
+        if set(first) & set(second) or matching_pattern(first, second):
+            return [pair[0].name], [pair[1].name]
+    return None
+
+
+def _some_ids(table: Table, column: Column) -> list[str]:
+    """Gives the first ids in the order of their file names, so two long inputs give the same ones."""
+    rest = f"WHERE id IS NOT NULL ORDER BY parse_filename(id, true), id LIMIT {_COMPARED_IDS}"
+    return [
+        name
+        for (name,) in replace(
+            table, relation=f"(SELECT DISTINCT {column.cell} AS id FROM {table.relation})"
+        ).select("id", rest)
+    ]
+
+
+def _without_common_folder(ids: list[str]) -> str | None:
+    """Gives a pattern that cuts the common folder from absolute paths, wherever that folder is."""
+    if not 1 < len(ids) < _COMPARED_IDS or not all(map(_ABSOLUTE.match, ids)):
+        return None
+    common = posixpath.commonprefix(ids).count("/")
+    folders = max(name.count("/") for name in ids) - common
+    return f"((?:[^/]+/){{0,{folders}}}[^/]+)$" if folders else "([^/]+)$"
+
+
+def side_by_side(interview: Interview, labels: Table, predictions: Table) -> Table:
+    """Joins the two inputs. `label_id` or `prediction_id` is NULL for a part that its input lacks."""
+    if labels is predictions:
+        return replace(
+            labels, relation=f"(SELECT 1 AS label_id, 1 AS prediction_id, * FROM {labels.relation})"
+        )
+    ours, theirs = (
+        f"concat_ws('/', {', '.join(column.cell for column in id_columns(interview, role, table))})"
+        for role, table in zip(ROLES, (labels, predictions), strict=True)
+    )
+    joined = f"""(
+        SELECT * FROM (SELECT DISTINCT ON (label_id) {ours} AS label_id, * FROM {labels.relation})
+        FULL JOIN (SELECT DISTINCT ON (prediction_id) {theirs} AS prediction_id, *
+            FROM {predictions.relation}) ON label_id = prediction_id
+        WHERE label_id IS NOT NULL OR prediction_id NOT IN (SELECT {ours} FROM {labels.whole}))"""
+    return replace(labels, relation=joined)
+
+
+def ask_repeats(interview: Interview, source: Input, table: Table, roles: tuple[str, ...]) -> None:
+    """Asks why some ids are on several rows. The answer goes to each of `roles`."""
+    ids, key = id_columns(interview, source.role, table), f"{source.role}.repeated"
+    if ids and not interview.has(key) and (extra := table.rows - table.combinations(*ids)):
+        choices = [
+            Choice("worst", tr("A part has a row for each defect or view. The worst counts."))
+        ]
+        text = tr(
+            "In {file}, some parts have more than one row. Why is that?",
+            file=source.name,
+        )
+        hint = tr(
+            "Extra rows: {count}. If they are different parts, choose more columns to name a part.",
+            count=f"{extra:,}",
+        )
+        interview.fill(key, "one", text, choices, hint=hint)
+    for role in roles if interview.has(key) else ():
+        interview.put(f"{role}.repeated", interview.get(key))
+
+
+def ask_unlabelled(
+    interview: Interview, both: Table, truth: Column | None, *, has_good: bool
+) -> None:
+    """Asks for `labels.missing`, if some parts have no true result."""
+    if not (count := both.count(f"{truth.cell if truth else 'label_id'} IS NULL")):
+        return
+    choices = [
+        Choice(
+            "estimate",
+            tr(
+                "This is a line audit. People checked a random share of the accepted parts, "
+                "and all or a random share of the rejected parts."
+            ),
+        ),
+        Choice(
+            "ignore",
+            tr(
+                "The checked parts were chosen without regard to the decision. Leave the others out."
+            ),
+        ),
+    ]
+    if not has_good:
+        choices.append(
+            Choice(
+                "good",
+                tr(
+                    "They are good. Every part was checked, and only the defects were written down."
+                ),
+            )
+        )
+    choices.append(Choice("error", tr("It is a mistake. Show me those parts.")))
+    text = tr(
+        "Some parts have no true result ({count} of {total}). Why is that?",
+        count=f"{count:,}",
+        total=f"{both.rows:,}",
+    )
+    if interview.fill("labels.missing", "one", text, choices, usual="error") != "error" and truth:
+        _count_blanks_as_missing(interview, "labels", both, truth)
+
+
+def ask_unanswered(
+    interview: Interview, both: Table, answer: Column | None, *, has_accepted: bool
+) -> None:
+    """Asks for `predictions.missing`, if some parts have no decision."""
+    if not (count := both.count(f"{answer.cell if answer else 'prediction_id'} IS NULL")):
+        return
+    choices = [
+        Choice("reject", tr("The line rejects a part that gets no decision.")),
+        Choice("ignore", tr("They were never inspected. Leave them out.")),
+        Choice("error", tr("It is a mistake. Show me those parts.")),
+    ]
+    if not has_accepted:
+        choices.insert(
+            0, Choice("pass", tr("They were accepted. Only the rejects were written down."))
+        )
+    text = tr(
+        "Some parts have no decision ({count} of {total}). Why is that?",
+        count=f"{count:,}",
+        total=f"{both.rows:,}",
+    )
+    if (
+        interview.fill("predictions.missing", "one", text, choices, usual="error") != "error"
+        and answer
+    ):
+        _count_blanks_as_missing(interview, "predictions", both, answer)
+
+
+def _count_blanks_as_missing(interview: Interview, role: str, both: Table, column: Column) -> None:
+    """A blank class is an error, unless a `where` leaves its row out."""
+    where = interview.get(f"{role}.where") or {}
+    own_id = "label_id" if role == "labels" else "prediction_id"
+    if isinstance(where, dict) and both.count(f"{column.cell} IS NULL AND {own_id} IS NOT NULL"):
+        interview.replace(f"{role}.where", {column.name: "*"} | where)

@@ -1,0 +1,182 @@
+"""What the questions know about a table: its columns and their values. The engine counts."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self
+
+from ..common import limits
+from ..common.errors import KillgateError, choices
+from ..common.language import tr
+from ..common.names import fold
+from ..engine import Engine, sql
+from ..inputs.cleaning import as_number
+from ..inputs.preview import TablePreview, count_values
+from .question import Choice
+
+FLAGS = {"0": False, "false": False, "1": True, "true": True}
+_EXAMPLES = 4
+_FIRST_ROWS = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """One column, or the part of it that a `pattern` cuts out.
+
+    `cell` is its SQL, which is NULL for a blank. `filled` counts the cells that aren't blank.
+    `number_range` is None unless all values are numbers. `counts` has the rows for each value, with
+    the commonest first. It is empty if the values can't be classes.
+    """
+
+    name: str
+    pattern: str
+    cell: str
+    filled: int
+    distinct: int
+    number_range: tuple[float, float] | None
+    has_fractions: bool
+    has_file_names: bool
+    counts: dict[str, int]
+    examples: tuple[str, ...]
+
+    @property
+    def key(self) -> str | dict[str, str]:
+        """How a config names the column."""
+        return {"column": self.name, "pattern": self.pattern} if self.pattern else self.name
+
+    @property
+    def choice(self) -> Choice:
+        return Choice(self.name, self.name, self.examples)
+
+    @cached_property
+    def values(self) -> set[str]:
+        """Gives the values, folded."""
+        return set(map(fold, self.counts))
+
+    @property
+    def is_flag(self) -> bool:
+        """Tells whether it holds only 0 and 1, or true and false."""
+        return bool(self.values) and self.values <= FLAGS.keys()
+
+    @property
+    def is_coded(self) -> bool:
+        """Tells whether it holds numbers or flags, and not words."""
+        return self.is_flag or self.number_range is not None
+
+    @property
+    def may_hold_classes(self) -> bool:
+        return bool(self.counts) and not self.has_file_names
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table in the engine. `relation` has the rows that `where` keeps, and `whole` has all rows."""
+
+    engine: Engine
+    relation: str
+    whole: str
+    first_rows: list[list[str]]
+    columns: tuple[Column, ...] = ()
+    # Counting is the slow part, so each answer that changes doesn't count everything again.
+    _counted: dict[tuple[str, str], Column] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, preview: TablePreview) -> Self:
+        # This is plainer than a run's cleaning, which takes gigabytes to plan for a thousand columns.
+        clean = "nullif(replace(trim(COLUMNS(*)), chr(92), '/'), '')"
+        relation = preview.engine.keep(f"SELECT {clean} FROM {preview.relation}")
+        table = cls(preview.engine, relation, relation, preview.first_rows(_FIRST_ROWS))
+        columns = (table._column(name, "", cell) for name, cell in preview.columns.items())
+        return replace(table, columns=tuple(columns))
+
+    @cached_property
+    def rows(self) -> int:
+        return self.count("TRUE")
+
+    def count(self, condition: str) -> int:
+        return int(self.select("count(*)", f"WHERE {condition}")[0][0])
+
+    def select(self, what: str, rest: str = "") -> list[tuple[Any, ...]]:
+        return self.engine.rows(f"SELECT {what} FROM {self.relation} {rest}")
+
+    def where(self, condition: str) -> Self:
+        """Gives the rows that meet an SQL condition, with the columns counted again."""
+        kept = replace(self, relation=f"(SELECT * FROM {self.relation} WHERE {condition})")
+        return replace(kept, columns=tuple(kept._column(c.name, "", c.cell) for c in self.columns))
+
+    def column(self, key: Any) -> Column:
+        """Finds the column that a config names, plainly or with a pattern."""
+        name, pattern = (
+            (key.get("column"), key.get("pattern")) if isinstance(key, dict) else (key, None)
+        )
+        for column in self.columns:
+            if fold(column.name) == fold(str(name)):
+                cut = f"nullif(regexp_extract({column.cell}, {sql.text(pattern or '')}, 1), '')"
+                return self._column(column.name, pattern, cut) if pattern else column
+        summary = tr("There is no column {name}.", name=name)
+        raise KillgateError(f"{summary} {choices(str(name), [c.name for c in self.columns])}")
+
+    def without(self, taken: Iterable[Column | None]) -> list[Column]:
+        """Gives the other columns. A column is still free if only a part of it is taken."""
+        cells = {column.cell for column in taken if column}
+        return [column for column in self.columns if column.cell not in cells]
+
+    def is_one_of(self, column: Column, values: Iterable[str]) -> str:
+        """Gives SQL for whether a cell is one of these values, compared as a run compares them."""
+        wanted = set(map(fold, values))
+        written = self.select(f"DISTINCT {column.cell}", f"WHERE {column.cell} IS NOT NULL")
+        matching = [value for (value,) in written if fold(value) in wanted]
+        # No cell is an empty text, and SQL doesn't take an empty list.
+        return f"{column.cell} IN ({sql.texts(matching or [''])})"
+
+    def combinations(self, *columns: Column) -> int:
+        """Counts the different combinations of values that the columns have."""
+        cells = ", ".join(column.cell for column in columns)
+        return int(self.select(f"count(DISTINCT row({cells}))")[0][0])
+
+    def are_alike(self, first: Column, second: Column) -> bool:
+        """Tells whether two columns say the same, perhaps in other words or codes."""
+        return self.combinations(first, second) == first.distinct == second.distinct
+
+    def _column(self, name: str, pattern: str, cell: str) -> Column:
+        if (self.relation, cell) not in self._counted:
+            self._counted[self.relation, cell] = self._count_column(name, pattern, cell)
+        return self._counted[self.relation, cell]
+
+    def _count_column(self, name: str, pattern: str, cell: str) -> Column:
+        [(filled, distinct, numbers, low, high, fractions, files, first)] = self.engine.rows(rf"""
+            SELECT count(cell), count(DISTINCT cell), count(number), min(number), max(number),
+                bool_or(number <> floor(number)),
+                bool_and(regexp_matches(cell, '.\.[a-zA-Z]\w\w\w?$')), min(cell, {_EXAMPLES})
+            FROM (SELECT {cell} AS cell, {as_number(cell)} AS number FROM {self.relation})""")
+        number_range = (low, high) if numbers == filled > 0 else None
+        has_fractions = bool(number_range and fractions)
+        counts = {}
+        if distinct <= limits.CLASSES and not has_fractions:
+            counts = count_values(self.engine, self.relation, cell, limits.CLASSES)
+        examples = tuple(counts or dict.fromkeys(first or ()))[:_EXAMPLES]
+        if has_fractions:
+            examples = (f"{low:g} … {high:g}",)
+        return Column(
+            name,
+            pattern,
+            cell,
+            filled,
+            distinct,
+            number_range,
+            has_fractions,
+            bool(files),
+            counts,
+            examples,
+        )
+
+
+def column_choices(columns: Iterable[Column]) -> list[Choice]:
+    return [column.choice for column in columns]
+
+
+def value_choices(counts: dict[str, int]) -> list[Choice]:
+    """Gives a choice for each value, with the number of times that it was seen."""
+    return [
+        Choice(value, value, (f"× {count:,}",) if count else ()) for value, count in counts.items()
+    ]

@@ -1,0 +1,217 @@
+"""Asks which rows are the test, and where their true classes are."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from ..common.language import tr
+from ..common.names import fold
+from ..common.verdict_words import reads_like_good
+from ..config.values import as_list
+from . import obvious
+from .interview import Interview, needed, only
+from .question import Choice
+from .tables import Column, Table, column_choices, value_choices
+
+_EACH_DEFECT = "$defect_columns"
+_NO_TRUTH = "$none"
+_MOST_SPLITS = 50
+_WORD, _GAP = r"[^/_\-. ]+", r"[_\-. ]+"
+
+
+@dataclass(frozen=True)
+class Truth:
+    """The true classes as the labels write them, and the columns that they are read from.
+
+    `column` is None unless there is one column of classes. `others` are any further columns.
+    """
+
+    counts: dict[str, int] = field(default_factory=dict)
+    column: Column | None = None
+    others: tuple[Column, ...] = ()
+
+    @property
+    def columns(self) -> list[Column]:
+        return [*filter(None, [self.column]), *self.others]
+
+
+def ask_rows(interview: Interview, table: Table) -> Table:
+    """Asks for `labels.where`, and gives the rows that it keeps."""
+    columns = [c for c in table.columns if c.may_hold_classes and 1 < c.distinct <= _MOST_SPLITS]
+    if columns and not interview.has("labels.where"):
+        splits = [c.name for c in columns if obvious.is_split(c.name) and not c.is_coded]
+        name = interview.ask(
+            "labels.where",
+            "one",
+            tr("If only some rows belong to the test, which column tells them apart?"),
+            column_choices(columns),
+            default=splits[0] if splits else "",
+            hint=tr("A model must not be judged on the parts that it was trained on."),
+            importance="normal" if splits else "extra",
+            is_optional=True,
+        )
+        if name:
+            _ask_kept_values(interview, table.column(name))
+    return kept_rows(interview, "labels", table)
+
+
+def _ask_kept_values(interview: Interview, column: Column) -> None:
+    values = interview.ask(
+        f"labels.where.{column.name}",
+        "many",
+        tr("Which values of {column} belong to the test?", column=column.name),
+        value_choices(column.counts),
+        keys=["labels.where"],
+        default=[value for value in column.counts if fold(value) == "test"] or None,
+    )
+    if values:
+        interview.put("labels.where", {column.name: only(values) or values})
+
+
+def kept_rows(interview: Interview, role: str, table: Table) -> Table:
+    where = interview.get(f"{role}.where")
+    for name, values in where.items() if isinstance(where, dict) else ():
+        if "*" not in as_list(values):
+            table = table.where(table.is_one_of(table.column(name), as_list(values)))
+    return table
+
+
+def ask_truth(
+    interview: Interview, table: Table, taken: list[Column], *, is_shared: bool, is_study: bool
+) -> Truth:
+    """`is_shared` says that the table has the decisions too. `taken` are columns with another role."""
+    if interview.has("labels.class"):
+        return _from_column(table.column(interview.get("labels.class")))
+    free = table.without(taken)
+    flags = [column for column in free if column.is_flag]
+    if interview.has("labels.defect_columns"):
+        return _ask_defect_columns(interview, table, flags)
+    columns = {column.name: column for column in free if column.may_hold_classes}
+    choices = column_choices(columns.values())
+    for choice, part in _parts_of_names(table):
+        choices.append(choice)
+        columns[choice.value] = part
+    if flags and not is_study:
+        label = tr("There is a column for each defect, with 1 or 0")
+        choices.append(Choice(_EACH_DEFECT, label, tuple(flag.name for flag in flags[:4])))
+    if is_study and is_shared:
+        choices.append(Choice(_NO_TRUTH, tr("Nowhere. I only want to see whether they agree.")))
+    answer = interview.ask(
+        "labels.class",
+        "one",
+        tr("Where is the true result of each part?"),
+        choices,
+        keys=("labels.class", "labels.defect_columns"),
+        default=_obvious_truth(interview, table, columns, is_shared=is_shared),
+        hint=tr("This is the reference that you trust, such as an expert's check."),
+    )
+    if needed(answer) == _NO_TRUTH:
+        del interview.config["labels"]
+        return Truth()
+    if answer == _EACH_DEFECT:
+        return _ask_defect_columns(interview, table, flags)
+    interview.put("labels.class", columns[answer].key)
+    return _from_column(columns[answer])
+
+
+def _from_column(column: Column) -> Truth:
+    return Truth(column.counts, column)
+
+
+def _ask_defect_columns(interview: Interview, table: Table, flags: list[Column]) -> Truth:
+    given = interview.fill(
+        "labels.defect_columns",
+        "many",
+        tr("Which columns mark a true defect?"),
+        column_choices(flags),
+        default=[flag.name for flag in flags if not obvious.may_be_no_defect(flag.name)] or None,
+        hint=tr("Choose every defect. A part with no mark in these columns counts as good."),
+        importance="confirm",
+    )
+    keys = given if isinstance(given, dict) else {name: name for name in as_list(needed(given))}
+    return Truth(dict.fromkeys(keys, 0), None, tuple(map(table.column, keys.values())))
+
+
+def _parts_of_names(table: Table) -> Iterator[tuple[Choice, Column]]:
+    """Gives each part of a file's name that could be a class, such as the folder in `dent/01.png`."""
+    parts = {
+        "folder": (r"([^/]+)/[^/]+$", tr("The folder in {column}")),
+        "upper_folder": (r"([^/]+)/[^/]+/[^/]+$", tr("The folder above that folder in {column}")),
+        "before_number": (
+            r"(?:^|/)([^/]+?)[_\-. ]*\d+(?:\.\w+)?$",
+            tr("The name in {column}, without its number"),
+        ),
+        "first_word": (
+            rf"(?:^|/)({_WORD}){_GAP}[^/]*$",
+            tr("The first word of the name in {column}"),
+        ),
+        "second_word": (
+            rf"(?:^|/){_WORD}{_GAP}({_WORD}){_GAP}[^/]*$",
+            tr("The second word of the name in {column}"),
+        ),
+        "last_word": (
+            rf"{_GAP}({_WORD}?)(?:\.[a-zA-Z]\w+)$",
+            tr("The last word of the name in {column}"),
+        ),
+    }
+    for column in table.columns:
+        is_name = column.has_file_names or (obvious.is_id(column.name) and not column.is_coded)
+        seen: list[dict[str, int]] = []
+        for name, (pattern, label) in parts.items() if is_name else ():
+            part = table.column({"column": column.name, "pattern": pattern})
+            is_class = part.filled == column.filled and 1 < len(part.counts) < column.distinct
+            if is_class and part.counts not in seen:
+                seen.append(part.counts)
+                value = f"${name}:{column.name}"
+                yield Choice(value, label.format(column=column.name), part.examples), part
+
+
+def holds_good(interview: Interview, column: Column) -> bool:
+    """Tells whether a column has the good class: the one that was given, else a usual word for it."""
+    if good := interview.names("classes.good"):
+        return bool(column.values & set(map(fold, good)))
+    return any(map(reads_like_good, column.counts))
+
+
+def _obvious_truth(
+    interview: Interview, table: Table, columns: dict[str, Column], *, is_shared: bool
+) -> str | None:
+    plain = [c for c in columns.values() if not c.pattern and not obvious.is_model(c.name)]
+    with_good = [column for column in plain if holds_good(interview, column)]
+    named = [column for column in plain if obvious.is_truth(column.name)]
+    named = [column for column in named if column in with_good] or ([] if with_good else named)
+    references = [column for column in named if obvious.is_reference(column.name)]
+    if best := next(iter(references or named), None):
+        rivals = references or [c for c in plain if c in named or _are_rivals(best, c)]
+        rivals = [c for c in rivals if c is not best and not _says_the_same(table, best, c)]
+        has_model = any(obvious.is_model(column.name) for column in table.columns)
+        # With no column that is named as the model's, one rival is the answer.
+        if is_shared and not has_model and len(rivals) == 1 and obvious.is_answer(rivals[0].name):
+            return best.name
+        return None if rivals else best.name
+    if with_good and not (len(with_good) > 1 and all(c.is_flag for c in with_good)):
+        return None if is_shared else only(column.name for column in with_good)
+    if folder := only(
+        value
+        for value, c in columns.items()
+        if value.startswith("$folder:") and holds_good(interview, c)
+    ):
+        return folder
+    others = [column for column in plain if not obvious.is_id(column.name)]
+    if is_shared or not others:
+        return None
+    is_all_flags = len(others) > 1 and all(column.is_flag for column in others)
+    return _EACH_DEFECT if is_all_flags else only(column.name for column in others)
+
+
+def _are_rivals(truth: Column, other: Column) -> bool:
+    """Any two columns of 0 and 1 share their values, so a code needs a telling name too."""
+    return bool(truth.values & other.values) and (
+        not other.is_coded or obvious.is_answer(other.name)
+    )
+
+
+def _says_the_same(table: Table, first: Column, second: Column) -> bool:
+    """Two columns with the same two codes may have them the other way round."""
+    if first.values & second.values:
+        return not table.count(f"lower({first.cell}) IS DISTINCT FROM lower({second.cell})")
+    return table.are_alike(first, second)
