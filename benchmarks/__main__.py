@@ -75,6 +75,23 @@ def line():
     compare("1,000,000 rows, with a slice", jobs, 7)
 
 
+def retests():
+    def job(name, made_as, keep, time_format, one_in=10):
+        folder = data.converted(MILLION, made_as, data.to_retests(time_format, one_in))
+        predictions = {"path": "predictions.csv", "repeated": {"keep": keep, "by": "time"}}
+        return cli(name, folder, predictions=predictions)
+
+    iso, chinese = "%Y-%m-%d %H:%M:%S", "%Y/%-m/%-d 下午 %I:%M:%S"
+    jobs = [
+        cli("plain run", data.run(MILLION)),
+        job("a tenth retested, keep: last", "retests", "last", iso),
+        job("the same with keep: first", "retests", "first", iso),
+        job("the same with Chinese times", "retests_chinese", "last", chinese),
+        job("every part tested twice", "retests_all", "last", iso, one_in=1),
+    ]
+    compare("1,000,000 parts", jobs, 7)
+
+
 def huge():
     jobs = [
         cli("10M rows", data.run(10 * MILLION), **FULL),
@@ -230,6 +247,7 @@ SUITES = {
         formats,
         decisions,
         line,
+        retests,
         shapes,
         boxes,
         masks,

@@ -113,6 +113,23 @@ def to_audit(source, folder, role):
     duckdb.sql(f"SELECT {columns} FROM {both} WHERE {kept}").write_csv(str(folder / source.name))
 
 
+def to_retests(time_format, one_in):
+    """Gives each prediction a time, and one part in `one_in` a second test an hour later."""
+
+    def convert(source, folder, role):
+        if role == "labels":
+            shutil.copy(source, folder)
+            return
+        at = "TIMESTAMP '2026-12-01' + to_seconds(hash(id) % 2000000 + 3600 * test)"
+        tests = f"""
+            SELECT id, prediction, score, strftime({at}, '{time_format}') AS time
+            FROM '{source}', range(2) AS t (test) WHERE test = 0 OR hash(id) % {one_in} = 0
+            ORDER BY hash(id, test)"""
+        duckdb.sql(tests).write_csv(str(folder / source.name))
+
+    return convert
+
+
 def to_mes(source, folder, role):
     shutil.copy(source, folder)
     machines = f"SELECT id, 'M' || hash(id) % 8 AS machine FROM '{source}' ORDER BY hash(id)"

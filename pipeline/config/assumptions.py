@@ -17,6 +17,7 @@ Suspicion = Literal[
     "sizes_are_measured",
     "unlabelled_images_are_good",
     "rejects_were_sampled",
+    "retests_do_not_count",
 ]
 SUSPICIONS: tuple[Suspicion, ...] = get_args(Suspicion)
 # These are no reasons. Whoever writes `model_is_perfect: false` means to keep the check.

@@ -10,6 +10,7 @@ from ..common.errors import choices, quoted
 from ..common.formats import FORMATS
 from ..common.names import fold
 from .columns import AnyColumn, Column, Columns, NamedColumns, refuse_doubled
+from .retests import Keep, Repeated
 from .sizes import Sizes
 from .values import BadKey, ConfigSection, FreeText, Name, Names, PathText, as_list
 
@@ -159,8 +160,9 @@ class Input(Reading):
     names: dict[Name, Name] | list[Name] | PathText | None = Field(
         default=None, description="Renames the classes: a map, a list (from 0), or a names file."
     )
-    repeated: Literal["error", "worst"] = Field(
-        default="error", description="With worst, an id may have one row for each defect."
+    repeated: Repeated = Field(
+        default="error",
+        description="With worst, an id may have a row for each defect. With keep, one for each test.",
     )
     box: Annotated[list[AnyColumn], Field(min_length=4, max_length=4)] | None = Field(
         default=None, description="In a table of boxes, the columns of x1, y1, x2, y2."
@@ -186,6 +188,11 @@ class Input(Reading):
     def has_repeats(self) -> bool:
         """Tells whether a sample may have several rows after it has been read."""
         return self.repeated == "worst" or bool(self.defect_columns)
+
+    @property
+    def retests(self) -> Keep | None:
+        """Gives the choice among a part's tests, if an id may have a row for each test."""
+        return self.repeated if isinstance(self.repeated, Keep) else None
 
     @field_validator("names")
     @classmethod

@@ -191,6 +191,15 @@ class Config(ConfigSection):
         return any(source.has_repeats for source in self.inputs.values())
 
     @property
+    def has_retests(self) -> bool:
+        return any(source.retests for source in self.inputs.values())
+
+    @property
+    def reads_times(self) -> bool:
+        """Tells whether some column may be read as times."""
+        return self.has_retests or bool(self.slices_of_time)
+
+    @property
     def reads_boxes(self) -> bool:
         return any(source.has_boxes for source in self.inputs.values())
 
@@ -330,6 +339,7 @@ class Config(ConfigSection):
         model = self.predictions
         others |= {
             "repeated: worst or defect_columns": self.has_repeats,
+            "repeated: keep, since a study counts every trial": self.has_retests,
             "predictions.missing": model.missing != "error",
         }
         for name, given in others.items():

@@ -7,9 +7,10 @@ from ..common.names import fold
 from ..common.placeholders import stands_for_blank
 from ..config import Column, Slice
 from ..engine import Engine, Relation, sql
-from .cleaning import is_blank, tidy
+from .cleaning import THOUSANDS, is_blank, tidy
 from .counts import define_weight
 from .needs import Extra, Needs
+from .order_of_tests import order_of_tests
 from .periods import define_period
 from .selection import TOP_LAYER, Check, Selection
 from .table import Cells
@@ -18,7 +19,6 @@ CORNERS = ("x1", "y1", "x2", "y2")
 # The column `flaw` is FAULTY if the row fails a check. Otherwise it says how the score is written.
 DECIMAL_POINT, MAYBE_THOUSANDS, FAULTY = 1, 2, 3
 _SUM_TOLERANCE = 0.05
-_THOUSANDS = sql.text("^ *-?[1-9][0-9]{0,2},[0-9]{3} *$")
 _HEADINGS = "id ids image images image_id image_path file filename file_name path name serial"
 _FLAGS = {"1": 1, "1.0": 1, "true": 1, "0": 0, "0.0": 0, "false": 0}
 
@@ -43,6 +43,15 @@ class Canonical:
 
     def has(self, name: str) -> bool:
         return name in self.columns or any(name in answer for answer in self.spread[:1])
+
+    @property
+    def answer_columns(self) -> list[str]:
+        """The columns that together are a row's answer."""
+        return [
+            name
+            for name in self.columns
+            if name in {"class", "score", "good_index"} or name.startswith("answer_")
+        ]
 
     def answers(self, rows: Relation) -> Relation:
         """A row for each answer."""
@@ -70,6 +79,8 @@ def canonical(engine: Engine, needs: Needs, cells: Cells, extras: Sequence[Extra
     for extra in needs.extras:
         fix = "fill it in on every row: a merged cell is saved on its first row alone."
         select.check(f"a blank {extra.name}", extra.column, is_blank(extra.name), fix)
+    if needs.retests:
+        columns += order_of_tests(select, needs.retests.by, needs)
     style, spread = "0", []
     if needs.class_:
         columns.append(select.value("class", needs.class_, may_be_blank=needs.may_be_blank))
@@ -148,7 +159,7 @@ def _extra(select: Selection, extra: Extra) -> str:
     # With only small edges, 1,200 can't be meant as thousands.
     if column.bins[-1] >= 10:
         doubtful = (
-            f"regexp_matches({text}, {_THOUSANDS}) AND {number} < {sql.number(column.bins[-1])}"
+            f"regexp_matches({text}, {THOUSANDS}) AND {number} < {sql.number(column.bins[-1])}"
         )
         fix = "write it with no thousands separator, or with a decimal point."
         select.check("a comma that may mark thousands", column, doubtful, fix)
@@ -176,7 +187,7 @@ def _refuse_second_header(select: Selection, needs: Needs, classes: Column) -> N
 def _decimal_mark(score: str) -> str:
     """SQL for how a score is written. 1,234 is mostly a decimal, but not surely in a file that has 0.5."""
     return f"""CASE WHEN contains({score}, '.') THEN {DECIMAL_POINT} WHEN NOT contains({score}, ',') THEN 0
-        WHEN regexp_matches({score}, {_THOUSANDS}) THEN {MAYBE_THOUSANDS} ELSE 0 END"""
+        WHEN regexp_matches({score}, {THOUSANDS}) THEN {MAYBE_THOUSANDS} ELSE 0 END"""
 
 
 def _box(select: Selection, needs: Needs) -> Sequence[str]:

@@ -3,6 +3,8 @@
 from ..engine import sql
 
 _SPACES = sql.text(" \t\r\n\xa0\u3000\ufeff\u200b")
+# A pattern for a number like 1,234, whose comma may be a decimal mark or may mark thousands.
+THOUSANDS = sql.text("^ *-?[1-9][0-9]{0,2},[0-9]{3} *$")
 _ERRORS = "#N/A #REF! #VALUE! #DIV/0! #NAME? #NULL! #NUM! #SPILL! #CALC! #ERROR!"
 # Latin letters and Chinese characters are in NFC already, and asking is 4 times quicker than doing.
 _MAY_CHANGE = sql.text("[^ -\u02ff\u4e00-\u9fff]")

@@ -11,6 +11,7 @@ from .column_sources import ColumnSources
 from .loaded import BOX_COLUMNS, ImageRows, Loaded, RowChoice
 from .needs import Extra, Needs, needs_of
 from .renaming import Renaming, renaming
+from .retests import without_retests
 from .sources import Source
 from .survey import check_first_rows, survey
 from .table import Cells
@@ -40,6 +41,7 @@ class Copier:
     def copy_inspected(self, choice: RowChoice, cells: Cells) -> Loaded:
         path = self.config.inspected or self.config.labels.path[0]
         needs = Needs("inspected", Reading(path=[path]), [Column(column="id")], "/", [])
+        needs = replace(needs, timezone=self.config.timezone)
         return self._copy(needs, path, choice, cells, size=0)
 
     def copy_unused_columns(self, loaded: Loaded, headings: Sequence[str], cells: Cells) -> Loaded:
@@ -58,7 +60,9 @@ class Copier:
         )
         table = self.engine.keep(f"SELECT {columns} FROM ({marked}) AS a")
         numbered = _with_kept(rows.numbered, loaded.needs, loaded.choice)
-        return replace(loaded, cells=cells, canonical=rows, table=table, with_positions=numbered)
+        return replace(
+            loaded, cells=cells, canonical=rows, table=table, with_positions=numbered, retests=None
+        )
 
     def _copy(
         self, needs: Needs, name: str, choice: RowChoice, cells: Cells, size: float
@@ -67,7 +71,7 @@ class Copier:
         engine, role, keys = self.engine, needs.role, needs.source
         shared = [e for e in self.extras if role in self.column_sources.get(e.name, ())]
         rows, extras = canonical(engine, needs, cells, shared), [*shared, *needs.extras]
-        keeps_every_row = not keys.where and choice == RowChoice()
+        keeps_every_row = not (keys.where or needs.retests) and choice == RowChoice()
         is_large_and_whole = size > _LARGE_BYTES and keeps_every_row
         if is_large_and_whole:
             check_first_rows(engine, needs, rows, extras)
@@ -87,7 +91,7 @@ class Copier:
         found = survey(engine, needs, rows, table, extras)
         if found.rows or found.left_out:
             where.refuse_unmatched_values(engine, role, keys, table)
-        return Loaded(
+        loaded = Loaded(
             engine=engine,
             needs=needs,
             name=name,
@@ -100,6 +104,7 @@ class Copier:
             renaming=renaming(keys) if isinstance(keys, Input) else Renaming(),
             image_rows=on_images,
         )
+        return without_retests(loaded, needs.retests, shared) if needs.retests else loaded
 
     def _image_rows(self, query: str, role: str, choice: RowChoice) -> ImageRows | None:
         """None in a run without boxes, and for an input whose ids need not be tied to the images."""

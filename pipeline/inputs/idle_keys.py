@@ -15,6 +15,7 @@ _IdleKey = tuple[tuple[str, ...], str]
 def refuse_idle_keys(config: Config, listings: Mapping[str, Listing]) -> None:
     """A DataFrame has no listing. It may take the place of any file, so the file's keys may stay."""
     idle = list(_at_the_top(config))
+    idle += _of_the_timezone(config, listings)
     for role, source in config.tables.items():
         if listing := listings.get(role):
             idle += _of_a_file(role, source, stored_as(listing.format, listing.files[0].name))
@@ -38,6 +39,14 @@ def _at_the_top(config: Config) -> Iterator[_IdleKey]:
         yield ("mm_per_pixel",), "no input has boxes or masks. Remove it"
     if config.labels.independent and config.labels.missing == "error":
         yield ("labels", "independent"), "every sample must have a label in this run. Remove it"
+
+
+def _of_the_timezone(config: Config, listings: Mapping[str, Listing]) -> Iterator[_IdleKey]:
+    may_have_instants = any(
+        role not in listings or listings[role].format.name == "parquet" for role in config.tables
+    )
+    if config.timezone and not (config.reads_times or may_have_instants):
+        yield ("timezone",), "no column is read as a time, and no input is Parquet. Remove it"
 
 
 def _of_a_file(role: str, source: Reading, format_name: str) -> Iterator[_IdleKey]:

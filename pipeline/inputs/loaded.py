@@ -48,6 +48,19 @@ class ImageRows(NamedTuple):
     small: Relation | None = None
 
 
+class Retests(NamedTuple):
+    """What `repeated: keep` made of an input's rows.
+
+    `tests` has all the rows of the ids that have several. Its column `is_counted` marks the row
+    that counts. `counted` has one row for each id of the input, and lacks `left_out` rows.
+    """
+
+    tests: Relation
+    counted: Relation
+    left_out: int
+    problems: list[str]
+
+
 @dataclass(frozen=True)
 class Loaded:
     """One input in the engine. `table` gives all its rows, with the column `kept`.
@@ -67,6 +80,7 @@ class Loaded:
     survey: Survey
     renaming: Renaming = field(default_factory=Renaming)
     image_rows: ImageRows | None = None
+    retests: Retests | None = None
 
     @property
     def role(self) -> str:
@@ -76,8 +90,26 @@ class Loaded:
         return self.canonical.has(column)
 
     @property
-    def rows(self) -> Relation:
+    def rows_with_retests(self) -> Relation:
+        """The rows that `where` keeps. The survey is of these."""
         return f"(SELECT * FROM {self.table} AS a WHERE kept)"
+
+    @property
+    def rows(self) -> Relation:
+        """The rows that count."""
+        return self.retests.counted if self.retests else self.rows_with_retests
+
+    @property
+    def rows_that_may_share_an_id(self) -> Relation:
+        return self.retests.tests if self.retests else self.rows
+
+    @property
+    def retests_left_out(self) -> int:
+        return self.retests.left_out if self.retests else 0
+
+    @property
+    def row_count(self) -> int:
+        return self.survey.rows - self.retests_left_out
 
     @property
     def answers(self) -> Relation:
@@ -88,12 +120,15 @@ class Loaded:
         """Its rows with their positions. Clean files never pay for it."""
         return self.engine.keep(f"SELECT * FROM ({self.with_positions}) AS a WHERE kept")
 
-    def placeholders(self, column: str) -> list[str]:
-        """The values of a column of ids or units that name no part, such as NOREAD."""
+    def placeholders(self, column: str, rows: Relation | None = None) -> list[str]:
+        """The values of a column of ids or units that name no part, such as NOREAD.
+
+        It looks in `rows`, or else in all the rows.
+        """
         # No placeholder is long or has a digit, which leaves few of millions of serial numbers.
         may_be_one = f"length({column}) <= 20 AND NOT regexp_matches({column}, '[0-9]')"
         found = self.engine.rows(
-            f"SELECT DISTINCT {column} FROM {self.rows} AS a WHERE {may_be_one}"
+            f"SELECT DISTINCT {column} FROM {rows or self.rows_with_retests} AS a WHERE {may_be_one}"
         )
         return sorted(value for (value,) in found if is_placeholder(value))
 
@@ -106,7 +141,13 @@ class Loaded:
         [(count,)] = self.engine.rows(f"SELECT count(*) FROM {rows} AS a WHERE {condition}")
         return [self._message(rows, check, count, order)] if count else []
 
+    def examples(self, column: str, condition: str) -> list[str]:
+        """The places of the first rows that meet the condition, each with the row's `column`."""
+        check = Check("", self.canonical.headings[column], column, condition, "")
+        return self._examples(self.numbered, check, "")
+
     def row_problems(self) -> Iterator[str]:
+        yield from self.retests.problems if self.retests else ()
         checks = list(self.canonical.checks) if self.survey.faulty else []
         if self.survey.mixes_decimal_marks:
             column = self.canonical.headings["score"]
@@ -126,6 +167,10 @@ class Loaded:
             yield self._message(self.numbered, check, count)
 
     def _message(self, rows: Relation, check: Check, count: int, order: str = "") -> str:
+        summary = f"{self.role}: {counted(count, 'row')} with {check.what}."
+        return fault(summary, self._examples(rows, check, order), check.fix)
+
+    def _examples(self, rows: Relation, check: Check, order: str) -> list[str]:
         found = self.engine.rows(f"""
             SELECT file, position, {check.shown} FROM {rows} AS a WHERE {check.condition}
             ORDER BY {order or "file"}, file, position LIMIT {EXAMPLES}""")
@@ -133,11 +178,8 @@ class Loaded:
         for file, position, _ in found:
             positions[file].append(position)
         places = {file: self.cells.places(file, wanted) for file, wanted in positions.items()}
-        examples = [
+        return [
             ", ".join(filter(None, [file, places[file][position], f"column {check.column}"]))
             + f": {quoted(str('' if value is None else value).replace(ID_JOINT, '/'))}"
             for file, position, value in found
         ]
-        return fault(
-            f"{self.role}: {counted(count, 'row')} with {check.what}.", examples, check.fix
-        )

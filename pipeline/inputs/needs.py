@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from ..common.names import fold
 from ..config import Column, Config, Input, Labels, Predictions, Reading, Slice
 from ..config.model import ClassLists
+from ..config.retests import Keep
 from .weight import AS_COUNTED, ONE_EACH, Weight
 
 # Joins the parts of a composite id. Unlike "/", it keeps (a/b, c) apart from (a, b/c).
@@ -61,6 +62,8 @@ class Needs:
     may_be_blank: bool = False
     repeats_parts: bool = False
     needs_row_order: bool = False
+    retests: Keep | None = None
+    timezone: str | None = None
 
     @property
     def weight(self) -> Weight:
@@ -77,6 +80,7 @@ class Needs:
         by_key: dict[str, Sequence[Column | None]] = {
             "id": self.ids,
             "class": [self.class_],
+            "repeated.by": [self.retests.by] if self.retests else [],
             "box": self.box,
             "where": [Column(column=name) for name in self.source.where],
             "score": [self.score],
@@ -111,11 +115,13 @@ def all_needs(config: Config) -> dict[str, Needs]:
 
 def needs_of(config: Config, role: str, source: Reading) -> Needs:
     joint = "/" if config.inspected else ID_JOINT
-    needs = Needs(role, source, source.id_columns, joint, config.classes.good)
+    needs = Needs(
+        role, source, source.id_columns, joint, config.classes.good, timezone=config.timezone
+    )
     if not isinstance(source, Input):
         return needs
     needs = replace(needs, box=source.box or [], defect_columns=source.defect_columns)
-    needs = replace(needs, count=config.labels.count_column)
+    needs = replace(needs, count=config.labels.count_column, retests=source.retests)
     if isinstance(source, Labels):
         column = None if source.defect_columns else source.class_ or Column(column="label")
         return replace(needs, class_=column, may_be_blank=source.missing == "estimate")

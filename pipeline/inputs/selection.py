@@ -42,6 +42,7 @@ class Selection:
         self.checks: list[Check] = []
         # Of each name that a message may speak of: what the file calls its column.
         self.headings: dict[str, str] = {}
+        self._first_values: dict[str, list[str]] = {}
         self._layers: list[dict[str, str]] = [{} for _ in range(TOP_LAYER + 1)]
         self._condition = ""
 
@@ -71,9 +72,11 @@ class Selection:
 
     def first_values(self, cell: str, unless: str) -> list[str]:
         """Reads a cell in the first rows that don't meet `unless`, to see what its column holds."""
-        rows = self.over(self.cells.sql)
-        query = f"SELECT {cell} FROM ({rows}) AS a WHERE NOT {unless} LIMIT {_FIRST_VALUES}"
-        return [value for (value,) in self.engine.rows(query)]
+        if cell not in self._first_values:
+            rows = self.over(self.cells.sql)
+            query = f"SELECT {cell} FROM ({rows}) AS a WHERE NOT {unless} LIMIT {_FIRST_VALUES}"
+            self._first_values[cell] = [value for (value,) in self.engine.rows(query)]
+        return self._first_values[cell]
 
     def written(self, column: Column) -> str:
         return "file" if column.column == FILE_COLUMN else self.cells.column(column.column)
@@ -82,7 +85,9 @@ class Selection:
         return self.cells.is_clean and column.column != FILE_COLUMN
 
     def check(self, what: str, column: Column, condition: str, fix: str) -> None:
-        self.checks.append(Check(what, column.column, self.written(column), condition, fix))
+        check = Check(what, column.column, self.written(column), condition, fix)
+        if check not in self.checks:
+            self.checks.append(check)
 
     def text(self, name: str, column: Column, *, may_be_blank: bool = False) -> str:
         """Gives the expression for a column's text, cut by its pattern."""

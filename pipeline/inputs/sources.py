@@ -66,7 +66,7 @@ def find_sources(
         raise not_one_table()
     # With every role in one table, a row needs no id, unless the config speaks of one.
     speaks_of_ids = "inspected" in listings or any(
-        own.source.id or own.repeats_parts for own in needs.values()
+        own.source.id or own.repeats_parts or own.retests for own in needs.values()
     )
     speaks_of_ids |= any(fold(extra.column.column) == "id" for extra in extras)
     ids_optional = len(sharing) == 1 and not speaks_of_ids

@@ -81,7 +81,7 @@ def read_times(
 ) -> Times:
     """Defines the times of a column, and checks each of them. `key` is the column's in the config."""
     cell = select.text(name, column, may_be_blank=True)
-    first = select.first_values(cell, unless=has_no_time(cell))
+    first = first_times(select, name, column)
     if column.time_format and not _are_own_times(first, column.time_format):
         shown, zone = _by_format(select, name, cell, column.time_format)
         what, fix = f"a time that doesn't fit {quoted(column.time_format)}", _FORMAT_FIX
@@ -90,7 +90,7 @@ def read_times(
         what = "a time that killgate can't read"
         fix = _FORMAT_FIX if column.time_format else _YEAR_FIRST_FIX
     is_read = f"year({shown}) {_REAL_YEARS}" if column.gives("year") else f"{shown} IS NOT NULL"
-    is_wrong = f"CASE WHEN {is_read} THEN FALSE ELSE NOT {has_no_time(cell)} END"
+    is_wrong = f"CASE WHEN {is_read} THEN FALSE ELSE NOT {_has_no_time(cell)} END"
     select.check(what, column, is_wrong, fix.format(key=key, column=column.column))
     if not timezone:
         clock = select.define(f"{name}_clock", shown, 6)
@@ -103,7 +103,13 @@ def read_times(
     )
 
 
-def has_no_time(cell: str) -> str:
+def first_times(select: Selection, name: str, column: TimeColumn) -> list[str]:
+    """Gives the first cells of the column that aren't blank."""
+    cell = select.text(name, column, may_be_blank=True)
+    return select.first_values(cell, unless=_has_no_time(cell))
+
+
+def _has_no_time(cell: str) -> str:
     """SQL for a cell that is blank, or has a word like NULL."""
     return f"({is_blank(cell)} OR lower(trim({cell})) IN ({_NO_TIME}))"
 

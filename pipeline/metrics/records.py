@@ -95,6 +95,7 @@ _AUDIT: Records = {
     **dict.fromkeys(("borderline", "on_borderline", "at_threshold", "without_unit"), _LET_THROUGH),
     "rows_of_counts": _ROWS,
     "left_out_by_where": {ANY_NAME: _LET_THROUGH},
+    "retests": {ANY_NAME: _LET_THROUGH},
     "multiline_records": {ANY_NAME: _LET_THROUGH},
     "renamed_to_good": {ANY_NAME: _LET_THROUGH},
     "below_size": {ANY_NAME: _LET_THROUGH},

@@ -77,6 +77,7 @@ def _audit(samples: Samples) -> dict[str, Any]:
         "borderline": census.having(lambda group: group.label == BORDERLINE),
         "at_threshold": sum(group.on_threshold for group in census.groups),
         "left_out_by_where": {role: loaded.survey.left_out for role, loaded in read.items()},
+        "retests": {role: read[role].retests_left_out for role in config.inputs},
         "multiline_records": {
             role: loaded.cells.multiline_records for role, loaded in read.items()
         },

@@ -136,10 +136,10 @@ def _checked_join(engine: Engine, join: Join) -> tuple[Relation, Census]:
     query = join.decided(join.matched())
     if checked_by_size:
         # The limit keeps one id that is repeated a million times from filling the disk.
-        query += f" LIMIT {roles['labels'].survey.rows + 1}"
+        query += f" LIMIT {roles['labels'].row_count + 1}"
     joined = engine.keep(query)
     census = take_census(engine, join, joined)
-    sizes_differ = any(roles[role].survey.rows != census.count() for role in checked_by_size)
+    sizes_differ = any(roles[role].row_count != census.count() for role in checked_by_size)
     if sizes_differ or any(census.count(*pair) for pair in id_faults.required_pairs(join)):
         # A large file is read again for the join, and by then it may have other rows.
         raise KillgateError(*list(id_faults.id_problems(engine, join)) or [_CHANGED])

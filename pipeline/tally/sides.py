@@ -22,7 +22,9 @@ _NOT_PREDICTED = (
 )
 _REPEATED_SAMPLE = (
     "give each sample one row. If several columns name it, list them in {role}.id. If "
-    "each part was judged several times, set study. Only if there is a row for each "
+    "parts were tested again, set {role}.repeated: {{keep: last, by: time}} to count the final "
+    "verdict, or keep: first to count the first one. by is your column of times or test numbers. If "
+    "each part was judged several times in a study, set study. Only if there is a row for each "
     "defect, set {role}.repeated: worst, with which one reject among an id's rows is a catch."
 )
 _REPEATED_ON_SHEETS = (
@@ -66,7 +68,12 @@ def side_of(coded: CodedInput) -> Side:
     fix = _REPEATED_SAMPLE + (_REPEATED_ON_SHEETS if keys.has_several_sheets else "")
     once_each = OnceEach(coded.loaded.rows, "a repeated id", fix.format(role=role))
     # With `defect_columns`, one row of the file gives a row for each defect.
-    return Side(coded.rows(), once_each, fix_if_absent, has_one_row_each=not keys.has_repeats)
+    return Side(
+        coded.rows(),
+        None if keys.retests else once_each,
+        fix_if_absent,
+        has_one_row_each=not keys.has_repeats,
+    )
 
 
 def merged_rows(coded: CodedInput) -> Relation:

@@ -4,6 +4,8 @@ from contextlib import closing
 
 import pytest
 
+from ..evidence.test_retests import SUSPICION, one_table
+from ..inputs.test_retests import config_of_random_tests, keep, write_random_tests, write_two_tests
 from ..inputs.test_times import (
     FORMATTED,
     IN_TAIPEI,
@@ -13,7 +15,7 @@ from ..inputs.test_times import (
     read_on,
     times,
 )
-from .test_spark import spark  # noqa: F401
+from .test_spark import same_error, same_outputs, spark  # noqa: F401
 
 pytestmark = [pytest.mark.needs("java"), pytest.mark.usefixtures("spark")]
 
@@ -43,3 +45,16 @@ def test_a_format_keeps_an_hour_that_the_zone_skips():
     with engine_in("Europe/Berlin") as engine:
         found = read_on(engine, ["29.3.2026 2:30"], "Europe/Berlin", "%d.%m.%Y %H:%M")
     assert found == times(["2026-03-29 02:30"])
+
+
+def test_retests_give_the_same_outputs(project):
+    write_random_tests(project, "last")
+    config = config_of_random_tests("run.csv", "{keep: last, by: time}", "score: crack")
+    assert same_outputs(project, config + "timezone: Asia/Taipei")["audit"]["retests"]["labels"]
+
+
+def test_an_escape_and_a_tie_give_the_same_errors(project):
+    config = one_table(project, "a,1,NG,NG\na,1,NG,NG\na,2,NG,OK\nd,1,OK,OK\nd,2,NG,OK\n", "first")
+    assert same_error(project, config).count(SUSPICION) == 2
+    write_two_tests(project, "2026-11-04", "2026-11-04")
+    assert "different answers" in same_error(project, keep())

@@ -67,6 +67,7 @@ PAGE_OF_SECTION = {
     **dict.fromkeys(["Labels", "Predictions", "Attributes", "Column", "Threshold"], "inputs.md"),
     **dict.fromkeys(["Limits", "Waiver"], "gates.md"),
     "Study": "study.md",
+    "Keep": "plant-tables.md",
 }
 
 

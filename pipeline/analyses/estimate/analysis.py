@@ -58,11 +58,12 @@ class Estimate(TestKind["Counts"]):
         return counter.whole
 
     def check_samples(self, samples: Samples) -> Iterable[str]:
-        from ...evidence.confidence import audit
+        from ...evidence.confidence import audit, retests
 
         return [
             *audit.estimate_with_nothing_to_estimate(samples),
             *audit.log_of_confirmed_rejects(samples),
+            *retests.retests_audited_unevenly(samples),
         ]
 
     def uneven_shares(self, counter: SampleCounter, tally: Tally) -> Iterable[UnevenShares]:

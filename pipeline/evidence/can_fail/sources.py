@@ -208,4 +208,4 @@ def _verdicts(needs: Needs, model: Predictions) -> object:
         for key, given in model.thresholds.items()
     }
     sense = (model.at_threshold, model.higher_is) if thresholds else ()
-    return columns, thresholds, sense, model.min_area, model.min_length
+    return columns, thresholds, sense, model.min_area, model.min_length, model.retests

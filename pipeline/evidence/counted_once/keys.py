@@ -27,23 +27,26 @@ def shared_ids_that_name_no_part(samples: Samples) -> Iterator[str]:
     config = samples.join.config
     yield from _answers_as_names(config)
     for role, source in config.inputs.items():
-        if source.is_annotation or not (source.repeated == "worst" or config.study):
+        if source.is_annotation or not (source.repeated != "error" or config.study):
             continue
         loaded, parts = samples.join.inputs.roles[role], ["id"]
+        shared = loaded.rows_that_may_share_an_id
         if (width := len(source.id_columns)) > 1:
             joint = sql.text(all_needs(config)[role].joint)
             parts = [f"split_part(id, {joint}, {place + 1})" for place in range(width)]
         is_placeholder = sql.any_of(
             f"{part} IN ({sql.texts(found)})"
             for part in parts
-            if (found := loaded.placeholders(part))
+            if (found := loaded.placeholders(part, shared))
         )
         if width > 1 and config.inspected:
             # The parts of these ids are joined with a slash, which N/A has too.
             is_placeholder += " OR contains('/' || lower(id) || '/', '/n/a/')"
         fix = "give each of these parts an id of its own. Now they would count as one part."
         yield from _shared(loaded, is_placeholder, "a shared id that is only a placeholder", fix)
-        is_rounded = sql.any_of(_is_rounded(loaded.engine, loaded.rows, part) for part in parts)
+        is_rounded = sql.any_of(
+            _is_rounded(loaded.engine, shared, part, loaded.rows_with_retests) for part in parts
+        )
         yield from _shared(
             loaded, is_rounded, "a shared id that a spreadsheet has rounded", _ROUNDED_FIX
         )
@@ -56,7 +59,7 @@ def _answers_as_names(config: Config) -> Iterator[str]:
     keys = {"unit": config.unit or []} | {
         f"{role}.id": source.id_columns
         for role, source in config.inputs.items()
-        if source.repeated == "worst"
+        if source.repeated != "error"
     }
     for key, columns in keys.items():
         if columns and all(_as_read(column) in classes for column in columns):
@@ -73,37 +76,39 @@ def _as_read(column: Column | None) -> tuple[str, str | None] | None:
 
 
 def _shared(loaded: Loaded, condition: str, what: str, fix: str) -> list[str]:
-    ids = f"SELECT id FROM {loaded.rows} AS b WHERE {condition} GROUP BY id HAVING count(*) > 1"
+    ids = f"SELECT id FROM {loaded.rows_that_may_share_an_id} AS b WHERE {condition} GROUP BY id HAVING count(*) > 1"
     if not loaded.engine.rows(f"{ids} LIMIT 1"):
         return []
     return loaded.problem("id", what, f"id IN ({ids})", fix)
 
 
-def _is_rounded(engine: Engine, rows: Relation, text: str) -> str:
+def _is_rounded(engine: Engine, rows: Relation, text: str, whole_column: Relation) -> str:
     """SQL that is true of 2.02701E+11, also where that is one part of a unit.
 
     A program that reads that as a number writes it as 202701000000. A real serial number may end
-    in zeros too, so this form counts only if no long number in the column has kept its digits.
+    in zeros too, so this form counts only if no long number in the `whole_column` has kept its digits.
     """
     edge = f"\\x{ord(ID_JOINT):02x}"
 
     def has(pattern: str) -> str:
         return f"regexp_matches({text}, {sql.text(f'(^|{edge})({pattern})($|{edge})')})"
 
-    def some_row(condition: str) -> bool:
-        return bool(engine.rows(f"SELECT 1 FROM {rows} AS a WHERE {condition} LIMIT 1"))
+    def some_row(among: Relation, condition: str) -> bool:
+        return bool(engine.rows(f"SELECT 1 FROM {among} AS a WHERE {condition} LIMIT 1"))
 
     # `contains` is much quicker than a pattern, and rules out most serial numbers.
     forms = [f"((contains({text}, '+') OR contains({text}, '.')) AND {has(_WITH_EXPONENT)})"]
     has_zeros = f"(contains({text}, '000000') AND {has(_WITH_ZEROS)})"
-    if some_row(has_zeros) and not some_row(f"{has(_LONG_NUMBER)} AND NOT {has_zeros}"):
+    if some_row(rows, has_zeros) and not some_row(
+        whole_column, f"{has(_LONG_NUMBER)} AND NOT {has_zeros}"
+    ):
         forms.append(has_zeros)
     return sql.any_of(forms)
 
 
 def rounded_units(samples: Samples) -> Iterator[str]:
     size = "count(DISTINCT id)" if samples.key else "count(*)"
-    is_rounded = _is_rounded(samples.engine, samples.judged, "unit")
+    is_rounded = _is_rounded(samples.engine, samples.judged, "unit", samples.judged)
     found = samples.engine.rows(f"""
         SELECT unit FROM {samples.judged} AS a WHERE {is_rounded}
         GROUP BY unit HAVING {size} > 1 ORDER BY unit LIMIT {EXAMPLES}""")
@@ -122,12 +127,12 @@ def units_in_several_lots(samples: Samples) -> Iterator[str]:
 
 
 def repeated_ids_in_several_lots(samples: Samples) -> Iterator[str]:
-    """Under `repeated: worst`, the id does the work of a unit."""
+    """Under `repeated`, the id does the work of a unit."""
     config = samples.join.config
     for name, lot in _lot_columns(config).items():
         for role, source in config.inputs.items():
             loaded = samples.join.inputs.roles[role]
-            if source.repeated == "worst" and not source.has_boxes and loaded.has(lot):
+            if source.repeated != "error" and not source.has_boxes and loaded.has(lot):
                 found = _ids_in_two_lots(loaded, lot)
                 yield from _in_several_lots(config, name, f"{role}.id", source.id_columns, found)
 
@@ -157,7 +162,7 @@ def _ids_in_two_lots(loaded: Loaded, lot: str) -> list[_InTwoLots]:
     blanks = sql.texts(["", *loaded.placeholders(lot)])
     found = loaded.engine.rows(f"""
         SELECT min(id) AS example, lowest, highest FROM (
-            SELECT id, min({lot}) AS lowest, max({lot}) AS highest FROM {loaded.rows} AS a
+            SELECT id, min({lot}) AS lowest, max({lot}) AS highest FROM {loaded.rows_that_may_share_an_id} AS a
             WHERE {lot} NOT IN ({blanks}) GROUP BY id) AS b
         WHERE lowest <> highest GROUP BY lowest, highest ORDER BY example""")
     return [(name, a, b) for name, a, b in found if fold(a) and fold(a) != fold(b)][:EXAMPLES]

@@ -88,8 +88,8 @@ def audit(say: Words, evaluation: Evaluation) -> Section:
     ]
     if "rows_of_counts" in counted:
         counts.append((say.metric("rows_of_counts"), counted.count("rows_of_counts")))
-    filtered = counted.counts("left_out_by_where").items()
-    counts += [(_of_role(say, "left_out_by_where", role), n) for role, n in filtered if n]
+    for key in ("left_out_by_where", "retests"):
+        counts += [(_of_role(say, key, role), n) for role, n in counted.counts(key).items() if n]
     rows = [[Cell(label), count_cell(n)] for label, n in (*counts, *let_through(say, evaluation))]
     spellings = [(name, ", ".join(others)) for name, others in counted.merged_spellings.items()]
     unused = [

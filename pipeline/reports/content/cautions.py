@@ -39,6 +39,7 @@ def cautions(say: Words, evaluation: Evaluation, rules: Sequence[RuleResult]) ->
         *kind.cautions(say, evaluation),
         *_overrides(say, run),
         *_taken_on_trust(say, evaluation),
+        *_retests(say, evaluation),
         *_unread_sheets(say, run),
         *boxes.size_limits(say, evaluation),
         *(fact for analysis in others for fact in analysis.cautions(say, evaluation)),
@@ -99,6 +100,14 @@ def _unread_sheets(say: Words, run: RunResults) -> Iterator[Fact]:
     for sheets, roles in roles_by_sheets.items():
         label = say("bracketed", text=say("sheets.unread"), detail=say.join(roles, ", "))
         yield Fact(label, say("sheets.same_columns", names=say.some(sheets, _MOST_SHEETS)))
+
+
+def _retests(say: Words, evaluation: Evaluation) -> Iterator[Fact]:
+    left_out = evaluation.run.audit.counts("retests")
+    for role, source in evaluation.config.inputs.items():
+        if (choice := source.retests) and left_out[role]:
+            text = say(f"retests.{choice.keep}", by=choice.by.column, count=left_out[role])
+            yield Fact(say("bracketed", text=say("retests.title"), detail=say.metric(role)), text)
 
 
 def _worst_values(say: Words, run: RunResults) -> Iterator[Fact]:

@@ -1,0 +1,55 @@
+"""An audit must give a part that was tested again the same chance as any other with its verdict."""
+
+from collections.abc import Iterator, Sequence
+
+from ...common.errors import fault
+from ...engine import Engine, Relation
+from ...tally.codes import is_good, is_rejected
+from ...tally.retests import verdicts_of_tests
+from ...tally.samples import Samples
+from ..shares import Share, differ_significantly
+
+_VERDICT = f"""CASE WHEN {is_good("prediction")} THEN 'accepted'
+    WHEN {is_rejected("prediction")} THEN 'rejected' ELSE 'reviewed' END"""
+
+
+def retests_audited_unevenly(samples: Samples) -> Iterator[str]:
+    """A line often inspects each first reject, also if a retest then accepts it.
+
+    Most of those parts are good. Under `keep: last` they would fill the audit of the accepted parts,
+    and the miss-kill rate would come out far too low.
+    """
+    if not samples.join.inputs.roles["predictions"].retests_left_out:
+        return
+    strata = [samples.slices[name].name for name in samples.join.config.labels.strata]
+    parts = samples.joined
+    if samples.key:
+        worst = ", ".join(f"min({name}) AS {name}" for name in ["label", "prediction", *strata])
+        parts = f"(SELECT {worst} FROM {parts} GROUP BY id)"
+    whole = _labelled_shares(samples.engine, parts, strata)
+    counted_tests = f"(SELECT * FROM {verdicts_of_tests(samples)} WHERE is_counted)"
+    retested = _labelled_shares(samples.engine, counted_tests, strata)
+    for group, again in sorted(retested.items()):
+        once = Share(whole[group].some - again.some, whole[group].samples - again.samples)
+        if differ_significantly(again, once, len(retested)):
+            yield fault(
+                f"labels: among the {group[0]} parts, {again} that were tested again have a label, "
+                f"but {once} that were tested once. So the audit is no random sample of the "
+                f"{group[0]} parts, and the estimate would be wrong.",
+                [],
+                "if the first verdict chose the parts to inspect, set keep: first. Otherwise add a "
+                "slice that tells the retested parts from the others, such as the test number, and "
+                "list it in labels.strata.",
+            )
+            return
+
+
+def _labelled_shares(
+    engine: Engine, parts: Relation, strata: Sequence[str]
+) -> dict[tuple[object, ...], Share]:
+    """The share of the parts that has a label, for each verdict and stratum."""
+    groups = ", ".join(["verdict", *strata])
+    found = engine.rows(f"""
+        SELECT {groups}, count(label), count(*)
+        FROM (SELECT *, {_VERDICT} AS verdict FROM {parts} AS a) AS b GROUP BY {groups}""")
+    return {tuple(group): Share(labelled, size) for *group, labelled, size in found}
