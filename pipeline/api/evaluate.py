@@ -28,7 +28,8 @@ def evaluate(
     """Evaluates a run, and writes nothing until `Results.write`.
 
     `config` is a path or a dict. A DataFrame takes the place of its input's `path`. Lists, arrays
-    and Series are paired by position. `overrides` are `KEY=VALUE`, as for `--set`. Bad input
+    and Series are paired by position, and so are tensors. `scores` may have a probability for each class.
+    `overrides` are `KEY=VALUE`, as for `--set`. Bad input
     raises `KillgateError`.
     """
     document = read_document(config, overrides)
@@ -36,7 +37,8 @@ def evaluate(
         document, labels=labels, predictions=predictions, scores=scores, baseline=baseline
     )
     checked = validate(document)
-    if scores is not None and predictions is None and not checked.predictions.threshold:
+    can_decide = checked.predictions.threshold or checked.predictions.probabilities
+    if scores is not None and predictions is None and not can_decide:
         raise KillgateError("scores= needs predictions.threshold in the config, or predictions=.")
     evaluation = run(checked, frames)
     from .results import Results

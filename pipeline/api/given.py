@@ -5,11 +5,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import infer_dtype
 
-from ..common.errors import KillgateError
-from ..common.names import frame_name
-from ..config import Document
+from ..common.errors import KillgateError, listed
+from ..common.names import fold, frame_name
+from ..config import Document, Predictions, validate_section
+from ..config.document import leaves
 from ..config.inputs import Reading
+from ..inputs.renaming import renaming
+from .arrays import as_array, from_tensor
 
 # For each argument: its input, and the key that names its column.
 _COLUMNS = {
@@ -24,14 +28,19 @@ _ABOUT_A_FILE = {*Reading.model_fields, "class", "score", "probabilities", "defe
 def as_frames(document: Document, given: Mapping[str, Any]) -> dict[str, pd.DataFrame]:
     """A DataFrame for each input that was given. The config is changed to read them."""
     if isinstance(given.get("scores"), pd.DataFrame):
-        raise KillgateError("scores= takes one score for each sample. Give one of its columns.")
+        raise KillgateError(
+            "scores= takes no DataFrame. Give one of its columns. If it has a probability for each "
+            "class, give its .to_numpy()."
+        )
     content = document.content
     frames = {name: value for name, value in given.items() if isinstance(value, pd.DataFrame)}
-    arrays = {
-        name: _one_dimensional(name, value) for name, value in given.items() if name not in frames
-    }
+    arrays = {name: as_array(name, value) for name, value in given.items() if name not in frames}
     for role in (_COLUMNS[name][0] for name in given):
         content[role] = dict(content[role]) if isinstance(content.get(role), dict) else {}
+        document.before_frames[role] = dict(content[role])
+    for name in arrays.keys() - {"scores"}:
+        keys = [content.get("classes"), content[name].get("names")]
+        arrays[name] = _booleans_as_the_config_names_them(arrays[name], keys)
     if arrays:
         frames |= _as_one_table(content, frames, arrays, given)
     for role in frames:
@@ -39,17 +48,34 @@ def as_frames(document: Document, given: Mapping[str, Any]) -> dict[str, pd.Data
     return frames
 
 
-def _one_dimensional(name: str, values: Any) -> Any:
-    if not isinstance(values, pd.Series):
-        # As objects, since NumPy would turn a NaN among names into the name nan.
-        values = np.asanyarray(values, dtype=object if isinstance(values, list | tuple) else None)
-    if values.ndim != 1:
+def _booleans_as_the_config_names_them(values: Any, keys: list[Any]) -> Any:
+    """`scores > 0.5` gives True and False, where the classes are usually 1 and 0.
+
+    `keys` are the parts of the config that name classes. If they name true or false, those stay.
+    """
+    named = {fold(word) for path, value in leaves(keys) for word in (*path, str(value))}
+    if named & {"true", "false"} or infer_dtype(values, skipna=False) != "boolean":
+        return values
+    return values if pd.isna(values).any() else values.astype(np.int8)
+
+
+def _with_probabilities(table: pd.DataFrame, model: dict[str, Any], scores: Any) -> pd.DataFrame:
+    """Each column is the probability of one class. `names` has the classes, in the same order."""
+    width = scores.shape[1]
+    only_names = {"path": frame_name("predictions"), "names": model.pop("names", None)}
+    names = renaming(
+        validate_section(Predictions, Document("config"), only_names, ("predictions",))
+    )
+    classes = [names.apply(str(index)) or "" for index in range(width)]
+    is_one_each = len(set(map(fold, classes)) - {""}) == width
+    if not is_one_each or (names.closed and len(names.names) != width):
         raise KillgateError(
-            f"{name}= takes a pandas DataFrame, or a list, array or Series with one value for "
-            "each sample. Of a table of probabilities give the defect's column, and give a "
-            "file's path in the config."
+            f"scores= has {width:,} columns, but predictions.names has {listed(names.names.values())}. "
+            "It needs a different name for each column, in the order of the columns."
         )
-    return values
+    model["probabilities"] = {name: f"scores[{index}]=" for index, name in enumerate(classes)}
+    columns = pd.DataFrame(scores, table.index, list(model["probabilities"].values()))
+    return pd.concat([table, columns], axis=1)
 
 
 def _as_one_table(
@@ -79,6 +105,13 @@ def _as_one_table(
     for role in roles - {owner}:
         kept = content[role].keys() - (_ABOUT_A_FILE - {"where"})
         content[role] = {key: content[role][key] for key in kept} | reading
+    if "scores" in arrays and arrays["scores"].ndim == 2:
+        if "predictions" in given:
+            raise KillgateError(
+                "scores= has a probability for each class, and those already give the predicted "
+                "class. Leave out predictions=, or give one score for each sample."
+            )
+        table = _with_probabilities(table, content["predictions"], arrays.pop("scores"))
     for name, array in arrays.items():
         # Named like the argument, so that it takes the place of none of the frame's own.
         (role, key), column = _COLUMNS[name], f"{name}="
@@ -107,8 +140,8 @@ def _is_same(first: Any, second: Any) -> bool:
     if first is second or isinstance(first, list | tuple) or isinstance(second, list | tuple):
         return first is second
     arrays = (getattr(values, "array", values) for values in (first, second))
-    one, other = (np.asarray(getattr(array, "codes", array)) for array in arrays)
-    return one.__array_interface__ == other.__array_interface__
+    one, other = (from_tensor(getattr(array, "codes", array)) for array in arrays)
+    return bool(one.__array_interface__ == other.__array_interface__)
 
 
 def _shared_index(tables: dict[str, Any]) -> "pd.Index[Any]":

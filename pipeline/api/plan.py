@@ -4,7 +4,7 @@ from bisect import bisect_left
 from typing import NamedTuple
 
 from ..common.errors import KillgateError
-from ..metrics.statistics import least, upper_bound
+from ..metrics.statistics import samples_to_prove, upper_bound
 
 MOST_MISTAKES = 100_000
 
@@ -33,11 +33,6 @@ def smallest_test(limit: float, expected: float, confidence: float, power: float
         f"This test is too large to plan: it is over the limit of {MOST_MISTAKES:,} mistakes or "
         "10^13 samples. --expect is too close to --max, or --max to 0."
     )
-
-
-def samples_to_prove(limit: float, mistakes: int, confidence: float) -> int | None:
-    """The fewest samples among which these mistakes still prove the limit, as a gate judges it."""
-    return least(lambda n: n > mistakes and upper_bound(mistakes, n, confidence) <= limit)
 
 
 def _most_mistakes(samples: int, rate: float, power: float) -> int:

@@ -1,6 +1,5 @@
 """`killgate tune`: the least overkill under a miss-kill limit."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,52 +7,56 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from ..analyses.registry import design_of
-from ..common.errors import KillgateError, choices, explained_os_errors, quoted
+from ..common.errors import KillgateError, explained_os_errors
 from ..config import (
     UNDECIDED,
     Config,
     ConfigSource,
     Document,
     Threshold,
+    TuningLimits,
     read_document,
-    validate,
+    validate_for_tuning,
+    validate_tune_section,
     values,
 )
-from ..engine import Engine
-from ..evidence.checks import check_sources
-from ..inputs.backend import find_files, start_engine
-from ..inputs.loading import Inputs, load
+from ..config.tuning import tuning_document
+from ..inputs.backend import RunFiles, find_files, start_engine
+from ..inputs.loading import load
 from ..metrics.block import blocks
 from ..metrics.series import as_document
 from ..release.approval import as_written
 from ..results.blocks import Block
+from ..results.tuning import as_stored
 from ..run import count
 from ..tally.model import CurvePoint, Scores
-from ..tally.ranking import rank
-from ..tally.rollup import Grouping, roll_up
-from ..tally.samples import join_samples
+from ..tally.samples import Samples, decided_again, join_samples
+from ..tuning.refusals import refuse_untunable
+from ..tuning.step import Choice, choose
+from ..tuning.thresholds import RateLimit
 from .evaluate import frames_for
 from .options import parse_option
-from .thresholds import Edges, Limit, choose_thresholds
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
     from .evaluate import Given
 
-_NEEDS_SCORES = "tune needs predictions.score, the column of scores, and a good class."
-
 
 @dataclass(frozen=True, repr=False)
 class Tuned:
     """`config` has the thresholds that were found. `key` is the one that meets the miss-kill limit.
 
-    `whole` has the metrics at those thresholds, and `by_value` those of each value of the slice `by`.
+    `whole` has the metrics at those thresholds. If they go by a slice, `by_value` has the metrics
+    of each of its values. `has_section` says that the config has a section `tune`, and
+    `is_in_the_config` that its limits are the same, so a run makes this choice by itself.
     """
 
     config: Config
     key: str
-    by: str | None
+    limits: TuningLimits
+    has_section: bool
+    is_in_the_config: bool
     whole: Block
     by_value: dict[str, Block]
     nearby: list[CurvePoint]
@@ -72,13 +75,11 @@ class Tuned:
     @property
     def document(self) -> dict[str, Any]:
         """What `--json` prints. `threshold` is the answer, and `key` is where in the config it goes."""
-        model, by = self.config.predictions, self.by
+        model, by = self.config.predictions, self.limits.by
         found = {"threshold": getattr(model, self.key), "review_threshold": model.review_threshold}
-        document = {
-            name: edge and (edge.values if by else edge.at("")) for name, edge in found.items()
-        }
+        document = {name: each and as_stored(each) for name, each in found.items()}
         document |= {"key": self.key, "by": by, **as_document(self.whole.tree)}
-        if by:
+        if self.by_value:
             document["slices"] = {
                 by: {name: as_document(b.tree) for name, b in self.by_value.items()}
             }
@@ -91,7 +92,7 @@ class Tuned:
 def tune(
     config: ConfigSource,
     *,
-    max_miss_kill: str | float,
+    max_miss_kill: str | float | None = None,
     max_overkill: str | float | None = None,
     confidence: str | float | None = None,
     by: str | None = None,
@@ -102,106 +103,91 @@ def tune(
 ) -> Tuned:
     """Finds the threshold with the least overkill under a miss-kill limit, and writes nothing.
 
-    With `by`, a slice, there is one for each of its values. With `max_overkill`, it finds both
-    edges of a review band. The other arguments are as for `evaluate`.
+    With `by`, a slice or `class`, there is one for each of its values. With `max_overkill`, it finds
+    both edges of a review band. If the config has a section `tune`, that gives the data, and each
+    limit that is not given here. The other arguments are as for `evaluate`.
     """
-    misses = _limit("--max-miss-kill", max_miss_kill, confidence)
-    overkills = None if max_overkill is None else _limit("--max-overkill", max_overkill, confidence)
-    document = _to_tune(read_document(config, overrides))
+    whole_config = read_document(config, overrides)
+    section = validate_tune_section(whole_config)
+    limits = _limits(section, max_miss_kill, max_overkill, confidence, by)
+    document = tuning_document(whole_config)
     frames = frames_for(document, labels=labels, predictions=predictions, scores=scores)
-    given = validate(document)
-    _refuse_untunable(given, by)
-    model = given.predictions
-    # A band in the config keeps its upper edge, unless that is to be found too.
-    fixed = model.threshold if model.review_threshold and not overkills else None
-    if by and fixed and fixed.by not in {"", by}:
-        raise KillgateError(
-            f"--by {by}: the band's threshold is by {fixed.by}. Add --max-overkill."
-        )
-    # Out of every score's reach: loading needs a threshold, though the ranking doesn't use it.
-    unset = _with_thresholds(given, Threshold.plain(model.sign * math.inf), None)
+    data, fixed = _open_config(document, limits)
+    refuse_untunable(data, limits.by, "--by" if by else "tune.by")
 
     with explained_os_errors(), TemporaryDirectory(prefix="killgate-") as scratch:
-        listings = find_files(unset, frames)
-        check_sources(unset, listings, frames)
-        with start_engine(unset, listings, frames) as engine:
-            inputs = load(engine, unset, listings, frames)
-            edges = _edges(engine, unset, inputs, by)
-            chosen = choose_thresholds(edges, misses, overkills, fixed, model, by or "")
-            tuned = _with_thresholds(given, *chosen)
-            if model.is_mask:
-                # A heat map's regions depend on its threshold.
-                inputs = load(engine, tuned, listings, frames)
-            tallied, _ = count(design_of(tuned), join_samples(engine, tuned, inputs), Path(scratch))
-    nearby = [] if by else edges[""].nearby(misses, model.sign)
-    whole = Block(blocks(tallied.whole)[""])
-    by_value = (
-        {name: Block(tree) for name, tree in blocks(tallied.slices[by]).items()} if by else {}
+        files = RunFiles(find_files(data, frames), frames)
+        with start_engine(data, *files) as engine:
+            choice = choose(engine, data, files, limits, fixed)
+            tuned = choice.applied_to(choice.samples.join.config)
+            tally, _ = count(design_of(tuned), _decided(choice, tuned, files), Path(scratch))
+    misses, by_slice = RateLimit(limits.max_miss_kill, limits.confidence), limits.by or ""
+    by_value = blocks(tally.slices[by_slice]) if by_slice in tally.slices else {}
+    return Tuned(
+        config=tuned,
+        key="review_threshold" if fixed else "threshold",
+        limits=limits,
+        has_section=section is not None,
+        is_in_the_config=section is not None and limits == _limits(section),
+        whole=Block(blocks(tally.whole)[""]),
+        by_value={name: Block(tree) for name, tree in by_value.items()},
+        nearby=[] if limits.by else choice.candidates[""].nearby(misses, data.predictions.sign),
+        scores=tally.scores,
     )
-    key = "review_threshold" if fixed else "threshold"
-    return Tuned(tuned, key, by, whole, by_value, nearby, tallied.scores)
 
 
-def _limit(option: str, rate: str | float, confidence: str | float | None) -> Limit:
-    level = (
-        None if confidence is None else parse_option("--confidence", values.confidence, confidence)
-    )
-    limit = Limit(parse_option(option, values.rate, rate), level)
-    if level and not limit.rate:
+def _limits(
+    section: TuningLimits | None,
+    max_miss_kill: str | float | None = None,
+    max_overkill: str | float | None = None,
+    confidence: str | float | None = None,
+    by: str | None = None,
+) -> TuningLimits:
+    """Each option that is given takes the place of its key in the section `tune`."""
+    found = {key: getattr(section, key, None) for key in TuningLimits.model_fields}
+    for key, parse, given in [
+        ("max_miss_kill", values.rate, max_miss_kill),
+        ("max_overkill", values.rate, max_overkill),
+        ("confidence", values.confidence, confidence),
+    ]:
+        if given is not None:
+            found[key] = parse_option(f"--{key.replace('_', '-')}", parse, given)
+    if found["max_miss_kill"] is None:
+        raise KillgateError(
+            "tune needs a limit on the miss-kill rate. Give one, as in --max-miss-kill 1%, or add "
+            "a section tune to the config."
+        )
+    if found["confidence"] and 0 in (found["max_miss_kill"], found["max_overkill"]):
         raise KillgateError(
             "No number of samples can prove a limit of 0. Allow a little, or leave out --confidence."
         )
-    return limit
+    found["by"] = by or found["by"]
+    return TuningLimits.model_construct(None, **found)
 
 
-def _to_tune(document: Document) -> Document:
-    """The config without gates or a baseline, and with a stand-in for a threshold of `???`."""
-    content = document.content
-    for key in ("gates", "baseline"):
-        content.pop(key, None)
-    model = content.setdefault("predictions", {})
-    if not isinstance(model, dict):
-        return document
-    if model.get("threshold") == UNDECIDED:
-        model["threshold"] = "0"
-        model.pop("review_threshold", None)
-    elif model.get("review_threshold") == UNDECIDED:
-        model["review_threshold"] = "1e99" if model.get("higher_is") == "good" else "-1e99"
-    return document
+def _open_config(document: Document, limits: TuningLimits) -> tuple[Config, Threshold | None]:
+    """Gives the config with an open threshold, and the threshold that must stay as it is.
 
-
-def _refuse_untunable(config: Config, by: str | None) -> None:
-    model = config.predictions
-    if not model.has_scores or not config.classes.good:
-        raise KillgateError(_NEEDS_SCORES)
-    if reason := design_of(config).kind.why_not_tunable():
-        raise KillgateError(reason)
-    if model.is_mask and (model.min_area or model.min_length):
+    That is the upper edge of the config's review band, unless both edges are to be found.
+    """
+    model = document.content.get("predictions")
+    model = document.content["predictions"] = dict(model) if isinstance(model, dict) else {}
+    has_band = model.pop("review_threshold", None) is not None
+    fixed = None
+    if has_band and limits.max_overkill is None and model.get("threshold") not in (None, UNDECIDED):
+        fixed = validate_for_tuning(document, limits.by).predictions.threshold
+    if limits.by and fixed and fixed.by not in {"", limits.by}:
         raise KillgateError(
-            "tune can't go with min_area or min_length on a heat map, since one score then doesn't "
-            "decide an image. Try thresholds with `killgate run --set predictions.threshold=...`."
+            f"--by {limits.by}: the band's threshold is by {fixed.by}. Add --max-overkill."
         )
-    if by is not None and by not in config.slices:
-        raise KillgateError(
-            f"--by: {quoted(by)} is not in the config's slices. {choices(by, config.slices)}"
-        )
+    model.pop("threshold", None)
+    return validate_for_tuning(document, limits.by), fixed
 
 
-def _with_thresholds(config: Config, threshold: Threshold, review: Threshold | None) -> Config:
-    keys = {"threshold": threshold, "review_threshold": review}
-    return config.model_copy(update={"predictions": config.predictions.model_copy(update=keys)})
-
-
-def _edges(engine: Engine, config: Config, inputs: Inputs, by: str | None) -> dict[str, Edges]:
-    """The edges of each value of the slice `by`, or those of the whole run under ''."""
-    samples = join_samples(engine, config, inputs)
-    model, within = samples.models["predictions"], samples.slices[by] if by else None
-    if not model.is_scored:
-        raise KillgateError(_NEEDS_SCORES)
-    rolled = roll_up(engine, Grouping(samples.judged, samples.unit_key, within), model)
-    slice_values = sorted(
-        row[0] for row in engine.rows(f"SELECT DISTINCT slice_value FROM {rolled} AS a")
-    )
-    names, strict = within.slice_values.names if within else [""], model.keys.at_threshold == "pass"
-    rankings = rank(engine, rolled, model.defect_score, slice_values)
-    return {names[slice_value]: Edges(ranking, strict) for slice_value, ranking in rankings.items()}
+def _decided(choice: Choice, tuned: Config, files: RunFiles) -> Samples:
+    """The tuning samples at the chosen thresholds."""
+    if not tuned.predictions.is_mask:
+        return decided_again(choice.samples, tuned)
+    # A heat map's regions depend on its threshold, so the maps are read again.
+    engine = choice.samples.engine
+    return join_samples(engine, tuned, load(engine, tuned, *files))

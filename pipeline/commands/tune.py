@@ -13,10 +13,13 @@ from .options import DEFAULT_CONFIG, AsJson, ConfigPath, MessageLanguage, Overri
 
 
 def tune(
-    max_miss_kill: Annotated[
-        str, typer.Option(metavar="RATE", help="The limit, as 1%, 0.01 or 200ppm.")
-    ],
     config: ConfigPath = DEFAULT_CONFIG,
+    max_miss_kill: Annotated[
+        str | None,
+        typer.Option(
+            metavar="RATE", help="The limit, as 1%, 0.01 or 200ppm. By default tune.max_miss_kill."
+        ),
+    ] = None,
     max_overkill: Annotated[
         str | None,
         typer.Option(metavar="RATE", help="Meet this limit too, with a review band if need be."),
@@ -28,7 +31,11 @@ def tune(
         ),
     ] = None,
     by: Annotated[
-        str | None, typer.Option(metavar="SLICE", help="Find a threshold for each of its values.")
+        str | None,
+        typer.Option(
+            metavar="SLICE|class",
+            help="A threshold for each value of a slice, or for each class.",
+        ),
     ] = None,
     overrides: Overrides = None,
     as_json: AsJson = False,
@@ -36,9 +43,9 @@ def tune(
 ) -> None:
     """Find the threshold with the least overkill under a miss-kill limit."""
     with errors_exit():
-        from ..api.thresholds import NoThreshold
         from ..api.tune import tune as find
         from ..reports import plots
+        from ..tuning.thresholds import NoThreshold
         from .tune_output import advice, show_tuning
 
         try:
@@ -60,4 +67,4 @@ def tune(
             typer.echo(json.dumps(tuned.document))
         else:
             show_tuning(terminal(), tuned)
-        typer.echo("\n".join(advice(tuned, wants_band=max_overkill is not None)), err=as_json)
+        typer.echo("\n".join(advice(tuned)), err=as_json)

@@ -1,6 +1,6 @@
 """What `killgate tune` prints."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from rich.console import Console
 from rich.padding import Padding
@@ -9,14 +9,19 @@ from ..api.tune import Tuned
 from ..common.yaml_text import as_yaml
 from ..config import Threshold
 from ..reports.terminal import grid, plain
-from ..results.blocks import KILLS
+from ..results.blocks import KILLS, Metrics
 from ..wording.numbers import share
 from ..wording.parts import rate_cell
 
 
 def show_tuning(console: Console, tuned: Tuned) -> None:
     model = tuned.config.predictions
-    console.print(plain("Put this in the config, under predictions:\n"))
+    heading = "Put this in the config, under predictions:"
+    if tuned.is_in_the_config:
+        heading = "With the config's section tune, `killgate run` chooses this by itself:"
+    elif tuned.has_section:
+        heading = "To use this, put the same limits in the config's section tune:"
+    console.print(plain(f"{heading}\n"))
     for key in dict.fromkeys([tuned.key, "review_threshold"]):
         for line in _as_yaml(key, getattr(model, key)):
             # Not through the console, which would wrap a line or change its characters.
@@ -25,9 +30,13 @@ def show_tuning(console: Console, tuned: Tuned) -> None:
 
     banded = model.review_threshold is not None
     names = [*KILLS, "review_rate"] if banded else list(KILLS)
-    blocks = {f"{tuned.by} {name}": block for name, block in tuned.by_value.items()}
+    by = tuned.limits.by
+    parts: Mapping[str, Metrics] = tuned.by_value
+    if by and not parts:
+        parts = {name: own for name, own in tuned.whole.classes.items() if "missed" in own}
+    blocks = {f"{by} {name}": block for name, block in parts.items()}
     rows = [
-        [name, *(rate_cell(block[rate]).inline() for rate in names)]
+        [name, *(rate_cell(block[rate]).inline() if rate in block else "" for rate in names)]
         for name, block in (blocks | {"All": tuned.whole}).items()
     ]
     header = ["", "Miss-kill", "Overkill", "Review"][: 1 + len(names)]
@@ -36,8 +45,13 @@ def show_tuning(console: Console, tuned: Tuned) -> None:
         console.print(_nearby(tuned, banded))
 
 
-def advice(tuned: Tuned, *, wants_band: bool) -> Iterator[str]:
-    if wants_band and tuned.review_threshold is None:
+def advice(tuned: Tuned) -> Iterator[str]:
+    if tuned.config.has_boxes:
+        yield (
+            "The limit is met without lucky catches: an image counted as missed unless a "
+            "prediction touches one of its defects."
+        )
+    if tuned.limits.max_overkill is not None and tuned.review_threshold is None:
         yield "No review band is needed: one threshold meets both limits. Leave out review_threshold."
     yield "This threshold was chosen on these samples, so they flatter it. Prove it on other samples."
 

@@ -50,6 +50,8 @@ def _describe_approval(approval: "Approval", paths: list[Path]) -> Iterator[str]
         yield f"Assumed {name}: {reason}"
     for key, value in approval.overrides.items():
         yield f"Judged with --set {key}={value}"
+    if tuning := approval.tuning:
+        yield f"Tuned on {tuning.samples:,} other parts, {tuning.defective:,} of them defective"
     yield "Approved thresholds:" if approval.thresholds else "Approved thresholds: none"
     for key, value in approval.thresholds.items():
         yield f"  {key}: {json.dumps(value, ensure_ascii=False)}"

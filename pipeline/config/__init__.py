@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
@@ -12,12 +12,20 @@ from ..analyses.study.config import Study
 from ..common.errors import KillgateError
 from . import document
 from .columns import FILE_COLUMN, SHEET_COLUMN, Column
-from .document import Document
+from .document import Document, KeyPath
 from .inputs import ALL_SHEETS, Attributes, Input, Labels, Predictions, Reading, Threshold
 from .model import OUTPUT, Config
 from .rules import Rule
 from .slices import Slice
-from .values import describe_error, portable_path
+from .tuning import (
+    Tune,
+    TuningLimits,
+    naming_the_tuning_data,
+    refuse_threshold_beside_tune,
+    tuning_document,
+    with_open_threshold,
+)
+from .values import ConfigSection, describe_error, portable_path
 
 __all__ = [
     "ALL_SHEETS",
@@ -37,12 +45,17 @@ __all__ = [
     "Slice",
     "Study",
     "Threshold",
+    "TuningLimits",
     "output_folder",
     "read_document",
     "validate",
+    "validate_for_tuning",
+    "validate_section",
+    "validate_tune_section",
 ]
 
 UNDECIDED = "???"
+_Section = TypeVar("_Section", bound=ConfigSection)
 ConfigSource = str | PathLike[str] | Mapping[str, Any]
 
 
@@ -91,21 +104,48 @@ def output_folder(path: Path, overrides: Sequence[str]) -> Path:
 
 def validate(found: Document) -> Config:
     """Checks every key, and gives the `Config`. An error names each wrong key with its line."""
+    if not (section := validate_tune_section(found)):
+        return _validate_config(found, found.content)
+    refuse_threshold_beside_tune(found)
+    config = _validate_config(found, with_open_threshold(found.content, section.by))
+    with naming_the_tuning_data():
+        config._tuning_data = validate_for_tuning(tuning_document(found), section.by)
+    return config
+
+
+def validate_for_tuning(found: Document, by: str | None) -> Config:
+    """Like `validate`, for the config of tuning data. That may have no threshold yet."""
+    return _validate_config(found, with_open_threshold(found.content, by))
+
+
+def validate_tune_section(found: Document) -> Tune | None:
+    section = found.content.get("tune")
+    return None if section is None else validate_section(Tune, found, section, ("tune",))
+
+
+def _validate_config(found: Document, content: dict[str, Any]) -> Config:
+    config = validate_section(Config, found, content, ())
+    config._document = found
+    return config
+
+
+def validate_section(
+    kind: type[_Section], found: Document, content: Any, place: KeyPath
+) -> _Section:
+    """Checks one part of a config. `place` is the path to its `content` in the document."""
     message = f"{UNDECIDED} is still to be chosen. Put the value in its place."
     undecided = [
         path
-        for path, value in document.leaves(found.content)
+        for path, value in document.leaves(content, place)
         if value == UNDECIDED or UNDECIDED in path
     ]
     if undecided:
         raise KillgateError(*(found.problem(path, message) for path in undecided))
     try:
-        config = Config.model_validate(found.content)
+        return kind.model_validate(content)
     except ValidationError as error:
         # Each key gets only its first error.
-        messages: dict[tuple[str, ...], str] = {}
+        messages: dict[KeyPath, str] = {}
         for path, problem in map(describe_error, error.errors()):
-            messages.setdefault(path, problem)
+            messages.setdefault((*place, *path), problem)
         raise KillgateError(*(found.problem(*item) for item in messages.items())) from None
-    config._document = found
-    return config

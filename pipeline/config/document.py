@@ -31,7 +31,8 @@ class Document:
 
     Each value in `content` stays text, so that NO, 001 and 1.10 can be names. An empty value is
     None. `lines` has the line of each key. `overrides` has each `--set`, and `before_overrides` has
-    the value that it replaced.
+    the value that it replaced. `before_frames` has the keys of each input that was replaced from
+    Python.
     """
 
     name: str
@@ -39,6 +40,7 @@ class Document:
     lines: dict[KeyPath, int] = field(default_factory=dict)
     overrides: dict[str, str] = field(default_factory=dict)
     before_overrides: dict[str, Any] = field(default_factory=dict)
+    before_frames: dict[str, Any] = field(default_factory=dict)
 
     def problem(self, path: Sequence[str], message: str) -> str:
         """Puts the place of a key before a message: its file and line, or the `--set` that gave it."""

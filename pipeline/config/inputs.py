@@ -1,6 +1,7 @@
 """The keys of `labels`, `predictions`, `baseline` and `attributes`."""
 
 import codecs
+import math
 import re
 from typing import Annotated, Any, Literal, Self
 
@@ -46,6 +47,11 @@ class Threshold(ConfigSection):
     def plain(cls, value: float) -> Self:
         """Makes one threshold for all samples. It has an empty `by`, and one value under the empty name."""
         return cls.model_construct(by="", values={"": value})
+
+    @property
+    def is_open(self) -> bool:
+        """Tells whether it only stands in for a threshold that tuning has still to choose."""
+        return any(map(math.isinf, self.values.values()))
 
     def at(self, name_of_value: str) -> float | None:
         """Gives the threshold for a slice's value or a class, or None if the config has none for it."""
@@ -345,6 +351,8 @@ class Predictions(Input):
             self._check_threshold_of_colours(self.threshold)
         if self.match_by and self.format != "coco":
             raise BadKey("is only for format: coco.", "match_by")
+        if not self.has_scores and self.threshold and self.threshold.is_open:
+            raise BadKey("tune needs predictions.score, the column of scores.")
         if not self.has_scores and (self.threshold or self.sign < 0):
             raise BadKey(
                 "needs score, the column of scores.", "threshold" if self.threshold else "higher_is"

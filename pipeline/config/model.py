@@ -23,11 +23,12 @@ from ..common.names import fold
 from .assumptions import Assumptions
 from .columns import Columns
 from .document import Document, leaves
-from .inputs import Attributes, Input, Labels, Predictions, Reading
+from .inputs import Attributes, Input, Labels, Predictions, Reading, Threshold
 from .rules import Rule, parse_rules
 from .sizes import MmPerPixel
 from .slices import Slices
 from .times import TimeZone
+from .tuning import Tune
 from .values import (
     BadKey,
     ConfigSection,
@@ -121,6 +122,7 @@ class Config(ConfigSection):
     artifacts: PathList = Field(
         default=[], description="Files or folders that the approval names, such as the model."
     )
+    tune: Tune | None = Field(default=None, description="Chooses the threshold on other samples.")
     gates: Annotated[tuple[Rule, ...], PlainValidator(parse_rules, json_schema_input_type=Any)] = (
         Field(default=(), description="Limits on the figures, in the shape of the results.")
     )
@@ -141,10 +143,20 @@ class Config(ConfigSection):
     )
 
     _document: Document = PrivateAttr()
+    _tuning_data: "Config | None" = PrivateAttr(default=None)
 
     @property
     def document(self) -> Document:
         return self._document
+
+    @property
+    def tuning_data(self) -> "Config | None":
+        """With a section `tune`, the config by which the tuning data is read."""
+        return self._tuning_data
+
+    def with_thresholds(self, threshold: Threshold, review_threshold: Threshold | None) -> Self:
+        keys = {"threshold": threshold, "review_threshold": review_threshold}
+        return self.model_copy(update={"predictions": self.predictions.model_copy(update=keys)})
 
     @property
     def models(self) -> dict[str, Predictions]:

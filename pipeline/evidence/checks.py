@@ -50,6 +50,11 @@ def check_contents(
     _refuse(sources.copied_inputs(config, listings, contents))
 
 
+def check_labels(samples: Samples) -> None:
+    """For tuning data, which is not counted. `check_samples` applies these rules too."""
+    _refuse(_problems_of_the_labels(samples))
+
+
 def check_samples(design: Design, counter: SampleCounter, tally: Tally) -> list[UnevenShares]:
     """Once the samples are counted. Gives the uneven shares that only the gates' results can settle."""
     samples = counter.samples
@@ -57,14 +62,18 @@ def check_samples(design: Design, counter: SampleCounter, tally: Tally) -> list[
         each for analysis in design.analyses for each in analysis.uneven_shares(counter, tally)
     ]
     problems = [
-        *classes.labels_that_may_be_no_defect(samples),
-        *reviews.defect_log_with_good_rows(samples),
+        *_problems_of_the_labels(samples),
         *(each.problem for each in uneven if not each.weighted),
     ]
     if samples.join.config.is_gated:
         problems += _problems_of_a_gated_run(design, samples, tally)
     _refuse(problems)
     return uneven
+
+
+def _problems_of_the_labels(samples: Samples) -> Iterator[str]:
+    yield from classes.labels_that_may_be_no_defect(samples)
+    yield from reviews.defect_log_with_good_rows(samples)
 
 
 def _problems_of_a_gated_run(design: Design, samples: Samples, tally: Tally) -> Iterator[str]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from ..common.formats import FORMATS, Format
 from ..config import Config, Reading
+from ..config.tuning import naming_the_tuning_data
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -53,6 +54,13 @@ class Listing(NamedTuple):
         return sum(math.inf if file.is_folder else file.size for file in self.files)
 
 
+class RunFiles(NamedTuple):
+    """Where the inputs of one config are, by role: in files, or in DataFrames."""
+
+    listings: Mapping[str, Listing]
+    frames: Frames
+
+
 class Backend(Protocol):
     def find(self, role: str, source: Reading) -> Listing: ...
 
@@ -81,6 +89,22 @@ def start_engine(
         50 * len(own) for own in frames.values()
     )
     return backend(config.engine).start(config, is_small=size < _SMALL_BYTES)
+
+
+def find_tuning_files(config: Config, frames: Frames) -> RunFiles:
+    """What a run reads to choose its threshold. That is nothing, if the config has no `tune`.
+
+    A DataFrame holds the tuning data too, unless `tune.data` gives its input another path.
+    """
+    if not (data := config.tuning_data):
+        return RunFiles({}, {})
+    shared = {
+        role: frames[role]
+        for role, source in data.tables.items()
+        if role in frames and source.path == config.tables[role].path
+    }
+    with naming_the_tuning_data():
+        return RunFiles(find_files(data, shared), shared)
 
 
 def find_files(config: Config, given: Collection[str] = ()) -> dict[str, Listing]:

@@ -88,6 +88,11 @@ def mcnemar(worse: int, better: int) -> float:
     )
 
 
+def samples_to_prove(limit: float, mistakes: int, confidence: float) -> int | None:
+    """The fewest samples among which these mistakes still prove the limit, as a gate judges it."""
+    return least(lambda n: n > mistakes and upper_bound(mistakes, n, confidence) <= limit)
+
+
 def least(holds: Callable[[int], bool]) -> int | None:
     """The least count, from 1, for which a condition holds that stays true from there on."""
     low, high = 0, 1

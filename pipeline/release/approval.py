@@ -2,6 +2,7 @@
 
 import json
 from contextlib import nullcontext
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +38,7 @@ def _refuse_stale(config: Config, stored: Stored, path: Path) -> None:
     try:
         images = [Path(name) for name in stored.run.fingerprint.images if Path(name).is_file()]
         now = fingerprint.fingerprint(
-            config, fingerprint.digests(fingerprint.files_to_read(config)), images
+            config, fingerprint.digests(fingerprint.files_to_read(config, {})), images
         )
         changes = fingerprint.differences(stored.run.fingerprint, now)
     except (KillgateError, FileNotFoundError) as error:
@@ -65,12 +66,15 @@ def _refuse_mixed(stored: Stored, folder: Path) -> None:
 
 def _approval(stored: Stored, config: Config) -> dict[str, Any]:
     run = stored.run
+    if run.tuning:
+        config = config.with_thresholds(*run.tuning.thresholds)
     return {
         "verdict": stored.run.verdict,
         "fingerprint": run.fingerprint.document(),
         "title": run.title,
         "metadata": run.metadata,
         "thresholds": _thresholds(config),
+        **({"tuning": asdict(run.tuning)} if run.tuning else {}),
         "waivers": [gate.document() for gate in run.gates if gate.status == "waived"],
         "assumptions": config.assume,
         "overrides": run.audit.overrides,

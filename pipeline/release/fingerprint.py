@@ -14,7 +14,7 @@ from ..common.names import frame_name
 from ..common.version import VERSION
 from ..config import Config
 from ..inputs import files
-from ..inputs.backend import File, Listing, find_files
+from ..inputs.backend import File, Frames, Listing, find_files, find_tuning_files
 from ..inputs.local import LocalFile, file_digest
 from ..results.run_results import Fingerprint
 
@@ -22,15 +22,15 @@ from ..results.run_results import Fingerprint
 FormatsByFile = dict[File, list[Format]]
 
 
-def files_to_read(config: Config) -> FormatsByFile:
+def files_to_read(config: Config, frames: Frames) -> FormatsByFile:
     """Finds the files and folders that a run of this config would read now."""
-    return formats_by_file(find_files(config))
+    return formats_by_file(find_files(config, frames), find_tuning_files(config, frames).listings)
 
 
-def formats_by_file(listings: Mapping[str, Listing]) -> FormatsByFile:
+def formats_by_file(*listings: Mapping[str, Listing]) -> FormatsByFile:
     """Gives each file or folder once, with the formats in which it is read."""
     found: FormatsByFile = defaultdict(list)
-    for listing in listings.values():
+    for listing in (listing for by_role in listings for listing in by_role.values()):
         for file in listing.files:
             found[file].append(listing.format)
     return found

@@ -29,6 +29,11 @@ class _WaivedGate(BaseModel):
     waiver: _ApprovedWaiver
 
 
+class _ApprovedTuning(BaseModel):
+    samples: int
+    defective: int
+
+
 class Approval(BaseModel):
     """The keys that `verify` reads from approved.json. Version 0.1.0 wrote only the first two."""
 
@@ -36,6 +41,7 @@ class Approval(BaseModel):
     fingerprint: _ApprovedFingerprint
     title: str | None = None
     thresholds: dict[str, Any] = {}
+    tuning: _ApprovedTuning | None = None
     waivers: list[_WaivedGate] = []
     assumptions: dict[str, str] = {}
     overrides: dict[str, str] = {}

@@ -19,6 +19,8 @@ def metrics(run: RunResults) -> dict[str, Any]:
     for kill in ("overkill", "miss_kill"):
         rate = whole.value(f"{kill}_rate")
         found[f"{kill}_ppm"] = None if rate is None else round(rate * 10**6, 6)
+    if run.threshold is not None:
+        found["threshold"] = run.threshold
     found["classes"] = {
         name: {key: own.value(key) for key in shown_in(CLASS, Shown.METRICS_FILE) if key in own}
         for name, own in whole.classes.items()

@@ -18,7 +18,7 @@ from ..results.standing_out import worst_first
 from ..wording.numbers import number_text, percent
 from ..wording.parts import Cell, rate_cell, slice_value
 from ..wording.words import Said, Words
-from .content import gates
+from .content import gates, tuning
 from .content.cautions import cautions
 from .content.classes import kill_cell
 from .content.front import kill_cards, sample_sizes
@@ -134,6 +134,7 @@ def _rule_lines(say: Words, run: RunResults, rules: Sequence[gates.RuleResult]) 
 def _metrics(say: Words, run: RunResults) -> Iterator[Text | Padding]:
     if run.title:
         yield _worded(run.title, "bold")
+    yield from map(_worded, tuning.summary(say, run))
     yield _worded(f"{sample_sizes(say, run)}\n")
     left_out = run.kind.left_out(run)
     if "kills" not in left_out:

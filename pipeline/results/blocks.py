@@ -190,6 +190,11 @@ class Audit(Metrics):
         return dict(self.tree.get("unread_sheets", {}))
 
     @property
+    def precise_scores_at_threshold(self) -> list[float]:
+        """The scores that lie exactly on a threshold, and can hardly do so by chance."""
+        return list(self.tree.get("precise_scores_at_threshold", []))
+
+    @property
     def slices_from(self) -> dict[str, list[str]]:
         """For each slice, the inputs that have its column."""
         return dict(self.tree.get("slices_from", {}))

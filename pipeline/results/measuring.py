@@ -1,5 +1,6 @@
 """From the tally to the tree of metrics."""
 
+from dataclasses import asdict
 from typing import Any
 
 from ..config import Config
@@ -9,9 +10,10 @@ from ..metrics.record import record_of
 from ..metrics.series import metric_paths
 from ..tally.model import Tally
 from .analysis import Design
+from .tuning import Tuning
 
 
-def measure(design: Design, config: Config, tally: Tally) -> Tree:
+def measure(design: Design, config: Config, tally: Tally, tuning: Tuning | None) -> Tree:
     """The keys come in the order of `results.json`."""
     kind, *others = design.analyses
     metrics = dict(design.kind.blocks(tally.whole)[""])
@@ -25,6 +27,11 @@ def measure(design: Design, config: Config, tally: Tally) -> Tree:
     metrics = with_derived(design, config, metrics)
     if tally.boxes:
         metrics["boxes"] = boxes(tally.boxes, metrics["samples"].k)
+    # These are plain values, so no gate can limit them.
+    if (threshold := config.predictions.threshold) and not threshold.by:
+        metrics["threshold"] = threshold.at("")
+    if tuning:
+        metrics["tuning"] = asdict(tuning)
     metrics |= specification(config) | {"audit": _as_measurements(tally.audit)}
     for path in metric_paths(metrics):
         record_of(design.records, path)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from ..metrics.measurement import Tree
 from .blocks import Audit, Block, BoxMetrics
 from .gate import Gate
+from .tuning import Tuning
 from .verdict import Verdict, verdict
 
 if TYPE_CHECKING:
@@ -92,6 +93,15 @@ class RunResults:
     @cached_property
     def boxes(self) -> BoxMetrics | None:
         return BoxMetrics(self.tree["boxes"]) if "boxes" in self.tree else None
+
+    @property
+    def threshold(self) -> float | None:
+        """The candidate's threshold, if it has just one."""
+        return self.tree.get("threshold")
+
+    @cached_property
+    def tuning(self) -> Tuning | None:
+        return Tuning(**self.tree["tuning"]) if "tuning" in self.tree else None
 
     @cached_property
     def audit(self) -> Audit:

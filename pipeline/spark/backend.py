@@ -34,7 +34,7 @@ class OnSpark:
     def start(self, config: Config, *, is_small: bool) -> AbstractContextManager["Engine"]:
         from .session import check_installed
 
-        if config.reads_boxes:
+        if config.reads_boxes or (config.tuning_data and config.tuning_data.reads_boxes):
             raise KillgateError("engine: spark doesn't read boxes or masks. Set engine: duckdb.")
         if config.study:
             raise KillgateError("engine: spark doesn't run a study. Set engine: duckdb.")

@@ -173,6 +173,21 @@ def by_coverage(labels: BoxArrays, predictions: BoxArrays, coverage: float) -> M
     return result
 
 
+def all_touches(labels: BoxArrays, predictions: BoxArrays) -> tuple[Array, Array]:
+    """The label and the prediction of every pair whose shapes touch."""
+    found = [np.empty((2, 0), int)]
+    by_outline = bool(labels.outline or predictions.outline)
+    for label, prediction, _ in touching_pairs(labels, predictions, by_outline=by_outline):
+        has_outline = labels.has_outline[label] | predictions.has_outline[prediction]
+        touches = np.ones(len(label), bool)
+        for pair in np.flatnonzero(has_outline & ~labels.is_whole_image[label]):
+            grid = Grid(labels, label[pair], predictions, prediction[pair : pair + 1])
+            touches[pair] = grid.touches(prediction[pair])
+        found.append(np.array([label[touches], prediction[touches]]))
+    label, prediction = np.concatenate(found, axis=1)
+    return label, prediction
+
+
 def _best_of_widest_class(grid: "Grid", touching: Array, codes: Array) -> int:
     """The first of the touching predictions that have the class which covers most of the label."""
     by_class = [touching[codes[touching] == code] for code in np.unique(codes[touching])]
@@ -268,8 +283,8 @@ class Grid:
         ends = targets.corners[:, target].reshape(2, 2)
         if target in targets.frames:
             ends = ends.clip(0, targets.frames[target])
-        xs, self._widths = _cells(ends[:, 0], others.corners[0::2, near], resolution[0])
-        ys, self._heights = _cells(ends[:, 1], others.corners[1::2, near], resolution[1])
+        xs, self._widths = cells_along(ends[:, 0], others.corners[0::2, near], resolution[0])
+        ys, self._heights = cells_along(ends[:, 1], others.corners[1::2, near], resolution[1])
         # Rows first, as in a bitmap.
         self._middles = ys, xs
         self._target = np.zeros((len(ys), len(xs)), bool)
@@ -303,7 +318,7 @@ class Grid:
         return tuple(place), True if cells is None else cells
 
 
-def _cells(ends: Array, cuts: Array, resolution: float) -> tuple[Array, Array]:
+def cells_along(ends: Array, cuts: Array, resolution: float) -> tuple[Array, Array]:
     """The middle and the length of each cell along one side of a box.
 
     `resolution` is how many pixels of the finest mask make one of the labels', or 0 for rectangles.

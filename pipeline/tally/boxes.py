@@ -12,12 +12,12 @@ from ..engine import Relation
 from ..inputs.boxes.detections import Detections
 from ..inputs.boxes.image_sizes import Size
 from ..inputs.boxes.reading import keeps_outlines
-from .box_matching import NO_MATCH, Array, BoxArrays, Matching, by_coverage, by_overlap
+from .box_matching import NO_MATCH, Array, BoxArrays, Matching, all_touches, by_coverage, by_overlap
 from .box_model import BoxCounts
 from .box_oversized import oversized
 from .box_placing import NOMINAL_SIDE, as_arrays, detections_of, naming_crowded_images
 from .classes import Axes
-from .codes import REJECT, REVIEW, is_defect, is_rejected
+from .codes import REJECT, REVIEW, is_defect, is_good, is_rejected
 from .samples import Samples
 
 _DEFAULT_COVERAGE = 0.1
@@ -80,6 +80,19 @@ def match_boxes(samples: Samples) -> BoxMatches:
         touched["baseline"] = touched_defects(matcher.compare("baseline").matching)
     counts = _counts(samples, matcher, candidate, is_false_alarm, pairs)
     return BoxMatches(counts, boxes, pairs, by_image("label, prediction", pairs), touched)
+
+
+def touching_predictions(samples: Samples) -> Relation:
+    """A row for each of the candidate's boxes and each defect that it touches, whatever its score.
+
+    It has the image's `id`, the defect's `label`, and the box's own `code` and `defect_score`.
+    """
+    assert samples.placed
+    detections, boxes = detections_of(samples.join), samples.placed.boxes
+    pairs = detections.engine.keep_arrays(_Matcher(detections, boxes).touches_at_any_score())
+    return f"""(
+        SELECT id, label, own_code AS code, defect_score
+        FROM {pairs} JOIN {boxes["predictions"]} USING (box))"""
 
 
 def _pair_columns(
@@ -164,6 +177,16 @@ class _Matcher:
                 is_touched=matching.is_touched | reviewed.matching.is_touched
             )
         return _Comparison(predictions, matching)
+
+    def touches_at_any_score(self) -> dict[str, Array]:
+        """For each pair that touches, the defect's class as `label`, and the candidate's `box`."""
+        labels, boxes = self.labels, self.boxes
+        may_touch = f"NOT {is_good('own_code')} AND image IN (SELECT image FROM {boxes['labels']})"
+        predictions = self._arrays("predictions", may_touch)
+        with naming_crowded_images(self.detections.engine, boxes["predictions"]):
+            too_large = oversized(labels, predictions, self._image_size)
+            label, prediction = all_touches(labels, replace(predictions, oversized=too_large))
+        return {"label": labels.code[label], "box": predictions.number[prediction]}
 
     def lengths(self) -> tuple[Array, Array]:
         """Which labelled defects have a length, and those lengths, in mm if the scale is given.

@@ -12,6 +12,7 @@ from .codes import BORDERLINE
 from .counter import SampleCounter
 from .decision import SliceColumn
 from .model import Counts, Scores, Tally
+from .precise_scores import precise_scores_on_a_threshold
 from .samples import Samples
 from .scores import ScoreRange
 
@@ -95,6 +96,8 @@ def _audit(samples: Samples) -> dict[str, Any]:
         "before_overrides": config.document.before_overrides,
     }
     audit |= samples.join.units.audit(samples.judged, samples.join.count_of_samples)
+    if precise := precise_scores_on_a_threshold(samples):
+        audit["precise_scores_at_threshold"] = precise
     if samples.placed:
         audit["on_borderline"] = samples.placed.saved
     return audit | (inputs.detections.audit(inputs.roles) if inputs.detections else {})

@@ -120,6 +120,8 @@ def _without_threshold(engine: Engine, join: Join, model: Model, rows: Relation)
         if lacking:
             what = f"a {threshold.by} that has no {key} ({listed(lacking)})"
             fix = f"add it to {model.role}.{key}.values."
+            if join.config.tune and model.role == "predictions":
+                fix = f"add defective samples of this {threshold.by} to the tuning data, or remove tune.by."
             found = join.inputs.roles[source_role].problem(
                 column, what, f"{column} IN ({sql.texts(lacking)})", fix
             )

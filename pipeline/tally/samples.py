@@ -31,10 +31,11 @@ class Samples:
     `key` is the column by which a sample's rows are rolled up, or None if each sample has one row.
     `unit_key` is the same for what the metrics count, which is the units if the run has any.
     In a study, `trial_columns` are the columns `appraiser` and `trial`. The boxes are `placed`
-    if both the labels and the candidate have them.
+    if both the labels and the candidate have them. `matched` has the rows before any threshold.
     """
 
     join: Join
+    matched: Relation
     joined: Relation
     judged: Relation
     key: str | None
@@ -58,7 +59,26 @@ class Samples:
         return self.models["predictions"].slices
 
 
-def join_samples(engine: Engine, config: Config, inputs: Inputs) -> Samples:
+def join_samples(
+    engine: Engine, config: Config, inputs: Inputs, *, keeps_matched: bool = False
+) -> Samples:
+    """`keeps_matched` stores the matched rows in the engine, for a caller that reads them again."""
+    join = _plan_join(engine, config, inputs)
+    steps.begin("Joining by id")
+    return _samples(engine, join, *_checked_join(engine, join, keeps_matched))
+
+
+def decided_again(samples: Samples, config: Config) -> Samples:
+    """The same matched rows, decided at the thresholds of another config."""
+    engine, inputs = samples.engine, samples.join.inputs
+    if inputs.detections:
+        inputs = replace(inputs, detections=replace(inputs.detections, config=config))
+    join = _plan_join(engine, config, inputs)
+    joined = engine.keep(join.decided(samples.matched))
+    return _samples(engine, join, samples.matched, joined, take_census(engine, join, joined))
+
+
+def _plan_join(engine: Engine, config: Config, inputs: Inputs) -> Join:
     codebook = make_codebook(config, inputs)
     slices = {
         name: SliceColumn(slice_column(n), codebook.slice_values[slice_column(n)], bool(keys.bins))
@@ -69,9 +89,13 @@ def join_samples(engine: Engine, config: Config, inputs: Inputs) -> Samples:
         for role, keys in config.models.items()
         if (own := inputs.roles[role])
     }
-    join = Join(config, inputs, codebook, models, units_of(engine, inputs))
-    steps.begin("Joining by id")
-    joined, census = _checked_join(engine, join)
+    return Join(config, inputs, codebook, models, units_of(engine, inputs))
+
+
+def _samples(
+    engine: Engine, join: Join, matched: Relation, joined: Relation, census: Census
+) -> Samples:
+    config, inputs = join.config, join.inputs
     placed = None
     if config.has_boxes:
         joined, census, placed = _with_boxes(engine, join, joined, census)
@@ -94,6 +118,7 @@ def join_samples(engine: Engine, config: Config, inputs: Inputs) -> Samples:
     key = "id" if config.has_repeats else None
     return Samples(
         join,
+        matched,
         joined,
         f"({judged})",
         key,
@@ -124,8 +149,13 @@ def _with_boxes(
     return joined, take_census(engine, join, joined), placed
 
 
-def _checked_join(engine: Engine, join: Join) -> tuple[Relation, Census]:
-    """Runs the join. It refuses faulty rows, and ids that are repeated or have no match."""
+def _checked_join(
+    engine: Engine, join: Join, keeps_matched: bool
+) -> tuple[Relation, Relation, Census]:
+    """Gives the matched rows, the decided rows and their census.
+
+    It refuses faulty rows, and ids that are repeated or have no match.
+    """
     roles, checked_by_size = join.inputs.roles, _checked_by_size(engine, join)
     problems = [problem for loaded in roles.values() for problem in loaded.row_problems()]
     problems += join.codebook.problems
@@ -133,11 +163,12 @@ def _checked_join(engine: Engine, join: Join) -> tuple[Relation, Census]:
     if problems or id_faults.has_repeated_ids(engine, others):
         raise KillgateError(*problems, *id_faults.id_problems(engine, join))
 
-    query = join.decided(join.matched())
-    if checked_by_size:
-        # The limit keeps one id that is repeated a million times from filling the disk.
-        query += f" LIMIT {roles['labels'].row_count + 1}"
-    joined = engine.keep(query)
+    # The limit keeps one id that is repeated a million times from filling the disk.
+    limit = f" LIMIT {roles['labels'].row_count + 1}" if checked_by_size else ""
+    matched = join.matched()
+    if keeps_matched:
+        matched = engine.keep(f"SELECT * FROM {matched} AS a{limit}")
+    joined = engine.keep(join.decided(matched) + limit)
     census = take_census(engine, join, joined)
     sizes_differ = any(roles[role].row_count != census.count() for role in checked_by_size)
     if sizes_differ or any(census.count(*pair) for pair in id_faults.required_pairs(join)):
@@ -147,7 +178,7 @@ def _checked_join(engine: Engine, join: Join) -> tuple[Relation, Census]:
     for role in join.models:
         if must_overlap and census.count(role) == census.count(role, lacking="labels"):
             raise id_faults.no_overlap(engine, roles[role], roles["labels"])
-    return joined, census
+    return matched, joined, census
 
 
 def _checked_by_size(engine: Engine, join: Join) -> list[str]:

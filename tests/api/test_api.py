@@ -146,7 +146,7 @@ def test_arrays_take_the_place_of_a_configs_files_and_columns(project):
     ("given", "said"),
     [
         ({"labels": TRUTH, "scores": SCORES[1:]}, "labels 5, scores 4"),
-        ({"labels": TRUTH, "scores": np.eye(5)}, "one value for each sample"),
+        ({"labels": TRUTH, "scores": np.ones((5, 2, 2))}, "one value for each sample"),
         ({"labels": TRUTH, "scores": set(SCORES)}, "one value for each sample"),
         ({"labels": TRUTH, "scores": SCORES}, "needs predictions.threshold"),
         ({"labels": ["0", np.nan], "predictions": [0, 1]}, "row 2"),

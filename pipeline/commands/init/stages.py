@@ -8,13 +8,15 @@ from typing import Any
 from ...analyses.trend.analysis import PLOT as TREND
 from ...common.formats import FORMATS
 from ...common.yaml_text import as_yaml
-from ...config import UNDECIDED
+from ...config import UNDECIDED, Document
 from ...config.model import OUTPUT
+from ...config.tuning import tuning_document
 from ...config.values import as_list, portable_path
 from ...release.storage import APPROVAL, BOX_MISTAKES, LOCK, MISTAKES, REPORT, RESULTS
 from ...results.analysis import Plot
 
 _REPORTS = [RESULTS, REPORT, "report.md", MISTAKES, "junit.xml"]
+_OF_OTHER_COMMANDS = ["plots/tune.json", "compare.html"]
 _METRICS = "metrics.json"
 _PLOTS = [
     Plot("plots/confusion.json", "plots/confusion.vega.json", "prediction", "label"),
@@ -47,7 +49,7 @@ def stages_text(content: dict[str, Any], config: Path) -> str:
     def output(name: str) -> str:
         return as_yaml((_output_folder(content) / name).as_posix())
 
-    deps = dict.fromkeys(dep for path in _paths_read(content) for dep in _dependencies(path))
+    deps = dict.fromkeys(dep for path in _all_paths(content) for dep in _dependencies(path))
     plots = (
         f"\n      - {output(plot.path)}:\n          {{persist: true, x: {plot.x}, y: {plot.y}, "
         f"template: {output(plot.template) if plot.has_own_template else plot.template}}}"
@@ -72,7 +74,7 @@ def ignore_outputs(content: dict[str, Any]) -> str:
     Git would bring an old approval back, and DVC refuses an output that Git tracks.
     """
     plots = [plot.path for plot in _plots(content)]
-    names = [APPROVAL, *_output_names(content), _METRICS, *plots, LOCK]
+    names = [APPROVAL, *_output_names(content), _METRICS, *plots, *_OF_OTHER_COMMANDS, LOCK]
     wanted = [f"/{(_output_folder(content) / name).as_posix()}".encode() for name in names]
     with Path(".gitignore").open("a+b") as file:
         file.seek(0)
@@ -104,6 +106,11 @@ def _plots(content: dict[str, Any]) -> list[Plot]:
 
 def _output_folder(content: dict[str, Any]) -> Path:
     return Path(portable_path(content.get("output") or OUTPUT))
+
+
+def _all_paths(content: dict[str, Any]) -> list[str]:
+    """Gives the paths of the test data, and then those of the tuning data."""
+    return [*_paths_read(content), *_paths_read(tuning_document(Document("", content)).content)]
 
 
 def _paths_read(content: dict[str, Any]) -> Iterator[str]:

@@ -12,7 +12,7 @@ from ...results.verdict import UNMET
 from ...wording.numbers import share
 from ...wording.parts import Fact, config_text, rate_cell, slice_value
 from ...wording.words import Said, Text, Words
-from . import audit, boxes
+from . import audit, boxes, tuning
 from .gate import name, stated_reason
 from .gates import RuleResult
 
@@ -38,6 +38,7 @@ def cautions(say: Words, evaluation: Evaluation, rules: Sequence[RuleResult]) ->
         *_assumptions(say, evaluation),
         *kind.cautions(say, evaluation),
         *_overrides(say, run),
+        *tuning.doubt(say, run),
         *_taken_on_trust(say, evaluation),
         *_retests(say, evaluation),
         *_unread_sheets(say, run),

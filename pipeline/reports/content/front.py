@@ -10,7 +10,7 @@ from ...results.run_results import SHORT_HASH, RunResults
 from ...wording.numbers import interval
 from ...wording.parts import Fact, Table, rate_cell
 from ...wording.words import Said, Text, Words
-from . import audit, gates
+from . import audit, gates, tuning
 from .cautions import all_clear, cautions
 from .gates import RuleResult
 from .verdict import VerdictText, verdict_text
@@ -120,6 +120,7 @@ def _judged(say: Words, evaluation: Evaluation) -> Iterator[Fact]:
     yield Fact(say("front.test_set"), sample_sizes(say, run))
     if evaluation.scores or model.threshold:
         yield Fact(say("threshold"), audit.decision(say, model))
+    yield from tuning.origin(say, evaluation)
     files = list(made_from.files.items())
     for path, digest in files[:_MOST_FILES]:
         yield Fact(say("front.input"), path, digest[:SHORT_HASH])

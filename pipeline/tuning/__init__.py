@@ -1,0 +1,1 @@
+"""Chooses a threshold on tuning data. `killgate run` and `killgate tune` both use `step.py`."""

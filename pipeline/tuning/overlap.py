@@ -1,0 +1,97 @@
+"""A threshold does best on the samples that chose it. So no tuning sample may be in the test too."""
+
+import math
+from collections.abc import Iterator
+
+from ..common.errors import EXAMPLES, KillgateError, counted, fault, quoted
+from ..config import FILE_COLUMN, SHEET_COLUMN
+from ..engine import Engine, Relation, sql
+from ..inputs.backend import RunFiles
+from ..inputs.needs import ID_JOINT
+from ..tally.samples import Samples
+
+_WHY = "A threshold does best on the samples that chose it, so the test would look too good."
+
+
+def share_a_file(tuning: RunFiles, test: RunFiles) -> bool:
+    """Whether one file, folder or DataFrame holds labels or predictions of both sets."""
+    return not _origins(tuning).isdisjoint(_origins(test))
+
+
+def refuse_shared_samples(tuning: Samples, test: Samples, *, in_one_file: bool) -> None:
+    """In one file, a name means one part. In two files, the numbers may simply start again."""
+    find = _same_names if in_one_file else _same_ids_and_scores
+    if problem := next(find(tuning, test), None):
+        raise KillgateError(problem)
+
+
+def _origins(files: RunFiles) -> set[object]:
+    found: set[object] = set()
+    for role in ("labels", "predictions"):
+        if role in files.frames:
+            found.add(id(files.frames[role]))
+        else:
+            found.update(file.identity() for file in files.listings[role].files)
+    return found
+
+
+def _labelled(samples: Samples) -> Relation:
+    return f"(SELECT * FROM {samples.matched} AS m WHERE label IS NOT NULL)"
+
+
+def _same_names(tuning: Samples, test: Samples) -> Iterator[str]:
+    ids = [f"SELECT any_id AS name FROM {_labelled(own)} AS a" for own in (tuning, test)]
+    fix = (
+        "set tune.data so that it chooses other samples than the test does. If the ids only start "
+        f"again in each set, add the column that tells the sets apart, or {SHEET_COLUMN}, to id."
+    )
+    yield from _problem(test.engine, _in_both(*ids), "sample", "", fix)
+    if unit := test.join.units.key:
+        units = [f"SELECT {unit} AS name FROM {own.judged} AS a" for own in (tuning, test)]
+        fix = "split the data by unit, so that all the samples of one unit are in the same set."
+        yield from _problem(test.engine, _in_both(*units), "unit", "", fix)
+
+
+def _in_both(first: str, second: str) -> str:
+    return f"SELECT DISTINCT name FROM ({first}) AS x WHERE name IN ({second})"
+
+
+def _same_ids_and_scores(tuning: Samples, test: Samples) -> Iterator[str]:
+    """A score that other samples have too, such as 0 or 1, may agree by chance."""
+    engine = test.engine
+    first, second = (_scores(own) for own in (tuning, test))
+    alike = engine.keep(f"""
+        SELECT name, score FROM {first} AS a JOIN {second} AS b USING (name, score)
+        WHERE abs(score) < {sql.number(math.inf)}""")
+    if not engine.rows(f"SELECT 1 FROM {alike} LIMIT 1"):
+        return
+    with_these_scores = sql.union(
+        f"SELECT name, score FROM {own} AS a WHERE score IN (SELECT score FROM {alike})"
+        for own in (first, second)
+    )
+    alone = f"SELECT min(name) AS name FROM ({with_these_scores}) AS b GROUP BY score HAVING count(*) = 2"
+    fix = (
+        "take these samples out of one of the two sets. If they are other parts whose ids and scores "
+        f"agree by chance, give the parts different ids, for example by adding {FILE_COLUMN} to id."
+    )
+    yield from _problem(engine, alone, "sample", ", with the same id and the same score", fix)
+
+
+def _scores(samples: Samples) -> Relation:
+    """Each sample's id as `name`, and its highest defect score as `score`."""
+    rows, score = _labelled(samples), "predictions_defect_score"
+    if samples.join.has_one_row_each:
+        return f"(SELECT any_id AS name, {score} AS score FROM {rows} AS s)"
+    return f"(SELECT any_id AS name, max({score}) AS score FROM {rows} AS s GROUP BY any_id)"
+
+
+def _problem(engine: Engine, names: str, noun: str, detail: str, fix: str) -> Iterator[str]:
+    shared = engine.keep(names)
+    [(count,)] = engine.rows(f"SELECT count(*) FROM {shared}")
+    if count:
+        first = engine.rows(f"SELECT name FROM {shared} ORDER BY name LIMIT {EXAMPLES}")
+        summary = (
+            f"tune.data: the tuning data and the test data share {counted(count, noun)}{detail}. "
+            f"{_WHY}"
+        )
+        yield fault(summary, [quoted(name.replace(ID_JOINT, "/")) for (name,) in first], fix)

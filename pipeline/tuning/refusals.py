@@ -1,0 +1,72 @@
+"""The configs for which a threshold can't be chosen, or for which that would let a bad model pass."""
+
+from ..analyses.registry import design_of
+from ..common.errors import KillgateError, choices, quoted
+from ..common.names import fold
+from ..config import Config, Rule
+from ..metrics.record import Harm, find
+
+NEEDS_SCORES = "tune needs predictions.score, the column of scores, and a good class."
+# These rank the scores, so they are the same at every threshold.
+_SAME_AT_ANY_THRESHOLD = {"auroc", "average_precision"}
+# The metrics of one class that rejecting more parts can only improve, or leaves as they are.
+_OF_A_DEFECT = {"recall", "tp", "fn", "overkill_rate", "npv"}
+_OF_A_GOOD_CLASS = {"precision", "fp", "tn", "specificity", "fdr", "miss_kill_rate"}
+
+
+def refuse_untunable(config: Config, by: str | None, by_key: str) -> None:
+    """`by_key` is what a message calls `by`: an option, or a key of the config."""
+    model = config.predictions
+    if reason := design_of(config).kind.why_not_tunable():
+        raise KillgateError(reason)
+    if model.is_mask and model.names:
+        raise KillgateError(
+            "tune needs scores, but masks with names hold classes. If these files are heat maps, "
+            "remove predictions.names."
+        )
+    if model.is_mask and (model.min_area or model.min_length):
+        raise KillgateError(
+            "tune can't go with min_area or min_length on a heat map, since one score then doesn't "
+            "decide an image. Try thresholds with `killgate run --set predictions.threshold=...`."
+        )
+    if by is None or by in config.slices:
+        return
+    if by != "class":
+        raise KillgateError(
+            f"{by_key}: {quoted(by)} is not in the config's slices. {choices(by, config.slices)}"
+        )
+    if model.is_mask or not (model.has_boxes or model.defect_columns):
+        raise KillgateError(
+            f"{by_key}: a threshold for each class needs a score for each class. Only boxes and "
+            "defect_columns have that. Choose one threshold for all classes, or go by a slice."
+        )
+
+
+def check_tuned_run(config: Config) -> None:
+    """For a run with a section `tune`, before anything is read."""
+    assert config.tune and config.tuning_data
+    for own in (config, config.tuning_data):
+        refuse_untunable(own, config.tune.by, "tune.by")
+    if config.is_gated and not any(_overkill_can_fail(config, rule) for rule in config.gates):
+        message = (
+            "with tune, any model meets the miss-kill limit, if need be by rejecting nearly every "
+            "part. No blocking gate would fail for that. Add a blocking gate on overkill_rate, "
+            "with the most that you accept. For example:\n  overkill_rate: {max: 5%}"
+        )
+        raise KillgateError(config.document.problem(("gates",), message))
+
+
+def _overkill_can_fail(config: Config, rule: Rule) -> bool:
+    record, name = find(design_of(config).records, rule.path), rule.path[-1]
+    if not (rule.blocking and record) or name in _SAME_AT_ANY_THRESHOLD:
+        return False
+    if name == "reject_rate":
+        return rule.side == "max" and rule.path[0] != "baseline"
+    limiting_side = {"lower": "max", "higher": "min"}.get(record.better)
+    if Harm.OVERKILL not in record.harmed_by or rule.side != limiting_side:
+        return False
+    above = [key for key in rule.path[:-1] if key != "one_vs_rest"]
+    if above[-2:-1] != ["classes"] or above[-1] == "*":
+        return True
+    is_good = fold(above[-1]) in map(fold, config.classes.good)
+    return name not in (_OF_A_GOOD_CLASS if is_good else _OF_A_DEFECT)
