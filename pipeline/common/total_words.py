@@ -5,7 +5,7 @@ import re
 from .names import fold
 from .verdict_words import letters
 
-_WHOLE_NAMES = {"all", "overall", "sum", "support", "ttl", "σ", "全部", "全體", "全体", "計", "计"}
+_WHOLE_NAMES = {"all", "overall", "sum", "ttl", "σ", "全部", "全體", "全体", "計", "计"}
 _IN_CHINESE = re.compile("[合總总小共累][計计]|[總总][和數数]|[加匯彙][總]|[加汇]总")
 # As in Grand Total, L1 Total and Total (pcs). But total thickness variation is a defect.
 _IN_ENGLISH = re.compile(r"(.* )?((sub|grand)?totals?|sum)|(sub ?)?totals?( \w+)?")

@@ -253,6 +253,11 @@ def test_what_counts_cannot_do_is_refused_by_name(project, override, said):
     assert said in project.error(COUNTS, overrides=[override])
 
 
+def test_a_pivot_table_that_leaves_its_labels_blank(project):
+    said = error(project, "label,prediction,n\nOK,OK,90\n,NG,3\nNG,NG,45\n,OK,2\n")
+    assert "pivot table" in said and "line 3" in said and "estimate" not in said
+
+
 def test_a_table_with_ids_is_refused(project):
     assert "has the column id" in error(project, "id,label,prediction,n\na,OK,OK,3\nb,NG,NG,2\n")
 

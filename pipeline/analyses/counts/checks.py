@@ -9,6 +9,7 @@ from ...common.names import fold, trimmed
 from ...common.placeholders import stands_for_blank
 from ...common.total_words import is_total
 from ...engine import sql
+from ...inputs.canonical import FAULTY
 from ...inputs.loaded import Loaded
 from ...inputs.loading import Inputs
 
@@ -29,11 +30,25 @@ def problems_of_the_table(inputs: Inputs) -> Iterator[str]:
         yield fault(summary, [], fix)
     elif totals := _rows_of_totals(inputs):
         yield from totals
+    elif blanks := _blank_labels(labels):
+        yield from blanks
     elif labels.survey.rows > limits.COUNTED_PARTS:
         yield (
             f"labels: the counts add up to {labels.survey.rows:,}, which is over the limit of "
             f"{limits.COUNTED_PARTS:,} parts. Check the counts, or judge a shorter period."
         )
+
+
+def _blank_labels(labels: Loaded) -> list[str]:
+    """In a table with a row for each sample, these may be unlabelled parts. Here they can't be."""
+    if not (blanks := [value for value in labels.survey.classes if not trimmed(value)]):
+        return []
+    fix = (
+        "write the true class on every row. A pivot table shows it only on the first row of each "
+        "class, and so does a merged cell that is saved as text."
+    )
+    condition = f"class IN ({sql.texts(blanks)}) AND flaw <> {FAULTY}"
+    return labels.problem("class", "a count but no label", condition, fix)
 
 
 def _rows_of_totals(inputs: Inputs) -> list[str]:

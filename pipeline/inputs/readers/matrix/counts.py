@@ -11,9 +11,9 @@ from ....common.names import fold
 from ....common.total_words import is_subtotal
 from ...counts import HOW_TO_WRITE_A_COUNT, NOT_A_COUNT, parse_count
 from ..sheet_table import merged_count, never_calculated
-from .corner import Corner, class_key
-from .grid import UNCALCULATED, looks_like_a_number
-from .headings import role_of_heading
+from .corner import Corner
+from .grid import UNCALCULATED, is_a_number
+from .headings import class_key, may_name_mistakes, role_of_heading
 from .sides import Line, Side
 
 # People type a dash for none, and Excel's format for accounts shows 0 as one.
@@ -45,6 +45,7 @@ class Matrix:
             self._merged_counts(),
             self._classes_named_twice(),
             self._counts_outside(),
+            self._lines_that_may_be_no_class(),
             self._short_rows(),
             self._wrong_totals(),
             self._percentages(),
@@ -80,7 +81,7 @@ class Matrix:
 
     def _lines_with_no_name(self) -> Iterator[str]:
         for row, column, text in self.filled_cells():
-            if not (row.name and column.name) and looks_like_a_number(text):
+            if not (row.name and column.name) and is_a_number(text):
                 noun = "column" if row.name else "row"
                 summary = (
                     f"{self._place(row, column)}: the number {text} is in a {noun} with no name."
@@ -101,12 +102,8 @@ class Matrix:
             return
         fix = HOW_TO_WRITE_A_COUNT
         first_row = wrong[0][0]
-        if first_row != self.rows.lines[0] and not looks_like_a_number(wrong[0][2]):
-            below = len(self.corner.grid.rows) - first_row.place
-            fix += (
-                f" If the matrix ends above this row, set skip_last: {below} in labels and in "
-                "predictions."
-            )
+        if first_row != self.rows.lines[0] and not is_a_number(wrong[0][2]):
+            fix += self._skip_from(first_row)
         examples = [f"{self._place(row, column)}: {quoted(text)}" for row, column, text in wrong]
         yield fault(
             f"The matrix has {counted(len(wrong), 'cell')} with {NOT_A_COUNT}.", examples, fix
@@ -163,6 +160,28 @@ class Matrix:
                 yield fault(
                     summary, [], f"put the names of the rows before all the counts. {_ONE_MATRIX}"
                 )
+
+    def _lines_that_may_be_no_class(self) -> Iterator[str]:
+        """A row such as `Missed: 2` under the matrix must not count as two more defective parts."""
+        for side, other in ((self.rows, self.columns), (self.columns, self.rows)):
+            classes = {class_key(line.name) for line in other.classes}
+            inside = [class_key(line.name) for line in side.classes if not line.is_apart]
+            is_complete = len(inside) > 1 and classes >= set(inside)
+            for line in side.classes:
+                is_doubtful = may_name_mistakes(line.name) or (line.is_apart and is_complete)
+                if is_doubtful and class_key(line.name) not in classes:
+                    summary = (
+                        f"{self.corner.grid.file}: the {side.noun} {quoted(line.name)} has numbers, "
+                        f"but it may be a note and no class. There is no such {other.noun}."
+                    )
+                    fix = f"if it is a class, add a {other.noun} for it. Otherwise remove it."
+                    yield fault(
+                        summary, [], fix + (self._skip_from(line) if side is self.rows else "")
+                    )
+
+    def _skip_from(self, row: Line) -> str:
+        below = len(self.corner.grid.rows) - row.place
+        return f" If the matrix ends above this row, set skip_last: {below} in labels and in predictions."
 
     def _short_rows(self) -> Iterator[str]:
         """A blank cell is 0, but a cell that isn't there at all may have been cut off."""

@@ -1,16 +1,13 @@
 """Refuses `labels.rows` if the file's own headings say the opposite."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from ....common.errors import KillgateError, fault, quoted
 from .corner import Corner
-from .headings import Role, role_of_heading
+from .headings import DIAGONAL, Role, role_of_heading
 from .sides import Side
 
-# As in Actual\Predicted, where the first word is about the rows.
-_DIAGONAL = re.compile(r"[\\＼╲]")
 _OTHER: dict[Role, Role] = {"labels": "predictions", "predictions": "labels"}
 _IN_WORDS = {"labels": "the true classes", "predictions": "the model's answers"}
 
@@ -47,7 +44,7 @@ def _signs(corner: Corner, rows: Side, columns: Side) -> Iterator[_Sign]:
     for cell in (grid.cell(top, left), grid.cell(top, left - 1)):
         (above if "→" in cell else beside).append(cell)
     for cell in (grid.cell(row, column) for row in (top, top - 1) for column in (left, left - 1)):
-        if len(halves := _DIAGONAL.split(cell)) == 2:
+        if len(halves := DIAGONAL.split(cell)) == 2:
             beside.append(halves[0])
             above.append(halves[1])
     for cell in beside:

@@ -57,9 +57,13 @@ class Grid:
         return f"{self.file}, {self.noun} {self.rows[row].number}"
 
 
-def looks_like_a_number(cell: str) -> bool:
-    """True of a count, and also of a share or a negative number."""
-    return bool(_NUMBER.fullmatch(cell[:100]))
+def is_a_number(cell: str) -> bool:
+    """True of a count, and also of a share, a negative number or a formula."""
+    return cell == UNCALCULATED or bool(_NUMBER.fullmatch(cell[:100]))
+
+
+def is_a_word(cell: str) -> bool:
+    return any(map(str.isalnum, cell)) and not is_a_number(cell)
 
 
 def sheet_grid(title: str, top: list[list[str]], rest: Sheet, skip: int) -> Grid:

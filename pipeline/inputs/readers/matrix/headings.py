@@ -1,9 +1,11 @@
 """What the words around a matrix mean: the headings of its sides, and of the rates beside it."""
 
 import re
+from functools import lru_cache
 from typing import Literal
 
 from ....common.names import fold, trimmed
+from ....common.total_words import is_total
 from ....common.verdict_words import letters
 
 Role = Literal["labels", "predictions"]
@@ -43,7 +45,17 @@ _REMARKS = """accuracy precision recall f1 f1score sensitivity specificity ppv n
     note notes remark remarks comment comments 準確率 准确率 正確率 正确率 精確率 精确率 精準率 精准率 召回率
     過殺率 过杀率 漏殺率 漏杀率 漏檢率 漏检率 誤判率 误判率 檢出率 检出率 備註 备注 說明 说明"""
 _REMARK_WORDS = frozenset(_REMARKS.split())
+# Beside a matrix, these name the size of each class.
+_SIZES = "support samples count qty quantity 數量 数量 樣本數 样本数 檢驗數 检验数"
+_SIZE_WORDS = frozenset(_SIZES.split())
+_MISTAKES = """overkill overkills overkilled missed misses misskill escapes errors mistakes correct tp fp fn tn
+    過殺數 过杀数 漏殺數 漏杀数 漏檢數 漏检数 誤判數 误判数 正確數 正确数"""
+_MISTAKE_WORDS = frozenset(_MISTAKES.split())
 _ENDS_LIKE_A_RATE = re.compile(r"(rate|ratio|share|accuracy|率|比|比例|%)\W*$")
+_ANY_SIDE = frozenset(["class", "classes", "category", "類別", "类别", "項目", "项目"])
+_ROW_NUMBERS = frozenset(["no.", "#", "index", "序號", "序号", "項次", "项次", "編號", "编号"])
+# As in Actual\Predicted, where the first word is about the rows.
+DIAGONAL = re.compile(r"[\\＼╲]")
 _LONGEST_HEADING = 60
 
 
@@ -56,6 +68,17 @@ def role_of_heading(cell: str) -> Role | None:
     return next((role for role, found in _WHOLE_HEADING.items() if found.fullmatch(text)), None)
 
 
+@lru_cache(maxsize=4096)
+def is_a_heading(cell: str) -> bool:
+    """Tells whether a cell says what the classes beside it are, and so is no class itself."""
+    halves = DIAGONAL.sub("/", cell).split("/")
+    return fold(cell) in _ANY_SIDE or all(map(role_of_heading, halves))
+
+
+def numbers_the_rows(heading: str) -> bool:
+    return fold(heading) in _ROW_NUMBERS
+
+
 def split_heading(name: str) -> tuple[Role | None, str]:
     """Takes the heading out of a class's name: `Actual OK` gives labels and `OK`."""
     text = " ".join(trimmed(name).split())
@@ -66,6 +89,23 @@ def split_heading(name: str) -> tuple[Role | None, str]:
     return None, text
 
 
+@lru_cache(maxsize=4096)
+def class_key(name: str) -> str:
+    """Gives the same text for `Actual OK` down the side and `Predicted ok` along the top."""
+    return fold(split_heading(name)[1])
+
+
+@lru_cache(maxsize=4096)
+def names_a_total(name: str) -> bool:
+    return is_total(name) or is_total(split_heading(name)[1]) or letters(name) in _SIZE_WORDS
+
+
+def may_name_mistakes(name: str) -> bool:
+    """Tells whether the name may be that of a number that was worked out from the matrix."""
+    return letters(name) in _MISTAKE_WORDS
+
+
+@lru_cache(maxsize=4096)
 def names_a_remark(name: str) -> bool:
     """Tells whether the name is that of a usual metric, or of notes."""
     return letters(name) in _REMARK_WORDS

@@ -20,6 +20,7 @@ from .corner import Corner, find_corner
 from .counts import Matrix
 from .direction import refuse_wrong_direction
 from .grid import sheet_grid, text_grids
+from .headings import Role
 from .sides import find_sides
 
 _HEADER = ("label", "prediction", "count")
@@ -28,11 +29,13 @@ _LARGEST_BYTES = 2**23
 
 
 def read(engine: DuckDB, request: Request) -> Cells:
+    assert isinstance(request.source, Labels) and request.source.rows
+    stated = request.source.rows
     places: dict[tuple[str, int], str] = {}
 
     def as_shard(request: Request, corner: Corner, file: str, first_position: int) -> table.Shard:
         wanted, rows = request.find(_HEADER, file), []
-        for position, (place, cells) in enumerate(_cells(request, corner), first_position):
+        for position, (place, cells) in enumerate(counted_cells(corner, stated), first_position):
             places[file, position] = place.removeprefix(f"{file}, ")
             rows.append((file, position, *(cells[index] for index in wanted.values())))
         return table.Shard(_HEADER, wanted, rows)
@@ -107,10 +110,9 @@ def _has_a_matrix(request: Request, path: Path) -> bool:
     return not has_samples and bool(sheets_with_a_matrix(request, book, names))
 
 
-def _cells(request: Request, corner: Corner) -> Iterator[tuple[str, tuple[str, str, str]]]:
-    """Gives each filled cell's place, and its label, prediction and count."""
-    assert isinstance(request.source, Labels) and request.source.rows
-    stated, (rows, columns) = request.source.rows, find_sides(corner)
+def counted_cells(corner: Corner, stated: Role) -> Iterator[tuple[str, tuple[str, str, str]]]:
+    """Gives each filled cell's place, and its label, prediction and count. `stated` is `labels.rows`."""
+    rows, columns = find_sides(corner)
     if not (rows.classes and columns.classes):
         raise no_parts(corner.grid.file)
     matrix = Matrix(corner, rows, columns)
@@ -139,6 +141,6 @@ def _seems_a_matrix(corner: Corner | None) -> bool:
     sides = [side.class_names().values() for side in find_sides(corner)]
     have_good = all(any(map(reads_like_good, names)) for names in sides)
     # A table with no header has numbers in its first row, and some of them may be ids too.
-    shared = [name for name in corner.shared_names() if not name.isdigit()]
-    is_square = len(corner.shared_names()) == len(sides[0]) == len(sides[1]) > 1
+    shared = [name for name in corner.shared_names if not name.isdigit()]
+    is_square = len(corner.shared_names) == len(sides[0]) == len(sides[1]) > 1
     return have_good or is_square or len(shared) > 1

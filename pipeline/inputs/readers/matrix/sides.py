@@ -7,11 +7,11 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ....common.total_words import is_total
+from ....common.total_words import is_subtotal
 from ...counts import parse_count
-from .corner import Corner, class_key
-from .grid import UNCALCULATED, looks_like_a_number
-from .headings import Role, may_name_a_rate, names_a_remark, split_heading
+from .corner import Corner
+from .grid import is_a_number
+from .headings import Role, class_key, may_name_a_rate, names_a_remark, names_a_total, split_heading
 
 
 class Line(NamedTuple):
@@ -31,11 +31,11 @@ class Side:
 
     @property
     def classes(self) -> list[Line]:
-        return [line for line in self.lines if not is_total(line.name)]
+        return [line for line in self.lines if not names_a_total(line.name)]
 
     @property
     def totals(self) -> list[Line]:
-        return [line for line in self.lines if is_total(line.name)]
+        return [line for line in self.lines if names_a_total(line.name)]
 
     @property
     def role_in_the_names(self) -> Role | None:
@@ -70,7 +70,7 @@ def _rows(corner: Corner) -> Iterator[Line]:
         name = corner.name_of_row(place)
         is_apart |= row.follows_an_empty_row and place > corner.top + 1
         yield Line(place, name, is_apart)
-        is_apart |= is_total(name)
+        is_apart |= _ends_the_matrix(name)
 
 
 def _columns(corner: Corner) -> Iterator[Line]:
@@ -80,8 +80,12 @@ def _columns(corner: Corner) -> Iterator[Line]:
         is_filled = any(grid.cell(row, place) for row in range(corner.top, len(grid.rows)))
         if is_filled:
             yield Line(place, name, is_apart)
-        is_apart |= is_total(name) if is_filled else has_begun
+        is_apart |= _ends_the_matrix(name) if is_filled else has_begun
         has_begun |= is_filled
+
+
+def _ends_the_matrix(name: str) -> bool:
+    return names_a_total(name) and not is_subtotal(name)
 
 
 def _without_remarks(
@@ -98,7 +102,7 @@ def _without_remarks(
 
 
 def _is_a_remark(line: Line, cells: Collection[str]) -> bool:
-    numbers = [cell for cell in cells if cell == UNCALCULATED or looks_like_a_number(cell)]
+    numbers = list(filter(is_a_number, cells))
     shares = [cell for cell in numbers if parse_count(cell) is None]
     if names_a_remark(line.name) or (may_name_a_rate(line.name) and shares):
         return True
