@@ -19,6 +19,7 @@ from .release import fingerprint
 from .results.analysis import Design, UnevenShares
 from .results.evaluation import Evaluation
 from .results.run_results import Fingerprint, RunResults
+from .results.settings import Settings
 from .results.tuning import Tuning
 from .tally.counting import tally
 from .tally.model import Tally
@@ -119,7 +120,14 @@ def _judge(
     config, tallied = counted.config, counted.tally
     metrics = measure(design, config, tallied, counted.tuning)
     results = RunResults(
-        design, metrics, [], config.title, config.metadata, tallied.labels_digest, made_from
+        design,
+        metrics,
+        [],
+        config.title,
+        config.metadata,
+        tallied.labels_digest,
+        made_from,
+        Settings.of(config),
     )
     results = replace(results, gates=check_gates(config, results))
     for problem, weighted in counted.uneven:

@@ -8,8 +8,10 @@ function tryThresholds() {
   let moved = false;
 
   function share(k, n) {
-    const percent = (100 * k) / n;
-    const digits = k === 0 ? "0" : percent < 0.1 ? percent.toFixed(1 - Math.floor(Math.log10(percent))) : Math.min(percent, k < n ? 99.99 : 100).toFixed(2);
+    const places = k === 0 || 1000 * k >= n ? 2 : 1 - Math.floor(Math.log10((100 * k) / n));
+    // In whole numbers, so that a half is rounded up exactly as in the rest of the report.
+    const steps = n ? Number((2n * BigInt(k) * 10n ** BigInt(places + 2) + BigInt(n)) / (2n * BigInt(n))) : 0;
+    const digits = k === 0 ? "0" : Math.min(steps / 10 ** places, k < n ? 99.99 : 100).toFixed(places);
     return `${n ? `${digits}%` : "—"} (${whole(k)}/${whole(n)})`;
   }
 

@@ -50,7 +50,12 @@ def compare(
         storage.store(folder, {PAGE: storage.Output(storage.PAGE_MARK, [page])})
         if as_json:
             entries = [
-                {"name": s.run.name, "same_labels": s.same_labels, "same_limits": s.same_limits}
+                {
+                    "name": s.run.name,
+                    "same_labels": s.same_labels,
+                    "same_limits": s.same_limits,
+                    "same_counting": s.same_counting,
+                }
                 | metrics(s.run.results)
                 for s in steps
             ]
@@ -58,7 +63,7 @@ def compare(
             typer.echo(json.dumps({"runs": entries, "always_missed": ids}))
         else:
             console = terminal()
-            show_comparison(console, steps, missed)
+            show_comparison(console, steps, missed, languages)
             show_path(console, "Comparison", folder / PAGE)
 
 

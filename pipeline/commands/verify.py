@@ -39,9 +39,12 @@ def verify(
 
 def _describe_approval(approval: "Approval", paths: list[Path]) -> Iterator[str]:
     """Gives the lines that say what was approved, and on which terms."""
-    for path, (name, digest) in zip(paths, approval.fingerprint.artifacts.items(), strict=True):
+    for path, (name, digest) in zip(
+        paths, (approval.fingerprint.artifacts or {}).items(), strict=True
+    ):
         yield f"{path.as_posix()} is the approved {name} (SHA-256 {digest[:12]})."
     yield " - ".join(filter(None, [approval.verdict.upper(), approval.title]))
+    yield f"Fingerprint: {approval.fingerprint.short}"
     for gate in approval.waivers:
         yield f"Waiver of {'.'.join(gate.figure)}:"
         for key, value in gate.waiver.model_dump(exclude_none=True).items():

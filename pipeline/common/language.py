@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from importlib.resources import files
-from typing import Literal, TextIO, get_args
+from typing import IO, Literal, get_args
 
 Language = Literal["en", "zh-TW", "zh-CN"]
 LANGUAGES: tuple[Language, ...] = get_args(Language)
@@ -75,12 +75,12 @@ def speaking(language: Language) -> Iterator[None]:
         speak(before)
 
 
-def for_the_console(wanted: Sequence[str], stream: TextIO) -> Language:
+def for_the_console(wanted: Sequence[str], stream: IO[str]) -> Language:
     """The first wanted language. It is English if that is wanted too, or if the stream can't show it."""
     known = [language for name in wanted for language in LANGUAGES if language == name]
     if not known or "en" in known:
         return "en"
-    sample, encoding = _SAMPLES[known[0]], stream.encoding or "utf-8"
+    sample, encoding = _SAMPLES[known[0]], getattr(stream, "encoding", None) or "utf-8"
     return known[0] if sample.encode(encoding, "replace").decode(encoding) == sample else "en"
 
 

@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import partial
 
 from ..config.rules import LimitSide
-from ..metrics import statistics
+from ..metrics.measurement import Needed
 from ..results.gate import Gate
 
 USUAL_CONFIDENCE = 0.95
@@ -45,10 +45,7 @@ def with_status(gate: Gate, small_gates: int = 1) -> Gate:
         return _in_doubt(gate)
     if is_defined and measured.n != 0 and (bound is None or _meets(gate, bound)):
         return decided(status="pass")
-    more = _samples_that_would_settle(gate)
-    if measured.is_estimate:
-        return decided(status="inconclusive", to_audit=more)
-    return decided(status="inconclusive", more_needed=more)
+    return decided(status="inconclusive", **_what_would_settle(gate)._asdict())
 
 
 def with_shown_bound(gate: Gate) -> Gate:
@@ -76,10 +73,10 @@ def _fails_clearly(gate: Gate, small_gates: int) -> bool:
     return gate.measured.kind == "count" and gate.side == "max"
 
 
-def _samples_that_would_settle(gate: Gate) -> int | None:
+def _what_would_settle(gate: Gate) -> Needed:
     measured, confidence = gate.measured, float(gate.confidence or 0)
     # More samples on which both models agree can't show a gain.
     asks_for_a_gain = measured.changed and not (gate.limit and _meets(gate, 0))
     if not confidence or measured.n is None or asks_for_a_gain:
-        return None
-    return statistics.least(lambda more: _meets(gate, measured.bound(gate.side, confidence, more)))
+        return Needed()
+    return measured.needed(gate.side, confidence, partial(_meets, gate))

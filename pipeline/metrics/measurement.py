@@ -1,16 +1,28 @@
 """A measurement is a metric's value with the counts behind it, so that a gate can judge it exactly."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from ..config.rules import LimitSide
 from .record import Kind
 
 # Maps in the shape of `results.json`, with a `Measurement` in place of each metric's value.
 Tree = Mapping[str, Any]
+
+
+class Needed(NamedTuple):
+    """What would settle an inconclusive gate.
+
+    `more_needed` is a number of further samples. For an estimate, `to_audit` is the number of accepted
+    samples to inspect in all. They are those of this run, or of a run `longer_run` times as long.
+    """
+
+    more_needed: int | None = None
+    to_audit: int | None = None
+    longer_run: float | None = None
 
 
 @dataclass(frozen=True)
@@ -67,6 +79,12 @@ class Measurement:
         if side == "max":
             return statistics.upper_bound(k, n, confidence)
         return 1 - statistics.upper_bound(n - more - k, n, confidence)
+
+    def needed(self, side: LimitSide, confidence: float, is_met: Callable[[float], bool]) -> Needed:
+        """What it takes until the bound `is_met`."""
+        from . import statistics
+
+        return Needed(statistics.least(lambda more: is_met(self.bound(side, confidence, more))))
 
 
 class ByName(dict[str, Any]):

@@ -8,12 +8,8 @@ from typing import Any, Literal
 from pydantic import BaseModel, ValidationError
 
 from ..common.errors import KillgateError, counted, listed
+from ..results.run_results import Fingerprint
 from .fingerprint import artifact_digest
-
-
-class _ApprovedFingerprint(BaseModel):
-    killgate: str
-    artifacts: dict[str, str] = {}
 
 
 class _ApprovedWaiver(BaseModel):
@@ -38,7 +34,7 @@ class Approval(BaseModel):
     """The keys that `verify` reads from approved.json. Version 0.1.0 wrote only the first two."""
 
     verdict: Literal["pass", "waived"]
-    fingerprint: _ApprovedFingerprint
+    fingerprint: Fingerprint
     title: str | None = None
     thresholds: dict[str, Any] = {}
     tuning: _ApprovedTuning | None = None
@@ -67,7 +63,7 @@ def read_approval(path: Path) -> Approval:
 
 def reasons_to_refuse(approval: Approval, paths: Sequence[Path]) -> Iterator[str]:
     """Gives each reason why these files may not be released today. No reason means that they may."""
-    artifacts = approval.fingerprint.artifacts
+    artifacts = approval.fingerprint.artifacts or {}
     if not artifacts:
         yield (
             "The approval names no model. List its files under artifacts in the config, then run "

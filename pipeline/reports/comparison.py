@@ -7,15 +7,18 @@ from typing import NamedTuple
 from markupsafe import Markup
 from rich.console import Console
 
+from ..common.language import for_the_console
+from ..metrics.measurement import Measurement
 from ..release.comparison import Step
 from ..results.blocks import KILLS, Block, Metrics
 from ..results.gate import Gate
 from ..results.kind import Judge
 from ..results.run_results import RunResults
-from ..wording.numbers import NOTHING, percent, short_percent
+from ..wording.numbers import NOTHING, exact, percent, short_percent
 from ..wording.parts import Cell, Table, cells, interval_cell, rate_cell
 from ..wording.words import Said, Text, Words
-from .content.gate import as_in_config, name, shown_waiver
+from .content.gate import name, shown_confidence, shown_value, shown_waiver, signed_limit
+from .content.gates import rule_results
 from .templating import html_templates, resource
 from .terminal import grid, plain
 
@@ -23,7 +26,7 @@ _MOST_DEFECTS = 24
 _MOST_IDS = 500
 _IDS_IN_A_TERMINAL = 10
 _MOST_GATES = 6
-_SAME = {True: "same", False: "CHANGED", None: "unknown"}
+_SAME = {True: "compare.same", False: "compare.changed", None: "compare.unknown"}
 _SCALE_ENDS = [step / 10**power for power in range(7, 0, -1) for step in (1, 2, 3, 5)] + [1]
 
 
@@ -83,6 +86,7 @@ def render_comparison(
         defects=[
             (*path, _series(rows, path, "miss_kill_rate")) for path in defects[:_MOST_DEFECTS]
         ],
+        counts_each_defect=any(step.run.results.counts_each_defect for step in steps),
         more_defects=len(defects[_MOST_DEFECTS:]),
         ids=ids,
         about_ids=_about_ids(steps, always_missed, say),
@@ -90,34 +94,43 @@ def render_comparison(
 
 
 def show_comparison(
-    console: Console, steps: Sequence[Step], always_missed: dict[str, str] | None
+    console: Console,
+    steps: Sequence[Step],
+    always_missed: dict[str, str] | None,
+    languages: Sequence[str],
 ) -> None:
-    say, rows, notes = _words(steps, ["en"]), [], []
+    say, rows, notes = _words(steps, [for_the_console(languages, console.file)]), [], []
     for step, judge, is_first in _rows(steps, say):
-        changes = (step.same_labels, step.same_limits)
+        named = say.join([step.run.name, judge.name.inline() if judge.name else ""], " / ")
+        row: list[Text] = [named, say(f"verdict.{step.run.results.verdict}") if is_first else ""]
+        row += [_rate_cell(judge.block[rate]).inline() for rate in KILLS]
+        sameness = (step.same_labels, step.same_counting, step.same_limits)
         rows.append(
-            [
-                " / ".join([step.run.name, *([judge.name.inline()] if judge.name else [])]),
-                step.run.results.verdict.upper() if is_first else "",
-                *(rate_cell(judge.block[rate]).inline() for rate in KILLS),
-                *(_SAME[same] if is_first and not step.is_first else "" for same in changes),
-            ]
+            row + [say(_SAME[same]) if is_first and step.before else "" for same in sameness]
         )
     for step in steps:
         results, breaks = step.run.results, list(_breaks(step, say))
         said = [part for found in breaks for part in (found.text, *found.details)]
-        if lines := [*said, *_remarks(results, say)]:
+        worse = [
+            say("labelled", what=say.metric(rate), text=say("compare.worse"))
+            for rate in step.clearly_worse
+        ]
+        if lines := [*said, *worse, *_remarks(results, say)]:
             notes.append([step.run.name, "\n".join(map(str, lines))])
+    same = (say(f"compare.{key}") for key in ("labels", "counting", "limits"))
     console.print(
-        grid(["Run", "Verdict", "Miss-kill", "Overkill", "Labels", "Limits"], rows, [2, 3])
+        grid(
+            [say("compare.release"), say("gates.status"), *map(say.metric, KILLS), *same],
+            rows,
+            [2, 3],
+        )
     )
     if notes:
         console.print(grid(["", ""], notes))
-    console.print(plain(f"{say('compare.always')}. {_about_ids(steps, always_missed, say)}"))
+    about = say("labelled", what=say("compare.always"), text=_about_ids(steps, always_missed, say))
+    console.print(plain(str(about)))
     if always_missed:
-        more = len(always_missed) - _IDS_IN_A_TERMINAL
-        rows = [[part] for part in list(always_missed)[:_IDS_IN_A_TERMINAL]]
-        console.print(grid([""], rows + ([[f"and {more:,} more"]] if more > 0 else [])))
+        console.print(grid([""], [[say.some(list(always_missed), _IDS_IN_A_TERMINAL)]]))
 
 
 def _words(steps: Sequence[Step], languages: Sequence[str]) -> Words:
@@ -150,20 +163,41 @@ def _breaks(step: Step, say: Words) -> Iterator[Break]:
         yield Break(say("compare.labels_changed"), [])
     elif step.same_labels is None and not step.is_first:
         yield Break(say("compare.labels_unknown"), [], certain=False)
-    if step.same_limits is False:
-        changes = {"compare.before": step.gates_dropped, "compare.now": step.gates_added}
+    if step.same_counting is False:
+        unset = say("not_set")
+        changes = [
+            say("compare.key_changed", key=key, before=old or unset, now=new or unset)
+            for key, (old, new) in step.counting_changes.items()
+        ]
+        yield Break(say("compare.counting_changed"), changes)
+    if step.before and step.same_limits is False:
+        sides = {
+            "compare.before": (step.before.results, step.gates_dropped),
+            "compare.now": (step.run.results, step.gates_added),
+        }
         details = [
-            say(key, gates=say.some([str(_gate(gate, say)) for gate in gates], _MOST_GATES))
-            for key, gates in changes.items()
+            say(key, gates=_some(say, [_terms(say, run, gate) for gate in gates]))
+            for key, (run, gates) in sides.items()
             if gates
         ]
         yield Break(say("compare.limits_changed"), details)
 
 
 def _remarks(run: RunResults, say: Words) -> Iterator[Said]:
-    """What else a run's rates rest on."""
+    """Why a run has its verdict, and what else its rates rest on."""
+    worst = [rule.gates[0] for rule in rule_results(run) if rule.gates[0].blocks]
+    if worst:
+        said = [
+            say.join([name(say, run, g), shown_value(g), f"({signed_limit(g)})"], " ")
+            for g in worst
+        ]
+        yield say("compare.not_met", gates=_some(say, said))
     if remark := run.kind.remark(say, run):
         yield remark
+    for key, ends in run.settings.thresholds.items() if run.settings else ():
+        yield say("labelled", what=say(f"compare.{key}"), text=" – ".join(map(exact, ends)))
+    for key, value in run.audit.overrides.items():
+        yield say.join([f"--set {key}={value}"])
     if "kills" not in run.kind.left_out(run) and (reviewed := run.whole.value("review_rate")):
         yield say("counted", what=say("metric.review_rate"), count=percent(reviewed))
     for gate in run.gates:
@@ -171,9 +205,26 @@ def _remarks(run: RunResults, say: Words) -> Iterator[Said]:
             yield say.join([name(say, run, gate), shown_waiver(say, gate)])
 
 
-def _gate(gate: Gate, say: Words) -> Text:
-    key = as_in_config(gate)
-    return key if gate.blocking else say("bracketed", text=key, detail=say("gates.not_blocking"))
+def _terms(say: Words, run: RunResults, gate: Gate) -> Said:
+    """A gate's name, its limit, and its other terms."""
+    terms = [
+        shown_confidence(say, gate) if gate.confidence else "",
+        say("compare.skip_below", count=gate.skip_below) if gate.skip_below else "",
+        "" if gate.blocking else say("gates.not_blocking"),
+    ]
+    limit = say.join([name(say, run, gate), signed_limit(gate)], " ")
+    return say("bracketed", text=limit, detail=say.join(terms, ", ")) if any(terms) else limit
+
+
+def _some(say: Words, gates: Sequence[Said]) -> Said:
+    more = len(gates) - _MOST_GATES
+    return say.join([*gates[:_MOST_GATES], f"… (+{more:,})" if more > 0 else ""], "; ")
+
+
+def _rate_cell(rate: Measurement) -> Cell:
+    """An estimate comes without the counts that were found, since they don't divide to it."""
+    cell = rate_cell(rate)
+    return cell._replace(note="") if rate.is_estimate else cell
 
 
 def _defects(blocks: Sequence[Block]) -> list[list[str]]:
@@ -197,7 +248,7 @@ def _series(rows: Sequence[JudgeInRun], path: list[str], rate: str) -> RateSerie
     end = next(end for end in _SCALE_ENDS if end >= highest)
     rates = [
         RateInRun(
-            rate_cell(metrics[rate]) if metrics and numbers else Cell(NOTHING),
+            _rate_cell(metrics[rate]) if metrics and numbers else Cell(NOTHING),
             interval_cell(numbers[1:]),
             [round(100 * number / end, 1) for number in numbers],
             None if limit is None else round(100 * limit / end, 1),

@@ -9,6 +9,7 @@ from ..results.evaluation import Evaluation
 from .charts import charts
 from .content.report import report_of
 from .gallery import gallery
+from .paper import crowded_page
 from .templating import as_data, html_templates, resource
 
 _STYLES = ("page.css", "front.css", "details.css", "views.css", "print.css")
@@ -41,6 +42,7 @@ def render_html(evaluation: Evaluation) -> str:
         report=report,
         say=say,
         charts=drawn,
+        crowded=crowded_page(say, report.front),
         has_mistakes=bool(evaluation.found.shown),
         contents=contents + [section.key for section in report.sections],
         policy=Markup(policy),

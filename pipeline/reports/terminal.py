@@ -8,6 +8,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from ..common.language import for_the_console
 from ..common.names import printable
 from ..metrics.record import Shown
 from ..metrics.records import scores_to_show
@@ -22,6 +23,7 @@ from .content import gates, tuning
 from .content.cautions import cautions
 from .content.classes import kill_cell
 from .content.front import kill_cards, sample_sizes
+from .content.gate import metric_key
 from .content.verdict import verdict_text
 
 _COLOURS = {
@@ -102,9 +104,7 @@ def _show_verdict(
 
 
 def _words(console: Console, run: RunResults, languages: Sequence[str]) -> Words:
-    """English, unless the reports have none and the console can show any language."""
-    in_english = "en" in languages or not console.encoding.startswith("utf")
-    return Words(["en"] if in_english else languages[:1], run.wordings)
+    return Words([for_the_console(languages, console.file)], run.wordings)
 
 
 def _rule_lines(say: Words, run: RunResults, rules: Sequence[gates.RuleResult]) -> Padding:
@@ -144,7 +144,8 @@ def _metrics(say: Words, run: RunResults) -> Iterator[Text | Padding]:
         yield grid([cell.text for cell in table.head], rows, right=range(1, len(table.head)))
     groups = [(say("scope.group", name=name), block) for name, block in run.whole.groups.items()]
     if "classes" not in left_out:
-        yield _kill_rates(say, say("class"), run.whole.classes, _MOST_CLASSES, groups)
+        names = [metric_key(run, ("classes", "*", rate)) for rate in KILLS]
+        yield _kill_rates(say, say("class"), run.whole.classes, _MOST_CLASSES, groups, names)
     if "slices" not in left_out:
         for name, blocks in run.slices.items():
             yield _kill_rates(say, name, blocks, _MOST_VALUES)
@@ -155,17 +156,23 @@ def _metrics(say: Words, run: RunResults) -> Iterator[Text | Padding]:
 def _headline(say: Words, run: RunResults) -> Padding:
     blocks = [run.whole, *run.other_models.values()]
     rows: list[list[str | Said | Text]] = []
-    for kill in kill_cards(say, run):
+    cards = kill_cards(say, run)
+    has_bounds = any(kill.readings[0].is_a_bound for kill in cards)
+    for kill in cards:
         own, *others = (Cell(each.rate, each.counts).inline() for each in kill.readings)
         rows.append(
-            [_worded(kill.name, "bold"), _worded(own, "bold"), kill.readings[0].interval, *others]
+            [_worded(kill.name, "bold"), _worded(own, "bold"), kill.readings[0].range, *others]
         )
     reviews = ["review_rate"] if run.whole.has_reviews else []
     for key in [*reviews, *scores_to_show(Shown.TERMINAL, has_reviews=bool(reviews))]:
         if run.whole.value(key) is not None:
             own, *others = (percent(block.value(key)) for block in blocks)
             rows.append([say.metric(key), own, "", *others])
-    head = [run.kind.judged_name(say, run), *map(say.metric, ("interval", *run.other_models))]
+    head = [
+        run.kind.judged_name(say, run),
+        say("front.range" if has_bounds else "metric.interval"),
+        *map(say.metric, run.other_models),
+    ]
     return grid(["", *head], rows, right=[1, 2, 3])
 
 
@@ -175,6 +182,7 @@ def _kill_rates(
     by_name: Mapping[str, Metrics],
     most: int,
     more: Sequence[tuple[Said, Metrics]] = (),
+    headings: Sequence[str] = tuple(KILLS),
 ) -> Padding:
     """The kill rates of each class or slice value, in their order. If they are many, of the worst."""
     listed = list(by_name.items())
@@ -183,7 +191,7 @@ def _kill_rates(
         listed = sorted(listed, key=lambda pair: worst_first(pair[1]))[:most]
     named = [*((slice_value(say, name), block) for name, block in listed), *more]
     rows = [[name, *(kill_cell(block, rate).inline() for rate in KILLS)] for name, block in named]
-    return grid([title, *map(say.metric, KILLS)], rows, right=[1, 2])
+    return grid([title, *map(say.metric, headings)], rows, right=[1, 2])
 
 
 def _extras(say: Words, run: RunResults) -> Iterator[list[str | Said]]:
@@ -192,7 +200,7 @@ def _extras(say: Words, run: RunResults) -> Iterator[list[str | Said]]:
         lines |= analysis.summary_lines(say, run)
     if run.boxes:
         lines["boxes"] = {
-            "missed": rate_cell(run.boxes["miss_kill_rate"]).inline(),
+            "box_miss_rate": rate_cell(run.boxes["miss_kill_rate"]).inline(),
             "false_alarms": number_text("count", run.boxes.value("false_alarms")),
         }
     for key, values in lines.items():

@@ -11,6 +11,7 @@ from ..metrics.record import ANY_NAME, Metric, Records, record_of
 from .analysis import Design
 from .gate import Gate
 from .run_results import Fingerprint, RunResults
+from .settings import Settings
 
 StoredDocument = dict[str, Any]
 # For a denominator, the keys that may hold it. A class has only `samples`.
@@ -35,6 +36,7 @@ def to_document(results: RunResults) -> StoredDocument:
         "metadata": results.metadata,
         **as_document(results.tree),
         "gates": [gate.document() for gate in results.gates],
+        "settings": results.settings and vars(results.settings),
         "labels_digest": results.labels_digest,
         "fingerprint": results.fingerprint.document(),
     }
@@ -53,6 +55,7 @@ def from_document(document: StoredDocument, design: Design) -> RunResults:
         document["metadata"],
         document.get("labels_digest"),
         Fingerprint(**document["fingerprint"]),
+        Settings(**document["settings"]) if "settings" in document else None,
     )
 
 

@@ -34,8 +34,7 @@ class Gate:
     `shown_bound` is that bound too, or else one at 95%, which is only for information. For a count
     of kills it bounds their rate, since 0 misses in 63 show only that the rate is under 4.6%.
 
-    An inconclusive gate may say what would settle it. `more_needed` is a number of further samples.
-    For an estimate, `to_audit` is the number of accepted samples to inspect in all.
+    An inconclusive gate may say what would settle it, in the fields of `Needed`.
     """
 
     path: tuple[str, ...]
@@ -54,6 +53,7 @@ class Gate:
     shown_bound: float | None = None
     more_needed: int | None = None
     to_audit: int | None = None
+    longer_run: float | None = None
     doubt: Doubt | None = None
 
     @property
@@ -73,6 +73,12 @@ class Gate:
         is_open = self.status == "inconclusive" and not self.doubt
         return is_open and self.measured.exact is not None and not self.is_within_limit
 
+    @property
+    def is_skipped_over_limit(self) -> bool:
+        """Whether its value breaks the limit, but it has too few samples to be judged."""
+        is_defined = self.measured.exact is not None
+        return self.status == "skipped" and is_defined and not self.is_within_limit
+
     def document(self) -> dict[str, Any]:
         number, waiver = int if self.measured.kind == "count" else float, None
         if self.waiver:
@@ -91,6 +97,7 @@ class Gate:
             "status": self.status,
             "more_needed": self.more_needed,
             "to_audit": self.to_audit,
+            **({"longer_run": self.longer_run} if self.longer_run else {}),
             "rule": list(self.rule),
             "unit": self.limit_unit,
             "skip_below": self.skip_below,
@@ -127,6 +134,7 @@ class Gate:
             shown_bound=entry.get("proof", entry["bound"]),
             more_needed=entry["more_needed"],
             to_audit=entry.get("to_audit"),
+            longer_run=entry.get("longer_run"),
             doubt=entry.get("doubt"),
         )
 

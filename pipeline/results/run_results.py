@@ -16,6 +16,7 @@ from .verdict import Verdict, verdict
 if TYPE_CHECKING:
     from .analysis import Design
     from .kind import TestKind
+    from .settings import Settings
 
 # The start of a hash that people compare.
 SHORT_HASH = 10
@@ -52,6 +53,8 @@ class RunResults:
     metadata: Mapping[str, Any]
     labels_digest: str | None
     fingerprint: Fingerprint
+    # killgate 0.2.0 and earlier didn't store these.
+    settings: "Settings | None"
 
     @property
     def kind(self) -> "TestKind[Any]":
@@ -64,7 +67,8 @@ class RunResults:
     @cached_property
     def wordings(self) -> list[str]:
         """The sets of sentences that take the place of the usual ones. The first has priority."""
-        return [name for analysis in self.design.analyses for name in analysis.wordings(self)]
+        own = [name for analysis in self.design.analyses for name in analysis.wordings(self)]
+        return [*own, "masks"] if self.settings and self.settings.has_masks else own
 
     @cached_property
     def whole(self) -> Block:
@@ -102,6 +106,11 @@ class RunResults:
     @cached_property
     def tuning(self) -> Tuning | None:
         return Tuning(**self.tree["tuning"]) if "tuning" in self.tree else None
+
+    @property
+    def counts_each_defect(self) -> bool:
+        """Whether a defect can be missed on a part that was rejected for something else."""
+        return "lucky_catches" in self.whole or self.boxes is not None
 
     @cached_property
     def audit(self) -> Audit:

@@ -1,7 +1,8 @@
 """Numbers for people. A rate that isn't 0 never shows as 0, and one that isn't 100% never as 100%."""
 
+import math
 from collections.abc import Iterable, Sequence
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal
 from fractions import Fraction
 from functools import lru_cache
 
@@ -10,24 +11,36 @@ from ..metrics.record import Metric
 
 # A metric that isn't defined, in any language.
 NOTHING = "—"
+_HUNDREDTH_PERCENT = Decimal("0.0001")
 Number = float | Fraction
+
+
+def _as_fraction(value: Number) -> Fraction:
+    """The number that a float stands for. The float 3/160 is a little under 0.01875."""
+    return Fraction(f"{value:.15g}") if isinstance(value, float) else Fraction(value)
+
+
+def _rounded(value: Fraction, places: int) -> Fraction:
+    """A half is rounded away from 0, as people and spreadsheets do it."""
+    size = Fraction(math.floor(abs(value) * 10**places + Fraction(1, 2)), 10**places)
+    return size if value >= 0 else -size
 
 
 def decimal(value: Number, places: int = 2, apart_from: Iterable[Number] = ()) -> str:
     """With as many more places as it takes to tell the value from each of `apart_from`."""
-    value = Fraction(value)
+    value = _as_fraction(value)
     # Two significant digits at least, which also keeps a small value from showing as 0.
     while value and abs(value) * 10**places < 10:
         places += 1
     marks = [Fraction(str(mark)) for mark in apart_from]
     # A value on its limit is shown as the limit is, and not rounded across it.
     for mark in (mark for mark in marks if abs(mark - value) <= 1e-13):
-        while abs(round(mark, places) - mark) > 1e-13:
+        while abs(_rounded(mark, places) - mark) > 1e-13:
             places += 1
     marks = [mark for mark in marks if abs(mark - value) > 1e-13]
-    while any((round(value, places) - mark) * (value - mark) <= 0 for mark in marks):
+    while any((_rounded(value, places) - mark) * (value - mark) <= 0 for mark in marks):
         places += 1
-    return f"{Decimal(round(value * 10**places)).scaleb(-places):,f}"
+    return f"{Decimal(int(_rounded(value, places) * 10**places)).scaleb(-places):,f}"
 
 
 def percent(
@@ -37,12 +50,12 @@ def percent(
         return NOTHING
     # The same digits, without the fractions: a report on 1,000 classes has 15,000 of these.
     if isinstance(value, float) and not apart_from and not signed and 0.001 <= value <= 1:
-        digits = f"{Decimal(value):.2%}"
+        digits = f"{Decimal(f'{value:.15g}').quantize(_HUNDREDTH_PERCENT, ROUND_HALF_UP):.2%}"
         if digits != "100.00%" or value == 1:
             return digits
     # By its digits: the float 0.05 is a little over the limit that it stands for.
     marks = [Fraction(100), *(100 * Fraction(str(mark)) for mark in apart_from)]
-    digits = decimal(100 * Fraction(value), 2, marks) if value else "0"
+    digits = decimal(100 * _as_fraction(value), 2, marks) if value else "0"
     return f"{'+' if signed and value > 0 else ''}{digits}%"
 
 
@@ -54,7 +67,7 @@ def short(value: Number) -> str:
 
 
 def short_percent(value: Number) -> str:
-    return f"{short(100 * Fraction(value))}%"
+    return f"{short(100 * _as_fraction(value))}%"
 
 
 def number_text(kind: str, value: Number | None, apart_from: Iterable[Number] = ()) -> str:

@@ -73,7 +73,7 @@ def test_a_new_lot_is_no_new_limit_but_a_looser_gate_is(project):
         run(project, name, config.replace("1", most))
     runs = compared(project, "r1", "r2", "r3")["runs"]
     assert [entry["same_limits"] for entry in runs] == [None, True, False]
-    assert "Changed to: slices.lot.*.missed max 2" in project.output("compare.html")
+    assert "Changed to: lot = * · Missed ≤ 2" in project.output("compare.html")
 
 
 @pytest.mark.parametrize("stored", sorted((ROOT / "tests/stored").iterdir()), ids=lambda p: p.name)
@@ -135,3 +135,61 @@ def test_an_estimate_and_a_study_are_compared_too(project):
     runs = compared(project, "line", "study")["runs"]
     assert [entry["miss_kill_rate"] for entry in runs] == [0.5, 0.5]
     assert runs[1]["same_labels"] is False
+
+
+BOARDS = "id,board,label,prediction\n" + "".join(
+    f"s{n},b{n // 2},{label},{answer}\n"
+    for n, (label, answer) in enumerate(
+        [("OK", "OK")] * 4 + [("crack", "crack"), ("dent", "OK")] * 2
+    )
+)
+ONE_FILE = "labels: {path: run.csv}\npredictions: {path: run.csv}\n"
+GROUP = "classes: {good: OK, defects: [crack, dent], groups: {critical: [%s]}}"
+
+
+@pytest.mark.parametrize(
+    ("before", "now", "said"),
+    [
+        ("", "unit: board", "unit was not set, and is now board."),
+        ("unit: board", "unit: id", "unit was board, and is now id."),
+        (GROUP % "crack, dent", GROUP % "crack", "critical was crack, dent, and is now crack."),
+        ("unit: board", "unit: [{column: board}]\nslices: [board]", None),
+        (GROUP % "crack, dent", GROUP % "dent, crack", None),
+    ],
+)
+def test_a_change_in_what_is_counted_is_marked(project, before, now, said):
+    project.write("run.csv", BOARDS)
+    project.evaluate(ONE_FILE + before).write("r1")
+    project.evaluate(ONE_FILE + now).write("r2")
+    step = compared(project, "r1", "r2")["runs"][1]
+    assert (step["same_labels"], step["same_counting"]) == (True, said is None)
+    page = project.output("compare.html")
+    assert said in page if said else "What is counted has changed" not in page
+
+
+def test_results_with_no_settings_still_show_that_a_group_changed(project):
+    project.write("run.csv", BOARDS)
+    for name, defects in {"r1": "crack, dent", "r2": "crack", "r3": "crack"}.items():
+        stored = project.evaluate(ONE_FILE + GROUP % defects).write(name) / "results.json"
+        document = json.loads(stored.read_text("utf-8"))
+        stored.write_text(json.dumps({k: v for k, v in document.items() if k != "settings"}))
+    runs = compared(project, "r1", "r2", "r3")["runs"]
+    assert [run["same_counting"] for run in runs] == [None, False, None]
+
+
+def test_each_run_shows_its_unmet_gate_its_threshold_and_a_rate_that_got_worse(project):
+    project.samples("label,score", ("OK,0.1", 100), ("NG,0.6", 12), ("NG,0.9", 88))
+    config = "predictions: {path: predictions.csv, score: score, threshold: 0.5}\n"
+    config += "gates: {missed: {max: 3}, miss_kill_rate: {max: 20%, confidence: 95%}}"
+    project.evaluate(config).write("r1")
+    project.evaluate(
+        config, overrides=["predictions.threshold=0.7", "gates.miss_kill_rate.max=30%"]
+    ).write("r2")
+    printed = " ".join(project.cli("compare", "r1", "r2").stdout.split())
+    for said in ("Not met: Missed 12 (<= 3)", "Threshold: 0.7", "--set predictions.threshold=0.7"):
+        assert said in printed
+    assert (
+        printed.count("clearly worse") == project.output("compare.html").count("clearly worse") == 1
+    )
+    project.cli("compare", "r1", "r2", "--language", "zh-TW")
+    assert "現為：漏殺率 ≤ 30%（95% 信賴水準）" in project.output("compare.html")

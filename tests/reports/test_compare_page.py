@@ -34,5 +34,6 @@ def test_the_comparison_says_which_rates_are_estimates_and_which_count_decisions
     ).write("r2")
     project.cli("compare", "r1", "r2")
     assert "The rates are estimates" in project.output("compare.html")
+    assert "2/902" not in project.output("compare.html")
     assert "Attribute study · Agreement" in project.output("compare.html")
     assert '<tr class="judge"><td>Ann<td>' in project.output("compare.html")

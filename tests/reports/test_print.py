@@ -1,4 +1,4 @@
-"""`report.html` on A4 paper."""
+"""`report.html` on A4 and Letter paper."""
 
 import re
 import subprocess
@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from killgate.config import Document
 from killgate.reports.content.report import report_of
 
 from .runs import DEFECTS, PRODUCTS, example, plant_run, random_run
@@ -48,8 +49,8 @@ class Printed(list):
 
 @pytest.fixture
 def printed(show, tmp_path):
-    def printed(results):
-        show(results).pdf(path=tmp_path / "report.pdf", prefer_css_page_size=True)
+    def printed(results, paper="Letter"):
+        show(results).pdf(path=tmp_path / "report.pdf", format=paper)
         return Printed(tmp_path / "report.pdf")
 
     return printed
@@ -77,15 +78,47 @@ def test_forty_products_fit_page_one_uncut_and_every_page_says_whose_it_is(print
     assert pages.least_points >= 7
 
 
-def test_a_summary_too_long_for_a_page_is_whole_and_its_signatures_are_not_alone(printed):
-    each = {figure: {"min": "1%"} for figure in ("precision", "recall", "f1")}
-    each |= {"missed": {"max": 999}, "miss_kill_rate": {"max": "99%"}}
-    gates = {"classes": dict.fromkeys(DEFECTS, each)}
-    pages = printed(plant_run({"language": ["zh-CN", "en"], "gates": gates}, boards=80))
-    signed = pages.page_with(SIGNATURES)
-    assert signed > 1
-    assert pages.page_with("Before you sign") == pages.page_with("What was judged") == signed
-    assert all(pages.page_with(f"classes.{d}.{f}") <= signed for d in DEFECTS for f in each)
+def many_rules(count, least):
+    higher = (
+        "precision",
+        "recall",
+        "f1",
+        *(f"one_vs_rest.{n}" for n in ("npv", "accuracy", "specificity")),
+    )
+    limits = [
+        *(f"{name}.min={least}" for name in higher),
+        "missed.max=99",
+        "miss_kill_rate.max=99%",
+    ]
+    return [f"gates.classes.{defect}.{limit}" for limit in limits for defect in DEFECTS][:count]
+
+
+@pytest.mark.parametrize("language", [["en"], ["zh-CN", "en"]])
+@pytest.mark.parametrize(
+    ("rules", "least"), [(3, "1%"), (6, "1%"), (10, "1%"), (40, "1%"), (20, "99%")]
+)
+def test_what_must_be_signed_is_on_page_one_however_many_rules_follow(
+    printed, language, rules, least
+):
+    gates = Document("config", {"gates": {"miss_kill_rate": {"max": "1%"}}})
+    for assignment in many_rules(rules, least):
+        gates.override(assignment)
+    config = {"language": language, **gates.content}
+    pages = printed(plant_run(config, ["gates.miss_kill_rate.max=40%"], boards=80))
+    first = ("Before you sign", "--set gates.miss_kill_rate.max=40%", SIGNATURES)
+    assert [pages.page_with(text) for text in first] == [1, 1, 1]
+    if least == "1%":
+        assert pages.page_with("overridden by --set") == 1
+    paths = (
+        assignment.removeprefix("gates.").rpartition("=")[0][:-4]
+        for assignment in many_rules(rules, least)
+    )
+    assert all(pages.page_with(path) < pages.page_with("True ↓ Predicted") for path in paths)
+    assert pages.least_points >= 7
+
+
+def test_the_page_takes_the_size_of_the_paper(show):
+    assert not re.search(r"@page \{[^@]*size:", show(example("abc")).content())
 
 
 def test_printed_words_have_no_ligatures_so_that_a_search_finds_them(printed):
@@ -98,6 +131,7 @@ def test_printed_words_have_no_ligatures_so_that_a_search_finds_them(printed):
 @pytest.mark.parametrize("classes", [8, 20])
 def test_long_names_and_wide_tables_do_not_shrink_the_print(printed, classes):
     config = {"slices": {f"column_number_{n}": "lot" for n in range(8)}, "unit": "board"}
+    config |= {"assume": {"units_span_lots": "The lots are random."}}
     config |= {"gates": {"classes": {"*": {"missed": {"max": 0}}}}}
     name = "solder_bridge_between_the_pins_of_the_main_connector_{}"
     results = random_run(config, samples=300, classes=classes, name=name)

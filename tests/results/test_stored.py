@@ -19,8 +19,8 @@ def both(request, project):
 
 
 def test_stored_results_tell_what_a_new_run_tells(both):
-    old, new = (repr(results).partition("Fingerprint")[0] for results in both)
-    assert old == new
+    old, new = (repr(results).partition("Result ")[0] for results in both)
+    assert old == new and both[0].verdict == both[1].verdict
 
 
 def test_the_kind_and_the_counts_behind_each_rate_come_back(both):

@@ -100,6 +100,13 @@ class Estimate(TestKind["Counts"]):
             "counts once. An audit must have looked at the whole part."
         )
 
+    def gate_labels(self, say: Words, path: Sequence[str]) -> list[Text] | None:
+        if path[0] != "estimate":
+            return None
+        if len(path) == 2:
+            return [say("metric.estimate"), say.metric(path[1])]
+        return [say(f"estimate.{path[1]}"), say(f"estimate.{path[2]}")]
+
     def noun_at(self, path: Sequence[str]) -> None:
         return None
 

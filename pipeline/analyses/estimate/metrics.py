@@ -3,6 +3,7 @@
 Each inspected sample stands for 1/f samples, where f is the labelled share of its verdict.
 """
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 from ...config.rules import LimitSide
 from ...metrics import statistics
 from ...metrics.block import blocks, metric_tree
-from ...metrics.measurement import ByName, Measurement, Tree
+from ...metrics.measurement import ByName, Measurement, Needed, Tree
 from ...metrics.series import Plain, Series, rate, with_intervals, without_intervals
 from ...tally.codes import BORDERLINE, OUTCOMES, REJECT, Outcome, outcome
 from ...tally.model import Counts
@@ -72,6 +73,27 @@ class EstimatedRate(Measurement):
         return (10**6 if self.kind == "ppm" else 1) * (
             odds[0] / sum(odds) if sum(odds) else side == "max"
         )
+
+    def needed(self, side: LimitSide, confidence: float, is_met: Callable[[float], bool]) -> Needed:
+        """A larger audit of this run, unless a longer run needs under half as many inspections.
+
+        A larger audit helps little if the run has few defects in all.
+        """
+        in_this_run = super().needed(side, confidence, is_met).more_needed
+        audited = self.passed * (self.wrong if self.wrong.audited else self.right).share
+
+        def is_enough(tenths: int) -> bool:
+            wrong, right = (
+                replace(s, weight=s.weight * tenths / 10) for s in (self.wrong, self.right)
+            )
+            return is_met(replace(self, wrong=wrong, right=right).bound(side, confidence))
+
+        if not audited or not (tenths := statistics.least(is_enough)):
+            return Needed(to_audit=in_this_run)
+        in_a_longer_run = math.ceil(round(audited * tenths / 10, 6))
+        if in_this_run and in_this_run <= min(self.passed, 2 * in_a_longer_run):
+            return Needed(to_audit=in_this_run)
+        return Needed(to_audit=in_a_longer_run, longer_run=tenths / 10)
 
     def interval(self) -> list[float] | None:
         return None if self.exact is None else [self.bound("min", 0.975), self.bound("max", 0.975)]

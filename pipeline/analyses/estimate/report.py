@@ -1,11 +1,12 @@
 """What page one says about an audit."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 from ...results.blocks import Metrics
 from ...results.gate import Gate
-from ...wording.numbers import number_text, percent
-from ...wording.parts import Cell, Fact, Row, Table, cells, count_cell
+from ...wording.numbers import NOTHING, number_text, percent, short
+from ...wording.parts import Cell, Fact, Row, Table, cells, count_cell, rate_cell
 from ...wording.words import Said, Words
 
 
@@ -35,11 +36,13 @@ def cautions(say: Words, estimate: Metrics, strata: Sequence[str]) -> Iterator[F
     claim = say("estimate.random_within", strata=within) if strata else say("estimate.random")
     yield Fact(say("estimate.rates"), claim)
     missed = estimate.value("missed")
-    escapes = number_text("count", None if missed is None else round(missed))
+    escapes = NOTHING if missed is None else f"≈ {missed:,.0f}"
     ppm = number_text("ppm", estimate.value("outgoing_ppm"))
     if ends := estimate.interval("outgoing_ppm"):
-        ppm += f" ({ends[0]:,.0f} – {ends[1]:,.0f})"
-    defect_rate = percent(estimate.value("defect_rate"))
+        low, high = (end * estimate.part("passed").count("samples") / 10**6 for end in ends)
+        escapes += f" ({math.floor(low):,} – {math.ceil(high):,})"
+        ppm = f"≈ {ppm} ({ends[0]:,.0f} – {ends[1]:,.0f})"
+    defect_rate = rate_cell(estimate["defect_rate"]).text
     yield Fact(
         say("estimate.whole_run"), say("estimate.escapes", count=escapes, ppm=ppm, rate=defect_rate)
     )
@@ -48,5 +51,7 @@ def cautions(say: Words, estimate: Metrics, strata: Sequence[str]) -> Iterator[F
 def next_audit(say: Words, estimate: Metrics, gate: Gate) -> Said:
     if not gate.to_audit:
         return say("next.wider_audit")
+    if gate.longer_run:
+        return say("next.longer_by", count=gate.to_audit, times=short(gate.longer_run))
     is_enough = gate.to_audit <= estimate.part("passed").count("samples")
     return say("next.audit" if is_enough else "next.longer_run", count=gate.to_audit)

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from ...tally.model import Counts
     from ...tally.samples import Samples
 
-_NOTES = {"figures": "note.units", "classes": "note.carried", "slices": "note.slices_of_units"}
+_NOTES = {"figures": "note.units", "slices": "note.slices_of_units"}
 
 
 class CountedByUnit(TestKind["Counts"]):

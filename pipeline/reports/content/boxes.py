@@ -33,12 +33,12 @@ def boxes(say: Words, run: RunResults) -> Section | None:
 
     classes = sorted(found.classes.items(), key=lambda pair: -pair[1].count("missed"))
     rows = [row(say("total"), found), *(row(*pair) for pair in classes[:_MOST_CLASSES])]
-    head = cells(say("class"), *map(say.metric, (*_COUNTS, "miss_kill_rate")))
+    head = cells(say("class"), *map(say.metric, (*_COUNTS, "box_miss_rate")))
     tables = [Table(head, rows, total=len(classes) + 1)]
     if found.by_length:
         tables.append(_by_length(say, found))
     lucky = say("note.lucky_images", count=found.count("lucky_catches"))
-    return Section("boxes", tables, [_matching(say, found), lucky])
+    return Section("boxes", tables, [say("note.box_miss_rate"), _matching(say, found), lucky])
 
 
 def _matching(say: Words, found: BoxMetrics) -> Said:

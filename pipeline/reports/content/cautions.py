@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from ...metrics.record import Harm
 from ...results.blocks import KILLS
 from ...results.evaluation import Evaluation
 from ...results.gate import Gate
@@ -35,6 +36,7 @@ def cautions(say: Words, evaluation: Evaluation, rules: Sequence[RuleResult]) ->
     kind, *others = run.design.analyses
     return [
         *(_waiver(say, run, gate) for gate in gates if gate.status == "waived"),
+        *_no_limit_on_mistakes(say, run),
         *_assumptions(say, evaluation),
         *kind.cautions(say, evaluation),
         *_overrides(say, run),
@@ -63,6 +65,13 @@ def _waiver(say: Words, run: RunResults, gate: Gate) -> Fact:
         "front.waiver", gate=name(say, run, gate), by=gate.waiver.by, until=gate.waiver.until
     )
     return Fact(say("status.waived"), text, mark="waived")
+
+
+def _no_limit_on_mistakes(say: Words, run: RunResults) -> Iterator[Fact]:
+    """Gates on the size of the test, or on the baseline, would pass any model."""
+    blocking = [gate for gate in run.gates if gate.blocking]
+    if blocking and not any(Harm.KILLS & gate.record.harmed_by for gate in blocking):
+        yield Fact(say("front.no_kill_limit"), say("front.no_kill_limit_text"))
 
 
 def _assumptions(say: Words, evaluation: Evaluation) -> Iterator[Fact]:

@@ -18,6 +18,7 @@ from ...wording.parts import (
     rate_cell,
 )
 from ...wording.words import Words
+from .gate import metric_key
 
 _IN_MATRIX_ORDER = 30
 _MOST_CLASSES = 200
@@ -37,7 +38,10 @@ def by_class(say: Words, evaluation: Evaluation) -> Section:
     tables = [_kill_table(say, run, "classes", "class")]
     if run.whole.groups:
         tables.append(_kill_table(say, run, "groups", "group"))
-    return Section("classes", tables, list(run.kind.notes(say, evaluation, "classes")))
+    notes = list(run.kind.notes(say, evaluation, "classes"))
+    if run.counts_each_defect:
+        notes.append(say("note.defect_miss_rate"))
+    return Section("classes", tables, notes)
 
 
 def kill_cell(metrics: Metrics, rate: str) -> Cell:
@@ -65,7 +69,8 @@ def _kill_table(say: Words, run: RunResults, key: str, heading: str) -> Table:
             *(Cell(percent(metrics.value(each))) for each in typed),
         ]
 
-    headings = map(say.metric, (*rates, "interval", *others, *typed))
+    names = [metric_key(run, (key, "*", rate)) for rate in rates]
+    headings = map(say.metric, (*names, "interval", *others, *typed))
     head = cells(say(heading), say(run.kind.count_heading), *headings)
     rows = [row(*pair) for pair in named[:_MOST_CLASSES]]
     return Table(head, rows, total=len(named), sortable=True)

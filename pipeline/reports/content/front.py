@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 from ...results.blocks import KILLS, Block
 from ...results.evaluation import Evaluation
+from ...results.gate import Gate
 from ...results.run_results import SHORT_HASH, RunResults
-from ...wording.numbers import interval
+from ...wording.numbers import interval, short_percent
 from ...wording.parts import Fact, Table, rate_cell
 from ...wording.words import Said, Text, Words
 from . import audit, gates, tuning
 from .cautions import all_clear, cautions
+from .gate import metric_key, shown_bound
 from .gates import RuleResult
 from .verdict import VerdictText, verdict_text
 
@@ -20,12 +22,18 @@ _MOST_FILES = 6
 
 
 class RateReading(NamedTuple):
-    """One model's kill rate. `places` are the interval's ends and the rate, from 0 to 100."""
+    """One model's kill rate, with the `range` in which its true rate lies.
+
+    The range is the two-sided interval. But where a gate has a confidence, it `is_a_bound`: the
+    one-sided bound that decided the gate. `places` are its ends and the rate, from 0 to 100.
+    """
 
     who: Text
     rate: Text
     counts: Text
-    interval: Text
+    range_name: Text
+    range: Text
+    is_a_bound: bool
     places: list[float]
 
 
@@ -46,6 +54,8 @@ class Front:
     # What was re-inspected of a running line, or a study's appraisers.
     overview: Table | None
     gates: Table
+    # For each row of `gates`, whether the person who signs must see it.
+    needs_attention: list[bool]
     gate_counts: Said
     gate_notes: list[Said]
     cautions: list[Fact]
@@ -61,8 +71,9 @@ def front(say: Words, evaluation: Evaluation, rules: Sequence[RuleResult]) -> Fr
         kills=kill_cards(say, run),
         overview=run.kind.overview(say, run),
         gates=gates.rule_table(say, run, rules),
+        needs_attention=[rule.needs_attention for rule in rules],
         gate_counts=gates.status_counts(say, (gate for rule in rules for gate in rule.gates)),
-        gate_notes=list(_gate_notes(say, rules)),
+        gate_notes=list(_gate_notes(say, run, rules)),
         cautions=cautions(say, evaluation, rules),
         all_clear=all_clear(say, run),
         judged=list(_judged(say, evaluation)),
@@ -85,14 +96,23 @@ def kill_cards(say: Words, run: RunResults) -> list[KillCard]:
 def _kill_card(say: Words, run: RunResults, rate: str) -> KillCard:
     blocks = [(run.kind.judged_name(say, run), run.whole)]
     blocks += [(say.metric(key), block) for key, block in run.other_models.items()]
-    top = max((block.interval(rate) or [0, 1])[1] for _, block in blocks)
+    gate = _gate_with_a_bound(run, rate)
+    top = max(
+        [(gate and gate.bound) or 0, *((block.interval(rate) or [0, 1])[1] for _, block in blocks)]
+    )
 
     def reading(who: Text, block: Block) -> RateReading:
         ends, cell = block.interval(rate), rate_cell(block[rate])
+        named: Text = say.metric("interval")
+        shown: Text = interval(ends)
+        is_a_bound = gate is not None and block is run.whole
+        if gate and is_a_bound:
+            ends, shown = [0, gate.bound or 0], shown_bound(say, gate)
+            named = say("front.bound", level=short_percent(gate.confidence or 0))
         marks = [ends[0], block.value(rate) or 0, ends[1]] if ends else []
         places = [round(3 + 94 * mark / top, 1) for mark in marks]
         counts = say("estimate.found", counts=cell.note) if block[rate].is_estimate else cell.note
-        return RateReading(who, cell.text, counts, interval(ends), places)
+        return RateReading(who, cell.text, counts, named, shown, is_a_bound, places)
 
     notes = [note for each in run.design.analyses if (note := each.kill_note(say, run, rate))]
     readings = [reading(who, block) for who, block in blocks]
@@ -101,8 +121,18 @@ def _kill_card(say: Words, run: RunResults, rate: str) -> KillCard:
     )
 
 
-def _gate_notes(say: Words, rules: Sequence[RuleResult]) -> Iterator[Said]:
+def _gate_with_a_bound(run: RunResults, rate: str) -> Gate | None:
+    """The gate on a kill rate that was decided by its upper bound. A blocking one comes first."""
+    found = [g for g in run.gates if g.path == (rate,) and g.side == "max" and g.bound is not None]
+    return min(found, key=lambda gate: not gate.blocking, default=None)
+
+
+def _gate_notes(say: Words, run: RunResults, rules: Sequence[RuleResult]) -> Iterator[Said]:
     yield from gates.left_out(say, rules)
+    names = {metric_key(run, rule.gates[0].path) for rule in rules}
+    yield from (
+        say(f"note.{name}") for name in ("defect_miss_rate", "box_miss_rate") if name in names
+    )
     if any(rule.gates[0].shown_bound is not None for rule in rules):
         yield say("gates.bound_note")
 

@@ -1,11 +1,11 @@
 """The words for one gate."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from ...results.gate import Gate
 from ...results.run_results import RunResults
-from ...wording.numbers import limit_text, number_text, out_of, short_percent
+from ...wording.numbers import limit_text, number_text, out_of, short, short_percent
 from ...wording.parts import scope
 from ...wording.words import Said, Text, Words, tidy
 
@@ -16,7 +16,23 @@ SIGNS = {"max": "≤", "min": "≥"}
 def labels(say: Words, run: RunResults, gate: Gate) -> list[Text]:
     """What the gate is about, such as a class, and last the name of its metric."""
     own = (analysis.gate_labels(say, gate.path) for analysis in run.design.analyses)
-    return next(filter(None, own), None) or [*scope(say, gate.path), say.metric(gate.path[-1])]
+    return next(filter(None, own), None) or [
+        *scope(say, gate.path),
+        say.metric(metric_key(run, gate.path)),
+    ]
+
+
+def metric_key(run: RunResults, path: Sequence[str]) -> str:
+    """The key of a metric's name. The results have three meanings for `miss_kill_rate`.
+
+    It may count accepted parts, boxes that were not found, or the defects of one class.
+    """
+    if path[-1] != "miss_kill_rate":
+        return path[-1]
+    if path[0] == "boxes":
+        return "box_miss_rate"
+    is_of_a_defect = tuple(path[-3:-2]) in {("classes",), ("groups",)}
+    return "defect_miss_rate" if is_of_a_defect and run.counts_each_defect else path[-1]
 
 
 def name(say: Words, run: RunResults, gate: Gate) -> Said:
@@ -111,6 +127,8 @@ def remarks(say: Words, gate: Gate) -> Iterator[Said]:
         yield say("gates.estimate_breaks_limit")
     elif gate.doubt:
         yield say(f"doubt.{gate.doubt}")
+    elif gate.to_audit and gate.longer_run:
+        yield say("gates.longer_run", count=gate.to_audit, times=short(gate.longer_run))
     elif gate.to_audit:
         yield say("gates.to_audit", count=gate.to_audit)
     elif gate.more_needed and measured.n is not None:

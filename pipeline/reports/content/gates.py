@@ -28,6 +28,12 @@ class RuleResult(NamedTuple):
     gates: list[Gate]
     overrides: dict[str, Any]
 
+    @property
+    def needs_attention(self) -> bool:
+        """Whether the person who signs must see this rule, even if page one has no room for all."""
+        is_doubtful = any(gate.is_skipped_over_limit for gate in self.gates)
+        return self.gates[0].status != "pass" or bool(self.overrides) or is_doubtful
+
 
 def rule_results(run: RunResults) -> list[RuleResult]:
     """Those that count towards the verdict first, and among them those that block."""
@@ -83,18 +89,30 @@ def left_out(say: Words, found: Sequence[RuleResult]) -> Iterator[Said]:
 
 def _rule_remarks(say: Words, rule: RuleResult) -> Iterator[Said]:
     if len(rule.gates) > 1:
-        yield say("gates.worst_of", count=len(rule.gates), statuses=status_counts(say, rule.gates))
-    names = [
-        " · ".join(step for step, own in zip(gate.path, gate.rule, strict=True) if own == "*")
-        for gate in rule.gates[1:]
-        if gate.blocks
-    ]
-    if names:
-        # Long names would fill page one, and "More gates" has them all.
-        most = _MOST_NAMED if len("".join(names[:_MOST_NAMED])) <= _NAMES_ROOM else 1
-        yield say("gates.also", members=say.some(names, most))
+        has_skipped = any(gate.status == "skipped" for gate in rule.gates)
+        key = (
+            "gates.worst_judged"
+            if has_skipped and rule.gates[0].status != "skipped"
+            else "gates.worst_of"
+        )
+        yield say(key, count=len(rule.gates), statuses=status_counts(say, rule.gates))
+    others = rule.gates[1:]
+    if unmet := [gate for gate in others if gate.blocks]:
+        yield say("gates.also", members=_some_names(say, unmet))
+    if over := [gate for gate in others if gate.is_skipped_over_limit]:
+        yield say("gates.skipped_over", names=_some_names(say, over))
     for key, was in rule.overrides.items():
         yield say("gates.overridden", key=key, was=config_text(say, was))
+
+
+def _some_names(say: Words, gates: Sequence[Gate]) -> Said:
+    """What each gate has in place of its rule's "*"."""
+    names = [
+        " · ".join(step for step, own in zip(gate.path, gate.rule, strict=True) if own == "*")
+        for gate in gates
+    ]
+    # Long names would fill page one, and "More gates" has them all.
+    return say.some(names, _MOST_NAMED if len("".join(names[:_MOST_NAMED])) <= _NAMES_ROOM else 1)
 
 
 def other_gates(say: Words, run: RunResults, found: Sequence[RuleResult]) -> Section | None:

@@ -36,8 +36,7 @@ def report_of(evaluation: Evaluation) -> Report:
 
 def _report(evaluation: Evaluation) -> Report:
     config, run = evaluation.config, evaluation.run
-    masks = ["masks"] if config.labels.is_mask or config.predictions.is_mask else []
-    say, rules = Words(config.language, [*run.wordings, *masks]), gates.rule_results(run)
+    say, rules = Words(config.language, run.wordings), gates.rule_results(run)
     kind, *others = run.design.analyses
     optional = [section for analysis in others for section in analysis.sections(say, evaluation)]
     left_out = run.kind.left_out(run)

@@ -9,6 +9,7 @@ from ...wording.numbers import short_percent
 from ...wording.words import Said, Text, Words
 from .gate import labels, like_the_limit, name, shown_bound, shown_limit, shown_value
 from .gates import RuleResult
+from .next_steps import explanation, next_steps, samples_behind
 
 # The metrics whose mistakes a sentence can describe, with the key of that sentence.
 _SENTENCES = {
@@ -20,7 +21,6 @@ _SENTENCES = {
 }
 # The sentence itself says what these parts of the results are about.
 _IN_THE_SENTENCE = {"boxes", "per_sample", "change"}
-_DEFECTIVE = {"defective", "defective_parts", "labelled_defects"}
 
 
 class VerdictText(NamedTuple):
@@ -33,19 +33,17 @@ class VerdictText(NamedTuple):
 def verdict_text(say: Words, run: RunResults, rules: Sequence[RuleResult]) -> VerdictText:
     key, fingerprint = run.verdict, run.fingerprint.short
     if key in {"pass", "ungated"}:
-        return VerdictText(key, say(f"reason.{key}"), say(f"next.{key}"), fingerprint)
+        return VerdictText(
+            key, say(f"reason.{key}"), say("next", step=say(f"next.{key}")), fingerprint
+        )
     gates = [gate for rule in rules for gate in rule.gates if gate.blocking]
     worst = gates[0]
-    own = next(filter(None, (each.explain(say, run, worst) for each in run.design.analyses)), None)
+    own = explanation(say, run, worst)
     if key == "waived":
         until = min(gate.waiver.until for gate in gates if gate.waiver and gate.status == key)
-        step = say("next.waived", until=until)
-    elif own:
-        step = own.next_step
-    elif key == "fail":
-        step = say(run.kind.after_a_failure)
+        step = say("next", step=say("next.waived", until=until))
     else:
-        step = _next_test(say, run, worst)
+        step = next_steps(say, run, [gate for gate in gates if gate.blocks])
     reason = say(f"reason.{key}", why=own.why if own else _why_not_met(say, run, worst))
     if others := sum(gate.blocks for gate in gates[1:]):
         reason = say("reason.others", sentence=reason, count=others)
@@ -57,7 +55,7 @@ def _why_not_met(say: Words, run: RunResults, gate: Gate) -> Said:
     if gate.doubt:
         return say("reason.doubt", name=named, doubt=say(f"doubt.{gate.doubt}"))
     if gate.measured.n == 0:
-        return say("reason.no_samples", name=named, what=_samples_behind(say, run, gate))
+        return say("reason.no_samples", name=named, what=samples_behind(say, run, gate))
     if gate.measured.exact is None:
         return say("reason.all_skipped" if "*" in gate.path else "reason.undefined", name=named)
     if gate.is_unsure_failure:
@@ -88,25 +86,3 @@ def _describe_mistakes(say: Words, run: RunResults, gate: Gate) -> Said | None:
         details.append(like_the_limit(gate, measured.value))
     fact = say(f"reason.{sentence}", k=measured.k, n=measured.n, noun=say(noun), defect=defect)
     return say("bracketed", text=fact, detail=say.join(details)) if details else fact
-
-
-def _samples_behind(say: Words, run: RunResults, gate: Gate) -> Said:
-    """The samples that are evidence for a gate, as in "defective units (crack)"."""
-    out_of = gate.record.out_of
-    side = "defective" if out_of in _DEFECTIVE else "good" if out_of == "good" else "samples"
-    what = say(f"needed.{side}", noun=say(run.kind.evidence_noun or run.kind.noun))
-    about = labels(say, run, gate)[1 if gate.path[0] in {"change", "baseline"} else 0 : -1]
-    return say("bracketed", text=what, detail=say.join(about)) if about else what
-
-
-def _next_test(say: Words, run: RunResults, gate: Gate) -> Said:
-    if gate.doubt:
-        return say(f"next.{gate.doubt}")
-    if own := run.kind.next_test(say, run, gate):
-        return own
-    what, tested = _samples_behind(say, run, gate), gate.measured.n
-    if gate.more_needed and tested is not None:
-        return say("next.fresh_test", count=tested + gate.more_needed, what=what)
-    if tested is None and "*" not in gate.path:
-        return say("next.undefined")
-    return say("next.larger_test", what=what)
