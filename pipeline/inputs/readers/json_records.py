@@ -11,11 +11,11 @@ from typing import Any
 from ...common.errors import KillgateError, choices, fault, listed, quoted
 from ...common.names import fold
 from ..table import Request
-from . import header
+from . import header, json_columns
 from .text import open_text
 
 SAMPLED_RECORDS = 200
-# As `records`, this says that the document is itself the one record.
+# As `records`, this says that the document is itself the one record, or the object of lists.
 WHOLE_DOCUMENT = "."
 _DEEPEST_COLUMN = 32
 _NOT_SPACE = re.compile(r"\S")
@@ -40,23 +40,27 @@ def shape_of(request: Request, path: Path) -> str:
 
 
 def records(request: Request, path: Path) -> Iterator[Any]:
-    """Gives a file's records: its lines, the items of its list, or the items of a list inside it."""
+    """Gives a file's records: its lines, the items of its list, or those of a table inside it."""
     key = request.source.records
     if shape_of(request, path) == "newline_delimited":
         values: Iterable[Any] = _parse_each_line(request, path)
     elif len(values := _parse_whole_file(request, path)) == 1 and not key:
-        key = _likeliest_list(request, path, values[0])
+        key = _likeliest_table(request, path, values[0])
     for value in values:
-        if key and key != WHOLE_DOCUMENT:
-            yield from _named_list(request, path, value, key)
+        is_inside = key and key != WHOLE_DOCUMENT
+        found = _named_table(request, path, value, key) if key and is_inside else value
+        if isinstance(found, list):
+            yield from found
+        elif is_inside or (key and _is_a_table_of_lists(request, found)):
+            yield from json_columns.records(request, path, json_columns.lists_of(found))
         else:
-            yield from value if isinstance(value, list) else [value]
+            yield found
 
 
 def record_lists(request: Request, path: Path) -> dict[str, list[str]]:
-    """Gives the dotted key of each list of objects in a document, with the names of its columns."""
+    """Gives the dotted key of each table in a document, with the names of its columns."""
     values = _parse_whole_file(request, path) if shape_of(request, path) == "document" else []
-    return _columns_by_list(values[0]) if len(values) == 1 else {}
+    return _columns_by_table(request, values[0]) if len(values) == 1 else {}
 
 
 def columns_of(sample: Iterable[Any]) -> dict[str, Keys]:
@@ -76,37 +80,53 @@ def _items(value: list[Any] | dict[str, Any]) -> Iterable[tuple[object, Any]]:
     return enumerate(value) if isinstance(value, list) else value.items()
 
 
-def _lists_inside(value: Any, wanted: str = "", keys: Keys = ()) -> Iterator[tuple[str, list[Any]]]:
-    """Gives each list inside a value, with its dotted key.
+def _tables_inside(value: Any, wanted: str = "", keys: Keys = ()) -> Iterator[tuple[str, Any]]:
+    """Gives each list and each object of lists inside a value, with its dotted key.
 
     It looks inside a list only if that is on the way to the key `wanted`, as `runs` is for
     `runs.0.items`.
     """
     is_on_way = isinstance(value, list) and wanted.startswith(fold(".".join((*keys, ""))))
+    if json_columns.lists_of(value):
+        yield ".".join(keys) or WHOLE_DOCUMENT, value
     if (isinstance(value, dict) or (is_on_way and wanted)) and len(keys) < _DEEPEST_COLUMN:
         for key, item in _items(value):
-            yield from _lists_inside(item, wanted, (*keys, str(key)))
+            yield from _tables_inside(item, wanted, (*keys, str(key)))
     elif isinstance(value, list) and keys:
         yield ".".join(keys), value
 
 
-def _columns_by_list(document: Any) -> dict[str, list[str]]:
-    return {
-        key: list(columns_of(items[:SAMPLED_RECORDS]))
-        for key, items in _lists_inside(document)
-        if any(isinstance(item, dict) for item in items)
-    }
+def _columns_of_lists(value: Any) -> list[str]:
+    return list(columns_of([json_columns.first_record(json_columns.lists_of(value))]))
 
 
-def _likeliest_list(request: Request, path: Path, document: Any) -> str:
-    """Gives the key of the list that has the needed columns, or else the most of them.
+def _is_a_table_of_lists(request: Request, value: Any) -> bool:
+    """True for an object whose lists give any needed column. Otherwise it may be one record."""
+    if not request.needed:
+        return json_columns.looks_like_a_table(value)
+    names = set(map(fold, _columns_of_lists(value))) if json_columns.lists_of(value) else set()
+    return not names.isdisjoint(map(fold, request.needed))
 
-    If several lists have them all, the user must choose.
+
+def _columns_by_table(request: Request, document: Any) -> dict[str, list[str]]:
+    found = {}
+    for key, value in _tables_inside(document):
+        if isinstance(value, list) and any(isinstance(item, dict) for item in value):
+            found[key] = list(columns_of(value[:SAMPLED_RECORDS]))
+        elif _is_a_table_of_lists(request, value):
+            found[key] = _columns_of_lists(value)
+    return found
+
+
+def _likeliest_table(request: Request, path: Path, document: Any) -> str:
+    """Gives the key of the table that has the needed columns, or else the most of them.
+
+    If several tables have them all, the user must choose.
     """
-    if not (found := _columns_by_list(document)):
+    if not (found := _columns_by_table(request, document)):
         return WHOLE_DOCUMENT
     if request.needed:
-        found[WHOLE_DOCUMENT] = list(columns_of([_with_short_lists(document)]))
+        found.setdefault(WHOLE_DOCUMENT, list(columns_of([_with_short_lists(document)])))
     suitable = [key for key, names in found.items() if request.holds_needed(names)]
     if len(suitable) > 1:
         summary = (
@@ -114,7 +134,7 @@ def _likeliest_list(request: Request, path: Path, document: Any) -> str:
         )
         fix = f"set {request.role}.records to the one with the test's samples"
         if WHOLE_DOCUMENT in suitable:
-            fix += f" ({WHOLE_DOCUMENT} is the document as one record)"
+            fix += f" ({WHOLE_DOCUMENT} is the document itself)"
         raise KillgateError(fault(summary, [], f"{fix}."))
     needed = set(map(fold, request.needed))
     return max(found, key=lambda key: len(needed & set(map(fold, found[key]))))
@@ -127,16 +147,16 @@ def _with_short_lists(value: Any, depth: int = 0) -> Any:
     return value[:SAMPLED_RECORDS] if isinstance(value, list) else value
 
 
-def _named_list(request: Request, path: Path, document: Any, key: str) -> list[Any]:
-    """Gives the list that the key `records` names."""
-    lists = dict(_lists_inside(document, fold(key)))
-    named = [name for name in lists if fold(name) == fold(key)]
+def _named_table(request: Request, path: Path, document: Any, key: str) -> Any:
+    """Gives the list, or the object of lists, that the key `records` names."""
+    tables = dict(_tables_inside(document, fold(key)))
+    named = [name for name in tables if fold(name) == fold(key)]
     if len(named) != 1:
         raise KillgateError(
             f"{request.role}.records: {path.as_posix()} has no list {quoted(key)}. "
-            + choices(key, lists)
+            + choices(key, tables)
         )
-    return lists[named[0]]
+    return tables[named[0]]
 
 
 def _parse_each_line(request: Request, path: Path) -> Iterator[Any]:

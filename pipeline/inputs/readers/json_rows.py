@@ -44,7 +44,10 @@ def _find_columns(
         raise header.no_rows(path.as_posix())
     columns = columns_of(sample)
     names = list(columns)
-    hint = " Give one object for each sample. A COCO file needs format: coco."
+    hint = (
+        " Give one object for each sample, or one object with a list for each column. If each line "
+        f"is such an object of lists, set {request.role}.records: '.'. A COCO file needs format: coco."
+    )
     found = request.find(names, path.as_posix(), hint)
     return names, {name: columns[names[index]] for name, index in found.items()}
 
