@@ -19,7 +19,7 @@ class Format:
     """
 
     name: str
-    holds: Literal["table", "images", "boxes", "masks"]
+    holds: Literal["table", "images", "classes", "boxes", "masks"]
     extensions: tuple[str, ...]
     reader: str
     recogniser: str = ""
@@ -49,6 +49,14 @@ FORMATS = {
         # It comes after csv and excel, so that no extension alone chooses it.
         Format("matrix", "table", (*_TEXT, *_WORKBOOKS), "readers.matrix.reader:read"),
         Format("folder", "images", _IMAGES_IN_ORDER, "readers.folder:read", is_folder=True),
+        Format(
+            "yolo_cls",
+            "classes",
+            (".txt",),
+            "readers.top_five:read",
+            "readers.top_five:is_top_five_folder",
+            is_folder=True,
+        ),
         Format("coco", "boxes", (".json",), "boxes.coco:read", "boxes.recognise:is_coco"),
         Format(
             "yolo",
@@ -87,10 +95,17 @@ FORMATS = {
 
 # Each key that says how to read a file, with the formats on which it has an effect.
 READING_KEYS = {
-    "encoding": ("csv", "json", "jsonl", "coco", "yolo", "voc", "labelme"),
+    "encoding": ("csv", "json", "jsonl", "yolo_cls", "coco", "yolo", "voc", "labelme"),
     "separator": ("csv",),
     "header": ("csv", "excel"),
     "skip": ("csv", "excel"),
+    "skip_last": ("csv", "excel"),
     "sheet": ("excel",),
     "records": ("json", "jsonl"),
 }
+
+
+def without_image_extension(name: str) -> str:
+    """Only a known extension is taken off, so that part.v2 is not taken for part."""
+    start, dot, extension = name.rpartition(".")
+    return (start if dot + extension.lower() in IMAGE_EXTENSIONS else name).removeprefix("./")

@@ -95,12 +95,18 @@ class Reading(ConfigSection):
     skip: int = Field(
         default=0, ge=0, le=10**9, description="Lines to pass over at the top, blank ones too."
     )
+    skip_last: int = Field(
+        default=0,
+        ge=0,
+        le=1000,
+        description="Rows to skip at the bottom, such as totals. Empty rows don't count.",
+    )
     sheet: Names = Field(
         default=[],
         description='A sheet, a list of sheets, or "*" for all visible sheets. By default the first.',
     )
     records: Name | None = Field(
-        default=None, description="The dotted key of the list in a JSON document."
+        default=None, description="The dotted key of the table in a JSON document."
     )
 
     @field_validator("format")
@@ -258,6 +264,8 @@ class Labels(Input):
             raise BadKey(
                 "can't go with estimate, where the verdict chose the labels.", "independent"
             )
+        if self.format == "yolo_cls":
+            raise BadKey("yolo_cls has a model's answers, so it can't be the labels.", "format")
         if self.strata and self.missing != "estimate":
             raise BadKey("needs missing: estimate.", "strata")
         if self.threshold is not None and not self.is_mask:

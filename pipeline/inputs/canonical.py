@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from ..common.footer_words import PLAIN_TOTALS
 from ..common.names import fold
 from ..common.placeholders import stands_for_blank
 from ..config import Column, Slice
@@ -113,6 +114,11 @@ def _id(select: Selection, needs: Needs) -> str:
         select.check(
             "a heading for an id", needs.ids[0], heading, "remove it: the list has no header."
         )
+    elif needs.role != "attributes":
+        # The readers find a total in the last rows. A subtotal may stand anywhere.
+        is_a_total = sql.any_of(f"{part} IN ({sql.texts(PLAIN_TOTALS)})" for part in parts)
+        fix = "remove the row, or leave it out with where. A total is no sample."
+        select.check("a total in place of an id", needs.ids[0], is_a_total, fix)
     select.headings["id"] = ", ".join(column.column for column in needs.ids)
     return select.define("id", f" || chr({ord(needs.joint)}) || ".join(parts), 3)
 

@@ -8,6 +8,7 @@ from ..engine import Engine, Relation
 from . import where
 from .canonical import canonical
 from .column_sources import ColumnSources
+from .file_ids import with_sample_ids
 from .loaded import BOX_COLUMNS, ImageRows, Loaded, RowChoice
 from .needs import Extra, Needs, needs_of
 from .renaming import Renaming, renaming
@@ -71,6 +72,8 @@ class Copier:
         engine, role, keys = self.engine, needs.role, needs.source
         shared = [e for e in self.extras if role in self.column_sources.get(e.name, ())]
         rows, extras = canonical(engine, needs, cells, shared), [*shared, *needs.extras]
+        if choice.samples:
+            rows = with_sample_ids(engine, role, rows, choice.samples)
         keeps_every_row = not (keys.where or needs.retests) and choice == RowChoice()
         is_large_and_whole = size > _LARGE_BYTES and keeps_every_row
         if is_large_and_whole:

@@ -29,11 +29,13 @@ class RowChoice(NamedTuple):
 
     `left_out_ids` are the samples that the labels' `where` leaves out. `wanted_ids` is a query for
     the only ids that are read at all. In a run with boxes, `detections` has the images and their sizes.
+    `samples` is a query for the ids so far, for an input that names its samples without an extension.
     """
 
     left_out_ids: Relation | None = None
     wanted_ids: str | None = None
     detections: "Detections | None" = None
+    samples: str | None = None
 
 
 class ImageRows(NamedTuple):
@@ -168,7 +170,7 @@ class Loaded:
 
     def _message(self, rows: Relation, check: Check, count: int, order: str = "") -> str:
         summary = f"{self.role}: {counted(count, 'row')} with {check.what}."
-        return fault(summary, self._examples(rows, check, order), check.fix)
+        return fault(summary, self._examples(rows, check, order), check.fix + self.cells.footer_offer)
 
     def _examples(self, rows: Relation, check: Check, order: str) -> list[str]:
         found = self.engine.rows(f"""

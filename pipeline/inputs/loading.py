@@ -1,6 +1,6 @@
 """Reads each input into the engine, in an order in which each can use what the earlier ones hold."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
@@ -62,7 +62,7 @@ def load(engine: Engine, config: Config, listings: Mapping[str, Listing], frames
     _check_patterns(engine, [pair for own in needs.values() for pair in own.columns()], extras)
     images = _list_images(engine, config, listings)
     opener = Opener(engine, backend(config.engine), frames, images.listing if images else None)
-    sources = find_sources(needs, extras, listings, frames)
+    sources = find_sources(needs, extras, listings, frames, config.classes)
     source_of = {role: source for source in sources for role in source.roles}
 
     # The headers come first, since they settle which input a slice is read from.
@@ -91,7 +91,10 @@ def load(engine: Engine, config: Config, listings: Mapping[str, Listing], frames
     by_slice = {role for role, model in config.models.items() if model.heat_map_slice}
     groups.sort(key=lambda group: group[0] in by_slice)
     unlabelled = unlabelled_of(config.labels)
-    copied, boxes, later_problems = _copy_in_order(unlabelled, groups, column_sources, copy, images)
+    named_by_files = [role for role, own in listings.items() if own.format.holds == "classes"]
+    copied, boxes, later_problems = _copy_in_order(
+        unlabelled, groups, column_sources, copy, images, named_by_files
+    )
     roles = {role: copied[role] for group in in_order for role in group if role in copied}
     if problems or later_problems:
         in_rows = (problem for loaded in roles.values() for problem in loaded.row_problems())
@@ -137,12 +140,14 @@ def _copy_in_order(
     column_sources: ColumnSources,
     copy: Callable[[str, RowChoice], Loaded],
     boxes: "Detections | None",
+    named_by_files: Collection[str],
 ) -> tuple[dict[str, Loaded], "Detections | None", Problems]:
     """The roles of a group share their files, so a problem in one of them ends the group.
 
     The labels must come first, since their `where` leaves samples out of the other inputs too.
     The attributes come after the other tables, since only the rows that those refer to are read.
     Heat maps whose threshold goes by a slice come last, since any table may have that slice.
+    The roles that are `named_by_files` have ids with no extension, and take the samples' ids.
     """
     roles: dict[str, Loaded] = {}
     problems = Problems()
@@ -157,6 +162,8 @@ def _copy_in_order(
                     choice = RowChoice(
                         wanted_ids=_referred_to(roles, column_sources), detections=boxes
                     )
+                if role in named_by_files and not boxes and roles:
+                    choice = choice._replace(samples=_samples_so_far(roles))
                 roles[role] = loaded = copy(role, choice)
                 if choice.left_out_ids:
                     unlabelled.check_filter(roles["labels"], loaded)
@@ -165,6 +172,10 @@ def _copy_in_order(
                 if role == "labels":
                     left_out_ids = unlabelled.left_out_ids(loaded)
     return roles, boxes, problems
+
+
+def _samples_so_far(roles: Mapping[str, Loaded]) -> str:
+    return sql.union(f"SELECT id, kept FROM {own.table} AS a" for own in roles.values())
 
 
 def _referred_to(samples: Mapping[str, Loaded], column_sources: ColumnSources) -> str:

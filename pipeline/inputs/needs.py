@@ -75,6 +75,15 @@ class Needs:
         named = [*self.probabilities.values(), *self.defect_columns.values()]
         return [*filter(None, [self.class_, self.score]), *named, *self.trials]
 
+    @property
+    def class_columns(self) -> list[Column]:
+        return [*filter(None, [self.class_]), *self.trials]
+
+    @property
+    def number_columns(self) -> list[Column]:
+        """The answers that are scores, or are 0 and 1."""
+        return [column for column in self.answers if column not in self.class_columns]
+
     def columns(self) -> list[tuple[str, Column]]:
         """Each column, with the key that names it."""
         by_key: dict[str, Sequence[Column | None]] = {

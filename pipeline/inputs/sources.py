@@ -8,9 +8,11 @@ from typing import Self
 
 from ..common.names import fold, frame_name, trimmed
 from ..config import FILE_COLUMN, Column, Input
+from ..config.model import ClassLists
 from .backend import Frames, Listing
 from .counts import not_one_table
 from .needs import Extra, Needs
+from .row_kinds import RowJudge
 from .table import Cells, Request
 
 
@@ -47,6 +49,7 @@ def find_sources(
     extras: Sequence[Extra],
     listings: Mapping[str, Listing],
     frames: Frames,
+    lists: ClassLists,
 ) -> list[Source]:
     sharing: dict[tuple[object, object, object], list[str]] = {}
     for role, own in needs.items():
@@ -57,6 +60,7 @@ def find_sources(
             source.separator,
             source.header,
             source.skip,
+            source.skip_last,
             frozenset(map(fold, source.sheet)),
             source.records,
         )
@@ -76,6 +80,9 @@ def find_sources(
         paths = [Path(file.name) for file in listing.files] if listing else []
         offered = [] if roles == ["baseline"] else extras
         request = _request([needs[role] for role in roles], offered, paths, ids_optional)
+        # Only the samples' own rows of the attributes are read, and a missing one is an error.
+        if roles != ["attributes"]:
+            request = replace(request, judge=RowJudge([needs[role] for role in roles], lists))
         sources.append(Source(roles, listing, request, ids_optional, place))
     return sources
 

@@ -1,7 +1,7 @@
 """What a reader is asked for, and the one shape that every reader gives back."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, Self, TypeVar
@@ -10,6 +10,7 @@ from ..common.errors import KillgateError, fault, listed, quoted
 from ..common.names import fold
 from ..config import SHEET_COLUMN, Reading
 from ..engine import DuckDB
+from .row_kinds import RowJudge
 
 # The column that stands in for the id in a table that has none.
 ROW_ID = "row_id"
@@ -64,6 +65,7 @@ class Cells:
 
     `origin` is the column that names a row's table: its file, or its file and sheet if several
     sheets are read. `sheets` has all the sheets of the workbooks, also those that weren't read.
+    `footer_offer` is a sentence that is added to errors, if the last rows may be no samples.
     """
 
     header: Sequence[str]
@@ -77,6 +79,7 @@ class Cells:
     numeric: frozenset[str] = frozenset()
     origin: str = "file"
     sheets: Sequence[SheetOfFile] = ()
+    footer_offer: str = ""
 
     @property
     def has_own_ids(self) -> bool:
@@ -106,6 +109,8 @@ class Request:
     careful: bool = False
     absent: tuple[str, ...] = ()
     numbers: frozenset[str] = frozenset()
+    # It checks the last rows of a text file or a sheet. A preview has none.
+    judge: RowJudge | None = None
 
     def holds_needed(self, header: Iterable[str]) -> bool:
         return set(map(fold, header)) >= set(map(fold, self.needed))
@@ -126,8 +131,9 @@ class Request:
                 summary = f"{file} has no column {quoted(name)}. Its columns are: {there}."
                 fix = f"set {key} to {_MUST_HOLD.get(key, 'one of them')}.{hint}"
                 problems.append(fault(summary, [], fix))
+        part = "sheet" if self.source.has_several_sheets else "file"
         problems += [
-            f"{file} has the column {quoted(name)}, but the first table of {self.role} doesn't. Add it there."
+            f"{file} has the column {quoted(name)}, but the first {part} of {self.role} doesn't. Add it there."
             for name in self.absent
             if fold(name) in folded
         ]

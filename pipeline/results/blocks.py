@@ -181,7 +181,7 @@ class Audit(Metrics):
 
     @property
     def sheets(self) -> dict[str, list[str]]:
-        """For each input that is a workbook, the sheets that were read."""
+        """For each workbook with a choice of sheets, by its input, the sheets that were read."""
         return dict(self.tree.get("sheets", {}))
 
     @property

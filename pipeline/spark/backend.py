@@ -105,6 +105,8 @@ def _refuse_others(role: str, source: Reading, listing: Listing) -> None:
         raise _refusal(role, f"the encoding {encoding}", "save it as UTF-8")
     if name == "csv" and source.separator == "whitespace":
         raise _refusal(role, "separator: whitespace", "separate the columns by one character")
+    if source.skip_last:
+        raise _refusal(role, "a file with skip_last", "remove the rows under the table")
     for file in listing.files:
         if file.name.lower().endswith(PACKED):
             raise _refusal(role, f"the compressed file {file.name}", "unpack it")

@@ -3,8 +3,10 @@
 Spark's own CSV reader drops, pads and merges rows without a word, and can't number lines.
 """
 
+import csv
 import io
 from collections import defaultdict
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -14,6 +16,8 @@ from ..common.errors import KillgateError, counted, fault
 from ..engine import sql
 from ..inputs import table
 from ..inputs.readers import header
+from ..inputs.readers.footer import check_ending
+from ..inputs.readers.last_records import last_records
 from ..inputs.readers.layout import Layout, describe_ragged_rows, layout_of
 from ..inputs.readers.text import bounded_lines
 from ..inputs.table import Cells, Request
@@ -31,6 +35,7 @@ def read(shards: Shards, request: Request, files: list[SparkFile]) -> Cells:
         head = _head(shards, file, request.source.skip + header.HEAD_ROWS)
         layout = layout_of(request, file.name, head[request.source.skip :])
         request = request.settled(dict(layout.wanted))
+        _refuse_footer(shards, request, file, layout)
         scans[layout][file] = [line.removesuffix("\n") for line in head[: layout.lines_above]]
     quick, numbered = zip(
         *(_scan(shards, request.role, *scan) for scan in scans.items()), strict=True
@@ -63,6 +68,17 @@ def _head(shards: Shards, file: SparkFile, count: int) -> list[str]:
         if line.encode(errors="replace").decode() != line or "\0" in head[0]:
             raise not_utf8(f"{file.name}, line {number},")
     return head
+
+
+def _refuse_footer(shards: Shards, request: Request, file: SparkFile, layout: Layout) -> None:
+    def read_from(offset: int) -> bytes:
+        with shards.hadoop.open(file.uri, offset) as stream:
+            return stream.read()
+
+    # A quote that is never closed stops this. The scan then names its line.
+    with suppress(csv.Error):
+        last = last_records(request, layout, shards.hadoop.status(file.uri).size, read_from)
+        check_ending(request, file.name, layout.wanted, last.rows)
 
 
 def _scan(

@@ -108,8 +108,9 @@ class Hadoop:
             return _remote(system.getFileStatus(path))
 
     @contextmanager
-    def open(self, uri: str) -> Iterator[io.BufferedReader]:
+    def open(self, uri: str, offset: int = 0) -> Iterator[io.BufferedReader]:
         with self._at(uri) as (system, path), closing(system.open(path)) as stream:
+            stream.seek(offset)
             yield io.BufferedReader(_Stream(stream))
 
     def parquet_schema(self, uri: str) -> ParquetSchema:

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..common import limits, steps
 from ..common.errors import KillgateError
-from ..inputs.table_audit import table_audit
+from ..inputs.sheet_audit import sheet_audit
 from .codebook import renamed_to_good
 from .codes import BORDERLINE
 from .counter import SampleCounter
@@ -90,7 +90,7 @@ def _audit(samples: Samples) -> dict[str, Any]:
             inputs.leading, codebook.codes[config.leading_role], samples.classes
         ),
         "unused_columns": inputs.unused_columns,
-        **table_audit(inputs),
+        **sheet_audit(inputs),
         "assumptions": config.assume,
         "overrides": config.document.overrides,
         "before_overrides": config.document.before_overrides,

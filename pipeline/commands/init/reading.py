@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from ...common.errors import KillgateError
-from ...common.formats import FORMATS, Format
+from ...common.formats import FORMATS, READING_KEYS, Format
 from ...config import Reading
 from ...config.values import describe_error
 from ...engine import Engine
@@ -19,7 +19,7 @@ from . import vocabulary as usual
 from .draft import ROLES, Draft
 from .tables import SampledTable
 
-_READING_KEYS = ("path", "format", "encoding", "separator", "header", "skip", "sheet", "records")
+_READING_KEYS = ("path", "format", *READING_KEYS)
 
 
 @dataclass(frozen=True)

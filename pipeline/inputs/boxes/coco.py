@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from ...common.errors import KillgateError, fault, listed
+from ...common.formats import without_image_extension
 from ...config import Predictions
 from ...engine import Relation, sql
 from ..canonical import CORNERS
@@ -13,7 +14,6 @@ from ..renaming import renaming
 from . import outlines
 from .coco_file import CocoFile, refuse_boxes
 from .image_sizes import ImageSizes, Size
-from .images import stem
 from .outlines import Shape, around, numbers
 from .reading import BoxRequest, BoxRows
 
@@ -171,7 +171,9 @@ def _choose_meaning_of_ids(
     """
     assert isinstance(request.source, Predictions)
     match_by = request.source.match_by
-    means_the_same = all(image and stem(image) == key for key, image in by_id.items())
+    means_the_same = all(
+        image and without_image_extension(image) == key for key, image in by_id.items()
+    )
     if match_by == "id" or (means_the_same and not match_by):
         return by_id
     by_name = {key: request.images.only(key) for key in by_id}

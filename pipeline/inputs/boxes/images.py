@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 
 from ...common.errors import KillgateError, Problems, counted, fault
-from ...common.formats import IMAGE_EXTENSIONS
+from ...common.formats import without_image_extension
 from ...common.names import trimmed
 
 _ZEROS = re.compile(r"(?<![^/])0+(?=\d+$)")
@@ -14,12 +14,6 @@ _ZEROS = re.compile(r"(?<![^/])0+(?=\d+$)")
 
 def as_id(name: str) -> str:
     return (name.strip() if name.isascii() else trimmed(name)).replace("\\", "/")
-
-
-def stem(name: str) -> str:
-    """Only a known extension is taken off, so that part.v2 is not taken for part."""
-    start, dot, extension = name.rpartition(".")
-    return (start if dot + extension.lower() in IMAGE_EXTENSIONS else name).removeprefix("./")
 
 
 class Images:
@@ -32,7 +26,7 @@ class Images:
     def _by_stem(self) -> dict[str, list[str]]:
         found = defaultdict(list)
         for image in self.ids:
-            found[stem(image)].append(image)
+            found[without_image_extension(image)].append(image)
         return found
 
     @cached_property
@@ -40,7 +34,7 @@ class Images:
         """Without a number's zeros, and without the folder too."""
         found = defaultdict(list)
         for image in self.ids:
-            key = _ZEROS.sub("", stem(image))
+            key = _ZEROS.sub("", without_image_extension(image))
             for form in {key, key.rpartition("/")[2]}:
                 found[form].append(image)
         return found
@@ -49,7 +43,7 @@ class Images:
         """The images that a name may stand for."""
         if name in self.ids or (name := as_id(name)) in self.ids:
             return [name]
-        return self.fitting_stem(stem(name))
+        return self.fitting_stem(without_image_extension(name))
 
     def only(self, name: str) -> str | None:
         """The image that a name stands for, if exactly one fits."""

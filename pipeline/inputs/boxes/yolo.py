@@ -75,7 +75,7 @@ def _checks(is_model: bool, keypoints: int) -> list[tuple[str, str, str]]:
             f"contains(fields[1], '.') AND regexp_matches(line, {sql.text('^[01][.][0-9][0-9] ')})"
             " AND (len(fields) < 5 OR TRY_CAST(fields[2] AS DOUBLE) IS NULL)",
             "a probability and a class, as Ultralytics writes for a classifier",
-            "these files hold no boxes. Save each image's top class in a table, and give that.",
+            "these files hold no boxes. Set format: yolo_cls.",
         ),
         (shape, "the wrong number of fields", f"a line is {form} {pose * (not keypoints)}".strip()),
         (

@@ -3,6 +3,8 @@
 The engine reads a regular file directly. Any other file is read in Python, line by line.
 """
 
+import csv
+import os
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
@@ -11,12 +13,15 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from ...common.errors import KillgateError
 from ...engine import DuckDB, sql
 from ...engine.duck import file_name, scan_csv
 from .. import table
 from ..cleaning import is_blank
 from ..table import Cells, Request
+from .footer import check_ending
 from .header import is_empty
+from .last_records import last_records
 from .layout import Layout, find_layout, records
 from .line_by_line import LineByLine
 from .text import copy_as_utf8, is_packed, open_text
@@ -44,21 +49,20 @@ def read(engine: DuckDB, request: Request) -> Cells:
     layouts |= {path: find_layout(request, path) for path in request.files[1:]}
     header = table.all_headings(layout.header for layout in layouts.values())
     if request.careful or not all(map(_suits_the_engine, layouts.values())):
-        reader = LineByLine(request)
-        cells = table.staged(engine, header, request.needed, reader.rows(layouts), table.lines)
-        return replace(cells, multiline_records=reader.multiline_records)
+        return _read_line_by_line(engine, request, header, layouts)
 
     # Shards may order their columns differently, so only equal layouts share a scan. Each scan
-    # maps its files to the ones that the engine reads, which may be copies.
+    # maps the files that the engine reads, which may be copies, to the user's files.
     scans: dict[Layout, dict[Path, Path]] = defaultdict(dict)
-    for path, layout in layouts.items():
-        has_no_titles = layout.lines_above == (1 if request.source.header else 0)
-        if has_no_titles and request.source.encoding == "utf-8" and not is_packed(path):
-            scans[layout][path] = path
-        else:
-            scans[replace(layout, lines_above=0)][_copy_of_rows(engine, request, path, layout)] = (
-                path
-            )
+    offers = []
+    for path, found in layouts.items():
+        readable, layout = _file_for_the_engine(engine, request, path, found)
+        scans[layout][readable] = path
+        try:
+            offers.append(_end_at_last_sample(request, path, readable, layout))
+        except (KillgateError, csv.Error):
+            # The slower reader finds the same fault, and can name its line.
+            return _read_line_by_line(engine, request, header, layouts)
     contents = {layout: _search_bytes(files, layout.separator) for layout, files in scans.items()}
     is_clean = all(content.is_clean for content in contents.values())
     queries = [
@@ -79,7 +83,43 @@ def read(engine: DuckDB, request: Request) -> Cells:
         places,
         is_clean=is_clean,
         is_quick_to_read=True,
+        footer_offer=next(filter(None, offers), ""),
     )
+
+
+def _read_line_by_line(
+    engine: DuckDB, request: Request, header: list[str], layouts: dict[Path, Layout]
+) -> Cells:
+    reader = LineByLine(request)
+    cells = table.staged(engine, header, request.needed, reader.rows(layouts), table.lines)
+    return replace(
+        cells, multiline_records=reader.multiline_records, footer_offer=reader.footer_offer
+    )
+
+
+def _file_for_the_engine(
+    engine: DuckDB, request: Request, path: Path, layout: Layout
+) -> tuple[Path, Layout]:
+    """Gives the file itself if the engine can read all of it, and otherwise a copy of its rows."""
+    source = request.source
+    has_only_the_table = layout.lines_above == (1 if source.header else 0) and not source.skip_last
+    if has_only_the_table and source.encoding == "utf-8" and not is_packed(path):
+        return path, layout
+    return _copy_of_rows(engine, request, path, layout), replace(layout, lines_above=0)
+
+
+def _end_at_last_sample(request: Request, path: Path, readable: Path, layout: Layout) -> str:
+    """Checks the last rows, and cuts those of `skip_last` off the copy. See `check_ending`."""
+
+    def read_from(offset: int) -> bytes:
+        with readable.open("rb") as file:
+            file.seek(offset)
+            return file.read()
+
+    last = last_records(request, layout, readable.stat().st_size, read_from)
+    if readable != path:
+        os.truncate(readable, last.kept_bytes)
+    return check_ending(request, path.as_posix(), layout.wanted, last.rows)
 
 
 def _search_bytes(files: Iterable[Path], separator: str) -> _ByteSearch:

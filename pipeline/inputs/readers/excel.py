@@ -29,7 +29,9 @@ class ChosenSheet(NamedTuple):
 
 
 def read(engine: DuckDB, request: Request) -> Cells:
-    return read_sheets(engine, request, _read_sheet)
+    offers: list[str] = []
+    cells = read_sheets(engine, request, partial(_read_sheet, offers))
+    return replace(cells, footer_offer=next(filter(None, offers), ""))
 
 
 def read_sheets(
@@ -109,10 +111,10 @@ def _name_in_errors(book: Workbook, name: str) -> str:
     return "" if book.visible_names == [name] else f"sheet {quoted(name)}"
 
 
-def _read_sheet(request: Request, chosen: ChosenSheet) -> table.Shard:
+def _read_sheet(offers: list[str], request: Request, chosen: ChosenSheet) -> table.Shard:
     is_the_table = sheet_table.has_needed_columns(request, chosen.opened.top)
     hint = "" if is_the_table else _hint_at_other_sheets(request, chosen)
-    return sheet_table.read(request, chosen.opened, hint)
+    return sheet_table.read(request, chosen.opened, hint, offers)
 
 
 def _hint_at_other_sheets(request: Request, chosen: ChosenSheet) -> str:

@@ -10,6 +10,7 @@ from ...engine import DuckDB
 from .. import files, table
 from ..table import Cells, Request
 from .text import bounded_lines, open_text
+from .top_five import is_top_five_folder
 
 _COLUMNS = ["id", "label", "prediction"]
 _NOT_IMAGES = """aae bat cache cfg csv db doc docx dvc htm html ini ipynb json jsonl lnk log md md5
@@ -49,6 +50,9 @@ def _image_names(role: str, folder: Path) -> list[str]:
         raise KillgateError(f"{role}.path: {folder.as_posix()} is not a folder.")
     names = [name for name in files.walk(folder) if not _NOT_A_SAMPLE.search(name)]
     unknown = [name for name in names if not name.lower().endswith(FORMATS["folder"].extensions)]
+    if len(unknown) == len(names) and is_top_five_folder(folder):
+        summary = f"{role}: the folder {folder.as_posix()} holds a classifier's answers, as Ultralytics writes them."
+        raise KillgateError(fault(summary, [], "for a model, set format: yolo_cls."))
     if len(unknown) == len(names):
         raise KillgateError(
             f"{role}: the folder {folder.as_posix()} holds no images. If it holds tables or "

@@ -9,7 +9,7 @@ from pathlib import Path
 from ...common import limits
 from ...common.errors import KillgateError, counted, fault
 from ..table import Request
-from . import header
+from . import header, top_five
 from .header import Header, IsUsualHeading, TableTop
 from .text import bounded_lines, not_text, open_text
 
@@ -49,6 +49,11 @@ def records(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[st
         yield reader.line_num, fields
 
 
+def has_content(fields: list[str]) -> bool:
+    """False for an empty record, and for the Ctrl-Z with which DOS tools end a file."""
+    return not header.is_empty(fields) and fields != ["\x1a"]
+
+
 def count_swallowed_rows(fields: list[str], separator: str, width: int) -> int:
     """Counts the rows that a stray quote has joined into this one record.
 
@@ -60,13 +65,13 @@ def count_swallowed_rows(fields: list[str], separator: str, width: int) -> int:
     return len(lines) if are_whole_rows else 0
 
 
-def describe_ragged_rows(role: str, count: int, examples: list[str]) -> str:
+def describe_ragged_rows(role: str, count: int, examples: list[str], offer: str = "") -> str:
     """Words the error for rows that don't have as many fields as the header."""
     return fault(
         f"{role}: {counted(count, 'row')} with too few or too many fields.",
         examples,
         "put quotes around a value that holds the separator. If it is the last row, the "
-        "file was cut off: write it again.",
+        f"file was cut off: write it again.{offer}",
     )
 
 
@@ -111,6 +116,7 @@ def layout_of(request: Request, file: str, head: list[str]) -> Layout:
     if header.is_empty(head):
         raise header.no_rows(file)
     source, role = request.source, request.role
+    _refuse_top_five_file(request, file, head)
     separators = [source.separator] if source.separator else SEPARATORS
     find = _find_named_header if source.header else _find_numbered_header
     separator, found = find(request, head, separators)
@@ -129,6 +135,19 @@ def layout_of(request: Request, file: str, head: list[str]) -> Layout:
     if found.start:
         header.refuse_samples_above(request, file, _split_each_line(head, separator), found)
     return Layout(separator, source.skip + found.end, tuple(found.names), tuple(wanted.items()))
+
+
+def _refuse_top_five_file(request: Request, file: str, head: list[str]) -> None:
+    """Read as a table, such a file would give its image the class of some other line than the first."""
+    source = request.source
+    picks_one_class = source.where and not source.header
+    if file.lower().endswith(".txt") and not picks_one_class and top_five.looks_like_top_five(head):
+        summary = (
+            f"{request.role}: {file} has a probability and a class on each line, as Ultralytics "
+            "writes them for one image. It is not a table of samples."
+        )
+        fix = f"if a classifier wrote these files, {top_five.HOW_TO_READ}"
+        raise KillgateError(fault(summary, [], fix))
 
 
 def _split_each_line(lines: list[str], separator: str) -> list[list[str]]:

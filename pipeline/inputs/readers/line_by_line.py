@@ -9,14 +9,13 @@ from pathlib import Path
 
 from ...common.errors import EXAMPLES, KillgateError, counted, fault
 from ..table import Request
+from . import footer
 from .header import is_empty
-from .layout import Layout, count_swallowed_rows, describe_ragged_rows, records
+from .layout import Layout, count_swallowed_rows, describe_ragged_rows, has_content, records
 from .text import bounded_lines, open_text
 
 # This is added after the last line. If it turns up inside a value, a quote was never closed.
 _END = "\ufdd0"
-# DOS tools end a file with Ctrl-Z.
-_END_MARKS = {_END, "\x1a"}
 
 
 @dataclass
@@ -28,8 +27,9 @@ class LineByLine:
     ragged_count: int = 0
     ragged_examples: list[str] = field(default_factory=list)
     stray_quotes: list[str] = field(default_factory=list)
+    footer_offer: str = ""
 
-    def rows(self, layouts: dict[Path, Layout]) -> Iterator[tuple[str, ...]]:
+    def rows(self, layouts: dict[Path, Layout]) -> Iterator[tuple[object, ...]]:
         """Gives each row's file, line and wanted cells, for `table.staged`.
 
         After the last row, it raises an error if any row was faulty.
@@ -39,12 +39,29 @@ class LineByLine:
         if problems := list(self._problems()):
             raise KillgateError(*problems)
 
-    def _file_rows(self, path: Path, layout: Layout) -> Iterator[tuple[str, ...]]:
+    def _file_rows(self, path: Path, layout: Layout) -> Iterator[tuple[object, ...]]:
         name, width = path.as_posix(), len(layout.header)
         # The file and the line are appended to each record, and come first in the result.
         wanted_cells = itemgetter(-2, -1, *(index for _, index in layout.wanted))
-        least = layout.least_fields
-        line = layout.lines_above + 1
+        least, last = layout.least_fields, footer.new_last_rows(self.request)
+        for line, fields in footer.without_skipped(self.request, self._records(path, layout), last):
+            size = len(fields)
+            if size == width or (size >= least and is_empty(fields[width:])):
+                yield wanted_cells([*fields, name, line])
+                continue
+            self.ragged_count += 1
+            if self.ragged_count <= EXAMPLES:
+                count = counted(size, "field")
+                self.ragged_examples.append(f"{name}, line {line}: {count}, not {width}")
+        # A stray quote takes in rows, so the last records may not be the last rows.
+        if not self.stray_quotes:
+            rows = [footer.LastRow(f"line {line}", fields) for line, fields in last]
+            offer = footer.check_ending(self.request, name, layout.wanted, rows)
+            self.footer_offer = self.footer_offer or offer
+
+    def _records(self, path: Path, layout: Layout) -> Iterator[tuple[int, list[str]]]:
+        """Gives each record that isn't empty, with the line on which it starts."""
+        name, line = path.as_posix(), layout.lines_above + 1
         with open_text(path, self.request.source.codec, self.request.role) as file:
             lines = chain(islice(bounded_lines(file, path), layout.lines_above, None), [_END])
             try:
@@ -54,17 +71,8 @@ class LineByLine:
                         name, start, fields, layout
                     ):
                         continue
-                    size = len(fields)
-                    if is_empty(fields) or (size == 1 and fields[0] in _END_MARKS):
-                        continue
-                    if size == width or (size >= least and is_empty(fields[width:])):
-                        fields += (name, str(start))
-                        yield wanted_cells(fields)
-                        continue
-                    self.ragged_count += 1
-                    if self.ragged_count <= EXAMPLES:
-                        count = counted(size, "field")
-                        self.ragged_examples.append(f"{name}, line {start}: {count}, not {width}")
+                    if has_content(fields) and fields != [_END]:
+                        yield start, fields
             except csv.Error:
                 self.stray_quotes.append(f"{name}, line {line}: a quote is never closed")
 
@@ -84,7 +92,7 @@ class LineByLine:
     def _problems(self) -> Iterator[str]:
         role = self.request.role
         if self.ragged_examples:
-            yield describe_ragged_rows(role, self.ragged_count, self.ragged_examples)
+            yield describe_ragged_rows(role, self.ragged_count, self.ragged_examples, self.footer_offer)
         if self.stray_quotes:
             yield fault(
                 f"{role}: {counted(len(self.stray_quotes), 'stray quote')}.",

@@ -1,12 +1,13 @@
 """Reads the table on one sheet of a workbook."""
 
+import math
 from collections.abc import Iterator
 from itertools import chain, islice, repeat
 from typing import Any, NamedTuple
 
 from ...common.errors import KillgateError, fault
 from ..table import Request, Shard
-from . import header
+from . import footer, header
 from .header import Header
 from .workbook import Sheet, text_of
 
@@ -49,14 +50,22 @@ def has_samples(request: Request, top: list[list[str]]) -> bool:
     )
 
 
-def read(request: Request, sheet: OpenSheet, hint: str) -> Shard:
-    """`hint` is added to the error for a missing column."""
+def read(request: Request, sheet: OpenSheet, hint: str, offers: list[str]) -> Shard:
+    """`hint` is added to the error for a missing column.
+
+    Once the rows have been taken, what `footer.check_ending` gave is added to `offers`.
+    """
     found, wanted = _find_header(request, sheet, hint)
-    return Shard(found.names, wanted, chain.from_iterable(_batches(request, sheet, found, wanted)))
+    batches = _batches(request, sheet, found, wanted, offers)
+    return Shard(found.names, wanted, chain.from_iterable(batches))
 
 
 def _batches(
-    request: Request, sheet: OpenSheet, found: Header, wanted: dict[str, int]
+    request: Request,
+    sheet: OpenSheet,
+    found: Header,
+    wanted: dict[str, int],
+    offers: list[str],
 ) -> Iterator[Iterator[tuple[object, ...]]]:
     """Gives batches of rows, each row with its file, its position and its wanted cells as text.
 
@@ -64,18 +73,24 @@ def _batches(
     """
     first_number, columns = request.source.skip + found.end + 1, list(wanted.values())
     numbered = enumerate(chain(sheet.top[found.end :], sheet.rest.rows), first_number)
-    rows = _filled_rows(numbered, columns[0] if columns else 0)
+    last = footer.new_last_rows(request)
+    rows = footer.without_skipped(request, _filled_rows(numbered, min(columns, default=0)), last)
     while batch := list(islice(rows, _BATCH_ROWS)):
         texts = [_as_texts([row[column] for _, row in batch]) for column in columns]
         positions = [sheet.offset + number for number, _ in batch]
         yield zip(repeat(sheet.file), positions, *texts, strict=False)
+    last_rows = [footer.LastRow(f"row {number}", _as_texts(row)) for number, row in last]
+    offer = footer.check_ending(request, sheet.title, wanted.items(), last_rows)
+    offers.append(offer)
+    skipped = [number for number, _ in islice(reversed(last), request.source.skip_last)]
+    first_skipped = min(skipped, default=math.inf)
     for row, column in sorted(sheet.rest.uncalculated):
-        if row + 1 >= first_number and column in columns:
+        if first_number <= row + 1 < first_skipped and column in columns:
             place = f"{sheet.title}, row {row + 1}, column {found.names[column]}"
-            raise KillgateError(never_calculated(place))
+            raise KillgateError(never_calculated(place) + offer)
     counts = [index for name, index in wanted.items() if request.needed.get(name) == "labels.count"]
     for (row, column), (last_row, _) in sheet.rest.merged:
-        if column in counts and last_row > row >= first_number - 1:
+        if column in counts and last_row > row and first_number <= row + 1 < first_skipped:
             place = f"{sheet.title}, row {row + 1}, column {found.names[column]}"
             raise KillgateError(merged_count(place))
 

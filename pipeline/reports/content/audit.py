@@ -71,6 +71,10 @@ def let_through(say: Words, evaluation: Evaluation) -> Iterator[tuple[Text, int]
             say(f"audit.at_threshold_{evaluation.config.predictions.at_threshold}"),
             counted.count("at_threshold"),
         )
+    for role, table in evaluation.config.tables.items():
+        if table.skip_last:
+            label = say("bracketed", text=say("sheets.skip_last"), detail=say.metric(role))
+            yield label, table.skip_last
     for role, count in counted.counts("multiline_records").items():
         if count:
             yield _of_role(say, "multiline_records", role), count

@@ -1,0 +1,158 @@
+"""The last rows of a text file or a sheet, where totals and signatures stand.
+
+A total must not count as a sample, and the key `skip_last` must not skip a sample.
+"""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
+
+from ...common.errors import KillgateError, counted, fault, quoted
+from ...common.footer_words import is_signature
+from ...common.names import fold
+from ..row_kinds import Named, RowJudge, RowKind
+from ..table import Request
+
+T = TypeVar("T")
+# So many rows are looked at, above those that are skipped.
+_JUDGED_ROWS = 30
+
+
+class LastRow(NamedTuple):
+    """A row that isn't empty. `place` is such as "line 12", or is blank if that is not known."""
+
+    place: str
+    cells: Sequence[str]
+
+    @property
+    def first_cell(self) -> str:
+        return next(filter(None, map(str.strip, self.cells)), "")
+
+
+def rows_to_look_at(request: Request) -> int:
+    return request.source.skip_last + _JUDGED_ROWS
+
+
+def without_skipped(request: Request, rows: Iterable[T], last: deque[T]) -> Iterator[T]:
+    """Gives the rows, except those that `skip_last` skips. Every row is also added to `last`."""
+    held_back = request.source.skip_last
+    for row in rows:
+        last.append(row)
+        if len(last) > held_back:
+            yield last[-1 - held_back]
+
+
+def new_last_rows(request: Request) -> deque[Any]:
+    """Gives the `last` for `without_skipped`. It forgets all but the rows to look at."""
+    return deque(maxlen=rows_to_look_at(request))
+
+
+def check_ending(
+    request: Request, title: str, wanted: Iterable[tuple[str, int]], rows: Sequence[LastRow]
+) -> str:
+    """Refuses a total or a signature that would count, and a sample that would be skipped.
+
+    `title` names the file or the sheet, and `wanted` has the index of each wanted column. If the last
+    rows may be no samples, it gives a sentence that offers `skip_last`, for any later error.
+    """
+    if not request.judge:
+        return ""
+    columns = {fold(name): index for name, index in wanted}
+    ending = _Ending(request.judge, request.source.skip_last, title, columns, rows)
+    if problem := ending.skipped_samples() or ending.counted_footer():
+        raise KillgateError(problem)
+    return ending.offer()
+
+
+@dataclass(frozen=True)
+class _Ending:
+    """The last `rows` of one table, with those that are skipped. A row is known by its index here."""
+
+    judge: RowJudge
+    skip_last: int
+    title: str
+    columns: dict[str, int]
+    rows: Sequence[LastRow]
+
+    def skipped_samples(self) -> str | None:
+        skipped = range(self._first_skipped, len(self.rows))
+        if not (samples := [index for index in skipped if self._reads_as_a_sample(index)]):
+            return None
+        summary = (
+            f"{self.judge.roles[0]}.skip_last: {self.skip_last} skips {counted(len(samples), 'row')} "
+            "that can be read as a sample. A mistake there would not be counted."
+        )
+        fix = (
+            f"{self._setting(samples[-1] + 1)}. Empty rows don't count. Every file and sheet must "
+            "have the same number of rows under its samples."
+        )
+        if all(self._kinds[index] is RowKind.MAYBE_A_SAMPLE for index in samples):
+            fix += " If these rows are no samples, list all the real defects in classes.defects."
+        return fault(summary, list(map(self._shown, samples)), fix)
+
+    def counted_footer(self) -> str | None:
+        if not (found := [n for n in self._counted if self._kinds[n] is RowKind.FOOTER]):
+            return None
+        summary = (
+            f"{self.judge.roles[0]}: {counted(len(found), 'row')} with a total, a signature or a "
+            "note. Such a row is no sample, and must not be counted as one."
+        )
+        fix = f"{self._setting(found[0])}, to skip the rows under the table."
+        if RowKind.SAMPLE in self._kinds[found[0] :]:
+            fix = "remove each such row, or leave it out with where. Samples stand below it, so skip_last won't do."
+        return fault(summary, list(map(self._shown, found)), fix)
+
+    def offer(self) -> str:
+        start = self._first_skipped
+        while start and self._kinds[start - 1] is RowKind.INCOMPLETE:
+            start -= 1
+        # If every row is like that, the cause is a wrong column.
+        if not start or not any(index >= start for index in self._counted):
+            return ""
+        return (
+            f" Only if {self.title} has no samples from the row {self._text(start)} to its end, "
+            f"{self._setting(start)}."
+        )
+
+    @property
+    def _first_skipped(self) -> int:
+        return max(len(self.rows) - self.skip_last, 0)
+
+    @property
+    def _counted(self) -> list[int]:
+        return [n for n in range(self._first_skipped) if self.judge.is_kept(self._named(n))]
+
+    @cached_property
+    def _kinds(self) -> list[RowKind]:
+        first_cells = [row.first_cell for row in self.rows]
+        if len(first_cells) > 1 and len(set(first_cells)) == 1:
+            # A word such as ALL in every row is an ordinary value.
+            first_cells = [""] * len(first_cells)
+        return [self.judge.kind_of(self._named(n), cell) for n, cell in enumerate(first_cells)]
+
+    def _reads_as_a_sample(self, index: int) -> bool:
+        if self._kinds[index] is not RowKind.MAYBE_A_SAMPLE:
+            return self._kinds[index] is RowKind.SAMPLE
+        # People's names often stand under a row of words such as "Checked by".
+        is_under_a_signature = any(
+            self._kinds[above] is RowKind.FOOTER and is_signature(self.rows[above].first_cell)
+            for above in range(self._first_skipped, index)
+        )
+        return self.judge.lists.defects is None and not is_under_a_signature
+
+    def _named(self, index: int) -> Named:
+        cells = self.rows[index].cells
+        return {name: cells[n] if n < len(cells) else "" for name, n in self.columns.items()}
+
+    def _setting(self, start: int) -> str:
+        """Words the keys that skip the rows from this one on."""
+        keys = " and ".join(f"{role}.skip_last" for role in self.judge.roles)
+        return f"set {keys} to {len(self.rows) - start}"
+
+    def _text(self, index: int) -> str:
+        return quoted(", ".join(filter(None, map(str.strip, self.rows[index].cells))))
+
+    def _shown(self, index: int) -> str:
+        return f"{self.title}, {self.rows[index].place or 'near its end'}: {self._text(index)}"

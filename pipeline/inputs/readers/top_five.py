@@ -1,0 +1,154 @@
+"""Reads the text files that Ultralytics writes for a classifier with `save_txt`, one for each image.
+
+A file has up to five lines, with the likeliest class first:
+
+    0.90 cold solder
+    0.10 OK
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from pathlib import Path
+
+from ...common.errors import KillgateError, Problems, counted, fault, quoted
+from ...engine import DuckDB
+from .. import files, table
+from ..table import Cells, Request
+from .text import not_text
+
+FORMAT = "yolo_cls"
+HOW_TO_READ = f"point the path at their folder, and set format: {FORMAT}."
+_COLUMNS = ["id", "prediction"]
+_MOST_LINES = 5
+# Five probabilities that were rounded to two decimals can miss a sum of 1 by this much.
+_ROUNDING = 0.03
+_MOST_BYTES = 2**16
+_SAMPLED_FILES = 12
+_LINE = re.compile(r"(0?\.\d+|1\.0+)\s+(\S.*)")
+_BOX = re.compile(r"\S+(\s+[-+.\de]+){4,}")
+
+# Each kind of faulty file: what it has, and the fix.
+_Fault = tuple[str, str]
+_EMPTY = "no answer", "the file is empty. Run predict again, into a new folder."
+_BOXES = "a detector's boxes", "set format: yolo."
+_OTHER_LINE = (
+    "a line that is not a probability and a class",
+    "each line must be like 0.93 scratch. If the file is no answer of the model, move it out.",
+)
+_APPENDED = (
+    "more than one answer",
+    "Ultralytics adds to a file that is already there, so the first answer may be an older model's. "
+    "Run predict again, into a new folder. If images in different folders have the same name, run "
+    "it once for each of those folders.",
+)
+_OUT_OF_ORDER = (
+    "a likelier class below the first line",
+    "the first line must have the model's answer. Use the files as Ultralytics wrote them.",
+)
+
+
+def read(engine: DuckDB, request: Request) -> Cells:
+    """Gives a row for each file. Its id is its path in the folder, without `.txt`."""
+    hint = f" The format {FORMAT} gives only each image's likeliest class."
+    found = request.find(_COLUMNS, f"The folder {request.source.path[0]}", hint)
+
+    def rows() -> Iterator[list[object]]:
+        faulty: dict[_Fault, list[str]] = {}
+        for file, name in _named_files(request):
+            lines = _filled_lines(request, file)
+            if problem := _fault_of(lines):
+                faulty.setdefault(problem, []).append(f"{file}: {quoted(' | '.join(lines))}")
+                continue
+            cells = (name.rpartition(".")[0], _answers(lines)[0][1])
+            yield [file, 1, *(cells[index] for index in found.values())]
+        Problems(
+            fault(f"{request.role}: {counted(len(examples), 'file')} with {what}.", examples, fix)
+            for (what, fix), examples in faulty.items()
+        ).stop_if_any()
+
+    return table.staged(engine, _COLUMNS, found, rows(), table.lines)
+
+
+def is_top_five_folder(folder: Path) -> bool:
+    names = files.members(folder, FORMAT) if folder.is_dir() else []
+    names = [name for name in names if _is_of_an_image(name)][:_SAMPLED_FILES]
+    starts = (_start_of(str(folder / name)).decode("utf-8-sig", "replace") for name in names)
+    return bool(names) and all(looks_like_top_five(start.splitlines()) for start in starts)
+
+
+def looks_like_top_five(lines: Sequence[str]) -> bool:
+    """Tells whether the lines are one or more whole answers, and not a table of scores and classes."""
+    filled = list(filter(None, map(str.strip, lines)))
+    if not filled or len(answers := _answers(filled)) < len(filled):
+        return False
+    size = min(len({name for _, name in answers}), _MOST_LINES)
+    blocks = [answers[start : start + size] for start in range(0, len(answers), size)]
+    return size > 1 and all(len(block) == size and _is_a_whole_answer(block) for block in blocks)
+
+
+def _is_a_whole_answer(answers: Sequence[tuple[float, str]]) -> bool:
+    """With fewer than five classes, a file has them all, and their probabilities sum to 1."""
+    total = sum(probability for probability, _ in answers)
+    least = 0 if len(answers) == _MOST_LINES else 1 - _ROUNDING
+    return least <= total <= 1 + _ROUNDING and _is_in_order(answers) and not _has_repeats(answers)
+
+
+def _named_files(request: Request) -> Iterator[tuple[str, str]]:
+    """Gives each file, with its path inside the folder or below the glob's first wildcard."""
+    above_globs = list(filter(None, map(files.glob_folder, request.source.path)))
+    for path in request.files:
+        if path.is_dir():
+            folder, names = path, files.members(path, FORMAT)
+            if not names:
+                raise KillgateError(
+                    f"{request.role}.path: {path.as_posix()} holds no .txt file. Ultralytics writes "
+                    "them with save_txt=True, in the folder labels."
+                )
+        else:
+            folder = next(filter(path.is_relative_to, above_globs), path.parent)
+            names = [path.relative_to(folder).as_posix()]
+        prefix = folder.as_posix()
+        yield from ((f"{prefix}/{name}", name) for name in names if _is_of_an_image(name))
+
+
+def _is_of_an_image(name: str) -> bool:
+    return name.lower().endswith(".txt") and name.lower().rpartition("/")[2] != "classes.txt"
+
+
+def _start_of(file: str) -> bytes:
+    # Without a Path or a buffer, a small file is read several times more quickly.
+    with open(file, "rb", buffering=0) as opened:  # noqa: PTH123
+        return opened.read(_MOST_BYTES)
+
+
+def _filled_lines(request: Request, file: str) -> list[str]:
+    try:
+        text = _start_of(file).decode(request.source.codec)
+    except UnicodeError:
+        raise not_text(Path(file), request.source.codec, request.role) from None
+    return list(filter(None, map(str.strip, text.splitlines())))
+
+
+def _answers(lines: Sequence[str]) -> list[tuple[float, str]]:
+    """Gives the probability and the class of each line that has them."""
+    return [(float(found[1]), found[2]) for found in map(_LINE.fullmatch, lines) if found]
+
+
+def _fault_of(lines: Sequence[str]) -> _Fault | None:
+    if not lines:
+        return _EMPTY
+    if len(answers := _answers(lines)) < len(lines):
+        return _BOXES if _BOX.fullmatch(lines[0]) else _OTHER_LINE
+    total = sum(probability for probability, _ in answers)
+    if len(answers) > _MOST_LINES or _has_repeats(answers) or total > 1 + _ROUNDING:
+        return _APPENDED
+    return None if _is_in_order(answers) else _OUT_OF_ORDER
+
+
+def _has_repeats(answers: Sequence[tuple[float, str]]) -> bool:
+    return len({name for _, name in answers}) < len(answers)
+
+
+def _is_in_order(answers: Sequence[tuple[float, str]]) -> bool:
+    return all(above[0] >= below[0] for above, below in pairwise(answers))

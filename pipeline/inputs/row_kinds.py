@@ -1,0 +1,132 @@
+"""Tells a sample from a total or a signature, by the cells of one row.
+
+Only the last rows of a text file or a sheet are judged in this way. See `readers/footer.py`.
+"""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+
+from ..common.footer_words import (
+    can_be_no_class,
+    is_amount,
+    is_footer_word,
+    is_signature,
+    names_a_total,
+)
+from ..common.names import fold, trimmed
+from ..config import Column, Input
+from ..config.model import ClassLists
+from .needs import Needs
+from .renaming import renaming
+
+# A row's wanted cells, by their folded headings. It lacks $file, $sheet and the folders' columns.
+Named = Mapping[str, str]
+
+
+class RowKind(Enum):
+    # It has a class that the config names, or it has an id and its scores.
+    SAMPLE = auto()
+    # It has every needed cell, but the config doesn't name its class.
+    MAYBE_A_SAMPLE = auto()
+    # It has a word such as Total or 審核 in place of an id or a class.
+    FOOTER = auto()
+    # It lacks needed cells, or it has an amount in place of a class.
+    INCOMPLETE = auto()
+
+
+@dataclass(frozen=True)
+class RowJudge:
+    """`needs` are those of all the roles that read this table."""
+
+    needs: Sequence[Needs]
+    lists: ClassLists
+
+    @property
+    def roles(self) -> list[str]:
+        return [own.role for own in self.needs]
+
+    def kind_of(self, row: Named, first_cell: str) -> RowKind:
+        """`first_cell` is the first filled cell of the row, which may be in an unused column."""
+        ids = [cell for own in self.needs for cell in _cells(row, own.ids, is_cut=False) if cell]
+        classes = [cell for own in self.needs for cell in _cells(row, own.class_columns) if cell]
+        unknown = [cell for cell in classes if fold(cell) not in self._known_classes]
+        has_known_class = len(unknown) < len(classes)
+        if self._has_footer_words(ids, unknown, first_cell, has_known_class=has_known_class):
+            return RowKind.FOOTER
+        # A summary by class has rows such as "NG, 12", with no id.
+        has_amount = any(map(is_amount, unknown)) and not self._may_have_unnamed_numbers
+        if has_known_class and (ids or not has_amount):
+            return RowKind.SAMPLE
+        complete = [own for own in self.needs if _is_complete(own, row)]
+        if has_amount or not complete:
+            return RowKind.INCOMPLETE
+        has_scores = any(own.number_columns for own in complete)
+        return RowKind.SAMPLE if has_scores else RowKind.MAYBE_A_SAMPLE
+
+    def is_kept(self, row: Named) -> bool:
+        """Tells whether the key `where` of some role keeps the row."""
+
+        def matches(heading: str, values: Sequence[str]) -> bool:
+            if (cell := row.get(fold(heading))) is None:
+                return True
+            return fold(cell) in map(fold, values) or ("*" in values and bool(trimmed(cell)))
+
+        return any(
+            all(matches(heading, values) for heading, values in own.source.where.items())
+            for own in self.needs
+        )
+
+    def _has_footer_words(
+        self, ids: list[str], unknown: list[str], first_cell: str, *, has_known_class: bool
+    ) -> bool:
+        if any(map(can_be_no_class, unknown)):
+            return True
+        if ids:
+            return any(names_a_total(cell) or is_footer_word(cell) for cell in ids)
+        if fold(first_cell) in self._known_classes:
+            return False
+        if first_cell in unknown:
+            return is_signature(first_cell) and not has_known_class
+        return names_a_total(first_cell) or (is_footer_word(first_cell) and not has_known_class)
+
+    @cached_property
+    def _known_classes(self) -> set[str]:
+        lists = self.lists
+        names = [*lists.good, *(lists.defects or []), *lists.borderline]
+        names += [*lists.reject, *lists.review]
+        for own in self.needs:
+            if isinstance(own.source, Input):
+                names += [name for pair in renaming(own.source).names.items() for name in pair]
+        return set(map(fold, names))
+
+    @cached_property
+    def _may_have_unnamed_numbers(self) -> bool:
+        """If the good class is 0 and the defects aren't listed, then 3 may be a defect."""
+        return self.lists.defects is None and any(map(is_amount, self._known_classes))
+
+
+def _is_complete(needs: Needs, row: Named) -> bool:
+    classes = [] if needs.may_be_blank else _cells(row, needs.class_columns)
+    filled = [*_cells(row, needs.ids), *classes]
+    numbers = _cells(row, needs.number_columns)
+    return bool(filled or numbers) and all(filled) and all(map(_is_a_number, numbers))
+
+
+def _cells(row: Named, columns: Iterable[Column], *, is_cut: bool = True) -> list[str]:
+    """Gives the row's cells in these columns. If they are cut, one that doesn't fit its pattern is blank."""
+    cells = []
+    for column in columns:
+        if (cell := row.get(fold(column.column))) is None:
+            continue
+        if column.pattern and is_cut:
+            found = re.search(column.pattern, trimmed(cell).replace("\\", "/"))
+            cell = (found and found[1]) or ""
+        cells.append(trimmed(cell))
+    return cells
+
+
+def _is_a_number(cell: str) -> bool:
+    return bool(re.fullmatch(r"[-+]?[\d.,]+(e[-+]?\d+)?|true|false", fold(cell)))
