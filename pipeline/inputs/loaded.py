@@ -170,7 +170,9 @@ class Loaded:
 
     def _message(self, rows: Relation, check: Check, count: int, order: str = "") -> str:
         summary = f"{self.role}: {counted(count, 'row')} with {check.what}."
-        return fault(summary, self._examples(rows, check, order), check.fix + self.cells.footer_offer)
+        return fault(
+            summary, self._examples(rows, check, order), check.fix + self.cells.footer_offer
+        )
 
     def _examples(self, rows: Relation, check: Check, order: str) -> list[str]:
         found = self.engine.rows(f"""

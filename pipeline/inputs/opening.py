@@ -9,6 +9,7 @@ from ..common.names import fold
 from ..config import Column
 from ..engine import Engine, UnreadableRows
 from .backend import Backend, Frames, Listing
+from .readers.footer import WrongEnding
 from .sources import Source
 from .table import ROW_ID, Cells
 
@@ -27,6 +28,8 @@ class Opener:
     def open(self, source: Source) -> Cells:
         try:
             return self.with_cells(source, lambda cells: cells)
+        except WrongEnding:
+            raise
         except KillgateError as error:
             if not (source.listing and source.listing.format.name in {"csv", "excel"}):
                 raise

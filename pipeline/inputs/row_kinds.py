@@ -54,7 +54,7 @@ class RowJudge:
         classes = [cell for own in self.needs for cell in _cells(row, own.class_columns) if cell]
         unknown = [cell for cell in classes if fold(cell) not in self._known_classes]
         has_known_class = len(unknown) < len(classes)
-        if self._has_footer_words(ids, unknown, first_cell, has_known_class=has_known_class):
+        if self._has_footer_words(ids, classes, first_cell):
             return RowKind.FOOTER
         # A summary by class has rows such as "NG, 12", with no id.
         has_amount = any(map(is_amount, unknown)) and not self._may_have_unnamed_numbers
@@ -67,30 +67,38 @@ class RowJudge:
         return RowKind.SAMPLE if has_scores else RowKind.MAYBE_A_SAMPLE
 
     def is_kept(self, row: Named) -> bool:
-        """Tells whether the key `where` of some role keeps the row."""
+        """Tells whether the key `where` of every role keeps the row."""
 
         def matches(heading: str, values: Sequence[str]) -> bool:
             if (cell := row.get(fold(heading))) is None:
                 return True
             return fold(cell) in map(fold, values) or ("*" in values and bool(trimmed(cell)))
 
-        return any(
-            all(matches(heading, values) for heading, values in own.source.where.items())
-            for own in self.needs
-        )
+        return all(matches(heading, values) for heading, values in self._where)
 
-    def _has_footer_words(
-        self, ids: list[str], unknown: list[str], first_cell: str, *, has_known_class: bool
-    ) -> bool:
+    @cached_property
+    def _where(self) -> list[tuple[str, list[str]]]:
+        return [pair for own in self.needs for pair in own.source.where.items()]
+
+    def _is_asked_for(self, cell: str) -> bool:
+        """With `where: {lot: All}`, the totals are the rows that are meant to count."""
+        return any(fold(cell) in map(fold, values) for _, values in self._where)
+
+    def _has_footer_words(self, ids: list[str], classes: list[str], first_cell: str) -> bool:
+        unknown = [cell for cell in classes if fold(cell) not in self._known_classes]
         if any(map(can_be_no_class, unknown)):
             return True
-        if ids:
-            return any(names_a_total(cell) or is_footer_word(cell) for cell in ids)
-        if fold(first_cell) in self._known_classes:
+        if any(names_a_total(cell) or is_footer_word(cell) for cell in ids):
+            return True
+        # A total may have a count in each of the columns. Any other row with an id is a sample.
+        if ids and not all(map(is_amount, [*ids, *classes])):
             return False
+        if fold(first_cell) in self._known_classes or self._is_asked_for(first_cell):
+            return False
+        has_named_class = any(cell not in unknown and not is_amount(cell) for cell in classes)
         if first_cell in unknown:
-            return is_signature(first_cell) and not has_known_class
-        return names_a_total(first_cell) or (is_footer_word(first_cell) and not has_known_class)
+            return is_signature(first_cell) and not has_named_class
+        return names_a_total(first_cell) or (is_footer_word(first_cell) and not has_named_class)
 
     @cached_property
     def _known_classes(self) -> set[str]:

@@ -201,6 +201,8 @@ def test_a_row_of_no_parts_is_not_there(project):
 )
 def test_a_row_of_totals_is_refused(project, row):
     said = error(project, f"{TABLE}{row}\n")
+    assert "skip_last to 1" in said and "matrix" not in said
+    said = error(project, f"{TABLE}{row}\n" + "C,OK,OK,1\n" * 40)
     assert "a word for a total" in said and "line 8" in said
 
 

@@ -13,13 +13,12 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from ...common.errors import KillgateError
 from ...engine import DuckDB, sql
 from ...engine.duck import file_name, scan_csv
 from .. import table
 from ..cleaning import is_blank
 from ..table import Cells, Request
-from .footer import check_ending
+from .footer import WrongEnding, check_ending
 from .header import is_empty
 from .last_records import last_records
 from .layout import Layout, find_layout, records
@@ -60,7 +59,7 @@ def read(engine: DuckDB, request: Request) -> Cells:
         scans[layout][readable] = path
         try:
             offers.append(_end_at_last_sample(request, path, readable, layout))
-        except (KillgateError, csv.Error):
+        except (WrongEnding, csv.Error):
             # The slower reader finds the same fault, and can name its line.
             return _read_line_by_line(engine, request, header, layouts)
     contents = {layout: _search_bytes(files, layout.separator) for layout, files in scans.items()}

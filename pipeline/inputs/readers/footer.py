@@ -20,6 +20,10 @@ T = TypeVar("T")
 _JUDGED_ROWS = 30
 
 
+class WrongEnding(KillgateError):
+    """The table was found, but it doesn't end where `skip_last` says."""
+
+
 class LastRow(NamedTuple):
     """A row that isn't empty. `place` is such as "line 12", or is blank if that is not known."""
 
@@ -62,7 +66,7 @@ def check_ending(
     columns = {fold(name): index for name, index in wanted}
     ending = _Ending(request.judge, request.source.skip_last, title, columns, rows)
     if problem := ending.skipped_samples() or ending.counted_footer():
-        raise KillgateError(problem)
+        raise WrongEnding(problem)
     return ending.offer()
 
 

@@ -92,7 +92,9 @@ class LineByLine:
     def _problems(self) -> Iterator[str]:
         role = self.request.role
         if self.ragged_examples:
-            yield describe_ragged_rows(role, self.ragged_count, self.ragged_examples, self.footer_offer)
+            yield describe_ragged_rows(
+                role, self.ragged_count, self.ragged_examples, self.footer_offer
+            )
         if self.stray_quotes:
             yield fault(
                 f"{role}: {counted(len(self.stray_quotes), 'stray quote')}.",

@@ -61,6 +61,7 @@ def test_the_error_gives_the_number_that_gets_the_run_through(project, name, foo
         ("id,label,score\na,0,0.1\nb,1,0.2\nTotal,1,0.9\n", "score: score, threshold: 0.5"),
         ("id,label,score\na,0,0.1\nb,1,0.2\n平均,0,0.15\n", "score: score, threshold: 0.5"),
         ("day,label,prediction\nMon,0,0\nMon,1,1\n合計,1,1\n", ""),
+        ("day,id,label,prediction\nMon,7,0,0\nMon,8,1,1\n合計,2,1,1\n", ""),
     ],
 )
 def test_a_total_that_looks_like_a_class_does_not_count(project, text, keys):
@@ -137,7 +138,8 @@ def test_such_words_in_a_sample_are_no_footer(project, text):
 
 def test_a_total_that_where_leaves_out_needs_no_skip_last(project):
     write(project, "r.csv", [[*row, "test"] for row in ROWS] + [["合計", 3, 3, None]])
-    assert project.evaluate(both("r.csv", ", where: {test: test}"))["samples"] == 3
+    config = "labels: {path: r.csv, where: {test: test}}\npredictions: {path: r.csv}"
+    assert project.evaluate(config)["samples"] == 3
 
 
 def test_each_sheet_and_each_file_has_its_own_last_rows(project):
@@ -190,3 +192,26 @@ def test_the_report_says_that_rows_were_skipped(project):
 def test_skip_last_is_only_for_text_and_sheets(project):
     project.write("r.json", '[{"label": "OK", "prediction": "OK"}]')
     assert "skip_last is for csv, excel" in project.error(both("r.json", ", skip_last: 1"))
+
+
+@pytest.mark.parametrize("name", ["r.csv", "r.xlsx"])
+def test_a_matrix_skips_its_last_rows_but_none_of_its_counts(project, name):
+    matrix = [[None, "OK", "NG"], ["OK", 90, 2], ["NG", 3, 40]]
+    write(project, name, [*matrix, ["審核", "陳", "林"], [], ["Parts made", 5000, None]])
+    config = (
+        f"labels: {{path: {name}, format: matrix, rows: labels, skip_last: N}}\n"
+        f"predictions: {{path: {name}, format: matrix, skip_last: N}}"
+    )
+    results = project.evaluate(config.replace("N}", "2}"))
+    assert (results["samples"], results["missed"]) == (135, 3)
+    for too_many in (3, 9):
+        assert "set skip_last to 2" in project.error(config.replace("N}", f"{too_many}}}"))
+
+
+def test_the_totals_under_a_table_of_counts(project):
+    header = ["lot", "label", "prediction", "qty"]
+    rows = [["A", "OK", "OK", 90], ["A", "NG", "OK", 4], ["B", "OK", "OK", 10]]
+    write(project, "r.csv", [header, *rows, ["合計", "OK", "OK", 100], ["合計", "NG", "OK", 4]])
+    config = "labels: {path: r.csv, count: qty%s}\npredictions: {path: r.csv%s}"
+    assert "skip_last to 2" in project.error(config % ("", ""))
+    assert project.evaluate(config % (", skip_last: 2", ", skip_last: 2"))["samples"] == 104

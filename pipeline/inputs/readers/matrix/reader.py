@@ -21,6 +21,7 @@ from .counts import Matrix
 from .direction import refuse_wrong_direction
 from .grid import sheet_grid, text_grids
 from .headings import Role
+from .last_rows import without_last_rows
 from .sides import find_sides
 
 _HEADER = ("label", "prediction", "count")
@@ -35,6 +36,7 @@ def read(engine: DuckDB, request: Request) -> Cells:
 
     def as_shard(request: Request, corner: Corner, file: str, first_position: int) -> table.Shard:
         wanted, rows = request.find(_HEADER, file), []
+        corner = without_last_rows(request, corner)
         for position, (place, cells) in enumerate(counted_cells(corner, stated), first_position):
             places[file, position] = place.removeprefix(f"{file}, ")
             rows.append((file, position, *(cells[index] for index in wanted.values())))

@@ -1,0 +1,35 @@
+"""What Spark does with sheets, footers and a classifier's files."""
+
+import pytest
+
+from ..workbooks import book_of
+from .test_spark import SPARK, same_outputs, spark  # noqa: F401
+
+pytestmark = [pytest.mark.needs("java"), pytest.mark.usefixtures("spark")]
+BOTH = "labels: {path: r.csv%s}\npredictions: {path: r.csv%s}\nclasses: {good: 0}\n"
+
+
+def test_a_total_does_not_count_and_skip_last_is_refused_by_name(project):
+    rows = "day,label,prediction\n" + "".join(f"{n},0,0\n{n},1,0\n" for n in range(2000))
+    project.write("r.csv", rows)
+    assert same_outputs(project, BOTH % ("", ""))["missed"] == 2000
+    project.write("r.csv", f"{rows}合計,1,1\n")
+    assert "r.csv, near its end: '合計, 1, 1'" in project.error(SPARK + BOTH % ("", ""))
+    skipping = BOTH % (", skip_last: 1", ", skip_last: 1")
+    assert "not a file with skip_last" in project.error(SPARK + skipping)
+
+
+@pytest.mark.parametrize(
+    ("keys", "said"),
+    [
+        ("path: found, format: yolo_cls", "not the format yolo_cls"),
+        ("path: found/*.txt", "set format: yolo_cls"),
+        ('path: r.xlsx, sheet: "*"', "not the format excel"),
+        ("path: r.json", "not the format json"),
+    ],
+)
+def test_the_other_formats_are_refused_by_name(project, keys, said):
+    project.files().write("found/a.txt", "0.90 OK\n0.10 NG\n")
+    project.write("r.xlsx", book_of("xlsx", {"a": []}))
+    project.write("r.json", '{"id": ["a"], "prediction": ["OK"]}')
+    assert said in project.error(f"{SPARK}predictions: {{{keys}}}")
