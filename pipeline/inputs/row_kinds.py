@@ -52,7 +52,7 @@ class RowJudge:
         """`first_cell` is the first filled cell of the row, which may be in an unused column."""
         ids = [cell for own in self.needs for cell in _cells(row, own.ids, is_cut=False) if cell]
         classes = [cell for own in self.needs for cell in _cells(row, own.class_columns) if cell]
-        unknown = [cell for cell in classes if fold(cell) not in self._known_classes]
+        unknown = [cell for cell in classes if not self.is_known_class(cell)]
         has_known_class = len(unknown) < len(classes)
         if self._has_footer_words(ids, classes, first_cell):
             return RowKind.FOOTER
@@ -65,6 +65,9 @@ class RowJudge:
             return RowKind.INCOMPLETE
         has_scores = any(own.number_columns for own in complete)
         return RowKind.SAMPLE if has_scores else RowKind.MAYBE_A_SAMPLE
+
+    def is_known_class(self, cell: str) -> bool:
+        return fold(cell) in self._known_classes
 
     def is_kept(self, row: Named) -> bool:
         """Tells whether the key `where` of every role keeps the row."""
@@ -85,7 +88,7 @@ class RowJudge:
         return any(fold(cell) in map(fold, values) for _, values in self._where)
 
     def _has_footer_words(self, ids: list[str], classes: list[str], first_cell: str) -> bool:
-        unknown = [cell for cell in classes if fold(cell) not in self._known_classes]
+        unknown = [cell for cell in classes if not self.is_known_class(cell)]
         if any(map(can_be_no_class, unknown)):
             return True
         if any(names_a_total(cell) or is_footer_word(cell) for cell in ids):
@@ -93,7 +96,7 @@ class RowJudge:
         # A total may have a count in each of the columns. Any other row with an id is a sample.
         if ids and not all(map(is_amount, [*ids, *classes])):
             return False
-        if fold(first_cell) in self._known_classes or self._is_asked_for(first_cell):
+        if self.is_known_class(first_cell) or self._is_asked_for(first_cell):
             return False
         has_named_class = any(cell not in unknown and not is_amount(cell) for cell in classes)
         if first_cell in unknown:

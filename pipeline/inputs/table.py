@@ -112,6 +112,11 @@ class Request:
     # It checks the last rows of a text file or a sheet. A preview has none.
     judge: RowJudge | None = None
 
+    @property
+    def roles(self) -> list[str]:
+        """All the roles that share this reading. A key that says how to read must be set in each."""
+        return self.judge.roles if self.judge else [self.role]
+
     def holds_needed(self, header: Iterable[str]) -> bool:
         return set(map(fold, header)) >= set(map(fold, self.needed))
 

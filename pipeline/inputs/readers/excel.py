@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from ...common.errors import KillgateError, choices, listed, quoted
+from ...common.errors import KillgateError, choices, counted, fault, listed, quoted
 from ...common.names import fold
 from ...common.yaml_text import as_yaml
 from ...config import ALL_SHEETS, SHEET_COLUMN
@@ -112,24 +112,37 @@ def _name_in_errors(book: Workbook, name: str) -> str:
 
 
 def _read_sheet(offers: list[str], request: Request, chosen: ChosenSheet) -> table.Shard:
-    is_the_table = sheet_table.has_needed_columns(request, chosen.opened.top)
-    hint = "" if is_the_table else _hint_at_other_sheets(request, chosen)
+    hint = ""
+    if not sheet_table.has_needed_columns(request, chosen.opened.top):
+        _refuse_cover_sheet(request, chosen)
+        if others := [name for name in chosen.book.names if name != chosen.name]:
+            hint = f" If this sheet has no samples, set {request.role}.sheet. The other sheets are {listed(others, 8)}."
     return sheet_table.read(request, chosen.opened, hint, offers)
 
 
-def _hint_at_other_sheets(request: Request, chosen: ChosenSheet) -> str:
-    """Gives sentences for the error about a sheet that isn't the table, such as a cover sheet."""
-    book, role = chosen.book, request.role
+def _refuse_cover_sheet(request: Request, chosen: ChosenSheet) -> None:
+    """Refuses a sheet that has none of the needed columns, if other sheets have them all.
+
+    A sheet with some of them may be a day with a misspelt heading, which must not be left out.
+    """
+    book, sheet = chosen.book, chosen.opened
+    if not {fold(cell) for row in sheet.top for cell in row}.isdisjoint(map(fold, request.needed)):
+        return
     others = [name for name in book.visible_names if name != chosen.name]
-    if suitable := sheets_with_samples(request, book, others):
-        value = f"[{', '.join(map(as_yaml, suitable))}]" if suitable[1:] else as_yaml(suitable[0])
-        hint = f" Other sheets have the needed columns. If this sheet has no samples, set {role}.sheet: {value}"
-        return hint + (', or hide this sheet and set it to "*".' if suitable[1:] else ".")
-    if others := [name for name in book.names if name != chosen.name]:
-        return (
-            f" If the table is on another sheet, set {role}.sheet. The others are {listed(others)}."
+    if not (suitable := sheets_with_samples(request, book, others)):
+        return
+    summary = (
+        f"{sheet.title} has none of the columns {listed(request.needed)}, so it may be a cover sheet. "
+        f"They are on {counted(len(suitable), 'other sheet')}."
+    )
+    keys = " and ".join(f"{role}.sheet" for role in request.roles)
+    fix = f"if this sheet has no samples, set {keys} to {as_yaml(suitable[0])}."
+    if suitable[1:]:
+        fix = (
+            f'if this sheet has no samples, hide it and set {keys} to "*". Or set sheet to this list:\n'
+            f"    [{', '.join(map(as_yaml, suitable))}]"
         )
-    return ""
+    raise KillgateError(fault(summary, [], fix))
 
 
 def _name_places(names: dict[int, str], _file: str, positions: list[int]) -> dict[int, str]:

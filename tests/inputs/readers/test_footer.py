@@ -197,7 +197,7 @@ def test_skip_last_is_only_for_text_and_sheets(project):
 @pytest.mark.parametrize("name", ["r.csv", "r.xlsx"])
 def test_a_matrix_skips_its_last_rows_but_none_of_its_counts(project, name):
     matrix = [[None, "OK", "NG"], ["OK", 90, 2], ["NG", 3, 40]]
-    write(project, name, [*matrix, ["審核", "陳", "林"], [], ["Parts made", 5000, None]])
+    write(project, name, [*matrix, ["漏殺數", 3, None], [], ["Parts made", 5000, 7]])
     config = (
         f"labels: {{path: {name}, format: matrix, rows: labels, skip_last: N}}\n"
         f"predictions: {{path: {name}, format: matrix, skip_last: N}}"

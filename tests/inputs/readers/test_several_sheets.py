@@ -122,7 +122,8 @@ def test_the_error_on_a_cover_sheet_names_the_other_sheets(project, kind, cover)
     project.write(f"r.{kind}", book_of(kind, {"封面": cover, **DAYS}))
     error = project.error(both(path=f"r.{kind}"))
     assert f"r.{kind}, sheet '封面' has no" in error
-    assert 'set labels.sheet: ["11-02", "11-03", "11-04"]' in error
+    assert error.count('["11-02", "11-03", "11-04"]') == 1
+    assert "labels.sheet and predictions.sheet" in error
     assert "finish?" not in error
 
 
@@ -131,7 +132,7 @@ def test_a_sheet_without_the_columns_is_never_skipped(project):
     project.write("r.xlsx", book_of("xlsx", {**DAYS, "11-05": renamed}))
     assert "sheet '11-05' has no column '複判'" in project.error(both('sheet: "*"'))
     project.write("r.xlsx", book_of("xlsx", {**DAYS, "11-05": [[]] * 150 + day(5, "NG OK")}))
-    assert "sheet '11-05' has no rows" in project.error(both('sheet: "*"'))
+    assert "sheet '11-05' has none of the columns" in project.error(both('sheet: "*"'))
 
 
 def test_a_blank_form_as_the_first_sheet(project):

@@ -5,7 +5,8 @@ from dataclasses import replace
 from ....common.errors import KillgateError, counted, fault, quoted
 from ...counts import parse_count
 from ...table import Request
-from .corner import Corner, class_key
+from .corner import Corner
+from .headings import class_key
 from .sides import Line, find_sides
 
 
@@ -19,9 +20,13 @@ def without_last_rows(request: Request, corner: Corner) -> Corner:
     classes = {class_key(column.name) for column in columns.classes}
 
     def holds_counts(row: Line) -> bool:
-        cells = [cell for own in columns.classes if (cell := grid.cell(row.place, own.place))]
-        is_a_class = class_key(row.name) in classes or not row.is_apart
-        return is_a_class and any(parse_count(cell) is not None for cell in cells)
+        cells = [grid.cell(row.place, column.place) for column in columns.classes]
+        are_counts = [parse_count(cell) is not None for cell in cells]
+        is_named = bool(request.judge and request.judge.is_known_class(row.name))
+        if is_named or class_key(row.name) in classes:
+            return any(are_counts)
+        # A note under the matrix may have one number, but it doesn't fill a row.
+        return all(are_counts) and not row.is_apart
 
     if lost := [row for row in rows.classes if row.place >= kept and holds_counts(row)]:
         summary = (
