@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ..common.footer_words import PLAIN_TOTALS
 from ..common.names import fold
 from ..common.placeholders import stands_for_blank
-from ..config import Column, Slice
+from ..config import Column, Input, Slice
 from ..engine import Engine, Relation, sql
 from .cleaning import THOUSANDS, is_blank, tidy
 from .counts import define_weight
@@ -197,9 +197,10 @@ def _decimal_mark(score: str) -> str:
 
 
 def _box(select: Selection, needs: Needs) -> Sequence[str]:
-    """A row of a good class needs no box."""
+    """In a table, a row of a good class needs no box. In a box format, every row is a box."""
     columns, is_good = needs.box, "FALSE"
-    if needs.class_ and needs.good:
+    is_table = not (isinstance(needs.source, Input) and needs.source.is_annotation)
+    if is_table and needs.class_ and needs.good:
         is_good = _is_one_of("class", select.distinct_values("class"), needs.good)
     for corner, column in zip(CORNERS, columns, strict=True):
         select.number(f"{corner}_number", column, "coordinate", may_be_blank=True)

@@ -38,10 +38,15 @@ def read(request: BoxRequest) -> BoxRows:
 
 def _listed_images(request: BoxRequest, file: CocoFile) -> dict[str, str]:
     """The run's image for each image id of a full file."""
-    fits = {key: request.images.fitting(name) for key, name in file.images.items()}
-    return request.images.one_each(
-        request.role, fits, describe=lambda key: f"{file.name}, image {key}: {file.images[key]}"
-    )
+    images = request.images
+    found = {key: image for key, name in file.images.items() if (image := images.only(name))}
+    if len(set(found.values())) < len(file.images):
+        fits = {
+            f"{file.name}, image {key}: {name}": images.fitting(name)
+            for key, name in file.images.items()
+        }
+        raise images.mismatch(request.role, fits)
+    return found
 
 
 def _read_file(
@@ -54,10 +59,9 @@ def _read_file(
         with_images = _with_result_images(request, file)
     class_of = _classes(request, file)
     stated = {listed_images[key]: size for key, size in file.sizes.items()}
-    # Every box has an image and a class by now. The engine can skip a LEFT JOIN that it doesn't need.
     boxes = f"""(
         SELECT a.*, class, tie_order, coalesce(across, 1) AS across, coalesce(down, 1) AS down
-        FROM {with_images} a LEFT JOIN {class_of} USING (category_id)
+        FROM {with_images} a JOIN {class_of} USING (category_id)
         LEFT JOIN {_scales(request, stated)} USING (image))"""
     with_stated = replace(request, sizes=request.sizes.with_stated(stated, request.role))
     shapes, sizes = _shapes(with_stated, file, boxes)
@@ -75,7 +79,13 @@ def _with_listed_images(
 ) -> Relation:
     """The boxes of a full file, each with its `image`."""
     engine = request.engine
-    images = engine.stage({"image_id": "VARCHAR", "image": "VARCHAR"}, listed_images.items())
+    # Few images have another name in the run than in the file, so only those go to the engine.
+    renamed = engine.stage(
+        {"image_id": "VARCHAR", "image": "VARCHAR"},
+        ((key, image) for key, image in listed_images.items() if image != file.images[key]),
+    )
+    images = f"""(SELECT image_id, coalesce(image, file_name) AS image
+        FROM {file.image_table} LEFT JOIN {renamed} USING (image_id))"""
     boxes = f"(SELECT * FROM {file.boxes} LEFT JOIN {images} USING (image_id))"
     _refuse_unknown_images(request, file, boxes, "list each image under images.")
     return boxes

@@ -29,7 +29,8 @@ class CocoFile:
     """A full COCO file, or a list of results, which has no images and no categories.
 
     `boxes` names a table in the engine. `images` and `categories` give the name for each id.
-    `sizes` has the size for each image id, where the file gives a usable one.
+    `sizes` has the size for each image id, where the file gives a usable one. `image_table` has
+    the images in the engine too, with the columns `image_id` and `file_name`.
     """
 
     name: str
@@ -38,6 +39,7 @@ class CocoFile:
     images: dict[str, str] = field(default_factory=dict)
     sizes: dict[str, Size] = field(default_factory=dict)
     categories: dict[str, str] = field(default_factory=dict)
+    image_table: Relation = ""
 
 
 def parse(engine: DuckDB, role: str, codec: str, path: Path) -> CocoFile:
@@ -87,23 +89,28 @@ def _parse_full(engine: DuckDB, path: Path, copy: Path) -> CocoFile:
         f"""SELECT generate_subscripts(annotations, 1) AS position,
         unnest(annotations, max_depth := 2) FROM {whole}""",
     )
-    images = f"(SELECT unnest(images, max_depth := 2) FROM {whole})"
-    categories = f"(SELECT unnest(categories, max_depth := 2) FROM {whole})"
+    images = engine.keep(f"""
+        SELECT {as_digits("id")} AS image_id, file_name,
+            TRY_CAST(width AS DOUBLE) AS width, TRY_CAST(height AS DOUBLE) AS height
+        FROM (SELECT unnest(images, max_depth := 2) FROM {whole})""")
+    image_names = engine.rows(f"SELECT image_id, file_name FROM {images}")
+    category_names = engine.rows(
+        f"SELECT {as_digits('id')}, name FROM (SELECT unnest(categories, max_depth := 2) FROM {whole})"
+    )
     return CocoFile(
         name=path.as_posix(),
         boxes=boxes,
         is_full=True,
-        images=_names_by_id(engine, path, "image", images, "file_name"),
+        images=_names_by_id(path, "image", image_names),
         sizes=_sizes_by_id(engine, images),
-        categories=_names_by_id(engine, path, "category", categories, "name"),
+        categories=_names_by_id(path, "category", category_names),
+        image_table=images,
     )
 
 
-def _names_by_id(
-    engine: DuckDB, path: Path, noun: str, entries: Relation, name_column: str
-) -> dict[str, str]:
+def _names_by_id(path: Path, noun: str, entries: list[tuple[str, ...]]) -> dict[str, str]:
     found: dict[str, str] = {}
-    for key, name in engine.rows(f"SELECT {as_digits('id')}, {name_column} FROM {entries}"):
+    for key, name in entries:
         if key is None or not name or key in found:
             cause = "is there twice" if key in found else "lacks its id or its name"
             raise KillgateError(f"{path.as_posix()}: the {noun} with id {key} {cause}.")
@@ -113,10 +120,10 @@ def _names_by_id(
 
 def _sizes_by_id(engine: DuckDB, images: Relation) -> dict[str, Size]:
     """Tools write 0, or nothing, where they don't know the size."""
-    found = engine.rows(f"""
-        SELECT {as_digits("id")}, TRY_CAST(width AS DOUBLE) AS across, TRY_CAST(height AS DOUBLE) AS down
-        FROM {images} WHERE across > 0 AND down > 0 AND isfinite(across + down)""")
-    return {key: (width, height) for key, width, height in found}
+    found = engine.arrays(f"""SELECT image_id, width, height FROM {images}
+        WHERE width > 0 AND height > 0 AND isfinite(width + height)""")
+    sizes = zip(found["width"].tolist(), found["height"].tolist(), strict=True)
+    return dict(zip(found["image_id"].tolist(), sizes, strict=True))
 
 
 def refuse_boxes(

@@ -13,7 +13,7 @@ from ...common import steps
 from ...common.errors import KillgateError
 from ...common.formats import FORMATS
 from ...config import Column, Config, Input, Predictions
-from ...engine import DuckDB, Engine, Relation, UnreadableRows
+from ...engine import DuckDB, Engine, Relation, UnreadableRows, sql
 from .. import table
 from ..backend import Listing
 from ..canonical import CORNERS
@@ -161,18 +161,30 @@ def list_images(engine: Engine, config: Config, listings: Mapping[str, Listing])
     }
     if config.inspected:
         listed = list(folder.inspected_rows(Path(config.inspected)))
+        names = [name for _, _, name in listed]
+        listing = table.staged(engine, ["id"], ["id"], listed, folder.no_place)
     else:
-        labels = coco_files.get("labels", [])
-        listed = [(file.name, 1, name) for file in labels for name in file.images.values()]
+        names = [name for file in coco_files["labels"] for name in file.images.values()]
+        listing = _coco_listing(coco_files["labels"])
     return Detections(
         engine=engine,
         config=config,
         listings=listings,
-        images=Images(name for _, _, name in listed),
-        listing=table.staged(engine, ["id"], ["id"], listed, folder.no_place),
+        images=Images(names),
+        listing=listing,
         coco_files=coco_files,
         sizes=ImageSizes(ImageHeaders(config.pictures)),
     )
+
+
+def _coco_listing(files: Sequence[CocoFile]) -> Cells:
+    columns = table.column_names(["id"])
+    query = sql.union(
+        f"""SELECT {sql.text(file.name)} AS file, 1 AS position, file_name AS {columns["id"]}
+        FROM {file.image_table}"""
+        for file in files
+    )
+    return Cells(["id"], columns, query, query, folder.no_place)
 
 
 def _parse_coco(engine: DuckDB, config: Config, role: str, path: Path) -> CocoFile:

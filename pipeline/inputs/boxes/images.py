@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from ...common.errors import KillgateError, Problems, counted, fault
@@ -59,21 +59,18 @@ class Images:
         """For a file's name without its own extension. Its image's may be left, as in a.png.npy."""
         return self.fitting_stem(name) or self.fitting(name)
 
-    def one_each(
-        self, role: str, fits: Mapping[str, list[str]], describe: Callable[[str], str] = str
-    ) -> dict[str, str]:
-        """The image of each entry of an input, such as a file. `fits` has the images that fit each.
+    def one_each(self, role: str, fits: Mapping[str, list[str]]) -> dict[str, str]:
+        """The image of each file of an input. `fits` has the images that fit each file.
 
-        Each entry must fit exactly one image, which no other entry fits. `describe` names an entry
-        in a message.
+        Each file must fit exactly one image, which no other file fits.
         """
-        found = {entry: images[0] for entry, images in fits.items() if len(images) == 1}
+        found = {file: images[0] for file, images in fits.items() if len(images) == 1}
         if len(set(found.values())) < len(fits):
-            described = {describe(entry): images for entry, images in fits.items()}
-            raise KillgateError(*self._mismatches(role, described))
+            raise self.mismatch(role, fits)
         return found
 
-    def _mismatches(self, role: str, fits: Mapping[str, list[str]]) -> Problems:
+    def mismatch(self, role: str, fits: Mapping[str, list[str]]) -> KillgateError:
+        """The error for the entries of an input that fit no image, several, or another entry's."""
         found = {place: images[0] for place, images in fits.items() if len(images) == 1}
         last = {image: place for place, image in found.items()}
         problems = Problems()
@@ -93,7 +90,7 @@ class Images:
             problems.append(
                 fault(summary, twice, "merge the two, or remove the one that is stale.")
             )
-        return problems
+        return KillgateError(*problems)
 
     def refuse_ambiguous(self, role: str, fits: Mapping[str, list[str]]) -> None:
         if unsure := [f"{p} fits {' and '.join(i[:3])}" for p, i in fits.items() if i[1:]]:
