@@ -19,7 +19,7 @@ from .content.report import Report
 from .templating import as_data
 
 if TYPE_CHECKING:
-    from .pictures.thumbnails import View
+    from .pictures.thumbnails import Thumbnail
 
 _WITHOUT_SCRIPT = 50
 # A facet, such as a slice; one value of it, in words; and the value's mark, if it has one.
@@ -32,7 +32,7 @@ class Card(NamedTuple):
     mistake: Mistake
     row: int
     cells: dict[str, Cell]
-    views: "list[View]"
+    views: "list[Thumbnail]"
 
 
 @dataclass(frozen=True)

@@ -133,7 +133,7 @@ def by_overlap(labels: BoxArrays, predictions: BoxArrays, iou: float) -> Matchin
         touches = np.ones(len(label), bool)
         for pair in np.flatnonzero(has_outline & ~is_whole_image):
             only = prediction[pair : pair + 1]
-            share = Grid(labels, label[pair], predictions, only).share(only)
+            share = CoverageGrid(labels, label[pair], predictions, only).share(only)
             shared[pair], touches[pair] = share * labels.areas[label[pair]], share > 0
         result.is_touched[label[touches]] = True
 
@@ -163,7 +163,7 @@ def by_coverage(labels: BoxArrays, predictions: BoxArrays, coverage: float) -> M
         if labels.is_whole_image[label]:
             result.match[label] = touching[0]
         else:
-            grid = Grid(labels, label, predictions, touching)
+            grid = CoverageGrid(labels, label, predictions, touching)
             if grid.by_pixel:
                 touching = touching[[grid.touches(prediction) for prediction in listed]]
             if len(touching) and grid.share(touching) >= coverage - TOLERANCE:
@@ -181,14 +181,14 @@ def all_touches(labels: BoxArrays, predictions: BoxArrays) -> tuple[Array, Array
         has_outline = labels.has_outline[label] | predictions.has_outline[prediction]
         touches = np.ones(len(label), bool)
         for pair in np.flatnonzero(has_outline & ~labels.is_whole_image[label]):
-            grid = Grid(labels, label[pair], predictions, prediction[pair : pair + 1])
+            grid = CoverageGrid(labels, label[pair], predictions, prediction[pair : pair + 1])
             touches[pair] = grid.touches(prediction[pair])
         found.append(np.array([label[touches], prediction[touches]]))
     label, prediction = np.concatenate(found, axis=1)
     return label, prediction
 
 
-def _best_of_widest_class(grid: "Grid", touching: Array, codes: Array) -> int:
+def _best_of_widest_class(grid: "CoverageGrid", touching: Array, codes: Array) -> int:
     """The first of the touching predictions that have the class which covers most of the label."""
     by_class = [touching[codes[touching] == code] for code in np.unique(codes[touching])]
     widest = max(by_class, key=grid.share) if len(by_class) > 1 else touching
@@ -213,7 +213,7 @@ def lying_on(labels: BoxArrays, predictions: BoxArrays, least_share: float) -> A
     # In the order of the images, so that a label's bitmap is made once.
     for box in sorted(box for box in near if is_undecided[box]):
         beneath = np.array(near[box])
-        lies_on[box] = Grid(predictions, box, labels, beneath).share(beneath) >= least
+        lies_on[box] = CoverageGrid(predictions, box, labels, beneath).share(beneath) >= least
     return lies_on
 
 
@@ -264,7 +264,7 @@ def _those_that_touch(
     return TouchingPairs(label, prediction, area)
 
 
-class Grid:
+class CoverageGrid:
     """Measures how much of one box, the `target`, some `other` boxes cover.
 
     The target is cut into cells at the edges of the others. If any of them has an outline, it is

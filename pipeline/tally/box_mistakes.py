@@ -1,6 +1,5 @@
-"""The boxes that went wrong: all of them in a file, and those of the pictured mistakes to draw."""
+"""Writes box_mistakes.csv, which lists each missed or mistyped defect and each false alarm."""
 
-from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,79 +8,85 @@ from ..inputs.boxes import outlines
 from ..inputs.boxes.outlines import WHOLE_IMAGE
 from ..inputs.boxes.reading import keeps_outlines
 from ..inputs.canonical import CORNERS
-from .box_model import Box, BoxRole, HeatMap
-from .box_placing import BEST_FIRST, detections_of, placed_boxes
+from .box_drawing import with_drawings
+from .box_placing import detections_of
 from .boxes import BoxMatches
-from .codes import REJECT, is_good, is_rejected
 from .mistake_kinds import is_mistyped
 from .mistakes import PICTURED
 from .mistakes_file import guarded, spreadsheet_text
-from .model import Mistake, Mistakes
+from .model import Mistakes
 from .samples import Samples
-
-_DRAWN_OF_A_SIDE = 50
-_DRAWN_UNDER_THRESHOLD = 2
 
 
 def with_boxes(
     samples: Samples, matches: BoxMatches | None, mistakes: Mistakes, scratch: Path
 ) -> Mistakes:
-    """`matches` is None where only one side has boxes."""
+    """Adds the boxes to draw, and the file of wrong boxes. `matches` is None if one side is a table."""
     pictured = mistakes.shown[:PICTURED] if samples.join.config.pictures else []
-    drawn = _with_drawings(samples, matches, pictured) if pictured else []
+    drawn = with_drawings(samples, matches, pictured) if pictured else []
     file = _export(samples, matches, scratch / "box_mistakes.csv") if matches else None
     return replace(mistakes, shown=drawn + mistakes.shown[len(drawn) :], box_file=file)
 
 
 def _export(samples: Samples, matches: BoxMatches, file: Path) -> Path:
     engine, config = detections_of(samples.join).engine, samples.join.config
-    kinds = {
-        "missed": ("labels", "prediction IS NULL"),
-        "mistyped": ("labels", is_mistyped(matches.counts.axes)),
-        "false_alarm": ("predictions", "label IS NULL"),
-    }
-    wrong = sql.union(
-        f"""SELECT b.*, CAST({place} AS TINYINT) AS place, '{kind}' AS kind, prediction, is_touched
-        FROM {matches.pairs} JOIN {matches.boxes[role]} b USING (box) WHERE {condition}"""
-        for place, (kind, (role, condition)) in enumerate(kinds.items())
-    )
-    shaped = engine.rows(f"""SELECT place, box, outline, x2 - x1, y2 - y1 FROM ({wrong})
-        WHERE {keeps_outlines(config)} AND outline <> '{WHOLE_IMAGE}' AND NOT is_share""")
-    shares = engine.stage(
-        {"place": "INTEGER", "box": "BIGINT", "filled": "DOUBLE"},
-        ((place, box, outlines.area_share(*shape)) for place, box, *shape in shaped),
-    )
-    pixels = _pixel_sizes(samples, wrong)
+    wrong = _wrong_boxes(matches)
     names = {code: sql.text(guarded(name)) for code, name in samples.classes.names.items()}
-    name, named = sql.lookup("own_names", "own_code", names)
-    other, others = sql.lookup("other_names", "prediction", names)
+    own_class, own_join = sql.lookup("own_names", "own_code", names)
+    predicted_class, predicted_join = sql.lookup("predicted_names", "prediction", names)
     columns = {
         "id": spreadsheet_text("id"),
         "kind": "kind",
-        "class": name,
-        "taken_for": f"CASE kind WHEN 'mistyped' THEN {other} END",
+        "class": own_class,
+        "taken_for": f"CASE kind WHEN 'mistyped' THEN {predicted_class} END",
+        # Adding 0 turns -0.0 into 0.0.
         "score": f"{config.predictions.sign} * defect_score + 0",
         "touched": "CASE WHEN kind = 'missed' THEN if(is_touched, 'yes', 'no') END",
         "unit": "if(is_share, '%', 'px')",
         **_measures(in_mm=bool(config.mm_per_pixel)),
     }
     # Short keys are sorted much faster.
+    order = "kind_order, image, position, own_code, CAST(w.x1 AS FLOAT), CAST(w.y1 AS FLOAT)"
     engine.export(
-        f"""SELECT {", ".join(f"{value} AS {key}" for key, value in columns.items())}
-        FROM ({wrong}) w LEFT JOIN {shares} USING (place, box) LEFT JOIN {pixels} USING (id){named}{others}
-        ORDER BY place, image, position, own_code, CAST(w.x1 AS FLOAT), CAST(w.y1 AS FLOAT)""",
+        f"""SELECT {sql.named(columns)} FROM ({wrong}) w
+        LEFT JOIN {_filled_shares(samples, wrong)} USING (kind_order, box)
+        LEFT JOIN {_pixel_sizes(samples, wrong)} USING (id){own_join}{predicted_join} ORDER BY {order}""",
         file,
         header=True,
     )
     return file
 
 
+def _wrong_boxes(matches: BoxMatches) -> str:
+    """A query for the missed defects, the mistyped defects and the false alarms, with their `kind`."""
+    kinds = {
+        "missed": ("labels", "prediction IS NULL"),
+        "mistyped": ("labels", is_mistyped(matches.counts.axes)),
+        "false_alarm": ("predictions", "label IS NULL"),
+    }
+    return sql.union(
+        f"""SELECT b.*, CAST({order} AS TINYINT) AS kind_order, '{kind}' AS kind, prediction, is_touched
+        FROM {matches.pairs} JOIN {matches.boxes[role]} b USING (box) WHERE {condition}"""
+        for order, (kind, (role, condition)) in enumerate(kinds.items())
+    )
+
+
+def _filled_shares(samples: Samples, boxes: str) -> Relation:
+    """For each of these boxes that has an outline, the share of its rectangle that is `filled`."""
+    engine = detections_of(samples.join).engine
+    query = f"""SELECT kind_order, box, outline, x2 - x1, y2 - y1 FROM ({boxes})
+        WHERE outline <> '{WHOLE_IMAGE}' AND NOT is_share"""
+    outlined = engine.rows(query) if keeps_outlines(samples.join.config) else []
+    return engine.stage(
+        {"kind_order": "TINYINT", "box": "BIGINT", "filled": "DOUBLE"},
+        ((order, box, outlines.area_share(*shape)) for order, box, *shape in outlined),
+    )
+
+
 def _pixel_sizes(samples: Samples, boxes: str) -> Relation:
     """For the image of each of these boxes, a pixel's size in mm, `across` and `down`."""
-    detections, query = (
-        detections_of(samples.join),
-        f"SELECT DISTINCT id FROM ({boxes}) WHERE NOT is_share",
-    )
+    detections = detections_of(samples.join)
+    query = f"SELECT DISTINCT id FROM ({boxes}) WHERE NOT is_share"
     images = detections.engine.rows(query) if samples.join.config.mm_per_pixel else []
     return detections.engine.stage(
         {"id": "VARCHAR", "across": "DOUBLE", "down": "DOUBLE"},
@@ -90,7 +95,10 @@ def _pixel_sizes(samples: Samples, boxes: str) -> Relation:
 
 
 def _measures(*, in_mm: bool) -> dict[str, str]:
-    """Shares of an image are given in per cent, and have no length or area."""
+    """SQL for a box's corners, length and area.
+
+    A box that is known only as shares of its image is given in percent, with no length or area.
+    """
     width, height = "if(is_share, NULL, x2 - x1)", "(y2 - y1)"
     length = f"sqrt({width} * {width} + {height} * {height})"
     area = f"{width} * {height} * coalesce(filled, 1)"
@@ -102,80 +110,3 @@ def _measures(*, in_mm: bool) -> dict[str, str]:
         measures["length_mm"] = f"round(sqrt({squares}), 6)"
         measures["area_mm2"] = f"round({area} * across * down, 9)"
     return {key: f"if(outline = '{WHOLE_IMAGE}', NULL, {value})" for key, value in measures.items()}
-
-
-def _with_drawings(
-    samples: Samples, matches: BoxMatches | None, pictured: list[Mistake]
-) -> list[Mistake]:
-    config, detections = samples.join.config, detections_of(samples.join)
-    placed = matches.boxes if matches else placed_boxes(samples.join, samples.joined)
-    heat_maps = detections.rows["predictions"].heat_maps if "predictions" in detections.rows else {}
-    names, boxes = samples.classes.names, defaultdict(list)
-    roles: tuple[BoxRole, ...] = ("labels", "predictions")
-    for role in filter(placed.__contains__, roles):
-        query = _drawn(samples, matches, placed, role, [mistake.id for mistake in pictured])
-        for (
-            image,
-            code,
-            defect_score,
-            matched,
-            counted,
-            is_share,
-            outline,
-            x1,
-            y1,
-            x2,
-            y2,
-        ) in detections.engine.rows(query):
-            if not counted and image in heat_maps and not config.has_review(config.predictions):
-                continue
-            # As shares, boxes fit a picture that was resized after it was annotated.
-            size = (1, 1) if is_share else detections.sizes.frame(image)
-            width, height = size or (1, 1)
-            corners = (x1 / width, y1 / height, x2 / width, y2 / height)
-            if outline == WHOLE_IMAGE:
-                corners, size, outline = (0.04, 0.04, 0.96, 0.96), (1, 1), None
-            score = None if defect_score is None else config.predictions.sign * defect_score
-            shape = outline if keeps_outlines(config) else None
-            boxes[image].append(
-                Box(role, names.get(code, ""), corners, bool(size), score, matched, shape, counted)
-            )
-    return [
-        replace(
-            m,
-            boxes=boxes[m.id],
-            heat_map=HeatMap(*heat_maps[m.id], config.predictions.sign)
-            if m.id in heat_maps
-            else None,
-        )
-        for m in pictured
-    ]
-
-
-def _drawn(
-    samples: Samples,
-    matches: BoxMatches | None,
-    placed: dict[str, Relation],
-    role: str,
-    ids: list[str],
-) -> str:
-    """The wrong boxes first. Of those under the threshold: the best on a missed defect, else the best."""
-    own = f"(SELECT * FROM {placed[role]} WHERE id IN ({sql.texts(ids)}) AND own_code <= {REJECT})"
-    other, near = "prediction" if role == "labels" else "label", "FALSE"
-    counted = "TRUE" if role == "labels" else is_rejected("code")
-    if matches:
-        wrong = f"box IN (SELECT box FROM {matches.pairs} WHERE {other} IS NULL)"
-        near = f"""EXISTS (SELECT 1 FROM {matches.pairs} p JOIN {placed["labels"]} t USING (box)
-            WHERE prediction IS NULL AND t.id = b.id
-            AND t.x1 <= b.x2 AND b.x1 <= t.x2 AND t.y1 <= b.y2 AND b.y1 <= t.y2)"""
-    else:
-        wrong = (
-            f"id IN (SELECT id FROM {samples.joined} GROUP BY id HAVING {is_good(f'min({other})')})"
-        )
-    return f"""
-        SELECT id, own_code, defect_score, NOT wrong, counted, is_share, outline, {", ".join(CORNERS)} FROM (
-            SELECT *, {wrong} AS wrong, {counted} AS counted, NOT ({counted}) AND {near} AS near FROM {own} b
-        ) QUALIFY row_number() OVER (PARTITION BY id, counted ORDER BY near DESC, wrong DESC, {BEST_FIRST})
-            <= CASE WHEN counted THEN {_DRAWN_OF_A_SIDE} WHEN near THEN {_DRAWN_UNDER_THRESHOLD}
-                WHEN NOT bool_or(counted) OVER (PARTITION BY id) THEN 1 END
-        ORDER BY {BEST_FIRST}"""

@@ -15,23 +15,25 @@ BoxRole = Literal["labels", "predictions"]
 
 
 class PlacedBoxes(NamedTuple):
-    """`boxes` has those of each role that count, and the `images`.
+    """`boxes` has a table of each role's boxes that count, and the table `images`.
 
-    `on_borderline` numbers the candidate's boxes that lie on borderline marks. `saved` counts the
-    good images that only such boxes rejected.
+    `on_borderline` has the numbers of the candidate's boxes that lie on borderline marks.
+    `excused_images` counts the good images that only those boxes had rejected.
     """
 
     boxes: dict[str, Relation]
     on_borderline: Sequence[int] = ()
-    saved: int = 0
+    excused_images: int = 0
 
 
 @dataclass(frozen=True)
 class BoxCounts:
-    """`cells` are (label, prediction, count), with None for the background; `predicted` is by code.
+    """Each of `cells` is a label's code, a prediction's code and a count. None is the background.
 
-    `lengths` are the labelled defects' in the `length_unit`, px or mm, where all are known.
-    `matched` says which of them were found.
+    `predicted` counts the predictions by their code.
+    `lengths` has the length of each labelled defect, in the `length_unit`: px or mm. It is empty if
+    some are known only as shares of their image. For each length, `matched` says whether that
+    defect was matched. `matched_by` is the `iou` or the `coverage` that a match needed.
     """
 
     axes: Axes
@@ -45,24 +47,24 @@ class BoxCounts:
     matched_by: dict[str, float]
 
 
-class Box(NamedTuple):
-    """One to draw. `relative` corners are shares of the image's size. `score` is None on a label.
+class DrawnBox(NamedTuple):
+    """A box that the gallery draws. If it `is_share`, its corners are shares of the image's size.
 
-    A prediction that isn't `counted` fell short of the threshold.
+    A label has no `score`. For a prediction under the threshold, `is_counted` is false.
     """
 
     role: BoxRole
     name: str
     corners: tuple[float, float, float, float]
-    relative: bool
+    is_share: bool
     score: float | None
-    matched: bool
+    is_matched: bool
     outline: str | None = None
-    counted: bool = True
+    is_counted: bool = True
 
 
 class HeatMap(NamedTuple):
-    """`sign` is -1 if its low values are the defective ones."""
+    """A heat map for the gallery. `sign` is -1 if its low values mean a defect, and otherwise 1."""
 
     path: Path
     threshold: float

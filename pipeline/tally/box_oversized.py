@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..inputs.boxes.image_sizes import Size
-from .box_matching import TOLERANCE, Array, BoxArrays, Grid
+from .box_matching import TOLERANCE, Array, BoxArrays, CoverageGrid
 
 _MOST_OF_THE_IMAGE = 0.5
 _LEAST_FILLED_BY_DEFECTS = 0.1
@@ -49,4 +49,4 @@ def _is_oversized(
     if labels.sides[:, defects].prod(axis=0).sum() < least * area:
         return True
     within_image = replace(predictions, frames={box: size})
-    return Grid(within_image, box, labels, defects).share(defects) < least
+    return CoverageGrid(within_image, box, labels, defects).share(defects) < least

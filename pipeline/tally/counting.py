@@ -99,5 +99,5 @@ def _audit(samples: Samples) -> dict[str, Any]:
     if precise := precise_scores_on_a_threshold(samples):
         audit["precise_scores_at_threshold"] = precise
     if samples.placed:
-        audit["on_borderline"] = samples.placed.saved
+        audit["on_borderline"] = samples.placed.excused_images
     return audit | (inputs.detections.audit(inputs.roles) if inputs.detections else {})

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .box_model import Box, BoxCounts, HeatMap
+from .box_model import BoxCounts, DrawnBox, HeatMap
 from .classes import Axes
 from .ranking import Ranking
 
@@ -104,7 +104,7 @@ class Mistake:
     unit: str | None
     unit_outcome: str | None
     missed_boxes: list[str]
-    boxes: list[Box] = field(default_factory=list)
+    boxes: list[DrawnBox] = field(default_factory=list)
     heat_map: HeatMap | None = None
 
     @property

@@ -139,13 +139,13 @@ def _with_boxes(
     engine: Engine, join: Join, joined: Relation, census: Census
 ) -> tuple[Relation, Census, PlacedBoxes]:
     """Where the boxes lie can change an image's label and verdict, if there are borderline marks."""
-    from .box_borderline import excuse
+    from .box_borderline import excuse_borderline_marks
     from .box_placing import placed_boxes
 
     boxes = placed_boxes(join, f"({_answered(joined)})")
     if BORDERLINE not in join.codebook.codes["labels"].values():
         return joined, census, PlacedBoxes(boxes)
-    joined, placed = excuse(join, joined, boxes)
+    joined, placed = excuse_borderline_marks(join, joined, boxes)
     return joined, take_census(engine, join, joined), placed
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from ..engine import Relation
 from ..inputs.boxes import outlines
 from ..inputs.boxes.image_sizes import Size
-from ..inputs.boxes.pixels import as_written, read_picture
+from ..inputs.boxes.pixels import as_written, read_mask
 from ..tally.box_matching import Array, BoxArrays, cells_along
 from ..tally.box_placing import as_arrays, detections_of
 from ..tally.codes import BORDERLINE, is_defect
@@ -64,7 +64,7 @@ class _HeatMap:
 
     @classmethod
     def read(cls, path: Path, sign: int, size: Size | None) -> Self:
-        levels = read_picture(path).levels(takes_colours=False)
+        levels = read_mask(path).levels(takes_colours=False)
         return cls(levels, sign, size or (levels.shape[1], levels.shape[0]))
 
     def peak(self, pixels: Array | tuple[Array, Array]) -> float:

@@ -9,8 +9,8 @@ from ...common.errors import KillgateError, listed
 from ...common.names import fold
 from ...config import document
 from ...inputs import files
-from ...inputs.boxes.reading import is_of_an_image
-from ...inputs.boxes.recognise import marks, mask_values
+from ...inputs.boxes.reading import describes_an_image
+from ...inputs.boxes.recognise import classes_and_scores, mask_values
 from . import scores
 from .draft import Draft
 from .reading import OpenedInput, stems
@@ -63,8 +63,8 @@ def _propose_boxes(draft: Draft, role: str, opened: OpenedInput, labels: Path) -
     kind, paths = opened.format, [opened.path]
     if kind.is_folder:
         names = files.members(opened.path, kind.name)
-        paths = [opened.path / name for name in filter(is_of_an_image, names)]
-    boxes = [mark for path in paths for mark in marks(kind.name, path, codec)]
+        paths = [opened.path / name for name in filter(describes_an_image, names)]
+    boxes = [mark for path in paths for mark in classes_and_scores(kind.name, path, codec)]
     if kind.name == "yolo":
         if path := next(_names_files([labels, opened.path]), None):
             draft.put(f"{role}.names", path.as_posix())

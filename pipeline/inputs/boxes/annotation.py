@@ -24,17 +24,19 @@ from .reading import BoxRequest, BoxRows
 _STROKES = {"line": "line", "linestrip": "line", "point": "point", "points": "point"}
 
 
-class Mark(NamedTuple):
-    name: str
+class MarkedShape(NamedTuple):
+    """A shape that a person or a model marked, with its class and its score as they are written."""
+
+    class_name: str
     shape: Shape
     score: object = None
     is_erased: bool = False
 
 
 class Annotation(NamedTuple):
-    """`sides` are the image's width and height, as written."""
+    """One image's document. `sides` are the image's width and height, as they are written."""
 
-    marks: list[Mark]
+    shapes: list[MarkedShape]
     sides: Sequence[Any]
 
 
@@ -50,41 +52,45 @@ def read_labelme(request: BoxRequest) -> BoxRows:
         return fold(names.apply(name) or name) in good
 
     def parse(text: str, file: str) -> Annotation:
-        marks, sides = parse_labelme(text, file)
-        return Annotation(_after_erasing(marks, is_good), sides)
+        shapes, sides = parse_labelme(text, file)
+        return Annotation(_after_erasing(shapes, is_good), sides)
 
     return _read(request, parse, "shape")
 
 
-def _after_erasing(marks: list[Mark], is_good: Callable[[str], bool]) -> list[Mark]:
-    """A detector's boxes have scores. They aren't painted over each other, so they erase nothing."""
-    kept: list[Mark] = []
+def _after_erasing(shapes: list[MarkedShape], is_good: Callable[[str], bool]) -> list[MarkedShape]:
+    """Cuts each shape of a good class out of the shapes that were drawn before it.
+
+    A shape with a score comes from a detector. It wasn't painted over the others, so it erases nothing.
+    """
+    kept: list[MarkedShape] = []
     erasers: list[Shape] = []
-    for mark in reversed(marks):
-        if mark.shape.outline == WHOLE_IMAGE or mark.score is not None:
-            kept.append(mark)
-        elif is_good(mark.name):
-            erasers.append(mark.shape)
-            kept.append(mark)
+    for marked in reversed(shapes):
+        if marked.shape.outline == WHOLE_IMAGE or marked.score is not None:
+            kept.append(marked)
+        elif is_good(marked.class_name):
+            erasers.append(marked.shape)
+            kept.append(marked)
         else:
             # An erased shape keeps its place in the list, so that messages number the shapes right.
-            rest = erased(mark.shape, erasers)
-            kept.append(mark._replace(shape=rest or mark.shape, is_erased=not rest))
+            rest = erased(marked.shape, erasers)
+            kept.append(marked._replace(shape=rest or marked.shape, is_erased=not rest))
     return kept[::-1]
 
 
 def _read(request: BoxRequest, parse: Callable[[str, str], Annotation], noun: str) -> BoxRows:
+    """`parse` takes a file's text and name. `noun` is what the format calls a shape, for messages."""
     images, problems = request.images_by_file(), Problems()
     stated: dict[str, Size] = {}
 
     def rows() -> Iterator[tuple[object, ...]]:
         for file, image in images.items():
             with problems.gathering():
-                marks, sides = parse(request.text(file), file)
+                shapes, sides = parse(request.text(file), file)
                 if size := usable_size(sides):
                     stated[image] = size
                 scale = request.scale(image, size)
-                for position, (name, shape, score, is_erased) in enumerate(marks, 1):
+                for position, (name, shape, score, is_erased) in enumerate(shapes, 1):
                     corners, outline = shape.scaled(*scale)
                     if not is_erased:
                         yield file, position, image, name, *corners, score, outline
@@ -105,7 +111,7 @@ def parse_voc(text: str, file: str) -> Annotation:
     # A namespace or another root would make every image look good.
     if root.tag.rpartition("}")[2] != "annotation":
         raise KillgateError(f"{file} is not Pascal VOC: its root is not <annotation>.")
-    marks = []
+    shapes = []
     for number, item in enumerate(root.iterfind(".//{*}object"), 1):
         edges = [item.findtext(f"{{*}}bndbox/{{*}}{e}") for e in ("xmin", "ymin", "xmax", "ymax")]
         rotation = item.findtext("attributes/attribute[name='rotation']/value") or 0
@@ -114,19 +120,19 @@ def parse_voc(text: str, file: str) -> Annotation:
         except ValueError as error:
             raise KillgateError(f"{file}, object {number}: in <bndbox>, {error}.") from None
         score = item.findtext("{*}score") or item.findtext("{*}confidence")
-        marks.append(Mark(item.findtext("{*}name", ""), shape, score))
-    return Annotation(marks, [root.findtext(f"{{*}}size/{{*}}{s}") for s in ("width", "height")])
+        shapes.append(MarkedShape(item.findtext("{*}name", ""), shape, score))
+    return Annotation(shapes, [root.findtext(f"{{*}}size/{{*}}{s}") for s in ("width", "height")])
 
 
 def parse_labelme(text: str, file: str) -> Annotation:
     content = parse_json(text, Path(file))
     if not isinstance(content, dict) or not isinstance(content.get("shapes"), list):
         raise KillgateError(f"{file} is not a LabelMe file: it has no list of shapes.")
-    marks = []
+    shapes = []
     for number, shape in enumerate(content["shapes"], 1):
         try:
             name = "" if shape["label"] is None else str(shape["label"])
-            marks.append(Mark(name, _shape(shape), shape.get("score")))
+            shapes.append(MarkedShape(name, _shape(shape), shape.get("score")))
         except (KeyError, TypeError, ValueError, OSError):
             raise KillgateError(
                 f"{file}, shape {number} needs a label, and points as pairs of numbers."
@@ -134,8 +140,8 @@ def parse_labelme(text: str, file: str) -> Annotation:
     flags = content.get("flags") or {}
     if not isinstance(flags, dict) or not all(isinstance(flag, bool) for flag in flags.values()):
         raise KillgateError(f"{file}: flags must map each name to true or false.")
-    marks += [Mark(name, Shape((0, 0, 0, 0), WHOLE_IMAGE)) for name in flags if flags[name]]
-    return Annotation(marks, [content.get("imageWidth"), content.get("imageHeight")])
+    shapes += [MarkedShape(name, Shape((0, 0, 0, 0), WHOLE_IMAGE)) for name in flags if flags[name]]
+    return Annotation(shapes, [content.get("imageWidth"), content.get("imageHeight")])
 
 
 def _shape(shape: dict[str, Any]) -> Shape:

@@ -206,20 +206,28 @@ def _choose_meaning_of_ids(
 
 
 def _result_classes(request: BoxRequest, file: CocoFile, used: set[str]) -> dict[str, str]:
-    """By category id, the class, or the value that the input's `names` turns into it."""
-    own, labels, index = renaming(request.source), request.config.labels, _labels_file(request)
-    listing = own.names if own.closed else {}
+    """The class for each category id of a list of results.
+
+    If the input has `names`, this gives the key of `names`, which is turned into the class later.
+    """
+    own, labels, labels_file = (
+        renaming(request.source),
+        request.config.labels,
+        _labels_file(request),
+    )
+    class_list = own.names if own.closed else {}
     if not own.names and labels.format == "yolo":
-        listing = renaming(labels).names
-    if listing and set(listing) == set(map(str, range(len(listing)))):
-        first = _first_id(request.role, file, listing, used)
-        return {str(int(key) + first): key if own.names else listing[key] for key in listing}
-    if index and not own.names:
-        _refuse_shifted(request, file, index, used)
-    return (index.categories if index else {}) | {key: key for key in own.names}
+        class_list = renaming(labels).names
+    if class_list and set(class_list) == set(map(str, range(len(class_list)))):
+        first = _first_id(request.role, file, class_list, used)
+        return {str(int(key) + first): key if own.names else class_list[key] for key in class_list}
+    if labels_file and not own.names:
+        _refuse_shifted(request, file, labels_file, used)
+    return (labels_file.categories if labels_file else {}) | {key: key for key in own.names}
 
 
 def _first_id(role: str, file: CocoFile, names: dict[str, str], used: set[str]) -> int:
+    """Whether the model counts the classes of a list from 0 or from 1."""
     if "0" in used or not used:
         return 0
     if str(len(names)) in used:
@@ -232,12 +240,17 @@ def _first_id(role: str, file: CocoFile, names: dict[str, str], used: set[str]) 
     raise KillgateError(fault(summary, maps, f"set {role}.names to the map that the model has."))
 
 
-def _refuse_shifted(request: BoxRequest, file: CocoFile, index: CocoFile, used: set[str]) -> None:
-    """Roboflow lists an unused parent first, and a model trained on the rest counts from 0."""
-    ids = sorted(filter(str.isdecimal, index.categories), key=int)
-    labelled = _used_categories(request, index)
+def _refuse_shifted(
+    request: BoxRequest, file: CocoFile, labels_file: CocoFile, used: set[str]
+) -> None:
+    """Refuses category ids that seem to be one lower than the labels' ids.
+
+    Roboflow lists an unused parent category first. A model that is trained on the rest counts from 0.
+    """
+    ids = sorted(filter(str.isdecimal, labels_file.categories), key=int)
+    labelled = _used_categories(request, labels_file)
     if ids and ids[0] in used - labelled and ids[-1] in labelled - used:
-        lowest, highest = (f"{key} ({index.categories[key]})" for key in (ids[0], ids[-1]))
+        lowest, highest = (f"{key} ({labels_file.categories[key]})" for key in (ids[0], ids[-1]))
         summary = (
             f"{file.name}: its category ids look shifted. {lowest} is predicted but never "
             f"labelled, and {highest} is labelled but never predicted."

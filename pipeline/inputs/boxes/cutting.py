@@ -10,20 +10,20 @@ from ...common.errors import KillgateError, quoted
 from ...common.names import BLANK, fold
 from ...config import Column, Labels, Predictions
 from ..local import file_digest
-from . import minimum_sizes
-from .annotation import Mark
+from .annotation import MarkedShape
 from .image_sizes import Size
-from .legend import Legend
+from .legend import MaskLegend
+from .minimum_sizes import minimum_size
 from .outlines import WHOLE_IMAGE, Bitmap, Shape
 from .pixels import (
     BACKGROUND,
     Array,
-    Picture,
-    Values,
+    MaskPixels,
+    PixelValues,
     as_written,
     brightest,
     in_units_of,
-    read_picture,
+    read_mask,
 )
 from .reading import BoxRequest
 from .regions import Patch, Regions
@@ -34,25 +34,32 @@ MOST_REGIONS = 10_000
 
 @dataclass
 class Mask:
-    """One file, and what has been found in it. `name` is the class of a region with no other.
+    """One file, and what has been found in it. `MaskCutter.cut` fills in the fields after the third.
 
-    It `is_blank` if it shows nothing: no region of any size, and no score.
+    `default_class` is the class of a region whose pixel value names none: the mask's folder, or
+    "defect". `below_size` counts the regions that are too small to count.
+    The mask `is_blank` if it shows nothing: no region of any size, and no score.
+    For an input with no `names`, `pixel_values` has the first few values other than 0.
+    `heat_map` is the file and the threshold, for the gallery.
     """
 
     file: str
     image: str
-    name: str
+    default_class: str
     size: Size = (0, 0)
-    marks: list[Mark] = field(default_factory=list)
+    regions: list[MarkedShape] = field(default_factory=list)
     below_size: int = 0
     is_blank: bool = False
     is_mostly_defect: bool = False
-    values: list[str] = field(default_factory=list)
+    pixel_values: list[str] = field(default_factory=list)
     heat_map: tuple[Path, float] | None = None
 
 
-def cell(key: str, column: Column, file: str, name: str) -> str:
-    """A mask has the columns of a folder of images: its path as id, and its folder as label."""
+def value_in_path(key: str, column: Column, file: str, name: str) -> str:
+    """What the config's `key` reads from a mask's path. `name` is that path inside the input's folder.
+
+    A mask has the columns of a folder of images: `id` is its name, and `label` is its folder.
+    """
     cells = {"id": name, "label": Path(file).parent.name}
     if (text := cells.get(fold(column.column))) is None:
         raise KillgateError(
@@ -66,65 +73,67 @@ def cell(key: str, column: Column, file: str, name: str) -> str:
     return found[1]
 
 
-class Cutter:
+class MaskCutter:
     """Cuts an input's masks into regions. Several threads may use it at once."""
 
     def __init__(self, request: BoxRequest) -> None:
         self._request, self._source = request, request.source
-        self._legend = Legend(request.config, request.role)
+        self._legend = MaskLegend(request.config, request.role)
         self._scale = PixelScale(request.config.mm_per_pixel, request.sizes)
         self._blank_sizes: dict[str, Size] = {}
         self._good = set(map(fold, request.config.classes.good))
         if self._legend.names and request.source.threshold is not None:
-            self._legend.check_colours(self._brightness)
+            self._legend.check_colours(self._least_brightness)
 
     @property
-    def _brightness(self) -> float:
+    def _least_brightness(self) -> float:
         """The threshold of masks with soft edges, which is one number for all of them."""
         threshold = self._source.threshold
         assert threshold is not None
         return threshold if isinstance(threshold, float) else threshold.values[""]
 
     def cut(self, mask: Mask) -> Mask:
+        """Reads a mask's file, and gives the mask with its regions."""
         source = self._source
         if source.threshold is None:
-            self._by_value(mask)
+            self._cut_by_value(mask)
         elif self._legend.names:
-            self._by_nearest_colour(mask)
+            self._cut_by_nearest_colour(mask)
         elif isinstance(source, Labels):
-            self._noisy_label(mask)
+            self._cut_noisy_label(mask)
         else:
-            self._heat_map(mask, source)
+            self._cut_heat_map(mask, source)
         if source.class_:
-            self._agree_with_folder(mask)
+            self._apply_class_of_folder(mask)
         if not mask.heat_map:
-            mask.is_blank = not (mask.marks or mask.below_size)
+            mask.is_blank = not (mask.regions or mask.below_size)
         return mask
 
-    def _agree_with_folder(self, mask: Mask) -> None:
-        is_good = fold(mask.name) in self._good
-        if is_good and mask.marks:
+    def _apply_class_of_folder(self, mask: Mask) -> None:
+        """A mask in a good folder must be blank. In a defect's folder, even a blank mask is a defect."""
+        is_good = fold(mask.default_class) in self._good
+        if is_good and mask.regions:
             raise KillgateError(
-                f"{mask.file} marks a defect, but its folder says {quoted(mask.name)}. Move the "
+                f"{mask.file} marks a defect, but its folder says {quoted(mask.default_class)}. Move the "
                 "image and the mask to the defect's folder, or clear the mask."
             )
-        if not (is_good or mask.marks or mask.below_size):
-            mask.marks.append(Mark(mask.name, Shape((0, 0, 0, 0), WHOLE_IMAGE)))
+        if not (is_good or mask.regions or mask.below_size):
+            mask.regions.append(MarkedShape(mask.default_class, Shape((0, 0, 0, 0), WHOLE_IMAGE)))
 
-    def _by_value(self, mask: Mask) -> None:
+    def _cut_by_value(self, mask: Mask) -> None:
         # Most masks are blank, and a program writes each blank one with the same bytes.
         digest = file_digest(Path(mask.file))
         if digest in self._blank_sizes:
             mask.size = self._blank_sizes[digest]
             return
-        picture = read_picture(Path(mask.file))
-        if picture.is_lossy and isinstance(self._source, Labels):
+        pixels = read_mask(Path(mask.file))
+        if pixels.is_lossy and isinstance(self._source, Labels):
             raise KillgateError(
                 f"{mask.file} is saved with lossy compression, such as JPEG, which changes the "
                 "values of its pixels. Set labels.threshold, as in threshold: 128 for white on "
                 "black. Masks of class numbers must be exported again as PNG."
             )
-        values = self._legend.values(picture)
+        values = self._legend.values(pixels)
         if not (self._legend.zero_is_a_defect or values.array.any()):
             self._blank_sizes[digest] = values.array.shape[1], values.array.shape[0]
         if self._legend.names:
@@ -132,30 +141,31 @@ class Cutter:
         else:
             self._add_unnamed(mask, values)
 
-    def _add_unnamed(self, mask: Mask, values: Values) -> None:
-        array, spell = values
+    def _add_unnamed(self, mask: Mask, values: PixelValues) -> None:
+        """With no `names`, any value but 0 is a defect. The caller refuses a second such value."""
+        array, as_key = values
         marked = array != 0
-        spelt = {number: spell(number) for number in np.unique(array[marked]).tolist()}
-        defects = [number for number, value in spelt.items() if value != BACKGROUND]
-        mask.values = list(dict.fromkeys(spelt[number] for number in defects))[:3]
-        if len(defects) < len(spelt):
+        keys = {number: as_key(number) for number in np.unique(array[marked]).tolist()}
+        defects = [number for number, value in keys.items() if value != BACKGROUND]
+        mask.pixel_values = list(dict.fromkeys(keys[number] for number in defects))[:3]
+        if len(defects) < len(keys):
             marked = np.isin(array, defects)
-        if len(mask.values) < 2:
+        if len(mask.pixel_values) < 2:
             self._add_marked(mask, marked)
 
     def _add_marked(self, mask: Mask, marked: Bitmap) -> None:
         mask.is_mostly_defect = bool(2 * np.count_nonzero(marked) > marked.size)
         patch = self._patch(mask, marked, marked)
-        regions = self._regions(mask, patch, patch.values, mask.name)
-        mask.marks += [Mark(mask.name, shape) for shape, _ in regions]
+        regions = self._regions(mask, patch, patch.values, mask.default_class)
+        mask.regions += [MarkedShape(mask.default_class, shape) for shape, _ in regions]
 
-    def _add_named(self, mask: Mask, values: Values, scores: Array | None = None) -> None:
-        """A region's score is the highest of its `scores`, if there are any."""
-        array, spell = values
+    def _add_named(self, mask: Mask, values: PixelValues, scores: Array | None = None) -> None:
+        """Adds the regions of each class of `names`. A region's score is the highest of its `scores`."""
+        array, as_key = values
         marked = np.ones(array.shape, bool) if self._legend.zero_is_a_defect else array != 0
-        spelt = {number: spell(number) for number in np.unique(array[marked]).tolist()}
-        defects = self._legend.defects(mask.file, spelt)
-        if sum(map(len, defects.values())) < len(spelt):
+        keys = {number: as_key(number) for number in np.unique(array[marked]).tolist()}
+        defects = self._legend.defects(mask.file, keys)
+        if sum(map(len, defects.values())) < len(keys):
             marked = np.isin(array, [number for own in defects.values() for number in own])
         patch = self._patch(mask, array, marked)
         scored = patch if scores is None else self._patch(mask, scores, marked)
@@ -163,31 +173,35 @@ class Cutter:
             name = self._class_of(mask, key)
             for shape, peak in self._regions(mask, scored, np.isin(patch.values, numbers), name):
                 # A black defect must not get a score under the threshold, or it would not count.
-                score = None if scores is None else max(as_written(scores, peak), self._brightness)
-                mask.marks.append(Mark(name, shape, score))
+                score = (
+                    None
+                    if scores is None
+                    else max(as_written(scores, peak), self._least_brightness)
+                )
+                mask.regions.append(MarkedShape(name, shape, score))
 
     def _class_of(self, mask: Mask, key: str) -> str:
         """With `class`, the folder names the defect, and `names` only says which pixels show it."""
         borderline = map(fold, self._request.config.classes.borderline)
         is_borderline = fold(self._legend.names[key]) in borderline
-        return mask.name if self._source.class_ and not is_borderline else key
+        return mask.default_class if self._source.class_ and not is_borderline else key
 
-    def _by_nearest_colour(self, mask: Mask) -> None:
-        picture, source = read_picture(Path(mask.file)), self._source
-        levels = brightest(picture.colours())
+    def _cut_by_nearest_colour(self, mask: Mask) -> None:
+        pixels, source = read_mask(Path(mask.file)), self._source
+        levels = brightest(pixels.colours())
         if isinstance(source, Labels):
-            is_bright, scores = self._bright(picture, levels), None
+            is_bright, scores = self._bright_pixels(pixels, levels), None
         else:
-            is_bright, scores = levels >= in_units_of(levels, self._brightness), levels
-        self._add_named(mask, self._legend.nearest(picture, is_bright), scores)
+            is_bright, scores = levels >= in_units_of(levels, self._least_brightness), levels
+        self._add_named(mask, self._legend.nearest(pixels, is_bright), scores)
 
-    def _noisy_label(self, mask: Mask) -> None:
-        picture = read_picture(Path(mask.file))
-        self._add_marked(mask, self._bright(picture, picture.levels(takes_colours=True)))
+    def _cut_noisy_label(self, mask: Mask) -> None:
+        pixels = read_mask(Path(mask.file))
+        self._add_marked(mask, self._bright_pixels(pixels, pixels.levels(takes_colours=True)))
 
-    def _bright(self, label: Picture, levels: Array) -> Bitmap:
+    def _bright_pixels(self, label: MaskPixels, levels: Array) -> Bitmap:
         """The pixels of a label that reach the threshold."""
-        threshold, highest = in_units_of(levels, self._brightness), levels.max()
+        threshold, highest = in_units_of(levels, self._least_brightness), levels.max()
         if 0 < highest < threshold and not self._legend.zero_is_a_defect:
             raise KillgateError(
                 f"{label.file} marks something, but its highest value, {highest:g}, is under "
@@ -196,36 +210,41 @@ class Cutter:
             )
         return levels >= threshold
 
-    def _heat_map(self, mask: Mask, model: Predictions) -> None:
-        """Its regions; then those of the pixels in the review band; else its worst pixel."""
-        levels = read_picture(Path(mask.file)).levels(takes_colours=False)
+    def _cut_heat_map(self, mask: Mask, model: Predictions) -> None:
+        """A heat map has the regions that reach the threshold, and those in the review band.
+
+        If it has none, its worst pixel takes their place, so that the image still gets a score.
+        """
+        levels = read_mask(Path(mask.file)).levels(takes_colours=False)
         mask.size = levels.shape[1], levels.shape[0]
         defect_scores = levels if model.sign > 0 else -levels.astype(float)
         reaches = np.greater if model.at_threshold == "pass" else np.greater_equal
         thresholds = self._thresholds(mask.image, model)
         mask.heat_map = Path(mask.file), thresholds[0]
         limits = [model.sign * in_units_of(levels, threshold) for threshold in thresholds]
-        peak, found = float(defect_scores.max()), []
+        peak = float(defect_scores.max())
         mask.is_blank = not (reaches(peak, limits[-1]) or levels.any())
-        above = np.inf
-        for limit in (limit for limit in limits if reaches(peak, limit)):
-            patch = self._patch(mask, defect_scores, reaches(defect_scores, limit))
-            band = reaches(patch.values, limit) & ~reaches(patch.values, above)
-            found += self._regions(mask, patch, band, mask.name)
-            above = limit
+        found: list[tuple[Shape, float]] = []
+        last_limit = np.inf
+        for limit in limits:
+            if reaches(peak, limit):
+                patch = self._patch(mask, defect_scores, reaches(defect_scores, limit))
+                band = reaches(patch.values, limit) & ~reaches(patch.values, last_limit)
+                found += self._regions(mask, patch, band, mask.default_class)
+                last_limit = limit
         if model.min_area or model.min_length:
-            mask.marks = [Mark(mask.name, shape) for shape, _ in found]
+            mask.regions = [MarkedShape(mask.default_class, shape) for shape, _ in found]
             return
         found.sort(key=lambda region: -region[1])
         if not found:
             found = [(self._worst_pixel(mask, defect_scores), peak)]
         elif self._request.config.classes.borderline:
             # If borderline marks excuse every region, the rest of the map gives the score.
-            rest = np.where(reaches(defect_scores, above), -np.inf, defect_scores)
+            rest = np.where(reaches(defect_scores, last_limit), -np.inf, defect_scores)
             if (highest := float(rest.max())) > -np.inf:
                 found.append((self._worst_pixel(mask, rest), highest))
-        mask.marks = [
-            Mark(mask.name, shape, as_written(levels, model.sign * defect_score))
+        mask.regions = [
+            MarkedShape(mask.default_class, shape, as_written(levels, model.sign * defect_score))
             for shape, defect_score in found
         ]
 
@@ -249,7 +268,7 @@ class Cutter:
                 f"{role}.threshold: for a heat map with min_area or min_length, slices.{name} must "
                 "come from the image's path, as in {column: id, pattern: '([^/]+)/'}."
             )
-        slice_value = cell(f"slices.{name}", column, image, image)
+        slice_value = value_in_path(f"slices.{name}", column, image, image)
         if model.threshold and model.threshold.at(slice_value) is None:
             raise KillgateError(
                 f"{role}.threshold has no value for {quoted(slice_value)}, as in {image}."
@@ -257,6 +276,7 @@ class Cutter:
         return slice_value
 
     def _worst_pixel(self, mask: Mask, defect_scores: Array) -> Shape:
+        """The place of the highest defect score, in the pixels of the label or the image."""
         height, width = defect_scores.shape
         across, down = self._request.sizes.frame(mask.image) or mask.size
         row, column = divmod(int(defect_scores.argmax()), width)
@@ -278,19 +298,22 @@ class Cutter:
         return Patch.of(array, marked, (round(width), round(height)))
 
     def _regions(
-        self, mask: Mask, patch: Patch, chosen: Bitmap, value: str
+        self, mask: Mask, patch: Patch, chosen: Bitmap, class_key: str
     ) -> list[tuple[Shape, float]]:
-        """Specks go here already, so that a noisy map doesn't fill the engine with them."""
+        """The regions of the `chosen` pixels, each with its highest value.
+
+        Those under the minimum size are left out now, so that a noisy map doesn't fill the engine.
+        """
         if not chosen.any():
             return []
         role, regions = self._request.role, Regions(patch, chosen)
-        least = minimum_sizes.least(
-            self._request.config, role, self._legend.names.get(value, value)
+        minimum = minimum_size(
+            self._request.config, role, self._legend.names.get(class_key, class_key)
         )
-        pixel = self._pixel_in_mm(mask) if least.needs_scale else (1, 1)
-        small = least.excludes(regions.areas, regions.sides, np.array(pixel))
+        pixel = self._pixel_in_mm(mask) if minimum.needs_scale else (1, 1)
+        small = minimum.excludes(regions.areas, regions.sides, np.array(pixel))
         mask.below_size += int(small.sum())
-        if len(mask.marks) + (~small).sum() > MOST_REGIONS:
+        if len(mask.regions) + (~small).sum() > MOST_REGIONS:
             raise KillgateError(
                 f"{mask.file} is over the limit of {MOST_REGIONS:,} regions in a mask. Is it "
                 f"noise? Set {role}.threshold, or {role}.min_area, to what the line uses."

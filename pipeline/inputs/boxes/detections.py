@@ -24,7 +24,7 @@ from ..table import Cells
 from . import coco_file
 from .coco_file import CocoFile
 from .image_sizes import ImageHeaders, ImageSizes
-from .images import Images
+from .images import ImageNames
 from .reading import BoxRequest, BoxRows, refuse_images_without_mask
 from .scale import PixelScale
 from .slice_values import slice_values_for_thresholds
@@ -42,7 +42,7 @@ class Detections:
     engine: DuckDB
     config: Config
     listings: Mapping[str, Listing]
-    images: Images
+    images: ImageNames
     listing: Cells
     coco_files: Mapping[str, Sequence[CocoFile]]
     sizes: ImageSizes
@@ -170,7 +170,7 @@ def list_images(engine: Engine, config: Config, listings: Mapping[str, Listing])
         engine=engine,
         config=config,
         listings=listings,
-        images=Images(names),
+        images=ImageNames(names),
         listing=listing,
         coco_files=coco_files,
         sizes=ImageSizes(ImageHeaders(config.pictures)),

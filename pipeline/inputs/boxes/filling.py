@@ -40,7 +40,7 @@ def filled(polygons: Sequence[Array], columns: int, rows: int) -> NDArray[np.boo
     cells = np.zeros((rows, columns), bool)
     in_pixels = [points * (columns, rows) for points in polygons]
     along_rows = _spans(in_pixels, np.arange(rows) + 0.5)
-    first, beyond = _held_middles(along_rows)
+    first, beyond = _covered_cells(along_rows)
     for row, start, end in np.column_stack([along_rows.line, first, beyond]).tolist():
         cells[row, start:end] = True
     along_columns = _spans([points[:, ::-1] for points in in_pixels], np.arange(columns) + 0.5)
@@ -49,14 +49,15 @@ def filled(polygons: Sequence[Array], columns: int, rows: int) -> NDArray[np.boo
     return cells
 
 
-def _held_middles(spans: Spans) -> tuple[Array, Array]:
-    """The first cell whose middle each span holds, and the cell after the last."""
+def _covered_cells(spans: Spans) -> tuple[Array, Array]:
+    """For each span, the first cell whose middle it covers, and the cell after the last such cell."""
     first, beyond = np.ceil(np.round([spans.start, spans.end], 9) - 0.5).astype(int)
     return first, beyond
 
 
 def _add_thin_parts(cells: Array, spans: Spans) -> None:
-    first, beyond = _held_middles(spans)
+    """A span that covers no cell's middle fills the nearest cell."""
+    first, beyond = _covered_cells(spans)
     is_thin = first == beyond
     nearest = ((spans.start + spans.end) / 2).astype(int).clip(0, cells.shape[1] - 1)
     cells[spans.line[is_thin], nearest[is_thin]] = True

@@ -9,14 +9,15 @@ from ...common.errors import KillgateError, Problems, counted, fault
 from ...common.formats import without_image_extension
 from ...common.names import trimmed
 
-_ZEROS = re.compile(r"(?<![^/])0+(?=\d+$)")
+_LEADING_ZEROS = re.compile(r"(?<![^/])0+(?=\d+$)")
 
 
 def as_id(name: str) -> str:
+    """A name as the engine spells an id: trimmed, and with / for a backslash."""
     return (name.strip() if name.isascii() else trimmed(name)).replace("\\", "/")
 
 
-class Images:
+class ImageNames:
     """`ids` are the names of all the images, in the order in which they were listed."""
 
     def __init__(self, names: Iterable[str]) -> None:
@@ -30,11 +31,11 @@ class Images:
         return found
 
     @cached_property
-    def _loosely(self) -> dict[str, list[str]]:
-        """Without a number's zeros, and without the folder too."""
+    def _by_short_name(self) -> dict[str, list[str]]:
+        """The images by their stem without a number's leading zeros, with and without the folder."""
         found = defaultdict(list)
         for image in self.ids:
-            key = _ZEROS.sub("", without_image_extension(image))
+            key = _LEADING_ZEROS.sub("", without_image_extension(image))
             for form in {key, key.rpartition("/")[2]}:
                 found[form].append(image)
         return found
@@ -53,10 +54,10 @@ class Images:
         return images[0] if len(images) == 1 else None
 
     def fitting_stem(self, name: str) -> list[str]:
-        return self._by_stem.get(name) or self._loosely.get(_ZEROS.sub("", name), [])
+        return self._by_stem.get(name) or self._by_short_name.get(_LEADING_ZEROS.sub("", name), [])
 
     def fitting_file(self, name: str) -> list[str]:
-        """For a file's name without its own extension. Its image's may be left, as in a.png.npy."""
+        """The images that a file may belong to. `name` is a for a.npy, and a.png for a.png.npy."""
         return self.fitting_stem(name) or self.fitting(name)
 
     def one_each(self, role: str, fits: Mapping[str, list[str]]) -> dict[str, str]:
@@ -71,10 +72,10 @@ class Images:
 
     def mismatch(self, role: str, fits: Mapping[str, list[str]]) -> KillgateError:
         """The error for the entries of an input that fit no image, several, or another entry's."""
-        found = {place: images[0] for place, images in fits.items() if len(images) == 1}
-        last = {image: place for place, image in found.items()}
+        found = {entry: images[0] for entry, images in fits.items() if len(images) == 1}
+        last = {image: entry for entry, image in found.items()}
         problems = Problems()
-        if unknown := [place for place, images in fits.items() if not images]:
+        if unknown := [entry for entry, images in fits.items() if not images]:
             some = ", ".join(list(self.ids)[:3])
             fix = (
                 f"name each by its image's path, without the extension. The images are {some} and "
@@ -85,7 +86,9 @@ class Images:
             )
         with problems.gathering():
             self.refuse_ambiguous(role, fits)
-        if twice := [f"{p} and {last[image]}" for p, image in found.items() if last[image] != p]:
+        if twice := [
+            f"{one} and {last[image]}" for one, image in found.items() if last[image] != one
+        ]:
             summary = f"{role}: {counted(len(twice), 'pair')} for the same image."
             problems.append(
                 fault(summary, twice, "merge the two, or remove the one that is stale.")
@@ -93,7 +96,12 @@ class Images:
         return KillgateError(*problems)
 
     def refuse_ambiguous(self, role: str, fits: Mapping[str, list[str]]) -> None:
-        if unsure := [f"{p} fits {' and '.join(i[:3])}" for p, i in fits.items() if i[1:]]:
-            summary = f"{role}: {counted(len(unsure), 'name')} that several images fit."
+        ambiguous = [
+            f"{name} fits {' and '.join(images[:3])}"
+            for name, images in fits.items()
+            if len(images) > 1
+        ]
+        if ambiguous:
+            summary = f"{role}: {counted(len(ambiguous), 'name')} that several images fit."
             fix = "give each its image's folder, or rename images that differ only by extension."
-            raise KillgateError(fault(summary, unsure, fix))
+            raise KillgateError(fault(summary, ambiguous, fix))

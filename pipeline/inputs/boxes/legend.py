@@ -6,7 +6,7 @@ from ...common.errors import KillgateError, listed, quoted
 from ...common.names import fold
 from ...config import Config
 from ..renaming import LABELME_IGNORE, renaming
-from .pixels import BACKGROUND, Array, Picture, Values, channels, is_colour, pixel_key
+from .pixels import BACKGROUND, Array, MaskPixels, PixelValues, channels, is_colour, pixel_key
 
 _BACKGROUND_WORDS = {"background", "bg", "背景", "unlabeled", "unlabelled"}
 
@@ -15,8 +15,12 @@ def _is_background(name: str) -> bool:
     return fold(name).strip("_") in _BACKGROUND_WORDS
 
 
-class Legend:
-    """`names` is by the key as the config writes it. A `value` is spelt as `Values.spell` does."""
+class MaskLegend:
+    """Says which class a pixel value stands for.
+
+    `names` has the class for each key, as the config writes that key. A key can be written in several
+    ways, such as 255 and #ffffff. So a `value` here is a key in its one form from `pixel_key`.
+    """
 
     def __init__(self, config: Config, role: str) -> None:
         self._role, classes = role, config.classes
@@ -27,10 +31,14 @@ class Legend:
         listed_classes = self._defects | set(map(fold, classes.borderline))
         self._good = set(map(fold, classes.good))
         self._good |= {LABELME_IGNORE, *map(fold, given.background)} - listed_classes
-        self.zero_is_a_defect = self._settle_zero()
+        self.zero_is_a_defect = self._is_zero_a_defect()
 
-    def _settle_zero(self) -> bool:
-        """A defect taken for the background would vanish. The reverse would cover every defect."""
+    def _is_zero_a_defect(self) -> bool:
+        """Whether the masks draw a defect with 0. Refuses `names` that leave this unclear.
+
+        A defect that is read as background would vanish. Background that is read as a defect would
+        be found by any prediction.
+        """
         names = {value: self.names[key] for value, key in self._keys.items()}
         zero = names.pop(BACKGROUND, "")
         others = set(map(fold, names.values())) - {LABELME_IGNORE}
@@ -46,32 +54,36 @@ class Legend:
                 f"{quoted(zero)}. Start a list with the background's name. If the masks draw their "
                 f"defects with 0, give another value a good class, as in {{0: {zero}, 255: OK}}."
             )
-        is_plain = not zero or fold(zero) in self._good or _is_background(zero)
-        return has_other_background and not is_plain
+        is_background_name = not zero or fold(zero) in self._good or _is_background(zero)
+        return has_other_background and not is_background_name
 
-    def values(self, picture: Picture) -> Values:
+    def values(self, pixels: MaskPixels) -> PixelValues:
+        """A mask's pixels in the form that `names` uses: as numbers or as colours."""
         if self.zero_is_a_defect:
-            self._refuse_clear_pixels(picture)
-        values = picture.values(self.names, zero_is_named=self.zero_is_a_defect)
-        if not (self._keys_by_index and picture.is_grey):
+            self._refuse_clear_pixels(pixels)
+        values = pixels.values(self.names, zero_is_named=self.zero_is_a_defect)
+        if not (self._keys_by_index and pixels.is_grey):
             return values
         # In a mask of one channel, CVAT writes the number of the class's line.
         by_index = {str(n): pixel_key(key) for n, key in enumerate(self._keys_by_index) if n}
-        spell = values.spell
-        return values._replace(spell=lambda value: by_index.get(spell(value), spell(value)))
+        as_key = values.as_key
+        return values._replace(as_key=lambda value: by_index.get(as_key(value), as_key(value)))
 
-    def _refuse_clear_pixels(self, picture: Picture) -> None:
-        if picture.has_clear_pixels:
+    def _refuse_clear_pixels(self, pixels: MaskPixels) -> None:
+        if pixels.has_clear_pixels:
             raise KillgateError(
-                f"{picture.file} has transparent pixels. They are read as 0, which "
+                f"{pixels.file} has transparent pixels. They are read as 0, which "
                 f"{self._role}.names gives to a defect. Save the mask without transparency."
             )
 
-    def defects(self, file: str, spelt: dict[float, str]) -> dict[str, list[float]]:
-        """For each defect, one key of `names`, and those of a file's values that stand for it."""
+    def defects(self, file: str, keys: dict[float, str]) -> dict[str, list[float]]:
+        """Groups the numbers in a file by the defect that they stand for.
+
+        `keys` has the key for each number. In the result, a defect is named by its first key of `names`.
+        """
         if not self.zero_is_a_defect:
-            spelt = {number: value for number, value in spelt.items() if value != BACKGROUND}
-        if unknown := [value for value in spelt.values() if value not in self._keys]:
+            keys = {number: value for number, value in keys.items() if value != BACKGROUND}
+        if unknown := [value for value in keys.values() if value not in self._keys]:
             role = self._role
             raise KillgateError(
                 f"{file} has pixels of {listed(unknown, 8)}, which {role}.names lacks. Name each. "
@@ -80,7 +92,7 @@ class Legend:
             )
         first_keys: dict[str, str] = {}
         found: dict[str, list[float]] = {}
-        for number, value in spelt.items():
+        for number, value in keys.items():
             key = self._keys[value]
             if (name := fold(self.names[key])) not in self._good:
                 found.setdefault(first_keys.setdefault(name, key), []).append(number)
@@ -107,12 +119,12 @@ class Legend:
                 f"{self._role}.names gives no colour other than black. Add the other colours."
             )
 
-    def nearest(self, picture: Picture, is_bright: Array) -> Values:
+    def nearest(self, pixels: MaskPixels, is_bright: Array) -> PixelValues:
         """Each bright pixel takes the nearest colour of `names`. The other pixels are 0."""
         if self.zero_is_a_defect:
-            self._refuse_clear_pixels(picture)
+            self._refuse_clear_pixels(pixels)
         values = [BACKGROUND, *(value for value in self._keys if value != BACKGROUND)]
-        bright = picture.colours()[is_bright].astype(np.float32)
+        bright = pixels.colours()[is_bright].astype(np.float32)
         best = np.zeros(len(bright), np.uint16)
         least = np.full(len(bright), np.inf, np.float32)
         for number, value in enumerate(values[1:], 1):
@@ -121,4 +133,4 @@ class Legend:
             least = np.minimum(least, distance)
         numbers = np.zeros(is_bright.shape, np.uint16)
         numbers[is_bright] = best
-        return Values(numbers, values.__getitem__)
+        return PixelValues(numbers, values.__getitem__)

@@ -9,43 +9,34 @@ from ...common import steps
 from ...common.errors import KillgateError, counted, fault, quoted
 from ...common.names import fold
 from ...config import Column
-from .cutting import Cutter, Mask, cell
+from .cutting import Mask, MaskCutter, value_in_path
 from .image_sizes import unknown_size
 from .images import as_id
 from .reading import BoxRequest, BoxRows, refuse_images_without_mask
 
 _DEFECT = "defect"
-# Masks under way at once, so that memory doesn't grow with their number.
+# This many masks are read at a time, so that memory doesn't grow with their number.
 _BATCH = 100
 
 
 def read(request: BoxRequest) -> BoxRows:
-    masks, cutter = _masks(request), Cutter(request)
+    masks, cutter = _list_masks(request), MaskCutter(request)
     files = {mask.image: mask.file for mask in masks}
     if request.source.class_:
         lacking = sorted(request.images.ids.keys() - files)
         _refuse_unmarked_defects(request, request.source.class_, lacking)
-    first_with: dict[str, str] = {}
+    first_file_with: dict[str, str] = {}
 
     def rows() -> Iterator[tuple[object, ...]]:
         with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
             for done in range(0, len(masks), _BATCH):
                 steps.begin(f"Reading the {request.role}: {done:,} of {len(masks):,} masks")
                 for mask in pool.map(cutter.cut, masks[done : done + _BATCH]):
-                    first_with.update({v: mask.file for v in mask.values if v not in first_with})
-                    _refuse_several_values(request.role, first_with)
-                    for position, mark in enumerate(mask.marks, 1):
-                        corners, outline = mark.shape
-                        yield (
-                            mask.file,
-                            position,
-                            mask.image,
-                            mark.name,
-                            *corners,
-                            mark.score,
-                            outline,
-                        )
-                    mask.marks.clear()
+                    for value in mask.pixel_values:
+                        first_file_with.setdefault(value, mask.file)
+                    _refuse_several_values(request.role, first_file_with)
+                    yield from _rows_of(mask)
+                    mask.regions.clear()
 
     query = request.stage(rows())
     own_sizes = {mask.image: mask.size for mask in masks}
@@ -61,7 +52,11 @@ def read(request: BoxRequest) -> BoxRows:
         files,
         sizes,
         declared_classes=sorted(
-            {mask.name for mask in masks if request.source.class_ or not request.source.names}
+            {
+                mask.default_class
+                for mask in masks
+                if request.source.class_ or not request.source.names
+            }
         ),
         below_size=sum(mask.below_size for mask in masks),
         blank=[mask.image for mask in masks if mask.is_blank],
@@ -69,30 +64,40 @@ def read(request: BoxRequest) -> BoxRows:
     )
 
 
-def _masks(request: BoxRequest) -> list[Mask]:
+def _rows_of(mask: Mask) -> Iterator[tuple[object, ...]]:
+    for position, region in enumerate(mask.regions, 1):
+        corners, outline = region.shape
+        yield mask.file, position, mask.image, region.class_name, *corners, region.score, outline
+
+
+def _list_masks(request: BoxRequest) -> list[Mask]:
+    """Each file of the input with its image. No file is opened yet."""
     source, images, role = request.source, request.images, request.role
     names = {file: as_id(name) for file, name in request.files()}
     [column, *_] = source.id_columns
     fits = {}
     for file, name in names.items():
-        key = cell(f"{role}.id", column, file, name)
+        key = value_in_path(f"{role}.id", column, file, name)
         fits[file] = images.fitting_file(key.removesuffix(Path(name).suffix))
     return [
         Mask(
             file,
             image,
-            cell(f"{role}.class", source.class_, file, names[file]) if source.class_ else _DEFECT,
+            value_in_path(f"{role}.class", source.class_, file, names[file])
+            if source.class_
+            else _DEFECT,
         )
         for file, image in request.one_image_each(fits).items()
     ]
 
 
 def _refuse_unmarked_defects(request: BoxRequest, column: Column, lacking: list[str]) -> None:
+    """If folders give the classes, an image in a defect's folder must have a mask."""
     key, folder = f"{request.role}.class", request.config.inspected
     good = set(map(fold, request.config.classes.good))
     refuse_images_without_mask(
         request.role,
-        [i for i in lacking if fold(cell(key, column, f"{folder}/{i}", i)) not in good],
+        [i for i in lacking if fold(value_in_path(key, column, f"{folder}/{i}", i)) not in good],
         f"with {key}, only an image in the folder of one of classes.good may lack one. Add the masks.",
     )
 
@@ -113,10 +118,10 @@ def _require_sizes_of_images(request: BoxRequest, masks: list[Mask]) -> None:
 
 
 def _refuse_inverted(masks: list[Mask]) -> None:
-    """If the background were read as a defect, any prediction would find it."""
+    """Refuses masks that seem to be black on white. Any prediction would find so large a defect."""
     filled = [mask for mask in masks if mask.is_mostly_defect]
     if 2 * len(filled) > len(masks):
-        [value, *_] = filled[0].values or ["255"]
+        [value, *_] = filled[0].pixel_values or ["255"]
         key = value if value.isdecimal() else quoted(value)
         summary = (
             f"labels: in {len(filled):,} of {counted(len(masks), 'mask')}, over half of the pixels "
@@ -129,12 +134,12 @@ def _refuse_inverted(masks: list[Mask]) -> None:
         raise KillgateError(fault(summary, [mask.file for mask in filled], fix))
 
 
-def _refuse_several_values(role: str, first_with: dict[str, str]) -> None:
-    if len(first_with) > 1:
+def _refuse_several_values(role: str, first_file_with: dict[str, str]) -> None:
+    if len(first_file_with) > 1:
         raise KillgateError(
             fault(
                 f"{role}: the masks have more than one value other than 0.",
-                [f"{file} has {value}" for value, file in first_with.items()],
+                [f"{file} has {value}" for value, file in first_file_with.items()],
                 f"if each value is a class, set {role}.names, as in {{1: scratch, 2: pit}}. If "
                 f"these are heat maps, or masks with soft edges or JPEG noise, set {role}.threshold "
                 "to the lowest value of a defect: all that is lower is then background.",

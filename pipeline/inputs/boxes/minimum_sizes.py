@@ -21,7 +21,7 @@ _TOLERANCE = 1e-9
 _KEYS = ("min_area", "min_length")
 
 
-class Least(NamedTuple):
+class MinimumSize(NamedTuple):
     """The smallest size that counts. Each limit is in pixels or in mm, and the other is then 0."""
 
     area: Any
@@ -34,7 +34,10 @@ class Least(NamedTuple):
         return bool(np.any(self.area_mm) or np.any(self.length_mm))
 
     def excludes(self, areas: Array, sides: Array, pixel: Array) -> Array:
-        """`sides` are in pixels, and `pixel` has a pixel's sides in mm. NaN excludes nothing."""
+        """For each box, whether it is too small. A measure that is NaN is never too small.
+
+        `areas` and `sides` are in pixels. `pixel` has the width and the height of a pixel in mm.
+        """
         measures = (
             areas,
             areas * pixel.prod(axis=-1),
@@ -45,63 +48,75 @@ class Least(NamedTuple):
         return np.asarray(np.any(under, axis=0))
 
 
-def least(config: Config, role: str, name: str) -> Least:
+def minimum_size(config: Config, role: str, name: str) -> MinimumSize:
+    """The minimum size that an input sets for the class with this name."""
+
     def in_pixels_and_mm(key: str) -> tuple[float, float]:
         sizes = {fold(of): size for of, size in getattr(config.inputs[role], key).items()}
         if not (size := sizes.get(fold(name), sizes.get(""))):
             return 0, 0
         return (0, float(size.value)) if size.unit else (float(size.value), 0)
 
-    return Least(*in_pixels_and_mm("min_area"), *in_pixels_and_mm("min_length"))
+    return MinimumSize(*in_pixels_and_mm("min_area"), *in_pixels_and_mm("min_length"))
 
 
 def small_boxes(detections: Detections, role: str, rows: Relation) -> list[int]:
     """The `rowid` of each box in this table that is too small to count."""
-    engine, config = detections.engine, detections.config
-    named = detections.rows[role].declared_classes if role in detections.rows else ()
-    source = config.inputs[role]
-    names, is_typed = renaming(source), not isinstance(source, Predictions) or source.names_defects
-    boxes = engine.arrays(f"""
-        SELECT box, id, {"coalesce(class, '')" if is_typed else "''"} AS class, x2 - x1 AS width, y2 - y1 AS height,
-            greatest(x2, y2) AS reach,
+    config, source = detections.config, detections.config.inputs[role]
+    has_classes = not isinstance(source, Predictions) or source.names_defects
+    boxes = detections.engine.arrays(f"""
+        SELECT box, id, {"coalesce(class, '')" if has_classes else "''"} AS class,
+            x2 - x1 AS width, y2 - y1 AS height, greatest(x2, y2) AS far_edge,
             coalesce(outline, '') AS outline
         FROM ({where.with_kept(f"SELECT rowid AS box, * FROM {rows}", source, None)})
         WHERE kept AND flaw < {FAULTY} AND outline IS DISTINCT FROM '{WHOLE_IMAGE}'""")
-    values, places = np.unique(boxes["class"].astype(str), return_inverse=True)
-    classes = [names.apply(value) or value for value in values.tolist()]
-    declared = [*named, *names.names.values(), *(config.classes.defects or [])]
-    _refuse_unknown_classes(config, role, {*classes, *declared} if is_typed else set())
+    names = renaming(source)
+    spellings, class_of_box = np.unique(boxes["class"].astype(str), return_inverse=True)
+    classes = [names.apply(spelling) or spelling for spelling in spellings.tolist()]
+    known = {*classes, *names.names.values(), *(config.classes.defects or [])}
+    if role in detections.rows:
+        known.update(detections.rows[role].declared_classes)
+    _refuse_unknown_classes(config, role, known if has_classes else set())
 
+    areas, sides = _areas_and_sides(detections, role, boxes)
+    by_class = np.reshape([minimum_size(config, role, name) for name in classes], (-1, 4))
+    minimums = MinimumSize(*by_class[class_of_box].T)
+    pixels = detections.scale.of_each(boxes["id"]) if minimums.needs_scale else np.ones(2)
+    small: list[int] = boxes["box"][minimums.excludes(areas, sides, pixels)].tolist()
+    return small
+
+
+def _areas_and_sides(
+    detections: Detections, role: str, boxes: dict[str, Array]
+) -> tuple[Array, Array]:
+    """Each box's area, and its width and height, in pixels. They are NaN where they are unknown."""
+    source = detections.config.inputs[role]
     sides = np.column_stack([boxes["width"], boxes["height"]])
     if source.format == "yolo":
-        sides *= np.reshape(
-            [detections.sizes.required(i, f"for the sizes of {role}") for i in boxes["id"]], (-1, 2)
-        )
-    elif not source.is_mask and 0 < boxes["reach"].max(initial=0) <= 1:
+        purpose = f"for the sizes of {role}"
+        sides *= np.reshape([detections.sizes.required(i, purpose) for i in boxes["id"]], (-1, 2))
+    elif not source.is_mask and 0 < boxes["far_edge"].max(initial=0) <= 1:
         raise KillgateError(
             f"{role}: every box lies within one pixel, so the size would leave them all out. "
             "Are they shares of the image? Write them in pixels, or as YOLO files."
         )
     areas = sides.prod(axis=1)
-    for box in np.flatnonzero(boxes["outline"] != "") if source.min_area else []:
-        areas[box] *= outlines.area_share(boxes["outline"][box], *sides[box])
+    if source.min_area:
+        for box in np.flatnonzero(boxes["outline"] != ""):
+            areas[box] *= outlines.area_share(boxes["outline"][box], *sides[box])
     if role == "labels":
-        # A defect that is marked by a line has no area to judge it by, and by points no size.
-        lines, points = (
+        # A defect that is marked by a line has no known area. One marked by points has no known size.
+        is_line, is_point = (
             np.array([outlines.is_a(kind, outline) for outline in boxes["outline"]], bool)
             for kind in ("line", "point")
         )
-        areas[lines | points | (areas == 0)] = np.nan
-        sides[points | ~sides.any(axis=1)] = np.nan
-    by_class = np.reshape([least(config, role, name) for name in classes], (-1, 4))
-    limits = Least(*by_class[places].T)
-    pixels = detections.scale.of_each(boxes["id"]) if limits.needs_scale else np.ones(2)
-    small: list[int] = boxes["box"][limits.excludes(areas, sides, pixels)].tolist()
-    return small
+        areas[is_line | is_point | (areas == 0)] = np.nan
+        sides[is_point | ~sides.any(axis=1)] = np.nan
+    return areas, sides
 
 
 def _refuse_unknown_classes(config: Config, role: str, classes: Collection[str]) -> None:
-    """A misspelt class would keep all that the line drops."""
+    """A size for a misspelt class would never apply, so the boxes that the line drops would count."""
     known = set(map(fold, classes))
     for key in _KEYS:
         for name in getattr(config.inputs[role], key):

@@ -18,14 +18,14 @@ from . import filling
 Array = NDArray[Any]
 Corners = tuple[float, float, float, float]
 Bitmap = NDArray[np.bool_]
-# In place of an outline: the class is said of the whole image, with no place.
+# It stands in place of an outline if a class is given to the whole image, with no place.
 WHOLE_IMAGE = "image"
 MOST_PIXELS = 250_000_000
 _LONGEST_DRAWN = 4096
 
 
 class Shape(NamedTuple):
-    """With no outline, it fills its box."""
+    """A box, and the outline of the defect in it. With no outline, the defect fills the box."""
 
     corners: Corners
     outline: str | None = None
@@ -72,6 +72,7 @@ def polygons(parts: Sequence[Sequence[Any]], kind: str = "polygon") -> Shape:
 
 
 def is_a(kind: str, outline: str) -> bool:
+    """Whether an outline is of this kind: polygon, line, point, ellipse or pixels."""
     return outline.startswith(f'["{kind}"')
 
 
@@ -87,6 +88,7 @@ def rotated(corners: Corners, degrees: float) -> Shape:
 
 
 def pixels(bitmap: Bitmap, left: int, top: int) -> Shape:
+    """The shape of a bitmap whose first pixel lies at this place in the image."""
     height, width = bitmap.shape
     packed = base64.b64encode(zlib.compress(np.packbits(bitmap).tobytes(), 1)).decode()
     outline = None if bitmap.all() else f'["pixels", [{height}, {width}, "{packed}"]]'
@@ -103,14 +105,20 @@ def run_lengths(counts: str | list[int], height: int, width: int) -> Shape | Non
     # The blank columns on either side are never drawn.
     left = int(runs[0]) // height
     runs[0] %= height
-    runs[-1] %= height if len(runs) % 2 else height * width + 1
+    ends_with_background = len(runs) % 2 == 1
+    if ends_with_background:
+        runs[-1] %= height
     bitmap = np.repeat(np.arange(len(runs)) % 2 == 1, runs).reshape(-1, height).T
     rows = np.flatnonzero(bitmap.any(axis=1)).tolist()
     return pixels(bitmap[rows[0] : rows[-1] + 1], left, rows[0])
 
 
 def _decompressed(text: str) -> list[int]:
-    """Each count is signed, five bits to a letter; from the fourth on, it is a difference."""
+    """The counts of COCO's compressed RLE.
+
+    Each count is signed, with five bits in a letter. From the fourth on, a count is stored as its
+    difference from the count two places before it.
+    """
     counts: list[int] = []
     value = shift = 0
     for letter in text.encode():

@@ -19,15 +19,18 @@ _GREY = 0x010101
 _TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 
 
-class Values(NamedTuple):
-    """`spell` writes one of the array's values as a key of `names`. 0 is usually the background."""
+class PixelValues(NamedTuple):
+    """A mask with one number a pixel. `as_key` writes such a number as a key of `names`.
+
+    0 is usually the background.
+    """
 
     array: Array
-    spell: Callable[[Any], str]
+    as_key: Callable[[Any], str]
 
 
 def pixel_key(key: str) -> str:
-    """A folded key of `names`, as `Values.spell` would write it."""
+    """A folded key of `names`, as `PixelValues.as_key` would write it."""
     return _colour(int(key[1:], 16)) if _COLOUR.fullmatch(key) else key
 
 
@@ -42,7 +45,7 @@ def is_colour(key: str) -> bool:
 
 
 def _colour(packed: int) -> str:
-    """A grey is its level, so that it is one value however the file stores it."""
+    """A colour as a key. A grey is written as its level, so it has one key however it is stored."""
     return str(packed // _GREY) if packed % _GREY == 0 else f"#{packed:06x}"
 
 
@@ -51,14 +54,20 @@ def _number(value: float) -> str:
 
 
 def in_units_of(levels: Array, threshold: float) -> float:
-    """The 0.3 of a float32 map is not Python's, but lies on a threshold of 0.3 all the same."""
+    """A threshold, rounded to the type of a map's numbers.
+
+    As a float32, 0.3 differs a little from Python's 0.3. It must still lie on a threshold of 0.3.
+    """
     with np.errstate(over="ignore"):
         return float(levels.dtype.type(threshold)) if levels.dtype.kind == "f" else threshold
 
 
 def as_written(levels: Array, level: float) -> float:
     """The reverse of `in_units_of`: the shortest decimal that gives this level."""
-    return (float(str(levels.dtype.type(level))) if levels.dtype.kind == "f" else level) + 0
+    if levels.dtype.kind == "f":
+        level = float(str(levels.dtype.type(level)))
+    # Adding 0 turns -0.0 into 0.0.
+    return level + 0
 
 
 def brightest(colours: Array) -> Array:
@@ -67,8 +76,8 @@ def brightest(colours: Array) -> Array:
     return np.asarray(np.maximum(np.maximum(red, green), blue))
 
 
-class Picture(NamedTuple):
-    """`array` has rows of numbers or of colours. With a `palette`, the numbers point into it.
+class MaskPixels(NamedTuple):
+    """A decoded mask. `array` has rows of numbers or of colours. The numbers may point into a `palette`.
 
     A palette's fourth column, if it has one, is the opacity.
     """
@@ -104,14 +113,18 @@ class Picture(NamedTuple):
             return np.broadcast_to(self.array[..., None], (*self.array.shape, 3))
         return self.array
 
-    def values(self, names: Collection[str] = (), *, zero_is_named: bool = False) -> Values:
-        """`names` are the folded keys of `names`, which say how to take a palette image."""
+    def values(self, names: Collection[str] = (), *, zero_is_named: bool = False) -> PixelValues:
+        """One number for each pixel.
+
+        `names` are the folded keys of the config's `names`. If they are all colours, a palette image
+        is read by its colours. Otherwise it is read by its indexes.
+        """
         array, palette = self.array, self.palette
         if array.ndim == 3:
-            return Values(_packed(array), _colour)
+            return PixelValues(_packed(array), _colour)
         by_index = not all(map(is_colour, names))
         if palette is None or by_index or not palette[:, :3].any():
-            return Values(array, _number)
+            return PixelValues(array, _number)
         colours = [_colour(colour) for colour in _packed(palette).tolist()]
         # PaddleSeg's background is the first colour, though it isn't black. An optimiser, on the
         # other hand, may put a defect's colour first.
@@ -121,8 +134,8 @@ class Picture(NamedTuple):
             or all(map(str.isdigit, colours))
             or any(colours[i] == BACKGROUND for i in np.flatnonzero(np.bincount(array.ravel())))
         ):
-            return Values(array + np.uint32(1), lambda value: colours[value - 1])
-        return Values(array, colours.__getitem__)
+            return PixelValues(array + np.uint32(1), lambda value: colours[value - 1])
+        return PixelValues(array, colours.__getitem__)
 
 
 def _packed(colours: Array) -> Array:
@@ -130,29 +143,31 @@ def _packed(colours: Array) -> Array:
     return red << 16 | green << 8 | blue
 
 
-def read_picture(path: Path) -> Picture:
+def read_mask(path: Path) -> MaskPixels:
     try:
-        picture = _decode(path)
-        if picture.array.dtype.kind == "f" and not np.isfinite(picture.array).all():
+        pixels = _decode(path)
+        if pixels.array.dtype.kind == "f" and not np.isfinite(pixels.array).all():
             raise ValueError("it holds NaN or infinity")
     # A decoder may raise anything on a damaged file.
     except Exception as error:
         cause = str(error).partition(". ")[0].rstrip(".")
         raise KillgateError(f"{path.as_posix()} can't be read as a mask: {cause}.") from None
-    is_boolean = picture.array.dtype == bool
-    return picture._replace(array=picture.array.astype(np.uint8)) if is_boolean else picture
+    is_boolean = pixels.array.dtype == bool
+    return pixels._replace(array=pixels.array.astype(np.uint8)) if is_boolean else pixels
 
 
-def _decode(path: Path) -> Picture:
+def _decode(path: Path) -> MaskPixels:
     if path.suffix.lower() == ".npy":
-        return Picture(path.as_posix(), _array(path))
+        return MaskPixels(path.as_posix(), _array(path))
     with path.open("rb") as file:
         start = file.read(16)
     if start.startswith(_TIFF_STARTS):
         from .tiff import read_tiff
 
         if stored := read_tiff(path):
-            return Picture(path.as_posix(), stored.array, stored.palette, is_lossy=stored.is_jpeg)
+            return MaskPixels(
+                path.as_posix(), stored.array, stored.palette, is_lossy=stored.is_jpeg
+            )
     return _image(path, is_lossy_webp=start[8:] == b"WEBPVP8 ")
 
 
@@ -168,7 +183,7 @@ def _array(path: Path) -> Array:
     return np.array(array).reshape(sides)
 
 
-def _image(path: Path, *, is_lossy_webp: bool) -> Picture:
+def _image(path: Path, *, is_lossy_webp: bool) -> MaskPixels:
     with open_image(path) as image:
         limit_pixels(image.width * image.height)
         if getattr(image, "is_animated", False):
@@ -187,11 +202,11 @@ def _image(path: Path, *, is_lossy_webp: bool) -> Picture:
             array = np.asarray(image.convert("L") if image.mode == "1" else image)
         else:
             array, has_clear_pixels = _colours(image)
-        return Picture(path.as_posix(), array, palette, is_lossy, has_clear_pixels)
+        return MaskPixels(path.as_posix(), array, palette, is_lossy, has_clear_pixels)
 
 
 def _palette(image: Image.Image) -> Array:
-    """A clear colour is black."""
+    """The red, green, blue and opacity of all 256 indexes. A transparent colour becomes black."""
     image.apply_transparency()
     colours = image.getpalette("RGBA") or []
     palette = np.array(colours + [0, 0, 0, 255] * (256 - len(colours) // 4), np.uint8).reshape(
@@ -201,7 +216,11 @@ def _palette(image: Image.Image) -> Array:
 
 
 def _colours(image: Image.Image) -> tuple[Array, bool]:
-    """Clear pixels are 0, unless the drawing left them all clear. Also says whether any became 0."""
+    """The colours with each transparent pixel as 0, and whether there were such pixels.
+
+    A black image with some transparency is drawn in its alpha channel. If every pixel is transparent
+    but the colours differ, the program that drew them ignored the alpha channel.
+    """
     colours = np.asarray(image.convert("RGB"))
     if "A" not in image.getbands():
         return colours, False
@@ -210,4 +229,4 @@ def _colours(image: Image.Image) -> tuple[Array, bool]:
         return alpha, True
     if not alpha.any() and (colours != colours[0, 0]).any():
         return colours, False
-    return colours * (alpha > 0)[..., None], not alpha.all()
+    return np.where(alpha[..., None] > 0, colours, 0), not alpha.all()

@@ -16,7 +16,7 @@ from ..canonical import CORNERS
 from ..readers.text import not_text
 from .coco_file import CocoFile
 from .image_sizes import ImageSizes, Size
-from .images import Images, as_id
+from .images import ImageNames, as_id
 from .signatures import SIGNATURES, is_annotation
 
 COLUMNS = {
@@ -42,7 +42,7 @@ class BoxRequest:
     config: Config
     role: str
     paths: list[Path]
-    images: Images
+    images: ImageNames
     sizes: ImageSizes
     coco_files: Mapping[str, Sequence[CocoFile]]
     slice_values: Mapping[str, str]
@@ -105,29 +105,31 @@ class BoxRequest:
                 names = files.members(root, kind.name)
             else:
                 names = [name for name in chosen if name.lower().endswith(kind.extensions)]
-            names = list(filter(is_of_an_image, names))
-            if not names and any(map(is_of_an_image, chosen or files.walk(root))):
+            names = list(filter(describes_an_image, names))
+            if not names and any(map(describes_an_image, chosen or files.walk(root))):
                 place = f"what the glob matches in {folder}" if chosen else folder
                 raise KillgateError(f"{self.role}.path: {place} holds no {kind.name} file.")
             yield from ((f"{folder}/{name}", name) for name in names)
 
     def images_by_file(self) -> dict[str, str]:
-        """A file belongs to the image with its own path, whatever it says inside."""
+        """The image of each file. It is the image with the same path, whatever the file says inside."""
         fitting = self.images.fitting_file
         fits = {file: fitting(as_id(name.rpartition(".")[0])) for file, name in self.files()}
         return self.one_image_each(fits)
 
     def one_image_each(self, fits: dict[str, list[str]]) -> dict[str, str]:
-        """From the images that fit each file, its own."""
+        """The image of each file. `fits` has the images that fit each file."""
         found = self.images.one_each(self.role, fits)
         if self.role == "labels" and (unlabelled := self.images.ids.keys() - found.values()):
             self._refuse_unread_labels(unlabelled)
         return found
 
     def _refuse_unread_labels(self, unlabelled: set[str]) -> None:
-        """An image whose label was saved in another format, or not yet pulled, would be good."""
+        """Refuses labels in another format, or not yet pulled by DVC. Their images would count as good."""
         kind, inputs = FORMATS[str(self.source.format)], self.config.inputs.values()
-        read_here = {source.format for source in inputs if _places(source) == _places(self.source)}
+        read_here = {
+            source.format for source in inputs if _folders_of(source) == _folders_of(self.source)
+        }
         placeholders = (".npz", *(f"{extension}.dvc" for extension in kind.extensions))
         unread = []
         others = [e for name in SIGNATURES.keys() - read_here for e in FORMATS[name].extensions]
@@ -139,7 +141,7 @@ class BoxRequest:
                 ):
                     unread.append((root / name).as_posix())
         if unread:
-            summary = f"labels: {counted(len(unread), 'file')} that would be passed over, leaving an image good."
+            summary = f"labels: {counted(len(unread), 'file')} that would be ignored, so an image would count as good."
             raise KillgateError(
                 fault(summary, unread, f"save each as {kind.name}; for a .dvc file, run dvc pull.")
             )
@@ -165,7 +167,7 @@ class BoxRows:
     heat_maps: dict[str, tuple[Path, float]] = field(default_factory=dict)
 
 
-def _places(source: Labels | Predictions) -> list[Path]:
+def _folders_of(source: Labels | Predictions) -> list[Path]:
     """Each path of an input, up to its first wildcard."""
     return [files.glob_folder(pattern) or Path(pattern) for pattern in source.path]
 
@@ -182,5 +184,6 @@ def keeps_outlines(config: Config) -> bool:
     return bool(config.coverage) or config.labels.is_mask or config.predictions.is_mask
 
 
-def is_of_an_image(name: str) -> bool:
+def describes_an_image(name: str) -> bool:
+    """False for classes.txt, which labelling tools save among the YOLO files."""
     return not f"/{name.lower()}".endswith("/classes.txt")

@@ -9,8 +9,8 @@ from .. import files
 from ..readers.json_records import parse_json
 from ..readers.text import open_text
 from .annotation import parse_labelme, parse_voc
-from .reading import is_of_an_image
-from .signatures import GLANCE, SIGNATURES, is_annotation, start_of
+from .reading import describes_an_image
+from .signatures import SIGNATURES, START_BYTES, is_annotation, start_of
 
 _SAMPLED = 12
 _MOST_CLASSES = 24
@@ -19,15 +19,15 @@ _MOST_CLASSES = 24
 def _sample(folder: Path, extensions: Collection[str]) -> list[Path]:
     """Files from all over a folder, since the first may all be of good parts."""
     names = files.walk(folder, extensions) if folder.is_dir() else []
-    names = list(filter(is_of_an_image, names))
+    names = list(filter(describes_an_image, names))
     return [folder / name for name in names[:: len(names) // _SAMPLED + 1]]
 
 
 def is_coco(path: Path) -> bool:
     start = start_of(path) if path.is_file() and path.suffix.lower() == ".json" else b""
-    # A large file's images may fill all that is read of it.
-    beside = b"file_name" if len(start) == GLANCE else b"annotations"
-    pairs = [(b"image_id", b"category_id"), (b"images", b"categories"), (b"images", beside)]
+    # In a large file, the list of images may fill the whole start, so no other list is seen.
+    second_key = b"file_name" if len(start) == START_BYTES else b"annotations"
+    pairs = [(b"image_id", b"category_id"), (b"images", b"categories"), (b"images", second_key)]
     return any(all(b'"%s"' % key in start for key in pair) for pair in pairs)
 
 
@@ -47,32 +47,38 @@ def is_labelme(path: Path) -> bool:
 
 
 def is_mask(path: Path) -> bool:
-    """Arrays, or images of a few values on a background. A heat map could be a photograph."""
+    """True for arrays, and for images of a few values on a background.
+
+    A heat map that is saved as an image is not recognised, since it looks like a photograph.
+    """
     return bool(_sample(path, [".npy"])) or mask_values(path) is not None
 
 
 def mask_values(folder: Path) -> list[str] | None:
-    """The values in a sample, but 0, as `names` takes them; None if they aren't a mask's."""
+    """The pixel values other than 0 in some files of a folder, as keys of `names`.
+
+    None if the files don't look like masks.
+    """
     import numpy as np
 
-    from .pixels import BACKGROUND, read_picture
+    from .pixels import BACKGROUND, read_mask
 
     seen: set[str] = set()
     for path in _sample(folder, FORMATS["mask"].extensions):
         try:
-            array, spell = read_picture(path).values()
+            array, as_key = read_mask(path).values()
         except KillgateError:
             return None
         values = np.unique(array)[: _MOST_CLASSES + 1].tolist()
-        seen |= {spell(value) if value else BACKGROUND for value in values}
+        seen |= {as_key(value) if value else BACKGROUND for value in values}
         if len(seen) > _MOST_CLASSES:
             return None
     others = sorted(seen - {BACKGROUND}, key=lambda value: (len(value), value))
     return others if BACKGROUND in seen else None
 
 
-def marks(format_name: str, path: Path, codec: str) -> Iterator[tuple[str, object]]:
-    """The class, as written, and the score of each box in one file. COCO's results name none."""
+def classes_and_scores(format_name: str, path: Path, codec: str) -> Iterator[tuple[str, object]]:
+    """The class, as written, and the score of each box in one file. COCO's results have no class name."""
     with open_text(path, codec) as file:
         text = file.read()
     if format_name == "yolo":
@@ -86,4 +92,6 @@ def marks(format_name: str, path: Path, codec: str) -> Iterator[tuple[str, objec
             yield str(names.get(box.get("category_id"), "")), box.get("score")
     else:
         parse = parse_voc if format_name == "voc" else parse_labelme
-        yield from ((mark.name, mark.score) for mark in parse(text, path.as_posix()).marks)
+        yield from (
+            (shape.class_name, shape.score) for shape in parse(text, path.as_posix()).shapes
+        )

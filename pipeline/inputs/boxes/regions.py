@@ -32,14 +32,18 @@ class Patch(NamedTuple):
         A smaller mask is enlarged to it by nearest neighbour. A larger mask keeps all its pixels.
         """
         width, height = max(size[0], values.shape[1]), max(size[1], values.shape[0])
-        rows, source_rows = _kept(marked.max(axis=1), height)
-        columns, source_columns = _kept(marked.max(axis=0), width)
+        rows, source_rows = _lines_to_keep(marked.max(axis=1), height)
+        columns, source_columns = _lines_to_keep(marked.max(axis=0), width)
         pixel = size[0] / width, size[1] / height
         return cls(values[source_rows][:, source_columns], rows, columns, pixel)
 
 
-def _kept(marked: Array, length: int) -> tuple[Array, Array]:
-    """The lines to keep along one axis once it has this length, and the source of each."""
+def _lines_to_keep(marked: Array, length: int) -> tuple[Array, Array]:
+    """The rows or columns to keep of a mask that is enlarged to this `length`.
+
+    `marked` says which of the original lines hold a marked pixel. Gives each kept line's place in
+    the enlarged mask, and its place in the original.
+    """
     source = (2 * np.arange(length) + 1) * len(marked) // (2 * length)
     keep = marked[source]
     # A blank line stays after each marked one, so that regions stay apart.
@@ -48,7 +52,7 @@ def _kept(marked: Array, length: int) -> tuple[Array, Array]:
 
 
 class Regions:
-    """Those of the `chosen` pixels of a patch.
+    """The regions that the `chosen` pixels of a patch form.
 
     `areas` has a value for each region, and `sides` a width and a height, in the labels' pixels.
     """

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ...common.formats import FORMATS
 
-GLANCE = 2**20
+START_BYTES = 2**20
 SIGNATURES = {
     "yolo": re.compile(rb"\A(\xef\xbb\xbf)?\s*\S+([ \t]+[-+.\de]+){4,}[ \t]*(\r|\n|$)"),
     "voc": re.compile(rb"<annotation"),
@@ -15,7 +15,7 @@ SIGNATURES = {
 
 def start_of(path: Path) -> bytes:
     with path.open("rb") as file:
-        return file.read(GLANCE)
+        return file.read(START_BYTES)
 
 
 def is_annotation(path: Path) -> bool:

@@ -12,10 +12,10 @@ def read(request: BoxRequest) -> BoxRows:
     images, engine = request.images_by_file(), request.engine
     texts = engine.stage(
         dict.fromkeys(("file", "image", "text"), "VARCHAR"),
-        ((file, image, _plain(request.text(file))) for file, image in images.items()),
+        ((file, image, _with_plain_spaces(request.text(file))) for file, image in images.items()),
     )
     is_model, keypoints = request.role != "labels", _keypoint_numbers(request.config, request.role)
-    # Coordinates come in pairs, so an odd one out is the score.
+    # Coordinates come in pairs, so a number that is left over is the score.
     scored = f"{is_model} AND (len(fields) - {keypoints}) % 2 = 0"
     points = f"fields[2:{5 if keypoints else 'coordinates + 1'}]"
     checks = _checks(is_model, keypoints)
@@ -50,24 +50,25 @@ def read(request: BoxRequest) -> BoxRows:
     return BoxRows(query, "line", {image: file for file, image in images.items()}, request.sizes)
 
 
-def _plain(text: str) -> str:
-    """With one kind of line end, and one space between fields."""
+def _with_plain_spaces(text: str) -> str:
+    """The text with one kind of line end, and one space between fields."""
     return "\n".join(map(" ".join, map(str.split, text.splitlines())))
 
 
 def _checks(is_model: bool, keypoints: int) -> list[tuple[str, str, str]]:
     """Each fault of a line: its condition, what it is and its fix. A line has the first that fits."""
     form = "a class, then x y w h or a polygon's points; only a prediction ends with a score."
-    shape = "coordinates < 4 OR coordinates % 2 = 1"
+    wrong_count = "coordinates < 4 OR coordinates % 2 = 1"
     if keypoints:
         form = (
             f"a class, x y w h and {keypoints} numbers for kpt_shape; a prediction adds its score."
         )
-        shape = f"coordinates <> {4 + keypoints}"
+        wrong_count = f"coordinates <> {4 + keypoints}"
     pose = "For pose labels, set names to the data.yaml that has kpt_shape."
+    fields_fix = f"a line is {form}" if keypoints else f"a line is {form} {pose}"
     # The corners of a rotated box may lie well over the edge.
-    beyond = "CASE WHEN len(points) = 4 THEN 0.01 ELSE 0.5 END"
-    tracked = f"""TRY_CAST(score AS DOUBLE) NOT BETWEEN 0 AND 1
+    margin = "CASE WHEN len(points) = 4 THEN 0.01 ELSE 0.5 END"
+    has_track_id = f"""TRY_CAST(score AS DOUBLE) NOT BETWEEN 0 AND 1
         OR ({is_model} AND len(fields) = 7 AND score IS NULL AND TRY_CAST(fields[7] AS DOUBLE) >= 1
             AND NOT contains(fields[7], '.') AND points[5] <= 1)"""
     return [
@@ -77,9 +78,9 @@ def _checks(is_model: bool, keypoints: int) -> list[tuple[str, str, str]]:
             "a probability and a class, as Ultralytics writes for a classifier",
             "these files hold no boxes. Set format: yolo_cls.",
         ),
-        (shape, "the wrong number of fields", f"a line is {form} {pose * (not keypoints)}".strip()),
+        (wrong_count, "the wrong number of fields", fields_fix),
         (
-            tracked,
+            has_track_id,
             "a last field that is no score from 0 to 1",
             "is it a track id? Save the boxes with predict, not with track.",
         ),
@@ -89,7 +90,7 @@ def _checks(is_model: bool, keypoints: int) -> list[tuple[str, str, str]]:
             "write numbers with a decimal point, and spaces between them.",
         ),
         (
-            f"list_min(points) < -{beyond} OR list_max(points) > 1 + {beyond}",
+            f"list_min(points) < -{margin} OR list_max(points) > 1 + {margin}",
             "a coordinate outside the image",
             f"YOLO coordinates are shares of the image's size, from 0 to 1, not pixels. {pose}",
         ),
@@ -110,7 +111,7 @@ def _refuse_faults(request: BoxRequest, lines: str, checks: list[tuple[str, str,
 
 
 def _keypoint_numbers(config: Config, role: str) -> int:
-    """How many numbers follow a box: some only if the input's data.yaml is for poses."""
+    """How many numbers of keypoints follow each box. It is 0 unless the data.yaml is for poses."""
     names = config.inputs[role].names
     if not isinstance(names, str) or Path(names).suffix.lower() not in {".yaml", ".yml"}:
         return 0

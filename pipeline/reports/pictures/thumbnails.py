@@ -1,4 +1,4 @@
-"""Small JPEGs of a mistake's image. Only imported when there are pictures, for Pillow's sake."""
+"""Small JPEGs of a mistake's image. It imports Pillow, so import it only if there are pictures."""
 
 import base64
 import io
@@ -16,42 +16,49 @@ from ...inputs.boxes.image_files import find_image, is_turned, open_image
 from ...tally.model import Mistake
 from ...wording.numbers import score
 from .crops import Window, close_ups, in_pixels
-from .drawing import BoxCaption, Outline, draw, frame
+from .drawing import BoxCaption, SvgLine, draw, frame_size
 from .shrinking import SIDE, coloured, shrunk
 
-# For all the pictures together, before base64 adds a third.
+# The size of all the pictures together, before base64 adds a third.
 _BYTES = 2_200_000
 _QUALITIES = (85, 65, 45)
-# In bytes of memory. Huge images are decoded one at a time, and only so many of them.
+# Bytes of memory. A huge image is decoded by itself, unless it is over the largest size, or the
+# huge images before it have used up the allowance for all of them.
 _HUGE = 110_000_000
 _LARGEST = 800_000_000
 _ALL_HUGE = 2_000_000_000
 
 
-class View(NamedTuple):
-    """A picture, with lines in a frame of `width` by `height`. A heat map has its `peak`."""
+class Thumbnail(NamedTuple):
+    """One picture in base64, with `lines` in a frame of `width` by `height`.
+
+    For a heat map, `peak` is its score as text.
+    """
 
     jpeg: str
     width: float
     height: float
-    lines: list[Outline]
+    lines: list[SvgLine]
     names: list[BoxCaption]
     peak: str = ""
 
 
-def thumbnails(folder: Path, mistakes: Sequence[Mistake]) -> list[list[View]]:
-    """Each mistake's views; none where its image is absent, unreadable or too large."""
+def thumbnails(folder: Path, mistakes: Sequence[Mistake]) -> list[list[Thumbnail]]:
+    """The pictures of each mistake: the close-ups, the whole image, and the heat map.
 
-    def views(mistake: Mistake) -> list[View]:
+    A mistake gets none if its image is absent, unreadable or too large.
+    """
+
+    def views(mistake: Mistake) -> list[Thumbnail]:
         # A decoder may raise anything on a damaged file, and no picture is worth a failed run.
         with suppress(Exception):
-            return _views(folder, mistake, _BYTES // len(mistakes))
+            return _thumbnails_of(folder, mistake, _BYTES // len(mistakes))
         return []
 
     threads = min(4, os.cpu_count() or 1)
     with warnings.catch_warnings(action="ignore"), ThreadPoolExecutor(threads) as pool:
-        needs = [_memory(folder, mistake) for mistake in mistakes]
-        found: list[list[View]] = [[] for _ in mistakes]
+        needs = [_decoded_bytes(folder, mistake) for mistake in mistakes]
+        found: list[list[Thumbnail]] = [[] for _ in mistakes]
         allowance = _ALL_HUGE
         for index, need in enumerate(needs):
             if _HUGE < need <= min(_LARGEST, allowance):
@@ -72,23 +79,29 @@ def _opened(folder: Path, mistake: Mistake) -> Iterator[Image.Image]:
         yield image
 
 
-def _memory(folder: Path, mistake: Mistake) -> int:
-    """The bytes that its image takes once decoded; twice that if it must be turned."""
+def _decoded_bytes(folder: Path, mistake: Mistake) -> int:
+    """The memory that decoding a mistake's image takes, or 0 if the image can't be opened."""
     with suppress(Exception), _opened(folder, mistake) as image:
-        depth = 1 if image.mode in {"1", "L", "P"} else 2 if ";16" in image.mode else 4
-        return image.width * image.height * depth * (1 + is_turned(image))
+        copies = 2 if is_turned(image) else 1
+        return copies * image.width * image.height * _bytes_per_pixel(image.mode)
     return 0
 
 
-def _views(folder: Path, mistake: Mistake, budget: int) -> list[View]:
+def _bytes_per_pixel(mode: str) -> int:
+    if mode in {"1", "L", "P"}:
+        return 1
+    return 2 if ";16" in mode else 4
+
+
+def _thumbnails_of(folder: Path, mistake: Mistake, budget: int) -> list[Thumbnail]:
     with _opened(folder, mistake) as image:
         ImageOps.exif_transpose(image, in_place=True)
         boxes, whole = in_pixels(mistake.boxes, image.size), Window(0, 0, *image.size)
         windows = [*close_ups(boxes, whole), whole]
         pictures = shrunk(image, windows)
-    budget //= len(windows) + bool(mistake.heat_map)
+    budget //= len(windows) + 1 if mistake.heat_map else len(windows)
     views = [
-        View(_jpeg(picture, window, budget), *frame(window), *draw(boxes, window))
+        Thumbnail(_jpeg(picture, window, budget), *frame_size(window), *draw(boxes, window))
         for picture, window in zip(pictures, windows, strict=True)
     ]
     if mistake.heat_map:
@@ -96,12 +109,12 @@ def _views(folder: Path, mistake: Mistake, budget: int) -> list[View]:
         labelled, _ = draw([box for box in boxes if box.role == "labels"], whole)
         jpeg = _jpeg(picture, whole, budget)
         text = score(peak, [mistake.heat_map.threshold])
-        views.append(View(jpeg, *frame(whole), labelled, [], text))
+        views.append(Thumbnail(jpeg, *frame_size(whole), labelled, [], text))
     return views
 
 
 def _jpeg(image: Image.Image, window: Window, budget: int) -> str:
-    """In the window's proportions."""
+    """A JPEG in base64, with the window's proportions. It is made smaller until it fits the `budget` of bytes."""
     side = min(SIDE, max(window.size))
     while True:
         width, height = (max(1, round(side * length / max(window.size))) for length in window.size)

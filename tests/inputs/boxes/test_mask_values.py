@@ -8,7 +8,7 @@ import pytest
 import tifffile
 from PIL import Image, ImageOps
 
-from killgate.inputs.boxes.pixels import read_picture
+from killgate.inputs.boxes.pixels import read_mask
 from killgate.reports.pictures.shrinking import coloured
 from killgate.tally.box_model import HeatMap
 
@@ -34,7 +34,7 @@ def labelled(results):
 def test_a_tiff_gives_the_numbers_that_it_stores(project, kind, order, compression):
     stored = (np.arange(35).reshape(5, 7) * 3.1 - 40 * (kind[0] != "u")).astype(kind)
     content = tiff(stored, byteorder=order, compression=compression, photometric="miniswhite")
-    read = read_picture(project.write("a.tif", content)).array
+    read = read_mask(project.write("a.tif", content)).array
     assert (read.dtype.name, read.tolist()) == (stored.dtype.name, stored.tolist())
 
 
@@ -72,7 +72,7 @@ def test_a_tiff_is_turned_as_its_image_would_be(project, orientation):
     image = Image.fromarray(stored)
     image.getexif()[274] = orientation
     path = project.write("a.tif", tiff(stored, extratags=[(274, "H", 1, orientation)]))
-    assert read_picture(path).array.tolist() == np.asarray(ImageOps.exif_transpose(image)).tolist()
+    assert read_mask(path).array.tolist() == np.asarray(ImageOps.exif_transpose(image)).tolist()
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from PIL import Image
 from pycocotools import mask as coco_mask
 
 from killgate.inputs.boxes import cutting, outlines
-from killgate.inputs.boxes.pixels import read_picture
+from killgate.inputs.boxes.pixels import read_mask
 
 from ...whole.recipes.detectors import encoded
 from .test_boxes import BOX, COCO_BOTH, coco_file, write_coco
@@ -289,9 +289,7 @@ def test_a_heat_map_with_a_threshold_by_slice_is_read_once(project, monkeypatch,
     save(project, truth_a="...#", found_a="9..4", truth_b="...#", found_b="9..4", found_c="1...")
     save(project, old_a="9...", old_b="9...", old_c="1...").write("mes.csv", table)
     read = []
-    monkeypatch.setattr(
-        cutting, "read_picture", lambda path: read.append(path) or read_picture(path)
-    )
+    monkeypatch.setattr(cutting, "read_mask", lambda path: read.append(path) or read_mask(path))
     by_slice = "path: found, format: mask, threshold: {by: product, values: {x: 4, y: 5}}"
     models = dict.fromkeys(["predictions", "baseline"], "path: old, format: mask, threshold: 5")
     lines = [f"{name}: {{{keys}}}" for name, keys in (models | {role: by_slice}).items()]
