@@ -1,5 +1,9 @@
 // The mistakes: their filters, their rows, and the enlarged picture.
 
+const ROWS_AT_ONCE = 200;
+// On paper, a lot or a score must not break in two.
+const keepWhole = (cell) => cell.classList.toggle("short", cell.textContent.length <= 10);
+
 // A row's cell is a text, or the number of a tag. Tags beyond the columns are only for finding it.
 function filterMistakes() {
   const { tags, rows, breakdowns, words } = JSON.parse(one("#held").textContent);
@@ -9,16 +13,10 @@ function filterMistakes() {
   const numberOf = new Map(tags.map(([facet, text], tag) => [`${facet}\n${text}`, tag]));
   const textOf = (cell) => (typeof cell === "string" ? cell : tags[cell][1]);
   const folded = (text) => text.normalize("NFKC").toLowerCase();
-  const texts = new Map(rows.map((row) => [row, row.filter((cell) => tags[cell]?.[0] !== "square").map((cell) => folded(textOf(cell)))]));
-  const wholeValues = new Set([...texts.values()].flat());
+  const ids = new Map(rows.map((row) => [row, folded(row[0])]));
+  const lines = new Map();
   let square = null;
-
-  // A word that is some row's whole value must match whole, so that L1 doesn't find L10.
-  function searchFor(query) {
-    const wanted = wholeValues.has(query) ? [query] : query.split(/\s+/);
-    const has = (text, word) => (wholeValues.has(word) ? text === word : text.includes(word));
-    return (row) => wanted.every((word) => texts.get(row).some((text) => has(text, word)));
-  }
+  let waiting = [];
 
   // From the whole run's counts; undefined where none was kept for this combination.
   function totalOf(chosen) {
@@ -28,12 +26,20 @@ function filterMistakes() {
   }
 
   function tableRow(row) {
+    if (lines.has(row)) return lines.get(row);
     const line = document.createElement("tr");
     for (const cell of row.slice(0, table.rows[0].cells.length)) {
       const mark = typeof cell === "number" && tags[cell][2];
-      line.insertCell().append(mark ? element("b", textOf(cell), { className: `mark ${mark}` }) : textOf(cell));
+      const box = line.insertCell();
+      box.append(mark ? element("b", textOf(cell), { className: `mark ${mark}` }) : textOf(cell));
+      keepWhole(box);
     }
-    return line;
+    return lines.set(row, line).get(row);
+  }
+
+  // The table grows as it is scrolled, so that a key in the search lays out only a few rows.
+  function showMoreRows() {
+    table.tBodies[0].append(...waiting.splice(0, ROWS_AT_ONCE).map(tableRow));
   }
 
   function show() {
@@ -41,15 +47,15 @@ function filterMistakes() {
     const chosen = [...picked.map((select) => +select.value), ...(square ? [numberOf.get(`square\n${square.key}`)] : [])];
     const filtered = rows.filter((row) => chosen.every((tag) => row.includes(tag)));
     const query = folded(search.value.trim());
-    const found = new Set(query ? filtered.filter(searchFor(query)) : filtered);
+    const found = new Set(query ? filtered.filter((row) => ids.get(row).includes(query)) : filtered);
     const inRun = breakdowns.length ? totalOf(chosen) : filtered.length;
     const total = inRun === filtered.length ? found.size : query ? undefined : inRun;
 
     for (const [row, card] of cards) card.hidden = !found.has(row);
     if (table) {
-      table.tBodies[0].replaceChildren(...[...found].filter((row) => !cards.has(row)).map(tableRow));
-      // On paper, a lot or a score must not break in two.
-      for (const cell of all("th, td", table)) cell.classList.toggle("short", cell.textContent.length <= 10);
+      waiting = [...found].filter((row) => !cards.has(row));
+      table.tBodies[0].replaceChildren();
+      showMoreRows();
       table.parentElement.hidden = table.rows.length === 1;
     }
     const sentence = total === undefined ? words.some : total > found.size ? words.part : words.all;
@@ -61,8 +67,10 @@ function filterMistakes() {
   }
 
   // The filters live in the history, so that Back brings the controls and the list back together.
+  const filters = () => ({ values: selects.map((select) => select.value), query: search.value, square });
+
   function update() {
-    history.replaceState({ values: selects.map((select) => select.value), query: search.value, square }, "");
+    history.replaceState(filters(), "");
     show();
   }
 
@@ -113,13 +121,18 @@ function filterMistakes() {
     search.focus();
   });
   search.addEventListener("input", update);
-  addEventListener("popstate", () => restore(history.state));
+  table?.parentElement.addEventListener("scroll", ({ target }) => {
+    if (target.scrollTop + 2 * target.clientHeight > target.scrollHeight) showMoreRows();
+  });
+  if (table) all("th", table).forEach(keepWhole);
+  // Closing a picture goes back too, and must leave the list where it was.
+  addEventListener("popstate", () => JSON.stringify(history.state) === JSON.stringify(filters()) || restore(history.state));
   restore(history.state);
 }
 
 function enlargePictures() {
   const dialog = one("dialog");
-  let cards, place;
+  let cards, place, isInHistory;
 
   function show(wanted) {
     if (!cards[wanted]) return;
@@ -138,8 +151,16 @@ function enlargePictures() {
       cards = all(".cards figure:not([hidden]) .views").map((views) => views.parentElement);
       show(cards.indexOf(button.parentElement));
       dialog.showModal();
+      // An entry of its own in the history, so that Back closes the picture.
+      history.pushState(history.state, "");
+      isInHistory = true;
     });
   }
+  addEventListener("popstate", () => {
+    isInHistory = false;
+    dialog.close();
+  });
+  dialog.addEventListener("close", () => isInHistory && history.back());
   one("#previous").addEventListener("click", () => show(place - 1));
   one("#next").addEventListener("click", () => show(place + 1));
   dialog.addEventListener("keydown", (event) => show(place + { ArrowLeft: -1, ArrowRight: 1 }[event.key]));

@@ -3,7 +3,12 @@
 const one = (selector) => document.querySelector(selector);
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 const element = (name, textContent, properties) => Object.assign(document.createElement(name), { textContent }, properties);
-const byName = new Intl.Collator(undefined, { numeric: true }).compare;
+const collate = new Intl.Collator(undefined, { numeric: true }).compare;
+// The lower edge of a bin such as <0.5, 0.5-2 or >=2. Any other name gives NaN.
+const NUMBER = String.raw`-?[\d.]+(?:e[-+]\d+)?`;
+const BIN = new RegExp(`^(?:<${NUMBER}|>=(${NUMBER})|(${NUMBER})-${NUMBER})$`);
+const lowerEdge = (name, found = BIN.exec(name.trim())) => (found ? +(found[1] ?? found[2] ?? -Infinity) : NaN);
+const byName = (a, b) => lowerEdge(a) - lowerEdge(b) || collate(a, b);
 const whole = (number) => number.toLocaleString("en");
 const fill = (sentence, counts) => sentence.replace(/\{(\w+)\}/g, (_, name) => whole(counts[name]));
 

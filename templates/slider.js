@@ -5,6 +5,7 @@ function tryThresholds() {
   const choice = one("#product");
   const chosen = () => curves[choice?.selectedIndex ?? 0];
   const sum = (some, count) => some.reduce((total, curve) => total + count(curve), 0);
+  const edgesAsRun = curves.map(({ edges }) => [...edges]);
   let moved = false;
 
   function share(k, n) {
@@ -35,6 +36,7 @@ function tryThresholds() {
     });
     all(".what-if dd output").forEach((output, index) => (output.textContent = share(...run[index])));
     all(".what-if dd small").forEach((small, index) => (small.textContent = `${chosen().name}: ${share(...own[index])}`));
+    one("#reset").disabled = !moved;
     // The trade-off's log scales, as in charts.py.
     const [y, x] = run.map(([k, n]) => Math.log1p(k) / Math.log1p(n || 1));
     one("#trial-point").setAttribute("transform", `translate(${62 + 400 * x} ${254 - 240 * y})`);
@@ -49,6 +51,12 @@ function tryThresholds() {
       moved = true;
       show();
     });
+  });
+  one("#reset").addEventListener("click", () => {
+    curves.forEach((curve, index) => (curve.edges = [...edgesAsRun[index]]));
+    moved = false;
+    show();
+    sliders[0].focus();
   });
   choice?.append(...curves.map((curve) => new Option(curve.name)));
   choice?.addEventListener("input", show);

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from markupsafe import Markup
 
 from ..results.evaluation import Evaluation
-from ..tally.mistakes import PICTURED
-from ..tally.model import Mistake, MistakeTags
+from ..tally.mistakes import FOR_EACH_VALUE, PICTURED
+from ..tally.model import Mistake, Mistakes, MistakeTags
 from ..wording.parts import Cell, Table, slice_value
 from ..wording.words import Said, Text, tidy
 from .content import mistakes
+from .content.matrix import column_names
 from .content.mistakes import MistakeColumn
 from .content.report import Report
 from .templating import as_data
@@ -33,6 +34,7 @@ class Card(NamedTuple):
     row: int
     cells: dict[str, Cell]
     views: "list[Thumbnail]"
+    remarks: list[Said]
 
 
 @dataclass(frozen=True)
@@ -51,12 +53,19 @@ def gallery(report: Report, evaluation: Evaluation, room: int) -> Gallery:
     """`room` is the bytes that the data may take."""
     say, found, folder = report.say, evaluation.found, evaluation.config.pictures
     files = mistakes.files(say, evaluation)
-    columns, held = mistakes.columns(say, evaluation), found.shown
+    columns, held = mistakes.columns(say, evaluation), _by_priority(report, found)
     # Long ids and many slices leave room for fewer.
     while True:
         rows = mistakes.in_order(held)
         data = as_data(
-            _data(report, files, columns, rows, found.breakdowns if len(rows) < found.count else [])
+            _data(
+                report,
+                evaluation,
+                files,
+                columns,
+                rows,
+                found.breakdowns if len(rows) < found.count else [],
+            )
         )
         size = len(data.encode())
         if size <= room or len(held) <= PICTURED:
@@ -71,7 +80,7 @@ def gallery(report: Report, evaluation: Evaluation, room: int) -> Gallery:
 
         for place, views in zip(places, thumbnails(folder, [rows[p] for p in places]), strict=True):
             cells = {key: column.cell(rows[place]) for key, column in columns.items()}
-            cards.append(Card(rows[place], place, cells, views))
+            cards.append(Card(rows[place], place, cells, views, mistakes.remarks(say, rows[place])))
     rest = [mistake for mistake in rows if id(mistake) not in pictured]
     notes = [say("mistakes.pictured", count=len(cards))] if cards and rest else []
     if len(rows) < found.count:
@@ -82,8 +91,32 @@ def gallery(report: Report, evaluation: Evaluation, room: int) -> Gallery:
     return Gallery(mistakes.summary(say, evaluation), notes, columns, cards, table, data)
 
 
+def _by_priority(report: Report, found: Mistakes) -> list[Mistake]:
+    """After the pictured mistakes come a few for each slice value that a table lists."""
+    wanted = Counter(
+        {
+            (table.slice, str(row[0].text)): FOR_EACH_VALUE
+            for section in report.sections
+            for table in section.tables
+            for row in table.rows
+            if table.slice
+        }
+    )
+    name_of = cache(lambda value: str(slice_value(report.say, value)))
+    first, rest = found.shown[:PICTURED], []
+    for place, mistake in enumerate([*found.shown[PICTURED:], *found.reserve], PICTURED):
+        values = [(name, name_of(value)) for name, value in mistake.tags.slices]
+        if any(wanted[value] > 0 for value in values):
+            first.append(mistake)
+            wanted.subtract(values)
+        elif place < len(found.shown):
+            rest.append(mistake)
+    return [*first, *rest][: len(found.shown)]
+
+
 def _data(
     report: Report,
+    evaluation: Evaluation,
     files: Text,
     columns: dict[str, MistakeColumn],
     rows: Sequence[Mistake],
@@ -92,6 +125,16 @@ def _data(
     """What `mistakes.js` reads. A tag stands once, and rows and counts refer to it by number."""
     say, matrices = report.say, {matrix.of: matrix for matrix in report.matrices}
     numbers: dict[Tag, int] = {}
+    run, predicted = evaluation.run, column_names(say, evaluation)
+
+    def classes_of(matrix: str, row: int, column: int) -> list[Tag]:
+        if matrix == "samples":
+            label, prediction = run.whole.matrix.rows[row], str(predicted[column])
+            return [("label", tidy(label), ""), ("prediction", tidy(prediction), "")]
+        # The last column of the boxes' matrix is the background.
+        if matrix == "boxes" and run.boxes and column == len(run.boxes.matrix.columns) - 1:
+            return [("not found", tidy(run.boxes.matrix.rows[row]), "")]
+        return []
 
     def number(tag: Tag) -> int:
         return numbers.setdefault(tag, len(numbers))
@@ -101,6 +144,7 @@ def _data(
         return [
             *(("kind", str(say(f"kind.{kind}")), kind) for kind in tags.kinds),
             *(("square", matrices[of].square_of(*cell), "") for of, *cell in tags.cells),
+            *(tag for cell in tags.cells for tag in classes_of(*cell)),
             *((f"slice {n}", tidy(str(slice_value(say, v))), "") for n, v in tags.slices),
         ]
 
@@ -110,18 +154,23 @@ def _data(
             cell = column.cell(mistake)
             text = tidy(str(cell.text))
             cells.append(number((column.facet, text, cell.mark)) if column.facet else text)
-        hidden = [*page_tags(mistake.tags), *(("class", n, "") for n in mistake.missed_boxes)]
-        return cells + [n for n in dict.fromkeys(map(number, hidden)) if n not in cells]
+        hidden = dict.fromkeys(map(number, page_tags(mistake.tags)))
+        return cells + [tag for tag in hidden if tag not in cells]
 
     def counted(breakdown: Counter[MistakeTags]) -> dict[str, Any]:
         """A slice's value that no row has can't be chosen, so it needs no count of its own."""
         groups: Counter[tuple[int, ...]] = Counter()
         for tags, count in breakdown.items():
-            own = [tag for tag in page_tags(tags) if tag in numbers or tag[0] in {"kind", "square"}]
+            own = [
+                tag for tag in page_tags(tags) if tag in numbers or not tag[0].startswith("slice")
+            ]
             groups[tuple(sorted(set(map(number, own))))] += count
-        facets = dict.fromkeys(tag[0] for tag in page_tags(next(iter(breakdown))))
+        facets = dict.fromkeys(tag[0] for tags in breakdown for tag in page_tags(tags))
         return {"facets": list(facets), "groups": [[n, own] for own, n in groups.items()]}
 
+    noun = say("noun.images" if run.boxes else "noun.samples")
+    # Where the page also counts units or boxes, each count says what it is of.
+    suffix = "_of" if len(report.matrices) > 1 else ""
     sentences = {
         "all": "mistakes.count",
         "part": "mistakes.count_part",
@@ -131,5 +180,8 @@ def _data(
         "rows": list(map(row, rows)),
         "breakdowns": list(map(counted, breakdowns)),
         "tags": list(numbers),
-        "words": {key: say.pattern(each, file=files) for key, each in sentences.items()},
+        "words": {
+            key: say.pattern(each + suffix, file=files, noun=noun)
+            for key, each in sentences.items()
+        },
     }

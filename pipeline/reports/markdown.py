@@ -1,6 +1,7 @@
 """`report.md`: the same report, cut to fit a pull-request comment."""
 
 from ..results.evaluation import Evaluation
+from ..tally.model import MISSES
 from ..wording.parts import MARKS
 from .content import mistakes
 from .content.report import report_of
@@ -10,6 +11,7 @@ _MOST_CHARACTERS = 59_000
 _MOST_ROWS = 200
 _MOST_MISTAKES = 40
 _MOST_NEW_MISSES = 10
+_MARKS = MARKS | dict.fromkeys(MISSES, MARKS["missed"]) | {"unit_mistyped": MARKS["mistyped"]}
 
 
 def warm_up() -> None:
@@ -28,7 +30,7 @@ def render_markdown(evaluation: Evaluation) -> str:
     context = {
         "report": report,
         "say": report.say,
-        "marks": MARKS | dict.fromkeys(("newly_missed", "escaped", "missed_box"), MARKS["missed"]),
+        "marks": _MARKS,
         "new_misses": mistakes.table(
             columns, new[:_MOST_NEW_MISSES], files, found.totals.get("newly_missed", 0)
         ),

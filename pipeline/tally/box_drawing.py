@@ -1,5 +1,6 @@
 """Chooses the boxes that the gallery draws on the pictures of the mistakes."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -39,7 +40,22 @@ def with_drawings(
             # A heat map is shown itself, so its worst pixel under the threshold adds nothing.
             if box.is_counted or image not in heat_maps or has_review:
                 boxes[image].append(box)
-    return [replace(m, boxes=boxes[m.id], heat_map=heat_maps.get(m.id)) for m in mistakes]
+    small = {role: _images_with_small_boxes(samples, role, ids) for role in _ROLES}
+    too_small = {image: [role for role in _ROLES if image in small[role]] for image in ids}
+    return [
+        replace(m, boxes=boxes[m.id], heat_map=heat_maps.get(m.id), too_small=too_small[m.id])
+        for m in mistakes
+    ]
+
+
+def _images_with_small_boxes(samples: Samples, role: str, ids: list[str]) -> set[str]:
+    """Those of the images on which the role has a box or a region under its minimum size."""
+    read, rows = detections_of(samples.join).rows, samples.join.inputs.roles[role].image_rows
+    found = set(read[role].below_size) if role in read else set()
+    if rows and rows.small:
+        query = f"SELECT id FROM {rows.small} WHERE id IN ({sql.texts(ids)})"
+        found.update(image for (image,) in samples.engine.rows(query))
+    return found
 
 
 def _read_boxes(samples: Samples, role: BoxRole, chosen: str) -> Iterator[tuple[str, DrawnBox]]:
@@ -65,6 +81,10 @@ def _read_boxes(samples: Samples, role: BoxRole, chosen: str) -> Iterator[tuple[
         )
         if outline == WHOLE_IMAGE:
             box = box._replace(corners=_WHOLE_IMAGE_FRAME, is_share=True, outline=None)
+        elif role == "labels" and not is_share:
+            across, down = detections_of(samples.join).scale.of(image)
+            length = math.hypot((x2 - x1) * across, (y2 - y1) * down)
+            box = box._replace(length=(length, "mm" if config.mm_per_pixel else "px"))
         yield image, box
 
 

@@ -51,6 +51,7 @@ class DrawnBox(NamedTuple):
     """A box that the gallery draws. If it `is_share`, its corners are shares of the image's size.
 
     A label has no `score`. For a prediction under the threshold, `is_counted` is false.
+    A label has a `length` and its unit, mm or px, if those are known.
     """
 
     role: BoxRole
@@ -61,6 +62,7 @@ class DrawnBox(NamedTuple):
     is_matched: bool
     outline: str | None = None
     is_counted: bool = True
+    length: tuple[float, str] | None = None
 
 
 class HeatMap(NamedTuple):

@@ -14,12 +14,13 @@ from .codes import is_missed, is_overkilled
 from .decision import SliceColumn
 from .mistake_kinds import as_bits, bit_of, gravest, is_mistyped, is_newly_missed
 from .mistakes_file import filters, write_mistakes
-from .model import KINDS, Mistake, Mistakes, MistakeTags
+from .model import KINDS, MISSES, Mistake, Mistakes, MistakeTags
 from .rollup import Grouping
 from .samples import Samples
 
 HELD = 3000
 PICTURED = 120
+FOR_EACH_VALUE = 2
 _FINITE_SCORE = f"CASE WHEN abs(defect_score) < {sql.number(float('inf'))} THEN defect_score END"
 _BACKGROUND = -1
 
@@ -36,10 +37,33 @@ def find_mistakes(engine: Engine, samples: Samples, boxes: BoxPairs | None, file
     header = write_mistakes(engine, samples, table, file)
     decoder = _MistakeDecoder(samples, boxes.axes if boxes else None)
     found = engine.rows(_choose_mistakes(table, decoder, samples.models["predictions"].keys.sign))
-    shown = list(map(decoder.mistake, found))
+    shown = _misses_first(list(map(decoder.mistake, found)))
     if len(shown) < HELD:
         return Mistakes(header, file, shown, [Counter(mistake.tags for mistake in shown)])
-    return Mistakes(header, file, shown, list(_breakdowns(engine, table, decoder)))
+    held = set(map(repr, found))
+    spare = engine.rows(_first_of_each_value(table, decoder)) if decoder.slices else []
+    reserve = [decoder.mistake(row) for row in spare if repr(row) not in held]
+    return Mistakes(header, file, shown, list(_breakdowns(engine, table, decoder)), reserve=reserve)
+
+
+def _misses_first(mistakes: list[Mistake]) -> list[Mistake]:
+    """The first mistakes get pictures, and a miss needs one more than an overkill does."""
+    misses = [place for place, mistake in enumerate(mistakes) if mistake.kind in MISSES]
+    first = set(misses[:PICTURED])
+    return [mistakes[place] for place in sorted(range(len(mistakes)), key=lambda p: p not in first)]
+
+
+def _first_of_each_value(table: Relation, decoder: "_MistakeDecoder") -> str:
+    """A query for the gravest few mistakes of each value of each slice."""
+    order = ", ".join([gravest("kinds"), "id", *decoder.slice_columns])
+    ranks = (
+        f"row_number() OVER (PARTITION BY {name} ORDER BY {order})"
+        for name in decoder.slice_columns
+    )
+    return f"""
+        SELECT {", ".join(decoder.columns)}
+        FROM (SELECT *, least({FOR_EACH_VALUE + 1}, {", ".join(ranks)}) AS turn FROM {table}) AS a
+        WHERE turn <= {FOR_EACH_VALUE} ORDER BY turn, {order}"""
 
 
 def _mistakes(engine: Engine, samples: Samples, boxes: BoxPairs | None) -> Relation:
@@ -70,8 +94,9 @@ def _mistakes(engine: Engine, samples: Samples, boxes: BoxPairs | None) -> Relat
     table = engine.keep(f"""
         SELECT replace(id, chr({ord(ID_JOINT)}), '/') AS id, {score} AS score, {kinds} AS kinds,
             {", ".join([*copied, *units.name_columns])}
-        FROM {source} WHERE id IS NOT NULL AND {kinds} > 0""")
-    return units.add_to_mistakes(table, ["id", "score", *copied], samples.judged)
+        FROM {source} WHERE id IS NOT NULL AND ({kinds} > 0 OR {units.may_become_a_mistake})""")
+    columns = ["id", "score", *copied]
+    return units.add_to_mistakes(table, columns, samples.judged, samples.axes["predictions"])
 
 
 def _wrong_boxes(boxes: BoxPairs) -> Relation:

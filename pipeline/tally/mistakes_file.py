@@ -17,6 +17,7 @@ _KIND_IN_THE_FILE = {
     "missed": "missed",
     "overkilled": "overkilled",
     "mistyped": "mistyped",
+    "unit_mistyped": "unit_mistyped",
 }
 
 

@@ -13,8 +13,9 @@ from .ranking import Ranking
 # The gravest come first. A mistake may be of several kinds. `escaped` is a miss in an accepted unit.
 KINDS = (
     *("newly_missed", "escaped", "missed", "missed_box"),
-    *("overkilled", "mistyped", "mistyped_box", "false_alarm"),
+    *("overkilled", "mistyped", "unit_mistyped", "mistyped_box", "false_alarm"),
 )
+MISSES = KINDS[: KINDS.index("overkilled")]
 
 
 class MatrixCell(NamedTuple):
@@ -95,7 +96,11 @@ class MistakeTags(NamedTuple):
 
 @dataclass(frozen=True)
 class Mistake:
-    """`missed_boxes` are the classes of the labelled boxes that weren't found."""
+    """`missed_boxes` are the classes of the labelled boxes that weren't found.
+
+    The fields from `boxes` on are only filled in for a picture. `too_small` are the roles that had a
+    box or a region under their minimum size on this image.
+    """
 
     id: str
     label: str
@@ -106,6 +111,7 @@ class Mistake:
     missed_boxes: list[str]
     boxes: list[DrawnBox] = field(default_factory=list)
     heat_map: HeatMap | None = None
+    too_small: list[str] = field(default_factory=list)
 
     @property
     def kind(self) -> str:
@@ -118,6 +124,9 @@ class Mistakes:
 
     `shown` are the mistakes that the reports can list. They are in such an order that the first few
     already show each kind. Each of `breakdowns` counts all the mistakes, by some of their tags.
+
+    If those are not all the mistakes, `reserve` has a few more for each slice value that has none or
+    few. The report takes from it for the values that its tables list.
     """
 
     header: list[str]
@@ -125,6 +134,7 @@ class Mistakes:
     shown: list[Mistake] = field(default_factory=list)
     breakdowns: list[Counter[MistakeTags]] = field(default_factory=lambda: [Counter()])
     box_file: Path | None = None
+    reserve: list[Mistake] = field(default_factory=list)
 
     @cached_property
     def count(self) -> int:

@@ -11,8 +11,9 @@ from ..common.errors import EXAMPLES, fault, listed
 from ..engine import Engine, Relation, sql
 from ..inputs.loading import Inputs
 from ..inputs.needs import ID_JOINT
-from .codes import is_missed, is_overkilled, is_rejected
-from .mistake_kinds import as_bits, bit_of, is_newly_missed
+from .classes import Axes
+from .codes import REVIEW, is_defect, is_missed, is_overkilled, is_rejected
+from .mistake_kinds import as_bits, bit_of, is_mistyped, is_newly_missed
 from .rollup import Grouping
 
 _JOINT = f"chr({ord(ID_JOINT)})"
@@ -32,6 +33,8 @@ class Units:
     outcome_columns: ClassVar[Sequence[str]] = ()
     # The label's and the prediction's columns, for each further matrix that a mistake is in.
     matrix_columns: ClassVar[Mapping[str, tuple[str, str]]] = {}
+    # SQL that is true of a sample with no mistake of its own, if its unit can still make it one.
+    may_become_a_mistake: ClassVar[str] = "FALSE"
 
     def joined_columns(self) -> dict[str, str]:
         return {}
@@ -41,7 +44,7 @@ class Units:
         return []
 
     def add_to_mistakes(
-        self, mistakes: Relation, columns: Sequence[str], judged: Relation
+        self, mistakes: Relation, columns: Sequence[str], judged: Relation, axes: Axes
     ) -> Relation:
         """`mistakes` has `kinds`, the `name_columns`, and these other `columns`."""
         return mistakes
@@ -64,6 +67,7 @@ class NamedUnits(Units):
     name_columns = ("unit",)
     outcome_columns = ("unit_outcome",)
     matrix_columns: ClassVar = {"units": ("unit_label", "unit_prediction")}
+    may_become_a_mistake = f"({is_defect('label')} AND prediction = {REVIEW})"
 
     def joined_columns(self) -> dict[str, str]:
         """A sample whose unit is a placeholder, such as NOREAD, is a unit of its own."""
@@ -89,9 +93,13 @@ class NamedUnits(Units):
         return [fault(summary, [], "add the unit's column to id.")]
 
     def add_to_mistakes(
-        self, mistakes: Relation, columns: Sequence[str], judged: Relation
+        self, mistakes: Relation, columns: Sequence[str], judged: Relation, axes: Axes
     ) -> Relation:
-        """It is the whole unit that escapes, and that a baseline may have caught."""
+        """It is the whole unit that escapes, and that a baseline may have caught.
+
+        A unit also gets the wrong type if its worst defect went to review, and a lesser one was
+        rejected. No sample is wrong then, so the one in review is listed.
+        """
         has_baseline = "baseline" in self.inputs.roles
         verdicts = ["prediction", "baseline"] if has_baseline else ["prediction"]
         samples = f"(SELECT * FROM {judged} AS j WHERE unit IN (SELECT unit FROM {mistakes}))"
@@ -99,15 +107,16 @@ class NamedUnits(Units):
         kinds = {"newly_missed": is_newly_missed(has_baseline=has_baseline), "escaped": missed}
         units = f"""
             SELECT unit, label AS unit_label, prediction AS unit_prediction,
-                {as_bits(kinds)} AS unit_kinds,
+                {as_bits(kinds)} AS unit_kinds, {is_mistyped(axes)} AS is_mistyped,
                 CASE WHEN {missed} THEN 'missed' WHEN {is_overkilled("prediction")} THEN 'overkilled'
                     WHEN {is_rejected("prediction")} THEN 'caught' ELSE 'reviewed' END AS unit_outcome
             FROM {Grouping(samples, "unit").rolled("unit", "label", *verdicts)} AS u"""
-        sample_kinds = f"kinds - (kinds & {bit_of('newly_missed')})"
+        hides_the_type = f"is_mistyped AND label = unit_label AND {self.may_become_a_mistake}"
+        own_kinds = f"kinds - (kinds & {bit_of('newly_missed')}) + {as_bits({'unit_mistyped': hides_the_type})}"
         return self.engine.keep(f"""
             SELECT {", ".join(columns)}, replace(unit, {_JOINT}, '/') AS unit, unit_label,
-                unit_prediction, unit_outcome, {sample_kinds} + unit_kinds AS kinds
-            FROM {mistakes} JOIN ({units}) AS v USING (unit)""")
+                unit_prediction, unit_outcome, {own_kinds} + unit_kinds AS kinds
+            FROM {mistakes} JOIN ({units}) AS v USING (unit) WHERE {own_kinds} > 0""")
 
     def audit(self, judged: Relation, count_of_samples: str) -> dict[str, int]:
         query = f"SELECT {count_of_samples} FROM {judged} AS a WHERE is_without_unit"

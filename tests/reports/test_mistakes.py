@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from killgate.reports.html import render_html
 from killgate.tally import mistakes
 
-from .runs import PRODUCTS, example, from_columns, plant_run, plant_table, random_run
+from .runs import PRODUCTS, cards, example, from_columns, plant_run, plant_table, random_run
 
 pytestmark = pytest.mark.needs("chromium")
 LISTED = "#mistakes :is(figure, tbody tr):visible"
@@ -94,24 +94,118 @@ def test_the_fifth_slice_has_its_filter_and_its_column(show):
     expect(page.locator("#mistakes td:last-child")).to_have_text(["(blank)"])
 
 
-@pytest.mark.parametrize(
-    ("query", "where"),
-    [
-        ("L1", "lot == 'L1'"),
-        ("l7 SIDE", "lot == 'L7' and camera == 'side'"),
-        (
-            "lifted lead",
-            "label == 'lifted lead' or (prediction == 'lifted lead' and kind != 'Missed')",
-        ),
-        ("SN0002", "id.str.startswith('SN0002')"),
-        ("nothing like it", "id == ''"),
-    ],
-)
-def test_search_takes_whole_values_whole_and_every_word(show, query, where):
-    page = show(plant_run())
+@pytest.mark.parametrize("query", ["SN0002", "sn00001", "1/view3", "L1", "lifted lead", "0.5"])
+def test_the_search_finds_plain_text_in_the_ids_alone(show, query):
+    page, rows = show(plant_run()), plant_mistakes()
     page.fill("#search", query)
-    found = page.locator("#mistakes td:first-child").all_inner_texts()
-    assert sorted(found) == sorted(plant_mistakes().query(where)["id"])
+    expected = rows["id"][rows["id"].str.contains(query, case=False, regex=False)]
+    assert sorted(page.locator("#mistakes td:first-child").all_inner_texts()) == sorted(expected)
+    assert showing(page) == f"{len(expected)} of {len(expected)}"
+
+
+@pytest.mark.parametrize("held", [40, 3000])
+def test_a_class_has_a_filter_with_its_true_total(show, monkeypatch, held):
+    monkeypatch.setattr(mistakes, "HELD", held)
+    page = show(plant_run())
+    page.select_option('select[name="label"]', label="lifted lead")
+    total = (plant_mistakes()["label"] == "lifted lead").sum()
+    assert showing(page).partition(";")[0].endswith(f" of {total}")
+
+
+def test_typing_builds_few_rows_and_scrolling_reaches_all(show):
+    page = show(random_run(samples=9000))
+    page.locator("#search").press_sequentially("s0")
+    rows, total = page.locator("#mistakes tbody tr"), int(showing(page).split()[0].replace(",", ""))
+    assert rows.count() == 200 < total
+    while rows.count() < total:
+        before = rows.count()
+        page.locator("#mistakes .scroll").evaluate("list => list.scrollTop = list.scrollHeight")
+        expect(rows).not_to_have_count(before)
+
+
+def test_each_listed_lot_with_a_mistake_has_rows(show):
+    results = random_run({"slices": ["lot"]}, samples=80_000, lots=4000)
+    cells, lots = show(results).locator("#slices td:first-child"), results.slices["lot"]
+    wrong = lots[["missed", "overkilled", "mistyped"]].sum(axis=1)
+    linked = cells.evaluate_all(
+        "cells => cells.map((c) => [c.textContent.trim(), !!c.querySelector('a')])"
+    )
+    assert (
+        len(linked) == 300 and [lot for lot, is_link in linked if wrong[lot] and not is_link] == []
+    )
+
+
+def test_every_unit_that_a_cell_counts_is_listed(show):
+    # On the first two boards, the crack went to review and the dent was rejected.
+    results = from_columns(
+        {
+            "unit": "board",
+            "classes": {"good": "OK", "defects": ["crack", "dent"], "review": "unsure"},
+        },
+        board=[name for name in "ABCDE" for _ in range(2)],
+        label=["crack", "dent"] * 2 + ["crack", "OK"] * 3,
+        prediction=["unsure", "dent"] * 2 + ["dent", "OK"] * 2 + ["unsure", "OK"],
+    )
+    assert list(results.mistakes["unit"].sort_values()) == list("ABCD")
+    page = show(results)
+    page.get_by_title("By unit · crack → dent: 4 units").click()
+    assert showing(page) == "4 of 4 samples"
+
+
+def test_bins_are_in_the_order_of_their_numbers_and_long_names_are_whole(show):
+    sizes = {"size": {"column": "size", "bins": [0.25, 0.5, 2, 10]}, "product": "product"}
+    columns = {"size": [0.1, 0.3, 1, 5, 20], "product": PRODUCTS[:5], "label": ["NG"] * 5}
+    page = show(from_columns({"slices": sizes}, prediction=["OK"] * 5, **columns))
+    in_order = ["<0.25", "0.25-0.5", "0.5-2", "2-10", ">=10"]
+    expect(page.locator('select[name="slice size"] option')).to_have_text(["All", *in_order])
+    table = page.locator('[data-facet="slice size"]')
+    table.get_by_role("button", name="size").click()
+    expect(table.locator("td:first-child")).to_contain_text(in_order)
+    assert page.locator('select[name="slice product"]').bounding_box()["width"] > 6 * len(
+        PRODUCTS[0]
+    )
+
+
+def test_back_closes_an_enlarged_picture_and_keeps_the_filters(show):
+    page = show(example("report"))
+    choose(page, kind="Overkilled")
+    before = showing(page)
+    for close in (page.go_back, lambda: page.keyboard.press("Escape"), page.go_back):
+        page.locator(f"{LISTED} button").first.click()
+        close()
+        expect(page.locator("dialog")).to_be_hidden()
+        page.wait_for_timeout(100)
+        assert showing(page) == before
+
+
+def test_misses_get_pictures_before_overkills(project):
+    project.samples("label,prediction", ("OK,NG", 300), ("NG,OK", 110), ("NG,NG", 5))
+    kinds = [card.mistake.kind for card in cards(project.evaluate("image_folder: ."))]
+    assert kinds == ["missed"] * 110 + ["overkilled"] * 10
+
+
+def test_a_card_gives_a_missed_size_and_what_a_minimum_size_left_out(project):
+    project.write("ids.txt", "a\nb\nc\n")
+    project.files(
+        "id,label,x1,y1,x2,y2\na,crack,0,0,30,40\nb,crack,0,0,3,4\nc,crack,0,0,30,40\n",
+        "id,prediction,x1,y1,x2,y2\na,crack,0,0,2,2\nb,crack,0,0,30,30\nc,crack,0,0,30,40\n",
+    )
+    config = BOXES.replace("y2]}", "y2], min_length: 1mm}") + "\nmm_per_pixel: 0.1\nimage_folder: ."
+    said = {
+        card.mistake.id: " ".join(map(str, card.remarks))
+        for card in cards(project.evaluate(config))
+    }
+    assert "missed: 5 mm" in said["a"] and "under min_area or min_length" in said["a"]
+    assert "within the specification" in said["b"]
+
+
+def test_the_slider_goes_back_to_the_run_s_threshold(show):
+    page = show(example("report"))
+    before = page.locator(".what-if output").all_inner_texts()
+    page.locator("#edge-0").fill("3")
+    assert page.locator(".what-if output").all_inner_texts() != before
+    page.locator("#reset").click()
+    assert page.locator(".what-if output").all_inner_texts() == before
 
 
 def test_a_click_on_a_lot_filters_and_back_undoes_it(show):
@@ -128,7 +222,7 @@ def test_a_click_on_a_lot_filters_and_back_undoes_it(show):
     page.goto("about:blank")
     page.go_back()
     expect(page.locator("#showing")).to_have_text(before)
-    expect(page.locator("#mistakes option:checked")).to_have_text(["Missed", "All", "All", "All"])
+    expect(page.locator("#mistakes option:checked")).to_have_text(["Missed", *["All"] * 5])
 
 
 def test_sorting_finds_the_worst_of_more_lots_than_are_shown(show):
@@ -204,7 +298,8 @@ def test_a_missed_box_is_found_beside_a_right_one_and_beside_a_wrong_type(show, 
     page = show(project.evaluate(BOXES))
     ids = page.locator("#mistakes td:first-child")
     expect(page.locator("#mistakes")).to_contain_text("Missed box: 2")
-    page.fill("#search", "pit")
+    page.select_option('select[name="not found"]', label="pit")
+    assert showing(page) == "2 of 2 images"
     expect(ids).to_have_text(["a", "b"])
     for title, expected in {
         "pit → background: 2": ["a", "b"],

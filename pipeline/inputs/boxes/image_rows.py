@@ -18,10 +18,10 @@ def image_rows(detections: Detections, role: str, query: str) -> ImageRows:
     is_small = (
         f"rowid IN (SELECT box FROM {detections.engine.stage({'box': 'BIGINT'}, zip(numbers))})"
     )
-    left_out_by_reader = detections.rows[role].below_size if role in detections.rows else 0
+    left_out_by_reader = detections.rows[role].below_size if role in detections.rows else {}
     return ImageRows(
         query=f"SELECT * FROM {rows} WHERE NOT {is_small}",
-        below_size=len(numbers) + left_out_by_reader,
+        below_size=len(numbers) + sum(left_out_by_reader.values()),
         small=f"(SELECT id FROM {rows} WHERE {is_small})",
     )
 

@@ -1,6 +1,7 @@
 """A folder of masks or heat maps, read as the regions in each."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -58,7 +59,7 @@ def read(request: BoxRequest) -> BoxRows:
                 if request.source.class_ or not request.source.names
             }
         ),
-        below_size=sum(mask.below_size for mask in masks),
+        below_size=Counter(mask.image for mask in masks for _ in range(mask.below_size)),
         blank=[mask.image for mask in masks if mask.is_blank],
         heat_maps={mask.image: mask.heat_map for mask in masks if mask.heat_map},
     )

@@ -153,7 +153,7 @@ class BoxRows:
 
     `files` has each image that the input lists, with or without a box, and the file that lists it.
     `sizes` are the request's sizes, with those that this input adds.
-    `below_size` counts the regions that the reader left out as too small.
+    `below_size` counts, for each image, the regions that the reader left out as too small.
     `blank` are the images whose mask shows nothing. `heat_maps` has each image's file and threshold.
     """
 
@@ -162,7 +162,7 @@ class BoxRows:
     files: Mapping[str, str]
     sizes: ImageSizes
     declared_classes: Sequence[str] = ()
-    below_size: int = 0
+    below_size: Mapping[str, int] = field(default_factory=dict)
     blank: Sequence[str] = ()
     heat_maps: dict[str, tuple[Path, float]] = field(default_factory=dict)
 

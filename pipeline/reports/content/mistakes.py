@@ -5,11 +5,13 @@ from functools import cache
 from typing import NamedTuple
 
 from ...results.evaluation import Evaluation
-from ...tally.model import KINDS, Mistake
+from ...tally.model import KINDS, MISSES, Mistake
 from ...wording.numbers import score
 from ...wording.parts import Cell, Table, slice_value
 from ...wording.words import Said, Text, Words
 from .matrix import column_names
+
+_MOST_SIZES = 3
 
 
 class MistakeColumn(NamedTuple):
@@ -54,9 +56,9 @@ def columns(say: Words, evaluation: Evaluation) -> dict[str, MistakeColumn]:
         "kind": MistakeColumn(
             say("mistakes.kind"), lambda m: Cell(word(f"kind.{m.kind}"), mark=m.kind), "kind"
         ),
-        "label": MistakeColumn(say("mistakes.label"), lambda m: Cell(m.label), "class"),
+        "label": MistakeColumn(say("mistakes.label"), lambda m: Cell(m.label), "label"),
         "prediction": MistakeColumn(
-            say("mistakes.prediction"), lambda m: Cell(predicted[m.tags.cells[0][2]]), "class"
+            say("mistakes.prediction"), lambda m: Cell(predicted[m.tags.cells[0][2]]), "prediction"
         ),
     }
     if "missed_box" in evaluation.found.totals:
@@ -75,6 +77,19 @@ def columns(say: Words, evaluation: Evaluation) -> dict[str, MistakeColumn]:
     if any(mistake.score is not None for mistake in evaluation.found.shown):
         found["score"] = MistakeColumn(say("score"), _score_cell(evaluation))
     return found
+
+
+def remarks(say: Words, mistake: Mistake) -> list[Said]:
+    """What a picture doesn't show: the size of what was missed, and what a minimum size left out."""
+    missed = [box for box in mistake.boxes if box.role == "labels" and not box.is_matched]
+    lengths = sorted((box.length for box in missed if box.length), reverse=True)
+    sizes = [f"{float(f'{length:.3g}'):g} {unit}" for length, unit in lengths]
+    said = [say("picture.missed_length", lengths=say.some(sizes, _MOST_SIZES))] if sizes else []
+    if "predictions" in mistake.too_small and mistake.kind in MISSES:
+        said.append(say("picture.prediction_too_small"))
+    if "labels" in mistake.too_small and {"overkilled", "false_alarm"} & {*mistake.tags.kinds}:
+        said.append(say("picture.within_specification"))
+    return said
 
 
 def _slice_column(say: Words, head: Text, name: str, place: int) -> MistakeColumn:
