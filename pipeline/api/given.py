@@ -22,7 +22,15 @@ _COLUMNS = {
     "scores": ("predictions", "score"),
     "baseline": ("baseline", "class"),
 }
-_ABOUT_A_FILE = {*Reading.model_fields, "class", "score", "probabilities", "defect_columns", "box"}
+_ABOUT_A_FILE = {
+    *Reading.model_fields,
+    "class",
+    "defect_type",
+    "score",
+    "probabilities",
+    "defect_columns",
+    "box",
+}
 
 
 def as_frames(document: Document, given: Mapping[str, Any]) -> dict[str, pd.DataFrame]:

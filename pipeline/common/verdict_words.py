@@ -1,6 +1,6 @@
-"""The words that people write for a good part, and for a part that nobody judged.
+"""The words that people write for a good part, for a reject, and for a part that nobody judged.
 
-killgate uses them to notice a likely mistake. They never decide a sample's class.
+killgate uses them to notice a likely mistake. They never make a part good.
 """
 
 import re
@@ -15,6 +15,10 @@ _GOOD = """ok okay pass passed passing good normal accept accepted acceptable fi
 _UNKNOWN = """unknown unlabelled unlabeled unsure uncertain undecided unchecked unreviewed pending
     tbd todo nan 未知 未判 未判定 未检 未檢 未标注 未標註 待定 待判 待确认 待確認 待复判 待複判 不确定 不確定 不明"""
 _GOOD_WORDS, _UNKNOWN_WORDS = frozenset(_GOOD.split()), frozenset(_UNKNOWN.split())
+_REJECT = re.compile(
+    "ng|nok|nogo|notok|defect(ive)?|bad|fail(ed)?|reject(ed)?|anomaly|anomalous|abnormal|"
+    "不良品?|不合格品?|異常|异常"
+)
 _GOOD_MARKS = {"✓", "✔", "√", "○"}
 
 
@@ -36,6 +40,11 @@ def reads_like_good(name: str, good_classes: Iterable[str] = ()) -> bool:
     if not word:
         return name in _GOOD_MARKS
     return word in _GOOD_WORDS or word in map(letters, good_classes)
+
+
+def reads_like_reject(name: str) -> bool:
+    """Tells whether the name says that a part is bad, and not which defect it has, as NG does."""
+    return bool(_REJECT.fullmatch(letters(name)))
 
 
 def is_unknown_word(name: str) -> bool:

@@ -166,6 +166,9 @@ class Input(Reading):
     class_: AnyColumn | None = Field(
         default=None, alias="class", description="The column of classes."
     )
+    defect_type: AnyColumn | None = Field(
+        default=None, description="A second column that names the defect, where class isn't good."
+    )
     defect_columns: NamedColumns = Field(
         default={}, description="In place of class: a column for each defect."
     )
@@ -217,6 +220,11 @@ class Input(Reading):
     def _one_source_of_classes(self) -> Self:
         if self.defect_columns and (self.class_ or self.names or self.has_boxes):
             raise BadKey("can't go with class, names or boxes.", "defect_columns")
+        if self.defect_type and (self.defect_columns or self.has_boxes):
+            raise BadKey(
+                "can't go with defect_columns, boxes or masks, which name their own defects.",
+                "defect_type",
+            )
         refuse_doubled(list(self.defect_columns.values()), "defects", "defect_columns")
         if self.is_mask and self.class_ and self.names and not isinstance(self.names, dict):
             raise BadKey(
@@ -348,6 +356,12 @@ class Predictions(Input):
             raise BadKey("can't go with score, class, names or higher_is.", "probabilities")
         if self.defect_columns and (self.score or self.probabilities):
             raise BadKey("can't go with score or probabilities.", "defect_columns")
+        if self.defect_type and (self.probabilities or (self.threshold and not self.class_)):
+            raise BadKey(
+                "needs a column of verdicts beside it, in class. If a threshold decides, set class "
+                "to the column that names the defect, and remove defect_type.",
+                "defect_type",
+            )
         refuse_doubled(list(self.probabilities.values()), "classes", "probabilities")
         if self.is_mask and self.class_:
             raise BadKey(

@@ -357,7 +357,9 @@ class Config(ConfigSection):
         for name, given in others.items():
             if given:
                 raise BadKey(f"can't go with {name}.", "study")
-        if self.study.columns and (model.class_ or model.has_scores):
+        if self.study.columns and (model.class_ or model.defect_type or model.has_scores):
             raise BadKey(
-                "hold the classes, so predictions takes no class or score.", "study", "columns"
+                "hold the classes, so predictions takes no class, defect_type or score.",
+                "study",
+                "columns",
             )

@@ -33,6 +33,12 @@ def any_of(conditions: Iterable[str]) -> str:
     return "(" + (" OR ".join(conditions) or "FALSE") + ")"
 
 
+def is_among(subject: str, values: Iterable[str]) -> str:
+    """Unlike IN, this takes an empty list."""
+    listed = texts(sorted(values))
+    return f"({subject} IN ({listed}))" if listed else "FALSE"
+
+
 def union(queries: Iterable[str]) -> str:
     return " UNION ALL ".join(f"({query})" for query in queries)
 

@@ -10,6 +10,7 @@ from ..config import Column, Input, Slice
 from ..engine import Engine, Relation, sql
 from .cleaning import THOUSANDS, is_blank, tidy
 from .counts import define_weight
+from .defect_types import define_typed_class
 from .needs import Extra, Needs
 from .order_of_tests import order_of_tests
 from .periods import define_period
@@ -32,7 +33,7 @@ class Canonical:
     corners of a box and the extras. `where_N` is the place of the row's value in the Nth list of
     `where`, and `where_N_is_blank` says that the row has no value there, or a word like NULL.
     A row with several answers has the columns `answer_N`. Then `spread` has the SQL for the class,
-    and for any other column, of each answer.
+    and for any other column, of each answer. Under `defect_type`, `rejecting_verdicts` are words like NG.
     """
 
     query: str
@@ -41,6 +42,7 @@ class Canonical:
     checks: Sequence[Check]
     headings: Mapping[str, str]
     spread: Sequence[Mapping[str, str]]
+    rejecting_verdicts: Sequence[str]
 
     def has(self, name: str) -> bool:
         return name in self.columns or any(name in answer for answer in self.spread[:1])
@@ -82,9 +84,13 @@ def canonical(engine: Engine, needs: Needs, cells: Cells, extras: Sequence[Extra
         select.check(f"a blank {extra.name}", extra.column, is_blank(extra.name), fix)
     if needs.retests:
         columns += order_of_tests(select, needs.retests.by, needs)
-    style, spread = "0", []
+    style, spread, rejecting_verdicts = "0", [], []
     if needs.class_:
-        columns.append(select.value("class", needs.class_, may_be_blank=needs.may_be_blank))
+        if needs.defect_type:
+            rejecting_verdicts = define_typed_class(select, needs)
+        else:
+            select.value("class", needs.class_, may_be_blank=needs.may_be_blank)
+        columns.append("class")
         _refuse_second_header(select, needs, needs.class_)
     if needs.count:
         columns.append(define_weight(select, needs.count, reports_faults=needs.role == "labels"))
@@ -103,7 +109,15 @@ def canonical(engine: Engine, needs: Needs, cells: Cells, extras: Sequence[Extra
     flaw = f"CAST(CASE WHEN {faulty} THEN {FAULTY} ELSE {style} END AS TINYINT)"
     select.define("flaw", flaw, TOP_LAYER)
     query, numbered = select.over(cells.sql), select.over(cells.numbered)
-    return Canonical(query, numbered, (*columns, "flaw"), select.checks, select.headings, spread)
+    return Canonical(
+        query,
+        numbered,
+        (*columns, "flaw"),
+        select.checks,
+        select.headings,
+        spread,
+        rejecting_verdicts,
+    )
 
 
 def _id(select: Selection, needs: Needs) -> str:
@@ -137,7 +151,7 @@ def _where(select: Selection, needs: Needs) -> list[str]:
             tests[values.index("*")] = f"NOT {blank}"
         branches = " ".join(f"WHEN {test} THEN {place}" for place, test in tests.items())
         columns.append(select.define(name, f"CASE WHEN FALSE THEN 0 {branches} END", 3))
-        has_no_value = f"{blank} OR {_is_among(cell, list(filter(stands_for_blank, found)))}"
+        has_no_value = f"{blank} OR {sql.is_among(cell, list(filter(stands_for_blank, found)))}"
         columns.append(select.define(f"{name}_is_blank", f"({has_no_value})", 3))
     return columns
 
@@ -145,11 +159,7 @@ def _where(select: Selection, needs: Needs) -> list[str]:
 def _is_one_of(cell: str, found: Sequence[str], names: Sequence[str]) -> str:
     """SQL that is true of each value in `found` that is a spelling of one of the `names`."""
     wanted = set(map(fold, names))
-    return _is_among(cell, [value for value in found if fold(value) in wanted])
-
-
-def _is_among(cell: str, values: Sequence[str]) -> str:
-    return f"{cell} IN ({sql.texts(values)})" if values else "FALSE"
+    return sql.is_among(cell, [value for value in found if fold(value) in wanted])
 
 
 def _extra(select: Selection, extra: Extra) -> str:

@@ -51,6 +51,8 @@ class Needs:
     joint: str
     good: list[str]
     class_: Column | None = None
+    defect_type: Column | None = None
+    classes: ClassLists | None = None
     score: Column | None = None
     count: Column | None = None
     box: list[Column] = field(default_factory=list)
@@ -73,7 +75,7 @@ class Needs:
     def answers(self) -> list[Column]:
         """The columns that say what a sample is."""
         named = [*self.probabilities.values(), *self.defect_columns.values()]
-        return [*filter(None, [self.class_, self.score]), *named, *self.trials]
+        return [*filter(None, [self.class_, self.defect_type, self.score]), *named, *self.trials]
 
     @property
     def class_columns(self) -> list[Column]:
@@ -89,6 +91,7 @@ class Needs:
         by_key: dict[str, Sequence[Column | None]] = {
             "id": self.ids,
             "class": [self.class_],
+            "defect_type": [self.defect_type],
             "repeated.by": [self.retests.by] if self.retests else [],
             "box": self.box,
             "where": [Column(column=name) for name in self.source.where],
@@ -131,6 +134,7 @@ def needs_of(config: Config, role: str, source: Reading) -> Needs:
         return needs
     needs = replace(needs, box=source.box or [], defect_columns=source.defect_columns)
     needs = replace(needs, count=config.labels.count_column, retests=source.retests)
+    needs = replace(needs, defect_type=source.defect_type, classes=config.classes)
     if isinstance(source, Labels):
         column = None if source.defect_columns else source.class_ or Column(column="label")
         return replace(needs, class_=column, may_be_blank=source.missing == "estimate")
@@ -144,7 +148,9 @@ def needs_of(config: Config, role: str, source: Reading) -> Needs:
             needs_row_order=True,
             extras=[Extra(key, f"study.{key}", column) for key, column in keys.items() if column],
         )
-    has_class = source.names_defects and not (needs.answers or source.probabilities)
+    has_class = source.names_defects and not (
+        needs.trials or source.defect_columns or source.probabilities
+    )
     return replace(
         needs,
         class_=source.class_ or Column(column="prediction") if has_class else None,

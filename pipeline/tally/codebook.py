@@ -11,11 +11,13 @@ from ..common.verdict_words import is_unknown_word
 from ..config import Config, Predictions, Slice
 from ..config.model import ClassLists
 from ..engine import sql
+from ..inputs.defect_types import UNTYPED
 from ..inputs.loaded import Loaded
 from ..inputs.loading import Inputs
 from ..inputs.survey import limit_slice
+from ..inputs.verdict_column import fix_for_blank_good_parts
 from .classes import Classes, commonest, find_classes
-from .codes import outcome
+from .codes import REJECT, outcome
 
 _BLANK_LABEL_FIX = (
     "fill it in. If only the rejects and some of the passed parts were inspected, keep these rows "
@@ -56,12 +58,15 @@ def make_codebook(config: Config, inputs: Inputs) -> Codebook:
     # Where the predictions give the classes, their words for a reject with no type are none of those.
     untyped = set() if config.has_labels else set(map(fold, config.classes.reject))
     for value, name in names[config.leading_role].items():
-        if fold(name) not in untyped:
+        if fold(name) not in {*untyped, UNTYPED}:
             labels[name] += inputs.leading.survey.classes[value]
+    # Under defect_type, the labels' NG is no class. From a model, it is a reject with no type.
+    verdicts = {UNTYPED, *map(fold, inputs.leading.canonical.rejecting_verdicts)}
     in_the_config = [
         name
         for role, model in config.models.items()
         for name in _classes_in_the_config(config.classes, model, inputs, role, names[role])
+        if fold(name) not in verdicts
     ]
     classes = find_classes(config.classes, labels, in_the_config)
 
@@ -70,8 +75,9 @@ def make_codebook(config: Config, inputs: Inputs) -> Codebook:
     spellings = defaultdict(set)
     for role, found in names.items():
         known = classes.label_codes if role == "labels" else classes.prediction_codes
+        known = dict.fromkeys(verdicts, REJECT) | known
         codes[role] = {value: known[fold(n)] for value, n in found.items() if fold(n) in known}
-        problems += _class_problems(roles[role], classes, found, codes[role])
+        problems += _class_problems(inputs, role, classes, found, codes[role])
         for value, code in codes[role].items():
             if code in classes.names and fold(value) == fold(classes.names[code]):
                 spellings[code].add(trimmed(value))
@@ -125,7 +131,8 @@ def _is_a_name(value: str) -> bool:
 
 def _names(loaded: Loaded) -> dict[str, str]:
     """Each usable spelling, with its name after `names`."""
-    renamed = {v: loaded.renaming.apply(v) for v in loaded.survey.classes if _is_a_name(v)}
+    spellings = filter(_is_a_name, loaded.survey.classes)
+    renamed = {v: v if v == UNTYPED else loaded.renaming.apply(v) for v in spellings}
     return {value: name for value, name in sorted(renamed.items()) if name is not None}
 
 
@@ -151,12 +158,14 @@ def _classes_in_the_config(
 
 
 def _class_problems(
-    loaded: Loaded,
+    inputs: Inputs,
+    role: str,
     classes: Classes,
     names: dict[str, str],
     codes: dict[str, int],
 ) -> Iterator[str]:
-    role, uncoded = loaded.role, sorted(set(loaded.survey.classes) - set(codes))
+    loaded = inputs.roles[role]
+    uncoded = sorted(set(loaded.survey.classes) - set(codes))
     blank = [value for value in uncoded if not trimmed(value) and not loaded.needs.may_be_blank]
     broken = [value for value in uncoded if trimmed(value) and not _is_a_name(value)]
     unlisted = [value for value in uncoded if _is_a_name(value) and value not in names]
@@ -177,6 +186,8 @@ def _class_problems(
             f"if it is another word for one of them, map it with {role}.names. Otherwise say what "
             "the line does with it, in classes.good, classes.defects, classes.reject or classes.review"
         )
+    if blank and not any(outcome(code) == "passed" for code in codes.values()):
+        blank_fix = fix_for_blank_good_parts(inputs, role, otherwise=blank_fix)
     if classes.lists.defects is not None:
         outside = "outside classes.defects"
     for values, what, fix in (

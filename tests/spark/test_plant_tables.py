@@ -5,6 +5,7 @@ from contextlib import closing
 import pytest
 
 from ..evidence.test_retests import SUSPICION, one_table
+from ..inputs.test_defect_types import both, run, write_random_rows
 from ..inputs.test_retests import config_of_random_tests, keep, write_random_tests, write_two_tests
 from ..inputs.test_times import (
     FORMATTED,
@@ -58,3 +59,10 @@ def test_an_escape_and_a_tie_give_the_same_errors(project):
     assert same_error(project, config).count(SUSPICION) == 2
     write_two_tests(project, "2026-11-04", "2026-11-04")
     assert "different answers" in same_error(project, keep())
+
+
+def test_defect_types_give_the_same_outputs_and_errors(project):
+    write_random_rows(project)
+    assert same_outputs(project, both())["mistyped"]
+    config = "labels: {path: run.csv, class: defect}\npredictions: {path: run.csv}"
+    assert "labels.class: label and labels.defect_type: defect" in same_error(run(project), config)

@@ -199,9 +199,8 @@ def _folder_gives_both(needs: Needs, listing: Listing | None) -> bool:
 
 def _verdicts(needs: Needs, model: Predictions) -> object:
     """The columns, thresholds and sizes that settle which samples a model passes."""
-    deciding = [
-        c for c in needs.answers if c is not (needs.class_ if model.threshold else needs.score)
-    ]
+    beside = (needs.class_ if model.threshold else needs.score, needs.defect_type)
+    deciding = [c for c in needs.answers if all(c is not other for other in beside)]
     columns = {(fold(column.column), column.pattern) for column in deciding}
     thresholds = {
         key: {fold(name_of_value): value for name_of_value, value in given.values.items()}

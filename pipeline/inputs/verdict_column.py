@@ -1,0 +1,59 @@
+"""Finds the column of verdicts, for a user whose `class` is the column that names the defect."""
+
+from ..common.errors import KillgateError
+from ..common.names import fold
+from ..common.verdict_words import reads_like_good
+from ..common.yaml_text import as_yaml
+from .cleaning import is_blank
+from .loaded import Loaded
+from .loading import Inputs
+
+_MOST_COLUMNS = 40
+# A column of verdicts has few values. A column of ids has more, and none of them is common.
+_COMMONEST = 20
+
+
+def fix_for_blank_good_parts(inputs: Inputs, role: str, otherwise: str) -> str:
+    """The fix for an input whose classes are all blanks or defects. `otherwise` is the usual fix."""
+    loaded = inputs.roles[role]
+    if not (types := loaded.needs.class_) or loaded.needs.defect_type:
+        return otherwise
+    second = f"{role}.defect_type: {as_yaml(types.column)}"
+    if verdicts := _column_of_verdicts(inputs, loaded):
+        return (
+            f"the column {types.column} seems to name the defect, and to be blank on good parts. "
+            f"The column {verdicts} seems to have the verdict. To read both, set "
+            f"{role}.class: {as_yaml(verdicts)} and {second}."
+        )
+    return (
+        f"no row has a good class. If a blank means a good part, set {role}.class to the column "
+        f"that has the verdict, and set {second}. Otherwise {otherwise}"
+    )
+
+
+def _column_of_verdicts(inputs: Inputs, loaded: Loaded) -> str | None:
+    """The unused column that best tells the rows with a blank class from the others, by a good word."""
+    if not (headings := inputs.unused_columns.get(loaded.role, [])[:_MOST_COLUMNS]):
+        return None
+    try:
+        unused = inputs.read_again(loaded.role, headings)
+    except KillgateError:
+        return None
+    fits = {heading: _fit(loaded, unused, f"unused_{n}") for n, heading in enumerate(headings)}
+    best = max(fits, key=fits.__getitem__)
+    return best if fits[best] > 0.5 else None
+
+
+def _fit(loaded: Loaded, unused: Loaded, column: str) -> float:
+    """The share of the blank rows that this column calls good, less that share of the other rows."""
+    found = loaded.engine.rows(f"""
+        SELECT is_blank, {column}, count(*) * 1e0 / sum(count(*)) OVER (PARTITION BY is_blank) AS share
+        FROM (SELECT id, {is_blank("class")} AS is_blank FROM {loaded.rows} AS a) AS b
+        JOIN (SELECT id, min({column}) AS {column} FROM {unused.rows} AS c GROUP BY id) AS d ON b.id = d.id
+        GROUP BY is_blank, {column} ORDER BY share DESC LIMIT {_COMMONEST}""")
+    good = set(map(fold, loaded.needs.good))
+    return sum(
+        float(share if is_blank_row else -share)
+        for is_blank_row, value, share in found
+        if fold(loaded.renaming.apply(value) or value) in good or reads_like_good(value)
+    )
