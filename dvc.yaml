@@ -9,6 +9,7 @@ stages:
       - ${labels.path}
       - ${predictions.path}
       - ${baseline.path}
+      - ${tune.data.labels.path}
       - ${image_folder}
       - ${artifacts[0]}
     params:

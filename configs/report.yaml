@@ -12,11 +12,16 @@ labels:
 predictions:
   path: examples/line/predictions.csv
   score: score
-  threshold: 0.5
   class: prediction
 baseline:
   path: examples/line/baseline.csv
   score: score
+# The threshold is chosen on two earlier lots, for a limit well under the gate's.
+tune:
+  max_miss_kill: 0.5%
+  data:
+    labels: {path: examples/line/tuning.csv}
+    predictions: {path: examples/line/tuning.csv}
 image_folder: examples/line/images
 artifacts: [examples/line/model.txt]
 

@@ -1,6 +1,7 @@
 """Writes the demo: a synthetic line of stamped brackets, judged by two synthetic models.
 
-Only the parts that the candidate gets wrong are drawn, since a report shows no others.
+Two earlier lots are the tuning data. Of the tested parts, only those that the candidate gets wrong
+or nearly misses are drawn, since a report shows no others.
 """
 
 import csv
@@ -13,6 +14,9 @@ from PIL import Image, ImageDraw, ImageFilter
 
 PARTS = 4200
 LOTS = ["L2401", "L2402", "L2403", "L2404", "L2405", "L2406"]
+TUNING_PARTS = 2000
+TUNING_LOTS = ["L2351", "L2352"]
+NEARLY_MISSED = 0.55
 # Each defect's share of the parts, and how plainly it shows.
 DEFECTS = {
     "crack": (0.025, 5.6),
@@ -71,26 +75,41 @@ def draw(rng, label, path):
     image.filter(ImageFilter.GaussianBlur(1.2)).reduce(2).save(path, optimize=True)
 
 
+def make_part(rng, number, lot):
+    """A part's id, label and camera, and how plainly it looks defective."""
+    shares = [share for share, _ in DEFECTS.values()]
+    camera = rng.choice(["top", "side"])
+    [label] = rng.choices(["OK", *DEFECTS], [1 - sum(shares), *shares])
+    # One lot came in dusty.
+    typical = DEFECTS[label][1] if label in DEFECTS else -2.3 if lot == "L2404" else -3.0
+    return f"{lot}/{camera}_{number:04}.png", label, camera, typical + rng.gauss(0, 1.15)
+
+
+def tuning_rows():
+    rng = random.Random(12)
+    yield "id", "label", "lot", "camera", "prediction", "score"
+    for number in range(TUNING_PARTS):
+        lot = TUNING_LOTS[number * len(TUNING_LOTS) // TUNING_PARTS]
+        name, label, camera, plainness = make_part(rng, number, lot)
+        yield name, label, lot, camera, *judge(rng, label, plainness, 0.6)
+
+
 def generate(folder):
     rng = random.Random(11)
-    shares = [share for share, _ in DEFECTS.values()]
     tables = {
         "labels": [("id", "label", "lot", "camera")],
         "predictions": [("id", "prediction", "score")],
         "baseline": [("id", "prediction", "score")],
+        "tuning": tuning_rows(),
     }
     for number in range(PARTS):
-        lot, camera = LOTS[number * len(LOTS) // PARTS], rng.choice(["top", "side"])
-        name = f"{lot}/{camera}_{number:04}.png"
-        [label] = rng.choices(["OK", *DEFECTS], [1 - sum(shares), *shares])
-        # One lot came in dusty.
-        typical = DEFECTS[label][1] if label in DEFECTS else -2.3 if lot == "L2404" else -3.0
-        plainness = typical + rng.gauss(0, 1.15)
+        lot = LOTS[number * len(LOTS) // PARTS]
+        name, label, camera, plainness = make_part(rng, number, lot)
         prediction, score = judge(rng, label, plainness, 0.6)
         tables["labels"].append((name, label, lot, camera))
         tables["predictions"].append((name, prediction, score))
         tables["baseline"].append((name, *judge(rng, label, 0.85 * plainness, 1.0)))
-        if prediction != label:
+        if prediction != label or (label != "OK" and score < NEARLY_MISSED):
             draw(random.Random(number), label, folder / "images" / name)
     for name, rows in tables.items():
         with (folder / f"{name}.csv").open("w", newline="", encoding="utf-8") as file:

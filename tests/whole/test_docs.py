@@ -66,6 +66,7 @@ SECTIONS = sorted(sections_in(Config) | sections_in(Limits), key=lambda section:
 PAGE_OF_SECTION = {
     **dict.fromkeys(["Labels", "Predictions", "Attributes", "Column", "Threshold"], "inputs.md"),
     **dict.fromkeys(["Limits", "Waiver"], "gates.md"),
+    **dict.fromkeys(["Tune", "TuningData"], "tuning.md"),
     "Study": "study.md",
     "Keep": "plant-tables.md",
 }
