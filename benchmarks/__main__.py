@@ -2,6 +2,7 @@
 
 import argparse
 import compileall
+from dataclasses import replace
 from pathlib import Path
 
 from . import data
@@ -177,6 +178,23 @@ def decisions():
     )
 
 
+def tuning():
+    """A tuned run, beside the two plain runs on its tuning data and its test data."""
+    folder = data.run(MILLION, "tuning", label_columns=", if(i % 2 = 0, 'val', 'test') AS split")
+    val, test = ({"path": "labels.csv", "where": {"split": name}} for name in ("val", "test"))
+    fixed = SCORED | {"threshold": 0.5}
+    section = {"max_miss_kill": "3%", "data": {"labels": val}}
+    gates = {"overkill_rate": {"max": "50%"}}
+    jobs = [
+        cli("the test data", folder, labels=test, predictions=fixed, gates=gates),
+        cli("the tuning data", folder, labels=val, predictions=fixed, gates=gates),
+        cli("a tuned run", folder, labels=test, predictions=SCORED, tune=section, gates=gates),
+    ]
+    compare(
+        "1,000,000 rows, half of them for tuning", [replace(job, results=None) for job in jobs], 3
+    )
+
+
 def shapes():
     long_ids = f"'D:\\检测站\\' || repeat('第二产线_外观检查/', 8) || {data.PATH_ID}"
     unused = "".join(f", hash(i + {n}) % 1000 AS extra_{n}" for n in range(50))
@@ -248,6 +266,7 @@ SUITES = {
         decisions,
         line,
         retests,
+        tuning,
         shapes,
         boxes,
         masks,

@@ -27,10 +27,8 @@ def measure(design: Design, config: Config, tally: Tally, tuning: Tuning | None)
     metrics = with_derived(design, config, metrics)
     if tally.boxes:
         metrics["boxes"] = boxes(tally.boxes, metrics["samples"].k)
-    # These are plain values, so no gate can limit them.
-    if (threshold := config.predictions.threshold) and not threshold.by:
-        metrics["threshold"] = threshold.at("")
     if tuning:
+        # These are plain values, so no gate can limit them.
         metrics["tuning"] = asdict(tuning)
     metrics |= specification(config) | {"audit": _as_measurements(tally.audit)}
     for path in metric_paths(metrics):

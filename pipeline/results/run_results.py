@@ -101,7 +101,8 @@ class RunResults:
     @property
     def threshold(self) -> float | None:
         """The candidate's threshold, if it has just one."""
-        return self.tree.get("threshold")
+        values = self.settings.thresholds.get("threshold", []) if self.settings else []
+        return values[0] if len(values) == 1 else None
 
     @cached_property
     def tuning(self) -> Tuning | None:

@@ -69,7 +69,12 @@ def test_a_softmax_has_its_classes_in_the_order_of_names():
 
 @pytest.mark.parametrize(
     ("good", "labels"),
-    [(0, LABELS), (0, np.array(LABELS, np.float32)), (0, np.array(LABELS, bool)), (False, [False, False, True, True])],
+    [
+        (0, LABELS),
+        (0, np.array(LABELS, np.float32)),
+        (0, np.array(LABELS, bool)),
+        (False, [False, False, True, True]),
+    ],
 )
 def test_booleans_are_0_and_1(good, labels):
     config = {"classes": {"good": good}}

@@ -38,7 +38,7 @@ def test_the_demo_shows_every_block(text_of):
     results = example("report", "gates.overkill_rate.max=4%")
     text = text_of(results)
     expected = [
-        *("22/595", "critical", "0/162", "L2404", "33/587", "55.2 ppm", "-3.03%", "< 0.0001"),
+        *("22/595", "critical", "0/162", "L2404", "26/587", "55.0 ppm", "-3.03%", "< 0.0001"),
         *("bracket-inspector 2.4", "Reject at score ≥ 0.5", "gates.overkill_rate.max"),
         *results["fingerprint"]["files"].values(),
     ]
@@ -95,7 +95,7 @@ def test_a_slice_that_stands_out_comes_first():
     section = next(s for s in report_of(example("report")).sections if s.key == "slices")
     worst = section.tables[0].rows[0]
     assert worst[0].text == "L2404"
-    assert [(cell.text, cell.mark) for cell in worst if cell.mark] == [("5.62%", "overkilled")]
+    assert [(cell.text, cell.mark) for cell in worst if cell.mark] == [("4.43%", "overkilled")]
 
 
 @pytest.mark.parametrize("good", [1, 40])

@@ -270,6 +270,21 @@ slices: {line: line, plant: plant, size: {column: length, bins: [2, 5]}}"""
         results = same_outputs(project, config)
         assert results["estimate"]["missed"] > results["missed"] > 0
 
+    @pytest.mark.parametrize("tuning_file", ["all.csv", "copy.csv"])
+    def test_a_run_that_tunes_each_class(self, project, tuning_file):
+        rows = ["OK,0.1,0.5", "OK,0.2,0.1", "pit,0.4,0.9", "burr,0.8,0.3"]
+        lines = [f"{s}{n},{s},{row}" for s in ("val", "test") for n, row in enumerate(rows)]
+        for name in ("all.csv", "copy.csv"):
+            project.write(name, "\n".join(["id,split,label,pit,burr", *lines]))
+        config = f"""\
+labels: {{path: all.csv, where: {{split: test}}}}
+predictions: {{path: all.csv, defect_columns: [pit, burr]}}
+tune:
+  max_miss_kill: 0
+  by: class
+  data: {{labels: {{path: {tuning_file}, where: {{split: val}}}}, predictions: {{path: {tuning_file}}}}}"""
+        assert same_outputs(project, config)["tuning"]["threshold"] == {"burr": 0.3, "pit": 0.4}
+
     def test_tune(self, project):
         project.samples("label,score", ("OK,0.1", 9), ("OK,0.6", 2), ("NG,0.5", 1), ("NG,0.7", 9))
         answers = [

@@ -38,7 +38,9 @@ def test_boxes_are_tuned_on_those_that_touch_a_defect(project, seed):
     ]
 
     def rows(boxes):
-        return [[image, kind, 20 * at, 0, 20 * at + 9, 9, *rest] for image, kind, at, *rest in boxes]
+        return [
+            [image, kind, 20 * at, 0, 20 * at + 9, 9, *rest] for image, kind, at, *rest in boxes
+        ]
 
     project.write("val.txt", "\n".join(images))
     project.write("truth.csv", csv_text([["id", "label", *CORNERS], *rows(sorted(truth))]))
@@ -77,7 +79,10 @@ gates: {missed: {max: 0}, overkilled: {max: 0}}"""
     project.config(config)
     assert [project.cli(name, "config.yaml").exit_code for name in ("run", "gate")] == [0, 0]
     approval = project.output("approved.json")
-    assert approval["thresholds"]["threshold"] == {"by": "class", "values": {"crack": 0.3, "pit": 0.7}}
+    assert approval["thresholds"]["threshold"] == {
+        "by": "class",
+        "values": {"crack": 0.3, "pit": 0.7},
+    }
     assert [approval["tuning"][key] for key in ("samples", "missed", "overkilled")] == [3, 0, 0]
     assert "class crack" in project.cli("tune", "config.yaml").stdout
     said = project.error(config, overrides=["predictions.names=[crack, pit, burr]"])

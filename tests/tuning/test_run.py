@@ -93,7 +93,8 @@ def test_a_tuned_run_is_the_command_and_then_a_plain_run(project, seed):
     tuned = killgate.evaluate(on("test") | {"tune": limits | {"data": data}})
     assert (tuned["matrix"], tuned["slices"]) == (plain["matrix"], plain["slices"])
     assert tuned["tuning"] == {key: by_hand.document[key] for key in tuned["tuning"]}
-    assert ("threshold" in tuned.metrics) == (limits["by"] is None)
+    values = set(by_hand.threshold["values"].values()) if limits["by"] else {by_hand.threshold}
+    assert tuned.metrics.get("threshold") == (min(values) if len(values) == 1 else None)
 
 
 @pytest.mark.parametrize(
@@ -137,8 +138,12 @@ def test_refusals(split, override, said):
     ],
 )
 def test_a_gate_must_fail_a_model_that_rejects_everything(split, gate, is_enough):
-    done = split.config(f"{ONE_FILE}gates: {{missed: {{max: 1}}, {gate}}}").cli("run", "config.yaml")
-    assert (done.exit_code, "overkill_rate" in done.stderr) == ((0, False) if is_enough else (2, True))
+    done = split.config(f"{ONE_FILE}gates: {{missed: {{max: 1}}, {gate}}}").cli(
+        "run", "config.yaml"
+    )
+    assert (done.exit_code, "overkill_rate" in done.stderr) == (
+        (0, False) if is_enough else (2, True)
+    )
 
 
 def test_a_unit_in_both_splits_is_refused(project):
@@ -166,17 +171,17 @@ def test_the_tuning_data_needs_only_the_slice_that_the_threshold_goes_by(project
     project.write("val.csv", "id,label,score,line\n1,NG,0.6,A\n2,OK,0.1,A\n")
     project.write("test.csv", "id,label,score,line,lot\n1,NG,0.7,A,x\n2,OK,0.2,B,x\n")
     config = f"{TWO_FILES}slices: [lot, line]"
-    assert project.evaluate(config)["threshold"] == 0.6
+    assert project.evaluate(config).metrics["threshold"] == 0.6
     assert "to the tuning data" in project.error(config, overrides=["tune.by=line"])
 
 
 def test_from_python_the_tuning_data_is_in_the_frame_or_in_its_own_file(project):
     rows = [cells.split(",") for cells, count in SPLITS for _ in range(count)]
     frame = pd.DataFrame(rows, columns=["label", "split", "score"])
-    assert project.evaluate(ONE_FILE, labels=frame, predictions=frame)["threshold"] == 0.41
+    assert project.evaluate(ONE_FILE, labels=frame, predictions=frame).metrics["threshold"] == 0.41
     two_files(project, "1,NG,0.6 2,OK,0.1", "")
     results = project.evaluate(TWO_FILES, labels=["NG", "OK", "NG"], scores=[0.5, 0.1, 0.7])
-    assert (results["threshold"], results["missed"]) == (0.6, 1)
+    assert (results.metrics["threshold"], results["missed"]) == (0.6, 1)
 
 
 @pytest.mark.parametrize(

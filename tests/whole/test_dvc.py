@@ -1,5 +1,6 @@
 """The stages, under real DVC."""
 
+import csv
 import json
 import shutil
 import subprocess
@@ -72,13 +73,15 @@ def test_repro_metrics_plots_and_experiments(project, shell):
     assert {day["period"] for day in days if day["is_outside"]} == {"2026-11-17"}
 
     missed = project.output("metrics.json")["missed"]
-    shell("dvc exp run -S configs/report.yaml:predictions.threshold=0.45")
+    shell(
+        "dvc exp run -S configs/report.yaml:tune.max_miss_kill=0.007 -S configs/report.yaml:gates.miss_kill_rate.max=0.04"
+    )
     change = json.loads(shell("dvc metrics diff --json"))["reports/metrics.json"]
-    assert change["overkilled"]["diff"] > 0
+    assert change["overkilled"]["diff"] < 0 < change["threshold"]["diff"]
     assert approval.exists()
 
     config = project.folder / "configs/report.yaml"
-    config.write_text(config.read_text().replace("threshold: 0.45", "threshold: 0.9"))
+    config.write_text(config.read_text().replace("max_miss_kill: 0.007", "max_miss_kill: 0.2"))
     shell("dvc repro", status=1)
     assert not approval.exists()
     assert project.output("metrics.json")["missed"] > missed
@@ -176,6 +179,41 @@ def test_three_releases_are_compared_by_tag(project, shell):
     assert project.cli("verify", "reports/approved.json", "model.onnx").exit_code == 1
     assert project.cli("gate", "config.yaml").exit_code == 0
     assert project.cli("verify", "reports/approved.json", "model.onnx").exit_code == 0
+
+
+def test_experiments_are_ranked_by_overkill_each_at_its_own_threshold(project, shell):
+    """The better model's scores are all high, so it would lose at one fixed threshold of 0.5."""
+
+    def write_scores(good, defects):
+        for split, shift in [("val", 0), ("test", 0.001)]:
+            rows = [*(f"OK,{s + shift}" for s in good), *(f"NG,{s + shift}" for s in defects)]
+            lines = [f"{split}{number},{row}" for number, row in enumerate(rows)]
+            project.write(f"{split}.csv", "\n".join(["id,label,score", *lines]))
+
+    write_scores([0.1, 0.1, 0.3, 0.3], [0.2, 0.6])
+    set_up(
+        project,
+        """labels: {path: test.csv}
+predictions: {path: test.csv, score: score}
+tune: {max_miss_kill: 0, data: {labels: {path: val.csv}, predictions: {path: val.csv}}}
+gates: {missed: {max: 0}, overkill_rate: {max: 30%}}""",
+    )
+    assert "deps: [test.csv, val.csv]" in Path("dvc.yaml").read_text()
+    for command in ("git add -A", "git commit -qm first", "dvc exp run report -n worse"):
+        shell(command)
+    write_scores([0.6, 0.6, 0.7, 0.85], [0.8, 0.9])
+    shell("dvc exp run report -n better")
+    table = csv.DictReader(shell("dvc exp show --csv --sort-by overkill_rate").splitlines())
+    ranked = [
+        [row[key] for key in ("Experiment", "threshold", "overkill_rate", "missed")]
+        for row in table
+        if row["Experiment"]
+    ]
+    assert ranked == [["better", "0.8", "0.25", "0"], ["worse", "0.2", "0.5", "0"]]
+
+    for command in (["tune", "config.yaml"], ["compare", "reports", "reports"]):
+        assert project.cli(*command).exit_code == 0
+    assert "reports/" not in shell("git status --porcelain --untracked-files")
 
 
 def test_deps_hold_every_path_and_gitignore_loses_no_line(project):

@@ -22,6 +22,14 @@ def test_every_command_does_what_the_page_says(project):
     assert f"misses {results['missed']} of {results['defective']} defects" in PAGE
 
 
+def test_the_commands_on_the_page_about_tuning(project):
+    project.copy_examples()
+    commands = re.findall(
+        r"^killgate (.*)", "".join(blocks(page("docs/tuning.md"), "sh")), re.MULTILINE
+    )
+    assert [project.cli(*command.split()).exit_code for command in commands] == [0, 0, 0]
+
+
 def test_the_table_of_sample_sizes(project):
     rows = re.findall(r"^\| ([\d.]+)% \|(.*)\|$", PAGE, re.MULTILINE)
     assert len(rows) == 4
