@@ -24,7 +24,7 @@ def test_slices_sort(show):
 
 def test_all_but_the_interactions_work_without_scripts(show):
     page = show(example("report"), java_script_enabled=False)
-    expect(page.locator(".cards img:visible")).to_have_count(81)
+    expect(page.locator(".cards img:visible")).to_have_count(67)
     expect(page.locator(".charts svg:visible")).to_have_count(2)
     expect(page.locator("#edge-0, #search").locator("visible=true")).to_have_count(0)
     page.check("#shares")

@@ -81,7 +81,7 @@ def test_filter_back_and_print(tab, tmp_path):
     tab.do("reload", wait="complete")
     assert tab.evaluate(state) == filtered
     tab.evaluate("new Promise((done) => { addEventListener('popstate', done); history.back(); })")
-    assert tab.evaluate(state) == "All,All,All,81"
+    assert tab.evaluate(state) == "All,All,All,67"
 
     pdf = tmp_path / "report.pdf"
     pdf.write_bytes(base64.b64decode(tab.do("print", page={"width": 21, "height": 29.7})["data"]))

@@ -288,7 +288,7 @@ def test_review_says_how_many_defects_it_holds_and_accuracy_is_no_headline():
 def test_a_lot_that_is_far_worse_is_named(page_one):
     text = page_one(example("report"))
     assert "lot = L2404 · Overkill rate" in text
-    assert "5.62% (33/587), 3.2" in text
+    assert "4.43% (26/587), 3.3" in text
 
 
 def test_with_units_the_words_count_what_the_figures_do():

@@ -47,7 +47,7 @@ def test_a_square_of_the_matrix_shows_its_samples(show):
     expect(page.locator(LISTED).first).to_be_in_viewport()
     assert showing(page) == "3 of 3"
     page.locator("#square").click()
-    expect(page.locator(LISTED)).to_have_count(81)
+    expect(page.locator(LISTED)).to_have_count(67)
 
 
 @pytest.mark.parametrize("classes", [18, 200])

@@ -74,7 +74,8 @@ def test_repro_metrics_plots_and_experiments(project, shell):
 
     missed = project.output("metrics.json")["missed"]
     shell(
-        "dvc exp run -S configs/report.yaml:tune.max_miss_kill=0.007 -S configs/report.yaml:gates.miss_kill_rate.max=0.04"
+        "dvc exp run -S configs/report.yaml:tune.max_miss_kill=0.007"
+        " -S configs/report.yaml:gates.miss_kill_rate.max=0.04"
     )
     change = json.loads(shell("dvc metrics diff --json"))["reports/metrics.json"]
     assert change["overkilled"]["diff"] < 0 < change["threshold"]["diff"]
