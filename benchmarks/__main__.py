@@ -93,6 +93,17 @@ def retests():
     compare("1,000,000 parts", jobs, 7)
 
 
+def trend(rows=10 * MILLION):
+    """Both runs read the same files, and both slices have the same 365 values."""
+    time = f"TIMESTAMP '2026-01-01' + to_seconds(i * 365 * 86400 // {rows})"
+    folder = data.run(rows, "year", label_columns=f", {time} AS time, CAST({time} AS DATE) AS day")
+    jobs = [
+        cli("a plain slice of days", folder, slices=["day"]),
+        cli("every: day", folder, slices={"day": {"column": "time", "every": "day"}}),
+    ]
+    compare(f"a year of {rows:,} rows", jobs)
+
+
 def huge():
     jobs = [
         cli("10M rows", data.run(10 * MILLION), **FULL),
@@ -267,6 +278,7 @@ SUITES = {
         line,
         retests,
         tuning,
+        trend,
         shapes,
         boxes,
         masks,

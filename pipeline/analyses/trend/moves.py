@@ -41,6 +41,7 @@ class PeriodComparison:
 
         So a product that is always rejected more often is named only if its rate or its share
         has changed. A new lot, which the usual periods lack, is compared with the centre.
+        If all the values have moved, the slice explains nothing, and none is given.
         """
         moves = []
         scale = sum(n for _, n in own.values()) / max(sum(n for _, n in usual.values()), 1)
@@ -48,22 +49,19 @@ class PeriodComparison:
             (k, n), (usual_k, usual_n) = own.get(place, (0, 0)), usual.get(place, (0, 0))
             expected = n * self.centre + (usual_k - usual_n * self.centre) * scale
             moves.append(Move(self.point.period, name, values[place], k, max(expected, 0)))
-        return moves
+        return [] if len(moves) > 1 and all(map(self._is_clear, moves)) else moves
 
     def largest(self, moves: Iterable[Move]) -> list[Move]:
-        """Those that went the way of the whole period, and far enough to matter."""
-        change = self.point.k - self.point.n * self.centre
+        clear = filter(self._is_clear, moves)
+        return sorted(clear, key=self._explained_share, reverse=True)[:_MOST_NAMED]
 
-        def explained(move: Move) -> float:
-            return (move.k - move.usual) / change
+    def _is_clear(self, move: Move) -> bool:
+        """Whether it went the way of the whole period, and far enough to matter."""
+        by_chance = _LEAST_DEVIATIONS * math.sqrt(max(move.usual, 1))
+        return self._explained_share(move) >= _LEAST_SHARE and abs(move.k - move.usual) > by_chance
 
-        clear = [
-            move
-            for move in moves
-            if explained(move) >= _LEAST_SHARE
-            and abs(move.k - move.usual) > _LEAST_DEVIATIONS * math.sqrt(max(move.usual, 1))
-        ]
-        return sorted(clear, key=explained, reverse=True)[:_MOST_NAMED]
+    def _explained_share(self, move: Move) -> float:
+        return (move.k - move.usual) / (self.point.k - self.point.n * self.centre)
 
     def _by_defect(self, batches: Iterable[Batch]) -> Counter[int | None]:
         sizes: Counter[int | None] = Counter()

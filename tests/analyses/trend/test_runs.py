@@ -138,6 +138,11 @@ def test_a_product_whose_share_rose_is_named(project):
     assert moved.keys() == {"dent", "B", "L13"}
 
 
+def test_no_product_is_named_if_all_have_moved(project):
+    last_day = ["A,OK,OK,850", "A,OK,NG,50", "B,OK,OK,50", "B,OK,dent,50"]
+    assert moved_on_a_last_day_of(project, *last_day).keys() == {"NG", "dent", "L13"}
+
+
 def test_a_defect_that_is_no_longer_found_is_named(project):
     moved = moved_on_a_last_day_of(project, "A,OK,OK,890", "A,OK,NG,10", "B,OK,OK,100")
     assert (moved["dent"], moved["B"], "NG" in moved) == ((0, 20), (0, 20), False)
