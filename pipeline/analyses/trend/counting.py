@@ -100,9 +100,12 @@ class PeriodCounter:
         rows = samples.join.inputs.unlabelled.rows_in_the_run(samples.joined, samples.judged)
         grouping = replace(self.counter.grouping, rows=rows, within=within)
         rolled = grouping.rolled(self.column.name, "label", "prediction", *grouping.weight.columns)
+        # Counted first, since it is slow to look for each row's period in a long list.
+        counted = f"""SELECT {self.column.name}, slice_value, label, prediction,
+            {grouping.weight.total()} AS size FROM {rolled} AS b GROUP BY 1, 2, 3, 4"""
         found = samples.engine.rows(f"""
-            SELECT {period}, slice_value, label, prediction, {grouping.weight.total()}
-            FROM {rolled} AS b GROUP BY 1, 2, 3, 4""")
+            SELECT {period}, slice_value, label, prediction, sum(size)
+            FROM ({counted}) AS c GROUP BY 1, 2, 3, 4""")
         batches = defaultdict(list)
         for batch in (Batch(*row) for row in found if row[0] is not None):
             batches[batch.period].append(batch)
