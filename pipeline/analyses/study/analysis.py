@@ -86,7 +86,7 @@ class AttributeStudy(TestKind["Trials"]):
         if path[0] in {"study", "audit"} or not StudyResults.of(run).has_several_appraisers:
             return
         if record_of(run.design.records, path).better != "neither":
-            own = "<metric>" if path[0] in {"slices", "production"} else ".".join(path)
+            own = "<metric>" if path[0] in {"slices", "production", "trend"} else ".".join(path)
             message = f'good appraisers would hide a bad one here. Put the gate on study.appraisers."*".{own}.'
             raise BadKey(message, *path)
 

@@ -51,10 +51,10 @@ class Trend(Analysis[ChartsBySlice]):
         return {"trend": ByName(trend)}
 
     def check_gate(self, run: RunResults, rule: Rule, measured: Measurement) -> None:
-        from .gates import refuse_samples_that_may_hide_a_signal
+        from .gates import require_the_times_that_matter
 
         if rule.blocking and rule.path[0] == "trend":
-            refuse_samples_that_may_hide_a_signal(run, rule)
+            require_the_times_that_matter(run, rule)
 
     def wordings(self, run: RunResults) -> Sequence[str]:
         """A run that names no model releases nothing."""

@@ -35,7 +35,7 @@ class PeriodCounter:
 
     def charts(self) -> list[Chart]:
         config, periods = self.counter.samples.join.config, self.column.slice_values.names
-        rates, batches = charted_rates(config), self._count(self.column.name)
+        rates, batches = charted_rates(self.counter.samples), self._count(self.column.name)
         charts = [
             control_chart(
                 name,

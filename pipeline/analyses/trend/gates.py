@@ -36,16 +36,15 @@ def problems_of_the_rules(config: Config, records: Records) -> Iterator[str]:
         yield config.document.problem(("gates", "trend"), message)
 
 
-def refuse_samples_that_may_hide_a_signal(run: RunResults, rule: Rule) -> None:
+def require_the_times_that_matter(run: RunResults, rule: Rule) -> None:
     for (_, slice_name, rate, _), _ in lookup.find(run, rule.path):
         chart = Chart.of(run, slice_name, rate)
-        if _may_hide_a_signal(chart):
+        if _needs_the_missing_times(chart):
             message = tr(
-                "some samples have no time, so they are on no chart. There are {count:,} of them. "
-                "If they belong to the last period, {period}, it may be outside its control "
-                "limits. Fill in their times, in the column that slices.{slice} names.",
+                "some samples have no time, so they are on no chart. There are {count:,} of them, "
+                "and they could change this gate's result. Fill in the column that slices.{slice} "
+                "names, on every row. A merged cell is saved on its first row alone.",
                 count=chart.without_time[1],
-                period=chart.last_period,
                 slice=slice_name,
             )
             raise BadKey(message, *rule.path)
@@ -59,10 +58,12 @@ def _limits_the_model(rule: Rule, records: Records) -> bool:
     return bool(record.harmed_by & Harm.KILLS) or rule.path[-1] == "reject_rate"
 
 
-def _may_hide_a_signal(chart: Chart) -> bool:
-    """Whether the last period is inside, but would be outside with some of the samples that have no time."""
+def _needs_the_missing_times(chart: Chart) -> bool:
+    """Whether the samples with no time could put the last period outside, or give the chart its limits."""
     from .laney import limits_of
 
+    if chart.sigma is None:
+        return chart.without_time[1] > 0
     latest = chart.latest_points
     if not latest or any(point.is_outside for point in latest):
         return False

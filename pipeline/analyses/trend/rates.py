@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from ...config import Config
 from ...evidence.shares import Share
 from ...tally.codes import BORDERLINE, REJECT, outcome
+from ...tally.samples import Samples
 
 
 class Batch(NamedTuple):
@@ -67,6 +67,10 @@ _AUDITED = {
 }
 
 
-def charted_rates(config: Config) -> dict[str, ChartedRate]:
-    """An estimate's kill rates are weighted, so they are no counts that a chart could judge."""
+def charted_rates(samples: Samples) -> dict[str, ChartedRate]:
+    config, appraisers = samples.join.config, samples.trial_columns.get("appraiser")
+    # Good appraisers would hide a bad one in their pooled kill rates.
+    if not config.has_labels or (appraisers and len(appraisers.slice_values.names) > 1):
+        return _OF_ALL_PARTS
+    # An estimate's kill rates are weighted, so they are no counts that a chart could judge.
     return _OF_ALL_PARTS | (_AUDITED if config.labels.missing == "estimate" else _KILLS)

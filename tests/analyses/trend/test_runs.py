@@ -190,6 +190,33 @@ def test_samples_with_no_time_cannot_hide_a_signal(project, row):
     assert "have no time" in line(project, STEADY, row).error(GATED)
 
 
+def test_merged_dates_are_named_as_the_cause(project):
+    rows = [row for n in range(1, 9) for row in (f"{day(n)},OK,OK,190", ",OK,NG,10")]
+    assert "A merged cell" in line(project, [], *rows).error(GATED)
+
+
+def test_a_day_whose_counts_are_all_0_is_not_the_last_period(project):
+    results = line(project, [*STEADY, 22, (0, 0)]).evaluate(GATED)
+    assert (results.verdict, chart(results)["last_period"]) == ("fail", day(8))
+
+
+@pytest.mark.parametrize(
+    ("labels", "study", "charts"),
+    [("{path: t.csv}", "{}", 3), ("{path: t.csv}", "{appraiser: who}", 1), ("~", "{}", 1)],
+)
+def test_a_study_charts_its_kills_only_for_one_appraiser_with_labels(
+    project, labels, study, charts
+):
+    rows = [f"{c},{who},{day(n)},{c},{c}\n" for c in ("OK", "NG") for who in "AB" for n in (1, 2)]
+    project.write("t.csv", "id,who,time,label,prediction\n" + "".join(rows))
+    results = project.evaluate(
+        f"labels: {labels}\npredictions: {{path: t.csv}}\nstudy: {study}\n{DAILY}"
+        "classes: {good: OK, defects: NG}"
+    )
+    results.write()
+    assert (len(results["trend"]["day"]), chart(results)["centre"]) == (charts, 0.5)
+
+
 def test_a_few_samples_with_no_time_block_nothing(project):
     results = line(project, STEADY, ",OK,NG,1", ",OK,OK,9").evaluate(GATED)
     assert (results.verdict, chart(results)["last_period"]) == ("pass", day(7))
