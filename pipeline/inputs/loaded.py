@@ -169,7 +169,8 @@ class Loaded:
             yield self._message(self.numbered, check, count)
 
     def _message(self, rows: Relation, check: Check, count: int, order: str = "") -> str:
-        summary = f"{self.role}: {counted(count, 'row')} with {check.what}."
+        noun = "cell" if self.cells.rows_are_cells else "row"
+        summary = f"{self.role}: {counted(count, noun)} with {check.what}."
         return fault(
             summary, self._examples(rows, check, order), check.fix + self.cells.footer_offer
         )
@@ -182,8 +183,9 @@ class Loaded:
         for file, position, _ in found:
             positions[file].append(position)
         places = {file: self.cells.places(file, wanted) for file, wanted in positions.items()}
+        column = "" if self.cells.rows_are_cells else f"column {check.column}"
         return [
-            ", ".join(filter(None, [file, places[file][position], f"column {check.column}"]))
+            ", ".join(filter(None, [file, places[file][position], column]))
             + f": {quoted(str('' if value is None else value).replace(ID_JOINT, '/'))}"
             for file, position, value in found
         ]

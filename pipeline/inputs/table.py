@@ -78,6 +78,8 @@ class Cells:
     is_quick_to_read: bool = False
     numeric: frozenset[str] = frozenset()
     origin: str = "file"
+    # In a matrix, each row here was one cell of the file. Its place then names the column too.
+    rows_are_cells: bool = False
     sheets: Sequence[SheetOfFile] = ()
     footer_offer: str = ""
 

@@ -206,6 +206,42 @@ def test_a_row_of_totals_is_refused(project, row):
     assert "a word for a total" in said and "line 8" in said
 
 
+def test_a_total_at_the_end_may_be_skipped(project):
+    project.write("run.csv", TABLE + "合計,,,1076\n審核: 陳,,,\n")
+    assert project.evaluate(COUNTS.replace("}", ", skip_last: 2}"))["samples"] == 1076
+    assert "skips 1 row" in project.error(COUNTS.replace("}", ", skip_last: 3}"))
+
+
+def test_counts_with_a_verdict_and_a_defect_type(project):
+    rows = [
+        ["OK", "", "OK", 90],
+        ["OK", "", "NG", 3],
+        ["NG", "pit", "OK", 2],
+        ["NG", "burr", "NG", 7],
+    ]
+    config = {
+        "labels": {"path": "run.csv", "defect_type": "type"},
+        "predictions": {"path": "run.csv"},
+        "classes": {"good": "OK", "reject": "NG"},
+    }
+    counted, expanded = both_outcomes(project, ["label", "type", "prediction"], rows, config)
+    assert counted == expanded and counted["classes"]["pit"]["missed"] == 2
+
+
+def test_counts_over_time(project):
+    days = [f"2026/11/{day}" for day in range(1, 9)]
+    pairs = [("OK", "OK", 90), ("OK", "NG", 2), ("NG", "NG", 9), ("NG", "OK", 1)]
+    rows = [[day, *pair] for day in days for pair in pairs] + [[days[-1], "OK", "NG", 60]]
+    config = {
+        "labels": {"path": "run.csv"},
+        "predictions": {"path": "run.csv"},
+        "classes": {"good": "OK"},
+        "slices": {"day": {"column": "day", "every": "day"}},
+    }
+    counted, expanded = both_outcomes(project, ["day", "label", "prediction"], rows, config)
+    assert counted == expanded and counted["trend"]["day"]["reject_rate"]["latest"] == 1
+
+
 def test_totals_with_no_word_are_found_by_their_sums(project):
     sums = ",OK,OK,907\n,OK,NG,9\nNULL,NG,NG,120\n,NG,OK,40\n"
     assert "the sum of the other rows" in error(project, TABLE + sums)

@@ -14,8 +14,7 @@ from ...inputs.loaded import Loaded
 from ...inputs.loading import Inputs
 
 _LEAVE_OUT = (
-    "remove these rows, since their parts would count twice. If they are the last rows, you can "
-    "set skip_last in labels and in predictions."
+    "remove these rows, or leave them out with labels.where. Their parts would count twice."
 )
 
 

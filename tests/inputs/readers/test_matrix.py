@@ -172,7 +172,9 @@ def test_each_side_may_have_words_of_its_own(project):
         1,
         1,
     ]
-    assert "m.csv, line 2" in project.error(config() + "classes: {good: 良品}")
+    assert "m.csv, line 2, column 'PASS': 'PASS'" in project.error(
+        config() + "classes: {good: 良品}"
+    )
 
 
 def test_several_files_add_up_and_can_be_slices(project):
@@ -303,3 +305,9 @@ def test_a_sheet_for_each_day(project):
     ):
         days(("Mon", 1), *sheets)
         assert said in project.error(every)
+
+
+def test_skip_last_never_skips_a_class_whose_row_has_a_blank(project):
+    project.write("m.csv", ",OK,FAIL\nOK,90,3\ncrack,,45\ndent,1,\n")
+    text = config(keys=", skip_last: 1") + "classes: {good: OK, reject: FAIL}"
+    assert "skips 1 row of counts" in project.error(text)

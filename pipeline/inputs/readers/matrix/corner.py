@@ -71,7 +71,7 @@ class Corner:
             cells = self.grid.rows[row].cells[self.left + 1 : columns[-1] + 1]
             numbers_here = sum(is_a_number(self.grid.cell(row, column)) for column in columns)
             words_here = sum(map(is_a_word, cells))
-            if words_here and not numbers_here:
+            if words_here >= min(2, len(columns)) and not numbers_here:
                 break
             if self.name_of_row(row):
                 numbers += numbers_here

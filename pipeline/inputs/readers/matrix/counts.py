@@ -13,8 +13,8 @@ from ...counts import HOW_TO_WRITE_A_COUNT, NOT_A_COUNT, parse_count
 from ..sheet_table import merged_count, never_calculated
 from .corner import Corner
 from .grid import UNCALCULATED, is_a_number
-from .headings import class_key, may_name_mistakes, role_of_heading
-from .sides import Line, Side
+from .headings import class_key, role_of_heading
+from .sides import Line, Side, may_be_a_note
 
 # People type a dash for none, and Excel's format for accounts shows 0 as one.
 _NONE = re.compile(r"[-–—－]*")
@@ -57,7 +57,7 @@ class Matrix:
         text = self.corner.grid.cell(row.place, column.place)
         return "" if _NONE.fullmatch(text) else text
 
-    def _place(self, row: Line, column: Line) -> str:
+    def place(self, row: Line, column: Line) -> str:
         name = quoted(column.name, 60) if column.name else column.place + 1
         return f"{self.corner.grid.place(row.place)}, column {name}"
 
@@ -84,7 +84,7 @@ class Matrix:
             if not (row.name and column.name) and is_a_number(text):
                 noun = "column" if row.name else "row"
                 summary = (
-                    f"{self._place(row, column)}: the number {text} is in a {noun} with no name."
+                    f"{self.place(row, column)}: the number {text} is in a {noun} with no name."
                 )
                 fix = (
                     f"write its class at the start of the {noun}, or write Total if it holds sums."
@@ -97,14 +97,14 @@ class Matrix:
         wrong = [cell for cell in self.filled_cells() if parse_count(cell[2]) is None]
         for row, column, text in wrong:
             if text == UNCALCULATED:
-                yield never_calculated(self._place(row, column))
+                yield never_calculated(self.place(row, column))
         if not wrong:
             return
         fix = HOW_TO_WRITE_A_COUNT
         first_row = wrong[0][0]
         if first_row != self.rows.lines[0] and not is_a_number(wrong[0][2]):
             fix += self._skip_from(first_row)
-        examples = [f"{self._place(row, column)}: {quoted(text)}" for row, column, text in wrong]
+        examples = [f"{self.place(row, column)}: {quoted(text)}" for row, column, text in wrong]
         yield fault(
             f"The matrix has {counted(len(wrong), 'cell')} with {NOT_A_COUNT}.", examples, fix
         )
@@ -116,7 +116,7 @@ class Matrix:
             last_row, last_column = ends.get(start, start)
             beside = map(self.corner.name_of_column, range(column.place + 1, last_column + 1))
             if parse_count(text) and (last_row > start[0] or any(beside)):
-                yield merged_count(self._place(row, column))
+                yield merged_count(self.place(row, column))
 
     def _classes_named_twice(self) -> Iterator[str]:
         for side in (self.rows, self.columns):
@@ -164,12 +164,8 @@ class Matrix:
     def _lines_that_may_be_no_class(self) -> Iterator[str]:
         """A row such as `Missed: 2` under the matrix must not count as two more defective parts."""
         for side, other in ((self.rows, self.columns), (self.columns, self.rows)):
-            classes = {class_key(line.name) for line in other.classes}
-            inside = [class_key(line.name) for line in side.classes if not line.is_apart]
-            is_complete = len(inside) > 1 and classes >= set(inside)
             for line in side.classes:
-                is_doubtful = may_name_mistakes(line.name) or (line.is_apart and is_complete)
-                if is_doubtful and class_key(line.name) not in classes:
+                if may_be_a_note(line, side, other):
                     summary = (
                         f"{self.corner.grid.file}: the {side.noun} {quoted(line.name)} has numbers, "
                         f"but it may be a note and no class. There is no such {other.noun}."
@@ -209,7 +205,7 @@ class Matrix:
                 continue
             sums = [self._sum(down, across) for down in rows[row] for across in columns[column]]
             if parse_count(text) not in sums:
-                place = self._place(row, column)
+                place = self.place(row, column)
                 wrong.append(f"{place}: {quoted(text)}, but the counts add up to {sums[0]:,}")
         if wrong:
             summary = "A total in the matrix is not the sum of its counts, so one of them is wrong."

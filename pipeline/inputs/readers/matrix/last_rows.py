@@ -3,11 +3,13 @@
 from dataclasses import replace
 
 from ....common.errors import KillgateError, counted, fault, quoted
+from ....common.footer_words import is_signature
 from ...counts import parse_count
 from ...table import Request
 from .corner import Corner
+from .grid import is_a_word
 from .headings import class_key
-from .sides import Line, find_sides
+from .sides import Line, find_sides, may_be_a_note
 
 
 def without_last_rows(request: Request, corner: Corner) -> Corner:
@@ -21,12 +23,14 @@ def without_last_rows(request: Request, corner: Corner) -> Corner:
 
     def holds_counts(row: Line) -> bool:
         cells = [grid.cell(row.place, column.place) for column in columns.classes]
-        are_counts = [parse_count(cell) is not None for cell in cells]
+        if not any(parse_count(cell) is not None for cell in cells):
+            return False
         is_named = bool(request.judge and request.judge.is_known_class(row.name))
         if is_named or class_key(row.name) in classes:
-            return any(are_counts)
-        # A note under the matrix may have one number, but it doesn't fill a row.
-        return all(are_counts) and not row.is_apart
+            return True
+        # A row of counts may have blank cells, so even one number may be a class's only mistake.
+        is_a_note = is_signature(row.name) or any(map(is_a_word, cells))
+        return not (is_a_note or may_be_a_note(row, rows, columns))
 
     if lost := [row for row in rows.classes if row.place >= kept and holds_counts(row)]:
         summary = (

@@ -63,8 +63,10 @@ def read(engine: DuckDB, request: Request) -> Cells:
         return {position: places[file, position] for position in positions}
 
     if _is_a_workbook(request.files[0]):
-        return replace(excel.read_sheets(engine, request, read_sheet), places=find_places)
-    return table.staged_shards(engine, request, request.files, read_text, find_places)
+        found = excel.read_sheets(engine, request, read_sheet)
+    else:
+        found = table.staged_shards(engine, request, request.files, read_text, find_places)
+    return replace(found, places=find_places, rows_are_cells=True)
 
 
 def sheets_with_a_matrix(request: Request, book: Workbook, names: Iterable[str]) -> list[str]:
@@ -124,7 +126,7 @@ def counted_cells(corner: Corner, stated: Role) -> Iterator[tuple[str, tuple[str
     for row, column, count in matrix.filled_cells():
         first, second = down[row.place], across[column.place]
         label, prediction = (first, second) if stated == "labels" else (second, first)
-        yield corner.grid.place(row.place), (label, prediction, count)
+        yield matrix.place(row, column), (label, prediction, count)
 
 
 def _no_matrix(title: str, hint: str) -> KillgateError:

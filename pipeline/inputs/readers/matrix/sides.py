@@ -11,7 +11,15 @@ from ....common.total_words import is_subtotal
 from ...counts import parse_count
 from .corner import Corner
 from .grid import is_a_number
-from .headings import Role, class_key, may_name_a_rate, names_a_remark, names_a_total, split_heading
+from .headings import (
+    Role,
+    class_key,
+    may_name_a_rate,
+    may_name_mistakes,
+    names_a_remark,
+    names_a_total,
+    split_heading,
+)
 
 
 class Line(NamedTuple):
@@ -109,3 +117,15 @@ def _is_a_remark(line: Line, cells: Collection[str]) -> bool:
     if not line.name:
         return not numbers or (line.is_apart and len(shares) == len(numbers))
     return line.is_apart and not numbers
+
+
+def may_be_a_note(line: Line, side: Side, other: Side) -> bool:
+    """Tells whether a line with counts, such as `Missed: 2` under the matrix, may be no class."""
+    if not (line.is_apart or may_name_mistakes(line.name)):
+        return False
+    classes = {class_key(each.name) for each in other.classes}
+    names = (each.name for each in side.classes if not each.is_apart)
+    inside = [class_key(name) for name in names if not may_name_mistakes(name)]
+    is_complete_without_it = len(inside) > 1 and classes >= set(inside)
+    is_doubtful = may_name_mistakes(line.name) or is_complete_without_it
+    return is_doubtful and class_key(line.name) not in classes
