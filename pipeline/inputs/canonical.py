@@ -216,7 +216,9 @@ def _box(select: Selection, needs: Needs) -> Sequence[str]:
         select.number(f"{corner}_number", column, "coordinate", may_be_blank=True)
         select.define(corner, f"coalesce({corner}_number, 0)", 3)
         blank = f"{corner}_number IS NULL AND NOT {is_good}"
-        select.check("no coordinate", column, blank, "fill it in: only a good row needs no box.")
+        select.check(
+            "no coordinate", column, blank, "fill it in. Only a good row of a table needs no box."
+        )
     fix = "`box` takes the corners x1, y1, x2, y2, and COCO's width and height can't be negative."
     select.check("a box that ends before it starts", columns[2], "x2 < x1 OR y2 < y1", fix)
     return CORNERS

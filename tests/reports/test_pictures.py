@@ -174,6 +174,20 @@ def test_a_heat_map_is_hot_from_the_threshold_on_also_against_a_table(project):
     assert styles(whole) == ["false_alarm"]
 
 
+def test_the_worst_pixel_of_a_small_heat_map_is_drawn_at_its_place_in_the_image(project):
+    levels = np.zeros((4, 8), np.uint8)
+    levels[3, 6] = 9
+    project.write("images/a.png", encoded(GREY))
+    project.write("found/a.png", encoded(levels))
+    project.write("labels.csv", "id,label\na.png,pit\n")
+    model = "predictions: {path: found, format: mask, threshold: 200, review_threshold: 100}"
+    [card] = cards(
+        project.evaluate(f"{model}\ninspected: images\nclasses: {{good: OK, defects: pit}}")
+    )
+    [box] = card.mistake.boxes
+    assert (box.is_share, box.corners) == (True, (6 / 8, 3 / 4, 7 / 8, 1))
+
+
 def test_boxes_fit_a_resized_picture_and_one_under_the_threshold_is_drawn(project):
     box = {"image_id": 1, "category_id": 1, "bbox": [400, 200, 80, 40]}
     content = {
