@@ -3,7 +3,7 @@ BIN := .venv/bin
 # DVC's stages call `killgate` by name.
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: demo test lint bench gold schema translations
+.PHONY: demo test lint bench gold schema translations windows
 
 demo: .venv/.base
 	$(BIN)/killgate run
@@ -28,6 +28,9 @@ schema: .venv/.base
 
 translations: .venv/.dev
 	$(BIN)/python -m tools.translations
+
+windows: .venv/.dev
+	$(BIN)/python -m tools.windows
 
 .venv/.base: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
