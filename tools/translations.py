@@ -4,21 +4,32 @@ Each package of the source has a `.po` file for each language, and the `.mo` fil
 from it. A new message gets an empty translation, which you then fill in.
 """
 
+import ast
 import io
 from collections import defaultdict
 from datetime import UTC, datetime
 from pathlib import Path
 
 from babel.messages.catalog import Catalog
-from babel.messages.extract import extract_from_file
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po, write_po
 
 ROOT = Path(__file__).parent.parent
 LOCALES = [ROOT / "templates/locale" / name for name in ("zh_TW", "zh_CN")]
-_FUNCTIONS = {"tr": None, "tr_later": None, "tr_count": (1, 2)}
+# The functions that mark a message, with the number of English forms that each takes.
+_FUNCTIONS = {"tr": 1, "tr_later": 1, "tr_count": 2}
 _NO_DATE = datetime(2000, 1, 1, tzinfo=UTC)
 _HEADER = "# A language model wrote these translations.\n"
+
+
+def _marked_texts(path):
+    """Babel's own extractor can't read a call that has an f-string among its values."""
+    calls = (node for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, ast.Call))
+    for call in sorted(calls, key=lambda call: (call.lineno, call.col_offset)):
+        count = _FUNCTIONS.get(getattr(call.func, "id", None), 0)
+        texts = tuple(arg.value for arg in call.args[:count] if isinstance(arg, ast.Constant))
+        if texts:
+            yield texts if count > 1 else texts[0]
 
 
 def messages():
@@ -26,8 +37,8 @@ def messages():
     found = defaultdict(dict)
     for path in sorted((ROOT / "pipeline").rglob("*.py")):
         package = ".".join(path.relative_to(ROOT / "pipeline").parts[:-1][:2]) or "common"
-        for _, text, _, context in extract_from_file("python", path, _FUNCTIONS):
-            found[package][context, text] = None
+        for text in _marked_texts(path):
+            found[package][None, text] = None
     return {package: list(texts) for package, texts in found.items()}
 
 

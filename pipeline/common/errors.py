@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
 
+from .language import tr, tr_count, tr_later
+
 # A problem shows at most this many examples.
 EXAMPLES = 5
-DISK_FULL = (
+DISK_FULL = tr_later(
     "The disk is full. Free some space for the output folder and for the temporary folder, or "
     "point TMPDIR (TEMP on Windows) at a larger disk."
 )
@@ -40,15 +42,54 @@ class Problems(list[str]):
             raise KillgateError(*self)
 
 
-def fault(summary: str, examples: Sequence[str], fix: str) -> str:
-    """Words one problem: what is wrong, the first few examples, and the fix."""
-    return "\n".join([summary, *(f"  {line}" for line in examples[:EXAMPLES]), f"  Fix: {fix}"])
+def fault(summary: str, examples: Sequence[str], fix: str | Sequence[str]) -> str:
+    """Words one problem: what is wrong, the first few examples, and the fix.
+
+    Each of several fixes gets a line, and should say when it is the right one.
+    """
+    fixes = [fix] if isinstance(fix, str) else list(fix)
+    if len(fixes) == 1:
+        advice = [tr("Fix: {fix}", fix=fixes[0])]
+    else:
+        advice = [tr("Fix it in one of these ways:"), *(f"- {each}" for each in fixes)]
+    return "\n".join([summary, *(f"  {line}" for line in [*examples[:EXAMPLES], *advice])])
+
+
+_COUNTED: dict[str, Callable[[int], str]] = {
+    "artifact": lambda count: tr_count("{count:,} artifact", "{count:,} artifacts", count),
+    "blank mask": lambda count: tr_count("{count:,} blank mask", "{count:,} blank masks", count),
+    "box": lambda count: tr_count("{count:,} box", "{count:,} boxes", count),
+    "cell": lambda count: tr_count("{count:,} cell", "{count:,} cells", count),
+    "column": lambda count: tr_count("{count:,} column", "{count:,} columns", count),
+    "decision": lambda count: tr_count("{count:,} decision", "{count:,} decisions", count),
+    "defective sample": lambda count: tr_count(
+        "{count:,} defective sample", "{count:,} defective samples", count
+    ),
+    "good sample": lambda count: tr_count("{count:,} good sample", "{count:,} good samples", count),
+    "field": lambda count: tr_count("{count:,} field", "{count:,} fields", count),
+    "file": lambda count: tr_count("{count:,} file", "{count:,} files", count),
+    "id": lambda count: tr_count("{count:,} id", "{count:,} ids", count),
+    "image": lambda count: tr_count("{count:,} image", "{count:,} images", count),
+    "line": lambda count: tr_count("{count:,} line", "{count:,} lines", count),
+    "mask": lambda count: tr_count("{count:,} mask", "{count:,} masks", count),
+    "mistake": lambda count: tr_count("{count:,} mistake", "{count:,} mistakes", count),
+    "name": lambda count: tr_count("{count:,} name", "{count:,} names", count),
+    "pair": lambda count: tr_count("{count:,} pair", "{count:,} pairs", count),
+    "part": lambda count: tr_count("{count:,} part", "{count:,} parts", count),
+    "reject": lambda count: tr_count("{count:,} reject", "{count:,} rejects", count),
+    "row": lambda count: tr_count("{count:,} row", "{count:,} rows", count),
+    "sample": lambda count: tr_count("{count:,} sample", "{count:,} samples", count),
+    "sheet": lambda count: tr_count("{count:,} sheet", "{count:,} sheets", count),
+    "unit": lambda count: tr_count("{count:,} unit", "{count:,} units", count),
+    "value": lambda count: tr_count("{count:,} value", "{count:,} values", count),
+}
 
 
 def counted(number: int, noun: str) -> str:
     """Gives a number with its noun, as in `1 row` or `1,200 boxes`."""
-    plural = "es" if noun.endswith(("s", "x")) else "s"
-    return f"{number:,} {noun}{'' if number == 1 else plural}"
+    if noun not in _COUNTED:
+        return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    return _COUNTED[noun](number)
 
 
 def quoted(value: str, width: int = 120) -> str:
@@ -59,21 +100,30 @@ def quoted(value: str, width: int = 120) -> str:
 def abridged(values: Iterable[str], most: int = 30, show: Callable[[str], str] = str) -> str:
     """Joins the first values and counts the rest, as in `a, b and 3 more`."""
     names = list(values)
-    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(map(show, names[:most])) + rest
+    first = ", ".join(map(show, names[:most]))
+    return (
+        tr("{first} and {count:,} more", first=first, count=len(names) - most)
+        if names[most:]
+        else first
+    )
 
 
 def listed(values: Iterable[str], most: int = 30) -> str:
     """Joins values as `abridged` does, each in quotes: `'a', 'b' and 3 more`. No values give `none`."""
-    return abridged(values, most, lambda name: quoted(name, 60)) or "none"
+    return abridged(values, most, lambda name: quoted(name, 60)) or tr("none")
 
 
 def choices(wrong: str, valid: Iterable[str]) -> str:
     """Gives sentences that suggest the nearest valid name for a wrong one, and list the valid names."""
     names = list(valid)
     nearest = get_close_matches(wrong.lower()[:100], names, n=1)
-    guess = f"Did you mean {quoted(nearest[0])}? " if nearest else ""
-    return f"{guess}There are: {listed(names)}."
+    if nearest:
+        return tr(
+            "Did you mean {name}? The choices are: {names}.",
+            name=quoted(nearest[0]),
+            names=listed(names),
+        )
+    return tr("The choices are: {names}.", names=listed(names))
 
 
 @contextmanager
@@ -83,9 +133,10 @@ def explained_os_errors() -> Iterator[None]:
         yield
     except OSError as error:
         if error.errno == errno.ENOSPC:
-            raise KillgateError(DISK_FULL) from None
+            raise KillgateError(tr(DISK_FULL)) from None
         if isinstance(error, FileNotFoundError) and error.filename:
-            raise KillgateError(f"There is no file at {error.filename}.") from None
+            raise KillgateError(tr("There is no file at {path}.", path=error.filename)) from None
+        name, reason = error.filename or tr("A file"), error.strerror or error
         raise KillgateError(
-            f"{error.filename or 'A file'} can't be used: {error.strerror or error}."
+            tr("{path} can't be used: {reason}.", path=name, reason=reason)
         ) from None

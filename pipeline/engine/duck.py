@@ -11,6 +11,7 @@ import duckdb
 
 from ..common import background, limits
 from ..common.errors import DISK_FULL, KillgateError
+from ..common.language import tr
 from . import sql
 from .base import Relation, UnreadableRows
 
@@ -192,5 +193,5 @@ def _explained(error: duckdb.Error) -> KillgateError:
             f"Out of memory: raise memory_limit, or set one if there is none. {said}"
         )
     if isinstance(error, duckdb.OutOfMemoryException) or "No space left" in said:
-        return KillgateError(DISK_FULL)
+        return KillgateError(tr(DISK_FULL))
     return UnreadableRows(said)

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..common.errors import DISK_FULL, KillgateError
+from ..common.language import tr
 from ..common.names import printable
 
 APPROVAL = "approved.json"
@@ -94,7 +95,7 @@ def store(folder: Path, outputs: Mapping[str, Output], outdated: Mapping[str, st
                 (staging / str(index)).replace(target)
     except OSError as error:
         if error.errno == errno.ENOSPC:
-            raise KillgateError(DISK_FULL) from None
+            raise KillgateError(tr(DISK_FULL)) from None
         advice = " If it is open in Excel or another program, close it." if target.is_file() else ""
         raise KillgateError(
             f"{target.as_posix()} can't be written: {error.strerror}.{advice}"

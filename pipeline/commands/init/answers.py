@@ -77,7 +77,9 @@ class AnswerFinder:
         return self._ask(candidates or self.columns)
 
     def _ask(self, likely: list[SampledColumn], reason: str = "") -> list[SampledColumn]:
-        question = f"{reason}Which column holds the model's class? There are: {keys_of(likely)}."
+        question = (
+            f"{reason}Which column holds the model's class? The choices are: {keys_of(likely)}."
+        )
         key = self.draft.ask("predictions.class", question, self._own.column)
         return [self._own.column(key)] if key else []
 

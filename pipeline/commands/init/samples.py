@@ -94,7 +94,7 @@ def id_columns(draft: Draft, role: str, table: SampledTable) -> list[SampledColu
 
 
 def _ask_id(draft: Draft, role: str, table: SampledTable, reason: str = "") -> None:
-    question = f"{reason} Which column names the sample? There are: {keys_of(table.columns)}."
+    question = f"{reason} Which column names the sample? The choices are: {keys_of(table.columns)}."
     draft.ask(f"{role}.id", question.strip(), lambda ids: list(map(table.column, as_list(ids))))
 
 

@@ -109,7 +109,7 @@ def propose_threshold(
     if len(best) == 1 and not usual.mentions_confidence(best[0].name):
         draft.put("predictions.score", best[0].key)
     question = (
-        f"Which column is the score that the model decides by? There are: {keys_of(found)}. A "
+        f"Which column is the score that the model decides by? The choices are: {keys_of(found)}. A "
         "confidence in whichever class was predicted is none."
     )
     hints = [

@@ -58,7 +58,7 @@ def find_truth(
     others = sorted((c for c in table.columns if c.counts), key=lambda c: len(c.counts))
     likely = keys_of(dict.fromkeys(sorted(candidates, key=_rank, reverse=True) + others))
     question = (
-        f"Which column holds the true class, and not the model's answer? There are: {likely}."
+        f"Which column holds the true class, and not the model's answer? The choices are: {likely}."
     )
     if key := draft.ask("labels.class", question, table.column):
         column = next((c for c in candidates if c.key == key), None) or table.column(key)
