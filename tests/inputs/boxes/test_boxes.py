@@ -233,8 +233,10 @@ def test_slices_units_a_baseline_and_tune_work_on_a_detector(yolo):
         1,
     )
     assert results.slices["view"]["defective"].to_dict() == {"a": 2, "b": 0}
-    tuned = json.loads(yolo.cli("tune", "config.yaml", "--max-miss-kill", "0", "--json").stdout)
-    assert (tuned["threshold"], tuned["overkilled"]) == (0.7, 0)
+    # No box touches the defect of one unit, so no threshold catches both.
+    assert "1 of 2 defective" in yolo.cli("tune", "config.yaml", "--max-miss-kill", "0").stderr
+    tuned = json.loads(yolo.cli("tune", "config.yaml", "--max-miss-kill", "50%", "--json").stdout)
+    assert (tuned["threshold"], tuned["overkilled"]) == (0.6, 0)
 
 
 def test_a_detector_that_finds_nothing_misses_everything(yolo):

@@ -305,12 +305,12 @@ def test_a_heat_map_with_a_threshold_by_slice_is_read_once(project, monkeypatch,
     assert sum(path.parent.name == "found" for path in read) == 3
 
 
-def test_a_heat_map_is_tuned_by_its_highest_pixel(project):
+def test_a_heat_map_is_tuned_by_its_highest_pixel_on_the_defect(project):
     save(project, truth_a="#.", found_a="14", found_b="51", found_c="33").config(
         config(model="threshold: 9")
     )
     tuned = json.loads(project.cli("tune", "config.yaml", "--max-miss-kill", "0", "--json").stdout)
-    assert (tuned["threshold"], tuned["overkilled"]) == (4, 1)
+    assert (tuned["threshold"], tuned["overkilled"]) == (1, 2)
 
 
 def test_boxes_need_neither_pillow_nor_ndimage(project):
