@@ -17,7 +17,7 @@ from pathlib import Path
 from ..common import limits
 from ..common.errors import KillgateError, choices, listed, quoted
 from ..common.names import fold, spelling
-from ..config import Reading
+from ..config import FILE_COLUMN, SHEET_COLUMN, Reading
 from ..engine import Engine, Relation, UnreadableRows
 from .backend import Listing
 from .cleaning import without_errors
@@ -44,14 +44,23 @@ class TablePreview:
 
     @property
     def headings(self) -> list[str]:
-        """The names that a config can use. A blank or repeated heading is left out."""
+        """The names that a config can use. A blank or repeated heading is left out.
+
+        A table from several sheets has `$sheet` too, and one from several files has `$file`.
+        """
         return list(self.columns)
 
     def first_rows(self, count: int) -> list[list[str]]:
         """Gives the first rows, with a cell for each heading. A blank cell is an empty text."""
+        return self._rows("file, position", count)
+
+    def last_rows(self, count: int) -> list[list[str]]:
+        return self._rows("file DESC, position DESC", count)[::-1]
+
+    def _rows(self, order: str, count: int) -> list[list[str]]:
         cells = ", ".join(_cell_sql(self._cells, heading) for heading in self.headings)
         rows = self.engine.rows(
-            f"SELECT {cells} FROM ({self._cells.numbered}) ORDER BY file, position LIMIT {count:d}"
+            f"SELECT {cells} FROM ({self._cells.numbered}) ORDER BY {order} LIMIT {count:d}"
         )
         return [[cell or "" for cell in row] for row in rows]
 
@@ -132,8 +141,12 @@ def _read_all_columns(
     """`names` are the cells of the header row, if the format has one."""
     file = listing.files[0].name
     headings = _usable_headings(file, names or BACKEND.read(engine, listing, request).header)
+    if request.source.has_several_sheets:
+        headings.append(SHEET_COLUMN)
     needed = dict.fromkeys(headings, request.role)
     cells = BACKEND.read(engine, listing, replace(request, needed=needed))
+    if len(listing.files) > 1 and listing.format.holds == "table":
+        headings.append(FILE_COLUMN)
     # With the role in the names, the previews of two inputs can be joined.
     columns = {heading: f"{request.role}_{index}" for index, heading in enumerate(headings)}
     selected = ", ".join(f"{_cell_sql(cells, name)} AS {columns[name]}" for name in headings)
@@ -158,4 +171,4 @@ def _usable_headings(file: str, names: Sequence[str]) -> list[str]:
 
 
 def _cell_sql(cells: Cells, heading: str) -> str:
-    return without_errors(cells.column(heading))
+    return "file" if heading == FILE_COLUMN else without_errors(cells.column(heading))

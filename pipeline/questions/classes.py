@@ -5,7 +5,7 @@ from collections import Counter
 from ..common.errors import KillgateError, choices
 from ..common.language import tr
 from ..common.names import fold
-from ..common.verdict_words import reads_like_good
+from ..common.verdict_words import reads_like_good, reads_like_reject
 from ..config import UNDECIDED, Input
 from ..inputs.renaming import renaming
 from . import obvious
@@ -33,7 +33,7 @@ def renamed(interview: Interview, role: str, counts: dict[str, int]) -> dict[str
 
 
 def ask_good(
-    interview: Interview, counts: dict[str, int], *, lists_only_defects: bool
+    interview: Interview, counts: dict[str, int], *, lists_only_defects: bool = False
 ) -> list[str]:
     """Asks for the good classes. While that is open, it gives the usual words for them."""
     if interview.has("classes.good"):
@@ -62,18 +62,32 @@ def ask_good(
     return good
 
 
-def require_good_class(good: list[str], labelled: dict[str, int], written: dict[str, int]) -> None:
-    """Refuses a good class that neither input has, in a test in which every part has a class."""
-    if good and labelled and not set(map(fold, good)) & set(map(fold, [*labelled, *written])):
+def ask_classes(
+    interview: Interview,
+    good: list[str],
+    labelled: dict[str, int],
+    decisions: Decisions,
+    *,
+    expects_good: bool,
+) -> None:
+    """`expects_good` says that every part has a true class, so that a good class should be among them."""
+    interview.topic = "classes"
+    written = [*labelled, *renamed(interview, "predictions", decisions.counts)]
+    is_given = not any(question.name == "classes.good" for question in interview.questions)
+    if expects_good and is_given and good and not set(map(fold, good)) & set(map(fold, written)):
         summary = tr(
             "classes.good: no part has the class {name}. For a model that only sorts defects, "
             "set classes.good to [].",
             name=good[0],
         )
         raise KillgateError(f"{summary} {choices(good[0], labelled)}")
+    questions = _ClassQuestions(interview, good)
+    questions.ask_true_classes(labelled, expects_good=expects_good and is_given)
+    questions.ask_model_classes(decisions, labelled)
+    questions.finish(labelled)
 
 
-class ClassQuestions:
+class _ClassQuestions:
     """Puts each class in a list under `classes`, so that a stray word stops a later run."""
 
     def __init__(self, interview: Interview, good: list[str]) -> None:
@@ -101,7 +115,7 @@ class ClassQuestions:
             meaning = self.interview.ask(
                 f"true_class.{name}",
                 "one",
-                tr("What does the true result {name} mean?", name=name),
+                tr("What does the class {name} mean?", name=name),
                 meanings,
                 keys=("classes.defects", "classes.good", "classes.borderline"),
                 default=None if is_doubtful else "defects",
@@ -111,7 +125,8 @@ class ClassQuestions:
 
     def ask_model_classes(self, decisions: Decisions, labelled: dict[str, int]) -> None:
         written = renamed(self.interview, "predictions", decisions.counts)
-        known = set(map(fold, [*labelled, *self.lists["good"]]))
+        borderline = set(map(fold, self.lists["borderline"]))
+        known = set(map(fold, [*labelled, *self.lists["good"]])) - borderline
         # In -1 and 1, the 1 is not the 1 of labels that are 0 and 1.
         has_other_codes = any(
             c.is_coded and not c.values <= known and len(c.values) <= 2 for c in decisions.columns
@@ -120,10 +135,12 @@ class ClassQuestions:
         names = {}
         for name, count in written.items():
             is_known = fold(name) in known
-            if (is_known and not can_rename) or (not is_known and self._is_placed(name)):
+            is_listed = self._is_placed(name, ("good", "defects", "reject", "review"))
+            # A true class whose own question is open, or a class that was given ahead, needs no question.
+            if (is_known and not (can_rename and is_listed)) or (is_listed and not is_known):
                 continue
-            is_declared = not count or not labelled
-            if is_declared and not obvious.may_be_no_defect(name) and not obvious.is_reject(name):
+            is_declared = not is_known and not (count and labelled)
+            if is_declared and not obvious.may_be_no_defect(name) and not reads_like_reject(name):
                 self.lists["defects"].append(name)
                 continue
             default = self._obvious_meaning(
@@ -136,11 +153,14 @@ class ClassQuestions:
             self.interview.put("predictions.names", names)
 
     def _obvious_meaning(self, name: str, decisions: Decisions, *, is_same: bool) -> str | None:
-        if is_same:
-            return next((c for c in self._true_classes if fold(c) == fold(name)), name)
         if decisions.one_is_reject and fold(name) in FLAGS:
             return _REJECT if FLAGS[fold(name)] else _ACCEPT
-        return _REJECT if obvious.is_reject(name) else None
+        if is_same:
+            return next(c for c in self._true_classes if fold(c) == fold(name))
+        flags = [FLAGS.get(fold(c)) for c in self._true_classes]
+        if fold(name) in {"true", "false"} and flags == [False, True]:
+            return self._true_classes[FLAGS[fold(name)]]
+        return _REJECT if reads_like_reject(name) else None
 
     @property
     def _true_classes(self) -> list[str]:
@@ -158,9 +178,6 @@ class ClassQuestions:
         offered += [Choice(c, tr("The same as the true result {name}", name=c)) for c in same]
         if not self._is_placed(name):
             offered.append(Choice(name, tr("A type of defect that no part in this test has")))
-        elif default and default not in [choice.value for choice in offered]:
-            # The labels have it too, as a borderline class or with a question that is still open.
-            default = None if self._is_placed(name, ("borderline",)) else default
         answer: str | None = self.interview.ask(
             f"decision.{name}",
             "one",
@@ -182,13 +199,12 @@ class ClassQuestions:
             return self.lists["good"][0]
         key = {_ACCEPT: "good", _REJECT: "reject", _REVIEW: "review"}.get(meaning)
         if not key:
-            if not self._is_placed(meaning) and UNDECIDED not in self.lists["defects"]:
+            if not self._is_placed(meaning):
                 self.lists["defects"].append(meaning)
             return name if fold(meaning) == fold(name) else meaning
-        is_taken = self._is_placed(name, ("good", "defects")) or (
-            obvious.is_value(name) and not obvious.is_verdict(name)
-        )
-        new_name = key if is_taken and can_rename else name
+        # A code such as 1 would say nothing in the report, and may be a true class too.
+        is_unclear = self._is_placed(name, ("good", "defects")) or obvious.is_code(name)
+        new_name = key if is_unclear and can_rename else name
         if not self._is_placed(new_name, (key,)):
             self.lists[key].append(new_name)
         return new_name

@@ -13,6 +13,7 @@ from .tables import Column, Table, column_choices
 from .truth import Truth
 
 _KEYS = tuple(f"predictions.{key}" for key in ("class", "score", "probabilities", "defect_columns"))
+_AROUND_A_CLASS = {"p", "prob", "probs", "proba", "probability", "score", "scores", "pred", "class"}
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,32 @@ class DecisionQuestions:
             "defect_columns": self._ask_defect_columns,
         }
         return ways[self._given_way() or needed(self._ask_way())]()
+
+    def ask_about_boxes(self) -> Decisions:
+        """A table of boxes has a class for each box, and often a score."""
+        key = self.interview.fill(
+            "predictions.class",
+            "one",
+            tr("Which column has the class of each box?"),
+            column_choices(self._classes),
+            default=self._obvious_class() or only(c.name for c in self._classes if not c.is_coded),
+        )
+        classes = self.table.column(needed(key))
+        scores = [column for column in self._numbers if column is not classes]
+        named = [
+            c.name for c in scores if obvious.is_score(c.name) or obvious.is_confidence(c.name)
+        ]
+        text = tr("Which column has the score of each box, if any?")
+        if name := self.interview.offer(
+            "predictions.score",
+            "one",
+            text,
+            column_choices(scores),
+            default=only(named) if named else "",
+            importance="normal",
+        ):
+            ask_threshold(self.interview, self.table.column(name), may_review=False)
+        return Decisions(classes.counts, (classes,))
 
     @property
     def _classes(self) -> list[Column]:
@@ -99,7 +126,9 @@ class DecisionQuestions:
             ways.append(
                 ("probabilities", tr("A column for each class, with its probability"), self._shares)
             )
-        if not self.interview.has("study"):
+        if self.interview.has("labels.count"):
+            del ways[1:]
+        elif not self.interview.has("study"):
             ways.append(
                 (
                     "defect_columns",
@@ -125,18 +154,26 @@ class DecisionQuestions:
     def _obvious_way(self) -> str | None:
         if self._likely_classes() and not self.interview.has("predictions.threshold"):
             return "class"
-        if self.truth.column and self._columns_by_class(list(self.truth.counts)):
-            return "probabilities"
+        if self.truth.column and (found := self._columns_by_class(list(self.truth.counts))):
+            return None if self._are_ranked(list(found.values())) else "probabilities"
         if self._columns_by_class(self._defects):
             return "defect_columns"
         if any(column.has_fractions for column in self.free):
             return "score"
         return "class" if self._classes else None
 
+    def _are_ranked(self, names: list[str]) -> bool:
+        """prob_0 and prob_1 may be the two highest probabilities, and not those of the classes 0 and 1."""
+        cells = [as_number(self.table.column(name).cell) for name in sorted(names)]
+        is_numbered = all(name[-1].isdigit() for name in names)
+        return is_numbered and not self.table.count(f"{cells[0]} < greatest({', '.join(cells)})")
+
     def _likely_classes(self) -> list[Column]:
         """Gives the columns that obviously could hold the model's classes."""
         known = set(map(fold, [*self.truth.counts, *self.good]))
         columns = [c for c in self._classes if not obvious.is_score(c.name) or c.is_flag]
+        of_a_class = self._columns_by_class(list(self.truth.counts)).values()
+        columns = [column for column in columns if column.name not in of_a_class]
         if self.is_shared:
             columns = [c for c in columns if not obvious.is_truth(c.name)]
         else:
@@ -158,7 +195,7 @@ class DecisionQuestions:
         if len(likely) != 1:
             return None
         [column], truth = likely, self.truth.column
-        is_copy = truth and self.both.are_alike(truth, column)
+        is_copy = truth and not self.interview.has("study") and self.both.are_alike(truth, column)
         return None if is_copy and not obvious.is_model(column.name) else column.name
 
     def _ask_class(self) -> Decisions:
@@ -213,6 +250,8 @@ class DecisionQuestions:
         score = self.table.column(key) if key else None
         if score:
             self._ask_direction(score)
+        if self.is_shared or self.table.rows > self.both.rows:
+            _offer_tuning(self.interview)
         ask_threshold(self.interview, score)
         if self.interview.has("predictions.class"):
             classes = self.table.column(self.interview.get("predictions.class"))
@@ -244,12 +283,12 @@ class DecisionQuestions:
 
     def _column_named_for(self, name: str) -> str | None:
         words = obvious.words_of(name)
-        usual = {"p", "prob", "probs", "proba", "probability", "score", "scores", "pred", "class"}
         return only(
             column.name
             for column in self.free
             if column.is_coded
-            and [w for w in obvious.words_of(column.name) if w in words or w not in usual] == words
+            and [w for w in obvious.words_of(column.name) if w in words or w not in _AROUND_A_CLASS]
+            == words
         )
 
     def _ask_column_for_each(
@@ -276,6 +315,7 @@ class DecisionQuestions:
     def _ask_probabilities(self) -> Decisions:
         classes = list(self.truth.counts)
         found = self._ask_column_for_each("predictions.probabilities", classes, self._shares)
+        found = self._ask_other_probabilities(found)
         self.interview.offer(
             "predictions.threshold",
             "number",
@@ -284,12 +324,60 @@ class DecisionQuestions:
         )
         return found
 
+    def _ask_other_probabilities(self, found: Decisions) -> Decisions:
+        """The model may know a class that no part in this test has."""
+        key = "predictions.probabilities"
+        total = " + ".join(as_number(column.cell) for column in found.columns) or "1"
+        others = [column for column in self._shares if column not in found.columns]
+        if len(found.columns) < 2 or not others or not self.table.count(f"{total} < 0.95"):
+            return found
+        names = self.interview.ask(
+            "other_probabilities",
+            "many",
+            tr("These probabilities add up to less than 1. Which columns have the other classes?"),
+            column_choices(others),
+            keys=[key],
+        )
+        for name in needed(names):
+            words = [word for word in obvious.words_of(name) if word not in _AROUND_A_CLASS]
+            self.interview.get(key).setdefault("_".join(words) or name, name)
+        return self._ask_column_for_each(key, [], [])
+
     def _ask_defect_columns(self) -> Decisions:
         columns = [column for column in self.free if column.is_coded]
         found = self._ask_column_for_each("predictions.defect_columns", self._defects, columns)
         if not all(column.is_flag for column in found.columns):
             ask_threshold(self.interview)
         return found
+
+
+def _offer_tuning(interview: Interview) -> None:
+    """If only some rows are the test, the threshold may be chosen on others."""
+    rows = next((q for q in interview.questions if q.name.startswith("labels.where.")), None)
+    if not rows or not rows.answer or interview.has("tune", "study", "predictions.threshold"):
+        return
+    column = rows.name.removeprefix("labels.where.")
+    others = [choice for choice in rows.choices if choice.value not in [*rows.answer, "*"]]
+    values = others and interview.ask(
+        "tune.data",
+        "many",
+        tr("If killgate is to choose the threshold, on which values of {column}?", column=column),
+        others,
+        default=[],
+        hint=tr("Choose none if the line already has a threshold."),
+        importance="confirm",
+        is_optional=True,
+    )
+    if values:
+        interview.put("tune.data.labels.where", {column: only(values) or values})
+        interview.fill(
+            "tune.max_miss_kill",
+            "percent",
+            tr("What share of the defects in those rows may the threshold miss?"),
+            default="1%",
+            hint=tr("Give about half of your limit on miss-kill."),
+            importance="confirm",
+        )
 
 
 def ask_threshold(

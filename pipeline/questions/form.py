@@ -6,10 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from ..common.errors import Problems, abridged, explained_os_errors
+from ..common.errors import Problems, explained_os_errors
 from ..common.language import tr
 from ..config import UNDECIDED, Config, validate
 from ..config.document import leaves, parse
+from ..config.values import as_list
 from . import limits
 from .interview import Interview, NeedsAnswer
 from .previews import Preview, previews
@@ -48,7 +49,7 @@ class Form:
         """The config as YAML. Each open question is a comment above its `???`."""
         comments: dict[str, str] = {}
         for question in self.questions:
-            if comment := _comment(question):
+            if comment := question.as_comment:
                 key = question.keys[0]
                 comments[key] = f"{comments.get(key, '')} {comment}".strip()
         return config_text(self.config, comments)
@@ -70,7 +71,19 @@ class Form:
             for question in self.questions
             if (found := [at for key in question.keys for at in _mentions(key, problem)])
         }
-        return sorted((q for q in self.questions if q.name in places), key=lambda q: places[q.name])
+        named = [question for question in self.questions if question.name in places]
+        return sorted(named, key=lambda question: places[question.name]) or [
+            question for question in self.questions if _chose_a_column_in(question, problem)
+        ]
+
+
+def _chose_a_column_in(question: Question, problem: str) -> bool:
+    """A refusal of some rows may name no key, but it names their input and their column."""
+    is_of_the_input = problem.startswith(question.keys[0].partition(".")[0])
+    chosen = [choice for choice in question.choices if choice.value in as_list(question.answer)]
+    return is_of_the_input and any(
+        re.search(rf" {re.escape(choice.value)}[:,]", problem) for choice in chosen
+    )
 
 
 def _mentions(key: str, problem: str) -> list[int]:
@@ -84,23 +97,6 @@ def _mentions(key: str, problem: str) -> list[int]:
         patterns.append(rf"{re.escape(name)}(?=: )")
     search = rf"(?<![\w.])(?:gates\.)?(?:{'|'.join(patterns)})(?!\w)"
     return [found.start() for found in re.finditer(search, problem, re.ASCII)]
-
-
-def _comment(question: Question) -> str:
-    if question.is_open:
-        offered = [choice for choice in question.choices if not choice.value.startswith("$")]
-        is_own_key = question.name == question.keys[0]
-        shown = abridged(
-            c.value + (f" ({c.label})" if is_own_key and c.label != c.value else "")
-            for c in offered
-        )
-        if not is_own_key and len(question.keys) > 1:
-            return f"{question.text} " + tr(
-                "The answer goes in one of these keys: {keys}.", keys=", ".join(question.keys)
-            )
-        return " ".join(filter(None, [question.text, shown or question.hint]))
-    is_a_start = question.importance == "confirm" and question.answer == question.default
-    return f"{question.text} {question.hint}" if is_a_start and question.kind != "one" else ""
 
 
 def fill_form(reader: Reader, given: Mapping[str, Any], answers: Mapping[str, Answer]) -> Form:

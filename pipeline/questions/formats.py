@@ -6,7 +6,7 @@ from ..common.formats import FORMATS, Format
 from ..common.language import tr, tr_later
 from ..common.verdict_words import reads_like_good
 from ..inputs import files
-from .interview import Interview, needed, only
+from .interview import ROLES, Interview, needed, only
 from .question import Choice
 
 _LABELS = {
@@ -29,6 +29,8 @@ def ask_format(interview: Interview, role: str, path: Path) -> None:
             interview.put(key, "jsonl")
         elif FORMATS["coco"].function("recogniser")(path):
             interview.put(key, "coco")
+        elif path.suffix.lower() in FORMATS["mask"].extensions:
+            interview.put(key, "mask")
         return
     members = {kind.name: files.members(path, kind.name) for kind in _folder_formats(role)}
     choices = [
@@ -60,10 +62,9 @@ def _obvious_format(interview: Interview, path: Path, members: dict[str, list[st
             return kind.name
     if "folder" not in members:
         return only(members)
-    other_is_a_file = not all(
-        Path(str(interview.get(f"{role}.path"))).is_dir() for role in ("labels", "predictions")
-    )
+    paths = [Path(interview.names(f"{role}.path")[0]) for role in ROLES]
+    other_has_images = all(path.is_dir() and files.members(path, "mask") for path in paths)
     folders = {PurePosixPath(name).parent.name for name in members["folder"]}
     good = interview.names("classes.good")
     is_sorted = any(reads_like_good(name, good) for name in folders)
-    return "folder" if other_is_a_file and is_sorted else None
+    return "folder" if is_sorted and not other_has_images else None

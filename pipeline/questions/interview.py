@@ -74,6 +74,8 @@ class Interview:
 
         `keys` are by default the name alone. The first of them shows `???` while it is open.
         """
+        if earlier := next((asked for asked in self.questions if asked.name == name), None):
+            return earlier.answer
         question = Question(
             name,
             self.topic,

@@ -33,7 +33,7 @@ def ask_limits(interview: Interview) -> None:
     )
     gates = "gates.study.appraisers.*" if has_appraisers else "gates"
     if not interview.has("labels"):
-        text = tr("On what share of the parts must all the decisions agree, at least?")
+        text = tr("On what share of the parts must all decisions agree, at least?")
         _ask_limit(interview, "gates.study.agreement.min", text, "90%")
     elif interview.get("classes.good") == []:
         text = tr("What share of the parts must get the right class, at least?")

@@ -5,7 +5,9 @@ import unicodedata
 from collections.abc import Callable, Iterable
 
 from ..common.column_names import ID_NAMES, is_named_like
-from ..common.verdict_words import is_unknown_word, letters, reads_like_good
+from ..common.names import fold
+from ..common.placeholders import stands_for_blank
+from ..common.verdict_words import is_unknown_word, letters, reads_like_good, reads_like_reject
 
 
 def words_of(name: str) -> list[str]:
@@ -34,6 +36,7 @@ _says_result = _has_one_of("results? verdict decision judge?ment 判定 判斷 �
 _says_id = _has_one_of("id name file\\w* \\w*path image img serial sn 件號 件号 樣品 样品 零件")
 _says_defect = _has_one_of("anomal\\w+ defect(ive)? ng bad 異常 异常 不良 缺陷")
 _says_good = _has_one_of("ok good normal pass no not non (?<!不)良品 正常 (?<!不)合格")
+is_defect_type = _has_one_of("defects? type category code 不良 缺陷 瑕疵")
 is_score = _has_one_of("scores? prob\\w* anomaly 分數 分数 得分 機率 概率")
 is_confidence = _has_one_of("conf confidence 置信 信心")
 is_split = _has_one_of("split subset ^set$ partition ^phase$")
@@ -42,10 +45,6 @@ CORNERS = [
     _has_one_of(names)
     for names in ("x_1 x_?min left", "y_1 y_?min top$", "x_2 x_?max right", "y_2 y_?max bottom")
 ]
-_REJECT = re.compile(
-    "ng|nok|nogo|notok|defect(ive)?|bad|fail(ed)?|reject(ed)?|anomaly|anomalous|abnormal|"
-    "不良品?|不合格品?|異常|异常"
-)
 _DOUBTFUL = re.compile(
     "none|background|borderline|marginal|limit|(needs?)?review|限度.*|臨界|临界|無|无"
 )
@@ -72,7 +71,7 @@ def is_answer(name: str) -> bool:
 
 def is_id(name: str) -> bool:
     is_named = is_named_like(name, ID_NAMES) or _says_id(name)
-    return is_named and not (is_truth(name) or is_answer(name))
+    return is_named and not name.startswith("$") and not (is_truth(name) or is_answer(name))
 
 
 def is_heading(cell: str) -> bool:
@@ -87,6 +86,10 @@ def is_value(cell: str) -> bool:
     return bool(re.fullmatch(files_or_numbers, cell.strip(), re.I)) or is_verdict(cell)
 
 
+def is_code(value: str) -> bool:
+    return is_value(value) and not is_verdict(value)
+
+
 def high_means_defect(name: str) -> bool:
     """Tells whether a column's name says that a high value is a defect, as `is_anomaly` does."""
     return _says_defect(name) and not _says_good(name)
@@ -96,12 +99,14 @@ def high_may_mean_good(name: str) -> bool:
     return _says_good(name) or is_confidence(name)
 
 
-def is_reject(value: str) -> bool:
-    return bool(_REJECT.fullmatch(letters(value)))
-
-
 def is_verdict(value: str) -> bool:
-    return reads_like_good(value) or is_reject(value)
+    return reads_like_good(value) or reads_like_reject(value)
+
+
+def says_no_type(value: str, good_classes: Iterable[str]) -> bool:
+    """Tells whether a cell in a column of defect types stands for a blank, as `-` and `無` do."""
+    is_empty = stands_for_blank(fold(value)) or fold(value) in {"none", "nil", "na"}
+    return is_empty or reads_like_good(value, good_classes)
 
 
 def may_be_no_defect(value: str, good_classes: Iterable[str] = ()) -> bool:

@@ -47,13 +47,21 @@ def previews(interview: Interview, inputs: list[Input]) -> Iterator[Preview]:
     for source in inputs:
         sharing = [other.role for other in inputs if other.table is source.table]
         if (table := source.table) and source.role == sharing[0]:
-            roles = _roles(interview, sharing)
-            headings = [column.name for column in table.columns]
+            roles = roles_of_columns(interview, sharing)
+            if source.format.name == "matrix":
+                keys = {
+                    "label": "labels.class",
+                    "prediction": "predictions.class",
+                    "count": "labels.count",
+                }
+                roles = {name: tr(_ROLES[key]) for name, key in keys.items()}
+            headings = table.headings
             shown = [roles.get(fold(heading), "") for heading in headings]
             yield Preview(source.path.as_posix(), headings, shown, table.first_rows, table.rows)
 
 
-def _roles(interview: Interview, inputs: list[str]) -> dict[str, str]:
+def roles_of_columns(interview: Interview, inputs: list[str]) -> dict[str, str]:
+    """Gives the role of each column that these inputs use, by its folded name."""
     found: dict[str, list[str]] = {}
     other = {"labels", "predictions"} - set(inputs)
     for key, role in _ROLES.items():

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from ..common.errors import quoted
+from ..common.errors import abridged, quoted
 from ..common.language import tr, tr_later
 from ..common.names import fold
 
@@ -89,6 +89,22 @@ class Question:
         labels = {choice.value: choice.label for choice in self.choices}
         values = [self.answer] if isinstance(self.answer, str) else self.answer or []
         return ", ".join(labels.get(value, value) for value in values) or tr("(none)")
+
+    @property
+    def as_comment(self) -> str:
+        """What a config says above the key: the question if it is open, or if its default is only a start."""
+        if not self.is_open:
+            is_a_start = self.importance == "confirm" and self.answer == self.default
+            return f"{self.text} {self.hint}" if is_a_start and self.kind != "one" else ""
+        if self.name != self.keys[0] and len(self.keys) > 1:
+            where = tr("The answer goes in one of these keys: {keys}.", keys=", ".join(self.keys))
+            return f"{self.text} {where}"
+        offered = (
+            choice.value if choice.label == choice.value else f"{choice.value} ({choice.label})"
+            for choice in self.choices
+            if not choice.value.startswith("$")
+        )
+        return f"{self.text} {abridged(offered) or self.hint}".strip()
 
 
 def checked(question: Question, given: Answer) -> Answer:

@@ -1,15 +1,16 @@
 """Asks how each input is read: its format, its encoding, its sheets, its header and its footer."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
 from ..common.errors import KillgateError
-from ..common.formats import READING_KEYS, Format
+from ..common.footer_words import is_footer_word, names_a_total
+from ..common.formats import FORMATS, READING_KEYS, Format
 from ..common.language import tr
 from ..config import ALL_SHEETS, Reading
 from ..config.values import describe_error
@@ -25,17 +26,19 @@ from ..inputs.table import Request
 from . import obvious
 from .formats import ask_format
 from .interview import Interview, needed, only
+from .matrix import ask_if_a_matrix, read_matrix
 from .question import Choice
 from .tables import Table
 
 _NO_HEADER = "none"
+_MOST_FOOTER_ROWS = 6
 _OFFERED_ROWS = 12
 _SHOWN_CELLS = 6
 
 
 @dataclass(frozen=True)
 class Input:
-    """One input that has been opened. Boxes, masks and a matrix have no `table`."""
+    """One input that has been opened. Boxes and masks have no `table`."""
 
     role: str
     format: Format
@@ -55,7 +58,9 @@ class Reader:
         self.encoding = encoding
         self._tables: dict[str, Table] = {}
 
-    def table(self, role: str, source: Reading, is_heading: IsUsualHeading) -> Table:
+    def table(
+        self, role: str, source: Reading, is_heading: IsUsualHeading = obvious.is_heading
+    ) -> Table:
         _, paths = files.local_files(role, source.path, source.format)
         stamps = [(path.resolve(), path.stat().st_mtime_ns, path.stat().st_size) for path in paths]
         identity = repr((stamps, source.model_dump(exclude={"path"})))
@@ -67,10 +72,11 @@ class Reader:
 def open_inputs(interview: Interview, reader: Reader) -> tuple[Input, Input]:
     """Opens the labels and the predictions. If they are the same rows, both have the same `table`."""
     labels = _open(interview, reader, "labels")
-    is_one_file = interview.get("labels.path") == interview.get("predictions.path")
-    if not is_one_file or labels.format.holds != "table":
+    if not _is_one_file(interview) or labels.format.holds != "table":
         return labels, _open(interview, reader, "predictions")
     _copy_keys(interview, "format", "encoding")
+    if labels.format.name == "matrix":
+        _copy_keys(interview, "sheet")
     _ask_table_in_file(interview, "predictions", labels.format, labels.path)
     if any(
         interview.get(f"labels.{key}") != interview.get(f"predictions.{key}")
@@ -80,6 +86,10 @@ def open_inputs(interview: Interview, reader: Reader) -> tuple[Input, Input]:
         return labels, Input("predictions", labels.format, labels.path, table)
     _copy_keys(interview, *READING_KEYS)
     return labels, Input("predictions", labels.format, labels.path, labels.table)
+
+
+def _is_one_file(interview: Interview) -> bool:
+    return bool(interview.get("labels.path") == interview.get("predictions.path"))
 
 
 def _copy_keys(interview: Interview, *keys: str) -> None:
@@ -107,6 +117,20 @@ def _open(interview: Interview, reader: Reader, role: str) -> Input:
         _ask_encoding(interview, role, paths[0], reader.encoding)
     if kind.is_annotation:
         return Input(role, kind, paths[0])
+    if (
+        role == "labels"
+        and kind.name in {"csv", "excel"}
+        and _is_one_file(interview)
+        and not interview.has("labels.class")
+    ):
+        ask_if_a_matrix(
+            interview, source_of(interview, role), paths[0], is_workbook=kind.name == "excel"
+        )
+    if interview.get(f"{role}.format") == "matrix":
+        table = read_matrix(
+            interview, source_of(interview, role), lambda source: reader.table(role, source)
+        )
+        return Input(role, FORMATS["matrix"], paths[0], table)
     _ask_table_in_file(interview, role, kind, paths[0])
     return Input(role, kind, paths[0], _read_table(interview, reader, role, kind, paths[0]))
 
@@ -160,7 +184,12 @@ def _ask_table_in_file(interview: Interview, role: str, kind: Format, path: Path
         choices = [Choice(name, name, _shown(names)) for name, names in lists.items()]
         default = _obvious_table(role, lists)
         text = _which_table(role, path)
-        needed(interview.fill(f"{role}.records", "one", text, choices, default=default))
+        importance = "normal" if len(lists) > 1 else "extra"
+        needed(
+            interview.fill(
+                f"{role}.records", "one", text, choices, default=default, importance=importance
+            )
+        )
 
 
 def _ask_sheets(interview: Interview, role: str, path: Path, sheets: dict[str, list[str]]) -> None:
@@ -171,9 +200,13 @@ def _ask_sheets(interview: Interview, role: str, path: Path, sheets: dict[str, l
     if len(sheets) > 1 and len({frozenset(filter(None, names)) for names in sheets.values()}) == 1:
         choices.insert(0, Choice(ALL_SHEETS, tr("All the sheets, as one table")))
     default = [name] if (name := _obvious_table(role, sheets)) else None
-    chosen = interview.names("labels.sheet")
-    if role == "predictions" and not default and (chosen == [ALL_SHEETS] or chosen[1:]):
-        default = chosen if interview.get("labels.path") == interview.get(f"{role}.path") else None
+    if role == "predictions" and _is_one_file(interview):
+        chosen = interview.names("labels.sheet")
+        headings = sheets.get(only(chosen) or "")
+        if headings is None or (
+            any(map(obvious.is_answer, headings)) and any(map(obvious.is_truth, headings))
+        ):
+            default = chosen
     hint = tr("Choose several sheets if the rows go on from one sheet to the next.")
     text = _which_table(role, path)
     chosen = needed(interview.ask(key, "many", text, choices, default=default, hint=hint))
@@ -216,7 +249,18 @@ def _read_table(interview: Interview, reader: Reader, role: str, kind: Format, p
             interview.put(f"{role}.separator", "whitespace")
         if top.header.names and not interview.has(f"{role}.header", f"{role}.skip"):
             is_heading = _ask_header(interview, role, path, top)
-    return reader.table(role, source_of(interview, role), is_heading)
+
+    def read(**changes: int) -> Table:
+        return reader.table(role, source_of(interview, role, **changes), is_heading)
+
+    if top and not interview.has(f"{role}.skip_last"):
+        _ask_footer(interview, role, path, read)
+    table = read()
+    if kind.holds == "images":
+        # The folder's name is there twice, once under each role's name for it.
+        own = ("id", role.removesuffix("s"))
+        return replace(table, columns=tuple(c for c in table.columns if c.name in own))
+    return table
 
 
 def _ask_header(interview: Interview, role: str, path: Path, top: TableTop) -> IsUsualHeading:
@@ -227,20 +271,33 @@ def _ask_header(interview: Interview, role: str, path: Path, top: TableTop) -> I
         for number, row in enumerate(top.rows[:last], 1)
         if row
     ]
-    choices.append(Choice(_NO_HEADER, tr("No row. The file starts with the first part.")))
+    choices.append(Choice(_NO_HEADER, tr("No row has them.")))
     found = str(top.header.start + 1)
+    # A DataFrame that was printed has no heading over its index, so its rows have one more cell.
+    widths = {len(row) for row in top.rows_below_header}
+    is_printed = top.needs_whitespace_separator and widths == {len(top.header.names) + 1}
     answer = interview.ask(
         f"{role}.header",
         "one",
         tr("Which row of {file} has the names of the columns?", file=path.name),
         choices,
         keys=(f"{role}.header", f"{role}.skip"),
-        default=_NO_HEADER if _header_is_a_sample(top) else found,
+        default=_NO_HEADER if is_printed or _header_is_a_sample(top) else found,
         importance="extra",
     )
     if needed(answer) == _NO_HEADER:
         interview.put(f"{role}.header", False)
-    elif answer != found:
+        first = interview.ask(
+            f"{role}.skip",
+            "one",
+            tr("Which row of {file} has the first part?", file=path.name),
+            choices[:-1],
+            default=str(top.header.end + 1) if is_printed else choices[0].value,
+            importance="extra",
+        )
+        if needed(first) != choices[0].value:
+            interview.put(f"{role}.skip", int(first) - 1)
+    elif answer != found or (f"{role}.header" in interview.answers and answer != "1"):
         interview.put(f"{role}.skip", int(answer) - 1)
         return set(filter(None, top.rows[int(answer) - 1])).__contains__
     return obvious.is_heading
@@ -256,3 +313,41 @@ def _header_is_a_sample(top: TableTop) -> bool:
         for name, cell in zip(names, row, strict=False)
     )
     return usual < 2 if recurs_below else usual == 0 and obvious.is_value(names[0])
+
+
+def _ask_footer(interview: Interview, role: str, path: Path, read: Callable[..., Table]) -> None:
+    """Asks for `skip_last`. In a text file, a footer with too few cells makes the table unreadable."""
+    try:
+        default: str | None = str(_count_footer_rows(read()))
+    except KillgateError:
+        if not any(_can_be_read(read, rows) for rows in range(1, _MOST_FOOTER_ROWS)):
+            raise
+        default = None
+    answer = interview.fill(
+        f"{role}.skip_last",
+        "count",
+        tr("How many rows at the end of {file} are totals, notes or signatures?", file=path.name),
+        default=default,
+        usual="0",
+        hint=tr("Empty rows don't count."),
+        importance="extra" if default == "0" else "normal",
+    )
+    needed(answer)
+
+
+def _can_be_read(read: Callable[..., Table], skip_last: int) -> bool:
+    with suppress(KillgateError):
+        return bool(read(skip_last=skip_last))
+    return False
+
+
+def _count_footer_rows(table: Table) -> int:
+    """A footer starts with a word such as Total. Below that, a row may also just have few cells."""
+    usual_width, found = max(sum(map(bool, row)) for row in table.first_rows), 0
+    for count, row in enumerate(reversed(table.last_rows), 1):
+        first = next(filter(None, row), "")
+        if names_a_total(first) or is_footer_word(first):
+            found = count
+        elif sum(map(bool, row)) >= usual_width:
+            break
+    return found if found < table.rows else 0

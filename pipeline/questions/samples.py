@@ -1,22 +1,24 @@
 """Asks which columns name a part, why a part has several rows, and what a missing row means."""
 
 import posixpath
-import re
 from dataclasses import replace
 from itertools import product
 
 from ..common.language import tr
+from ..common.names import fold
+from ..config import FILE_COLUMN
 from ..config.values import as_list
 from ..inputs.id_patterns import matching_pattern
 from . import obvious
-from .interview import ROLES, Interview, needed
+from .interview import ROLES, Interview, needed, only
 from .question import Choice
 from .reading import Input
 from .tables import Column, Table, column_choices
+from .times import holds_times, time_key
 
 _COMPARED_IDS = 20_000
 _TRIED_COLUMNS = 3
-_ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
+_JOINED_IDS = {"labels": "label_id", "predictions": "prediction_id"}
 
 
 def id_columns(interview: Interview, role: str, table: Table) -> list[Column]:
@@ -29,6 +31,7 @@ def likely_ids(table: Table) -> list[Column]:
         column
         for column in table.columns
         if (obvious.is_id(column.name) or column.has_file_names)
+        and column.name != FILE_COLUMN
         and 2 * column.filled > table.rows
         and not column.has_fractions
         and (column.distinct > 1 or table.rows == 1)
@@ -43,7 +46,12 @@ def _is_counter(column: Column) -> bool:
 
 
 def ask_id(
-    interview: Interview, source: Input, table: Table, default: list[str] | None, **options: bool
+    interview: Interview,
+    source: Input,
+    table: Table,
+    default: list[str] | None,
+    *,
+    is_optional: bool = False,
 ) -> list[Column]:
     """Asks for an input's id, and gives its columns without setting the key."""
     if interview.has(f"{source.role}.id"):
@@ -55,7 +63,7 @@ def ask_id(
         column_choices(column for column in table.columns if not column.has_fractions),
         default=default,
         hint=tr("Choose several columns if it takes them all, such as a panel and a position."),
-        is_optional=options.get("is_optional", False),
+        is_optional=is_optional,
     )
     return [table.column(name) for name in needed(names)]
 
@@ -66,29 +74,46 @@ def put_id(interview: Interview, role: str, ids: list[Column], pattern: str | No
         interview.put(f"{role}.id", keys[0] if len(keys) == 1 else keys)
 
 
+def ask_own_id(interview: Interview, source: Input, table: Table) -> None:
+    """Asks for the id of a table whose other input has a file for each image."""
+    likely = [column.name for column in likely_ids(table)[:1]]
+    put_id(interview, source.role, ask_id(interview, source, table, likely or None))
+
+
 def ask_shared_id(interview: Interview, source: Input, table: Table, taken: list[Column]) -> None:
     """In a table with both roles and no id, each row is a part."""
-    if interview.has("predictions.id"):
+    if interview.has("predictions.id") and interview.has("labels"):
         interview.put("labels.id", interview.get("predictions.id"))
     free = table.without(taken)
     likely = [column.name for column in likely_ids(table) if column in free]
-    ids = ask_id(interview, source, table, likely[:1], is_optional=True)
-    pattern = _without_common_folder(_some_ids(table, ids[0])) if len(ids) == 1 else None
-    put_id(interview, "labels", ids, pattern)
-    if ids:
-        interview.put("predictions.id", interview.get("labels.id"))
+    # A run takes a column that is called id in any case, and a study needs an id.
+    needs_id = interview.has("study.appraiser", "study.trial") or "id" in (
+        fold(c.name) for c in free
+    )
+    ids = ask_id(
+        interview, source, table, likely[:1] or (None if needs_id else []), is_optional=not needs_id
+    )
+    pattern = _without_common_folder(table, ids[0]) if len(ids) == 1 else None
+    put_id(interview, "predictions", ids, pattern)
+    if ids and interview.has("labels"):
+        interview.put("labels.id", interview.get("predictions.id"))
 
 
 def ask_matching_ids(
     interview: Interview, inputs: tuple[Input, Input], tables: tuple[Table, Table]
 ) -> None:
     """Asks for the ids of two tables. It adds a pattern if they differ by folder or extension."""
+    if inputs[1].format.name == "yolo_cls":
+        # Its reader matches each file to a part by itself.
+        ask_own_id(interview, inputs[0], tables[0])
+        return
     defaults = _obvious_pair(tables) or (None, None)
     ours, theirs = map(ask_id, [interview] * 2, inputs, tables, defaults)
     pattern = None
     if len(ours) == len(theirs) == 1:
         first, second = _some_ids(tables[0], ours[0]), _some_ids(tables[1], theirs[0])
-        pattern = matching_pattern(first, second) or _without_common_folder(first + second)
+        cuts = {_without_common_folder(*pair) for pair in zip(tables, ours + theirs, strict=True)}
+        pattern = matching_pattern(first, second) or (cuts.pop() if len(cuts) == 1 else None)
     for role, ids in zip(ROLES, (ours, theirs), strict=True):
         put_id(interview, role, ids, None if ids[0].pattern else pattern)
 
@@ -112,21 +137,20 @@ def _obvious_pair(tables: tuple[Table, Table]) -> tuple[list[str], list[str]] | 
 
 def _some_ids(table: Table, column: Column) -> list[str]:
     """Gives the first ids in the order of their file names, so two long inputs give the same ones."""
-    rest = f"WHERE id IS NOT NULL ORDER BY parse_filename(id, true), id LIMIT {_COMPARED_IDS}"
-    return [
-        name
-        for (name,) in replace(
-            table, relation=f"(SELECT DISTINCT {column.cell} AS id FROM {table.relation})"
-        ).select("id", rest)
-    ]
+    found = table.engine.rows(f"""SELECT DISTINCT {column.cell} AS id FROM {table.relation}
+        WHERE {column.cell} IS NOT NULL ORDER BY parse_filename(id, true), id LIMIT {_COMPARED_IDS}""")
+    return [name for (name,) in found]
 
 
-def _without_common_folder(ids: list[str]) -> str | None:
+def _without_common_folder(table: Table, ids: Column) -> str | None:
     """Gives a pattern that cuts the common folder from absolute paths, wherever that folder is."""
-    if not 1 < len(ids) < _COMPARED_IDS or not all(map(_ABSOLUTE.match, ids)):
+    [(are_absolute, first, last, deepest)] = table.select(
+        f"""bool_and(regexp_matches({ids.cell}, '^(/|[A-Za-z]:/)')), min({ids.cell}),
+        max({ids.cell}), max(len(string_split({ids.cell}, '/')) - 1)"""
+    )
+    if not are_absolute or ids.pattern:
         return None
-    common = posixpath.commonprefix(ids).count("/")
-    folders = max(name.count("/") for name in ids) - common
+    folders = deepest - posixpath.commonprefix([first, last]).count("/")
     return f"((?:[^/]+/){{0,{folders}}}[^/]+)$" if folders else "([^/]+)$"
 
 
@@ -140,6 +164,9 @@ def side_by_side(interview: Interview, labels: Table, predictions: Table) -> Tab
         f"concat_ws('/', {', '.join(column.cell for column in id_columns(interview, role, table))})"
         for role, table in zip(ROLES, (labels, predictions), strict=True)
     )
+    if interview.get("predictions.format") == "yolo_cls":
+        ours = f"parse_filename({ours}, true)"
+        theirs = f"parse_filename({predictions.column('id').cell})"
     joined = f"""(
         SELECT * FROM (SELECT DISTINCT ON (label_id) {ours} AS label_id, * FROM {labels.relation})
         FULL JOIN (SELECT DISTINCT ON (prediction_id) {theirs} AS prediction_id, *
@@ -152,27 +179,79 @@ def ask_repeats(interview: Interview, source: Input, table: Table, roles: tuple[
     """Asks why some ids are on several rows. The answer goes to each of `roles`."""
     ids, key = id_columns(interview, source.role, table), f"{source.role}.repeated"
     if ids and not interview.has(key) and (extra := table.rows - table.combinations(*ids)):
-        choices = [
-            Choice("worst", tr("A part has a row for each defect or view. The worst counts."))
-        ]
-        text = tr(
-            "In {file}, some parts have more than one row. Why is that?",
-            file=source.name,
-        )
-        hint = tr(
-            "Extra rows: {count}. If they are different parts, choose more columns to name a part.",
-            count=f"{extra:,}",
-        )
-        interview.fill(key, "one", text, choices, hint=hint)
+        _ask_why_repeated(interview, source, table, table.without(ids), extra)
     for role in roles if interview.has(key) else ():
         interview.put(f"{role}.repeated", interview.get(key))
+
+
+def _ask_why_repeated(
+    interview: Interview, source: Input, table: Table, others: list[Column], extra: int
+) -> None:
+    key = f"{source.role}.repeated"
+    orders = [
+        c
+        for c in others
+        if c.filled == table.rows and c.distinct > 1 and (holds_times(c) or c.number_range)
+    ]
+    choices = [Choice("worst", tr("A part has a row for each defect or view. The worst counts."))]
+    if orders:
+        choices.append(Choice("first", tr("They were tested again. The first test counts.")))
+        choices.append(Choice("last", tr("They were tested again. The last test counts.")))
+    answer = interview.ask(
+        key,
+        "one",
+        tr("In {file}, some parts have more than one row. Why is that?", file=source.name),
+        choices,
+        hint=tr(
+            "Extra rows: {count}. If they are different parts, choose more columns to name a part.",
+            count=format(extra, ","),
+        ),
+    )
+    if answer == "worst":
+        interview.put(key, answer)
+    elif answer:
+        name = interview.ask(
+            f"{key}.by",
+            "one",
+            tr("Which column tells the order of a part's tests?"),
+            column_choices(orders),
+            keys=[key],
+            default=only(column.name for column in orders if holds_times(column)),
+        )
+        by = time_key(interview, key, table, table.column(needed(name)))
+        interview.put(key, {"keep": answer, "by": by if len(by) > 1 else name})
+
+
+def count_lacking(both: Table, role: str, column: Column | None) -> int:
+    """Counts the parts that have no row in an input, or a blank in its `column`."""
+    return both.count(f"{column.cell if column else _JOINED_IDS[role]} IS NULL")
+
+
+def choose_the_same_rows(interview: Interview, predictions: Table) -> None:
+    """Gives the labels' `where` to the predictions too, in the two cases that need it.
+
+    In an audit, it must reach the parts with no label. And where ids start again in each split, the
+    other splits' rows would be repeats.
+    """
+    ids = id_columns(interview, "predictions", predictions)
+    whole = replace(predictions, relation=predictions.whole)
+    has_repeats = bool(ids) and whole.combinations(*ids) < whole.rows
+    if not has_repeats and interview.get("labels.missing") != "estimate":
+        return
+    where, names = interview.get("labels.where"), [fold(c.name) for c in predictions.columns]
+    if isinstance(where, dict) and (
+        shared := {k: v for k, v in where.items() if fold(k) in names and v != "*"}
+    ):
+        interview.replace("predictions.where", shared | (interview.get("predictions.where") or {}))
+        if tuning_rows := interview.get("tune.data.labels.where"):
+            interview.put("tune.data.predictions.where", tuning_rows)
 
 
 def ask_unlabelled(
     interview: Interview, both: Table, truth: Column | None, *, has_good: bool
 ) -> None:
     """Asks for `labels.missing`, if some parts have no true result."""
-    if not (count := both.count(f"{truth.cell if truth else 'label_id'} IS NULL")):
+    if not (count := count_lacking(both, "labels", truth)):
         return
     choices = [
         Choice(
@@ -201,32 +280,33 @@ def ask_unlabelled(
     choices.append(Choice("error", tr("It is a mistake. Show me those parts.")))
     text = tr(
         "Some parts have no true result ({count} of {total}). Why is that?",
-        count=f"{count:,}",
-        total=f"{both.rows:,}",
+        count=format(count, ","),
+        total=format(both.rows, ","),
     )
-    if interview.fill("labels.missing", "one", text, choices, usual="error") != "error" and truth:
+    answer = interview.fill("labels.missing", "one", text, choices, usual="error")
+    if truth and answer != "error":
         _count_blanks_as_missing(interview, "labels", both, truth)
 
 
 def ask_unanswered(
-    interview: Interview, both: Table, answer: Column | None, *, has_accepted: bool
+    interview: Interview, both: Table, answer: Column | None, *, may_list_only_rejects: bool
 ) -> None:
     """Asks for `predictions.missing`, if some parts have no decision."""
-    if not (count := both.count(f"{answer.cell if answer else 'prediction_id'} IS NULL")):
+    if not (count := count_lacking(both, "predictions", answer)):
         return
     choices = [
         Choice("reject", tr("The line rejects a part that gets no decision.")),
         Choice("ignore", tr("They were never inspected. Leave them out.")),
         Choice("error", tr("It is a mistake. Show me those parts.")),
     ]
-    if not has_accepted:
+    if may_list_only_rejects:
         choices.insert(
             0, Choice("pass", tr("They were accepted. Only the rejects were written down."))
         )
     text = tr(
         "Some parts have no decision ({count} of {total}). Why is that?",
-        count=f"{count:,}",
-        total=f"{both.rows:,}",
+        count=format(count, ","),
+        total=format(both.rows, ","),
     )
     if (
         interview.fill("predictions.missing", "one", text, choices, usual="error") != "error"
@@ -238,6 +318,6 @@ def ask_unanswered(
 def _count_blanks_as_missing(interview: Interview, role: str, both: Table, column: Column) -> None:
     """A blank class is an error, unless a `where` leaves its row out."""
     where = interview.get(f"{role}.where") or {}
-    own_id = "label_id" if role == "labels" else "prediction_id"
+    own_id = _JOINED_IDS[role]
     if isinstance(where, dict) and both.count(f"{column.cell} IS NULL AND {own_id} IS NOT NULL"):
         interview.replace(f"{role}.where", {column.name: "*"} | where)

@@ -9,6 +9,7 @@ from ..common import limits
 from ..common.errors import KillgateError, choices
 from ..common.language import tr
 from ..common.names import fold
+from ..config import FILE_COLUMN, SHEET_COLUMN
 from ..engine import Engine, sql
 from ..inputs.cleaning import as_number
 from ..inputs.preview import TablePreview, count_values
@@ -16,7 +17,7 @@ from .question import Choice
 
 FLAGS = {"0": False, "false": False, "1": True, "true": True}
 _EXAMPLES = 4
-_FIRST_ROWS = 8
+_SHOWN_ROWS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +47,11 @@ class Column:
 
     @property
     def choice(self) -> Choice:
-        return Choice(self.name, self.name, self.examples)
+        labels = {
+            SHEET_COLUMN: tr("The name of the sheet"),
+            FILE_COLUMN: tr("The name of the file"),
+        }
+        return Choice(self.name, labels.get(self.name, self.name), self.examples)
 
     @cached_property
     def values(self) -> set[str]:
@@ -75,7 +80,9 @@ class Table:
     engine: Engine
     relation: str
     whole: str
+    headings: list[str]
     first_rows: list[list[str]]
+    last_rows: list[list[str]]
     columns: tuple[Column, ...] = ()
     # Counting is the slow part, so each answer that changes doesn't count everything again.
     _counted: dict[tuple[str, str], Column] = field(default_factory=dict)
@@ -85,7 +92,8 @@ class Table:
         # This is plainer than a run's cleaning, which takes gigabytes to plan for a thousand columns.
         clean = "nullif(replace(trim(COLUMNS(*)), chr(92), '/'), '')"
         relation = preview.engine.keep(f"SELECT {clean} FROM {preview.relation}")
-        table = cls(preview.engine, relation, relation, preview.first_rows(_FIRST_ROWS))
+        ends = preview.first_rows(_SHOWN_ROWS), preview.last_rows(_SHOWN_ROWS)
+        table = cls(preview.engine, relation, relation, preview.headings, *ends)
         columns = (table._column(name, "", cell) for name, cell in preview.columns.items())
         return replace(table, columns=tuple(columns))
 

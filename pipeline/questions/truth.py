@@ -1,11 +1,11 @@
 """Asks which rows are the test, and where their true classes are."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ..common.language import tr
 from ..common.names import fold
-from ..common.verdict_words import reads_like_good
+from ..common.verdict_words import reads_like_good, reads_like_reject
 from ..config.values import as_list
 from . import obvious
 from .interview import Interview, needed, only
@@ -36,9 +36,13 @@ class Truth:
 
 def ask_rows(interview: Interview, table: Table) -> Table:
     """Asks for `labels.where`, and gives the rows that it keeps."""
-    columns = [c for c in table.columns if c.may_hold_classes and 1 < c.distinct <= _MOST_SPLITS]
+    columns = [c for c in table.columns if _has_few_values(c) or 0 < c.filled < table.rows]
     if columns and not interview.has("labels.where"):
-        splits = [c.name for c in columns if obvious.is_split(c.name) and not c.is_coded]
+        splits = [
+            c.name
+            for c in columns
+            if obvious.is_split(c.name) and _has_few_values(c) and not c.is_coded
+        ]
         name = interview.ask(
             "labels.where",
             "one",
@@ -50,16 +54,23 @@ def ask_rows(interview: Interview, table: Table) -> Table:
             is_optional=True,
         )
         if name:
-            _ask_kept_values(interview, table.column(name))
+            _ask_kept_values(interview, table, table.column(name))
     return kept_rows(interview, "labels", table)
 
 
-def _ask_kept_values(interview: Interview, column: Column) -> None:
+def _has_few_values(column: Column) -> bool:
+    return column.may_hold_classes and 1 < column.distinct <= _MOST_SPLITS
+
+
+def _ask_kept_values(interview: Interview, table: Table, column: Column) -> None:
+    choices = value_choices(column.counts if column.distinct <= _MOST_SPLITS else {})
+    if column.filled < table.rows:
+        choices.append(Choice("*", tr("Any value, as long as the cell is not blank")))
     values = interview.ask(
         f"labels.where.{column.name}",
         "many",
         tr("Which values of {column} belong to the test?", column=column.name),
-        value_choices(column.counts),
+        choices,
         keys=["labels.where"],
         default=[value for value in column.counts if fold(value) == "test"] or None,
     )
@@ -70,18 +81,23 @@ def _ask_kept_values(interview: Interview, column: Column) -> None:
 def kept_rows(interview: Interview, role: str, table: Table) -> Table:
     where = interview.get(f"{role}.where")
     for name, values in where.items() if isinstance(where, dict) else ():
-        if "*" not in as_list(values):
-            table = table.where(table.is_one_of(table.column(name), as_list(values)))
+        column = table.column(name)
+        if "*" in as_list(values):
+            # Such a filter doesn't take a part out of the test. The part only lacks a row.
+            filled = f"{column.cell} IS NOT NULL"
+            table = replace(
+                table.where(filled), whole=f"(SELECT * FROM {table.whole} WHERE {filled})"
+            )
+        else:
+            table = table.where(table.is_one_of(column, as_list(values)))
     return table
 
 
-def ask_truth(
-    interview: Interview, table: Table, taken: list[Column], *, is_shared: bool, is_study: bool
-) -> Truth:
+def ask_truth(interview: Interview, table: Table, taken: list[Column], *, is_shared: bool) -> Truth:
     """`is_shared` says that the table has the decisions too. `taken` are columns with another role."""
     if interview.has("labels.class"):
         return _from_column(table.column(interview.get("labels.class")))
-    free = table.without(taken)
+    free, is_study = table.without(taken), interview.has("study")
     flags = [column for column in free if column.is_flag]
     if interview.has("labels.defect_columns"):
         return _ask_defect_columns(interview, table, flags)
@@ -177,7 +193,8 @@ def _obvious_truth(
 ) -> str | None:
     plain = [c for c in columns.values() if not c.pattern and not obvious.is_model(c.name)]
     with_good = [column for column in plain if holds_good(interview, column)]
-    named = [column for column in plain if obvious.is_truth(column.name)]
+    # In a flat folder of images, the column label has only the folder's own name.
+    named = [c for c in plain if obvious.is_truth(c.name) and not _is_one_folder(table, c)]
     named = [column for column in named if column in with_good] or ([] if with_good else named)
     references = [column for column in named if obvious.is_reference(column.name)]
     if best := next(iter(references or named), None):
@@ -190,17 +207,26 @@ def _obvious_truth(
         return None if rivals else best.name
     if with_good and not (len(with_good) > 1 and all(c.is_flag for c in with_good)):
         return None if is_shared else only(column.name for column in with_good)
-    if folder := only(
-        value
-        for value, c in columns.items()
-        if value.startswith("$folder:") and holds_good(interview, c)
-    ):
-        return folder
-    others = [column for column in plain if not obvious.is_id(column.name)]
+    parts = [value for value, c in columns.items() if c.pattern and holds_good(interview, c)]
+    if part := only(parts) or only(value for value in parts if value.startswith("$folder:")):
+        return part
+    others = [
+        column
+        for column in plain
+        if not obvious.is_id(column.name) and not _is_one_folder(table, column)
+    ]
     if is_shared or not others:
         return None
     is_all_flags = len(others) > 1 and all(column.is_flag for column in others)
     return _EACH_DEFECT if is_all_flags else only(column.name for column in others)
+
+
+def _is_one_folder(table: Table, column: Column) -> bool:
+    return (
+        column.distinct == 1
+        and [c.name for c in table.columns] == ["id", "label"]
+        and table.columns[0].has_file_names
+    )
 
 
 def _are_rivals(truth: Column, other: Column) -> bool:
@@ -215,3 +241,47 @@ def _says_the_same(table: Table, first: Column, second: Column) -> bool:
     if first.values & second.values:
         return not table.count(f"lower({first.cell}) IS DISTINCT FROM lower({second.cell})")
     return table.are_alike(first, second)
+
+
+def ask_defect_type(
+    interview: Interview,
+    role: str,
+    table: Table,
+    verdict: Column,
+    good: list[str],
+    taken: list[Column],
+) -> dict[str, int]:
+    """Asks for a second column that names the defect. Gives the classes that the input then has."""
+    accepted, key = table.is_one_of(verdict, good), f"{role}.defect_type"
+    rejected = table.is_one_of(verdict, filter(reads_like_reject, verdict.counts))
+
+    def types_in(column: Column) -> dict[str, int]:
+        return {
+            name: n for name, n in column.counts.items() if not obvious.says_no_type(name, good)
+        }
+
+    def is_typed(column: Column) -> str:
+        return f"coalesce({table.is_one_of(column, types_in(column))}, FALSE)"
+
+    def fits(column: Column) -> bool:
+        """No good part has a type. In the labels every reject has one, but a model may leave some out."""
+        lacking = f"{rejected} AND NOT {is_typed(column)}" if role == "labels" else "FALSE"
+        return not table.count(f"({accepted} AND {is_typed(column)}) OR ({lacking})")
+
+    fitting = [c for c in table.without(taken) if c.may_hold_classes and types_in(c) and fits(c)]
+    if role == "labels":
+        text = tr("Which column names the type of each true defect, if any?")
+    else:
+        text = tr("Which column names the type of defect in each decision to reject, if any?")
+    says_only_ng = any(map(reads_like_reject, verdict.counts))
+    default = only(c.name for c in fitting if says_only_ng and obvious.is_defect_type(c.name))
+    name = interview.offer(
+        key, "one", text, column_choices(fitting), default=default or "", importance="normal"
+    )
+    if not name:
+        return verdict.counts
+    types = table.column(name)
+    found = table.select(f"DISTINCT {verdict.cell}", f"WHERE {is_typed(types)} AND NOT {accepted}")
+    with_types = {fold(value) for (value,) in found}
+    others = {value: n for value, n in verdict.counts.items() if fold(value) not in with_types}
+    return others | types_in(types)

@@ -15,9 +15,9 @@ def what_was_understood(results: RunResults) -> Iterator[str]:
         study = results.tree["study"]
         yield tr(
             "Parts: {parts}. Appraisers: {appraisers}. Decisions: {decisions}.",
-            parts=f"{int(study['parts'].value):,}",
+            parts=format(int(study["parts"].value), ","),
             appraisers=abridged(study["appraisers"]),
-            decisions=f"{whole.samples:,}",
+            decisions=format(whole.samples, ","),
         )
     elif "estimate" in results.tree:
         yield tr(
@@ -35,11 +35,13 @@ def what_was_understood(results: RunResults) -> Iterator[str]:
     }
     for key, note in notes.items():
         if count := audit.count(key):
-            yield note.format(count=f"{count:,}")
+            yield note.format(count=format(count, ","))
     if count := audit.counts("left_out_by_where").get("labels", 0):
-        yield tr("Rows that are left out: {count}.", count=f"{count:,}")
+        yield tr("Rows that are left out: {count}.", count=format(count, ","))
     if count := max(audit.counts("retests").values(), default=0):
-        yield tr("Other tests of the same parts, which are left out: {count}.", count=f"{count:,}")
+        yield tr(
+            "Other tests of the same parts, which are left out: {count}.", count=format(count, ",")
+        )
     for sentence, by_input in (
         (tr("These sheets were read: {names}."), audit.sheets),
         (tr("These sheets were not read: {names}."), audit.unread_sheets),

@@ -67,12 +67,14 @@ def test_a_quoted_glob_stays_one_argument(project):
 @pytest.mark.parametrize("encoding", ["cp950", "cp1252", "utf-8"])
 def test_the_printed_stages_name_a_chinese_path_in_any_encoding(project, encoding):
     paths = ["标注/標籤.csv", "𠀀é/p.csv"]
+    project.write(".dvc/config", "")
     project.write(paths[0], LABELS)
     project.write(paths[1], PREDICTIONS)
     done = project.process(
         "init", *paths, "--good=OK", "--set=output=报告", PYTHONIOENCODING=encoding
     )
-    stages = yaml.safe_load(done.stdout.decode(encoding).split("\n\n")[1])["stages"]
+    printed = done.stdout.decode(encoding)
+    stages = yaml.safe_load(printed[printed.index("stages:") :].partition("\n\n")[0])["stages"]
     assert stages["report"]["deps"] == paths
     assert stages["gate"]["deps"] == ["报告/results.json"]
 

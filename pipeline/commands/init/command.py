@@ -1,93 +1,129 @@
 """`killgate init`."""
 
-import re
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ...common.errors import KillgateError
-from ...common.names import printable
+from ...common.language import Language, tr, tr_later
 from ..console import errors_exit
 from ..options import DEFAULT_CONFIG
 
 if TYPE_CHECKING:
-    from .draft import Draft
+    from ...api.setup import Form
 
 
 def init(
-    labels: Annotated[str, typer.Argument(help="The file or folder of true classes.")],
-    predictions: Annotated[str, typer.Argument(help="The file or folder of the model's answers.")],
+    labels: Annotated[
+        str,
+        typer.Argument(
+            help=tr_later(
+                "The file or folder of true results. One file may have the decisions too."
+            )
+        ),
+    ],
+    predictions: Annotated[
+        str | None, typer.Argument(help=tr_later("The file or folder of the model's decisions."))
+    ] = None,
     good: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="A good class. May be repeated.")
+        list[str] | None,
+        typer.Option(metavar="NAME", help=tr_later("A good class. May be repeated.")),
     ] = None,
     encoding: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="For a file that isn't UTF-8: gbk, big5 or utf-16."),
+        typer.Option(
+            metavar="NAME", help=tr_later("For a file that isn't UTF-8: gbk, big5 or utf-16.")
+        ),
     ] = None,
-    answers: Annotated[
+    keys: Annotated[
         list[str] | None,
         typer.Option(
             "--set",
             metavar="KEY=VALUE",
-            help="Give a key ahead, as in predictions.threshold=0.5. May be repeated.",
+            help=tr_later("Give a key ahead, as in predictions.threshold=0.5. May be repeated."),
         ),
     ] = None,
+    language: Annotated[
+        Language | None,
+        typer.Option(help=tr_later("The language of the questions and of the report.")),
+    ] = None,
 ) -> None:
-    """Look at two inputs, write configs/report.yaml and print the DVC stages."""
+    """Ask about your files, and write configs/report.yaml."""
     with errors_exit():
-        from ...config import UNDECIDED, Document, validate
-        from ...config.document import parse
-        from .draft import Draft
-        from .stages import ignore_outputs, stages_text
-        from .writing import config_text
+        from ...api.setup import Setup
+        from ...common.yaml_text import as_yaml
+        from .dialogue import Dialogue, say, show_understood
 
         name = DEFAULT_CONFIG.as_posix()
         if DEFAULT_CONFIG.exists():
-            raise KillgateError(f"{name} exists, and init never overwrites. Move it away first.")
-        paths = {"labels": labels, "predictions": predictions}
-        given = Document(name, {role: {"path": p.replace("\\", "/")} for role, p in paths.items()})
-        given.content["classes"] = {"good": good} if good else {}
-        for assignment in answers or []:
-            given.override(assignment)
-        draft = Draft(given.content, _prompt if _is_terminal() else lambda _question: "")
-        _fill_draft(draft, encoding)
-        if not draft.open_keys:
-            validate(parse(config_text(draft), name))
+            raise KillgateError(
+                tr("{name} exists, and init never overwrites it. Move it away first.", name=name)
+            )
+        overrides = [f"classes.good=[{', '.join(map(as_yaml, good))}]"] if good else []
+        overrides += [f"language={language}"] if language else []
+        with Setup(
+            labels, predictions, overrides=overrides + (keys or []), encoding=encoding
+        ) as setup:
+            form = Dialogue(setup).hold() if _is_terminal() else setup.form({})
+        if form.problems:
+            raise KillgateError(*form.problems)
         DEFAULT_CONFIG.parent.mkdir(exist_ok=True)
-        DEFAULT_CONFIG.write_text(config_text(draft), "utf-8", newline="\n")
-
-        stages = stages_text(draft.content, DEFAULT_CONFIG)
-        typer.echo(printable(f"To run it with DVC, put this in dvc.yaml:\n\n{stages}"))
-        typer.echo(ignore_outputs(draft.content))
-        for key in draft.open_keys:
-            typer.echo(printable(f"\n{key}: {UNDECIDED}\n  {draft.comments.get(key, '')}"))
-        step = f"Replace each {UNDECIDED}" if draft.open_keys else "Read it"
-        typer.echo(f"\nWrote {name}. {step}, set your own limits, then: killgate run")
-
-
-def _fill_draft(draft: "Draft", encoding: str | None) -> None:
-    from ...inputs.local import start_duckdb
-    from .proposal import propose
-
-    with start_duckdb() as engine:
-        try:
-            propose(engine, draft, encoding)
-        except KillgateError as error:
-            # There is no config yet in which to set a key.
-            problems = (re.sub(r"set \w+\.encoding", "set --encoding", p) for p in error.problems)
-            raise KillgateError(*problems) from None
+        DEFAULT_CONFIG.write_text(form.config_text, "utf-8", newline="\n")
+        if form.is_ready and not _is_terminal():
+            show_understood(form)
+        _show_open_questions(form)
+        if _is_in_a_repository():
+            _show_stages(form)
+        if form.is_ready:
+            say(
+                tr(
+                    "Wrote {name}. Check its limits, and then start the test with: killgate run",
+                    name=name,
+                )
+            )
+        elif form.has_more:
+            say(
+                tr(
+                    "Wrote {name}, but it is not complete. More questions follow from these. "
+                    "Delete it and run init again, in a terminal or with --set KEY=VALUE.",
+                    name=name,
+                )
+            )
+        else:
+            say(
+                tr(
+                    "Wrote {name}. Replace each ??? in it, and then start the test with: killgate run",
+                    name=name,
+                )
+            )
 
 
 def _is_terminal() -> bool:
     return sys.stdin.isatty() and sys.stdout.isatty()
 
 
-def _prompt(question: str) -> str:
-    typer.echo(printable(f"\n{question}"))
-    try:
-        return str(
-            typer.prompt("Answer, or Enter to leave it open", "", show_default=False)
-        ).strip()
-    except typer.Abort:
-        raise KeyboardInterrupt from None
+def _is_in_a_repository() -> bool:
+    folders = [Path.cwd(), *Path.cwd().parents]
+    return any((folder / name).exists() for folder in folders for name in (".git", ".dvc"))
+
+
+def _show_open_questions(form: "Form") -> None:
+    from .dialogue import say
+
+    for question in form.open_questions:
+        say(f"{question.keys[0]}: ???\n  {question.as_comment}\n")
+
+
+def _show_stages(form: "Form") -> None:
+    from .dialogue import say
+    from .stages import ignore_outputs, stages_text
+
+    say(tr("To run it with DVC, put this in dvc.yaml:") + "\n")
+    say(stages_text(form.config, DEFAULT_CONFIG))
+    ignore_outputs(form.config)
+    say(
+        tr("The outputs are now in .gitignore, so that Git never brings back an old approval.")
+        + "\n"
+    )

@@ -68,8 +68,8 @@ def stages_text(content: dict[str, Any], config: Path) -> str:
     )
 
 
-def ignore_outputs(content: dict[str, Any]) -> str:
-    """Adds the stages' outputs to .gitignore, and gives a sentence that says so.
+def ignore_outputs(content: dict[str, Any]) -> None:
+    """Adds the stages' outputs to .gitignore.
 
     Git would bring an old approval back, and DVC refuses an output that Git tracks.
     """
@@ -82,7 +82,6 @@ def ignore_outputs(content: dict[str, Any]) -> str:
         if lines := [line for line in wanted if line not in present.splitlines()]:
             gap = b"\n" if present else b""
             file.write(gap + b"\n".join([b"# killgate's outputs", *lines, b""]))
-    return f"The outputs are listed in .gitignore: Git must never bring back an old {APPROVAL}."
 
 
 def _output_names(content: dict[str, Any]) -> list[str]:

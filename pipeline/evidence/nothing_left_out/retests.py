@@ -33,7 +33,8 @@ def retests_ordered_by_their_answer(samples: Samples) -> Iterator[str]:
 
 def escapes_that_retests_hide(samples: Samples) -> Iterator[str]:
     """An escape in the baseline's rows is not asked about. Leaving it out only flatters the baseline."""
-    if "retests_do_not_count" in samples.join.config.assume:
+    config = samples.join.config
+    if not config.has_retests or "retests_do_not_count" in config.assume:
         return
     labels, model = (samples.join.inputs.roles[role] for role in ("labels", "predictions"))
     if labels.retests_left_out:

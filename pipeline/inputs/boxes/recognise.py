@@ -1,6 +1,7 @@
-"""Whether a file or a folder is in a box or mask format, and what it holds: for `init`."""
+"""Whether a file or a folder is in a box or mask format, and what it holds: for the set-up."""
 
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 from pathlib import Path
 
 from ...common.errors import KillgateError
@@ -16,11 +17,14 @@ _SAMPLED = 12
 _MOST_CLASSES = 24
 
 
-def _sample(folder: Path, extensions: Collection[str]) -> list[Path]:
+def sample_of(paths: list[Path]) -> list[Path]:
     """Files from all over a folder, since the first may all be of good parts."""
+    return paths[:: len(paths) // _SAMPLED + 1]
+
+
+def _sample(folder: Path, extensions: Collection[str]) -> list[Path]:
     names = files.walk(folder, extensions) if folder.is_dir() else []
-    names = list(filter(describes_an_image, names))
-    return [folder / name for name in names[:: len(names) // _SAMPLED + 1]]
+    return sample_of([folder / name for name in filter(describes_an_image, names)])
 
 
 def is_coco(path: Path) -> bool:
@@ -51,30 +55,36 @@ def is_mask(path: Path) -> bool:
 
     A heat map that is saved as an image is not recognised, since it looks like a photograph.
     """
-    return bool(_sample(path, [".npy"])) or mask_values(path) is not None
+    sampled = _sample(path, FORMATS["mask"].extensions)
+    return bool(_sample(path, [".npy"])) or values_in_masks(sampled) is not None
 
 
-def mask_values(folder: Path) -> list[str] | None:
-    """The pixel values other than 0 in some files of a folder, as keys of `names`.
+def values_in_masks(paths: list[Path]) -> list[str] | None:
+    """The values other than 0, as `names` takes them. It gives None if they aren't a mask's."""
+    from .pixels import BACKGROUND
 
-    None if the files don't look like masks.
-    """
+    seen: set[str] = set()
+    for path in paths:
+        found = _values_in_file(path.resolve(), path.stat().st_mtime_ns)
+        if found is None or len(seen := seen | found) > _MOST_CLASSES:
+            return None
+    others = sorted(seen - {BACKGROUND}, key=lambda value: (len(value), value))
+    return others if BACKGROUND in seen else None
+
+
+@lru_cache(maxsize=100_000)
+def _values_in_file(path: Path, _changed_at: int) -> frozenset[str] | None:
+    """The set-up looks at the masks again after each answer, so this remembers them."""
     import numpy as np
 
     from .pixels import BACKGROUND, read_mask
 
-    seen: set[str] = set()
-    for path in _sample(folder, FORMATS["mask"].extensions):
-        try:
-            array, as_key = read_mask(path).values()
-        except KillgateError:
-            return None
-        values = np.unique(array)[: _MOST_CLASSES + 1].tolist()
-        seen |= {as_key(value) if value else BACKGROUND for value in values}
-        if len(seen) > _MOST_CLASSES:
-            return None
-    others = sorted(seen - {BACKGROUND}, key=lambda value: (len(value), value))
-    return others if BACKGROUND in seen else None
+    try:
+        array, as_key = read_mask(path).values()
+    except KillgateError:
+        return None
+    values = np.unique(array)[: _MOST_CLASSES + 1].tolist()
+    return frozenset(as_key(value) if value else BACKGROUND for value in values)
 
 
 def classes_and_scores(format_name: str, path: Path, codec: str) -> Iterator[tuple[str, object]]:

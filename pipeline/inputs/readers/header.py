@@ -129,12 +129,18 @@ def count_usual_headings(row: Sequence[str], is_usual_heading: IsUsualHeading) -
     return sum(map(is_usual_heading, set(row[:_JUDGED_CELLS])))
 
 
+def usual_width(widths: Sequence[int]) -> int:
+    """Gives the width of the table's own rows. Titles above it and notes below it are narrower."""
+    filled = [width for width in widths if width]
+    return max(filled[len(filled) // 2 :], default=0)
+
+
 def _first_full_row(rows: list[list[str]]) -> int:
-    """Gives the index of the first row that has about as many filled cells as the last one."""
+    """Gives the index of the first row that has about as many filled cells as the table."""
     filled = [sum(map(bool, row)) for row in rows]
-    last = [count for count in filled if count][-1]
+    width = usual_width(filled)
     # One cell may be blank, because pandas writes no heading over its index.
-    enough = last - 1 if last > 2 else last
+    enough = width - 1 if width > 2 else width
     return next(index for index, count in enumerate(filled) if count >= enough)
 
 

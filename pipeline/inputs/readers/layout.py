@@ -93,9 +93,9 @@ def guess_top(request: Request, path: Path, is_usual_heading: IsUsualHeading) ->
 
     def suitability(separator: str) -> tuple[bool, bool, int]:
         top = tops[separator]
-        last_row = next(filter(None, reversed(top.rows)), [])
+        width = header.usual_width([len(row) for row in top.rows])
         usual_count = max(header.count_usual_headings(row, is_usual_heading) for row in top.rows)
-        return len(last_row) > 1, separator != "whitespace", usual_count
+        return width > 1, separator != "whitespace", usual_count
 
     best = max(tops, key=suitability)
     return replace(tops[best], needs_whitespace_separator=best == "whitespace")

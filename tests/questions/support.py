@@ -1,11 +1,7 @@
-"""Runs `init` on synthetic files, and then the config that it wrote."""
+"""Answers the questions about synthetic files, and runs the config that the answers give."""
 
-import shlex
+from killgate.api.setup import Setup, understand
 
-from killgate.config import UNDECIDED, read_document
-from killgate.config.document import leaves
-
-CONFIG = "configs/report.yaml"
 # Whether each sample is defective, and whether the model rejects it. No two counts are equal,
 # so a truth that is taken for the answer shows.
 SAMPLES = [(0, 0)] * 6 + [(0, 1)] + [(1, 0)] * 2 + [(1, 1)] * 3
@@ -36,35 +32,30 @@ def table(header, line, keep=lambda bad, said: True):
     return "".join(f"{row}\n" for row in [header, *rows] if row)
 
 
-def init(project, files, arguments, **options):
+def form_of(project, files, answers, paths=None):
+    """The paths are by default the files' names."""
     for name, content in files.items():
         project.write(name, content)
-    return project.cli("init", *shlex.split(arguments), **options)
+    with Setup(*(paths or files)) as setup:
+        return setup.form(answers)
 
 
-def written():
-    return read_document(CONFIG).content
+def open_names(form):
+    return [question.name for question in form.open_questions]
 
 
-def open_keys():
-    return [".".join(path) for path, value in leaves(written()) if value == UNDECIDED]
+def question(form, name):
+    [found] = [each for each in form.questions if each.name == name]
+    return found
 
 
-def counts(project):
-    done = project.cli("run")
-    assert done.exit_code < 2, done.stderr
-    return {key: project.output("results.json")[key] for key in RIGHT}
+def answered(project, files, answers, paths=None):
+    """Gives the results, once every answer has been asked for and nothing else is open."""
+    form = form_of(project, files, answers, paths)
+    assert (open_names(form), form.problems) == ([], [])
+    assert set(answers) <= {each.name for each in form.questions}
+    return understand(form).results
 
 
-def check(project, files, arguments, answers):
-    """`init` asks for just these keys, and with their answers a run counts right."""
-    done = init(project, files, arguments)
-    assert done.exit_code == 0, done.stderr
-    assert sorted(open_keys()) == sorted(answers)
-    if answers:
-        refused = project.cli("run")
-        assert (refused.exit_code, UNDECIDED in refused.stderr) == (2, True)
-        (project.folder / CONFIG).unlink()
-        ahead = [f"--set={key}={value}" for key, value in answers.items()]
-        assert project.cli("init", *shlex.split(arguments), *ahead).exit_code == 0
-    assert counts(project) == RIGHT
+def counts(results):
+    return {key: results[key] for key in RIGHT}
