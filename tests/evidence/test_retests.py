@@ -66,6 +66,18 @@ def test_a_later_score_is_held_to_its_threshold(project, model):
     assert SUSPICION in project.files(labels, tests.format(0.4)).error(config)
 
 
+def test_a_later_score_is_held_to_a_tuned_threshold(project):
+    labels = "id,label,split\na,NG,test\nb,OK,test\nv,NG,val\nw,OK,val\n"
+    tests = "id,time,x\na,1,0.9\na,2,{}\nb,1,0\nv,1,0.5\nv,2,0.8\nw,1,0.1\n"
+    config = (
+        keep("first", more=", score: x") + "labels: {path: labels.csv, where: {split: test}}\n"
+        "tune: {max_miss_kill: 0%, data: {labels: {where: {split: val}}}}\n"
+        "gates: {missed: {max: 0}, overkilled: {max: 0}}"
+    )
+    assert project.files(labels, tests.format(0.6)).evaluate(config)["tuning"]["threshold"] == 0.5
+    assert SUSPICION in project.files(labels, tests.format(0.2)).error(config)
+
+
 def test_a_review_that_a_later_test_accepts_is_refused(project):
     project.files(LABELS, "id,time,prediction\na,1,look\na,2,OK\nb,1,OK\nc,1,NG\n")
     gates = "gates: {review_rate: {max: 50%}}\nclasses: {good: OK, review: look}"

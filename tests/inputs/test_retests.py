@@ -218,6 +218,28 @@ def test_a_workbook_with_date_cells(project, name, by):
     assert last["audit"]["retests"] == {"labels": 2, "predictions": 2}
 
 
+def test_a_serial_may_be_merged_over_its_tests(project):
+    book = workbook(SHEET)
+    for cells in ("A2:A3", "C2:C3", "A4:A5", "C4:C5"):
+        book.active.merge_cells(cells)
+    project.write("run.xlsx", saved(book))
+    results = project.evaluate(both_roles("run.xlsx", "last"))
+    assert (results["samples"], results["missed"], results["overkilled"]) == (2, 1, 0)
+
+
+def test_a_day_with_only_retests_is_no_period(project):
+    rows = [f"p{n},2026-11-0{1 + n % 7},OK,{'OK' if n % 10 else 'NG'}" for n in range(140)]
+    table = "\n".join(
+        ["id,time,label,prediction", *rows, "x,2026-11-01,NG,NG", "p0,2026-11-09,OK,OK"]
+    )
+    project.write("run.csv", table)
+    keys = "{path: run.csv, repeated: {keep: first, by: time}}"
+    days = "slices: {day: {column: time, every: day}}"
+    results = project.evaluate(f"labels: {keys}\npredictions: {keys}\n{days}")
+    assert list(results["slices"]["day"])[-1] == "2026-11-07"
+    assert results["trend"]["day"]["reject_rate"]["latest"] == 0
+
+
 @pytest.mark.parametrize("zone", [None, "Asia/Taipei"])
 def test_parquet_and_dataframes_have_their_own_times(project, zone):
     frame = pd.DataFrame(SHEET[1:], columns=SHEET[0])
