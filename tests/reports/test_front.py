@@ -67,13 +67,13 @@ def rules(results):
         ),
         (
             {"miss_kill_rate": {"max": "0.728%"}, "overkilled": {"max": 9}},
-            "Blocked: the model passed 3 of 412 defective samples (0.73%); the limit is 0.728%. "
+            "Blocked: the model accepted 3 of 412 defective samples (0.73%); the limit is 0.728%. "
             "Other gates that block it: 1.",
             "look at the mistakes",
         ),
         (
             {"miss_kill_rate": {"max": "1%", "confidence": "95%"}},
-            "Blocked until proved: Miss-kill rate is 0.73%, but at 95% confidence the sample "
+            "Blocked for lack of evidence: Miss-kill rate is 0.73%, but at 95% confidence the sample "
             "proves only ≤ 1.87%; the limit is 1%.",
             # The least n with scipy.stats.beta.ppf(0.95, 4, n - 3) <= 0.01.
             "run a fresh test of 773 defective samples",
@@ -81,7 +81,7 @@ def rules(results):
         ({"auroc": {"min": 0.9}}, "AUROC can't be computed from these inputs.", "give the model's"),
         (
             {"missed": {"max": 0, "waiver": WAIVER}},
-            "Released by waiver, not on its merits: the model passed 3 of 412 defective samples",
+            "Released by waiver, not on its merits: the model accepted 3 of 412 defective samples",
             "sign for the waiver, and meet the limit before it ends on 2999-03-31",
         ),
     ],
@@ -104,7 +104,7 @@ def test_a_defect_that_the_test_set_lacks_is_said_to_be_absent(page_one):
 
 def test_a_model_that_passed_nothing_is_said_to_have(page_one):
     results = killgate.from_counts([[0, 9], [0, 5]], good=0, gates={"missed": {"max": 0}})
-    assert "could not have failed, since the model passed none of these samples" in page_one(
+    assert "could not have failed, since the model accepted none of these samples" in page_one(
         results
     )
     assert "not only the rejects" in page_one(results)
@@ -211,7 +211,7 @@ def test_what_the_config_let_through_is_listed(project):
         "Filtered (Labels)": "Only split = test; rows left out: 1",
         "Gates not met, but not blocking": "1",
         "No label (ignored)": "1",
-        "No prediction (taken as passed)": "1",
+        "No prediction (taken as accepted)": "1",
         "Borderline, left out": "1",
         "Classes with merged spellings": "1",
     }
@@ -254,7 +254,7 @@ def test_an_estimate_says_what_was_inspected_and_how_many_to_audit(project, page
         assert expected in text
     assert "chosen at random" in text
     assert "100 escapes" in text
-    assert f"about {results['gates'][0]['to_audit']:,} passed parts" in text
+    assert f"about {results['gates'][0]['to_audit']:,} accepted parts" in text
 
 
 def test_a_study_says_that_it_counts_decisions_and_shows_each_appraiser(project, page_one):

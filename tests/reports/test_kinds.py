@@ -23,7 +23,7 @@ def first_row(table):
 
 @pytest.fixture
 def line(project):
-    """Of 5,000 passed parts 100 were re-inspected, and half of the 200 in review."""
+    """Of 5,000 accepted parts 100 were re-inspected, and half of the 200 in review."""
     groups = {
         "OK,OK": 98,
         "NG,OK": 2,
