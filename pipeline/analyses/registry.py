@@ -10,6 +10,7 @@ from ..results.analysis import Analysis, Design, Plot
 from ..results.kind import TestKind
 from .baseline.analysis import Baseline
 from .counts.analysis import TableOfCounts
+from .detection.analysis import DetectionCurve
 from .estimate.analysis import Estimate, IgnoredLabels
 from .production.analysis import ProductionLine
 from .study.analysis import AttributeStudy, StudyWithoutLabels
@@ -26,7 +27,13 @@ KINDS: list[TestKind[Any]] = [
     TestKind(),
 ]
 # In the order of their keys in the results, and of their sections in the reports.
-ANALYSES: list[Analysis[Any]] = [IgnoredLabels(), Baseline(), ProductionLine(), Trend()]
+ANALYSES: list[Analysis[Any]] = [
+    IgnoredLabels(),
+    DetectionCurve(),
+    Baseline(),
+    ProductionLine(),
+    Trend(),
+]
 
 
 def design_of(config: Config) -> Design:

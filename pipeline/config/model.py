@@ -15,6 +15,7 @@ from pydantic import (
 )
 
 from ..analyses.counts.config import check_keys_beside_counts
+from ..analyses.detection.config import Detection
 from ..analyses.production.config import Production
 from ..analyses.study.config import Study
 from ..common.errors import choices, quoted
@@ -107,6 +108,9 @@ class Config(ConfigSection):
     )
     production: Production | None = Field(
         default=None, description="Projects the rates to the line."
+    )
+    detection: Detection | None = Field(
+        default=None, description="Fits the share of defects found against their size."
     )
     image_folder: PathText | None = Field(
         default=None, description="The folder that ids are relative to."

@@ -169,7 +169,7 @@ def _extra(select: Selection, extra: Extra) -> str:
     if isinstance(column, Slice) and column.every:
         return define_period(select, name, column, extra.key, extra.timezone)
     if not (isinstance(column, Slice) and column.bins):
-        return select.value(name, column)
+        return select.value(name, column, may_be_blank=extra.is_measured)
     number = f"{name}_number"
     text = select.number(number, column, "value", may_be_blank=True)
     # With only small edges, 1,200 can't be meant as thousands.

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from ..common.errors import KillgateError, fault, listed, quoted
+from ..common.language import tr
 from ..common.names import fold
 from ..config import FILE_COLUMN, SHEET_COLUMN, Config
 from .needs import Extra
@@ -29,6 +30,8 @@ def find_column_sources(
         name = extra.column.column
         is_the_samples = extra.name == "link" or fold(name) in {FILE_COLUMN, SHEET_COLUMN, *ids}
         roles = [*([] if is_the_samples else ["attributes"]), *order, "inspected"]
+        if extra.is_measured:
+            roles = [role for role in roles if role in {"attributes", "labels"}]
         having = [r for r in roles if r in tables and (name == FILE_COLUMN or tables[r].has(name))]
         if fold(name) == SHEET_COLUMN:
             # An input that is read from one sheet would give every sample the same value.
@@ -44,6 +47,16 @@ def find_column_sources(
             ]
             summary = f"{extra.key}: neither the labels nor the predictions have the column {quoted(name)}."
             fix = f"set {extra.key} to a column that is there, or take it from a third file with attributes."
+            if extra.is_measured:
+                summary = tr(
+                    "{key}: neither the labels nor the attributes have the column {name}.",
+                    key=extra.key,
+                    name=quoted(name),
+                )
+                fix = tr(
+                    "name a column that a person measured, in the labels or in attributes. A "
+                    "column of the predictions won't do, since a model can't measure what it missed."
+                )
             problems.append(fault(summary, headers, fix))
     if problems:
         raise KillgateError(*problems)

@@ -12,14 +12,16 @@ from .weight import AS_COUNTED, ONE_EACH, Weight
 # Joins the parts of a composite id. Unlike "/", it keeps (a/b, c) apart from (a, b/c).
 # With `inspected`, whose ids are paths, "/" joins them.
 ID_JOINT = "\x1f"
+DEFECT_SIZE = "defect_size"
 
 
 @dataclass(frozen=True)
 class Extra:
     """A column beside the id and the answer. `name` is its name in the engine, `key` in the config.
 
-    An extra that `is_key`, such as a unit, is compared like an id. Any other, such as a slice, has
-    few values, which are compared like classes.
+    An extra that `is_key`, such as a unit, is compared like an id. One that `is_measured`, such as a
+    defect's size, never comes from a model. It stays text, and the analysis that reads it checks it.
+    Any other, such as a slice, has few values, which are compared like classes.
     """
 
     name: str
@@ -27,6 +29,11 @@ class Extra:
     column: Column
     is_key: bool = False
     timezone: str | None = None
+    is_measured: bool = False
+
+    @property
+    def has_few_values(self) -> bool:
+        return not (self.is_key or self.is_measured)
 
     @property
     def is_over_0(self) -> str | None:
@@ -118,6 +125,8 @@ def shared_extras(config: Config) -> list[Extra]:
         extras.append(Extra(f"unit_{index}", "unit", column, is_key=True))
     if config.attributes and config.attributes.by:
         extras.append(Extra("link", "attributes.by", config.attributes.by, is_key=True))
+    if config.detection:
+        extras.append(Extra(DEFECT_SIZE, "detection.size", config.detection.size, is_measured=True))
     return extras
 
 

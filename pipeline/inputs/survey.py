@@ -43,7 +43,7 @@ def survey(
     engine: Engine, needs: Needs, rows: Canonical, table: Relation, extras: Sequence[Extra]
 ) -> Survey:
     """`table` has all the rows, and the column `kept`."""
-    keys = {extra.name: extra.key for extra in extras if not extra.is_key}
+    keys = {extra.name: extra.key for extra in extras if extra.has_few_values}
     counted = [*keys, "class"] if "class" in rows.columns else list(keys)
     columns = {name: f"CASE WHEN kept THEN {name} END" for name in counted}
     columns["flaw"] = f"CASE WHEN kept THEN flaw ELSE {_LEFT_OUT} END"

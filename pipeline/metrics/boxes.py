@@ -1,6 +1,5 @@
 """A detector's metrics, box by box."""
 
-import math
 from fractions import Fraction
 from typing import Any
 
@@ -9,11 +8,9 @@ import numpy as np
 from ..config import Config
 from ..config.sizes import PixelSize
 from ..tally.box_model import BoxCounts
-from . import statistics
 from .matrices import crosstab
 from .measurement import ByName, Measurement
-
-_MOST_BINS = 6
+from .size_bins import FoundBySize, size_bins
 
 
 def boxes(counts: BoxCounts, images: int) -> dict[str, Any]:
@@ -62,28 +59,11 @@ def boxes(counts: BoxCounts, images: int) -> dict[str, Any]:
 
 
 def _by_length(counts: BoxCounts) -> dict[str, Any]:
-    """The bins' edges are round: 1, 2, 5, 10 and so on."""
-    lengths = counts.lengths.round(9)
-    rounds = (float(f"{digit}e{power}") for power in range(-4, 7) for digit in (1, 2, 5))
-    edges = [edge for edge in rounds if lengths.min() < edge <= lengths.max()]
-    edges = edges[:: math.ceil(len(edges) / (_MOST_BINS - 1)) or 1]
-    places = np.searchsorted(edges, lengths, "right")
-    labelled, matched = (
-        np.bincount(p, minlength=len(edges) + 1) for p in (places, places[counts.matched])
-    )
-    intervals = statistics.intervals(matched, labelled).tolist()
+    """The bins of the detection curve, under the names that boxes have."""
+    names = {"defects": "labelled", "found": "matched"}
     bins = [
-        {
-            "from": start,
-            "to": end,
-            "labelled": n,
-            "matched": k,
-            "found_rate": k / n if n else None,
-            "interval": interval if n else None,
-        }
-        for start, end, n, k, interval in zip(
-            [0, *edges], [*edges, None], labelled.tolist(), matched.tolist(), intervals, strict=True
-        )
+        {names.get(key, key): value for key, value in each.items() if key != "size"}
+        for each in size_bins(FoundBySize.of(counts.lengths, counts.matched))
     ]
     return {"unit": counts.length_unit, "bins": bins}
 

@@ -119,15 +119,6 @@ class Block(Metrics):
         return sum("overkilled" in each for each in self.classes.values())
 
 
-class LengthBin(NamedTuple):
-    """The labelled defects from the length `start` up to `end`. The last bin has no end."""
-
-    start: float
-    end: float | None
-    found: Measurement
-    interval: Sequence[float] | None
-
-
 class BoxMetrics(Metrics):
     """The metrics that count boxes or regions, and not images."""
 
@@ -144,23 +135,6 @@ class BoxMetrics(Metrics):
         """`iou` or `coverage`, and the least value at which a defect is found."""
         [(measure, least)] = self.tree["matched_by"].items()
         return measure, least
-
-    @property
-    def length_unit(self) -> str:
-        return str(self.tree["by_length"]["unit"])
-
-    @property
-    def by_length(self) -> list[LengthBin]:
-        bins = self.tree["by_length"]["bins"] if self.tree["by_length"] else []
-        return [
-            LengthBin(
-                each["from"],
-                each["to"],
-                Measurement.rate(each["matched"], each["labelled"]),
-                each["interval"],
-            )
-            for each in bins
-        ]
 
 
 class Audit(Metrics):

@@ -17,7 +17,7 @@ _ELSEWHERE = (
 
 def faults_of_a_row(join: Join) -> dict[str, str]:
     """By the config's key, SQL that is true of a joined row which lacks its value."""
-    faults = {e.key: f"{e.name} IS NULL" for e in join.inputs.extras if not e.is_key}
+    faults = {e.key: f"{e.name} IS NULL" for e in join.inputs.extras if e.has_few_values}
     faults |= join.units.row_faults
     for name, column in join.models["predictions"].slices.items():
         if BLANK not in column.slice_values.names:
@@ -26,9 +26,15 @@ def faults_of_a_row(join: Join) -> dict[str, str]:
         if column.has_bins:
             faults[f"slices.{name}.bins"] = f"{is_blank} AND {is_defect('label')}"
         faults[f"slices.{name}"] += f" OR {join.inputs.unlabelled.lacks_slice_value(is_blank)}"
-    if join.config.attributes:
+    if join.config.attributes and not _has_only_measurements(join, "attributes"):
         faults["attributes"] = f"found < {BITS['attributes']}"
     return faults
+
+
+def _has_only_measurements(join: Join, role: str) -> bool:
+    """A file of the defects' sizes needs no row for a good sample."""
+    read = [e for e in join.inputs.extras if role in join.inputs.column_sources[e.name]]
+    return bool(read) and all(extra.is_measured for extra in read)
 
 
 def sample_problems(engine: Engine, join: Join, rows: Relation) -> Iterator[str]:

@@ -34,7 +34,7 @@ def test_each_chinese_keeps_to_its_own_characters(language, encoding):
 
 def test_every_figure_has_a_name():
     no_figures = {"intervals", "fingerprint", "matched_by", "sizes", "kappa", "grid"}
-    no_figures |= {"class_kappa", "verdicts", "disputed"}
+    no_figures |= {"class_kappa", "verdicts", "disputed", "curve"}
 
     def keys(node):
         for key, child in node.items():

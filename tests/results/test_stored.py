@@ -1,6 +1,7 @@
 """Results that killgate 0.2.0 stored are read back into the same types as a new run's."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -20,12 +21,16 @@ def both(request, project):
 
 def test_stored_results_tell_what_a_new_run_tells(both):
     old, new = (repr(results).partition("Result ")[0] for results in both)
-    assert old == new and both[0].verdict == both[1].verdict
+    # 0.2.0 had no detection curve.
+    assert old.split() == re.sub("Detection by size.*", "", new).split()
+    assert both[0].verdict == both[1].verdict
 
 
 def test_the_kind_and_the_counts_behind_each_rate_come_back(both):
     old, new = (results.run for results in both)
-    assert old.design.analyses == new.design.analyses
+    assert old.design.analyses == [
+        each for each in new.design.analyses if each.switch != "detection"
+    ]
     for rate in KILLS:
         before, now = old.whole[rate], new.whole[rate]
         assert (before.k, before.n, before.is_estimate) == (now.k, now.n, now.is_estimate)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from ...analyses.detection.analysis import PLOT as DETECTION
 from ...analyses.trend.analysis import PLOT as TREND
 from ...common.formats import FORMATS
 from ...common.yaml_text import as_yaml
@@ -84,15 +85,18 @@ def ignore_outputs(content: dict[str, Any]) -> None:
             file.write(gap + b"\n".join([b"# killgate's outputs", *lines, b""]))
 
 
-def _output_names(content: dict[str, Any]) -> list[str]:
+def _has_boxes(content: dict[str, Any]) -> bool:
     sides = [content.get(role) for role in ("labels", "predictions")]
     annotation_formats = [name for name, kind in FORMATS.items() if kind.is_annotation]
-    has_boxes = all(
+    return all(
         isinstance(keys, dict) and ("box" in keys or keys.get("format") in annotation_formats)
         for keys in sides
     )
+
+
+def _output_names(content: dict[str, Any]) -> list[str]:
     templates = [plot.template for plot in _plots(content) if plot.has_own_template]
-    return [*_REPORTS, BOX_MISTAKES, *templates] if has_boxes else [*_REPORTS, *templates]
+    return [*_REPORTS, *([BOX_MISTAKES] if _has_boxes(content) else []), *templates]
 
 
 def _plots(content: dict[str, Any]) -> list[Plot]:
@@ -100,7 +104,8 @@ def _plots(content: dict[str, Any]) -> list[Plot]:
     has_periods = isinstance(slices, dict) and any(
         isinstance(keys, dict) and "every" in keys for keys in slices.values()
     )
-    return [*_PLOTS, TREND] if has_periods else _PLOTS
+    has_sizes = _has_boxes(content) or content.get("detection")
+    return [*_PLOTS, *([TREND] if has_periods else []), *([DETECTION] if has_sizes else [])]
 
 
 def _output_folder(content: dict[str, Any]) -> Path:

@@ -36,7 +36,7 @@ def escapes_that_retests_hide(samples: Samples) -> Iterator[str]:
     config = samples.join.config
     if not config.has_retests or "retests_do_not_count" in config.assume:
         return
-    labels, model = (samples.join.inputs.roles[role] for role in ("labels", "predictions"))
+    labels, model = samples.join.inputs.leading, samples.join.inputs.roles["predictions"]
     if labels.retests_left_out:
         yield from _defects_left_out(samples, labels)
     if model.retests_left_out and model.needs.retests and model.needs.retests.keep == "first":

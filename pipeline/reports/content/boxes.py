@@ -1,8 +1,8 @@
-"""The metrics of a detector or a segmenter: defect by defect, and by the defects' length."""
+"""The metrics of a detector or a segmenter, defect by defect."""
 
 from collections.abc import Iterator
 
-from ...results.blocks import BoxMetrics, LengthBin, Metrics
+from ...results.blocks import BoxMetrics, Metrics
 from ...results.evaluation import Evaluation
 from ...results.run_results import RunResults
 from ...wording.numbers import short_percent
@@ -14,7 +14,6 @@ from ...wording.parts import (
     Table,
     cells,
     count_cell,
-    interval_cell,
     rate_cell,
 )
 from ...wording.words import Said, Text, Words
@@ -35,8 +34,6 @@ def boxes(say: Words, run: RunResults) -> Section | None:
     rows = [row(say("total"), found), *(row(*pair) for pair in classes[:_MOST_CLASSES])]
     head = cells(say("class"), *map(say.metric, (*_COUNTS, "box_miss_rate")))
     tables = [Table(head, rows, total=len(classes) + 1)]
-    if found.by_length:
-        tables.append(_by_length(say, found))
     lucky = say("note.lucky_images", count=found.count("lucky_catches"))
     return Section("boxes", tables, [say("note.box_miss_rate"), _matching(say, found), lucky])
 
@@ -45,19 +42,6 @@ def _matching(say: Words, found: BoxMetrics) -> Said:
     """When a labelled defect counts as found."""
     measure, least = found.matched_by
     return say(f"note.{measure}", least=f"{least:g}" if measure == "iou" else short_percent(least))
-
-
-def _by_length(say: Words, found: BoxMetrics) -> Table:
-    def row(each: LengthBin) -> Row:
-        span = f"≥ {each.start:g}" if each.end is None else f"{each.start:g} – {each.end:g}"
-        return [
-            Cell(f"{span} {found.length_unit}"),
-            rate_cell(each.found),
-            interval_cell(each.interval),
-        ]
-
-    head = cells(say("boxes.length"), say.metric("found_rate"), say.metric("interval"))
-    return Table(head, list(map(row, found.by_length)), say("boxes.by_length"))
 
 
 def size_limits(say: Words, evaluation: Evaluation) -> Iterator[Fact]:

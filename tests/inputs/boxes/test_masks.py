@@ -428,9 +428,9 @@ def test_the_share_found_by_length(project):
     rows = [(b["from"], b["to"], b["labelled"], b["matched"]) for b in found["bins"]]
     assert (found["unit"], rows) == (
         "mm",
-        [(0, 0.2, 2, 0), (0.2, 0.5, 3, 2), (0.5, 1, 0, 0), (1, 2, 0, 0), (2, None, 1, 1)],
+        [(0, 0.5, 5, 2), (0.5, None, 1, 1)],
     )
-    assert found["bins"][1]["interval"] == pytest.approx([0.0943, 0.9916], abs=1e-4)
+    assert found["bins"][0]["interval"] == pytest.approx([0.0527, 0.8534], abs=1e-4)
 
 
 def test_a_changed_mask_makes_the_results_stale(project):
