@@ -20,7 +20,7 @@ _NO_MESSAGE = "# no message"
 def _text(node):
     if isinstance(node, ast.JoinedStr):
         return "".join(
-            part.value if isinstance(part, ast.Constant) else "x" for part in node.values
+            part.value if isinstance(part, ast.Constant) else "#" for part in node.values
         )
     return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else None
 

@@ -1,12 +1,14 @@
 """`killgate compare`."""
 
 import json
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from ..common.errors import KillgateError
+from ..common.language import current_language, for_the_console, speak, tr, tr_later
 from ..release import storage
 from .console import errors_exit, show_path, terminal
 from .options import DEFAULT_CONFIG, AsJson
@@ -17,19 +19,25 @@ PAGE = "compare.html"
 def compare(
     names: Annotated[
         list[str],
-        typer.Argument(metavar="RUN RUN...", help="Output folders or Git revisions, oldest first."),
+        typer.Argument(
+            metavar="RUN RUN...", help=tr_later("Output folders or Git revisions, oldest first.")
+        ),
     ],
     output: Annotated[
         Path | None,
         typer.Option(
             metavar="DIR",
-            help=f"Where {PAGE} goes, and where revisions have their results. By default, "
-            f"the output of {DEFAULT_CONFIG.as_posix()}.",
+            help=tr_later(
+                "The folder for compare.html, in which revisions have their results too. By "
+                "default it is the output of configs/report.yaml."
+            ),
         ),
     ] = None,
     language: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME", help="en, zh-TW or zh-CN, for the page. May be given twice."),
+        typer.Option(
+            metavar="NAME", help=tr_later("en, zh-TW or zh-CN, for the page. May be given twice.")
+        ),
     ] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -42,8 +50,11 @@ def compare(
         from ..reports.metrics import metrics
 
         if len(names) < 2:
-            raise KillgateError("compare takes two runs or more: output folders or Git revisions.")
+            raise KillgateError(
+                tr("compare needs two runs or more. Each is an output folder or a Git revision.")
+            )
         folder, languages = output or output_folder(DEFAULT_CONFIG, []), _languages(language)
+        speak(for_the_console(languages, sys.stderr))
         runs = [open_run(name, folder) for name in names]
         steps, missed = comparison.steps(runs), comparison.always_missed(runs)
         page = render_comparison(steps, missed, languages)
@@ -64,7 +75,7 @@ def compare(
         else:
             console = terminal()
             show_comparison(console, steps, missed, languages)
-            show_path(console, "Comparison", folder / PAGE)
+            show_path(console, tr("Comparison"), folder / PAGE)
 
 
 def _languages(given: list[str] | None) -> list[str]:
@@ -77,6 +88,6 @@ def _languages(given: list[str] | None) -> list[str]:
     if not given and DEFAULT_CONFIG.is_file():
         given = read_document(DEFAULT_CONFIG).content.get("language")
     try:
-        return list(TypeAdapter(Languages).validate_python(given or "en"))
+        return list(TypeAdapter(Languages).validate_python(given or current_language()))
     except ValidationError:
-        raise KillgateError("language: give one or two of en, zh-TW and zh-CN.") from None
+        raise KillgateError(tr("language: Give one or two of en, zh-TW and zh-CN.")) from None

@@ -13,6 +13,7 @@ import typer
 
 from ..common import steps
 from ..common.errors import KillgateError, explained_os_errors
+from ..common.language import tr
 from ..common.names import printable
 
 if TYPE_CHECKING:
@@ -53,31 +54,40 @@ def errors_exit(old_results: list[Path] | None = None) -> Iterator[None]:
     except KillgateError as error:
         problems = error.problems
     except KeyboardInterrupt:
-        problems = ["Stopped before the end."]
+        problems = [tr("The command was stopped before it had finished.")]
     except MemoryError:
-        problems = ["Out of memory. Set memory_limit, so that the rest spills to disk."]
+        problems = [
+            tr(
+                "Out of memory. Set memory_limit, such as 4GB, so that killgate uses the disk for the rest."
+            )
+        ]
     except (typer.Exit, typer.Abort):
         raise
     except Exception as error:
         problems = [_describe_internal_error(error)]
+    heading = typer.style(tr("Error:"), fg="red", bold=True)
     for problem in problems:
-        typer.echo(f"{typer.style('Error:', fg='red', bold=True)} {printable(problem)}\n", err=True)
+        typer.echo(f"{heading} {printable(problem)}\n", err=True)
     for path in filter(Path.is_file, old_results or []):
         typer.echo(
-            f"The reports in {path.parent.as_posix()} are old: they are from an earlier run.",
+            tr(
+                "The reports in {folder} are old: they are from an earlier run.",
+                folder=path.parent.as_posix(),
+            ),
             err=True,
         )
     raise typer.Exit(COULD_NOT_EVALUATE)
 
 
 def _describe_internal_error(error: Exception) -> str:
-    summary = f"This is a fault in killgate, not in your files: {error!r}"
+    summary = tr("This is a fault in killgate, not in your files: {error}", error=repr(error))
     if os.environ.get(TRACEBACK_VARIABLE) == "1":
         return f"{summary}\n{''.join(traceback.format_exception(error)).rstrip()}"
-    return (
-        f"{summary}\nTo see where it happened, set the environment variable "
-        f"{TRACEBACK_VARIABLE}=1 and run the command again."
+    advice = tr(
+        "To see where it happened, set the environment variable {name}=1 and run the command again.",
+        name=TRACEBACK_VARIABLE,
     )
+    return f"{summary}\n{advice}"
 
 
 @contextmanager
@@ -94,7 +104,7 @@ def progress() -> Iterator[None]:
         TimeElapsedColumn(),
     )
     display = Progress(*columns, console=terminal(stderr=True), transient=True)
-    task = display.add_task("Starting")
+    task = display.add_task(tr("Starting"))
     timer = Timer(1, display.start)
     timer.start()
     try:

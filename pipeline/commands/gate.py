@@ -3,6 +3,7 @@
 import typer
 
 from ..common import steps
+from ..common.language import tr
 from ..release import storage
 from .console import BLOCKED, errors_exit, progress, show_path, terminal
 from .options import DEFAULT_CONFIG, ConfigPath, MessageLanguage, OutputFolder, Overrides
@@ -22,11 +23,13 @@ def gate(
 
         checked, folder = withdraw_and_read(config, output, overrides, [])
         with progress():
-            steps.begin("Checking that the results are fresh")
+            steps.begin(tr("Checking that the results are fresh"))
             results = approve(checked, folder)
         console, passed = terminal(), results.verdict in APPROVED
         show_verdict(console, results, checked.language)
-        what, name = ("Approved", storage.APPROVAL) if passed else ("Report", storage.REPORT)
+        what, name = (
+            (tr("Approved"), storage.APPROVAL) if passed else (tr("Report"), storage.REPORT)
+        )
         show_path(console, what, folder / name)
     if not passed:
         raise typer.Exit(BLOCKED)

@@ -9,19 +9,20 @@ from ..common.language import Language, tr_later
 
 DEFAULT_CONFIG = Path("configs/report.yaml")
 
-ConfigPath = Annotated[Path, typer.Argument(metavar="CONFIG", help="The YAML config.")]
+ConfigPath = Annotated[Path, typer.Argument(metavar="CONFIG", help=tr_later("The YAML config."))]
 OutputFolder = Annotated[
-    Path | None, typer.Option(metavar="DIR", help="The reports' folder, in place of the config's.")
+    Path | None,
+    typer.Option(metavar="DIR", help=tr_later("The reports' folder, in place of the config's.")),
 ]
 Overrides = Annotated[
     list[str] | None,
     typer.Option(
         "--set",
         metavar="KEY=VALUE",
-        help="Override a key, as in gates.missed.max=0. May be repeated.",
+        help=tr_later("Override a key, as in gates.missed.max=0. May be repeated."),
     ),
 ]
-AsJson = Annotated[bool, typer.Option("--json", help="Print the answer as JSON.")]
+AsJson = Annotated[bool, typer.Option("--json", help=tr_later("Print the answer as JSON."))]
 # `TranslatedGroup` acts on this option, before a command starts.
 MessageLanguage = Annotated[
     Language | None,

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from ..common import steps
+from ..common.language import tr, tr_later
 from ..release import storage
 from ..results.verdict import UNMET
 from .console import BLOCKED, errors_exit, progress, show_path, terminal
@@ -19,7 +20,8 @@ def run(
     exit_zero: Annotated[
         bool,
         typer.Option(
-            "--exit-zero", help="Exit with 0 on a blocked release too, as a DVC stage must."
+            "--exit-zero",
+            help=tr_later("Exit with 0 on a blocked release too, as a DVC stage must."),
         ),
     ] = False,
     language: MessageLanguage = None,
@@ -34,7 +36,7 @@ def run(
             from ..run import run as evaluate
 
             results = evaluate(checked, {})
-            steps.begin("Writing the reports")
+            steps.begin(tr("Writing the reports"))
             from ..reports.outputs import write_outputs
 
             write_outputs(results, folder)
@@ -44,8 +46,11 @@ def run(
         console = terminal()
         show_summary(console, results)
         if checked.pictures and not checked.pictures.is_dir():
-            note = f"The report has no pictures: there is no image_folder {checked.image_folder}."
+            note = tr(
+                "The report has no pictures: there is no image_folder {folder}.",
+                folder=checked.image_folder,
+            )
             console.print(plain(note))
-        show_path(console, "Report", folder / storage.REPORT)
+        show_path(console, tr("Report"), folder / storage.REPORT)
     if results.run.verdict in UNMET and not exit_zero:
         raise typer.Exit(BLOCKED)

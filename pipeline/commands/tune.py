@@ -6,10 +6,12 @@ from typing import Annotated
 
 import typer
 
+from ..common.language import tr_later
 from ..common.names import printable
 from ..release import storage
 from .console import BLOCKED, errors_exit, progress, terminal
 from .options import DEFAULT_CONFIG, AsJson, ConfigPath, MessageLanguage, Overrides
+from .speaking import speak_as_the_config_does
 
 
 def tune(
@@ -17,24 +19,28 @@ def tune(
     max_miss_kill: Annotated[
         str | None,
         typer.Option(
-            metavar="RATE", help="The limit, as 1%, 0.01 or 200ppm. By default tune.max_miss_kill."
+            metavar="RATE",
+            help=tr_later("The limit, as 1%, 0.01 or 200ppm. By default tune.max_miss_kill."),
         ),
     ] = None,
     max_overkill: Annotated[
         str | None,
-        typer.Option(metavar="RATE", help="Meet this limit too, with a review band if need be."),
+        typer.Option(
+            metavar="RATE", help=tr_later("Meet this limit too, with a review band if need be.")
+        ),
     ] = None,
     confidence: Annotated[
         str | None,
         typer.Option(
-            metavar="C", help="The exact upper bound at this confidence must meet each limit."
+            metavar="C",
+            help=tr_later("The exact upper bound at this confidence must meet each limit."),
         ),
     ] = None,
     by: Annotated[
         str | None,
         typer.Option(
             metavar="SLICE|class",
-            help="A threshold for each value of a slice, or for each class.",
+            help=tr_later("A threshold for each value of a slice, or for each class."),
         ),
     ] = None,
     overrides: Overrides = None,
@@ -44,10 +50,12 @@ def tune(
     """Find the threshold with the least overkill under a miss-kill limit."""
     with errors_exit():
         from ..api.tune import tune as find
+        from ..config import read_document
         from ..reports import plots
         from ..tuning.thresholds import NoThreshold
         from .tune_output import advice, show_tuning
 
+        speak_as_the_config_does(read_document(config, overrides or []).content)
         try:
             with progress():
                 tuned = find(

@@ -6,6 +6,7 @@ from rich.console import Console
 from rich.padding import Padding
 
 from ..api.tune import Tuned
+from ..common.language import tr
 from ..common.yaml_text import as_yaml
 from ..config import Threshold
 from ..reports.terminal import grid, plain
@@ -16,11 +17,11 @@ from ..wording.parts import rate_cell
 
 def show_tuning(console: Console, tuned: Tuned) -> None:
     model = tuned.config.predictions
-    heading = "Put this in the config, under predictions:"
+    heading = tr("Put this in the config, under predictions:")
     if tuned.is_in_the_config:
-        heading = "With the config's section tune, `killgate run` chooses this by itself:"
+        heading = tr("With the config's section tune, `killgate run` chooses this by itself:")
     elif tuned.has_section:
-        heading = "To use this, put the same limits in the config's section tune:"
+        heading = tr("To use this, put the same limits in the config's section tune:")
     console.print(plain(f"{heading}\n"))
     for key in dict.fromkeys([tuned.key, "review_threshold"]):
         for line in _as_yaml(key, getattr(model, key)):
@@ -37,9 +38,9 @@ def show_tuning(console: Console, tuned: Tuned) -> None:
     blocks = {f"{by} {name}": block for name, block in parts.items()}
     rows = [
         [name, *(rate_cell(block[rate]).inline() if rate in block else "" for rate in names)]
-        for name, block in (blocks | {"All": tuned.whole}).items()
+        for name, block in (blocks | {tr("All"): tuned.whole}).items()
     ]
-    header = ["", "Miss-kill", "Overkill", "Review"][: 1 + len(names)]
+    header = ["", tr("Miss-kill"), tr("Overkill"), tr("Review")][: 1 + len(names)]
     console.print(grid(header, rows, right=[1, 2, 3]))
     if tuned.nearby:
         console.print(_nearby(tuned, banded))
@@ -47,13 +48,17 @@ def show_tuning(console: Console, tuned: Tuned) -> None:
 
 def advice(tuned: Tuned) -> Iterator[str]:
     if tuned.config.has_boxes:
-        yield (
+        yield tr(
             "The limit is met without lucky catches: an image counted as missed unless a "
             "prediction touches one of its defects."
         )
     if tuned.limits.max_overkill is not None and tuned.review_threshold is None:
-        yield "No review band is needed: one threshold meets both limits. Leave out review_threshold."
-    yield "This threshold was chosen on these samples, so they flatter it. Prove it on other samples."
+        yield tr(
+            "No review band is needed: one threshold meets both limits. Leave out review_threshold."
+        )
+    yield tr(
+        "This threshold was chosen on these samples, so it looks better here than it is. Test it on other samples."
+    )
 
 
 def _as_yaml(key: str, threshold: Threshold | None) -> Iterator[str]:
@@ -75,5 +80,10 @@ def _nearby(tuned: Tuned, banded: bool) -> Padding:
         ]
         for point in tuned.nearby
     ]
-    header = ["", "Nearby", "Miss-kill", "Good parts not passed" if banded else "Overkill"]
+    header = [
+        "",
+        tr("Nearby"),
+        tr("Miss-kill"),
+        tr("Good parts not accepted") if banded else tr("Overkill"),
+    ]
     return grid(header, rows, right=[2, 3])

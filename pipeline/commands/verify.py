@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ..common.language import tr, tr_later
 from ..common.names import printable
 from .console import BLOCKED, errors_exit
 from .options import MessageLanguage
@@ -17,11 +18,14 @@ if TYPE_CHECKING:
 
 def verify(
     approval_path: Annotated[
-        Path, typer.Argument(metavar="APPROVAL", help="The approved.json that gate wrote.")
+        Path,
+        typer.Argument(metavar="APPROVAL", help=tr_later("The approved.json that gate wrote.")),
     ],
     paths: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="PATH...", help="One for each artifact, in the config's order."),
+        typer.Argument(
+            metavar="PATH...", help=tr_later("One for each artifact, in the config's order.")
+        ),
     ] = None,
     language: MessageLanguage = None,
 ) -> None:
@@ -32,7 +36,7 @@ def verify(
         approval, given = read_approval(approval_path), paths or []
         if refusals := list(reasons_to_refuse(approval, given)):
             for refusal in refusals:
-                typer.echo(printable(f"Not approved: {refusal}"), err=True)
+                typer.echo(printable(tr("Not approved: {reason}", reason=refusal)), err=True)
             raise typer.Exit(BLOCKED)
         typer.echo(printable("\n".join(_describe_approval(approval, given))))
 
@@ -42,19 +46,28 @@ def _describe_approval(approval: "Approval", paths: list[Path]) -> Iterator[str]
     for path, (name, digest) in zip(
         paths, (approval.fingerprint.artifacts or {}).items(), strict=True
     ):
-        yield f"{path.as_posix()} is the approved {name} (SHA-256 {digest[:12]})."
+        yield tr(
+            "{path} is the approved {name} (SHA-256 {digest}).",
+            path=path.as_posix(),
+            name=name,
+            digest=digest[:12],
+        )
     yield " - ".join(filter(None, [approval.verdict.upper(), approval.title]))
-    yield f"Fingerprint: {approval.fingerprint.short}"
+    yield tr("Fingerprint: {fingerprint}", fingerprint=approval.fingerprint.short)
     for gate in approval.waivers:
-        yield f"Waiver of {'.'.join(gate.figure)}:"
+        yield tr("Waiver of {gate}:", gate=".".join(gate.figure))
         for key, value in gate.waiver.model_dump(exclude_none=True).items():
             yield f"  {key}: {value}"
     for name, reason in approval.assumptions.items():
-        yield f"Assumed {name}: {reason}"
+        yield tr("Assumed {name}: {reason}", name=name, reason=reason)
     for key, value in approval.overrides.items():
-        yield f"Judged with --set {key}={value}"
+        yield tr("Judged with --set {key}={value}", key=key, value=value)
     if tuning := approval.tuning:
-        yield f"Tuned on {tuning.samples:,} other parts, {tuning.defective:,} of them defective"
-    yield "Approved thresholds:" if approval.thresholds else "Approved thresholds: none"
+        yield tr(
+            "Tuned on {parts:,} other parts, {defective:,} of them defective",
+            parts=tuning.samples,
+            defective=tuning.defective,
+        )
+    yield tr("Approved thresholds:") if approval.thresholds else tr("Approved thresholds: none")
     for key, value in approval.thresholds.items():
         yield f"  {key}: {json.dumps(value, ensure_ascii=False)}"

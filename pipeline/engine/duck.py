@@ -190,8 +190,12 @@ def _explained(error: duckdb.Error) -> KillgateError:
         error
     ):
         return KillgateError(
-            f"Out of memory: raise memory_limit, or set one if there is none. {said}"
+            tr(
+                "Out of memory. Raise memory_limit, or set one if there is none. The engine said: {said}",
+                said=said,
+            )
         )
+    # no message: this is the engine's own text.
     if isinstance(error, duckdb.OutOfMemoryException) or "No space left" in said:
         return KillgateError(tr(DISK_FULL))
     return UnreadableRows(said)

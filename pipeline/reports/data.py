@@ -43,6 +43,7 @@ def junit_xml(evaluation: Evaluation) -> bytes:
     cases = list(map(_test_case, evaluation.run.gates))
     if evaluation.run.verdict == "ungated":
         # Jenkins fails a file with no test.
+        # no message: junit.xml stays English.
         cases.append(("a blocking gate", "skipped", "ungated: nothing is approved"))
     suite = ElementTree.Element("testsuite", name="killgate")
     # Of tests with one name, GitLab keeps only one.

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .box_model import BoxCounts, DrawnBox, HeatMap
+from .box_model import BoxCounts, BoxRole, DrawnBox, HeatMap
 from .classes import Axes
 from .ranking import Ranking
 
@@ -111,7 +111,7 @@ class Mistake:
     missed_boxes: list[str]
     boxes: list[DrawnBox] = field(default_factory=list)
     heat_map: HeatMap | None = None
-    too_small: list[str] = field(default_factory=list)
+    too_small: list[BoxRole] = field(default_factory=list)
 
     @property
     def kind(self) -> str:

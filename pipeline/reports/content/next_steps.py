@@ -59,7 +59,7 @@ def _step(say: Words, run: RunResults, gate: Gate) -> _Step:
     if gate.doubt:
         return _plain(say(f"next.{gate.doubt}"))
     if own_test := run.kind.next_test(say, run, gate):
-        return _Step("the kind's own test", own_test, gate.to_audit or 0)
+        return _Step(run.kind, own_test, gate.to_audit or 0)
     what = samples_behind(say, run, gate)
     # The values of one slice share a step, which names the value that needs the most.
     cause = gate.rule if "*" in gate.rule else str(what)
