@@ -6,7 +6,7 @@ from itertools import product
 
 from ..common.language import tr
 from ..common.names import fold
-from ..config import FILE_COLUMN
+from ..config import FILE_COLUMN, SHEET_COLUMN
 from ..config.values import as_list
 from ..inputs.id_patterns import matching_pattern
 from . import obvious
@@ -18,6 +18,7 @@ from .times import holds_times, time_key
 
 _COMPARED_IDS = 20_000
 _TRIED_COLUMNS = 3
+_DIFFERENT_PARTS = "$different"
 _JOINED_IDS = {"labels": "label_id", "predictions": "prediction_id"}
 
 
@@ -178,15 +179,33 @@ def side_by_side(interview: Interview, labels: Table, predictions: Table) -> Tab
 def ask_repeats(interview: Interview, source: Input, table: Table, roles: tuple[str, ...]) -> None:
     """Asks why some ids are on several rows. The answer goes to each of `roles`."""
     ids, key = id_columns(interview, source.role, table), f"{source.role}.repeated"
-    if ids and not interview.has(key) and (extra := table.rows - table.combinations(*ids)):
-        _ask_why_repeated(interview, source, table, table.without(ids), extra)
+    if ids and not interview.has(key) and table.combinations(*ids) < table.rows:
+        _ask_why_repeated(interview, source, table, ids, is_shared=roles == ROLES)
     for role in roles if interview.has(key) else ():
         interview.put(f"{role}.repeated", interview.get(key))
 
 
+def _ask_what_tells_parts_apart(interview: Interview, table: Table, ids: list[Column]) -> None:
+    """In a table with both roles, it adds columns to the id."""
+    others = [c for c in table.without(ids) if c.filled == table.rows and not c.has_fractions]
+    enough = [column for column in others if table.combinations(column, *ids) == table.rows]
+    names = interview.ask(
+        "more_id_columns",
+        "many",
+        tr("Which other columns tell those parts apart?"),
+        column_choices(enough or others),
+        keys=["labels.id"],
+        default=[column.name for column in enough if column.name in (SHEET_COLUMN, FILE_COLUMN)][:1]
+        or None,
+    )
+    for role in ROLES:
+        interview.replace(f"{role}.id", [*needed(names), *(column.key for column in ids)])
+
+
 def _ask_why_repeated(
-    interview: Interview, source: Input, table: Table, others: list[Column], extra: int
+    interview: Interview, source: Input, table: Table, ids: list[Column], *, is_shared: bool
 ) -> None:
+    others, extra = table.without(ids), table.rows - table.combinations(*ids)
     key = f"{source.role}.repeated"
     orders = [
         c
@@ -197,6 +216,11 @@ def _ask_why_repeated(
     if orders:
         choices.append(Choice("first", tr("They were tested again. The first test counts.")))
         choices.append(Choice("last", tr("They were tested again. The last test counts.")))
+    if is_shared:
+        label = tr(
+            "They are different parts. The numbers start again, such as on each day or panel."
+        )
+        choices.append(Choice(_DIFFERENT_PARTS, label))
     answer = interview.ask(
         key,
         "one",
@@ -209,6 +233,8 @@ def _ask_why_repeated(
     )
     if answer == "worst":
         interview.put(key, answer)
+    elif answer == _DIFFERENT_PARTS:
+        _ask_what_tells_parts_apart(interview, table, ids)
     elif answer:
         name = interview.ask(
             f"{key}.by",

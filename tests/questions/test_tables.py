@@ -148,7 +148,7 @@ CASES = {
     ),
     "a sheet for each day, with numbers that start again": (
         book(Mon=day(0), Tue=day(1)),
-        OK | {"labels.sheet": ["*"], "labels.id": ["$sheet", "No"]},
+        OK | {"labels.sheet": ["*"], "labels.id": ["No"], "labels.repeated": "$different"},
     ),
     "a total and a signature": (
         book(Mon=PLAIN + "合計,12,12\n審核:,,\n陳,,\n"),
