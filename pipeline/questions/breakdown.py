@@ -21,6 +21,10 @@ def ask_breakdown(interview: Interview, free: dict[Column, Table]) -> None:
             column_choices(c for c in columns if 1 < c.distinct < free[c].rows),
             hint=tr("A part is then rejected if any of its images is, and the rates count parts."),
         )
+        sizes = [column for column in by_name.values() if column.number_range]
+        text = tr("Which column has the measured size of each defect, if any?")
+        hint = tr("The report then shows which sizes the model finds.")
+        interview.offer("detection.size", "one", text, column_choices(sizes), hint=hint)
     if interview.has("slices"):
         return
     groups = [

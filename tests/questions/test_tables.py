@@ -280,3 +280,9 @@ def test_a_set_with_no_good_class_is_gated_on_its_accuracy(project):
     files = {"run.csv": "true_label,pred_label\npit,pit\npit,dent\ndent,dent\ndent,dent\n"}
     [gate] = answered(project, files, {"classes.good": ["$none"]})["gates"]
     assert (gate["figure"], gate["value"], gate["status"]) == (["accuracy"], 0.75, "fail")
+
+
+def test_a_column_of_sizes_gives_detection_by_size(project):
+    files = one("label,pred,mm", "{truth},{answer},{n}")
+    results = answered(project, files, OK | {"detection.size": "mm"})
+    assert results["detection"]["largest_missed"] == 9
