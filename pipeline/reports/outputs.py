@@ -27,10 +27,10 @@ def write_outputs(evaluation: Evaluation, folder: Path) -> None:
     # These hold no verdict, so a DVC stage need not keep them.
     extras = {
         "plots/confusion.json": Output(
-            r'^\[\s*\{"row":[0-9]+,"column"', plots.confusion(evaluation)
+            r'^\[\s*(\{"row":[0-9]+,"column"|\])', plots.confusion(evaluation)
         ),
         "plots/confusion.vega.json": plots.template("plots/confusion.vega.json"),
-        "plots/kill_rates.json": Output(r'^\[\s*\{"kill_rate"', plots.kill_rates(evaluation)),
+        "plots/kill_rates.json": Output(r'^\[\s*(\{"kill_rate"|\])', plots.kill_rates(evaluation)),
         "plots/tradeoff.json": Output(plots.TRADEOFF_MARK, plots.tradeoff(evaluation.scores)),
         **plots.of_analyses(evaluation),
     }

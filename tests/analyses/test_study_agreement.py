@@ -154,6 +154,12 @@ class TestWithoutLabels:
         assert "reject ×1, OK ×1" in project.output("report.md")
         assert list(results.mistakes["id"]) == ["b", "b"]
 
+    def test_a_second_run_replaces_the_empty_plots_of_the_first(self, project):
+        save(project, sheet()).evaluate(NO_LABELS).write()
+        assert project.output("plots/confusion.json") == []
+        project.evaluate(LABELLED).write()
+        assert len(project.output("plots/kill_rates.json")) == len(CLASSES)
+
     def test_only_a_study_can_do_without_labels(self, project):
         assert "labels: this key is required" in project.files().error("labels: ~")
 

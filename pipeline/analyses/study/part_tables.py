@@ -9,6 +9,7 @@ from .results import DisputedPart, MisjudgedPart, StudyResults
 
 _MOST_NAMED = 6
 _MOST_ANSWERS = 6
+_MOST_DISPUTED = 100
 # The grid has a narrow place for each trial. More trials, or longer names, don't fit on paper.
 _MOST_SLOTS = 10
 _LONGEST_SLOT_NAME = 2
@@ -31,7 +32,8 @@ def disputed_parts(say: Words, study: StudyResults) -> Table:
             label = say("labelled", what=say("study.standard"), text=part.label)
         return [Cell(part.id, label), Cell(say.some(given, _MOST_ANSWERS), remarks=lines)]
 
-    head, rows = cells(say("study.part"), say("study.who_gave")), list(map(row, study.disputed))
+    head = cells(say("study.part"), say("study.who_gave"))
+    rows = list(map(row, study.disputed[:_MOST_DISPUTED]))
     return Table(
         head, rows, say("study.disputed"), study.disputed_total, labels=2, whole_in="mistakes.csv"
     )
