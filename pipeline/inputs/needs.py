@@ -91,7 +91,8 @@ class Needs:
     @property
     def number_columns(self) -> list[Column]:
         """The answers that are scores, or are 0 and 1."""
-        return [column for column in self.answers if column not in self.class_columns]
+        words = [*self.class_columns, self.defect_type]
+        return [column for column in self.answers if column not in words]
 
     def columns(self) -> list[tuple[str, Column]]:
         """Each column, with the key that names it."""

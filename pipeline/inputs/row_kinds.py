@@ -48,10 +48,15 @@ class RowJudge:
     def roles(self) -> list[str]:
         return [own.role for own in self.needs]
 
+    @property
+    def knows_every_class(self) -> bool:
+        """Beside `defect_type`, the word for a reject, such as NG, is in no list of the config."""
+        return self.lists.defects is not None and not any(own.defect_type for own in self.needs)
+
     def kind_of(self, row: Named, first_cell: str) -> RowKind:
         """`first_cell` is the first filled cell of the row, which may be in an unused column."""
         ids = [cell for own in self.needs for cell in _cells(row, own.ids, is_cut=False) if cell]
-        classes = [cell for own in self.needs for cell in _cells(row, own.class_columns) if cell]
+        classes = [cell for own in self.needs for cell in _class_cells(own, row) if cell]
         unknown = [cell for cell in classes if not self.is_known_class(cell)]
         has_known_class = len(unknown) < len(classes)
         if self._has_footer_words(ids, classes, first_cell):
@@ -117,6 +122,10 @@ class RowJudge:
     def _may_have_unnamed_numbers(self) -> bool:
         """If the good class is 0 and the defects aren't listed, then 3 may be a defect."""
         return self.lists.defects is None and any(map(is_amount, self._known_classes))
+
+
+def _class_cells(needs: Needs, row: Named) -> list[str]:
+    return _cells(row, [*needs.class_columns, *filter(None, [needs.defect_type])])
 
 
 def _is_complete(needs: Needs, row: Named) -> bool:

@@ -92,7 +92,8 @@ class _Ending:
             f"{self._setting(samples[-1] + 1)}. Empty rows don't count. Every file and sheet must "
             "have the same number of rows under its samples."
         )
-        if all(self._kinds[index] is RowKind.MAYBE_A_SAMPLE for index in samples):
+        are_doubtful = all(self._kinds[index] is RowKind.MAYBE_A_SAMPLE for index in samples)
+        if are_doubtful and self.judge.lists.defects is None:
             fix += " If these rows are no samples, list all the real defects in classes.defects."
         return fault(summary, list(map(self._shown, samples)), fix)
 
@@ -144,7 +145,7 @@ class _Ending:
             self._kinds[above] is RowKind.FOOTER and is_signature(self.rows[above].first_cell)
             for above in range(self._first_skipped, index)
         )
-        return self.judge.lists.defects is None and not is_under_a_signature
+        return not (self.judge.knows_every_class or is_under_a_signature)
 
     def _named(self, index: int) -> Named:
         cells = self.rows[index].cells

@@ -215,3 +215,13 @@ def test_the_totals_under_a_table_of_counts(project):
     config = "labels: {path: r.csv, count: qty%s}\npredictions: {path: r.csv%s}"
     assert "skip_last to 2" in project.error(config % ("", ""))
     assert project.evaluate(config % (", skip_last: 2", ", skip_last: 2"))["samples"] == 104
+
+
+@pytest.mark.parametrize("last", ["d,NG,刮傷", "d,NG,"])
+def test_a_skipped_reject_with_a_defect_type_is_a_sample(project, last):
+    rows = f"id,prediction,type\na,OK,\nb,OK,\nc,NG,刮傷\n{last}\n合計,2,2\n"
+    project.files("id,label\na,OK\nb,OK\nc,刮傷\nd,OK\n", rows)
+    config = "predictions: {path: predictions.csv, defect_type: type, skip_last: %d}\n"
+    config += "classes: {good: OK, defects: 刮傷}"
+    assert project.evaluate(config % 1)["overkilled"] == 1
+    assert "set predictions.skip_last to 1" in project.error(config % 2)
