@@ -15,7 +15,7 @@ from killgate.config.schema import schema_text
 
 from ..support import ROOT
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = sorted([*ROOT.glob("README*.md"), *ROOT.glob("docs/**/*.md")])
 
 
 def page(name):
