@@ -1,11 +1,12 @@
 """Brings the gettext catalogues up to date with the source. `make translations` runs this.
 
 Each package of the source has a `.po` file for each language, and the `.mo` file that is compiled
-from it. A new message gets an empty translation, which you then fill in.
+from it. The reports' sentences have one more, `words.po`. A new message gets an empty translation, which you then fill in.
 """
 
 import ast
 import io
+import json
 from collections import defaultdict
 from datetime import UTC, datetime
 from pathlib import Path
@@ -39,6 +40,8 @@ def messages():
         package = ".".join(path.relative_to(ROOT / "pipeline").parts[:-1][:2]) or "common"
         for text in _marked_texts(path):
             found[package][None, text] = None
+    for path in sorted((ROOT / "templates/words").glob("*.json")):
+        found["words"] |= dict.fromkeys(json.loads(path.read_bytes()).items())
     return {package: list(texts) for package, texts in found.items()}
 
 

@@ -42,7 +42,7 @@ def tr_later(message: str) -> str:
 
 
 @cache
-def catalogue(language: Language) -> gettext.NullTranslations:
+def catalogue(language: str) -> gettext.NullTranslations:
     """All the translations into a language. There is a file for each package of the source."""
     found = gettext.NullTranslations()
     if language != "en":

@@ -1,4 +1,4 @@
-"""The reports' sentences, in one language or two, from the catalogues in `templates/words`."""
+"""The reports' sentences, in one language or two, from the English in `templates/words`."""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
+from ..common.language import catalogue
 from ..common.names import printable
 
 _LONGEST_TEXT = 200
@@ -39,13 +40,19 @@ def tidy(text: str, longest: int = _LONGEST_TEXT) -> str:
 
 
 @cache
-def catalogue(language: str) -> dict[str, str]:
-    topics = (files("killgate.templates") / "words" / language).iterdir()
-    return {key: text for topic in topics for key, text in json.loads(topic.read_bytes()).items()}
+def sentences(language: str) -> dict[str, str]:
+    """Every sentence by its key. In the gettext catalogues, that key is the sentence's context."""
+    if language == "en":
+        topics = (files("killgate.templates") / "words").iterdir()
+        return {
+            key: text for topic in topics for key, text in json.loads(topic.read_bytes()).items()
+        }
+    translations = catalogue(language)
+    return {key: translations.pgettext(key, text) for key, text in sentences("en").items()}
 
 
 class Words:
-    """`say("gates.more", count=3)` fills in the catalogue's sentence.
+    """`say("gates.more", count=3)` fills in the sentence with that key.
 
     A wording is a set of sentences that take the place of the usual ones. With the wordings
     `["masks"]`, `say("boxes.title")` gives the sentence `masks.boxes.title`, if there is one.
@@ -56,11 +63,11 @@ class Words:
 
     def __call__(self, key: str, /, **values: Text | int) -> Said:
         replacements = (f"{wording}.{key}" for wording in self._wordings)
-        key = next((each for each in replacements if each in catalogue("en")), key)
+        key = next((each for each in replacements if each in sentences("en")), key)
 
         def version(language: str) -> str:
             filled = {name: _in(language, value) for name, value in values.items()}
-            return catalogue(language)[key].format_map(filled)
+            return sentences(language)[key].format_map(filled)
 
         return Said({language: version(language) for language in self.languages})
 
@@ -70,7 +77,7 @@ class Words:
 
     def metric(self, key: str) -> Text:
         """The name of a key of the results."""
-        return self(f"metric.{key}") if f"metric.{key}" in catalogue("en") else key
+        return self(f"metric.{key}") if f"metric.{key}" in sentences("en") else key
 
     def join(self, parts: Iterable[Text], joint: str = _JOINT) -> Said:
         kept = [part for part in parts if part]

@@ -3,7 +3,7 @@
 import pytest
 
 from killgate.config.assumptions import SUSPICIONS
-from killgate.wording.words import catalogue
+from killgate.wording.words import sentences
 
 from .support import NO_MISS, ONE_TABLE
 
@@ -43,4 +43,4 @@ def test_whoever_signs_sees_the_whole_reason_as_text(project):
 
 
 def test_each_suspicion_has_its_words():
-    assert all(f"assume.{name}" in catalogue("en") for name in SUSPICIONS)
+    assert all(f"assume.{name}" in sentences("en") for name in SUSPICIONS)

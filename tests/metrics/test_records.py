@@ -7,7 +7,7 @@ from killgate.analyses.registry import all_records
 from killgate.metrics import block
 from killgate.metrics.record import ANY_NAME, Harm, Metric, find
 from killgate.metrics.series import count
-from killgate.wording.words import catalogue
+from killgate.wording.words import sentences
 
 RECORDS = all_records()
 CONFIG = """
@@ -94,4 +94,4 @@ def names(records):
 
 
 def test_each_metric_has_a_name_in_the_reports():
-    assert {name for name in names(RECORDS) if f"metric.{name}" not in catalogue("en")} == set()
+    assert {name for name in names(RECORDS) if f"metric.{name}" not in sentences("en")} == set()

@@ -6,7 +6,7 @@ import pytest
 
 from killgate.reports.content.report import report_of
 from killgate.reports.terminal import summary_text
-from killgate.wording.words import catalogue
+from killgate.wording.words import sentences
 
 from .runs import example, from_columns, plant_run
 
@@ -102,7 +102,7 @@ def test_a_mask_s_defects_are_regions_and_not_boxes(text_of):
 
 @pytest.mark.parametrize("language", ["zh-TW", "zh-CN"])
 def test_every_sentence_about_boxes_has_one_for_masks(language):
-    words = catalogue(language)
+    words = sentences(language)
     assert [key for key in words if "框" in words.get(f"masks.{key}", words[key])] == []
 
 

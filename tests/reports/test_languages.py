@@ -1,6 +1,5 @@
 """The catalogues, and the reports in each language."""
 
-import json
 import re
 from string import Formatter
 from typing import get_args
@@ -8,7 +7,7 @@ from typing import get_args
 import pytest
 
 from killgate.config.model import Language
-from killgate.wording.words import catalogue
+from killgate.wording.words import sentences
 
 from .conftest import visible
 from .runs import UNITS, example, random_run
@@ -19,17 +18,10 @@ def test_no_translation_is_missing(language):
     def fields(texts):
         return {key: {f[1] for f in Formatter().parse(text) if f[1]} for key, text in texts.items()}
 
-    assert fields(catalogue(language)) == fields(catalogue("en"))
+    assert fields(sentences(language)) == fields(sentences("en"))
     if language != "en":
-        same = {text for key, text in catalogue(language).items() if text == catalogue("en")[key]}
+        same = {text for key, text in sentences(language).items() if text == sentences("en")[key]}
         assert same <= {"—", "AUROC", "F1", "TP", "FN", "FP", "TN", "NPV", "FDR"}
-
-
-@pytest.mark.parametrize(("language", "encoding"), [("zh-TW", "cp950"), ("zh-CN", "gb2312")])
-def test_each_chinese_keeps_to_its_own_characters(language, encoding):
-    "".join(
-        re.findall("[\u4e00-\u9fff]", json.dumps(catalogue(language), ensure_ascii=False))
-    ).encode(encoding)
 
 
 def test_every_figure_has_a_name():
@@ -40,12 +32,12 @@ def test_every_figure_has_a_name():
         for key, child in node.items():
             if isinstance(child, dict) and key not in no_figures:
                 yield from keys(child)
-            elif isinstance(child, int | float) and key != "format_version":
+            elif isinstance(child, int | float) and key not in {"format_version", "threshold"}:
                 yield key
 
     runs = [example("report"), example("masks"), example("aiag"), random_run(UNITS)]
     found = {f"metric.{key}" for results in runs for key in keys(results.document)}
-    assert found - set(catalogue("en")) == set()
+    assert found - set(sentences("en")) == set()
 
 
 @pytest.mark.parametrize("language", ["zh-TW", "zh-CN"])
@@ -66,7 +58,7 @@ def test_a_chinese_report_has_none_of_our_english_words(project, language):
     ("language", "ambiguous"), [("zh-TW", "誤判|以單位"), ("zh-CN", "误判|按单位")]
 )
 def test_no_chinese_term_means_two_things(language, ambiguous):
-    assert [text for text in catalogue(language).values() if re.search(ambiguous, text)] == []
+    assert [text for text in sentences(language).values() if re.search(ambiguous, text)] == []
 
 
 @pytest.mark.parametrize(

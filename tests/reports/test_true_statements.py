@@ -7,7 +7,7 @@ import pytest
 
 from killgate.reports.content.report import report_of
 from killgate.wording.numbers import percent
-from killgate.wording.words import catalogue
+from killgate.wording.words import sentences
 
 from .conftest import visible
 from .runs import counted, example, from_columns
@@ -127,4 +127,4 @@ def test_gates_that_would_pass_any_model_are_a_caution():
 
 
 def test_only_one_sentence_starts_the_next_step():
-    assert [key for key, text in catalogue("en").items() if text.startswith("Next:")] == ["next"]
+    assert [key for key, text in sentences("en").items() if text.startswith("Next:")] == ["next"]
