@@ -1,7 +1,8 @@
 """Brings the gettext catalogues up to date with the source. `make translations` runs this.
 
 Each package of the source has a `.po` file for each language, and the `.mo` file that is compiled
-from it. The reports' sentences have one more, `words.po`. A new message gets an empty translation, which you then fill in.
+from it. The reports' sentences have one more, `words.po`.
+A new message gets an empty translation, which you then fill in.
 """
 
 import ast
