@@ -18,6 +18,7 @@ _PARTS = """board board_id board_no board_sn board_serial panel panel_id panel_n
 ID_NAMES = _spellings(f"""{_SERIALS} file file_name file_path path image image_id image_name image_path
     image_file img img_id img_name img_path sample sample_id sample_no uuid part part_serial part_sn
     編號 编号 檔名 檔案 檔案名稱 文件 文件名 文件名称 圖片 图片 圖檔 影像 图像 圖片名稱 图片名称 樣本編號 样本编号""")
+# no message
 COUNT_NAMES = _spellings("""count counts cnt qty qty. q'ty quantity pcs pieces n freq frequency
     數量 数量 件數 件数 個數 个数 片數 片数 筆數 笔数 次數 次数 計數 计数""")
 PART_NAMES = _spellings(f"{_SERIALS} {_PARTS}")

@@ -10,6 +10,7 @@ from .verdict_words import letters
 PLAIN_TOTALS = ("Total", "Subtotal", "合計", "合计", "小計", "小计", "總計", "总计")
 _IN_CHINESE = """審核 审核 審查 审查 核准 核準 批准 製表 制表 編制 编制 填表 承辦 經辦 经办 確認 确认 複核 覆核 复核
     檢驗 检验 檢查 检查 記錄 记录 紀錄 主管 組長 组长 課長 课长 經理 经理 品保 品管 簽名 签名 簽章 签章 簽字 签字"""
+# no message
 _IN_ENGLISH = "approved checked prepared reviewed verified inspected confirmed signed"
 _SIGNATURES = frozenset(
     [
@@ -18,6 +19,7 @@ _SIGNATURES = frozenset(
         *("signature", "approver", "reviewer", "inspector", "supervisor", "manager"),
     ]
 )
+# no message
 _NOTES_AND_RATES = """note notes remark remarks date average avg mean median max min yield 備註 备注 註 注
     說明 说明 日期 平均 平均值 最大值 最小值 良率 不良率 良品率 合格率 漏檢率 漏检率 過殺率 过杀率"""
 _WORDS = _SIGNATURES | frozenset(_NOTES_AND_RATES.split())

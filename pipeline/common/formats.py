@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import Any, Literal
 
+# no message
 _IMAGES = """avif bmp dcm dib dng exr gif hdr heic heif hobj j2k jfif jp2 jpe jpeg jpg jxl mpo pbm pcx
     pfm pgm png pnm ppm ras raw tga tif tiff webp"""
 IMAGE_EXTENSIONS = frozenset(f".{name}" for name in _IMAGES.split())

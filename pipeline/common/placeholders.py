@@ -7,6 +7,7 @@ from .verdict_words import letters
 
 _LIKE_A_BLANK = {"null", "(null)", "n/a", "n.a.", "nan", "<na>", BLANK}
 _SIGNS_ALONE = re.compile(r"[-—–_?*/.]+")
+# no message
 _NOT_READ = """noread notread unread nocode nobarcode noid nosn noserial readerror readfail readfailed
     error na none nil unknown 無 无 空 未知 不明 未讀 未读 未讀取 未读取 無條碼 无条码 無序號 无序号 讀取失敗 读取失败
     讀碼失敗 读码失败 掃碼失敗 扫码失败"""

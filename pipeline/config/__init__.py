@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from ..analyses.study.config import Study
 from ..common.errors import KillgateError
+from ..common.language import tr
 from . import document
 from .columns import FILE_COLUMN, SHEET_COLUMN, Column
 from .document import Document, KeyPath
@@ -65,14 +66,23 @@ def read_document(source: ConfigSource, overrides: Sequence[str] = ()) -> Docume
         found = document.from_mapping(source)
     elif not Path(source).exists():
         raise KillgateError(
-            f"There is no config at {Path(source).as_posix()}. Give its path, or write one with "
-            "`killgate init LABELS PREDICTIONS`."
+            tr(
+                "There is no config at {path}. Give the path of your config, or write a new "
+                "config with `killgate init LABELS PREDICTIONS`.",
+                path=Path(source).as_posix(),
+            )
         )
     else:
         found = document.read(Path(source))
     if not isinstance(found.content, dict):
-        hint = " Use plain colons, not full-width ones (：)." if "：" in str(found.content) else ""
-        raise KillgateError(f"{found.name} must be a map of labels, predictions and classes.{hint}")
+        message = tr(
+            "{file} is not a config. It must be a map with the keys labels, predictions "
+            "and classes.",
+            file=found.name,
+        )
+        if "：" in str(found.content):
+            message += " " + tr("Use plain colons (:), not full-width ones (：).")
+        raise KillgateError(message)
     for assignment in overrides:
         found.override(assignment)
     # At the top level, null means that the key is absent. Lower down, it is a name like any other.
@@ -133,13 +143,15 @@ def validate_section(
     kind: type[_Section], found: Document, content: Any, place: KeyPath
 ) -> _Section:
     """Checks one part of a config. `place` is the path to its `content` in the document."""
-    message = f"{UNDECIDED} is still to be chosen. Put the value in its place."
     undecided = [
         path
         for path, value in document.leaves(content, place)
         if value == UNDECIDED or UNDECIDED in path
     ]
     if undecided:
+        message = tr(
+            "This value is still to be chosen. Write the value in place of {mark}.", mark=UNDECIDED
+        )
         raise KillgateError(*(found.problem(path, message) for path in undecided))
     try:
         return kind.model_validate(content)

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, get_args
 from pydantic import PlainValidator, WithJsonSchema
 
 from ..common.errors import choices
+from ..common.language import tr
 from ..common.names import trimmed
 from ..common.verdict_words import letters
 from .values import BadKey
@@ -26,14 +27,19 @@ _NO_REASONS = {"", "true", "false", "yes", "no", "on", "off", "y", "n", "null", 
 
 def _parse_assumptions(given: object) -> dict[str, str]:
     if not isinstance(given, dict):
-        raise ValueError("this takes a map, with a reason after each name.")
+        raise ValueError(tr("This key takes a map, with a reason after each name."))
     for name, reason in given.items():
         if name not in SUSPICIONS:
-            raise BadKey(f"there is no such assumption. {choices(name, SUSPICIONS)}", name)
+            raise BadKey(
+                tr("There is no such assumption. {choices}", choices=choices(name, SUSPICIONS)),
+                name,
+            )
         if not isinstance(reason, str) or letters(reason) in _NO_REASONS:
             raise BadKey(
-                "this needs a reason. Write a sentence that says why it is true of this test. The "
-                "person who signs the report will read it.",
+                tr(
+                    "This assumption needs a reason. Write a sentence that says why it is true of "
+                    "this test. The person who signs the report will read it."
+                ),
                 name,
             )
     return {name: trimmed(reason) for name, reason in given.items()}

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field, field_validator
 
 from ..common.errors import quoted
+from ..common.language import tr
 from ..common.names import fold
 from .values import BadKey, ConfigSection, Name, as_list
 
@@ -27,9 +28,20 @@ class Column(ConfigSection):
         try:
             groups = re.compile(pattern).groups
         except re.error as error:
-            raise ValueError(f"{quoted(pattern)} is not a regular expression: {error}.") from None
+            raise ValueError(
+                tr(
+                    "The pattern {pattern} is not a regular expression: {reason}.",
+                    pattern=quoted(pattern),
+                    reason=error,
+                )
+            ) from None
         if not groups:
-            raise ValueError("put ( ) around the part of the pattern to keep.")
+            raise ValueError(
+                tr(
+                    "The pattern doesn't say which part of the text to keep. Put ( ) around that "
+                    "part."
+                )
+            )
         return pattern
 
 
@@ -49,7 +61,7 @@ def by_name(value: Any) -> Any:
     if isinstance(value, dict):
         return value
     if not all(isinstance(name, str) for name in as_list(value)):
-        raise ValueError("give a list of column names, or a map of name to column.")
+        raise ValueError(tr("This key takes a list of column names, or a map of name to column."))
     return {name: name for name in as_list(value)}
 
 
@@ -59,6 +71,11 @@ NamedColumns = Annotated[
 ]
 
 
-def refuse_doubled(columns: list[Column], owners: str, key: str) -> None:
+def refuse_doubled(columns: list[Column], key: str) -> None:
     if len({(fold(column.column), column.pattern) for column in columns}) < len(columns):
-        raise BadKey(f"two {owners} have the same column.", key)
+        raise BadKey(
+            tr(
+                "Two entries of this key have the same column. Give each entry a column of its own."
+            ),
+            key,
+        )

@@ -9,19 +9,20 @@ import yaml
 
 from ..common import limits
 from ..common.errors import KillgateError
+from ..common.language import tr, tr_later
 
 KeyPath = tuple[str, ...]
 
-_BACKSLASH = (
-    "In double quotes a backslash starts an escape: write a Windows path or a pattern in "
-    "single quotes, as in 'D:\\new\\labels.csv'."
+_BACKSLASH = tr_later(
+    "In double quotes, a backslash starts an escape code. Write a Windows path or "
+    "a pattern in single quotes, as in 'D:\\new\\labels.csv'."
 )
 _PATH_KEYS = {"path", "names", "inspected", "image_folder", "output", "artifacts"}
 # A word in the parser's error, with the advice that fits it.
 _SYNTAX_HINTS = {
     "escape": _BACKSLASH,
-    "\\t": "Indent with spaces, not tabs.",
-    "alias": 'Put a * in quotes: "*".',
+    "\\t": tr_later("Indent with spaces, not tabs."),
+    "alias": tr_later('Put a * in quotes: "*".'),
 }
 
 
@@ -49,7 +50,7 @@ class Document:
             return f"--set {key}: {message}"
         known = (self.lines.get(tuple(path[:end])) for end in range(len(path), 0, -1))
         line = next(filter(None, known), None)
-        place = f"{self.name}, line {line}" if line else self.name
+        place = _place(self.name, line) if line else self.name
         return f"{place}: {key}: {message}" if key else f"{place}: {message}"
 
     def override(self, assignment: str) -> None:
@@ -57,7 +58,13 @@ class Document:
         key, equals, value = assignment.partition("=")
         key = key.strip()
         if not equals or not key:
-            raise KillgateError(f"--set {assignment}: write KEY=VALUE, as in output=out.")
+            raise KillgateError(
+                tr(
+                    "--set {assignment}: This option needs a key and a value. Write KEY=VALUE, as "
+                    "in output=out.",
+                    assignment=assignment,
+                )
+            )
         node, rest = self.content, key
         while True:
             # A key that exists is not split at its dots, so a class may be called 0.5mm.
@@ -69,7 +76,14 @@ class Document:
                 node[head] = {}
             node, rest = node[head], rest[len(head) + 1 :]
             if not isinstance(node, dict):
-                raise KillgateError(f"--set {key}: {head} holds no keys; set it as a whole.")
+                raise KillgateError(
+                    tr(
+                        "--set {key}: The key {parent} holds no keys, so you can't set a part of it. "
+                        "Set {parent} as a whole.",
+                        key=key,
+                        parent=head,
+                    )
+                )
         self.before_overrides.setdefault(key, node.get(head))
         node[head] = parse(value, f"--set {key}").content
         self.overrides[key] = value
@@ -91,7 +105,9 @@ def read(path: Path) -> Document:
     """Reads a YAML file, which must be UTF-8 and within the limit on its size."""
     name = path.as_posix()
     if path.exists() and not path.is_file():
-        raise KillgateError(f"{name} is a folder or a pipe, not a file.")
+        raise KillgateError(
+            tr("{file} is a folder or a pipe, not a file. Give the path of a YAML file.", file=name)
+        )
     try:
         with path.open("rb") as file:
             data = file.read(limits.CONFIG_BYTES + 1)
@@ -100,11 +116,16 @@ def read(path: Path) -> Document:
         return parse(data.decode("utf-8-sig"), name)
     except UnicodeDecodeError:
         raise KillgateError(
-            f"{name} is not UTF-8 text. Save it again with the encoding UTF-8 "
-            "(in Notepad: Save as, then Encoding)."
+            tr(
+                "{file} is not UTF-8 text. Save it again with the encoding UTF-8. In Notepad, "
+                "choose Save as, and then Encoding.",
+                file=name,
+            )
         ) from None
     except OSError as error:
-        raise KillgateError(f"{name} can't be read: {error.strerror}.") from None
+        raise KillgateError(
+            tr("{file} can't be read: {reason}.", file=name, reason=error.strerror)
+        ) from None
 
 
 def parse(text: str, name: str) -> Document:
@@ -116,9 +137,21 @@ def parse(text: str, name: str) -> Document:
     except yaml.MarkedYAMLError as error:
         raise KillgateError(_describe_syntax_error(error, text, name)) from None
     except yaml.YAMLError as error:
-        raise KillgateError(f"{name} is not valid YAML: {str(error).splitlines()[0]}.") from None
+        raise KillgateError(
+            tr(
+                "{file} is not valid YAML. The YAML reader says: {reason}.",
+                file=name,
+                reason=str(error).splitlines()[0],
+            )
+        ) from None
     except RecursionError:
-        raise KillgateError(f"{name} is nested too deeply, or an alias holds itself.") from None
+        raise KillgateError(
+            tr(
+                "{file} is nested too deeply, or has a YAML alias that refers to itself. "
+                "Write it with fewer levels, and without such an alias.",
+                file=name,
+            )
+        ) from None
     return document
 
 
@@ -137,18 +170,33 @@ def _as_text(value: Any) -> Any:
     return None if value is None else str(value)
 
 
+def _place(file: str, line: int) -> str:
+    return tr("{file}, line {line}", file=file, line=line)
+
+
 def _too_large(name: str) -> KillgateError:
-    return KillgateError(f"{name} is over the limit of 1 MB for a config, with aliases expanded.")
+    return KillgateError(
+        tr(
+            "{file} is over the limit of 1 MB for a config. Each YAML alias counts at its "
+            "full size. Check that this is the right file.",
+            file=name,
+        )
+    )
 
 
 def _describe_syntax_error(error: yaml.MarkedYAMLError, text: str, name: str) -> str:
     said = ", ".join(filter(None, [error.context, error.problem]))
     marks = [mark.line + 1 for mark in (error.context_mark, error.problem_mark) if mark]
-    lines = " to ".join(map(str, dict.fromkeys(marks)))
-    hint = next((hint for sign, hint in _SYNTAX_HINTS.items() if sign in said), "")
+    place = _place(name, marks[0]) if marks else name
+    if len(set(marks)) > 1:
+        place = tr("{file}, line {first} to {last}", file=name, first=marks[0], last=marks[1])
+    hint = next((tr(hint) for sign, hint in _SYNTAX_HINTS.items() if sign in said), "")
     if not hint and any(sign in text for sign in "：\xa0\u3000"):
-        hint = "Use plain colons and spaces: the file has a full-width or non-breaking one."
-    return f"{name}, line {lines}: not valid YAML: {said}. {hint}".strip()
+        hint = tr(
+            "The file has a full-width or non-breaking colon or space. Use plain colons and spaces."
+        )
+    message = tr("This is not valid YAML. The YAML reader says: {reason}.", reason=said)
+    return f"{place}: {message} {hint}".strip()
 
 
 class _ContentBuilder:
@@ -175,7 +223,7 @@ class _ContentBuilder:
             and not node.value.isprintable()
             and "\\" in _as_written(node)
         ):
-            raise self._error(node, _BACKSLASH)
+            raise self._error(node, tr(_BACKSLASH))
         return node.value if node.value or node.style else None
 
     def _mapping(self, node: yaml.MappingNode, path: KeyPath) -> dict[str, Any]:
@@ -184,10 +232,20 @@ class _ContentBuilder:
         for key_node, value_node in node.value:
             key = self.build(key_node, ())
             if not isinstance(key, str):
-                raise self._error(key_node, "a key must be a name.")
+                raise self._error(
+                    key_node, tr("A key must be a name. It can't be empty, a list or a map.")
+                )
             if key in own:
                 first = self.document.lines[(*path, key)]
-                raise self._error(key_node, f"{key} is given twice (first on line {first}).")
+                raise self._error(
+                    key_node,
+                    tr(
+                        "The key {key} is given twice (first on line {first}). Keep only one of the "
+                        "two.",
+                        key=key,
+                        first=first,
+                    ),
+                )
             if key == "<<":
                 merged |= self._merged(value_node, path)
                 continue
@@ -200,11 +258,11 @@ class _ContentBuilder:
         value = self.build(node, path)
         maps = value if isinstance(value, list) else [value]
         if not all(isinstance(item, dict) for item in maps):
-            raise self._error(node, "<< takes a map, or a list of maps.")
+            raise self._error(node, tr("The key << takes a map, or a list of maps."))
         return {key: item for mapping in reversed(maps) for key, item in mapping.items()}
 
     def _error(self, node: yaml.Node, message: str) -> KillgateError:
-        return KillgateError(f"{self.document.name}, line {node.start_mark.line + 1}: {message}")
+        return KillgateError(f"{_place(self.document.name, node.start_mark.line + 1)}: {message}")
 
 
 def _as_written(node: yaml.Node) -> str:

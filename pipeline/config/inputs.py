@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, FiniteFloat, field_validator, model
 
 from ..common.errors import choices, quoted
 from ..common.formats import FORMATS
+from ..common.language import tr
 from ..common.names import fold
 from .columns import AnyColumn, Column, Columns, NamedColumns, refuse_doubled
 from .retests import Keep, Repeated
@@ -40,7 +41,12 @@ class Threshold(ConfigSection):
     @classmethod
     def _refuse_repeated_values(cls, values: dict[str, float]) -> dict[str, float]:
         if len(set(map(fold, values))) < len(values):
-            raise ValueError("one value is given twice (letter case is ignored).")
+            raise ValueError(
+                tr(
+                    "One value is given twice. Names that differ only in letter case count as the "
+                    "same. Keep only one of the two."
+                )
+            )
         return values
 
     @classmethod
@@ -63,7 +69,12 @@ def _as_threshold(value: Any) -> Any:
     if not isinstance(value, str):
         return value
     if not re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE]([-+]?\d{1,2}|-\d{3}))?", value.strip()):
-        raise ValueError(f"{quoted(value)} is not a number, like 0.5.")
+        raise ValueError(
+            tr(
+                "The value {value} is not a number. Write a plain number, such as 0.5.",
+                value=quoted(value),
+            )
+        )
     return Threshold.plain(float(value))
 
 
@@ -113,7 +124,13 @@ class Reading(ConfigSection):
     @classmethod
     def _known_format(cls, name: str) -> str:
         if name not in FORMATS:
-            raise ValueError(f"unknown format {quoted(name)}. {choices(name, FORMATS)}")
+            raise ValueError(
+                tr(
+                    "{name} is an unknown format. {choices}",
+                    name=quoted(name),
+                    choices=choices(name, FORMATS),
+                )
+            )
         return name
 
     @field_validator("encoding")
@@ -122,7 +139,9 @@ class Reading(ConfigSection):
         try:
             "a".encode(name)
         except (LookupError, ValueError):
-            raise ValueError(f"unknown encoding {quoted(name)}. Try gbk, big5 or utf-16.") from None
+            raise ValueError(
+                tr("{name} is an unknown encoding. Try gbk, big5 or utf-16.", name=quoted(name))
+            ) from None
         codec = codecs.lookup(name).name.removesuffix("-sig")
         return _WIDER_ENCODINGS.get(codec, codec)
 
@@ -144,7 +163,12 @@ class Reading(ConfigSection):
     def _one_character(cls, separator: str) -> str:
         separator = "\t" if separator in {"tab", "\\t"} else separator
         if separator != "whitespace" and (len(separator) != 1 or separator in '"\r\n\0'):
-            raise ValueError("give one character, tab or whitespace.")
+            raise ValueError(
+                tr(
+                    "This can't be a separator. Give one character, or the word tab, or the word "
+                    "whitespace."
+                )
+            )
         return separator
 
 
@@ -156,9 +180,22 @@ class Attributes(Reading):
     @model_validator(mode="after")
     def _require_a_table(self) -> Self:
         if self.format and FORMATS[self.format].holds != "table":
-            raise BadKey(f"must be a table, and {self.format} isn't.", "format")
+            raise BadKey(
+                tr(
+                    "The attributes must be a table, and the format {format} is not a table. Use "
+                    "a format such as csv or excel.",
+                    format=self.format,
+                ),
+                "format",
+            )
         if self.by and len(self.id_columns) > 1:
-            raise BadKey("must be one column, since by is.", "id")
+            raise BadKey(
+                tr(
+                    "This id must be one column, because it is matched to the one column in "
+                    "attributes.by."
+                ),
+                "id",
+            )
         return self
 
 
@@ -213,30 +250,56 @@ class Input(Reading):
     @classmethod
     def _refuse_repeated_renames(cls, names: Any) -> Any:
         if isinstance(names, dict) and len(set(map(fold, names))) < len(names):
-            raise ValueError("one value is renamed twice (letter case is ignored).")
+            raise ValueError(
+                tr(
+                    "One value is renamed twice. Names that differ only in letter case count as "
+                    "the same. Keep only one of the two."
+                )
+            )
         return names
 
     @model_validator(mode="after")
     def _one_source_of_classes(self) -> Self:
         if self.defect_columns and (self.class_ or self.names or self.has_boxes):
-            raise BadKey("can't go with class, names or boxes.", "defect_columns")
+            raise BadKey(
+                tr(
+                    "This key can't be used together with class, names or boxes, because each "
+                    "defect column already gives its class. Remove one or the other."
+                ),
+                "defect_columns",
+            )
         if self.defect_type and (self.defect_columns or self.has_boxes):
             raise BadKey(
-                "can't go with defect_columns, boxes or masks, which name their own defects.",
+                tr(
+                    "This key can't be used together with defect_columns, boxes or masks, because "
+                    "they name their own defects. Remove defect_type."
+                ),
                 "defect_type",
             )
-        refuse_doubled(list(self.defect_columns.values()), "defects", "defect_columns")
+        refuse_doubled(list(self.defect_columns.values()), "defect_columns")
         if self.is_mask and self.class_ and self.names and not isinstance(self.names, dict):
             raise BadKey(
-                "must be a map, as in {255: defect}, because class takes the classes from the folders.",
+                tr(
+                    "This key must be a map, as in {255: defect}, because the key class takes the "
+                    "classes from the folders."
+                ),
                 "names",
             )
         for key in ("min_area", "min_length"):
             if getattr(self, key) and not self.has_boxes:
-                raise BadKey("is for boxes and masks. To cut a column of sizes, use bins.", key)
+                raise BadKey(
+                    tr(
+                        "This key is only for boxes and masks. To group the samples by a column of "
+                        "sizes, use a slice with bins."
+                    ),
+                    key,
+                )
             wrong = "mm" if key == "min_area" else "mm2"
             if any(size.unit == wrong for size in getattr(self, key).values()):
-                raise BadKey("an area is in mm2, and a length in mm.", key)
+                raise BadKey(
+                    tr("This size has the wrong unit. An area is in mm2, and a length is in mm."),
+                    key,
+                )
         return self
 
 
@@ -270,14 +333,33 @@ class Labels(Input):
     def _refuse_conflicting_keys(self) -> Self:
         if self.missing == "estimate" and self.independent:
             raise BadKey(
-                "can't go with estimate, where the verdict chose the labels.", "independent"
+                tr(
+                    "This key can't be used together with missing: estimate. In an estimate, the "
+                    "model's verdict chose which samples were labelled. Remove the one that isn't "
+                    "true of this test."
+                ),
+                "independent",
             )
         if self.format == "yolo_cls":
-            raise BadKey("yolo_cls has a model's answers, so it can't be the labels.", "format")
+            raise BadKey(
+                tr(
+                    "The format yolo_cls holds a model's answers, so it can't be the labels. Give "
+                    "the true classes in another format."
+                ),
+                "format",
+            )
         if self.strata and self.missing != "estimate":
-            raise BadKey("needs missing: estimate.", "strata")
+            raise BadKey(
+                tr("This key needs missing: estimate. Add that, or remove strata."), "strata"
+            )
         if self.threshold is not None and not self.is_mask:
-            raise BadKey("on the labels, this is only for format: mask.", "threshold")
+            raise BadKey(
+                tr(
+                    "On the labels, a threshold is only for format: mask. To set the model's "
+                    "threshold, move this key under predictions."
+                ),
+                "threshold",
+            )
         return self
 
 
@@ -353,31 +435,64 @@ class Predictions(Input):
     @model_validator(mode="after")
     def _one_way_to_decide(self) -> Self:
         if self.probabilities and (self.score or self.class_ or self.names or self.sign < 0):
-            raise BadKey("can't go with score, class, names or higher_is.", "probabilities")
+            raise BadKey(
+                tr(
+                    "This key can't be used together with score, class, names or higher_is, "
+                    "because the probabilities already give the class and the score. Remove one "
+                    "or the other."
+                ),
+                "probabilities",
+            )
         if self.defect_columns and (self.score or self.probabilities):
-            raise BadKey("can't go with score or probabilities.", "defect_columns")
+            raise BadKey(
+                tr(
+                    "This key can't be used together with score or probabilities, because the "
+                    "defect columns already hold the model's answers. Remove one or the other."
+                ),
+                "defect_columns",
+            )
         if self.defect_type and (self.probabilities or (self.threshold and not self.class_)):
             raise BadKey(
-                "needs a column of verdicts beside it, in class. If a threshold decides, set class "
-                "to the column that names the defect, and remove defect_type.",
+                tr(
+                    "This key needs a column of verdicts too, which the key class names. If a "
+                    "threshold decides, set class to the column that names the defect, and remove "
+                    "defect_type."
+                ),
                 "defect_type",
             )
-        refuse_doubled(list(self.probabilities.values()), "classes", "probabilities")
+        refuse_doubled(list(self.probabilities.values()), "probabilities")
         if self.is_mask and self.class_:
             raise BadKey(
-                "would give the model the class of the truth's folder; leave it out.", "class"
+                tr(
+                    "For masks, this key would take the model's class from the folder, which "
+                    "shows the true class. Remove this key."
+                ),
+                "class",
             )
         if self.is_mask and self.review_threshold and (self.min_area or self.min_length):
-            raise BadKey("can't go with a size, since no one score decides.", "review_threshold")
+            raise BadKey(
+                tr(
+                    "For a heat map, this key can't be used together with min_area or min_length. "
+                    "With a minimum size, no single score decides the verdict. Remove one or the "
+                    "other."
+                ),
+                "review_threshold",
+            )
         if self.is_mask and self.names and self.threshold:
             self._check_threshold_of_colours(self.threshold)
         if self.match_by and self.format != "coco":
-            raise BadKey("is only for format: coco.", "match_by")
+            raise BadKey(tr("This key is only for format: coco. Remove it."), "match_by")
         if not self.has_scores and self.threshold and self.threshold.is_open:
-            raise BadKey("tune needs predictions.score, the column of scores.")
+            raise BadKey(
+                tr(
+                    "To tune a threshold, killgate needs the model's scores. Set "
+                    "predictions.score to the column of scores."
+                )
+            )
         if not self.has_scores and (self.threshold or self.sign < 0):
             raise BadKey(
-                "needs score, the column of scores.", "threshold" if self.threshold else "higher_is"
+                tr("This key needs score too. Set score to the column of scores."),
+                "threshold" if self.threshold else "higher_is",
             )
         if self.review_threshold:
             self._check_review_threshold(self.review_threshold)
@@ -386,18 +501,43 @@ class Predictions(Input):
     def _check_threshold_of_colours(self, threshold: Threshold) -> None:
         if threshold.by or self.review_threshold or self.sign < 0 or self.at_threshold == "pass":
             raise BadKey(
-                "beside names, this only cleans up soft edges. Give one number, and leave out "
-                "review_threshold, higher_is and at_threshold. For a heat map, leave out names.",
+                tr(
+                    "For masks with names, the threshold only cleans up soft edges. Give one "
+                    "number, and remove review_threshold, higher_is and at_threshold. If the "
+                    "files are heat maps, remove names."
+                ),
                 "threshold",
             )
 
     def _check_review_threshold(self, review: Threshold) -> None:
         if not self.threshold:
-            raise BadKey("needs threshold too.", "review_threshold")
+            raise BadKey(
+                tr("This key needs threshold too. Scores between the two thresholds go to review."),
+                "review_threshold",
+            )
         if review.by and self.threshold.by not in {"", review.by}:
-            raise BadKey("must be by the same slice as threshold.", "review_threshold")
+            raise BadKey(
+                tr(
+                    "This key must use the same slice as threshold. Give both the same value for "
+                    "by."
+                ),
+                "review_threshold",
+            )
         for name_of_value in [*review.values, *self.threshold.values]:
             start, end = review.at(name_of_value), self.threshold.at(name_of_value)
             if start is not None and end is not None and self.sign * start > self.sign * end:
-                side = "below" if self.sign > 0 else "above"
-                raise BadKey(f"{start} must be {side} the threshold, {end}.", "review_threshold")
+                if self.sign > 0:
+                    message = tr(
+                        "The review threshold {start} must be below the threshold, {end}. Scores "
+                        "between the two go to review.",
+                        start=start,
+                        end=end,
+                    )
+                else:
+                    message = tr(
+                        "The review threshold {start} must be above the threshold, {end}, because a "
+                        "higher score means good.",
+                        start=start,
+                        end=end,
+                    )
+                raise BadKey(message, "review_threshold")

@@ -19,7 +19,7 @@ from ..analyses.detection.config import Detection
 from ..analyses.production.config import Production
 from ..analyses.study.config import Study
 from ..common.errors import choices, quoted
-from ..common.language import Language
+from ..common.language import Language, tr
 from ..common.names import fold
 from .assumptions import Assumptions
 from .columns import Columns
@@ -31,6 +31,7 @@ from .slices import Slices
 from .times import TimeZone
 from .tuning import Tune
 from .values import (
+    REQUIRED,
     BadKey,
     ConfigSection,
     FreeText,
@@ -51,8 +52,16 @@ Languages = Annotated[
 
 def _coverage(text: object) -> Fraction:
     if not 0 < (share := quantity(text).value) <= 1:
-        raise ValueError("give a share over 0 and up to 100%, such as 10%.")
+        raise ValueError(tr("Give a share over 0 and up to 100%, such as 10%."))
     return share
+
+
+def _no_such_slice(name: str, valid: list[str]) -> str:
+    return tr(
+        "The name {name} is not in slices. Add it there, or correct the name. {choices}",
+        name=quoted(name),
+        choices=choices(name, valid),
+    )
 
 
 Coverage = Annotated[Fraction, PlainValidator(_coverage, json_schema_input_type=float | str)]
@@ -80,7 +89,15 @@ class ClassLists(ConfigSection):
             for name in getattr(self, key) or []:
                 for other in (other for folded, other in seen if folded == fold(name)):
                     if {key, other} not in compatible:
-                        raise BadKey(f"{quoted(name)} is already in classes.{other}.", key)
+                        raise BadKey(
+                            tr(
+                                "The class {name} is already in classes.{other}. A class can have only one "
+                                "meaning, so list it only once.",
+                                name=quoted(name),
+                                other=other,
+                            ),
+                            key,
+                        )
                 seen.append((fold(name), key))
         return self
 
@@ -240,22 +257,33 @@ class Config(ConfigSection):
         own = () if source.is_mask else ("id", "class_")
         for key in (*own, "where", "box", "score", "probabilities"):
             if source.is_annotation and key in source.model_fields_set:
-                raise BadKey(f"{source.format} has no columns; leave it out.", key.rstrip("_"))
+                raise BadKey(
+                    tr(
+                        "The format {format} has no columns, so this key can't be used. Remove it.",
+                        format=source.format,
+                    ),
+                    key.rstrip("_"),
+                )
         always = {"missing": "good" if isinstance(source, Labels) else "pass", "repeated": "worst"}
         # A model writes a mask for a good image too.
         if source.is_mask and isinstance(source, Predictions) and source.missing != "reject":
             del always["missing"]
         elif isinstance(source, Predictions) and source.missing == "ignore":
             raise BadKey(
-                "can't be ignore for boxes. A detector writes nothing for an image that it accepts, "
-                "so killgate can't tell which images it never saw. Run the model on every image, "
-                "or take the other images out of the labels and of inspected.",
+                tr(
+                    "This key can't be ignore for boxes. A detector writes nothing for an image "
+                    "that it accepts, so killgate can't tell which images it never saw. Run the "
+                    "model on every image, or take the other images out of the labels and out of "
+                    "inspected."
+                ),
                 "missing",
             )
         for key, value in always.items():
             if key in source.model_fields_set and getattr(source, key) != value:
                 given = getattr(source, key)
-                raise BadKey(f"can't be {given} for boxes or masks; leave it out.", key)
+                raise BadKey(
+                    tr("This key can't be {given} for boxes or masks. Remove it.", given=given), key
+                )
         return source.model_copy(update=always)
 
     @field_validator("metadata")
@@ -263,8 +291,9 @@ class Config(ConfigSection):
     def _no_gates_inside(cls, metadata: dict[str, Any]) -> dict[str, Any]:
         for path, _ in leaves(metadata):
             if "gates" in path:
-                message = (
-                    "gates in metadata are never checked. Move gates to the start of its line."
+                message = tr(
+                    "These gates are inside metadata, where they are never checked. Move the word "
+                    "gates to the start of its line."
                 )
                 raise BadKey(message, *path[: path.index("gates") + 1])
         return metadata
@@ -273,13 +302,18 @@ class Config(ConfigSection):
     @classmethod
     def _a_size(cls, size: str) -> str:
         if not re.fullmatch(r"\d+(\.\d+)? ?[MGT]i?B", size, re.IGNORECASE):
-            raise ValueError(f"{quoted(size)} is not a size, like 500MB or 4GB.")
+            raise ValueError(
+                tr(
+                    "The value {value} is not a size of memory. Write it like 500MB or 4GB.",
+                    value=quoted(size),
+                )
+            )
         return size
 
     @model_validator(mode="after")
     def _sections_agree(self) -> Self:
         if not (self.has_labels or self.study):
-            raise BadKey("this key is required.", "labels")
+            raise BadKey(tr(REQUIRED), "labels")
         check_keys_beside_counts(self)
         self._check_samples_are_known()
         for role, model in self.models.items():
@@ -290,7 +324,14 @@ class Config(ConfigSection):
 
     def _check_samples_are_known(self) -> None:
         if (self.labels.missing == "good" or self.labels.defect_columns) and not self.classes.good:
-            raise BadKey("needs a class, for the samples with no label.", "classes", "good")
+            raise BadKey(
+                tr(
+                    "This key needs a class, because the samples with no label count as good. "
+                    "Name the good class, as in [OK]."
+                ),
+                "classes",
+                "good",
+            )
         has_masks = any(source.is_mask for source in self.inputs.values())
         if self.inspected or (self.labels.format == "coco" and not has_masks):
             return
@@ -299,8 +340,11 @@ class Config(ConfigSection):
         )
         if only_defects or self.reads_boxes:
             raise BadKey(
-                "this key is required: a good sample leaves no trace in these inputs. Give a "
-                "folder of the images, or a text file with one id a line.",
+                tr(
+                    "This key is required. These inputs list only the defects, so killgate can't "
+                    "count the good samples. Give a folder of all the images, or a text file with "
+                    "one id on each line."
+                ),
                 "inspected",
             )
 
@@ -308,62 +352,131 @@ class Config(ConfigSection):
         good = set(map(fold, self.classes.good))
         if role == "baseline" and model.missing == "ignore":
             raise BadKey(
-                "the baseline can't ignore samples, since both models are compared on the same "
-                "ones. Use pass or reject, for what the line does with a part that gets no answer.",
+                tr(
+                    "The baseline can't ignore samples, because both models are compared on the "
+                    "same samples. Write pass if the line accepts a part that gets no answer. "
+                    "Write reject if the line rejects that part."
+                ),
                 role,
                 "missing",
             )
         if not good and (model.threshold or model.missing == "pass" or model.defect_columns):
-            raise BadKey(f"needs a class, for the samples that {role} passes.", "classes", "good")
+            raise BadKey(
+                tr(
+                    "This key needs a class, for the samples that the model in {role} accepts. "
+                    "Name the good class, as in [OK].",
+                    role=role,
+                ),
+                "classes",
+                "good",
+            )
         offered = set(map(fold, model.probabilities))
         if offered and len(offered) < len(model.probabilities):
-            raise BadKey("name each class once.", role, "probabilities")
+            raise BadKey(
+                tr("One class is given twice. Name each class once."), role, "probabilities"
+            )
         if offered and offered <= good and not model.threshold:
-            raise BadKey("names only good classes, so it needs a threshold.", role, "probabilities")
+            raise BadKey(
+                tr(
+                    "This key names only good classes, so the model could never reject a part. "
+                    "Add a threshold, or add the columns of the defects."
+                ),
+                role,
+                "probabilities",
+            )
         if offered and good and not offered & good:
-            raise BadKey("names no class of classes.good.", role, "probabilities")
+            raise BadKey(
+                tr(
+                    "This key names no class of classes.good, so the model could never accept a "
+                    "part. Add the column of the good class."
+                ),
+                role,
+                "probabilities",
+            )
         if model.threshold and good & set(map(fold, model.defect_columns)):
-            raise BadKey("hold defect scores, so leave the good class out.", role, "defect_columns")
+            raise BadKey(
+                tr(
+                    "With a threshold, these columns hold defect scores. Remove the column of the "
+                    "good class."
+                ),
+                role,
+                "defect_columns",
+            )
         if len(model.id_columns) != len(self.inputs[self.leading_role].id_columns):
-            raise BadKey("must have as many columns as labels.id.", role, "id")
+            raise BadKey(
+                tr(
+                    "This key must have as many columns as labels.id, so that the samples can be "
+                    "matched."
+                ),
+                role,
+                "id",
+            )
         valid = [*self.slices, *(["class"] if model.names_defects else [])]
         for key, threshold in model.thresholds.items():
             if threshold.by and threshold.by not in valid:
-                message = f"{quoted(threshold.by)} is not in slices. {choices(threshold.by, valid)}"
+                message = _no_such_slice(threshold.by, valid)
                 raise BadKey(message, role, key, "by")
 
     def _check_sizes(self) -> None:
         if self.coverage and "iou" in self.model_fields_set:
-            raise BadKey("takes the place of iou; give one of them.", "coverage")
+            raise BadKey(tr("This key takes the place of iou. Give only one of them."), "coverage")
         for role, source in self.inputs.items():
             for key in ("min_area", "min_length"):
                 if not self.mm_per_pixel and any(s.unit for s in getattr(source, key).values()):
-                    raise BadKey("a size in mm needs mm_per_pixel, at the top level.", role, key)
+                    raise BadKey(
+                        tr(
+                            "A size in mm needs mm_per_pixel. Add that key at the top level of the "
+                            "config, or give the size in pixels."
+                        ),
+                        role,
+                        key,
+                    )
 
     def _check_sampling(self) -> None:
         """An estimate and a study each count samples in a way of their own."""
-        others = {"unit": self.unit, "baseline": self.baseline, "boxes": self.reads_boxes}
+        others = {
+            "unit": self.unit,
+            "baseline": self.baseline,
+            tr("boxes or masks"): self.reads_boxes,
+        }
         for name, given in (others | {"study": self.study}).items():
             if given and self.labels.missing == "estimate":
-                raise BadKey(f"estimate can't go with {name}.", "labels", "missing")
+                raise BadKey(
+                    tr(
+                        "An estimate can't be used together with {other}. Remove one of the two.",
+                        other=name,
+                    ),
+                    "labels",
+                    "missing",
+                )
         for name in self.labels.strata:
             if name not in self.slices:
-                message = f"{quoted(name)} is not in slices. {choices(name, self.slices)}"
+                message = _no_such_slice(name, list(self.slices))
                 raise BadKey(message, "labels", "strata")
         if not self.study:
             return
         model = self.predictions
         others |= {
-            "repeated: worst or defect_columns": self.has_repeats,
-            "repeated: keep, since a study counts every trial": self.has_retests,
+            tr("repeated: worst or defect_columns"): self.has_repeats,
+            "repeated: keep": self.has_retests,
             "predictions.missing": model.missing != "error",
         }
         for name, given in others.items():
             if given:
-                raise BadKey(f"can't go with {name}.", "study")
+                raise BadKey(
+                    tr(
+                        "A study can't be used together with {other}, because a study counts one "
+                        "decision for every trial. Remove one of the two.",
+                        other=name,
+                    ),
+                    "study",
+                )
         if self.study.columns and (model.class_ or model.defect_type or model.has_scores):
             raise BadKey(
-                "hold the classes, so predictions takes no class, defect_type or score.",
+                tr(
+                    "These columns already hold the decisions. Remove class, defect_type and "
+                    "score from predictions."
+                ),
                 "study",
                 "columns",
             )

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, PlainValidator
 
 from ..common.errors import quoted
+from ..common.language import tr
 from .times import AnyTimeColumn
 from .values import ConfigSection
 
@@ -24,11 +25,14 @@ def _parse_repeated(given: Any) -> Any:
     if isinstance(given, dict):
         return Keep.model_validate(given)
     if given not in ("error", "worst"):
-        shown = quoted(given) if isinstance(given, str) else "this"
         raise ValueError(
-            f"{shown} is not a choice. Write error, or worst for a row for each defect. For "
-            "retests, write {keep: first, by: time} or {keep: last, by: time}, with your column "
-            "of times or test numbers."
+            tr(
+                "{value} is not a choice for this key. Write error if each id must have only "
+                "one row. Write worst if there is a row for each defect. For retests, write "
+                "{{keep: first, by: time}} or {{keep: last, by: time}}, with your column of "
+                "times or test numbers.",
+                value=quoted(str(given)),
+            )
         )
     return given
 

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
 
+from ..common.language import tr
 from .values import (
     BadKey,
     Confidence,
@@ -24,7 +25,7 @@ LimitSide = Literal["max", "min"]
 
 def _not_blank(text: str) -> str:
     if not text.strip():
-        raise ValueError("this can't be blank.")
+        raise ValueError(tr("The reason can't be blank. Say why the waiver was granted."))
     return text
 
 
@@ -32,19 +33,17 @@ def _last_day(text: object) -> date:
     try:
         day = date.fromisoformat(str(text))
     except ValueError:
-        raise ValueError('this is not a date, like "2027-03-31".') from None
+        raise ValueError(tr('This is not a date. Write a day such as "2027-03-31".')) from None
     if day < date.today():
-        raise ValueError(f"the waiver ran out on {day}. Remove it, or have it granted anew.")
+        raise ValueError(
+            tr("The waiver ran out on {day}. Remove it, or ask for a new waiver.", day=day)
+        )
     return day
 
 
 class Waiver(ConfigSection):
-    max: LimitValue | None = Field(
-        default=None, description="The highest value that is waived_sides."
-    )
-    min: LimitValue | None = Field(
-        default=None, description="The lowest value that is waived_sides."
-    )
+    max: LimitValue | None = Field(default=None, description="The highest value that is waived.")
+    min: LimitValue | None = Field(default=None, description="The lowest value that is waived.")
     by: Name = Field(description="Who grants it.")
     reason: Annotated[FreeText, AfterValidator(_not_blank)] = Field(description="Why.")
     until: Annotated[date, BeforeValidator(_last_day)] = Field(description="Its last day.")
@@ -85,9 +84,19 @@ def parse_rules(tree: Any) -> tuple[Rule, ...]:
 
 def _rules_below(node: Any, path: tuple[str, ...]) -> Iterator[Rule]:
     if not isinstance(node, dict) or not node:
+        if not path:
+            raise BadKey(
+                tr("This key takes a map of metrics to limits, as in {miss_kill_rate: {max: 1%}}.")
+            )
         example = node if isinstance(node, str) else "5%"
-        shape = f"{{max: {example}}} or {{min: {example}}}"
-        raise BadKey(f"give {shape if path else 'a map of figures to limits'}.", *path)
+        raise BadKey(
+            tr(
+                "A gate must say whether its limit is a maximum or a minimum. Write {{max: "
+                "{example}}} or {{min: {example}}}.",
+                example=example,
+            ),
+            *path,
+        )
     # A gate is known by its plain values, and not by its keys, so that a class may be called max.
     scalars = [key for key, child in node.items() if not isinstance(child, dict)]
     is_gate = len(scalars) == len(node) or Limits.model_fields.keys() & set(scalars)
@@ -101,23 +110,34 @@ def _rules_below(node: Any, path: tuple[str, ...]) -> Iterator[Rule]:
 def _rules_of_one_gate(node: dict[str, Any], path: tuple[str, ...]) -> Iterator[Rule]:
     for key, value in node.items():
         if value is None and key in Limits.model_fields:
-            raise BadKey("has no value.", *path, key)
+            raise BadKey(tr("This key has no value. Give it a value, or remove it."), *path, key)
     try:
         limits = Limits.model_validate(node)
     except ValidationError as error:
         inner, message = describe_error(error.errors()[0])
         if inner[0] not in Limits.model_fields:
-            message += f" If {inner[0]} is a figure, give it a limit: {{max: ...}}."
+            message += " " + tr(
+                "If {name} is a metric, give it a limit: {{max: ...}}.", name=inner[0]
+            )
         raise BadKey(message, *path, *inner) from None
     if limits.max is None and limits.min is None:
-        raise BadKey("needs a max or a min.", *path)
+        raise BadKey(tr("This gate has no limit. It needs a max or a min."), *path)
     sides: dict[LimitSide, Quantity | None] = {"max": limits.max, "min": limits.min}
     if waiver := limits.waiver:
         waived_sides = [side for side in sides if waiver.limit(side)]
         if "*" in path:
-            raise BadKey('is for one gate, so it can\'t go with "*".', *path, "waiver")
+            raise BadKey(
+                tr(
+                    'A waiver is for one gate, so it can\'t be used with "*". Write the name in '
+                    'place of "*".'
+                ),
+                *path,
+                "waiver",
+            )
         if not waived_sides or not all(sides[side] for side in waived_sides):
-            raise BadKey("needs a max or a min, as its gate has.", *path, "waiver")
+            raise BadKey(
+                tr("The waiver needs a max or a min, the same as its gate has."), *path, "waiver"
+            )
     # The rules keep the order in which the config gives max and min.
     for side in (key for key in node if key in sides):
         if limit := sides[side]:

@@ -7,6 +7,7 @@ from typing import Annotated
 
 from pydantic import PlainValidator, WithJsonSchema
 
+from ..common.language import tr
 from ..common.names import fold
 from .values import as_name, quantity
 
@@ -36,7 +37,12 @@ def _parse_size(text: object) -> DefectSize:
     written = text.strip() if isinstance(text, str) else ""
     found = re.fullmatch(r"(\d+\.?\d*|\.\d+) ?(mm|mm2|px)?", fold(written))
     if not found:
-        raise ValueError("this is not a size. Write pixels as 12, or 0.5mm, or 0.2mm2.")
+        raise ValueError(
+            tr(
+                "This is not a size. Write 12 for pixels, 0.5mm for a length, or 0.2mm2 for "
+                "an area."
+            )
+        )
     return DefectSize(Fraction(found[1]), written, (found[2] or "").replace("px", ""))
 
 
@@ -51,11 +57,22 @@ def _parse_pixel_size(given: object) -> PixelSize:
     of = ""
     if isinstance(given, dict):
         if list(given) not in (["labels"], ["images"]):
-            raise ValueError("give a number, or one of {labels: 0.4} and {images: 0.05}.")
+            raise ValueError(
+                tr(
+                    "Give the side of one pixel in mm, as a number. To say whose pixels you mean, "
+                    "write either {labels: 0.4} or {images: 0.05}."
+                )
+            )
         [(of, given)] = given.items()
     number = quantity(given)
     if number.unit or number.value <= 0:
-        raise ValueError(f"{number.text} is not a scale: give a plain number over 0.")
+        raise ValueError(
+            tr(
+                "The value {number} is not a scale. Give the side of one pixel in mm, as a "
+                "plain number over 0.",
+                number=number.text,
+            )
+        )
     return PixelSize(number.value, number.text, of)
 
 

@@ -20,7 +20,7 @@ def _day(text: object) -> date:
     try:
         return date.fromisoformat(str(text))
     except ValueError:
-        raise ValueError(tr('this is not a date. Write a day such as "2026-11-15".')) from None
+        raise ValueError(tr('This is not a date. Write a day such as "2026-11-15".')) from None
 
 
 class Slice(TimeColumn):
@@ -39,21 +39,27 @@ class Slice(TimeColumn):
     def _rising(cls, edges: list[float]) -> list[float]:
         if len(edges) >= limits.SLICE_VALUES:
             raise ValueError(
-                f"{len(edges) + 1:,} bins are over the limit of {limits.SLICE_VALUES:,} values in a "
-                "slice. Give fewer edges."
+                tr(
+                    "These edges make {count:,} bins, which is over the limit of {limit:,} values "
+                    "in a slice. Give fewer edges.",
+                    count=len(edges) + 1,
+                    limit=limits.SLICE_VALUES,
+                )
             )
         if any(low >= high for low, high in pairwise(edges)):
-            raise ValueError("give the edges in rising order, each once.")
+            raise ValueError(tr("Give the edges in rising order, and give each edge only once."))
         return edges
 
     @model_validator(mode="after")
     def _is_cut_in_one_way(self) -> Self:
         if self.every and self.bins:
-            message = tr("bins cuts a number, and every cuts a time. Give only one of them.")
+            message = tr(
+                "The key bins cuts a number, and the key every cuts a time. Give only one of them."
+            )
             raise BadKey(message, "every")
         for key in ("reference_until", "time_format"):
             if getattr(self, key) and not self.every:
-                message = tr("this key is for a slice of time. Add every: day, week or month.")
+                message = tr("This key is for a slice of time. Add every: day, week or month.")
                 raise BadKey(message, key)
         return self
 

@@ -10,6 +10,7 @@ from typing import Any, Self
 from pydantic import Field, model_validator
 
 from ..common.errors import KillgateError
+from ..common.language import tr
 from .document import Document
 from .inputs import Threshold
 from .values import BadKey, Confidence, ConfigSection, Name, Rate, portable_path
@@ -50,8 +51,8 @@ class TuningData(ConfigSection):
     def _same_meaning_of_scores(self) -> Self:
         for key in _SAME_IN_BOTH_SETS:
             if key in self.predictions:
-                message = (
-                    "this key must be the same for the tuning data and the test data, because one "
+                message = tr(
+                    "This key must be the same for the tuning data and the test data, because one "
                     "threshold serves both. Remove it from tune.data."
                 )
                 raise BadKey(message, "predictions", key)
@@ -66,9 +67,9 @@ class Tune(TuningLimits):
     @model_validator(mode="after")
     def _limits_can_be_shown(self) -> Self:
         if self.confidence and 0 in (self.max_miss_kill, self.max_overkill):
-            message = (
-                "no number of samples can show a limit of 0 at a confidence. Allow a little, or "
-                "leave out confidence."
+            message = tr(
+                "No number of samples can show a limit of 0 at a confidence. Set a limit a "
+                "little over 0, or remove confidence."
             )
             raise BadKey(message, "confidence")
         return self
@@ -78,9 +79,11 @@ def refuse_threshold_beside_tune(document: Document) -> None:
     model = document.content.get("predictions")
     for key in THRESHOLD_KEYS:
         if isinstance(model, dict) and model.get(key) is not None:
-            message = (
-                f"the section tune chooses the threshold, so this {key} would not be used. Remove "
-                f"{key}. To judge at a threshold of your own, remove tune, or add --set tune=null."
+            message = tr(
+                "The section tune chooses the threshold, so this {key} would not be used. "
+                "Remove {key}. To judge at a threshold of your own, remove tune, or add --set "
+                "tune=null.",
+                key=key,
             )
             raise KillgateError(document.problem(("predictions", key), message))
 
@@ -130,7 +133,9 @@ def naming_the_tuning_data() -> Iterator[None]:
     try:
         yield
     except KillgateError as error:
-        raise KillgateError(*(f"In the tuning data: {each}" for each in error.problems)) from None
+        raise KillgateError(
+            *(tr("In the tuning data: {problem}", problem=each) for each in error.problems)
+        ) from None
 
 
 def merged(base: Any, changes: Any) -> Any:

@@ -17,12 +17,37 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails
 
-from ..common.errors import choices, quoted
+from ..common.errors import choices, listed, quoted
+from ..common.language import tr, tr_later
 from ..common.names import trimmed
 
 _NUMBER = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,2})?)\s*(%|％|ppm)?", re.IGNORECASE)
 _INPUTS = {("labels",), ("predictions",), ("baseline",), ("attributes",)}
 _DIVISOR_OF_UNIT = {"": 1, "%": 100, "％": 100, "ppm": 1_000_000}
+
+REQUIRED = tr_later("This key is required. Add it to the config.")
+# What a key takes, for each type of pydantic's errors.
+_EXPECTED = {
+    **dict.fromkeys(["bool_parsing", "bool_type"], tr_later("Write true or false.")),
+    **dict.fromkeys(
+        ["int_parsing", "int_type", "int_from_float"], tr_later("Write a whole number, such as 3.")
+    ),
+    **dict.fromkeys(
+        ["float_parsing", "float_type", "finite_number"],
+        tr_later("Write a plain number, such as 0.5."),
+    ),
+    "int_parsing_size": tr_later("Write a smaller number."),
+    "string_type": tr_later(
+        "This key needs a single value here. It can't be empty, a list or a map."
+    ),
+    "string_unicode": tr_later("The text has a broken character. Type the text again."),
+    "list_type": tr_later("This key takes a list, as in [a, b]."),
+    "greater_than": tr_later("The number must be greater than {gt}."),
+    "greater_than_equal": tr_later("The number must be {ge} or more."),
+    "less_than_equal": tr_later("The number must be {le} or less."),
+    "too_short": tr_later("This key has too few items. Give at least {min_length}."),
+    "too_long": tr_later("This key has too many items. Give at most {max_length}."),
+}
 
 
 class BadKey(ValueError):
@@ -46,7 +71,9 @@ class ConfigSection(BaseModel):
         keys = [field.alias or name for name, field in cls.model_fields.items()]
         for key in given:
             if key not in keys:
-                raise BadKey(f"unknown key. {choices(key, keys)}", key)
+                raise BadKey(
+                    tr("This is an unknown key. {choices}", choices=choices(key, keys)), key
+                )
         return {key: value for key, value in given.items() if value is not None}
 
 
@@ -56,12 +83,28 @@ def describe_error(error: ErrorDetails) -> tuple[tuple[str, ...], str]:
     if cause := error.get("ctx", {}).get("error"):
         return (*path, *getattr(cause, "path", ())), str(cause)
     if error["type"] == "missing":
-        return path, "this key is required."
+        return path, tr(REQUIRED)
     if error["type"] in {"model_type", "dict_type"}:
-        example = " as in {path: data/labels.csv}" if path[-1:] in _INPUTS else " {key: value}"
-        return path, f"this takes a map of keys,{example}."
-    given = f", not {quoted(error['input'])}" if isinstance(error["input"], str) else ""
-    return path, f"{error['msg'].replace('Input', 'this').partition(', unable')[0]}{given}."
+        example = "{path: data/labels.csv}" if path[-1:] in _INPUTS else "{key: value}"
+        return path, tr("This key takes a map of keys, as in {example}.", example=example)
+    expected = _what_is_expected(error["type"], error.get("ctx", {}))
+    if not isinstance(error["input"], str):
+        return path, expected
+    return path, tr(
+        "The value {value} can't be used here. {expected}",
+        value=quoted(error["input"]),
+        expected=expected,
+    )
+
+
+def _what_is_expected(error_type: str, context: dict[str, Any]) -> str:
+    """`context` has the limit or the choices that go with this type of pydantic's errors."""
+    if error_type == "literal_error":
+        names = listed(re.findall("'(.*?)'", context["expected"]))
+        return tr("The choices are: {names}.", names=names)
+    if error_type in _EXPECTED:
+        return tr(_EXPECTED[error_type], **context)
+    return tr("Correct the value of this key, or remove the key.")
 
 
 @dataclass(frozen=True)
@@ -77,22 +120,36 @@ def quantity(text: object) -> Quantity:
     """Reads a number such as 0.01, 1% or 10000ppm."""
     found = _NUMBER.fullmatch(text.strip()) if isinstance(text, str) else None
     if not found:
-        shown = quoted(text) if isinstance(text, str) else "this"
-        raise ValueError(f"{shown} is not a number. Write it like 0.01, 1% or 10000ppm.")
+        if isinstance(text, str):
+            raise ValueError(
+                tr(
+                    "The value {value} is not a number. Write it like 0.01, 1% or 10000ppm.",
+                    value=quoted(text),
+                )
+            )
+        raise ValueError(tr("This is not a number. Write it like 0.01, 1% or 10000ppm."))
     unit = (found[2] or "").lower()
     return Quantity(Fraction(found[1]) / _DIVISOR_OF_UNIT[unit], found[0], unit)
 
 
 def percent_hint(number: Quantity) -> str:
     """Gives a question for an error if a % sign may have been forgotten, and otherwise nothing."""
-    return f" Was {number.text}% meant?" if not number.unit and 1 <= abs(number.value) < 100 else ""
+    if number.unit or not 1 <= abs(number.value) < 100:
+        return ""
+    return " " + tr("Did you mean {number}%?", number=number.text)
 
 
 def rate(text: object) -> Fraction:
     """Reads a rate from 0 to under 100%."""
     number = quantity(text)
     if not 0 <= number.value < 1:
-        raise ValueError(f"{number.text} is not a rate from 0 to under 100%.{percent_hint(number)}")
+        raise ValueError(
+            tr(
+                "The value {number} is not a rate from 0 to under 100%.{hint}",
+                number=number.text,
+                hint=percent_hint(number),
+            )
+        )
     return number.value
 
 
@@ -100,29 +157,42 @@ def confidence(text: object) -> Fraction:
     """Reads a confidence from 50% to under 100%."""
     number = quantity(text)
     if not 0.5 <= float(number.value) < 1:
-        hint = percent_hint(number) if number.value >= 50 else " The usual one is 95%."
-        raise ValueError(f"{number.text} is not a confidence from 50% to under 100%.{hint}")
+        hint = (
+            percent_hint(number) if number.value >= 50 else " " + tr("The usual confidence is 95%.")
+        )
+        raise ValueError(
+            tr(
+                "The value {number} is not a confidence from 50% to under 100%.{hint}",
+                number=number.text,
+                hint=hint,
+            )
+        )
     return number.value
 
 
 def _cost(text: object) -> Fraction:
     number = quantity(text)
     if number.unit or number.value < 0:
-        raise ValueError(f"{number.text} is not a cost: give a plain number, 0 or more.")
+        raise ValueError(
+            tr(
+                "The value {number} is not a cost. Give a plain number, 0 or more.",
+                number=number.text,
+            )
+        )
     return number.value
 
 
 def as_name(text: str) -> str:
     """Gives a name without the spaces around it. A blank name is refused."""
     if not trimmed(text) or "\n" in text or "\r" in text:
-        raise ValueError("a name can't be blank or hold a line break.")
+        raise ValueError(tr("A name can't be blank or hold a line break."))
     return trimmed(text)
 
 
 def portable_path(text: str) -> str:
     """Turns backslashes into /, so that a path typed on Windows works on Linux too."""
     if not text.strip() or "\0" in text:
-        raise ValueError("this is not a path.")
+        raise ValueError(tr("This is not a path. Give the path of a file or a folder."))
     return text if "\\" in text and Path(text).exists() else text.replace("\\", "/")
 
 

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..common.language import tr
+
 _ERROR = 0.001
 
 
@@ -12,7 +14,7 @@ class Share(NamedTuple):
     samples: int
 
     def __str__(self) -> str:
-        return f"{self.some:,} of {self.samples:,}"
+        return tr("{some:,} of {samples:,}", some=self.some, samples=self.samples)
 
     def is_over(self, other: "Share", times: int = 1) -> bool:
         return self.some * other.samples > times * other.some * self.samples

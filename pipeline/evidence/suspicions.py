@@ -3,21 +3,30 @@
 from collections.abc import Sequence
 
 from ..common.errors import fault
+from ..common.language import tr
 from ..config import UNDECIDED, Config
 from ..config.assumptions import Suspicion
 
 
 def unless_assumed(
-    config: Config, name: Suspicion, summary: str, examples: Sequence[str], fix: str, only_if: str
+    config: Config,
+    name: Suspicion,
+    summary: str,
+    examples: Sequence[str],
+    fix: str | Sequence[str],
+    perhaps: str,
 ) -> list[str]:
-    """The problem, unless the config assumes it away. `only_if` says when that is right.
+    """The problem, unless the config assumes it away. The sentence `perhaps` says when that is right.
 
     The message never gives a reason to paste. The user must write one.
     """
     if name in config.assume:
         return []
-    way_through = (
-        f"  Only if {only_if}, add this line to the config. Write your reason in place of "
-        f"{UNDECIDED}, for the person who signs.\n    assume: {{{name}: '{UNDECIDED}'}}"
+    way_through = tr(
+        "{perhaps} Only if that is true, add this line to the config. Write your "
+        "reason in place of {mark}, for the person who signs.",
+        perhaps=perhaps,
+        mark=UNDECIDED,
     )
-    return [f"{fault(summary, examples, fix)}\n{way_through}"]
+    line = f"assume: {{{name}: '{UNDECIDED}'}}"
+    return [f"{fault(summary, examples, fix)}\n  {way_through}\n    {line}"]

@@ -2,8 +2,9 @@
 
 from fractions import Fraction
 
+from ..common.language import tr
 from ..config import Rule
-from ..config.values import BadKey, percent_hint
+from ..config.values import BadKey, Quantity, percent_hint
 from ..metrics.measurement import Measurement
 
 
@@ -13,23 +14,54 @@ def check_sense(rule: Rule, measured: Measurement) -> None:
     lowest = -1 if measured.kind == "signed" else 0
     problem = ""
     if measured.kind == "count" and (number.unit or limit.denominator != 1):
-        problem = f"this is a count, so {number.text} must be a whole number. Was a rate meant?"
+        problem = tr(
+            "This metric is a count, so the limit {limit} must be a whole number. If you "
+            "meant a rate, put the gate on a rate such as miss_kill_rate.",
+            limit=number.text,
+        )
     elif measured.kind == "amount" and number.unit:
-        problem = f"this is an amount, so {number.text} must be a plain number."
+        problem = tr(
+            "This metric is an amount, so the limit {limit} must be a plain number, with "
+            "no % or ppm.",
+            limit=number.text,
+        )
     elif measured.kind in {"rate", "share", "signed"} and (limit > 1 or (limit == 1 and is_max)):
         problem = (
-            f"{number.text} {'can never fail' if is_max else 'is over 100%'}.{percent_hint(number)}"
+            _can_never_fail(number)
+            if is_max
+            else tr(
+                "The limit {limit} is over 100%, so no model could pass this gate.",
+                limit=number.text,
+            )
         )
+        problem += percent_hint(number)
     elif measured.kind == "ppm" and is_max and exact_limit(rule, measured) >= 10**6:
-        problem = f"{number.text} can never fail."
+        problem = _can_never_fail(number)
     elif limit < lowest or (limit == lowest and not is_max):
-        problem = f"{number.text} can never {'pass' if is_max else 'fail'}.{percent_hint(number)}"
+        problem = (
+            tr(
+                "A gate with the limit {limit} can never pass, because the metric is never "
+                "that low. Raise the limit.",
+                limit=number.text,
+            )
+            if is_max
+            else _can_never_fail(number)
+        )
+        problem += percent_hint(number)
     if problem:
         raise BadKey(problem, *rule.path, rule.side)
     if measured.caveat:
-        raise BadKey(measured.caveat, *rule.path)
+        raise BadKey(tr(measured.caveat), *rule.path)
     if rule.confidence and (problem := _why_no_bound_can_meet_it(rule, measured)):
         raise BadKey(problem, *rule.path, "confidence")
+
+
+def _can_never_fail(limit: Quantity) -> str:
+    return tr(
+        "A gate with the limit {limit} can never fail, so any model would pass it. "
+        "Set a stricter limit.",
+        limit=limit.text,
+    )
 
 
 def check_waiver(rule: Rule, waived: Rule, measured: Measurement) -> None:
@@ -40,7 +72,12 @@ def check_waiver(rule: Rule, waived: Rule, measured: Measurement) -> None:
         raise BadKey(str(error), *rule.path, "waiver") from None
     gain = exact_limit(waived, measured) - exact_limit(rule, measured)
     if (gain if rule.side == "max" else -gain) <= 0:
-        message = f"{waived.limit.text} is no looser than the gate's own {rule.limit.text}."
+        message = tr(
+            "The waiver's limit, {waived}, is no looser than the gate's own limit, "
+            "{limit}. Give the waiver a looser limit, or remove the waiver.",
+            waived=waived.limit.text,
+            limit=rule.limit.text,
+        )
         raise BadKey(message, *rule.path, "waiver", rule.side)
 
 
@@ -51,10 +88,15 @@ def exact_limit(rule: Rule, measured: Measurement) -> Fraction:
 
 def _why_no_bound_can_meet_it(rule: Rule, measured: Measurement) -> str:
     if not measured.has_bound:
-        return "this metric has no bound. Only a rate of k in n, or the change of a kill rate, has."
+        return tr(
+            "This metric has no confidence bound. Only a rate that counts k cases out of "
+            "n has one, and so does the change in a kill rate. Remove confidence."
+        )
     if not measured.changed and rule.limit.value == (0 if rule.side == "max" else 1):
-        return (
-            f"no number of samples can prove {rule.side}: {rule.limit.text}. Allow a little, or "
-            "leave out confidence."
+        return tr(
+            "No number of samples can show {side}: {limit} at a confidence. Set a "
+            "slightly looser limit, or remove confidence.",
+            side=rule.side,
+            limit=rule.limit.text,
         )
     return ""

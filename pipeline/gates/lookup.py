@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ..common.errors import choices, quoted
+from ..common.language import tr
 from ..common.names import fold
 from ..config.values import BadKey
 from ..metrics.measurement import ByName, Measurement, Tree
@@ -16,7 +17,7 @@ Found = Iterator[tuple[MetricPath, Measurement]]
 # A good class has the first two, and a defect the others. A run may have no class of either sort.
 _OF_SOME_CLASSES = {"overkilled", "overkill_rate", "missed", "miss_kill_rate"}
 # What the config needs for the optional keys of the results that belong to no analysis.
-_SWITCHES = {"slices": "slices", "lucky_catches": "unit", "boxes": "boxes in both inputs"}
+_SWITCHES = {"slices": "slices", "lucky_catches": "unit"}
 
 
 def find(run: RunResults, path: MetricPath) -> list[tuple[MetricPath, Measurement]]:
@@ -42,12 +43,17 @@ def _walk(design: Design, node: Any, path: MetricPath, done: MetricPath) -> Foun
     here, rest = path[: len(done)], path[len(done) :]
     if not rest:
         if not isinstance(node, Measurement):
-            has_keys = isinstance(node, Mapping) and node
-            below = f" Put the limit on one of: {', '.join(node)}." if has_keys else ""
-            raise BadKey(f"this is not a number that a gate can limit.{below}", *path)
+            message = tr("This is not a number that a gate can limit.")
+            if isinstance(node, Mapping) and node:
+                message += " " + tr("Put the limit on one of: {names}.", names=", ".join(node))
+            raise BadKey(message, *path)
         yield done, node
     elif not isinstance(node, Mapping):
-        raise BadKey(f"unknown key. {choices(rest[0], ['max', 'min'])}", *here, rest[0])
+        raise BadKey(
+            tr("This is an unknown key. {choices}", choices=choices(rest[0], ["max", "min"])),
+            *here,
+            rest[0],
+        )
     elif rest[0] == "*" and isinstance(node, ByName):
         yield from _each(design, node, path, done)
     else:
@@ -61,12 +67,18 @@ def _each(design: Design, node: ByName, path: MetricPath, done: MetricPath) -> F
     if done[-1] == "classes" and len(rest) == 1 and rest[0] in _OF_SOME_CLASSES:
         having = {name: child for name, child in node.items() if rest[0] in child}
     if not having and {"kappa", "class_kappa"} & set(done):
-        raise BadKey("a kappa between appraisers needs two of them.", *path[: len(done)])
+        raise BadKey(
+            tr(
+                "A kappa between appraisers needs at least two appraisers. Add another "
+                "appraiser, or remove this gate."
+            ),
+            *path[: len(done)],
+        )
     if not having and done[-1] == "groups":
-        raise BadKey("there are no groups. List them in classes.groups.", *path[: len(done)])
+        raise BadKey(tr("There are no groups. List them in classes.groups."), *path[: len(done)])
     if not having:
         if not (record := find_record(design.records, path)):
-            raise BadKey("there is no such metric.", *path)
+            raise BadKey(tr("There is no such metric. Check the spelling of its name."), *path)
         yield (*done, "*", *rest), Measurement(record.kind, None, 0, 0)
     for name, child in having.items():
         yield from _walk(design, child, path, (*done, name))
@@ -80,16 +92,28 @@ def _key(design: Design, node: Tree, wanted: str, here: MetricPath) -> str:
         for name in node:
             if fold(name) == fold(wanted):
                 return name
-        hint = (
-            " A defect with no samples must be in classes.defects." if here[-1] == "classes" else ""
+        message = tr(
+            "This run has no {name}. {choices}", name=quoted(wanted), choices=choices(wanted, node)
         )
-        raise BadKey(
-            f"this run has no {quoted(wanted)}. {choices(wanted, node)}{hint}", *here, wanted
-        )
+        if here[-1] == "classes":
+            message += " " + tr(
+                "If it is a defect that has no samples, list it in classes.defects."
+            )
+        raise BadKey(message, *here, wanted)
     if not here and wanted.removesuffix("s") == design.kind.switch == "unit":
         raise BadKey(
-            "the metrics directly under gates already count units. Move this gate there.", wanted
+            tr("The metrics directly under gates already count units. Move this gate there."),
+            wanted,
+        )
+    if not here and wanted == "boxes":
+        raise BadKey(
+            tr("These metrics need boxes in both inputs, the labels and the predictions."), wanted
         )
     if not here and (switch := _SWITCHES.get(wanted) or design.switches.get(wanted)):
-        raise BadKey(f"these metrics need {switch} in the config.", wanted)
-    raise BadKey(f"there is no such metric. {choices(wanted, node)}", *here, wanted)
+        raise BadKey(
+            tr("These metrics need {key} in the config. Add it, or remove this gate.", key=switch),
+            wanted,
+        )
+    raise BadKey(
+        tr("There is no such metric. {choices}", choices=choices(wanted, node)), *here, wanted
+    )

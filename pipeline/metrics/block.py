@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ..common.language import tr_later
 from ..tally.classes import Axes
 from ..tally.model import Counts, DefectCount
 from ..tally.ranking import Ints, Ranking
@@ -14,9 +15,10 @@ from .matrices import crosstab
 from .measurement import ByName
 from .series import Plain, Series, Stack, StackEntry, Undefined, count, rate, with_intervals
 
-_PARTLY_TYPED = (
-    "some of this model's rejects have no type, so accuracy counts verdicts and would hide its "
-    "wrong types. Limit overkill_rate and miss_kill_rate, or give every reject a type."
+_PARTLY_TYPED = tr_later(
+    "Some of this model's rejects have no type. So accuracy counts only the "
+    "verdicts, and would hide the wrong types. Put limits on overkill_rate and "
+    "miss_kill_rate instead, or give every reject a type."
 )
 
 

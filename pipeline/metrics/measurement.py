@@ -33,7 +33,7 @@ class Measurement:
     None where that means nothing. A value that `is_estimate` was weighted, so it need not be `k / n`.
 
     For the change of a kill rate, `changed` has the samples that got worse and that got better.
-    A `caveat` says why no gate may rest on this measurement.
+    A `caveat` says why no gate may rest on this measurement. It is translated when shown.
     """
 
     kind: Kind

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
+from ..common.language import tr
 from .analysis import Analysis, Counted
 
 if TYPE_CHECKING:
@@ -86,7 +87,11 @@ class TestKind(Analysis[Counted]):
 
     def why_no_confidence(self, path: Sequence[str]) -> str:
         """For a gate with confidence on a metric that is not independent."""
-        return f"{path[0]} counts things that aren't independent, so no bound holds for them."
+        return tr(
+            "The metrics under {key} count things that aren't independent of each other, "
+            "so they have no valid confidence bound. Remove confidence.",
+            key=path[0],
+        )
 
     def places_of(self, path: tuple[str, ...]) -> list[tuple[str, ...]]:
         """The paths at which a gate can limit this metric of the whole run. The best one is last."""
@@ -94,7 +99,7 @@ class TestKind(Analysis[Counted]):
 
     def how_to_count_parts(self, column: str) -> str | None:
         """How to count each part once, if this column names the parts. None if they are so counted."""
-        return f"set unit: {column}, so that each part counts once."
+        return tr("Set unit: {column}, so that each part counts once.", column=column)
 
     def single_samples(self, run: RunResults) -> Block:
         """The block that counts single samples."""

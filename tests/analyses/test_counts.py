@@ -136,7 +136,7 @@ def test_a_board_with_many_samples_is_noticed_in_one_row(project):
 
 
 @pytest.mark.parametrize(
-    ("heading", "said"), [("serial", "remove labels.count"), ("qty", "count: qty")]
+    ("heading", "said"), [("serial", "Remove labels.count"), ("qty", "count: qty")]
 )
 def test_a_gated_run_doubts_the_column_that_was_chosen(project, heading, said):
     table = f"{heading},label,prediction,n\n1,OK,OK,500\n2,NG,NG,400\n"

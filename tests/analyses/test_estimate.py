@@ -137,8 +137,8 @@ def test_where_chooses_the_unlabelled_parts_with_the_labelled():
             {"gates": {"classes": {"NG": {"one_vs_rest": {"overkill_rate": PROVEN}}}}},
             "Only miss_kill_rate",
         ),
-        ({"unit": "label"}, "can't go with unit"),
-        ({"study": {"trial": "label"}}, "can't go with study"),
+        ({"unit": "label"}, "can't be used together with unit"),
+        ({"study": {"trial": "label"}}, "can't be used together with study"),
     ],
 )
 def test_what_an_estimate_refuses(keys, said):

@@ -161,7 +161,7 @@ class TestWithoutLabels:
         assert len(project.output("plots/kill_rates.json")) == len(CLASSES)
 
     def test_only_a_study_can_do_without_labels(self, project):
-        assert "labels: this key is required" in project.files().error("labels: ~")
+        assert "labels: This key is required" in project.files().error("labels: ~")
 
 
 class TestLayouts:
@@ -208,8 +208,8 @@ class TestLayouts:
         [
             ("{trial: who, columns: [first, second]}", "can't go with trial"),
             ("{appraiser: who, columns: {A: [first]}}", "give a plain list"),
-            ("{columns: [first, FIRST]}", "two trials have the same column"),
-            ("{columns: {A: [{colum: first}]}}", "study.columns.A.colum: unknown key"),
+            ("{columns: [first, FIRST]}", "Two entries of this key have the same column"),
+            ("{columns: {A: [{colum: first}]}}", "study.columns.A.colum: This is an unknown key"),
             ("{columns: []}", "study.columns"),
         ],
     )

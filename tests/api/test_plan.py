@@ -39,7 +39,7 @@ def test_the_gate_allows_just_the_planned_mistakes(project):
     ("options", "said"),
     [
         ("--max 2% --expect 2%", "--expect must be below"),
-        ("--max 2 --expect 0", "Was 2% meant?"),
+        ("--max 2 --expect 0", "Did you mean 2%?"),
         ("--max 2% --expect 1% --power 90", "--power"),
         ("--max 50% --expect 49.9999%", "too large"),
     ],

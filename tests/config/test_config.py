@@ -26,20 +26,20 @@ def test_scalars_are_read_as_written(project):
 @pytest.mark.parametrize(
     ("text", "said"),
     [
-        ("title: x\nslice: [a]", "line 2: slice: unknown key. Did you mean 'slices'?"),
+        ("title: x\nslice: [a]", "line 2: slice: This is an unknown key. Did you mean 'slices'?"),
         (
             "labels:\n  path: labels.csv\n  clas: x",
-            "line 3: labels.clas: unknown key. Did you mean 'class'?",
+            "line 3: labels.clas: This is an unknown key. Did you mean 'class'?",
         ),
-        ("title: x\ntitle: y", "line 2: title is given twice (first on line 1)"),
+        ("title: x\ntitle: y", "line 2: The key title is given twice (first on line 1)"),
         ("labels: labels.csv", "{path: data/labels.csv}"),
-        ("labels: {id: id}", "labels.path: this key is required"),
+        ("labels: {id: id}", "labels.path: This key is required"),
         ("labels: {path: nowhere.csv}", "no file at nowhere.csv"),
         ("labels: {path: config.yaml}", "labels.format"),
-        ("labels: {path: labels.csv, missing: pass}", "'good' or 'estimate'"),
+        ("labels: {path: labels.csv, missing: pass}", "'error', 'ignore', 'good', 'estimate'"),
         ("labels: {path: labels.csv, encoding: ansi}", "unknown encoding"),
         ("labels: {path: labels.csv, separator: ';;'}", "one character"),
-        ("labels: {path: labels.csv, id: {column: id, pattern: 'a'}}", "put ( ) around"),
+        ("labels: {path: labels.csv, id: {column: id, pattern: 'a'}}", "Put ( ) around"),
         ("labels: {path: labels.csv, id: {column: id, pattern: '(a'}}", "not a regular expression"),
         ("labels: {path: labels.csv, id: {column: id, pattern: '(?<=a)(b)'}}", "look-behind"),
         ("labels: {path: labels.csv, id: [id, label]}", "as many columns"),
@@ -50,7 +50,7 @@ def test_scalars_are_read_as_written(project):
         ("labels:\n\tpath: labels.csv", "not tabs"),
         ("gates:\n  classes:\n    *: {}", 'in quotes: "*"'),
         ("classes: {good: OK, defects: [ok]}", "already in classes.good"),
-        ("classes: {defects: [NG]}", "classes.good: this key is required"),
+        ("classes: {defects: [NG]}", "classes.good: This key is required"),
         ("classes: {good: OK, groups: {critical: [N]}}", "'N' is not a defect"),
         ("predictions: {path: predictions.csv, threshold: 0.5}", "needs score"),
         ("predictions: {path: predictions.csv, score: s, threshold: nan}", "not a number"),
@@ -66,11 +66,11 @@ def test_scalars_are_read_as_written(project):
             "predictions: {path: predictions.csv, probabilities: {good: a, NG: b}}",
             "no class of classes.good",
         ),
-        ("production: {defect_rate: 2}", "Was 2% meant?"),
+        ("production: {defect_rate: 2}", "Did you mean 2%?"),
         ("language: zh", "zh-TW"),
         ("memory_limit: lots", "like 500MB"),
         ("slices: [shift]", "labels has: 'id', 'label'"),
-        ("metadata: &loop [*loop]", "alias holds itself"),
+        ("metadata: &loop [*loop]", "alias that refers to itself"),
     ],
 )
 def test_a_bad_config_says_what_and_where(project, text, said):
@@ -135,5 +135,7 @@ def test_the_schema_takes_the_examples_and_refuses_a_misspelt_key(path):
 def test_bins_are_held_to_the_limit_of_a_slices_values(project):
     project.samples("label,prediction,size", ("OK,OK,1", 1), ("NG,OK,9998", 1))
     config = "slices: {size: {column: size, bins: %s}}"
-    assert "10,001 bins are over the limit of 10,000" in project.error(config % [*range(10_000)])
+    assert "10,001 bins, which is over the limit of 10,000" in project.error(
+        config % [*range(10_000)]
+    )
     assert project.evaluate(config % [*range(9_999)])["missed"] == 1

@@ -13,7 +13,7 @@ def audited(project, *groups, header="label,prediction"):
 
 def test_an_estimate_needs_the_parts_that_were_not_audited(project):
     audited(project, ("NG,NG", 60), ("OK,NG", 30), ("OK,OK", 99), ("NG,OK", 1))
-    assert "list every part that was made" in project.error(ESTIMATE % ("", "10%"))
+    assert "not every part that was made" in project.error(ESTIMATE % ("", "10%"))
     assert project.evaluate("labels: {path: labels.csv, missing: estimate}")["missed"] == 1
 
 

@@ -95,7 +95,7 @@ class TestUnusedColumns:
         )
         config = "labels: {path: labels.csv, defect_columns: [%s]}\n"
         config += f"classes: {{good: OK, defects: [crack, burr]}}\n{NO_MISS}"
-        assert "add Burr to labels.defect_columns" in project.error(config % "crack")
+        assert "Add Burr to labels.defect_columns" in project.error(config % "crack")
         assert project.evaluate(config % "crack, burr").verdict == "fail"
 
 
@@ -107,7 +107,7 @@ class TestCopiedFiles:
     def test_a_copy_is_found_however_it_was_saved(self, project, copy):
         project.write("day1.csv", self.DAY)
         project.write("day1 - Copy.csv", copy)
-        assert "day1 - Copy.csv and day1.csv" in project.error(self.CONFIG)
+        assert "day1 - Copy.csv = day1.csv" in project.error(self.CONFIG)
 
     @pytest.mark.parametrize(
         "other", [DAY.replace("8:", "9:"), "time,label,prediction\n8:01,NG,NG\n8:00,OK,OK\n"]

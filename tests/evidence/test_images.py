@@ -175,7 +175,7 @@ def test_a_training_folder_is_not_taken_for_a_defects_folder(project):
     save(project, found_OK_a=BLANK).write("all.txt", "OK/a.png\ntrain/b.png\n")
     text = config(model="missing: pass", more=NO_MISS + assuming("absent_means_accepted"))
     error = project.error(text)
-    assert "1 image in a training folder" in error
+    assert "A training folder holds 1 image" in error
     assert "add the labels" not in error
 
 
@@ -186,7 +186,7 @@ def test_training_images_are_not_counted_as_good_under_a_defect_log(project):
         "labels: {path: labels.csv, missing: good}\ninspected: images\n"
         f"predictions: {{path: predictions.csv, missing: pass}}\n{NO_MISS}"
     )
-    assert "inspected has 1 image in a training folder" in error
+    assert "inspected: A training folder holds 1 image" in error
 
 
 @pytest.mark.parametrize(("good", "camera"), [("OK", ""), ("good", ""), ("良品", "top_")])

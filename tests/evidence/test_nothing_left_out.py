@@ -30,7 +30,7 @@ class TestLogOfRejects:
     def test_the_baseline_is_asked_too(self, project):
         project.files().write("old.csv", "id,prediction\na,OK\nd,NG\n")
         said = project.error(f"baseline: {{path: old.csv, missing: pass}}\n{NO_MISS}")
-        assert "baseline has missing: pass" in said and "ignore" not in said
+        assert "baseline.missing: pass" in said and "ignore" not in said
 
     def test_low_scores_and_a_whole_file_are_no_sign(self, project):
         without(project, "predictions", "label,score", ("NG,0.9", 5), ("OK,0.4", 4), ("OK,-", 36))

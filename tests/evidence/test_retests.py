@@ -101,7 +101,10 @@ def test_the_baselines_retests_are_not_asked_about(project):
 def test_a_defect_in_a_label_that_is_left_out_is_refused(project, rows, which):
     config = one_table(project, rows, which) + "classes: {good: OK, defects: [NG, dent]}"
     said = project.error(config)
-    assert "leaves out a label that shows a defect, for 1 part" in said and SUSPICION in said
+    assert (
+        "For 1 part, labels.repeated leaves out a label that shows a defect" in said
+        and SUSPICION in said
+    )
 
 
 def test_a_label_that_is_only_written_again_hides_nothing(project):

@@ -131,7 +131,10 @@ class TestSamplesWithoutALabel:
         said = counts(project, *self.AUDIT).error(
             f"labels: {{path: labels.csv, missing: {missing}}}"
         )
-        assert "labels.missing: estimate" in said and "Only if its verdict played no part" in said
+        assert (
+            "labels.missing: estimate" in said
+            and "Only if the model's verdict played no part" in said
+        )
 
     def test_a_threshold_by_a_slice_of_the_labels_does_not_hide_the_choice(self, project):
         groups = [("NG,a,0.9", 90), ("OK,a,0.1", 10), ("-,a,0.1", 900)]
@@ -307,13 +310,15 @@ class TestValues:
         assert "line 3: metadata.gates" in project.files().error(
             "metadata:\n  model: v2\n  gates: {missed: {max: 0}}"
         )
-        assert "classes.defects: ???" in project.error("classes: {good: OK, defects: [NG, '???']}")
+        assert "classes.defects: This value is still to be chosen" in project.error(
+            "classes: {good: OK, defects: [NG, '???']}"
+        )
 
 
 @pytest.mark.parametrize("word", ["PASS", "OK.", "良好"])
 def test_good_rows_are_seen_under_a_word_that_where_drops(project, word):
     project.samples("label,prediction", ("NG,NG", 8), (f"{word},NG", 2))
-    assert "has good rows too" in project.error(
+    assert "have good rows too" in project.error(
         "labels: {path: labels.csv, missing: good, where: {label: NG}}"
     )
 

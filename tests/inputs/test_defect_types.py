@@ -172,7 +172,10 @@ def test_tied_retests_must_name_the_same_defect(project):
     ("config", "said"),
     [
         (both(model=", defect_type: defect"), "both read the column 'defect'"),
-        (both(", defect_columns: [a]"), "labels.defect_type: can't go with defect_columns"),
+        (
+            both(", defect_columns: [a]"),
+            "labels.defect_type: This key can't be used together with defect_columns",
+        ),
         (both(model=", defect_type: found, score: s, threshold: 1"), "needs a column of verdicts"),
         (both(model=", defect_type: kind"), "set predictions.defect_type to"),
         (both() + "baseline: {path: run.csv}", "is the candidate again"),

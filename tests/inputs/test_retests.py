@@ -155,11 +155,14 @@ def test_the_error_on_a_repeated_id_offers_both_keys(project):
         ("labels: {path: l.csv, repeated: last}", "labels.repeated: 'last' is not a choice"),
         (
             "labels: {path: l.csv, repeated: {keep: last}}",
-            "labels.repeated.by: this key is required",
+            "labels.repeated.by: This key is required",
         ),
-        (keep("best"), "predictions.repeated.keep: this should be 'first' or 'last'"),
-        (keep(by="{column: t, time_format: dd/MM}"), "predictions.repeated.by.time_format: write"),
-        (keep() + "study: {appraiser: who}", "a study counts every trial"),
+        (
+            keep("best"),
+            "predictions.repeated.keep: The value 'best' can't be used here. The choices are: 'first', 'last'",
+        ),
+        (keep(by="{column: t, time_format: dd/MM}"), "predictions.repeated.by.time_format: Write"),
+        (keep() + "study: {appraiser: who}", "A study can't be used together with repeated: keep"),
         (keep(more=", format: yolo"), "can't be {keep: last, by: time} for boxes"),
         (keep(by="when"), "set predictions.repeated.by to one of them"),
     ],

@@ -102,8 +102,8 @@ def test_a_tuned_run_is_the_command_and_then_a_plain_run(project, seed):
     [
         ("predictions.threshold=0.5", "tune chooses the threshold"),
         ("predictions.review_threshold=0.5", "Remove review_threshold"),
-        ("predictions.score=", "tune needs predictions.score"),
-        ("tune.data=", "tune.data: this key is required"),
+        ("predictions.score=", "Set predictions.score"),
+        ("tune.data=", "tune.data: This key is required"),
         ("tune.data={}", "share 20 samples"),
         ("tune.data.labels.where.split=[val, test]", "'s0020'"),
         ("tune.data.labels.where=~", "share 20 samples"),

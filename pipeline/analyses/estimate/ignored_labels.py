@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from ...common.errors import fault
-from ...evidence.labels_cover.reviews import HOW_CHOSEN
+from ...evidence.labels_cover.reviews import fixes_by_how_labels_were_chosen
 from ...evidence.shares import Share, differ_over_twofold, differ_significantly
 from ...results.analysis import UnevenShares
 from ...tally.codes import outcome
@@ -31,7 +31,7 @@ def between_verdicts(samples: Samples, tally: Tally) -> Iterator[UnevenShares]:
         f"samples, {accepted} have a label. Of the others, {others} have one. The kill rates would "
         "be wrong."
     )
-    problem = fault(summary, [], HOW_CHOSEN)
+    problem = fault(summary, [], fixes_by_how_labels_were_chosen())
     if is_twofold:
         yield UnevenShares(problem)
         return

@@ -59,7 +59,7 @@ class Study(ConfigSection):
         if self.columns and self.trial:
             message = tr("can't go with trial, since each of these columns is a trial.")
             raise BadKey(message, "columns")
-        refuse_doubled(self.decision_columns, "trials", "columns")
+        refuse_doubled(self.decision_columns, "columns")
         if isinstance(self.columns, dict) and self.columns:
             self._check_named_appraisers(self.columns)
         return self

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ...common.errors import fault
+from ...common.language import tr
 from ...config import Config
 from ...inputs import files
 
@@ -21,15 +22,20 @@ def hollow_artifacts(config: Config) -> Iterator[str]:
         empty = [path for path, size in sizes.items() if not size and path.suffix in _WEIGHTS]
         for path in [artifact] if sizes and not any(sizes.values()) else empty:
             yield fault(
-                f"artifacts: {path.as_posix()} is empty, so the approval would name no model.",
+                tr(
+                    "artifacts: {path} is empty, so the approval would name no model.",
+                    path=path.as_posix(),
+                ),
                 [],
-                "check that the step which exports the model has finished.",
+                tr("Check that the step which exports the model has finished."),
             )
         small = [path for path, size in sizes.items() if size < _LARGEST_POINTER]
         if pointers := [path for path in small if path.read_bytes().startswith(_LFS_MARK)]:
             yield fault(
-                "artifacts: a Git LFS pointer stands in place of the real file, so the approval "
-                "would name no model.",
+                tr(
+                    "artifacts: These files are only Git LFS pointers, and not the real files. So "
+                    "the approval would name no model."
+                ),
                 [path.as_posix() for path in pointers],
-                "run `git lfs pull` before killgate.",
+                tr("Run `git lfs pull` before killgate."),
             )

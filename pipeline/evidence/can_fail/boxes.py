@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ...common.errors import counted, fault
+from ...common.language import tr
 from ...inputs.local import file_digest
 from ...tally.codes import is_defect
 from ...tally.samples import Samples
+from .sources import point_at_the_model
 
 # A model may draw one or two small defects exactly as a person did.
 _FEWEST_DEFECTIVE = 3
@@ -27,13 +29,19 @@ def copies_of_the_labels(samples: Samples) -> Iterator[str]:
         if any(file_digest(Path(label)) != file_digest(Path(answer)) for label, answer in pairs):
             continue
         if len(defective := _defective(samples).intersection(in_both)) >= _FEWEST_DEFECTIVE:
-            summary = (
-                f"{role}: {', '.join(config.inputs[role].path)} is a copy of the labels. Each file "
-                f"equals its label's file byte for byte, also for {counted(len(defective), 'image')} "
-                "with a defect. No model draws defects exactly as a person did."
+            summary = tr(
+                "{role}: {path} is a copy of the labels. Each file is exactly the same as its "
+                "label's file, even for {images} with a defect. No model draws defects "
+                "exactly as a person did.",
+                role=role,
+                path=", ".join(config.inputs[role].path),
+                images=counted(len(defective), "image"),
             )
-            examples = dict.fromkeys(f"{own[i]} equals {labels[i]}" for i in sorted(defective))
-            yield fault(summary, list(examples), f"point {role} at what the model answered.")
+            examples = dict.fromkeys(
+                tr("{copy} equals {original}", copy=own[i], original=labels[i])
+                for i in sorted(defective)
+            )
+            yield fault(summary, list(examples), point_at_the_model(role))
 
 
 def _defective(samples: Samples) -> set[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ...common.language import tr
 from ...config import Rule
 from ...config.values import BadKey
 from ...metrics.record import Harm, Metric, record_of
@@ -62,17 +63,21 @@ def require_a_working_baseline(run: RunResults, rule: Rule) -> None:
     baseline = run.other_models["baseline"]
     doubt, harmed_by = _one_verdict(baseline), record_of(run.design.records, rule.path).harmed_by
     if doubt == "nothing_stopped":
-        what = "accepts every sample, although some are defective"
+        found = tr("The baseline accepts every sample, although some are defective.")
     elif doubt == "nothing_passed" and Harm.OVERKILL in harmed_by:
-        what = "accepts no sample, although some are good"
+        found = tr("The baseline accepts no sample, although some are good.")
     elif _is_reversed(baseline):
-        what = "rejects good samples more often than defective ones"
+        found = tr("The baseline rejects good samples more often than defective ones.")
     else:
         return
     raise BadKey(
-        f"the baseline {what}. Even a bad model is no worse than that, so it would pass this gate. "
-        "Check the baseline's file and its higher_is, and that its threshold is on the scale of its "
-        "scores. If the baseline really is that bad, limit the candidate's own kill rates instead.",
+        tr(
+            "{found} Even a bad model is no worse than that, so it would pass this gate. "
+            "Check the baseline's file and its higher_is. Also check that its threshold "
+            "is on the same scale as its scores. If the baseline really is that bad, put "
+            "limits on the candidate's own kill rates instead.",
+            found=found,
+        ),
         *rule.path,
     )
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ...common.language import tr
 from ...config import Config
 from ...metrics.record import Records, find
 
@@ -15,8 +16,16 @@ def limits_on_the_wrong_side(config: Config, records: Records) -> Iterator[str]:
             continue
         right_side = "max" if record.better == "lower" else "min"
         if (rule.path, right_side) not in sides:
-            message = (
-                f"a {record.better} {rule.path[-1]} is better, so a bad model would pass a gate "
-                f"that has only {rule.side}. Write {right_side} in place of {rule.side}, or give both."
-            )
+            if record.better == "lower":
+                message = tr(
+                    "A lower {metric} is better, so a bad model would pass a gate that has only "
+                    "min. Write max in place of min, or give both.",
+                    metric=rule.path[-1],
+                )
+            else:
+                message = tr(
+                    "A higher {metric} is better, so a bad model would pass a gate that has only "
+                    "max. Write min in place of max, or give both.",
+                    metric=rule.path[-1],
+                )
             yield config.document.problem(("gates", *rule.path, rule.side), message)

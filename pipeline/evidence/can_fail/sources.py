@@ -6,6 +6,7 @@ from itertools import product
 from pathlib import Path
 
 from ...common.errors import fault, quoted
+from ...common.language import tr, tr_later
 from ...common.names import fold, frame_name
 from ...config import Column, Config, Predictions, Reading
 from ...inputs import files
@@ -19,7 +20,11 @@ from ..suspicions import unless_assumed
 Contents = Mapping[str, list[str]]
 # Two models may agree on a few coarse scores, such as 0 and 1, but not on this many.
 _MANY_SCORES = 12
-_POINT_AT_PRODUCTION = "point baseline at the answers of the model in production."
+_POINT_AT_PRODUCTION = tr_later("Point baseline at the answers of the model in production.")
+
+
+def point_at_the_model(role: str) -> str:
+    return tr("Point {role} at what the model answered.", role=role)
 
 
 def inputs_that_cannot_disagree(
@@ -39,26 +44,38 @@ def inputs_that_cannot_disagree(
         own = listings.get(role)
         if origins[role] & origins["labels"] and (column := _shared_column(config, role, listings)):
             name = own.files[0].name if own else frame_name(role)
-            summary = (
-                f"labels and {role} both read the column {quoted(column)} of {name}, so the model "
-                "would score 100%."
+            summary = tr(
+                "The inputs labels and {role} both read the column {column} of {file}, so the "
+                "model would score 100%.",
+                role=role,
+                column=quoted(column),
+                file=name,
             )
-            yield fault(summary, [], f"point {role} at what the model answered.")
+            yield fault(summary, [], point_at_the_model(role))
         elif _folder_gives_both(needs["labels"], truth) and _folder_gives_both(needs[role], own):
-            summary = (
-                f"labels and {role} both take the class from a folder that is part of the id, so "
-                "they could never disagree."
+            summary = tr(
+                "The inputs labels and {role} both take the class from a folder that is part "
+                "of the id, so they could never disagree.",
+                role=role,
             )
-            fix = (
-                f"point {role} at what the model answered. If these are masks or heat maps, set format: "
-                "mask. If the model sorted the images, take the file's name as the id, with a pattern."
-            )
-            yield fault(summary, [], fix)
+            fixes = [
+                point_at_the_model(role),
+                tr("If these files are masks or heat maps, set {role}.format: mask.", role=role),
+                tr(
+                    "If the model sorted the images into these folders, use a pattern in "
+                    "{role}.id that takes only the file's name.",
+                    role=role,
+                ),
+            ]
+            yield fault(summary, [], fixes)
     if origins.get("baseline") == origins["predictions"] and _baseline_reads_alike(
         config, listings
     ):
-        summary = "baseline is the candidate again: the same source, columns and thresholds. No change could show."
-        yield fault(summary, [], _POINT_AT_PRODUCTION)
+        summary = tr(
+            "The baseline is the candidate again. Both have the same source, columns and "
+            "thresholds, so the comparison could never show a change."
+        )
+        yield fault(summary, [], tr(_POINT_AT_PRODUCTION))
 
 
 def copied_inputs(
@@ -74,13 +91,15 @@ def copied_inputs(
         if not (is_table and (is_one_file or config.is_gated)):
             continue
         if contents[role] == contents["labels"] and _shared_column(config, role, listings):
-            summary = (
-                f"{role}: {', '.join(config.inputs[role].path)} has exactly the content of the "
-                "labels, so the model would score 100%. It looks like a copy of them."
+            summary = tr(
+                "{role}: {path} has exactly the content of the labels, so the model would "
+                "score 100%. It looks like a copy of them.",
+                role=role,
+                path=", ".join(config.inputs[role].path),
             )
-            fix = f"point {role} at what the model answered."
-            only_if = "the model wrote this itself, and made no mistake"
-            yield from unless_assumed(config, "model_is_perfect", summary, [], fix, only_if)
+            fix = point_at_the_model(role)
+            perhaps = tr("Perhaps the model wrote this itself, and made no mistake.")
+            yield from unless_assumed(config, "model_is_perfect", summary, [], fix, perhaps)
     baseline = config.baseline
     # Two different models can give the same classes, but never the same scores or places.
     if not (
@@ -88,11 +107,12 @@ def copied_inputs(
     ):
         return
     if contents["baseline"] == contents["predictions"] and _baseline_reads_alike(config, listings):
-        summary = (
-            f"baseline: {', '.join(baseline.path)} is a copy of the candidate's answers, and is read "
-            "with the same columns and thresholds. So the gates on change could not fail."
+        summary = tr(
+            "baseline: {path} is a copy of the candidate's answers, and is read with the "
+            "same columns and thresholds. So the gates on change could not fail.",
+            path=", ".join(baseline.path),
         )
-        yield fault(summary, [], _POINT_AT_PRODUCTION)
+        yield fault(summary, [], tr(_POINT_AT_PRODUCTION))
 
 
 def baseline_with_the_same_scores(samples: Samples) -> Iterator[str]:
@@ -110,11 +130,12 @@ def baseline_with_the_same_scores(samples: Samples) -> Iterator[str]:
         f"SELECT DISTINCT defect_score FROM {rows} AS b LIMIT {_MANY_SCORES}"
     )
     if len(scores) == _MANY_SCORES:
-        summary = (
-            "baseline: each sample has the same score and the same verdict as in predictions. That "
-            "looks like a copy of the candidate's answers, so the gates on change could not fail."
+        summary = tr(
+            "baseline: Each sample has the same score and the same verdict as in "
+            "predictions. That looks like a copy of the candidate's answers, so the gates "
+            "on change could not fail."
         )
-        yield fault(summary, [], _POINT_AT_PRODUCTION)
+        yield fault(summary, [], tr(_POINT_AT_PRODUCTION))
 
 
 def _has_a_gate_on_change(config: Config) -> bool:

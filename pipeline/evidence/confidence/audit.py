@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ...common.errors import counted, fault
+from ...common.language import tr
 from ...tally.samples import Samples
 from ..suspicions import unless_assumed
 
@@ -10,12 +11,21 @@ from ..suspicions import unless_assumed
 def estimate_with_nothing_to_estimate(samples: Samples) -> Iterator[str]:
     if not samples.census.having(lambda batch: batch.label is None):
         yield fault(
-            "labels has missing: estimate, but every sample has a label. Do the predictions list "
-            "every part that was made? If they list only the audited parts, the miss-kill rate "
-            "comes out far too low.",
+            tr(
+                "The config has labels.missing: estimate, but every sample has a label. The "
+                "predictions may list only the audited parts, and not every part that was "
+                "made. Then the miss-kill rate would come out far too low."
+            ),
             [],
-            "give the model's verdict on all the parts, or list all the parts in inspected. Only if "
-            "every part that was made was also inspected, remove missing: estimate.",
+            [
+                tr(
+                    "If more parts were made, give the model's verdict on all the parts, or list "
+                    "all the parts in inspected."
+                ),
+                tr(
+                    "Only if every part that was made was also inspected, remove missing: estimate."
+                ),
+            ],
         )
 
 
@@ -25,11 +35,12 @@ def log_of_confirmed_rejects(samples: Samples) -> Iterator[str]:
     defective = census.having(lambda batch: batch.outcome == "rejected" and batch.is_defective)
     good = census.having(lambda batch: batch.outcome == "rejected" and batch.is_good)
     if unlabelled and defective and not good:
-        summary = (
-            f"labels: there is no label for {counted(unlabelled, 'reject')}, and none of the labelled "
-            "rejects is good. That looks like a log of the confirmed defects. The estimate would "
-            "take every reject for a defect, and show no overkill."
+        summary = tr(
+            "labels: There is no label for {rejects}, and none of the labelled rejects is "
+            "good. That looks like a log of the confirmed defects. The estimate would "
+            "take every reject for a defect, and show no overkill.",
+            rejects=counted(unlabelled, "reject"),
         )
-        fix = "also label the rejects that were found to be good."
-        only_if = "the labelled rejects were chosen at random"
-        yield from unless_assumed(config, "rejects_were_sampled", summary, [], fix, only_if)
+        fix = tr("Also label the rejects that were found to be good.")
+        perhaps = tr("Perhaps the labelled rejects were chosen at random.")
+        yield from unless_assumed(config, "rejects_were_sampled", summary, [], fix, perhaps)

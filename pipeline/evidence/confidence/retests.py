@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ...common.errors import fault
+from ...common.language import tr, tr_later
 from ...engine import Engine, Relation
 from ...tally.codes import is_good, is_rejected
 from ...tally.retests import verdicts_of_tests
@@ -11,6 +12,11 @@ from ..shares import Share, differ_significantly
 
 _VERDICT = f"""CASE WHEN {is_good("prediction")} THEN 'accepted'
     WHEN {is_rejected("prediction")} THEN 'rejected' ELSE 'reviewed' END"""
+_PARTS_BY_VERDICT = {
+    "accepted": tr_later("the accepted parts"),
+    "rejected": tr_later("the rejected parts"),
+    "reviewed": tr_later("the reviewed parts"),
+}
 
 
 def retests_audited_unevenly(samples: Samples) -> Iterator[str]:
@@ -33,13 +39,25 @@ def retests_audited_unevenly(samples: Samples) -> Iterator[str]:
         once = Share(whole[group].some - again.some, whole[group].samples - again.samples)
         if differ_significantly(again, once, len(retested)):
             yield fault(
-                f"labels: among the {group[0]} parts, {again} that were tested again have a label, "
-                f"but {once} that were tested once. So the audit is no random sample of the "
-                f"{group[0]} parts, and the estimate would be wrong.",
+                tr(
+                    "labels: The audit is not a random sample of {parts}, so the estimate would "
+                    "be wrong. Among these parts, {again} that were tested again have a label, "
+                    "but {once} that were tested once.",
+                    parts=tr(_PARTS_BY_VERDICT[str(group[0])]),
+                    again=again,
+                    once=once,
+                ),
                 [],
-                "if the first verdict chose the parts to inspect, set keep: first. Otherwise add a "
-                "slice that tells the retested parts from the others, such as the test number, and "
-                "list it in labels.strata.",
+                [
+                    tr(
+                        "If the first verdict chose the parts to inspect, set keep: first in "
+                        "predictions.repeated."
+                    ),
+                    tr(
+                        "Otherwise, add a slice that separates the retested parts from the others, "
+                        "such as the test number. List that slice in labels.strata."
+                    ),
+                ],
             )
             return
 

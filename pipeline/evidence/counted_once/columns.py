@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from ...common import column_names
 from ...common.column_names import is_named_like
 from ...common.errors import EXAMPLES, KillgateError, counted, quoted
+from ...common.language import tr
 from ...common.names import fold, trimmed
 from ...common.placeholders import is_placeholder
 from ...config import Config, Input
@@ -49,18 +50,28 @@ def unused_column_of_appraisers(samples: Samples) -> Iterator[str]:
         if is_named_like(heading, column_names.APPRAISER_NAMES):
             names = list(_samples_by_value(inputs, "predictions", heading))
             if len(set(map(fold, names))) > 1:
-                why = "Several appraisers would be counted as one, and a good one would hide a bad one."
+                why = tr(
+                    "Several appraisers would be counted as one, and a good appraiser would hide "
+                    "a bad one."
+                )
                 found = _Finding(
-                    why, list(map(quoted, names[:EXAMPLES])), f"set study.appraiser: {heading}."
+                    why,
+                    list(map(quoted, names[:EXAMPLES])),
+                    tr("Set study.appraiser: {heading}.", heading=heading),
                 )
                 yield from _problem(config, inputs.roles["predictions"].name, heading, found)
 
 
 def _problem(config: Config, file: str, heading: str, found: _Finding) -> list[str]:
-    summary = f"{file} has the column {quoted(heading)}, which is not used. {found.why}"
-    only_if = "the column means something else"
+    summary = tr(
+        "{file} has the column {column}, which is not used. {why}",
+        file=file,
+        column=quoted(heading),
+        why=found.why,
+    )
+    perhaps = tr("Perhaps the column means something else.")
     return unless_assumed(
-        config, "columns_are_not_needed", summary, found.examples, found.fix, only_if
+        config, "columns_are_not_needed", summary, found.examples, found.fix, perhaps
     )
 
 
@@ -71,15 +82,23 @@ def _finding(
     if not has_ids and (found := _beside_counts(config, heading)):
         return found
     if not has_ids and is_named_like(heading, column_names.ID_NAMES):
-        why = "The table has no id, so a part that is listed several times would count each time."
-        return _Finding(why, [], f"set labels.id and predictions.id to {heading}.")
+        why = tr(
+            "The table has no id, so a part that is listed several times would count each time."
+        )
+        return _Finding(
+            why, [], tr("Set labels.id and predictions.id to {heading}.", heading=heading)
+        )
     if not has_ids and is_named_like(heading, column_names.COUNT_NAMES):
-        why = "Each row would count as one part, however many parts it stands for."
-        return _Finding(why, [], f"set labels.count: {heading}.")
+        why = tr("Each row would count as one part, however many parts it stands for.")
+        return _Finding(why, [], tr("Set labels.count: {heading}.", heading=heading))
     is_a_defect = fold(heading) in map(fold, config.classes.defects or [])
     if is_a_defect and isinstance(source, Input) and source.defect_columns:
-        why = "It is named like a defect, so a part with only this defect would count as good."
-        return _Finding(why, [], f"add {heading} to {role}.defect_columns.")
+        why = tr(
+            "The column has the name of a defect. A part with only this defect would count as good."
+        )
+        return _Finding(
+            why, [], tr("Add {heading} to {role}.defect_columns.", heading=heading, role=role)
+        )
     has_confidence = any(rule.blocking and rule.confidence for rule in config.gates)
     is_a_part = is_named_like(heading, column_names.PART_NAMES)
     if has_confidence and is_a_part and (fix := kind.how_to_count_parts(heading)):
@@ -92,25 +111,43 @@ def _beside_counts(config: Config, heading: str) -> _Finding | None:
     if not (count := config.labels.count):
         return None
     if is_named_like(heading, column_names.ID_NAMES):
-        why = f"If each row is one part, then {quoted(count.column)} is not a number of parts."
-        fix = f"remove labels.count, and set labels.id and predictions.id to {heading}."
+        why = tr(
+            "If each row is one part, then {column} is not a number of parts.",
+            column=quoted(count.column),
+        )
+        fix = tr(
+            "Remove labels.count, and set labels.id and predictions.id to {heading}.",
+            heading=heading,
+        )
         return _Finding(why, [], fix)
     if is_named_like(heading, column_names.COUNT_NAMES):
-        why = f"It may be the number of parts, which is now taken from {quoted(count.column)}."
-        return _Finding(why, [], f"set labels.count: {heading}.")
+        why = tr(
+            "It may be the number of parts, which is now taken from {column}.",
+            column=quoted(count.column),
+        )
+        return _Finding(why, [], tr("Set labels.count: {heading}.", heading=heading))
     return None
 
 
 def _views_of_one_part(inputs: Inputs, role: str, heading: str, fix: str) -> _Finding | None:
-    why = (
-        "It seems to name a part that has several samples. A gate with confidence counts each sample "
-        "as a different part, so the test would look larger than it is."
+    why = tr(
+        "It seems to name a part that has several samples. A gate with confidence "
+        "counts each sample as a different part, so the test would look larger than "
+        "it is."
     )
     try:
         sizes = _samples_by_value(inputs, role, heading)
     except KillgateError as error:
-        return _Finding(why, [f"It could not be checked: {str(error).splitlines()[0]}"], fix)
-    shared = [f"{quoted(value)} has {counted(n, 'sample')}" for value, n in sizes.items() if n > 1]
+        return _Finding(
+            why,
+            [tr("The column could not be checked: {reason}", reason=str(error).splitlines()[0])],
+            fix,
+        )
+    shared = [
+        tr("{value} has {samples}", value=quoted(value), samples=counted(n, "sample"))
+        for value, n in sizes.items()
+        if n > 1
+    ]
     return _Finding(why, shared, fix) if shared else None
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from ...common.errors import KillgateError, fault
+from ...common.language import tr
 from ...common.names import fold
 from ...config import SHEET_COLUMN
 from ...inputs.loaded import Loaded
@@ -27,18 +28,42 @@ def files_read_twice(samples: Samples) -> Iterator[str]:
             copies = _equal_files(inputs.read_again(labels.role, others))
     if copies and labels.needs.source.has_several_sheets:
         yield fault(
-            f"{labels.role}: some sheets have the same content, so their parts would count twice.",
-            [" and ".join(names) for names in copies],
-            "remove each copy, or list only the other sheets in sheet. If the sheets really are of "
-            "different parts, add a column that names each part, and set id to it.",
+            tr(
+                "{role}: Some sheets have the same content, so their parts would count twice.",
+                role=labels.role,
+            ),
+            [" = ".join(names) for names in copies],
+            [
+                tr(
+                    "If a sheet is a copy, remove it, or list only the other sheets in "
+                    "{role}.sheet.",
+                    role=labels.role,
+                ),
+                tr(
+                    "If the sheets really are of different parts, add a column that names each "
+                    "part, and set id to that column."
+                ),
+            ],
         )
     elif copies:
         yield fault(
-            f"{labels.role}: some files have the same content, so their parts would count twice.",
-            [" and ".join(names) for names in copies],
-            "remove each copy, or narrow the path so that it leaves the copies out. If the files "
-            "really are of different parts, add a column that names each part, and set id to it. "
-            "If each file is one part, set id: $file in both labels and predictions.",
+            tr(
+                "{role}: Some files have the same content, so their parts would count twice.",
+                role=labels.role,
+            ),
+            [" = ".join(names) for names in copies],
+            [
+                tr(
+                    "If a file is a copy, remove it, or change {role}.path so that it leaves the "
+                    "copy out.",
+                    role=labels.role,
+                ),
+                tr(
+                    "If the files really are of different parts, add a column that names each "
+                    "part, and set id to that column."
+                ),
+                tr("If each file is one part, set id: $file in both labels and predictions."),
+            ],
         )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ...common.column_names import LOT_NAMES, is_named_like
 from ...common.errors import EXAMPLES, fault, quoted
+from ...common.language import tr, tr_later
 from ...common.names import fold
 from ...common.placeholders import stands_for_blank
 from ...config import Column, Config
@@ -13,7 +14,10 @@ from ...inputs.needs import ID_JOINT, all_needs, slice_column
 from ...tally.samples import Samples
 from ..suspicions import unless_assumed
 
-_ROUNDED_FIX = "export the file again with that column as text. The lost digits can't be restored in this file."
+_ROUNDED_FIX = tr_later(
+    "Export the file again with that column as text. The lost digits can't be "
+    "restored in this file."
+)
 # A spreadsheet shows a number of 12 digits or more with only its first 6.
 _LONG_NUMBER = "[1-9][0-9]{11,}([.]0)?"
 _WITH_ZEROS = "[1-9][0-9]{5}0{6,}([.]0)?"
@@ -42,13 +46,17 @@ def shared_ids_that_name_no_part(samples: Samples) -> Iterator[str]:
         if width > 1 and config.inspected:
             # The parts of these ids are joined with a slash, which N/A has too.
             is_placeholder += " OR contains('/' || lower(id) || '/', '/n/a/')"
-        fix = "give each of these parts an id of its own. Now they would count as one part."
-        yield from _shared(loaded, is_placeholder, "a shared id that is only a placeholder", fix)
+        fix = tr(
+            "Give each of these parts an id of its own. Otherwise they would count as one part."
+        )
+        yield from _shared(
+            loaded, is_placeholder, tr("a shared id that is only a placeholder"), fix
+        )
         is_rounded = sql.any_of(
             _is_rounded(loaded.engine, shared, part, loaded.rows_with_retests) for part in parts
         )
         yield from _shared(
-            loaded, is_rounded, "a shared id that a spreadsheet has rounded", _ROUNDED_FIX
+            loaded, is_rounded, tr("a shared id that a spreadsheet has rounded"), tr(_ROUNDED_FIX)
         )
 
 
@@ -64,10 +72,17 @@ def _answers_as_names(config: Config) -> Iterator[str]:
     for key, columns in keys.items():
         if columns and all(_as_read(column) in classes for column in columns):
             yield fault(
-                f"{key}: the column {quoted(columns[0].column)} holds a class, so all the samples "
-                "of one class would count as one part.",
+                tr(
+                    "{key}: The column {column} holds a class, so all the samples of one class "
+                    "would count as one part.",
+                    key=key,
+                    column=quoted(columns[0].column),
+                ),
                 [],
-                f"set {key} to the column that names each part, such as its serial number.",
+                tr(
+                    "Set {key} to the column that names each part, such as its serial number.",
+                    key=key,
+                ),
             )
 
 
@@ -113,10 +128,11 @@ def rounded_units(samples: Samples) -> Iterator[str]:
         SELECT unit FROM {samples.judged} AS a WHERE {is_rounded}
         GROUP BY unit HAVING {size} > 1 ORDER BY unit LIMIT {EXAMPLES}""")
     if found:
-        summary = (
-            "unit: a spreadsheet has rounded these values, so different parts may have become one."
+        summary = tr(
+            "unit: A spreadsheet has rounded these values, so different parts may now "
+            "have the same value."
         )
-        yield fault(summary, [_readable(unit) for (unit,) in found], _ROUNDED_FIX)
+        yield fault(summary, [_readable(unit) for (unit,) in found], tr(_ROUNDED_FIX))
 
 
 def units_in_several_lots(samples: Samples) -> Iterator[str]:
@@ -173,15 +189,25 @@ def _in_several_lots(
 ) -> list[str]:
     if not found:
         return []
-    summary = (
-        f"{key}: some parts lie in more than one value of slices.{name}. If the numbers start "
-        "again in each lot, then different parts are counted as one."
+    summary = tr(
+        "{key}: Some parts are in more than one value of slices.{name}. If the "
+        "numbers start again in each lot, then different parts are counted as one.",
+        key=key,
+        name=name,
     )
-    examples = [f"{_readable(part)} is in {quoted(a)} and in {quoted(b)}" for part, a, b in found]
+    examples = [
+        tr(
+            "{part} is in {first} and in {second}",
+            part=_readable(part),
+            first=quoted(a),
+            second=quoted(b),
+        )
+        for part, a, b in found
+    ]
     wanted = ", ".join(column.column for column in (config.slices[name], *columns))
-    fix = f"add the lot's column, as in {key}: [{wanted}]."
-    only_if = "one part really belongs to several lots"
-    return unless_assumed(config, "units_span_lots", summary, examples, fix, only_if)
+    fix = tr("Add the lot's column, as in {key}: [{columns}].", key=key, columns=wanted)
+    perhaps = tr("Perhaps one part really belongs to several lots.")
+    return unless_assumed(config, "units_span_lots", summary, examples, fix, perhaps)
 
 
 def _readable(unit: str) -> str:

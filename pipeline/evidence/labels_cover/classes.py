@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ...common.errors import fault, listed, quoted
+from ...common.language import tr
 from ...common.names import fold
 from ...common.verdict_words import is_unknown_word, reads_like_good
 from ...common.yaml_text import as_yaml
@@ -25,14 +26,19 @@ def labels_that_may_be_no_defect(samples: Samples) -> Iterator[str]:
         and not labels.defect_columns
         and not good & set(map(fold, rows_by_label))
     ):
-        summary = (
-            f"No label is in classes.good ({listed(classes.good)}). The labels are: "
-            f"{listed(sorted(rows_by_label))}."
+        summary = tr(
+            "No label is in classes.good ({good}), so every part would count as "
+            "defective. The labels are: {labels}.",
+            good=listed(classes.good),
+            labels=listed(sorted(rows_by_label)),
         )
         yield fault(
             summary,
             [],
-            "set classes.good to the good ones. If all parts are defective, list classes.defects.",
+            [
+                tr("If some of these labels mean good, set classes.good to those labels."),
+                tr("If all the parts are defective, list their classes in classes.defects."),
+            ],
         )
         return
     named = set(map(fold, _named_classes(samples)))
@@ -46,9 +52,17 @@ def labels_that_may_be_no_defect(samples: Samples) -> Iterator[str]:
         or (name in unnamed and (is_unknown_word(name) or reads_like_good(name, classes.good)))
     ]
     if doubtful:
-        summary = f"{config.leading_role}: {listed(doubtful)} would count as a defect, but reads like good or unknown."
+        summary = tr(
+            "{role}: {names} would count as a defect, but reads like good or unknown.",
+            role=config.leading_role,
+            names=listed(doubtful),
+        )
     elif config.is_gated and unnamed and defects[1:]:
-        summary = "A gated run with several defects must name them, so that a stray word is not taken for one."
+        summary = tr(
+            "A run with gates and several defects must name the defects in "
+            "classes.defects. Otherwise a typing mistake in a label would count as a "
+            "defect."
+        )
     else:
         return
     rows: Counter[str] = Counter()
@@ -58,12 +72,20 @@ def labels_that_may_be_no_defect(samples: Samples) -> Iterator[str]:
     line = ", ".join(as_yaml(name) for name in defects if name not in doubtful)
     yield fault(
         summary,
-        [f"The labels that aren't good, with their rows: {counts}."],
-        "check each. Put another word for good in classes.good, map a misspelt one with "
-        f"{config.leading_role}.names, "
-        "and have the unknown ones inspected: they are neither good nor borderline. Then "
-        "list the real defects under classes, most severe first:\n"
-        f"    defects: [{line}]",
+        [
+            tr(
+                "These labels aren't good, and each has its number of rows in brackets: {counts}.",
+                counts=counts,
+            )
+        ],
+        tr(
+            "Check each of these labels. If it is another word for good, add it to "
+            "classes.good. If it is misspelt, correct it with {role}.names. If it means "
+            "unknown, have those parts inspected, because they are neither good nor "
+            "borderline. Then list the real defects under classes, most severe first:",
+            role=config.leading_role,
+        )
+        + f"\n    defects: [{line}]",
     )
 
 

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from ...common.errors import counted, fault
+from ...common.language import tr, tr_count
 from ...common.names import fold
 from ...common.verdict_words import reads_like_good
 from ...config import Config
@@ -37,12 +38,20 @@ def masks_among_the_images(config: Config, listings: Mapping[str, Listing]) -> I
     for role in roles:
         masks = listed.keys() & map(place, _masks(listings[role]))
         if masks and len(masks) < len(listed):
-            summary = (
-                f"inspected: {config.inspected} holds {counted(len(masks), 'mask')} of the {role}, "
-                f"and {counted(len(listed) - len(masks), 'other image')}. Each mask would count as "
-                "one more part."
+            summary = tr(
+                "inspected: {path} holds {masks} of the {role}, and {images}. Each "
+                "mask would count as one more part.",
+                path=config.inspected,
+                masks=counted(len(masks), "mask"),
+                role=role,
+                images=tr_count(
+                    "{count:,} other image", "{count:,} other images", len(listed) - len(masks)
+                ),
             )
-            fix = "set inspected to a folder that holds only the images, or to a text file that lists them."
+            fix = tr(
+                "Set inspected to a folder that holds only the images, or to a text file that "
+                "lists them."
+            )
             yield fault(summary, sorted(listed[mask] for mask in masks), fix)
 
 
@@ -85,13 +94,15 @@ def _in_training_folders(config: Config, unlabelled: list[str], answered: set[st
     tested = _all_folders(answered)
     is_training = cache(lambda folder: _TRAINING.fullmatch(fold(_name(folder))))
     found = [i for i in unlabelled if any(f not in tested and is_training(f) for f in _folders(i))]
-    summary = (
-        f"inspected has {counted(len(found), 'image')} in a training folder, in which no image has "
-        f"a label or a prediction. They would count as good parts, which lowers the overkill rate."
+    summary = tr(
+        "inspected: A training folder holds {images}, and no image there has a label "
+        "or a prediction. They would count as good parts, which lowers the overkill "
+        "rate.",
+        images=counted(len(found), "image"),
     )
-    fix = "set inspected to the folder of the test images, or to a text file that lists them."
-    only_if = "the model was tested on these images, and they are all good"
-    return _suspect(config, summary, found, fix, only_if)
+    fix = tr("Set inspected to the folder of the test images, or to a text file that lists them.")
+    perhaps = tr("Perhaps the model was tested on these images, and they are all good.")
+    return _suspect(config, summary, found, fix, perhaps)
 
 
 def _beside_good_folders(config: Config, unlabelled: list[str], images: set[str]) -> list[str]:
@@ -103,13 +114,19 @@ def _beside_good_folders(config: Config, unlabelled: list[str], images: set[str]
         if not any(map(is_good, _folders(image)))
         and sorted_by_class.intersection(map(_parent, _folders(image)))
     ]
-    summary = (
-        f"labels: there is no label for {counted(len(found), 'image')} outside the folder of the good "
-        "images. The folders beside that one seem to hold defects. An image with no label counts as "
-        "good, so a miss on it would not show."
+    summary = tr(
+        "labels: There is no label for {images} outside the folder of the good "
+        "images. The folders beside that folder seem to hold defects. An image with "
+        "no label counts as good, so a miss on it would not show.",
+        images=counted(len(found), "image"),
     )
-    fix = "add the labels. If an image is good, move it to the folder of the good images."
-    return _suspect(config, summary, found, fix, "these images were inspected, and are good")
+    fix = [
+        tr("If an image has a defect, add its label."),
+        tr("If an image is good, move it to the folder of the good images."),
+    ]
+    return _suspect(
+        config, summary, found, fix, tr("Perhaps these images were inspected, and are good.")
+    )
 
 
 def _blank_masks(samples: Samples, judged: set[str], without_mask: int) -> list[str]:
@@ -122,23 +139,28 @@ def _blank_masks(samples: Samples, judged: set[str], without_mask: int) -> list[
         for image in labels.blank
         if image in judged and not any(map(is_good, _folders(image)))
     ]
-    summary = (
-        f"labels: {counted(len(found), 'blank mask')}, and {counted(without_mask, 'image')} with no "
-        "mask. If good images get no mask, a blank mask may have lost its defect. If they get a "
-        "blank mask, the absent masks may have been lost. A miss on such an image would not show."
+    summary = tr(
+        "labels: The test has {masks}, and {images} with no mask. If good images get "
+        "no mask, a blank mask may have lost its defect. If good images get a blank "
+        "mask, the absent masks may have been lost. A miss on such an image would not "
+        "show.",
+        masks=counted(len(found), "blank mask"),
+        images=counted(without_mask, "image"),
     )
-    fix = (
-        "check these images, and export their masks again. Then give every good image a blank "
-        "mask, or give none of them one."
+    fix = tr(
+        "Check these images, and export their masks again. Then give every good image "
+        "a blank mask, or give no good image a mask."
     )
-    only_if = "the images with a blank mask and those with no mask are all good"
-    return _suspect(config, summary, found, fix, only_if)
+    perhaps = tr("Perhaps the images with a blank mask and those with no mask are all good.")
+    return _suspect(config, summary, found, fix, perhaps)
 
 
-def _suspect(config: Config, summary: str, found: list[str], fix: str, only_if: str) -> list[str]:
+def _suspect(
+    config: Config, summary: str, found: list[str], fix: str | list[str], perhaps: str
+) -> list[str]:
     if not found:
         return []
-    return unless_assumed(config, "unlabelled_images_are_good", summary, found, fix, only_if)
+    return unless_assumed(config, "unlabelled_images_are_good", summary, found, fix, perhaps)
 
 
 def _names_a_good_class(config: Config) -> Callable[[str], bool]:

@@ -4,17 +4,26 @@ from collections.abc import Iterator
 
 from ...common import limits
 from ...common.errors import fault
+from ...common.language import tr
 from ...common.names import fold
 from ...common.verdict_words import reads_like_good
 from ...tally.codes import outcome
 from ...tally.samples import Samples
 
-HOW_CHOSEN = (
-    "how were the labelled samples chosen? If by this model's verdict (all the rejects, and a random "
-    "share of the accepted parts), set labels.missing: estimate. Only if its verdict played no part (a "
-    "set collected for its known defects, or a log of a full inspection), set labels.independent: "
-    "true; otherwise that would hide the misses."
-)
+
+def fixes_by_how_labels_were_chosen() -> list[str]:
+    return [
+        tr(
+            "If this model's verdict chose which samples were labelled, set "
+            "labels.missing: estimate. An example is all the rejects, and a random share "
+            "of the accepted parts."
+        ),
+        tr(
+            "Only if the model's verdict played no part, set labels.independent: true. "
+            "Examples are a set of known defects, or the log of a full inspection. In any "
+            "other case, this key would hide the misses."
+        ),
+    ]
 
 
 def defect_log_with_good_rows(samples: Samples) -> Iterator[str]:
@@ -25,11 +34,12 @@ def defect_log_with_good_rows(samples: Samples) -> Iterator[str]:
     if labels.box and not samples.census.unlabelled():
         return
     if any(_is_good(samples, value) for value in _labels_before_where(samples)):
-        summary = (
-            "labels has missing: good, but has good rows too. That looks like a review of the "
+        summary = tr(
+            "The config has labels.missing: good, which is for labels that list only "
+            "defects. But the labels have good rows too. That looks like a review of the "
             "rejects, which can't show a miss."
         )
-        yield fault(summary, [], HOW_CHOSEN)
+        yield fault(summary, [], fixes_by_how_labels_were_chosen())
 
 
 def _labels_before_where(samples: Samples) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ...common.errors import counted
+from ...common.language import tr
 from ...config import Config
 from ...inputs.where import count_left_out_for_a_blank
 from ...results.analysis import Design
@@ -38,25 +39,36 @@ def _uncapped(config: Config, design: Design, needs: Iterable[_Need]) -> Iterato
             gate = f"{{max: {limit}}}"
             for key in reversed(paths[-1]):
                 gate = f'{{"*": {gate}}}' if key == "*" else f"{{{key}: {gate}}}"
-            message = (
-                f"{danger} Add a blocking gate on {'.'.join(paths[-1])}, with the most that you "
-                f"accept. For example:\n  {gate[1:-1]}"
+            message = tr(
+                "{danger} Add a blocking gate on {metric}, with the highest value that you "
+                "allow. For example:",
+                danger=danger,
+                metric=".".join(paths[-1]),
             )
+            message += f"\n  {gate[1:-1]}"
             yield config.document.problem(("gates",), message)
 
 
 def _needed_by_keys(config: Config) -> Iterator[_Need]:
     if config.gates and config.has_review(config.predictions):
-        yield _Need(("review_rate",), "a model could pass by sending everything to review.", "10%")
+        yield _Need(
+            ("review_rate",), tr("A model could pass by sending everything to review."), "10%"
+        )
     missing = config.predictions.missing
     if (config.gates and missing == "reject") or (config.is_gated and missing == "ignore"):
-        danger = f"with missing: {missing}, a model could pass by not answering."
+        danger = tr(
+            "With missing: {missing}, a model could pass by not answering.", missing=missing
+        )
         yield _Need(("audit", "missing_predictions"), danger)
     if config.is_gated and config.labels.missing == "ignore":
-        danger = "with missing: ignore, a file of labels that is cut short could pass."
+        danger = tr(
+            "With missing: ignore, a model could pass because the file of labels is incomplete."
+        )
         yield _Need(("audit", "missing_labels"), danger)
     if config.is_gated and config.baseline and config.baseline.missing == "reject":
-        danger = "with missing: reject, a baseline that is cut short hides new overkills."
+        danger = tr(
+            "With missing: reject, an incomplete file of the baseline would hide new overkills."
+        )
         yield _Need(("audit", "missing_baseline"), danger)
 
 
@@ -65,36 +77,44 @@ def _needed_by_data(samples: Samples, tally: Tally) -> Iterator[_Need]:
     if config.labels.missing != "good" and (
         blanks := count_left_out_for_a_blank(labels, config.labels)
     ):
-        danger = (
-            f"labels.where leaves out {counted(blanks, 'row')} only because a cell is blank, "
-            "or has a word like NULL. They may belong to the test, since a merged cell is saved on "
-            "its first row alone. Fill in those cells. If the rows don't belong to the test, they "
-            "need a limit."
+        danger = tr(
+            "The filter labels.where leaves out {rows} only because a cell is blank, or "
+            "has a word like NULL. These rows may belong to the test, because a merged "
+            "cell is saved only on its first row. If they do, fill in those cells. If "
+            "they don't, their number needs a limit.",
+            rows=counted(blanks, "row"),
         )
         yield _Need(("audit", "left_out_by_where", "labels"), danger)
     defective = samples.census.having(lambda batch: batch.is_defective)
     if audit["borderline"] > defective:
-        danger = (
-            f"more samples are borderline ({audit['borderline']:,}) than defective ({defective:,}), "
-            "and a borderline sample is never a miss. Check classes.borderline. If it is right, "
-            "these samples need a limit."
+        danger = tr(
+            "More samples are borderline ({borderline:,}) than defective ({defective:,}), "
+            "and a borderline sample never counts as a miss. Check classes.borderline. "
+            "If it is right, the number of these samples needs a limit.",
+            borderline=audit["borderline"],
+            defective=defective,
         )
         yield _Need(("audit", "borderline"), danger)
     codes = samples.join.codebook.codes[labels.role]
     over = sum(n for value, n in labels.survey.classes.items() if codes.get(value, REJECT) < REJECT)
     if (under := audit.get("below_size", {}).get("labels", 0)) > over:
-        danger = (
-            f"more labelled defects are under the minimum size ({under:,}) than over it ({over:,}), "
-            "and those under it are never missed. Check the size and mm_per_pixel. If they are "
-            "right, these defects need a limit."
+        danger = tr(
+            "More labelled defects are under the minimum size ({under:,}) than over it "
+            "({over:,}), and a defect under that size never counts as a miss. Check the "
+            "size and mm_per_pixel. If they are right, the number of these defects needs "
+            "a limit.",
+            under=under,
+            over=over,
         )
         yield _Need(("audit", "below_size", "labels"), danger)
     overkilled = samples.census.having(lambda batch: batch.is_good and batch.outcome == "rejected")
     excused = audit.get("on_borderline", 0)
     if excused > overkilled and excused >= _FEWEST_ON_BORDERLINE:
-        danger = (
-            f"borderline marks excuse more rejected images ({excused:,}) than are overkilled "
-            f"({overkilled:,}). Check that those marks are really borderline. If they are, these "
-            "images need a limit."
+        danger = tr(
+            "Borderline marks excuse more rejected images ({excused:,}) than are "
+            "overkilled ({overkilled:,}). Check that those marks are really borderline. "
+            "If they are, the number of these images needs a limit.",
+            excused=excused,
+            overkilled=overkilled,
         )
         yield _Need(("audit", "on_borderline"), danger)

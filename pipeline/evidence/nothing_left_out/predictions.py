@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ...common.errors import counted, fault
+from ...common.language import tr
 from ...config import Predictions
 from ...tally.codes import outcome
 from ...tally.model import Tally
@@ -19,16 +20,24 @@ def logs_that_may_be_cut_short(samples: Samples, tally: Tally) -> Iterator[str]:
         if model.missing != "pass" or not absent:
             continue
         if accepted := _accepted_samples_listed(samples, role, model):
-            summary = (
-                f"{role} has missing: pass, which is for an input that lists only rejects. But it "
-                f"has {accepted}, and lacks {counted(absent, 'sample')}. It may have been cut short, "
-                "and then those samples would count as accepted."
+            summary = tr(
+                "The config has {role}.missing: pass, which is for an input that lists only "
+                "rejects. But this input has {accepted}, and lacks {samples}. It may have "
+                "been cut short, and then those samples would count as accepted.",
+                role=role,
+                accepted=accepted,
+                samples=counted(absent, "sample"),
             )
-            fix = "give the model's answer for every sample."
+            fix = [tr("Give the model's answer for every sample.")]
             if role == "predictions" and (model.is_mask or not model.has_boxes):
-                fix += " To judge only the samples that have one, set predictions.missing: ignore."
-            only_if = "the model accepted every sample that is absent"
-            yield from unless_assumed(config, "absent_means_accepted", summary, [], fix, only_if)
+                fix.append(
+                    tr(
+                        "To judge only the samples that have an answer, set predictions.missing: "
+                        "ignore."
+                    )
+                )
+            perhaps = tr("Perhaps the model accepted every sample that is absent.")
+            yield from unless_assumed(config, "absent_means_accepted", summary, [], fix, perhaps)
 
 
 def _accepted_samples_listed(samples: Samples, role: str, model: Predictions) -> str | None:
@@ -39,7 +48,7 @@ def _accepted_samples_listed(samples: Samples, role: str, model: Predictions) ->
         return counted(len(blank), "blank mask") if blank else None
     codes, rows = samples.join.codebook.codes[role], samples.join.inputs.roles[role].survey.classes
     good = sum(rows[value] for value, code in codes.items() if outcome(code) == "passed")
-    return f"{counted(good, 'row')} of a good class" if good else None
+    return tr("{rows} of a good class", rows=counted(good, "row")) if good else None
 
 
 def defects_ignored_more_often(samples: Samples) -> Iterator[str]:
@@ -53,13 +62,22 @@ def defects_ignored_more_often(samples: Samples) -> Iterator[str]:
         census.having(lambda batch: batch.is_good),
     )
     if defective.is_over(good) and differ_significantly(defective, good):
-        summary = (
-            f"predictions has missing: ignore, which leaves out {defective} defective samples, but "
-            f"only {good} good ones. The samples that the model found hard may be the absent ones."
+        summary = tr(
+            "The config has predictions.missing: ignore, which leaves out {defective} "
+            "defective samples, but only {good} good ones. The absent samples may be "
+            "those that the model found hard.",
+            defective=defective,
+            good=good,
         )
-        fix = (
-            "give the model's answer for every sample. If it gave none, set predictions.missing to "
-            "what the line does then: pass or reject. If it was tested on a part of the labels, "
-            "choose that part with labels.where."
-        )
+        fix = [
+            tr("Give the model's answer for every sample."),
+            tr(
+                "If the model gave no answer, set predictions.missing to what the line does "
+                "then: pass or reject."
+            ),
+            tr(
+                "If the model was tested on only some of the labelled samples, choose those "
+                "samples with labels.where."
+            ),
+        ]
         yield fault(summary, [], fix)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ...common.errors import counted, fault, quoted
+from ...common.language import tr, tr_later
 from ...common.names import fold
 from ...engine import Relation
 from ...inputs.loaded import Loaded
@@ -24,10 +25,14 @@ def retests_ordered_by_their_answer(samples: Samples) -> Iterator[str]:
         by = needs.retests.by
         if any((fold(c.column), c.pattern) == (fold(by.column), by.pattern) for c in needs.answers):
             yield fault(
-                f"{role}.repeated.by: the column {quoted(by.column)} holds the answer, so the "
-                "answer would choose which test counts.",
+                tr(
+                    "{role}.repeated.by: The column {column} holds the answer, so the answer "
+                    "would choose which test counts.",
+                    role=role,
+                    column=quoted(by.column),
+                ),
                 [],
-                "set by to the column of times or test numbers.",
+                tr("Set {role}.repeated.by to the column of times or test numbers.", role=role),
             )
 
 
@@ -52,10 +57,19 @@ def _defects_left_out(samples: Samples, labels: Loaded) -> list[str]:
         samples,
         labels,
         hidden,
-        "labels.repeated leaves out a label that shows a defect, for {parts}. The label that "
-        "counts doesn't have that defect, so the run can't show whether the model missed it.",
-        "keep the other label, or set labels.repeated: worst to count every defect that was found.",
-        only_if="those labels were wrong, or the parts were repaired before the test that counts",
+        tr_later(
+            "For {parts}, labels.repeated leaves out a label that shows a defect. The "
+            "label that counts doesn't have that defect, so the run can't show whether "
+            "the model missed it."
+        ),
+        [
+            tr("If the other label is the right one, change keep in labels.repeated."),
+            tr("To count every defect that was found, set labels.repeated: worst."),
+        ],
+        perhaps=tr(
+            "Perhaps those labels were wrong, or the parts were repaired before the test "
+            "that counts."
+        ),
     )
 
 
@@ -72,10 +86,16 @@ def _later_accepts(samples: Samples, labels: Loaded, model: Loaded) -> list[str]
         samples,
         model,
         hidden,
-        "predictions.repeated keeps the first test, but the model accepted {parts} with a defect "
-        "in a later test. The line would ship such a part, and the run would count it as caught.",
-        "set keep: last, so that the final verdict counts.",
-        only_if="those parts were repaired before the later test, or that test released no part",
+        tr_later(
+            "The key predictions.repeated keeps the first test, but the model accepted "
+            "{parts} with a defect in a later test. The line would ship such a part, and "
+            "the run would count it as caught."
+        ),
+        tr("Set keep: last, so that the final verdict counts."),
+        perhaps=tr(
+            "Perhaps those parts were repaired before the later test, or that test "
+            "released no part."
+        ),
     )
 
 
@@ -93,7 +113,7 @@ def _labels_of_tests(samples: Samples, labels: Loaded) -> Relation:
 
 
 def _suspicion(
-    samples: Samples, loaded: Loaded, hidden: str, summary: str, fix: str, only_if: str
+    samples: Samples, loaded: Loaded, hidden: str, summary: str, fix: str | list[str], perhaps: str
 ) -> list[str]:
     """`hidden` is a query for the id and the order of each row that is in doubt."""
     rows = samples.engine.keep(hidden)
@@ -105,8 +125,8 @@ def _suspicion(
     return unless_assumed(
         samples.join.config,
         "retests_do_not_count",
-        summary.format(parts=counted(parts, "part")),
+        tr(summary, parts=counted(parts, "part")),
         loaded.examples("id", is_hidden),
         fix,
-        only_if,
+        perhaps,
     )

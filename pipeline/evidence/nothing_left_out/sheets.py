@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ...common.errors import counted, fault
+from ...common.errors import fault
+from ...common.language import tr, tr_count
 from ...common.yaml_text import as_yaml
 from ...tally.samples import Samples
 
@@ -19,13 +20,24 @@ def sheets_left_out_by_default(samples: Samples) -> Iterator[str]:
             roles_by_sheets[tuple(visible)].append(role)
     for names, roles in roles_by_sheets.items():
         first = next(sheet for sheet in inputs.roles[roles[0]].cells.sheets if sheet.is_read)
-        summary = (
-            f"{' and '.join(roles)}: only the first sheet is read, but the same columns are on "
-            f"{counted(len(names), 'other sheet')}. Mistakes there would not be counted."
+        summary = tr_count(
+            "{roles}: Only the first sheet is read, but the same columns are on {count:,} other "
+            "sheet. Mistakes there would not be counted.",
+            "{roles}: Only the first sheet is read, but the same columns are on {count:,} other "
+            "sheets. Mistakes there would not be counted.",
+            len(names),
+            roles=", ".join(roles),
         )
-        keys = " and ".join(f"{role}.sheet" for role in roles)
-        fix = (
-            f'set {keys} to "*" for all visible sheets, or '
-            f"to a list of sheets. Only if the first sheet is the whole test, write sheet: {as_yaml(first.name)}."
-        )
+        keys = ", ".join(f"{role}.sheet" for role in roles)
+        fix = [
+            tr(
+                'To read all visible sheets, set {keys} to "*". To read some of them, give a '
+                "list of sheets.",
+                keys=keys,
+            ),
+            tr(
+                "Only if the first sheet is the whole test, write sheet: {name}.",
+                name=as_yaml(first.name),
+            ),
+        ]
         yield fault(summary, names, fix)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ...common.errors import counted, quoted
+from ...common.language import tr
 from ...common.names import fold
 from ...common.placeholders import stands_for_blank
 from ...common.verdict_words import letters
@@ -30,14 +31,16 @@ def sizes_that_the_model_measured(samples: Samples) -> Iterator[str]:
         )
         missed_with_no_size, caught_with_a_size = (True, False), (False, True)
         if set(found) == {missed_with_no_size, caught_with_a_size}:
-            summary = (
-                f"{extra.key}: the column {quoted(extra.column.column)} is 0 or less for every missed "
-                "defect, and over 0 for every caught one. That looks like the size which the model "
-                "measured. A gate on the larger defects could then never see a miss."
+            summary = tr(
+                "{key}: The column {column} is 0 or less for every missed defect, and over 0 "
+                "for every caught one. That looks like the size which the model measured. A "
+                "gate on the larger defects could then never see a miss.",
+                key=extra.key,
+                column=quoted(extra.column.column),
             )
-            fix = "use the size that a person measured."
-            only_if = "these sizes don't come from the model"
-            yield from unless_assumed(config, "sizes_are_measured", summary, [], fix, only_if)
+            fix = tr("Use the size that a person measured.")
+            perhaps = tr("Perhaps these sizes don't come from the model.")
+            yield from unless_assumed(config, "sizes_are_measured", summary, [], fix, perhaps)
 
 
 def refuse_mistakes_under_a_like_value(
@@ -64,10 +67,13 @@ def refuse_mistakes_under_a_like_value(
             continue
         counts = [metric] if record.counts_mistakes else [("missed",), ("overkilled",)]
         if mistakes := sum(_total(block.tree, each) for each in counts):
-            message = (
-                f"{counted(mistakes, 'mistake')} under the value {quoted(value)} may belong here. "
-                f"This gate sees only the rows that have {quoted(path[2])}. "
-                f"Correct those rows, or put the same gate on {quoted(value)} too."
+            message = tr(
+                "This gate sees only the rows that have {gated}. But {mistakes} under the "
+                "value {value} may belong here too. Correct those rows, or put the same gate "
+                "on {value} too.",
+                gated=quoted(path[2]),
+                mistakes=counted(mistakes, "mistake"),
+                value=quoted(value),
             )
             raise BadKey(message, *rule.path[:3])
 

@@ -154,7 +154,7 @@ def test_a_gate_does_not_pass_on_the_first_day_alone(project, kind):
     error = project.error(both(path=path) + GATE)
     assert "the same columns are on 2 other sheets" in error
     assert f"{path} [11-04]" in error
-    assert error.count("only the first sheet is read") == 1
+    assert error.count("Only the first sheet is read") == 1
     assert project.evaluate(both(path=path))["audit"]["unread_sheets"]["labels"] == list(DAYS)[1:]
 
 
@@ -190,7 +190,7 @@ def test_a_copied_sheet_with_no_ids_is_refused(project, kind):
     rows = [["複判", "AI判定", "備註"], ["OK", "OK", "a"], ["NG", "NG", "b"]]
     config = both('sheet: "*"', f"r.{kind}", id_="") + GATE + "slices: $sheet"
     project.write(f"r.{kind}", book_of(kind, {"11-02": rows, "11-02 (2)": rows}))
-    assert f"r.{kind} [11-02 (2)] and r.{kind} [11-02]" in project.error(config)
+    assert f"r.{kind} [11-02 (2)] = r.{kind} [11-02]" in project.error(config)
     other_day = [*rows[:2], ["NG", "NG", "c"]]
     project.write(f"r.{kind}", book_of(kind, {"11-02": rows, "11-03": other_day}))
     assert project.evaluate(config)["samples"] == 4
