@@ -108,6 +108,12 @@ def abridged(values: Iterable[str], most: int = 30, show: Callable[[str], str] =
     )
 
 
+def joined_with_and(names: Iterable[str]) -> str:
+    """Joins one or more names, as in `labels.sheet and predictions.sheet`."""
+    *first, last = names
+    return tr("{first} and {last}", first=", ".join(first), last=last) if first else last
+
+
 def listed(values: Iterable[str], most: int = 30) -> str:
     """Joins values as `abridged` does, each in quotes: `'a', 'b' and 3 more`. No values give `none`."""
     return abridged(values, most, lambda name: quoted(name, 60)) or tr("none")

@@ -259,7 +259,7 @@ def test_a_count_in_a_merged_cell_is_refused(project):
     book = workbook([["label", "prediction", "n"], ["OK", "OK", 9], ["NG", "NG", 50], ["NG", "NG"]])
     book.active.merge_cells("C3:C4")
     project.write("run.xlsx", saved(book))
-    assert "row 3, column n: this count is in a merged" in project.error(
+    assert "row 3, column n: This count is in a merged" in project.error(
         COUNTS.replace("csv", "xlsx")
     )
 

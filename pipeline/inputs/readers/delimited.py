@@ -29,7 +29,7 @@ _MOST_FIELDS_CHECKED = 20
 # The engine's memory grows with the columns, whether they are wanted or not.
 _WIDEST_IN_ENGINE = 2_000
 # Stops the scan, so that the file is read again with `careful`.
-_READ_AGAIN = "error('needs a closer look')"
+_READ_AGAIN = "error('needs a closer look')"  # no message
 # In ASCII text, only these call for cleaning. A value with a line break goes to `LineByLine`.
 _NEED_CLEANING = b" \t\\\0#"
 

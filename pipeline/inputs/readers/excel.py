@@ -7,7 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from ...common.errors import KillgateError, choices, counted, fault, listed, quoted
+from ...common.errors import KillgateError, choices, fault, joined_with_and, listed, quoted
+from ...common.language import tr, tr_count
 from ...common.names import fold
 from ...common.yaml_text import as_yaml
 from ...config import ALL_SHEETS, SHEET_COLUMN
@@ -84,8 +85,13 @@ def chosen_names(request: Request, book: Workbook) -> list[str]:
     for wanted in request.source.sheet:
         if fold(wanted) not in present:
             raise KillgateError(
-                f"{request.role}.sheet: {book.path.as_posix()} has no sheet {quoted(wanted)}. "
-                + choices(wanted, book.names)
+                tr(
+                    "{role}.sheet: {file} has no sheet {name}. {choices}",
+                    role=request.role,
+                    file=book.path.as_posix(),
+                    name=quoted(wanted),
+                    choices=choices(wanted, book.names),
+                )
             )
     return book.chosen_names(request.source.sheet)
 
@@ -103,12 +109,17 @@ def _open_sheets(request: Request, book: Workbook) -> Iterator[tuple[str, OpenSh
         title = ", ".join(filter(None, [file, _name_in_errors(book, name)]))
         yield name, OpenSheet(file, title, top, sheet)
     if not has_any:
-        raise KillgateError(f"{file} has no rows on any visible sheet. Is it the right workbook?")
+        raise KillgateError(
+            tr(
+                "{file} has no rows on any visible sheet. Check that it is the right workbook.",
+                file=file,
+            )
+        )
 
 
 def _name_in_errors(book: Workbook, name: str) -> str:
     """A workbook's only visible sheet needs no name."""
-    return "" if book.visible_names == [name] else f"sheet {quoted(name)}"
+    return "" if book.visible_names == [name] else tr("sheet {name}", name=quoted(name))
 
 
 def _read_sheet(offers: list[str], request: Request, chosen: ChosenSheet) -> table.Shard:
@@ -116,7 +127,11 @@ def _read_sheet(offers: list[str], request: Request, chosen: ChosenSheet) -> tab
     if not sheet_table.has_needed_columns(request, chosen.opened.top):
         _refuse_cover_sheet(request, chosen)
         if others := [name for name in chosen.book.names if name != chosen.name]:
-            hint = f" If this sheet has no samples, set {request.role}.sheet. The other sheets are {listed(others, 8)}."
+            hint = " " + tr(
+                "If this sheet has no samples, set {role}.sheet to another sheet. The other sheets are {names}.",
+                role=request.role,
+                names=listed(others, 8),
+            )
     return sheet_table.read(request, chosen.opened, hint, offers)
 
 
@@ -131,18 +146,25 @@ def _refuse_cover_sheet(request: Request, chosen: ChosenSheet) -> None:
     others = [name for name in book.visible_names if name != chosen.name]
     if not (suitable := sheets_with_samples(request, book, others)):
         return
-    summary = (
-        f"{sheet.title} has none of the columns {listed(request.needed)}, so it may be a cover sheet. "
-        f"They are on {counted(len(suitable), 'other sheet')}."
+    summary = tr_count(
+        "{sheet} has none of the columns {columns}, so it may be a cover sheet. The columns are "
+        "on {count:,} other sheet.",
+        "{sheet} has none of the columns {columns}, so it may be a cover sheet. The columns are "
+        "on {count:,} other sheets.",
+        len(suitable),
+        sheet=sheet.title,
+        columns=listed(request.needed),
     )
-    keys = " and ".join(f"{role}.sheet" for role in request.roles)
-    fix = f"if this sheet has no samples, set {keys} to {as_yaml(suitable[0])}."
+    keys = joined_with_and(f"{role}.sheet" for role in request.roles)
+    names = ", ".join(map(as_yaml, suitable))
+    fixes = [tr("If this sheet has no samples, set {keys} to {name}.", keys=keys, name=names)]
     if suitable[1:]:
-        fix = (
-            f'if this sheet has no samples, hide it and set {keys} to "*". Or set sheet to this list:\n'
-            f"    [{', '.join(map(as_yaml, suitable))}]"
-        )
-    raise KillgateError(fault(summary, [], fix))
+        fixes = [
+            tr('If this sheet has no samples, hide it and set {keys} to "*".', keys=keys),
+            tr("If you don't want to change the workbook, set sheet to this list:")
+            + f"\n    [{names}]",
+        ]
+    raise KillgateError(fault(summary, [], fixes))
 
 
 def _name_places(names: dict[int, str], _file: str, positions: list[int]) -> dict[int, str]:
@@ -150,7 +172,7 @@ def _name_places(names: dict[int, str], _file: str, positions: list[int]) -> dic
     places = {}
     for position in positions:
         index, number = divmod(position, _ROWS_OF_A_SHEET)
-        places[position] = ", ".join(filter(None, [names[index], f"row {number}"]))
+        places[position] = ", ".join(filter(None, [names[index], tr("row {row}", row=number)]))
     return places
 
 

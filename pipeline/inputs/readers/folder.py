@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from ...common.errors import KillgateError, counted, fault
+from ...common.errors import KillgateError, fault
 from ...common.formats import FORMATS
+from ...common.language import tr, tr_count
 from ...engine import DuckDB
 from .. import files, table
 from ..table import Cells, Request
@@ -13,6 +14,7 @@ from .text import bounded_lines, open_text
 from .top_five import is_top_five_folder
 
 _COLUMNS = ["id", "label", "prediction"]
+# no message
 _NOT_IMAGES = """aae bat cache cfg csv db doc docx dvc htm html ini ipynb json jsonl lnk log md md5
     ndjson ods onnx parquet pptx pt pth py sh sha256 toml tsv txt url xls xlsb xlsm xlsx xml xmp yaml
     yml"""
@@ -31,7 +33,7 @@ def no_place(_file: str, positions: list[int]) -> dict[int, str]:
 
 def read(engine: DuckDB, request: Request) -> Cells:
     """Gives a row for each image. Its id is its path in the folder, and its class is its parent folder."""
-    found = request.find(_COLUMNS, f"The folder {request.files[0].as_posix()}")
+    found = request.find(_COLUMNS, tr("The folder {folder}", folder=request.files[0].as_posix()))
 
     def rows() -> Iterator[list[object]]:
         for folder in request.files:
@@ -46,24 +48,50 @@ def read(engine: DuckDB, request: Request) -> Cells:
 
 def _image_names(role: str, folder: Path) -> list[str]:
     """Gives the images' paths inside a folder. A file that may be an image of unknown kind is refused."""
+    path = folder.as_posix()
     if not folder.is_dir():
-        raise KillgateError(f"{role}.path: {folder.as_posix()} is not a folder.")
+        raise KillgateError(
+            tr(
+                "{role}.path: {path} is not a folder. Give the folder that holds the images.",
+                role=role,
+                path=path,
+            )
+        )
     names = [name for name in files.walk(folder) if not _NOT_A_SAMPLE.search(name)]
     unknown = [name for name in names if not name.lower().endswith(FORMATS["folder"].extensions)]
     if len(unknown) == len(names) and is_top_five_folder(folder):
-        summary = f"{role}: the folder {folder.as_posix()} holds a classifier's answers, as Ultralytics writes them."
-        raise KillgateError(fault(summary, [], "for a model, set format: yolo_cls."))
+        summary = tr(
+            "{role}: The folder {folder} holds no images. It holds a classifier's answers, as Ultralytics writes them.",
+            role=role,
+            folder=path,
+        )
+        fix = tr("If this input is a model, set format: yolo_cls.")
+        raise KillgateError(fault(summary, [], fix))
     if len(unknown) == len(names):
         raise KillgateError(
-            f"{role}: the folder {folder.as_posix()} holds no images. If it holds tables or "
-            f"annotations, say which with the key format."
+            tr(
+                "{role}: The folder {folder} holds no images. If it holds tables or annotations, "
+                "name their format with the key format.",
+                role=role,
+                folder=path,
+            )
         )
     if unknown:
-        summary = f"{role}: {counted(len(unknown), 'file')} of an unknown kind among the images."
-        fix = "if they are samples, list all the samples in a file instead. If not, move them out."
-        raise KillgateError(
-            fault(summary, [f"{folder.as_posix()}/{name}" for name in unknown], fix)
+        summary = tr_count(
+            "{role}: killgate can't tell whether every file is a sample. There is {count:,} file "
+            "of an unknown kind among the images.",
+            "{role}: killgate can't tell whether every file is a sample. There are {count:,} "
+            "files of an unknown kind among the images.",
+            len(unknown),
+            role=role,
         )
+        fixes = [
+            tr("If these files are not samples, move them out of the folder."),
+            tr(
+                "If they are samples, list all the samples in a file, and use that file in place of the folder."
+            ),
+        ]
+        raise KillgateError(fault(summary, [f"{path}/{name}" for name in unknown], fixes))
     return names
 
 

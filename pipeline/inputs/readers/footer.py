@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
-from ...common.errors import KillgateError, counted, fault, quoted
+from ...common.errors import KillgateError, fault, joined_with_and, quoted
 from ...common.footer_words import is_signature
+from ...common.language import tr, tr_count
 from ...common.names import fold
 from ..row_kinds import Named, RowJudge, RowKind
 from ..table import Request
@@ -84,29 +85,48 @@ class _Ending:
         skipped = range(self._first_skipped, len(self.rows))
         if not (samples := [index for index in skipped if self._reads_as_a_sample(index)]):
             return None
-        summary = (
-            f"{self.judge.roles[0]}.skip_last: {self.skip_last} skips {counted(len(samples), 'row')} "
-            "that can be read as a sample. A mistake there would not be counted."
+        summary = tr_count(
+            "{role}.skip_last: {skip_last} skips {count:,} row that can be read as a sample. A "
+            "mistake in that row would not be counted.",
+            "{role}.skip_last: {skip_last} skips {count:,} rows that can be read as a sample. A "
+            "mistake in those rows would not be counted.",
+            len(samples),
+            role=self.judge.roles[0],
+            skip_last=self.skip_last,
         )
-        fix = (
-            f"{self._setting(samples[-1] + 1)}. Empty rows don't count. Every file and sheet must "
-            "have the same number of rows under its samples."
-        )
+        fixes = [
+            tr(
+                "If these rows are samples, set {keys} to {number}. Empty rows don't count. Every "
+                "file and sheet must have the same number of rows under its samples.",
+                **self._setting(samples[-1] + 1),
+            )
+        ]
         are_doubtful = all(self._kinds[index] is RowKind.MAYBE_A_SAMPLE for index in samples)
         if are_doubtful and self.judge.lists.defects is None:
-            fix += " If these rows are no samples, list all the real defects in classes.defects."
-        return fault(summary, list(map(self._shown, samples)), fix)
+            fixes.append(
+                tr("If these rows are not samples, list all the real defects in classes.defects.")
+            )
+        return fault(summary, list(map(self._shown, samples)), fixes)
 
     def counted_footer(self) -> str | None:
         if not (found := [n for n in self._counted if self._kinds[n] is RowKind.FOOTER]):
             return None
-        summary = (
-            f"{self.judge.roles[0]}: {counted(len(found), 'row')} with a total, a signature or a "
-            "note. Such a row is no sample, and must not be counted as one."
+        summary = tr_count(
+            "{role}: The table has {count:,} row with a total, a signature or a note. That row is "
+            "not a sample, so it must not be counted.",
+            "{role}: The table has {count:,} rows with a total, a signature or a note. Those rows "
+            "are not samples, so they must not be counted.",
+            len(found),
+            role=self.judge.roles[0],
         )
-        fix = f"{self._setting(found[0])}, to skip the rows under the table."
+        fix = tr(
+            "Set {keys} to {number}, to skip the rows under the table.", **self._setting(found[0])
+        )
         if RowKind.SAMPLE in self._kinds[found[0] :]:
-            fix = "remove each such row, or leave it out with where. Samples stand below it, so skip_last won't do."
+            fix = tr(
+                "Remove each of these rows, or leave it out with the key where. There are samples "
+                "below it, so skip_last can't skip it."
+            )
         return fault(summary, list(map(self._shown, found)), fix)
 
     def offer(self) -> str:
@@ -116,9 +136,11 @@ class _Ending:
         # If every row is like that, the cause is a wrong column.
         if not start or not any(index >= start for index in self._counted):
             return ""
-        return (
-            f" Only if {self.title} has no samples from the row {self._text(start)} to its end, "
-            f"{self._setting(start)}."
+        return " " + tr(
+            "Only if {table} has no samples from the row {row} to its end, set {keys} to {number}.",
+            table=self.title,
+            row=self._text(start),
+            **self._setting(start),
         )
 
     @property
@@ -151,13 +173,14 @@ class _Ending:
         cells = self.rows[index].cells
         return {name: cells[n] if n < len(cells) else "" for name, n in self.columns.items()}
 
-    def _setting(self, start: int) -> str:
-        """Words the keys that skip the rows from this one on."""
-        keys = " and ".join(f"{role}.skip_last" for role in self.judge.roles)
-        return f"set {keys} to {len(self.rows) - start}"
+    def _setting(self, start: int) -> dict[str, object]:
+        """Gives the `keys` to set, and the `number` that skips the rows from this one on."""
+        keys = joined_with_and(f"{role}.skip_last" for role in self.judge.roles)
+        return {"keys": keys, "number": len(self.rows) - start}
 
     def _text(self, index: int) -> str:
         return quoted(", ".join(filter(None, map(str.strip, self.rows[index].cells))))
 
     def _shown(self, index: int) -> str:
-        return f"{self.title}, {self.rows[index].place or 'near its end'}: {self._text(index)}"
+        place = self.rows[index].place or tr("near its end")
+        return f"{self.title}, {place}: {self._text(index)}"

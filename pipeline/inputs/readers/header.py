@@ -7,6 +7,7 @@ from itertools import islice, pairwise, zip_longest
 from typing import NamedTuple
 
 from ...common.errors import KillgateError, fault, listed
+from ...common.language import tr
 from ...common.names import fold
 from ..table import Request, SheetOfFile
 
@@ -170,29 +171,45 @@ def refuse_samples_above(
         filled = [(i, row[i]) for i in needed if row[i].strip() not in ("", names[i].strip())]
         if filled and (len(filled) == len(needed) or values_below.intersection(filled)):
             line = skip + found.start + 1
-            summary = (
-                f"{file}, line {number} looks like a sample, but the header is on line {line}."
+            summary = tr(
+                "{file}, line {line} looks like a sample, but the header is below it, on line "
+                "{header}. A sample above the header would not be counted.",
+                file=file,
+                line=number,
+                header=line,
             )
-            fix = (
-                "move the header to the top. Only if none of the lines above it is a sample, set "
-                f"{request.role}.skip: {line - 1}, which leaves them out unseen."
-            )
-            raise KillgateError(fault(summary, [], fix))
+            fixes = [
+                tr("If the line is a sample, move the header to the top."),
+                tr(
+                    "Only if none of the lines above the header is a sample, set {role}.skip: "
+                    "{number}. killgate then skips those lines without checking them.",
+                    role=request.role,
+                    number=line - 1,
+                ),
+            ]
+            raise KillgateError(fault(summary, [], fixes))
 
 
 def hint_to_look_lower(role: str, rows_read: int) -> str:
     """Gives a sentence for the error of a missing header, if some rows were not searched."""
     if rows_read <= SEARCHED_ROWS:
         return ""
-    return (
-        f" If the header is below line {SEARCHED_ROWS}, move it to the top; set {role}.skip only "
-        "if no sample is above it."
+    return " " + tr(
+        "If the header is below line {line}, move it to the top. You can set {role}.skip instead, "
+        "but only if no sample is above the header.",
+        line=SEARCHED_ROWS,
+        role=role,
     )
 
 
 def no_rows(file: str) -> KillgateError:
     """Gives the error for a file that is empty, or has only a header."""
-    return KillgateError(f"{file} has no rows. Did the step that writes it finish?")
+    return KillgateError(
+        tr(
+            "{file} has no rows. Check that the step which writes this file has finished.",
+            file=file,
+        )
+    )
 
 
 def no_rows_below_header(role: str, name: str, sheets: Sequence[SheetOfFile]) -> KillgateError:
@@ -200,6 +217,15 @@ def no_rows_below_header(role: str, name: str, sheets: Sequence[SheetOfFile]) ->
     if not (others := dict.fromkeys(sheet.name for sheet in sheets if not sheet.is_read)):
         return no_rows(name)
     read = dict.fromkeys(sheet.name for sheet in sheets if sheet.is_read)
-    summary = f"{name} has no rows below the header on the sheet {listed(read)}."
-    fix = f'set {role}.sheet to the sheet with the samples, to a list, or to "*" for all visible sheets.'
-    return KillgateError(fault(summary, [f"The other sheets are {listed(others)}."], fix))
+    summary = tr(
+        "{file} has no rows below the header on the sheet {names}.", file=name, names=listed(read)
+    )
+    fixes = [
+        tr(
+            "If the samples are on other sheets, set {role}.sheet to one sheet or to a list of sheets.",
+            role=role,
+        ),
+        tr('To read all the visible sheets, set {role}.sheet to "*".', role=role),
+    ]
+    example = tr("The other sheets are {names}.", names=listed(others))
+    return KillgateError(fault(summary, [example], fixes))

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ...common.errors import KillgateError, fault, quoted
+from ...common.language import tr
 from ...common.names import fold
 from ..table import Request
 
@@ -47,12 +48,17 @@ def records(request: Request, path: Path, lists: Lists) -> Iterator[dict[str, An
         if any(name.startswith(f"{fold(key)}.") for name in names)
     }
     if len(set(map(len, wanted.values()))) > 1:
-        summary = (
-            f"{path.as_posix()} has lists of different lengths, so it is not known which values "
-            "belong to one sample."
+        summary = tr(
+            "{file} has lists of different lengths, so killgate can't tell which values belong to one sample.",
+            file=path.as_posix(),
         )
-        lengths = [f"{quoted(key)} has {len(items):,}" for key, items in wanted.items()]
-        fix = "write one value for each sample in every list, and null where a value is missing."
+        lengths = [
+            tr("{name} has {count:,}", name=quoted(key), count=len(items))
+            for key, items in wanted.items()
+        ]
+        fix = tr(
+            "Write one value for each sample in every list. Write null where a value is missing."
+        )
         raise KillgateError(fault(summary, [", ".join(lengths)], fix))
     length = _usual_length(wanted or lists)
     columns = {key: items for key, items in lists.items() if len(items) == length}

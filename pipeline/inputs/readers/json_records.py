@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ...common.errors import KillgateError, choices, fault, listed, quoted
+from ...common.language import tr
 from ...common.names import fold
 from ..table import Request
 from . import header, json_columns
@@ -129,13 +130,15 @@ def _likeliest_table(request: Request, path: Path, document: Any) -> str:
         found.setdefault(WHOLE_DOCUMENT, list(columns_of([_with_short_lists(document)])))
     suitable = [key for key, names in found.items() if request.holds_needed(names)]
     if len(suitable) > 1:
-        summary = (
-            f"{path.as_posix()} holds the needed columns in several places: {listed(suitable)}."
+        summary = tr(
+            "{file} has the needed columns in several places: {places}. killgate can't tell which place to read.",
+            file=path.as_posix(),
+            places=listed(suitable),
         )
-        fix = f"set {request.role}.records to the one with the test's samples"
+        fix = tr("Set {role}.records to the place that has the test's samples.", role=request.role)
         if WHOLE_DOCUMENT in suitable:
-            fix += f" ({WHOLE_DOCUMENT} is the document itself)"
-        raise KillgateError(fault(summary, [], f"{fix}."))
+            fix += " " + tr("The place '.' is the document itself.")
+        raise KillgateError(fault(summary, [], fix))
     needed = set(map(fold, request.needed))
     return max(found, key=lambda key: len(needed & set(map(fold, found[key]))))
 
@@ -153,8 +156,13 @@ def _named_table(request: Request, path: Path, document: Any, key: str) -> Any:
     named = [name for name in tables if fold(name) == fold(key)]
     if len(named) != 1:
         raise KillgateError(
-            f"{request.role}.records: {path.as_posix()} has no list {quoted(key)}. "
-            + choices(key, tables)
+            tr(
+                "{role}.records: {file} has no list {name}. {choices}",
+                role=request.role,
+                file=path.as_posix(),
+                name=quoted(key),
+                choices=choices(key, tables),
+            )
         )
     return tables[named[0]]
 
@@ -189,22 +197,39 @@ def _explained_json_errors(path: Path, lines_above: int | None) -> Iterator[None
     try:
         yield
     except json.JSONDecodeError as error:
-        raise KillgateError(
-            f"{path.as_posix()}, line {(lines_above or 0) + error.lineno}, column {error.colno} is "
-            f"not valid JSON: {error.msg}. JSON allows no comments, and no comma before ] or }}. "
-            "If the file was cut off, write it again."
-        ) from None
+        summary = tr(
+            "{file}, line {line}, column {column} is not valid JSON: {reason}.",
+            file=path.as_posix(),
+            line=(lines_above or 0) + error.lineno,
+            column=error.colno,
+            reason=error.msg,
+        )
+        fixes = [
+            tr("If the file was cut off, write it again."),
+            tr(
+                "If it has a comment, or a comma before ] or }, remove that. JSON doesn't allow them."
+            ),
+        ]
+        raise KillgateError(fault(summary, [], fixes)) from None
     except (RecursionError, ValueError) as error:
-        line = "" if lines_above is None else f", line {lines_above + 1}"
-        cause = "its JSON is nested too deeply." if isinstance(error, RecursionError) else error
-        raise KillgateError(f"{path.as_posix()}{line}: {cause}") from None
+        place, cause = path.as_posix(), str(error)
+        if lines_above is not None:
+            place = tr("{file}, line {line}", file=place, line=lines_above + 1)
+        if isinstance(error, RecursionError):
+            cause = tr("The JSON is nested too deeply to be read. Write it with fewer levels.")
+        raise KillgateError(f"{place}: {cause}") from None
 
 
 def _dict_with_no_key_twice(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     found = dict(pairs)
     if len(found) < len(pairs):
         [(twice, _)] = Counter(key for key, _ in pairs).most_common(1)
-        raise ValueError(f"an object has the key {quoted(twice)} twice. Remove one.")
+        raise ValueError(
+            tr(
+                "An object has the key {name} twice, so killgate can't tell which value is right. Remove one of them.",
+                name=quoted(twice),
+            )
+        )
     return found
 
 

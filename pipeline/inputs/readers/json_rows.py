@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from ...common.errors import KillgateError, quoted
+from ...common.language import tr
 from ...common.names import fold
 from ...engine import DuckDB, UnreadableRows, sql
 from ...engine.duck import paths
@@ -44,9 +45,11 @@ def _find_columns(
         raise header.no_rows(path.as_posix())
     columns = columns_of(sample)
     names = list(columns)
-    hint = (
-        " Give one object for each sample, or one object with a list for each column. If each line "
-        f"is such an object of lists, set {request.role}.records: '.'. A COCO file needs format: coco."
+    hint = " " + tr(
+        "The file must have one object for each sample, or one object with a list for each "
+        "column. If each line is an object of lists, set {role}.records: '.'. If it is a COCO "
+        "file, set format: coco.",
+        role=request.role,
     )
     found = request.find(names, path.as_posix(), hint)
     return names, {name: columns[names[index]] for name, index in found.items()}
@@ -65,8 +68,14 @@ def _read_in_python(request: Request, path: Path) -> table.Shard:
                 return ""
             if _is_ambiguous(key, tuple(value)):
                 raise KillgateError(
-                    f"{file}, {_name_places(request, file, [number])[number]}: the file writes the key "
-                    f"{quoted(key)} in more than one letter case. Use one."
+                    tr(
+                        "{file}, {place}: The file writes the key {name} in more than one letter "
+                        "case, so killgate can't tell which value to read. Write the key in the "
+                        "same way everywhere.",
+                        file=file,
+                        place=_name_places(request, file, [number])[number],
+                        name=quoted(key),
+                    )
                 )
             value = value.get(key)
         is_nan = value != value
@@ -134,12 +143,13 @@ def _require_unambiguous_keys(
     """
     key_lists = engine.rows(f"SELECT DISTINCT keys FROM {kept} LIMIT {_MOST_KEY_LISTS}")
     if len(key_lists) == _MOST_KEY_LISTS:
+        # no message
         raise UnreadableRows("the records differ too much for their keys to be checked")
     for (text,) in key_lists:
         keys_by_parent = dict(zip(parents, json.loads(text or "[]"), strict=False))
         for path in wanted_paths:
             if _is_ambiguous(path[-1], tuple(keys_by_parent.get(path[:-1]) or ())):
-                raise UnreadableRows("a key may be written twice")
+                raise UnreadableRows("a key may be written twice")  # no message
 
 
 def _json_pointers(places: Iterable[Keys]) -> str:
@@ -186,7 +196,7 @@ def check_list_is_closed(path: Path) -> None:
     with path.open("rb") as file:
         file.seek(max(path.stat().st_size - 2**16, 0))
         if not file.read().rstrip().endswith(b"]"):
-            raise UnreadableRows("its list is never closed")
+            raise UnreadableRows(tr("Its list is never closed, so the file may be cut off."))
 
 
 def _name_places(request: Request, file: str, positions: list[int]) -> dict[int, str]:

@@ -7,7 +7,8 @@ from itertools import islice
 from pathlib import Path
 
 from ...common import limits
-from ...common.errors import KillgateError, counted, fault
+from ...common.errors import KillgateError, fault
+from ...common.language import tr, tr_count
 from ..table import Request
 from . import header, top_five
 from .header import Header, IsUsualHeading, TableTop
@@ -67,12 +68,19 @@ def count_swallowed_rows(fields: list[str], separator: str, width: int) -> int:
 
 def describe_ragged_rows(role: str, count: int, examples: list[str], offer: str = "") -> str:
     """Words the error for rows that don't have as many fields as the header."""
-    return fault(
-        f"{role}: {counted(count, 'row')} with too few or too many fields.",
-        examples,
-        "put quotes around a value that holds the separator. If it is the last row, the "
-        f"file was cut off: write it again.{offer}",
+    summary = tr_count(
+        "{role}: The file has {count:,} row with too few or too many fields, so killgate can't "
+        "tell which column each value is in.",
+        "{role}: The file has {count:,} rows with too few or too many fields, so killgate can't "
+        "tell which column each value is in.",
+        count,
+        role=role,
     )
+    fixes = [
+        tr("If a value contains the separator, such as a comma, put quotes around that value."),
+        tr("If it is the last row, the file may have been cut off. Write the file again."),
+    ]
+    return fault(summary, examples, [*fixes, offer.strip()] if offer else fixes)
 
 
 def find_layout(request: Request, path: Path) -> Layout:
@@ -120,17 +128,26 @@ def layout_of(request: Request, file: str, head: list[str]) -> Layout:
     separators = [source.separator] if source.separator else SEPARATORS
     find = _find_named_header if source.header else _find_numbered_header
     separator, found = find(request, head, separators)
-    hint = f" If it has no header, set {role}.header: false and use numbers."
+    hint = " " + tr(
+        "If the file has no header, set {role}.header: false, and name the columns by their numbers.",
+        role=role,
+    )
     if len(found.names) == 1:
-        hint = f" If spaces separate its columns, set {role}.separator: whitespace."
+        hint = " " + tr(
+            "If spaces separate its columns, set {role}.separator: whitespace.", role=role
+        )
     hint += header.hint_to_look_lower(role, len(head))
     wanted = request.find(found.names, file, hint if source.header or len(found.names) == 1 else "")
     has_line_break = "\n" in "".join(found.names)
     is_never_closed = has_line_break and found.end == len(head) > found.start + 1
     if is_never_closed or count_swallowed_rows(found.names, separator, len(found.names)):
         raise KillgateError(
-            f"{file}, line {source.skip + found.start + 1}: a stray quote in the header takes in "
-            "the rows below. Remove it."
+            tr(
+                "{file}, line {line}: There is a stray quote in the header, so the rows below "
+                "would be read as part of a column's name. Remove the quote.",
+                file=file,
+                line=source.skip + found.start + 1,
+            )
         )
     if found.start:
         header.refuse_samples_above(request, file, _split_each_line(head, separator), found)
@@ -142,11 +159,15 @@ def _refuse_top_five_file(request: Request, file: str, head: list[str]) -> None:
     source = request.source
     picks_one_class = source.where and not source.header
     if file.lower().endswith(".txt") and not picks_one_class and top_five.looks_like_top_five(head):
-        summary = (
-            f"{request.role}: {file} has a probability and a class on each line, as Ultralytics "
-            "writes them for one image. It is not a table of samples."
+        summary = tr(
+            "{role}: {file} is not a table of samples. It has a probability and a class on each "
+            "line, as Ultralytics writes them for one image.",
+            role=request.role,
+            file=file,
         )
-        fix = f"if a classifier wrote these files, {top_five.HOW_TO_READ}"
+        fix = tr(
+            "If a classifier wrote these files, set path to their folder, and set format: yolo_cls."
+        )
         raise KillgateError(fault(summary, [], fix))
 
 

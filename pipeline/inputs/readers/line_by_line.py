@@ -8,6 +8,7 @@ from operator import itemgetter
 from pathlib import Path
 
 from ...common.errors import EXAMPLES, KillgateError, counted, fault
+from ...common.language import tr, tr_count
 from ..table import Request
 from . import footer
 from .header import is_empty
@@ -51,11 +52,17 @@ class LineByLine:
                 continue
             self.ragged_count += 1
             if self.ragged_count <= EXAMPLES:
-                count = counted(size, "field")
-                self.ragged_examples.append(f"{name}, line {line}: {count}, not {width}")
+                example = tr(
+                    "{file}, line {line}: {fields}, not {width}",
+                    file=name,
+                    line=line,
+                    fields=counted(size, "field"),
+                    width=width,
+                )
+                self.ragged_examples.append(example)
         # A stray quote takes in rows, so the last records may not be the last rows.
         if not self.stray_quotes:
-            rows = [footer.LastRow(f"line {line}", fields) for line, fields in last]
+            rows = [footer.LastRow(tr("line {line}", line=line), fields) for line, fields in last]
             offer = footer.check_ending(self.request, name, layout.wanted, rows)
             self.footer_offer = self.footer_offer or offer
 
@@ -74,17 +81,24 @@ class LineByLine:
                     if has_content(fields) and fields != [_END]:
                         yield start, fields
             except csv.Error:
-                self.stray_quotes.append(f"{name}, line {line}: a quote is never closed")
+                self.stray_quotes.append(_never_closed(name, line))
 
     def _accept_multiline_record(
         self, name: str, start: int, fields: list[str], layout: Layout
     ) -> bool:
         """Tells whether a record of several lines is real. If not, it notes the stray quote."""
         if fields[-1].endswith(_END):
-            self.stray_quotes.append(f"{name}, line {start}: a quote is never closed")
+            self.stray_quotes.append(_never_closed(name, start))
             return False
         if taken := count_swallowed_rows(fields, layout.separator, len(layout.header)):
-            self.stray_quotes.append(f"{name}, line {start}: a quote takes in {taken} whole rows")
+            self.stray_quotes.append(
+                tr(
+                    "{file}, line {line}: a quote joins {count:,} whole rows into one",
+                    file=name,
+                    line=start,
+                    count=taken,
+                )
+            )
             return False
         self.multiline_records += 1
         return True
@@ -96,8 +110,20 @@ class LineByLine:
                 role, self.ragged_count, self.ragged_examples, self.footer_offer
             )
         if self.stray_quotes:
-            yield fault(
-                f"{role}: {counted(len(self.stray_quotes), 'stray quote')}.",
-                self.stray_quotes,
-                'remove it, or write it twice inside a quoted value: "5"" scratch".',
+            summary = tr_count(
+                "{role}: The file has {count:,} stray quote. The rows after it would be read as part of one value.",
+                "{role}: The file has {count:,} stray quotes. The rows after each would be read as part of one value.",
+                len(self.stray_quotes),
+                role=role,
             )
+            fixes = [
+                tr("If the quote is a typing mistake, remove it."),
+                tr(
+                    'If it belongs to the value, write it twice and put the value in quotes: "5"" scratch".'
+                ),
+            ]
+            yield fault(summary, self.stray_quotes, fixes)
+
+
+def _never_closed(file: str, line: int) -> str:
+    return tr("{file}, line {line}: a quote is never closed", file=file, line=line)

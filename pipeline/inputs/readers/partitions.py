@@ -8,6 +8,7 @@ from dataclasses import replace
 from urllib.parse import unquote
 
 from ...common.errors import KillgateError, fault, quoted
+from ...common.language import tr
 from ...common.names import fold
 from ...engine import sql
 from ..table import Cells, Request
@@ -39,10 +40,15 @@ def with_folder_columns(
         return cells
     for file, found in values.items():
         for name in added.keys() - found.keys():
-            summary = (
-                f"{file} has no column {quoted(name)}, which other files have from their folder."
+            summary = tr(
+                "{file} has no column {name}. The other files get that column from the name of their folder.",
+                file=file,
+                name=quoted(name),
             )
-            raise KillgateError(fault(summary, [], f"move it into a folder named {name}=..."))
+            fix = tr(
+                "Move the file into a folder named {name}=..., like the other files.", name=name
+            )
+            raise KillgateError(fault(summary, [], fix))
     rows = ", ".join(
         f"({sql.texts([file, *(found[name] for name in added)])})" for file, found in values.items()
     )

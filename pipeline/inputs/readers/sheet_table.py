@@ -6,6 +6,7 @@ from itertools import chain, islice, repeat
 from typing import Any, NamedTuple
 
 from ...common.errors import KillgateError, fault
+from ...common.language import tr
 from ..table import Request, Shard
 from . import footer, header
 from .header import Header
@@ -79,32 +80,47 @@ def _batches(
         texts = [_as_texts([row[column] for _, row in batch]) for column in columns]
         positions = [sheet.offset + number for number, _ in batch]
         yield zip(repeat(sheet.file), positions, *texts, strict=False)
-    last_rows = [footer.LastRow(f"row {number}", _as_texts(row)) for number, row in last]
+    last_rows = [
+        footer.LastRow(tr("row {row}", row=number), _as_texts(row)) for number, row in last
+    ]
     offer = footer.check_ending(request, sheet.title, wanted.items(), last_rows)
     offers.append(offer)
     skipped = [number for number, _ in islice(reversed(last), request.source.skip_last)]
     first_skipped = min(skipped, default=math.inf)
     for row, column in sorted(sheet.rest.uncalculated):
         if first_number <= row + 1 < first_skipped and column in columns:
-            place = f"{sheet.title}, row {row + 1}, column {found.names[column]}"
+            place = _place(sheet, row, found.names[column])
             raise KillgateError(never_calculated(place) + offer)
     counts = [index for name, index in wanted.items() if request.needed.get(name) == "labels.count"]
     for (row, column), (last_row, _) in sheet.rest.merged:
         if column in counts and last_row > row and first_number <= row + 1 < first_skipped:
-            place = f"{sheet.title}, row {row + 1}, column {found.names[column]}"
+            place = _place(sheet, row, found.names[column])
             raise KillgateError(merged_count(place))
+
+
+def _place(sheet: OpenSheet, row_index: int, column: str) -> str:
+    return tr(
+        "{sheet}, row {row}, column {column}", sheet=sheet.title, row=row_index + 1, column=column
+    )
 
 
 def never_calculated(place: str) -> str:
     """Words the error for a formula that was saved without its value."""
-    fix = "open the workbook in Excel or LibreOffice, recalculate it, and save it."
-    return fault(f"{place}: a formula that has never been calculated.", [], fix)
+    summary = tr(
+        "{place}: This cell has a formula that has never been calculated, so it has no value.",
+        place=place,
+    )
+    fix = tr("Open the workbook in Excel or LibreOffice, recalculate it, and save it.")
+    return fault(summary, [], fix)
 
 
 def merged_count(place: str) -> str:
     """Words the error for a count in a merged cell, which would be read once for each row."""
-    summary = f"{place}: this count is in a merged cell, so it isn't clear which parts it counts."
-    return fault(summary, [], "unmerge the cells, and give each its own count.")
+    summary = tr(
+        "{place}: This count is in a merged cell, so it isn't clear which parts it counts.",
+        place=place,
+    )
+    return fault(summary, [], tr("Unmerge the cells, and give each cell its own count."))
 
 
 def _filled_rows(rows: Iterator[_NumberedRow], column: int) -> Iterator[_NumberedRow]:
@@ -123,7 +139,7 @@ def _find_header(request: Request, sheet: OpenSheet, hint: str) -> tuple[Header,
     """Gives the header among the first rows, and the index of each wanted column in it."""
     top, lower = sheet.top, header.hint_to_look_lower(request.role, len(sheet.top))
     if not any(map(is_filled, top)):
-        raise KillgateError(f"{sheet.title} has no rows.{hint}{lower}")
+        raise KillgateError(tr("{sheet} has no rows.", sheet=sheet.title) + hint + lower)
     found = _likeliest_header(request, top)
     if not request.source.header:
         return found, request.find(found.names, sheet.title, hint)

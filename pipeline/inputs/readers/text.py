@@ -13,6 +13,7 @@ from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from ...common import limits
 from ...common.errors import KillgateError, fault, listed
+from ...common.language import tr
 
 PACKED = (".gz", ".zip")
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -33,12 +34,16 @@ def existing(path: Path, key: str = "") -> Path:
     """
     if path.is_file() or path.is_dir():
         return path
-    problem = f"there is no file at {path.as_posix()}."
+    problem = tr("There is no file at {path}.", path=path.as_posix())
     if path.exists():
-        problem = f"{path.as_posix()} is a pipe or a device. Save its content in a file."
+        problem = tr(
+            "{path} is a pipe or a device, and killgate reads only files. Save its content in a file.",
+            path=path.as_posix(),
+        )
     elif path.is_symlink():
-        problem = (
-            f"{path.as_posix()} is a link that leads to no file. If DVC made it, run dvc pull."
+        problem = tr(
+            "{path} is a link that leads to no file. If DVC made it, run dvc pull.",
+            path=path.as_posix(),
         )
     raise KillgateError(f"{key}: {problem}" if key else problem)
 
@@ -55,9 +60,21 @@ def open_bytes(path: Path) -> Iterator[IO[bytes] | gzip.GzipFile]:
             with gzip.open(path) if suffix == ".gz" else path.open("rb") as file:
                 yield file
     except (gzip.BadGzipFile, BadZipFile, EOFError, zlib.error) as error:
-        raise KillgateError(f"{path.as_posix()} is damaged or cut off: {error}.") from None
+        raise KillgateError(
+            tr(
+                "{file} is damaged or cut off: {reason}. Copy or write the file again.",
+                file=path.as_posix(),
+                reason=error,
+            )
+        ) from None
     except NotImplementedError as error:
-        raise KillgateError(f"{path.as_posix()} can't be unpacked: {error}. Unpack it.") from None
+        raise KillgateError(
+            tr(
+                "{file} can't be unpacked: {reason}. Unpack it with another program, and give the path of the table.",
+                file=path.as_posix(),
+                reason=error,
+            )
+        ) from None
 
 
 def unpacked_name(path: Path) -> str:
@@ -72,9 +89,20 @@ def _only_table_in(path: Path, archive: ZipFile) -> ZipInfo:
     members = [member for member in archive.infolist() if not _NOT_A_TABLE.search(member.filename)]
     if len(members) != 1:
         held = listed((member.filename for member in members), 5)
-        raise KillgateError(f"{path.as_posix()} must hold one table, but holds: {held}. Unpack it.")
+        raise KillgateError(
+            tr(
+                "{file} must hold one table, but holds: {names}. Unpack it, and give the path of the table.",
+                file=path.as_posix(),
+                names=held,
+            )
+        )
     if members[0].flag_bits & 1:
-        raise KillgateError(f"{path.as_posix()} has a password. Unpack it.")
+        raise KillgateError(
+            tr(
+                "{file} has a password, so killgate can't open it. Unpack it, and give the path of the table.",
+                file=path.as_posix(),
+            )
+        )
     return members[0]
 
 
@@ -96,35 +124,59 @@ def not_text(path: Path, codec: str, role: str) -> KillgateError:
     """
     with open_bytes(path) as file:
         if file.read(4) in _WORKBOOK_STARTS:
-            summary = f"{path.as_posix()} is a workbook or a zip, and not text."
-            return KillgateError(fault(summary, [], "give it its own extension, such as .xlsx."))
+            summary = tr(
+                "{file} is a workbook or a zip, so it can't be read as text.", file=path.as_posix()
+            )
+            fix = tr("Rename the file so that it has the right extension, such as .xlsx.")
+            return KillgateError(fault(summary, [], fix))
     encoding = ENCODING_NAMES.get(codec, codec)
-    fix = f"save it with the encoding {encoding.upper()}."
-    if role:
-        default = "" if encoding == "utf-8" else "utf-8 (the default), "
-        fix = (
-            f"set {role}.encoding to the one that it was saved with: {default}gbk (Simplified "
-            "Chinese Windows), big5 (Traditional Chinese Windows) or utf-16 (Excel's Unicode Text)."
+    summary = tr("{file} is not {encoding} text.", file=path.as_posix(), encoding=encoding)
+    if line := _first_undecodable_line(path, codec):
+        summary = tr(
+            "{file}, line {line}, is not {encoding} text.",
+            file=path.as_posix(),
+            line=line,
+            encoding=encoding,
         )
-    summary = f"{path.as_posix()}{_place_of_undecodable_line(path, codec)} is not {encoding} text."
-    return KillgateError(fault(summary, [], fix))
+    if not role:
+        fix = tr("Save the file with the encoding {encoding}.", encoding=encoding.upper())
+        return KillgateError(fault(summary, [], fix))
+    fixes = [
+        tr("If it was saved on Simplified Chinese Windows, set {role}.encoding to gbk.", role=role),
+        tr(
+            "If it was saved on Traditional Chinese Windows, set {role}.encoding to big5.",
+            role=role,
+        ),
+        tr("If Excel saved it as Unicode Text, set {role}.encoding to utf-16.", role=role),
+    ]
+    if encoding != "utf-8":
+        fixes.insert(
+            0,
+            tr("If it was saved as UTF-8, set {role}.encoding to utf-8 (the default).", role=role),
+        )
+    return KillgateError(fault(summary, [], fixes))
 
 
-def _place_of_undecodable_line(path: Path, codec: str) -> str:
-    """Gives words such as `, line 7,` for an error, or nothing if the line can't be found."""
+def _first_undecodable_line(path: Path, codec: str) -> int | None:
+    """Gives the line's number, or None if the line can't be found."""
     try:
         with open_bytes(path) as file:
             decoded = io.TextIOWrapper(file, encoding=codec, errors="replace")
             marked = (
                 n for n, line in enumerate(bounded_lines(decoded, path), 1) if "\ufffd" in line
             )
-            return f", line {next(marked, 1)},"
+            return next(marked, 1)
     except UnicodeError:
-        return ""
+        return None
 
 
 def line_too_long(place: str) -> KillgateError:
-    return KillgateError(f"{place} is over the limit of 16 MB for a line. Is this delimited text?")
+    return KillgateError(
+        tr(
+            "{place} is over the limit of 16 MB for a line. Check that the file is a text table, such as CSV.",
+            place=place,
+        )
+    )
 
 
 def bounded_lines(file: TextIO, path: Path) -> Iterator[str]:
@@ -134,7 +186,7 @@ def bounded_lines(file: TextIO, path: Path) -> Iterator[str]:
         number += 1
         # A character takes at most 4 bytes, so a short line needn't be encoded to be measured.
         if len(line) > limits.LINE_BYTES // 4 and len(line.encode()) > limits.LINE_BYTES:
-            raise line_too_long(f"{path.as_posix()}, line {number}")
+            raise line_too_long(tr("{file}, line {line}", file=path.as_posix(), line=number))
         yield line
 
 

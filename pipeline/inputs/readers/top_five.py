@@ -12,13 +12,13 @@ from itertools import pairwise
 from pathlib import Path
 
 from ...common.errors import KillgateError, Problems, counted, fault, quoted
+from ...common.language import tr, tr_later
 from ...engine import DuckDB
 from .. import files, table
 from ..table import Cells, Request
 from .text import not_text
 
 FORMAT = "yolo_cls"
-HOW_TO_READ = f"point the path at their folder, and set format: {FORMAT}."
 _COLUMNS = ["id", "prediction"]
 _MOST_LINES = 5
 # Five probabilities that were rounded to two decimals can miss a sum of 1 by this much.
@@ -28,30 +28,49 @@ _SAMPLED_FILES = 12
 _LINE = re.compile(r"(0?\.\d+|1\.0+)\s+(\S.*)")
 _BOX = re.compile(r"\S+(\s+[-+.\de]+){4,}")
 
-# Each kind of faulty file: what it has, and the fix.
+# Each kind of faulty file: what was found, and the fix.
 _Fault = tuple[str, str]
-_EMPTY = "no answer", "the file is empty. Run predict again, into a new folder."
-_BOXES = "a detector's boxes", "set format: yolo."
+_EMPTY = (
+    tr_later(
+        "{role}: killgate found {files} with no answer. An empty file gives its image no class."
+    ),
+    tr_later("Run predict again, into a new folder."),
+)
+_BOXES = (
+    tr_later(
+        "{role}: killgate found {files} with a detector's boxes. The format yolo_cls is for a classifier."
+    ),
+    tr_later("If the model is a detector, set format: yolo."),
+)
 _OTHER_LINE = (
-    "a line that is not a probability and a class",
-    "each line must be like 0.93 scratch. If the file is no answer of the model, move it out.",
+    tr_later("{role}: killgate found {files} with a line that is not a probability and a class."),
+    tr_later(
+        "Each line must look like 0.93 scratch. If the model didn't write the file, move it out of the folder."
+    ),
 )
 _APPENDED = (
-    "more than one answer",
-    "Ultralytics adds to a file that is already there, so the first answer may be an older model's. "
-    "Run predict again, into a new folder. If images in different folders have the same name, run "
-    "it once for each of those folders.",
+    tr_later(
+        "{role}: killgate found {files} with more than one answer. Ultralytics adds to a file "
+        "that is already there, so the first answer may be an older model's."
+    ),
+    tr_later(
+        "Run predict again, into a new folder. If images in different folders have the same name, "
+        "run it once for each of those folders."
+    ),
 )
 _OUT_OF_ORDER = (
-    "a likelier class below the first line",
-    "the first line must have the model's answer. Use the files as Ultralytics wrote them.",
+    tr_later(
+        "{role}: killgate found {files} with a likelier class below the first line. The first "
+        "line must have the model's answer."
+    ),
+    tr_later("Use the files as Ultralytics wrote them."),
 )
 
 
 def read(engine: DuckDB, request: Request) -> Cells:
     """Gives a row for each file. Its id is its path in the folder, without `.txt`."""
-    hint = f" The format {FORMAT} gives only each image's likeliest class."
-    found = request.find(_COLUMNS, f"The folder {request.source.path[0]}", hint)
+    hint = " " + tr("The format yolo_cls gives only each image's likeliest class.")
+    found = request.find(_COLUMNS, tr("The folder {folder}", folder=request.source.path[0]), hint)
 
     def rows() -> Iterator[list[object]]:
         faulty: dict[_Fault, list[str]] = {}
@@ -63,8 +82,12 @@ def read(engine: DuckDB, request: Request) -> Cells:
             cells = (name.rpartition(".")[0], _answers(lines)[0][1])
             yield [file, 1, *(cells[index] for index in found.values())]
         Problems(
-            fault(f"{request.role}: {counted(len(examples), 'file')} with {what}.", examples, fix)
-            for (what, fix), examples in faulty.items()
+            fault(
+                tr(summary, role=request.role, files=counted(len(examples), "file")),
+                examples,
+                tr(fix),
+            )
+            for (summary, fix), examples in faulty.items()
         ).stop_if_any()
 
     return table.staged(engine, _COLUMNS, found, rows(), table.lines)
@@ -102,8 +125,13 @@ def _named_files(request: Request) -> Iterator[tuple[str, str]]:
             folder, names = path, files.members(path, FORMAT)
             if not names:
                 raise KillgateError(
-                    f"{request.role}.path: {path.as_posix()} holds no .txt file. Ultralytics writes "
-                    "them with save_txt=True, in the folder labels."
+                    tr(
+                        "{role}.path: {folder} holds no .txt file. Run predict with "
+                        "save_txt=True. Ultralytics then writes the files into a folder named "
+                        "labels.",
+                        role=request.role,
+                        folder=path.as_posix(),
+                    )
                 )
         else:
             folder = next(filter(path.is_relative_to, above_globs), path.parent)

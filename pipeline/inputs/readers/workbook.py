@@ -24,6 +24,7 @@ from python_calamine import (
 )
 
 from ...common.errors import KillgateError, fault
+from ...common.language import tr
 from ...common.names import fold
 from ...config import ALL_SHEETS
 from . import ods, xlsx
@@ -108,7 +109,12 @@ def open_workbook(path: Path) -> Workbook:
         ods_sheets = _inspect_ods(path, archive)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
     if not _visibility_by_sheet(book):
-        raise KillgateError(f"{path.as_posix()} has no sheet of cells. Is it the right workbook?")
+        raise KillgateError(
+            tr(
+                "{file} has no sheet with cells. Check that it is the right workbook.",
+                file=path.as_posix(),
+            )
+        )
     return Workbook(path, book, archive, ods_sheets)
 
 
@@ -119,8 +125,12 @@ def _explained_damage(path: Path) -> Iterator[None]:
         yield
     except (CalamineError, *damage) as error:
         raise KillgateError(
-            f"{path.as_posix()} can't be read as a workbook: {error}. Open it in Excel and save "
-            "it as .xlsx, with no password."
+            tr(
+                "{file} can't be read as a workbook: {reason}. Open it in Excel and save it as "
+                ".xlsx, with no password.",
+                file=path.as_posix(),
+                reason=error,
+            )
         ) from None
 
 
@@ -206,12 +216,18 @@ def _refuse_large_xlsb_sheets(path: Path, archive: ZipFile) -> None:
 
 def _refuse_too_many_cells(path: Path, height: int, width: int) -> None:
     if height * width > _MOST_CELLS:
-        summary = (
-            f"{path.as_posix()}: a sheet reaches to row {height:,} and column {width:,}, which is "
-            f"over the limit of {_MOST_CELLS:,} cells."
+        summary = tr(
+            "{file}: A sheet reaches to row {row:,} and column {column:,}. That is over the limit of {limit:,} cells.",
+            file=path.as_posix(),
+            row=height,
+            column=width,
+            limit=_MOST_CELLS,
         )
-        fix = (
-            "if a stray cell lies far from the table (Ctrl+End goes there), delete its row and "
-            "column. If the table is that large, save it as CSV."
-        )
-        raise KillgateError(fault(summary, [], fix))
+        fixes = [
+            tr(
+                "If a stray cell lies far from the table, delete its row and its column. In "
+                "Excel, Ctrl+End goes to that cell."
+            ),
+            tr("If the table really is that large, save it as CSV."),
+        ]
+        raise KillgateError(fault(summary, [], fixes))

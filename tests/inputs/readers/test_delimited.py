@@ -109,14 +109,17 @@ def test_such_a_comma_is_refused_where_it_would_decide_a_bin(project):
         ('id,label\na,OK\nb,"OK\nc,NG\nd,NG\n', ["line 3: a quote is never closed"]),
         (
             'id,label,note\na,OK,"5\nb,OK,\nc,NG,7"\nd,NG,\n',
-            ["line 2: a quote takes in 3 whole rows"],
+            ["line 2: a quote joins 3 whole rows into one"],
         ),
         ('id,label\na,OK\n"b\nx",OK\nc,NG\nd,NG\n', ["line break in the id", "line 3"]),
         ('id,label\na,OK\nb,"O\nK"\nc,NG\nd,NG\n', ["line break", "line 3, column label"]),
         ("a,OK\nb,OK\nid,label\nc,NG\nd,OK\n", ["line 1 looks like a sample", "labels.skip"]),
         ("z,dent\n" + LABELS, ["line 1 looks like a sample", "Only if none", "labels.skip: 1"]),
         ("Audit\n,NG\n" + LABELS, ["line 2 looks like a sample"]),
-        ("".join(f"{n},OK\n" for n in range(60)) + LABELS, ["skip only if no sample is above"]),
+        (
+            "".join(f"{n},OK\n" for n in range(60)) + LABELS,
+            ["skip instead, but only if no sample is above"],
+        ),
         ("id,label,LABEL\na,OK,NG\n", ["two columns named 'label'"]),
         (
             "title\n\nid,label\n\na,OK\n\n\n ,OK\nc,NG\nd,NG\n",
@@ -126,7 +129,7 @@ def test_such_a_comma_is_refused_where_it_would_decide_a_bin(project):
         (LABELS + "id,label\n", ["the header again", "line 6"]),
         (
             'id,label,"note\na,OK,x\nb,OK,5"\nc,NG,x\nd,NG,x\n',
-            ["line 1: a stray quote in the header"],
+            ["line 1: There is a stray quote in the header"],
         ),
         (
             "id,label\n" + "".join(f"{n},OK\n" for n in range(3)) + "é\0x,OK\n",

@@ -46,7 +46,7 @@ def test_the_error_gives_the_number_that_gets_the_run_through(project, name, foo
     write(project, name, [*ROWS, *footer, []])
     count = sum(map(bool, footer))
     error = project.error(both(name))
-    assert f"set labels.skip_last and predictions.skip_last to {count}," in error
+    assert f"Set labels.skip_last and predictions.skip_last to {count}," in error
     assert f"{'line' if name in NAMES[:3] else 'row'} 5: " in error
     results = project.evaluate(both(name, f", skip_last: {count}"))
     assert (results["samples"], results["missed"], list(results["classes"])) == (3, 1, ["OK", "NG"])
@@ -76,7 +76,7 @@ def test_a_signature_under_a_defect_log_is_no_defect(project):
     project.write("all.txt", "a\nb\nc\n")
     config = "inspected: all.txt\nlabels: {path: labels.csv, missing: good%s}\n"
     config += "predictions: {path: predictions.csv, missing: pass}"
-    assert "set labels.skip_last to 1" in project.error(config % "")
+    assert "Set labels.skip_last to 1" in project.error(config % "")
     assert project.evaluate(config % ", skip_last: 1")["missed"] == 0
 
 
@@ -86,7 +86,7 @@ def test_a_subtotal_among_the_samples_is_not_for_skip_last(project, samples_belo
     write(project, "r.csv", [HEADER, ["a", 1, 1], ["小計", 1, 1], *below])
     error = project.error(both("r.csv") + "classes: {good: 0}")
     assert "r.csv, line 3" in error
-    assert "leave it out with where" in error
+    assert "leave it out with the key where" in error
 
 
 @pytest.mark.parametrize("name", ["r.csv", "r.txt", "r.xlsx"])

@@ -54,14 +54,14 @@ GOOD_LINE = '{"id": "a", "label": "OK"}\n'
         (
             "l.jsonl",
             GOOD_LINE * 300 + '{"id": "b", "Label": "NG"}',
-            "line 301: the file writes the key 'label' in more than one letter case",
+            "line 301: The file writes the key 'label' in more than one letter case",
         ),
         ("l.json", "[]", "no rows"),
         ("l.json", '[{"id": "a", "label": "良品"}]'.encode("gbk"), "labels.encoding"),
         (
             "l.jsonl",
             GOOD_LINE * 300 + '{"id": "b", "label": "OK", "label": "NG"}',
-            "line 301: an object has the key 'label' twice",
+            "line 301: An object has the key 'label' twice",
         ),
         (
             "l.json",
@@ -139,4 +139,4 @@ def test_deep_nesting_in_a_late_and_unused_value_does_no_harm(project):
 @pytest.mark.parametrize("content", ['[{"id": "a", "label": "OK"},]', '// labels\n[{"id": "a"}]'])
 def test_the_error_names_the_usual_slips_in_edited_json(project, content):
     project.files().write("l.json", content)
-    assert "no comments, and no comma before ]" in project.error("labels: {path: l.json}")
+    assert "a comment, or a comma before ]" in project.error("labels: {path: l.json}")

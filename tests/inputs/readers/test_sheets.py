@@ -99,13 +99,17 @@ def test_a_formula_with_no_value_is_refused_where_it_is_read(project):
     assert project.evaluate(both("r.xlsx"))["missed"] == 1
     book.active.append(['="c"', '="NG"', '="OK"'])
     project.write("r.xlsx", saved(book))
-    assert "row 4, column id: a formula that has never" in project.error(both("r.xlsx"))
+    assert "row 4, column id: This cell has a formula that has never" in project.error(
+        both("r.xlsx")
+    )
     with ZipFile("r.xlsx") as archive:
         parts = {name: archive.read(name) for name in archive.namelist()}
     sheet = "xl/worksheets/sheet1.xml"
     parts[sheet] = re.sub(rb"(</?)(?=\w)", rb"\1x:", parts[sheet]).replace(b"xmlns=", b"xmlns:x=")
     project.write("r.xlsx", zipped(parts))
-    assert "row 4, column id: a formula that has never" in project.error(both("r.xlsx"))
+    assert "row 4, column id: This cell has a formula that has never" in project.error(
+        both("r.xlsx")
+    )
 
 
 def test_merged_repeated_and_annotated_cells_of_an_ods(project):
@@ -143,7 +147,7 @@ def test_a_stray_cell_is_named_or_refused_before_it_fills_the_memory(project):
         assert f"{name}, row 900, column id" in project.error(both(name))
     for name, content in with_a_stray_cell(1_048_576, 78):
         project.write(name, content)
-        assert "row 1,048,576 and column 78, which is over the limit" in project.error(both(name))
+        assert "row 1,048,576 and column 78. That is over the limit" in project.error(both(name))
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -177,7 +181,7 @@ def test_a_sample_above_the_header_of_a_sheet(project):
     project.write("r.xlsx", saved(workbook([["Audit"], ["c", "dent", "pass"], *ROWS])))
     error = project.error(both("r.xlsx"))
     assert "line 2 looks like a sample" in error
-    assert "Only if none of the lines above it is a sample, set labels.skip: 2" in error
+    assert "Only if none of the lines above the header is a sample, set labels.skip: 2" in error
 
 
 def test_columns_are_numbered_from_a_wherever_the_table_starts(project):
@@ -226,14 +230,18 @@ def write_split(project, last_cell):
 @pytest.mark.parametrize("kind", ["", 'office:value-type="string"', 'office:value-type="float"'])
 def test_an_ods_formula_with_no_value_is_refused_where_it_is_read(project, kind):
     write_split(project, ods_cell(f"{FORMULA} {kind}"))
-    assert "r.ods, row 3, column split: a formula that has never" in project.error(BY_SPLIT)
+    assert "r.ods, row 3, column split: This cell has a formula that has never" in project.error(
+        BY_SPLIT
+    )
     assert project.evaluate(both("r.ods"))["missed"] == 1
 
 
 def test_a_repeated_ods_formula_is_found_in_each_of_its_columns(project):
     formulas = ods_cell(f'{FORMULA} table:number-columns-repeated="2"')
     project.write("r.ods", ods(ods_rows([["note", *ROWS[0]], ["", *ROWS[1]], [formulas]])))
-    assert "row 3, column id: a formula that has never" in project.error(both("r.ods"))
+    assert "row 3, column id: This cell has a formula that has never" in project.error(
+        both("r.ods")
+    )
 
 
 @pytest.mark.parametrize(
@@ -283,7 +291,7 @@ def test_the_zero_that_xlsxwriter_gives_a_formula_is_no_score(project):
     parts[sheet] = re.sub(rb"<v ?/>|<v></v>", b"<v>0</v>", parts[sheet])
     project.write("r.xlsx", zipped(parts))
     config = "labels: {path: r.xlsx}\npredictions: {path: r.xlsx, score: score, threshold: 0.5}"
-    assert "row 2, column score: a formula that has never" in project.error(config)
+    assert "row 2, column score: This cell has a formula that has never" in project.error(config)
     as_excel_saves_it = parts["xl/workbook.xml"].replace(b'fullCalcOnLoad="1"', b"")
     project.write("r.xlsx", zipped(parts | {"xl/workbook.xml": as_excel_saves_it}))
     assert project.evaluate(config)["accuracy"] == 1
