@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from .analyses.registry import design_of
 from .common import background
 from .common.errors import KillgateError, explained_os_errors
+from .common.scratch import Scratch
 from .config import Config
 from .config.tuning import naming_the_tuning_data
 from .evidence import checks
@@ -59,7 +59,7 @@ def run(config: Config, frames: Frames) -> Evaluation:
         imports = background.start(_import_later_steps)
         try:
             counted = _read_and_count(
-                config, design, RunFiles(listings, frames), tuning, Path(scratch.name)
+                config, design, RunFiles(listings, frames), tuning, scratch.path
             )
         finally:
             background.finish(imports)
@@ -112,7 +112,7 @@ def count(design: Design, samples: Samples, scratch: Path) -> tuple[Tally, list[
 
 
 def _judge(
-    design: Design, counted: _Counted, made_from: Fingerprint, scratch: TemporaryDirectory[str]
+    design: Design, counted: _Counted, made_from: Fingerprint, scratch: Scratch
 ) -> Evaluation:
     from .gates.judge import check_gates, would_still_pass
     from .results.measuring import measure, with_derived
@@ -145,11 +145,11 @@ def _import_later_steps() -> None:
 
 
 @contextmanager
-def _scratch() -> Iterator[TemporaryDirectory[str]]:
+def _scratch() -> Iterator[Scratch]:
     """A folder that outlives the block, unless the block fails."""
-    folder = TemporaryDirectory(prefix="killgate-")
+    folder = Scratch()
     try:
         yield folder
     except BaseException:
-        folder.cleanup()
+        folder.remove()
         raise

@@ -30,7 +30,8 @@ def as_array(name: str, values: Any) -> Any:
     raise KillgateError(
         f"{name}= takes a pandas DataFrame, or a list, array or Series with one value for each "
         f"sample. This has the shape {array.shape}. Give a table of probabilities as scores=, with "
-        "a row for each sample, and give a file's path in the config."
+        "a row for each sample, and give a file's path in the config. If these are batches, join "
+        "them first, for example with torch.cat."
     )
 
 

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
+from ..common.scratch import Scratch
 from ..config import Config
 from .document import StoredDocument, to_document
 from .run_results import RunResults
@@ -28,7 +28,7 @@ class Evaluation:
     scores: "Scores | None"
     scores_by: "dict[str, Scores]"
     # Holds the mistakes until they are written, and is removed when the evaluation is.
-    scratch: TemporaryDirectory[str] | None = None
+    scratch: Scratch | None = None
 
     @cached_property
     def document(self) -> StoredDocument:

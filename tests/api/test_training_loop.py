@@ -1,5 +1,8 @@
 """What a training loop passes to `evaluate` and `tune`."""
 
+import gc
+import tempfile
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -48,6 +51,16 @@ def test_every_form_of_scores_gives_the_same_run(scores):
     assert killgate.tune(CONFIG, max_miss_kill=0, labels=labels, scores=scores).threshold == 0.25
 
 
+def test_results_that_are_dropped_leave_no_folder_and_no_warning(tmp_path, monkeypatch, recwarn):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    results = killgate.evaluate(CONFIG, labels=LABELS, scores=SCORES)
+    assert list(tmp_path.iterdir())
+    del results
+    gc.collect()
+    assert not list(tmp_path.iterdir())
+    assert not [warning for warning in recwarn if "killgate-" in str(warning.message)]
+
+
 def test_a_32_bit_score_on_a_gpu_still_lies_on_its_threshold():
     config = {"classes": {"good": 0}, "predictions": {"threshold": 0.7}}
     scores = Tensor([0.1, 0.7], error=TypeError("can't convert cuda:0 device type tensor"))
@@ -90,6 +103,7 @@ def test_booleans_are_0_and_1(good, labels):
         ({"scores": SOFTMAX}, {"names": ["0", "1", "2", "3"]}, "has 3 columns"),
         ({"scores": SOFTMAX, "predictions": LABELS}, {}, "Leave out predictions="),
         ({"predictions": SOFTMAX}, {}, "as scores="),
+        ({"predictions": [Tensor(LABELS[:2]), Tensor(LABELS[2:])]}, {}, "batches"),
         ({"scores": [Tensor(SCORES[:3]), Tensor(SCORES[3:])]}, {}, "batches"),
     ],
 )
