@@ -14,22 +14,15 @@ import yaml
 from killgate.commands.init import stages
 from killgate.config import read_document
 
-from ..support import LABELS, PREDICTIONS, ROOT, environment
+from ..support import LABELS, PREDICTIONS, ROOT
+from .support import dvc_environment
 
 pytestmark = pytest.mark.needs("git")
 
 
 @pytest.fixture
 def shell(project, tmp_path_factory):
-    variables = environment(
-        DVC_NO_ANALYTICS="1",
-        DVC_SITE_CACHE_DIR=str(tmp_path_factory.mktemp("dvc")),
-        **{
-            f"GIT_{who}_{key}": value
-            for who in ("AUTHOR", "COMMITTER")
-            for key, value in [("NAME", "test"), ("EMAIL", "test@example.com")]
-        },
-    )
+    variables = dvc_environment(tmp_path_factory.mktemp("dvc"))
 
     def run(command, status=0):
         arguments = command.split()

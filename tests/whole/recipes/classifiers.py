@@ -18,11 +18,11 @@ def rows(header, line):
 
 
 FILES = {
-    # A passed score lies on the threshold.
+    # The score of an accepted image lies on the threshold.
     "anomalib": {
         "anomalib.csv": rows(
             "image_path,gt_label,pred_score",
-            lambda n, bad, said: f"/data/{n}.png,{[bad, bool(bad)][said]},0.{5 + said}",
+            lambda n, bad, said: f"test/{n}.png,{[bad, bool(bad)][said]},0.{5 + said}",
         )
     },
     "timm": {f"val/{['OK', 'dent'][bad]}/{n}.jpg": "" for n, bad, _ in FOUR}
@@ -45,23 +45,32 @@ FILES = {
             ]
         ),
     },
+    # Each tuned threshold is the score of the one tuning defect.
     "MVTec AD folders": {
-        f"bottle/test/{['good', 'broken_small'][bad]}/00{said}.png": "" for _, bad, said in FOUR
-    }
-    | {
-        "scores.csv": "image_path,pred_score\n"
-        + "".join(
-            f"D:\\bottle\\test\\{['good', 'broken_small'][bad]}\\00{said}.png,0.{5 + said}\n"
-            for _, bad, said in FOUR
+        "scores.csv": rows(
+            "id,label,split,score",
+            lambda n, bad, said: f"{n}.png,{['good', 'broken_small'][bad]},test,{10 + 20 * said}",
         )
+        + "e.png,good,tuning,5\nf.png,contamination,tuning,20\n"
     },
     "VisA's split file": {
-        "split_csv/1cls.csv": "object,split,label,image,mask\ncandle,train,normal,x.JPG,\n"
-        + "".join(
-            f"{['pcb1', 'candle'][said]},test,{['normal', 'anomaly'][bad]},{n}.JPG,\n"
-            for n, bad, said in FOUR
-        ),
-        "scores.csv": "image,score\n" + "".join(f"{n}.JPG,0.5\n" for n, *_ in FOUR),
+        "splits.csv": rows(
+            "object,split,label,image,mask",
+            lambda n, bad, said: (
+                f"{['pcb1', 'candle'][said]},test,{['normal', 'anomaly'][bad]},{n}.JPG,"
+            ),
+        )
+        + "candle,train,normal,x.JPG,\ncandle,tuning,anomaly,e.JPG,\npcb1,tuning,anomaly,f.JPG,\n"
+        + "candle,tuning,normal,g.JPG,\npcb1,tuning,normal,h.JPG,\n",
+        "scores.csv": rows("image,score", lambda n, *_: f"{n}.JPG,15")
+        + "x.JPG,1\ne.JPG,10\nf.JPG,20\ng.JPG,2\nh.JPG,3\n",
+    },
+    "An Ultralytics classifier": {
+        f"dataset/test/{['OK', 'pit'][bad]}/{n}.jpg": "" for n, bad, _ in FOUR
+    }
+    | {
+        f"runs/classify/test/labels/{n}.txt": ["0.90 OK\n0.10 pit\n", "0.90 pit\n0.10 OK\n"][said]
+        for n, _, said in FOUR
     },
     "Lookout for Vision manifests": {
         "test.manifest": lines(

@@ -1,4 +1,4 @@
-"""Synthetic files for the recipes of docs/boxes.md and docs/masks.md, in each tool's layout.
+"""Synthetic files for the recipes of detectors and masks, in each tool's layout.
 
 Each set has one right pass, one overkill, one miss and one catch.
 """
@@ -31,9 +31,20 @@ DATASET = (
     | {f"dataset/labels/val/{n}.txt": "0 .5 .5 .25 .25\n" for n, bad, _ in FOUR if bad}
     | {"dataset/data.yaml": "path: .\nnames:\n  0: pit\n  1: scratch\n"}
 )
-MVTEC = [(f"{['good', 'broken'][bad]}/00{said}", bad, said) for _, bad, said in FOUR]
+MVTEC = [(f"{['good', 'broken_small'][bad]}/00{said}", bad, said) for _, bad, said in FOUR]
 
 FILES = {
+    # The tuning image gives a pit the threshold 0.3, and a scratch the threshold 0.6.
+    "An Ultralytics detector": {
+        name.replace("/val/", "/test/"): content for name, content in DATASET.items()
+    }
+    | {f"runs/detect/test/labels/{n}.txt": f"{1 - said} .5 .5 .25 .25 .4\n" for n, _, said in FOUR}
+    | {
+        "dataset/images/val/e.jpg": encoded(SPOT, "JPEG"),
+        "dataset/images/val/f.jpg": encoded(SPOT, "JPEG"),
+        "dataset/labels/val/e.txt": "0 .2 .2 .2 .2\n1 .7 .7 .2 .2\n",
+        "runs/detect/tuning/labels/e.txt": "0 .2 .2 .2 .2 .3\n1 .7 .7 .2 .2 .6\n",
+    },
     "Ultralytics": DATASET
     | {
         f"runs/detect/predict/labels/{n}.txt": "0 .5 .5 .25 .25 .35\n"

@@ -11,7 +11,8 @@ import yaml
 from killgate.commands.init.stages import stages_text
 from killgate.config import read_document
 
-from ...support import ROOT, Project, environment
+from ...support import ROOT, Project
+from ..support import dvc_environment
 from ..test_docs import blocks, page
 from . import classifiers, detectors
 
@@ -60,8 +61,7 @@ def reproduced(tmp_path_factory):
         stages[f"stage{number}"] = stage | {"wdir": project.folder.relative_to(root).as_posix()}
         outputs[name] = project.folder / content.get("output", "reports") / "results.json"
     (root / "dvc.yaml").write_text(yaml.safe_dump({"stages": stages}))
-    cache = str(tmp_path_factory.mktemp("dvc"))
-    variables = environment(DVC_NO_ANALYTICS="1", DVC_SITE_CACHE_DIR=cache)
+    variables = dvc_environment(tmp_path_factory.mktemp("dvc"))
     options = {"cwd": root, "env": variables, "capture_output": True, "text": True}
     subprocess.run(["dvc", "init", "--no-scm"], check=True, **options)
     done = subprocess.run(["dvc", "repro", "--keep-going"], check=False, **options)
