@@ -15,6 +15,8 @@ from pathlib import Path
 from babel.messages.catalog import Catalog
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po, write_po
+from jinja2 import Environment
+from jinja2.ext import extract_from_ast
 
 ROOT = Path(__file__).parent.parent
 LOCALES = [ROOT / "templates/locale" / name for name in ("zh_TW", "zh_CN")]
@@ -43,6 +45,10 @@ def messages():
             found[package][None, text] = None
     for path in sorted((ROOT / "templates/words").glob("*.json")):
         found["words"] |= dict.fromkeys(json.loads(path.read_bytes()).items())
+    for path in sorted((ROOT / "templates/ui").glob("*.html")):
+        page = Environment().parse(path.read_text("utf-8"))
+        for _, _, texts in extract_from_ast(page, ["tr"], babel_style=False):
+            found["ui"][None, texts[0]] = None
     return {package: list(texts) for package, texts in found.items()}
 
 

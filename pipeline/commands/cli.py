@@ -17,6 +17,7 @@ from .process import prepare_process
 from .run import run
 from .speaking import TranslatedCommand, TranslatedGroup
 from .tune import tune
+from .ui import ui
 from .verify import verify
 
 app = typer.Typer(
@@ -30,6 +31,7 @@ app = typer.Typer(
 # The help is here and not in the docstrings, so that it can be translated.
 _COMMANDS: dict[Callable[..., None], str] = {
     init: tr_later("Ask about your files, and write a config."),
+    ui: tr_later("Set up and run checks on a page in the browser."),
     plan: tr_later("Say how many samples a test needs."),
     tune: tr_later("Find the threshold with the least overkill under a miss-kill limit."),
     run: tr_later("Evaluate a run, check the gates and write the reports."),

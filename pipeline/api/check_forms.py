@@ -1,0 +1,77 @@
+"""The questions of a saved check. No answer, and no default, may lead out of the project folder."""
+
+from contextlib import ExitStack
+from dataclasses import replace
+
+from ..common.errors import KillgateError
+from ..common.yaml_text import as_yaml
+from .checks import Check
+from .project_folder import confined_input
+from .setup import Answer, Form, Setup
+from .workbooks import answers_for_template
+
+# No file has this name, so a question that is given it stays open.
+_NO_PATH = "\0"
+
+
+class CheckForms:
+    """Keeps the last check's files open, so that they aren't read again after each answer."""
+
+    def __init__(self) -> None:
+        self._open = ExitStack()
+        self._setups: dict[tuple[str, ...], Setup] = {}
+
+    def close(self) -> None:
+        self._setups.clear()
+        self._open.close()
+
+    def form(self, check: Check) -> Form | None:
+        """Gives None while the check has no file."""
+        choices = check.choices()
+        paths = {slot: confined_input(path) for slot, path in choices.paths.items()}
+        if not (labels := paths.get("labels") or paths.get("predictions")):
+            return None
+        keys = {"output": check.output.as_posix()}
+        answers: dict[str, Answer] = {"title": check.name}
+        if "images" in paths:
+            keys["image_folder"] = answers["inspected"] = paths["images"]
+        overrides = [f"{key}={as_yaml(value)}" for key, value in keys.items()]
+        setup = self._setup(labels, paths.get("predictions", labels), *overrides)
+        form = _confined_form(setup, answers | choices.answers)
+        if implied := answers_for_template(form):
+            return _confined_form(setup, answers | implied | choices.answers)
+        return form
+
+    def _setup(self, *arguments: str) -> Setup:
+        if arguments not in self._setups:
+            self.close()
+            labels, predictions, *overrides = arguments
+            setup = Setup(labels, predictions, overrides=overrides)
+            self._setups[arguments] = self._open.enter_context(setup)
+        return self._setups[arguments]
+
+
+def _confined_form(setup: Setup, answers: dict[str, Answer]) -> Form:
+    """Leaves a question open if its path leads outside, as a default may do through a link."""
+    refused: dict[str, str] = {}
+    while True:
+        form = setup.form(answers | dict.fromkeys(refused, _NO_PATH))
+        if not (more := _refused_paths(form)):
+            break
+        refused |= more
+    questions = [
+        replace(question, problem=refused.get(question.name, question.problem))
+        for question in form.questions
+    ]
+    return replace(form, questions=questions)
+
+
+def _refused_paths(form: Form) -> dict[str, str]:
+    refused = {}
+    for question in form.questions:
+        if question.kind == "path" and question.answer:
+            try:
+                confined_input(str(question.answer))
+            except KillgateError as error:
+                refused[question.name] = str(error)
+    return refused

@@ -1,0 +1,1 @@
+"""The set-up page. It works only through `killgate.api`."""
