@@ -207,7 +207,7 @@ def _explained_json_errors(path: Path, lines_above: int | None) -> Iterator[None
         fixes = [
             tr("If the file was cut off, write it again."),
             tr(
-                "If it has a comment, or a comma before ] or }, remove that. JSON doesn't allow them."
+                "If it has a comment, or a comma before a closing bracket, remove that. JSON doesn't allow them."
             ),
         ]
         raise KillgateError(fault(summary, [], fixes)) from None

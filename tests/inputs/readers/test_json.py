@@ -139,4 +139,6 @@ def test_deep_nesting_in_a_late_and_unused_value_does_no_harm(project):
 @pytest.mark.parametrize("content", ['[{"id": "a", "label": "OK"},]', '// labels\n[{"id": "a"}]'])
 def test_the_error_names_the_usual_slips_in_edited_json(project, content):
     project.files().write("l.json", content)
-    assert "a comment, or a comma before ]" in project.error("labels: {path: l.json}")
+    assert "a comment, or a comma before a closing bracket" in project.error(
+        "labels: {path: l.json}"
+    )
