@@ -33,7 +33,7 @@ def no_place(_file: str, positions: list[int]) -> dict[int, str]:
 
 def read(engine: DuckDB, request: Request) -> Cells:
     """Gives a row for each image. Its id is its path in the folder, and its class is its parent folder."""
-    found = request.find(_COLUMNS, tr("The folder {folder}", folder=request.files[0].as_posix()))
+    found = request.find(_COLUMNS, tr("The folder {path}", path=request.files[0].as_posix()))
 
     def rows() -> Iterator[list[object]]:
         for folder in request.files:

@@ -70,7 +70,7 @@ _OUT_OF_ORDER = (
 def read(engine: DuckDB, request: Request) -> Cells:
     """Gives a row for each file. Its id is its path in the folder, without `.txt`."""
     hint = " " + tr("The format yolo_cls gives only each image's likeliest class.")
-    found = request.find(_COLUMNS, tr("The folder {folder}", folder=request.source.path[0]), hint)
+    found = request.find(_COLUMNS, tr("The folder {path}", path=request.source.path[0]), hint)
 
     def rows() -> Iterator[list[object]]:
         faulty: dict[_Fault, list[str]] = {}
