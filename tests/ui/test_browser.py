@@ -161,8 +161,18 @@ def test_a_typed_matrix_in_chinese(page):
 
 
 def test_boxes_are_drawn_on_their_images(page):
-    for slot in ("labels", "predictions", "images"):
+    for slot in ("labels", "predictions"):
         give(page, slot, ROOT / "examples/boxes" / slot)
+    # Only the browser itself can drag a folder.
+    (zone := page.locator("#slot-images .drop")).scroll_into_view_if_needed()
+    place, browser = zone.bounding_box(), page.context.new_cdp_session(page)
+    data = {"items": [], "files": [str(ROOT / "examples/boxes/images")], "dragOperationsMask": 1}
+    for step in ("dragEnter", "dragOver", "drop"):
+        event = {"type": step, "x": place["x"] + 20, "y": place["y"] + 20, "data": data}
+        browser.send("Input.dispatchDragEvent", event)
+    expect(page.locator("#slot-images .chosen")).to_have_text("images")
+    [copy] = page.check_folder.glob("files/*/images")
+    assert len(list(copy.rglob("*"))) == len(list((ROOT / "examples/boxes/images").rglob("*")))
     type_answer(page, "predictions.threshold", "0.5")
     run(page)
     assert page.locator("figure path.labelled").count() >= 3

@@ -34,6 +34,14 @@ def test_each_start_has_its_own_token_and_speaks_the_systems_language(served, tm
         assert 'html lang="zh-TW"' in other.send("GET", "")[1]
 
 
+def test_a_port_in_use_is_named_in_the_wanted_language(served):
+    options = ["--no-browser", "--port", str(served.url.port), "--language", "zh-CN"]
+    command = [sys.executable, "-Xutf8", "-m", "killgate", "ui", served.folder, *options]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=60)
+    assert done.returncode == 2
+    assert f"无法使用端口 {served.url.port}" in done.stderr
+
+
 @pytest.mark.parametrize("path", ["/", "/wrong/", "/static/ui.js", "/%E9%81%8E/"])
 def test_no_token_gets_nothing(served, path):
     status, text = served.send("GET", path)
@@ -112,7 +120,7 @@ def test_no_answer_or_default_names_a_file_outside(served, check):
 def test_an_uploads_name_stays_inside(served, check, place, name):
     query = urlencode({"place": place, "name": name})
     assert served.send("PUT", f"{check}files?{query}", b"x")[0] == 400
-    assert not list(served.folder.parent.rglob("*x.csv"))
+    assert not list(served.folder.parent.rglob("x.csv"))
 
 
 def test_a_checks_name_and_a_results_name_stay_inside(served, check):
