@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..common.errors import KillgateError
+from ..common.language import tr
 
 # A 32-bit float holds every bfloat16 exactly.
 _FLOAT_TYPES = {"bfloat16": np.float32, "float16": np.float16, "float32": np.float32}
@@ -28,10 +29,7 @@ def as_array(name: str, values: Any) -> Any:
     if array.ndim == 1 or (array.ndim == 2 and name == "scores"):
         return array
     raise KillgateError(
-        f"{name}= takes a pandas DataFrame, or a list, array or Series with one value for each "
-        f"sample. This has the shape {array.shape}. Give a table of probabilities as scores=, with "
-        "a row for each sample, and give a file's path in the config. If these are batches, join "
-        "them first, for example with torch.cat."
+        tr("{name}= takes a pandas DataFrame, or a list, array or Series with one value for each sample. This has the shape {shape}. Give a table of probabilities as scores=, with a row for each sample. Give a file's path in the config. If these are batches, join them first, for example with torch.cat.", name=name, shape=array.shape)
     )
 
 
@@ -47,8 +45,7 @@ def _from_list(name: str, values: Any) -> Any:
     items = list(map(from_tensor, values))
     if len({item.shape for item in items}) > 1:
         raise KillgateError(
-            f"{name}= is a list whose items differ in shape. It needs one item for each sample. If "
-            "these are batches, join them first, for example with torch.cat."
+            tr("{name}= is a list whose items differ in shape. It needs one item for each sample. If these are batches, join them first, for example with torch.cat.", name=name)
         )
     return np.stack(items)
 

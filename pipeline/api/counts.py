@@ -16,6 +16,7 @@ from ..common.total_words import is_total
 from ..config import Config, read_document, validate
 from ..run import run
 from .results import Results
+from ..common.language import tr
 
 
 def from_counts(
@@ -63,13 +64,12 @@ def _config(
     known = set(map(fold, [*rows, *columns]))
     if unknown := [name for name in good_names if fold(name) not in known]:
         raise KillgateError(
-            f"good: the matrix has no class {listed(unknown)}. It has {listed(rows)}."
+            tr("good: the matrix has no class {unknown}. It has {names}.", unknown=listed(unknown), names=listed(rows))
         )
     with_a_meaning = set(map(fold, [*rows, *good_names]))
     if unknown := [name for name in columns if fold(name) not in with_a_meaning]:
         raise KillgateError(
-            f"The matrix has a column but no row for {listed(unknown)}. If it is a class with no "
-            "samples, add a row of zeros."
+            tr("The matrix has a column but no row for {names}. If it is a class with no samples, add a row of zeros.", names=listed(unknown))
         )
     defects = [name for name in rows if fold(name) not in map(fold, good_names)]
     return validate(read_document(document | {"classes": {"good": good, "defects": defects}}))
@@ -83,7 +83,7 @@ def _checked_matrix(
         numbers = np.asarray(counts, dtype=float)
     except (TypeError, ValueError):
         raise KillgateError(
-            "The counts must be a table of numbers, with rows of one length."
+            tr("The counts must be a table of numbers, with rows of one length.")
         ) from None
     if (
         numbers.ndim != 2
@@ -91,10 +91,10 @@ def _checked_matrix(
         or (numbers < 0).any()
         or (numbers % 1).any()
     ):
-        raise KillgateError("The counts must be a table of whole numbers, 0 or more; not shares.")
+        raise KillgateError(tr("The counts must be a table of whole numbers, 0 or more. Shares and percentages can't be used."))
     if not 0 < numbers.sum() <= limits.COUNTED_PARTS:
         raise KillgateError(
-            f"The counts must add up to between 1 and {limits.COUNTED_PARTS:,} samples."
+            tr("The counts must add up to between 1 and {most:,} samples.", most=limits.COUNTED_PARTS)
         )
     names: list[Any] = [range(len(numbers)) if classes is None else classes] * 2
     if classes is None and isinstance(counts, pd.DataFrame):
@@ -104,9 +104,8 @@ def _checked_matrix(
     if distinct != numbers.shape or len(rows) != len(numbers):
         height, width = numbers.shape
         raise KillgateError(
-            f"The matrix is {height} by {width}: it needs a different class name for each row "
-            f"and each column, and has {listed(rows)}."
+            tr("The matrix is {height} by {width}, so it needs a different class name for each row and each column. It has {names}.", height=height, width=width, names=listed(rows))
         )
     if is_total(rows[-1]) and (numbers[-1] == numbers[:-1].sum(axis=0)).all():
-        raise KillgateError(f"The row {rows[-1]} holds totals. Give the matrix without margins.")
+        raise KillgateError(tr("The row {name} holds totals, so its parts would count twice. Give the matrix without margins.", name=rows[-1]))
     return rows, columns, numbers.astype(np.int64)

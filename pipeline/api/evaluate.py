@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from ..common.errors import KillgateError
 from ..config import ConfigSource, Document, read_document, validate
 from ..run import run
+from ..common.language import tr
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -39,7 +40,7 @@ def evaluate(
     checked = validate(document)
     can_decide = checked.predictions.threshold or checked.predictions.probabilities
     if scores is not None and predictions is None and not can_decide:
-        raise KillgateError("scores= needs predictions.threshold in the config, or predictions=.")
+        raise KillgateError(tr("scores= needs predictions.threshold in the config, or predictions=. A score alone doesn't say whether the model rejects a part."))
     evaluation = run(checked, frames)
     from .results import Results
 

@@ -36,6 +36,7 @@ from ..tuning.step import Choice, choose
 from ..tuning.thresholds import RateLimit
 from .evaluate import frames_for
 from .options import parse_option
+from ..common.language import tr
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -154,12 +155,11 @@ def _limits(
             found[key] = parse_option(f"--{key.replace('_', '-')}", parse, given)
     if found["max_miss_kill"] is None:
         raise KillgateError(
-            "tune needs a limit on the miss-kill rate. Give one, as in --max-miss-kill 1%, or add "
-            "a section tune to the config."
+            tr("tune needs a limit on the miss-kill rate. Give one, as in --max-miss-kill 1%, or add a section tune to the config.")
         )
     if found["confidence"] and 0 in (found["max_miss_kill"], found["max_overkill"]):
         raise KillgateError(
-            "No number of samples can prove a limit of 0. Allow a little, or leave out --confidence."
+            tr("No number of samples can show a limit of 0 with confidence. Set a limit above 0, or leave out --confidence.")
         )
     found["by"] = by or found["by"]
     return TuningLimits.model_construct(None, **found)
@@ -178,7 +178,7 @@ def _open_config(document: Document, limits: TuningLimits) -> tuple[Config, Thre
         fixed = validate_for_tuning(document, limits.by).predictions.threshold
     if limits.by and fixed and fixed.by not in {"", limits.by}:
         raise KillgateError(
-            f"--by {limits.by}: the band's threshold is by {fixed.by}. Add --max-overkill."
+            tr("--by {by}: the band's threshold is by {other}, so it can't be kept. Add --max-overkill, so that tune chooses both thresholds.", by=limits.by, other=fixed.by)
         )
     model.pop("threshold", None)
     return validate_for_tuning(document, limits.by), fixed

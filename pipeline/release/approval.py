@@ -12,6 +12,7 @@ from ..results.run_results import RunResults
 from ..results.verdict import UNMET
 from . import fingerprint, storage
 from .stored import RUN_AGAIN, Stored, read_results
+from ..common.language import tr
 
 APPROVED = ("pass", "waived")
 
@@ -24,8 +25,7 @@ def approve(config: Config, folder: Path) -> RunResults:
         _refuse_mixed(stored, folder)
         if stored.run.verdict == "ungated":
             raise KillgateError(
-                f"{config.document.name} has no blocking gate, so there is nothing to approve. Add "
-                "one, such as gates: {miss_kill_rate: {max: 1%}}."
+                tr("{file} has no blocking gate, so there is nothing to approve. Add a gate, such as gates: {{miss_kill_rate: {{max: 1%}}}}.", file=config.document.name)
             )
         if stored.run.verdict in APPROVED:
             text = json.dumps(_approval(stored, config), indent=2, ensure_ascii=False)
@@ -46,9 +46,7 @@ def _refuse_stale(config: Config, stored: Stored, path: Path) -> None:
     if changes:
         listing = "".join(f"\n  {change}" for change in changes[:10])
         raise KillgateError(
-            f"The results in {path.as_posix()} are stale:{listing}\n{RUN_AGAIN}\n"
-            "If `dvc repro` skipped the run, add any file named above to that stage's deps in "
-            "dvc.yaml, and use `dvc repro --force` once."
+            tr("The results in {path} are stale, because these things changed after the run:{listing}\n{run_again}\nIf `dvc repro` skipped the run, add any file named above to that stage's deps in dvc.yaml, and use `dvc repro --force` once.", path=path.as_posix(), listing=listing, run_again=tr(RUN_AGAIN))
         )
 
 
@@ -57,10 +55,9 @@ def _refuse_mixed(stored: Stored, folder: Path) -> None:
     for name in stored.outputs:
         path = folder / name
         if not path.is_file() or not stored.was_written_with(name, [path]):
-            how = "was edited, or is from another run" if path.is_file() else "is missing"
+            how = tr("{path} was edited, or is from another run.", path=path.as_posix()) if path.is_file() else tr("{path} is missing.", path=path.as_posix())
             raise KillgateError(
-                f"{path.as_posix()} {how}. Only a whole set of one run's outputs is approved. "
-                f"{RUN_AGAIN} That replaces the file, so first copy any notes out of it."
+                tr("{found} killgate approves a run only if all its outputs are there, unchanged. {run_again} That replaces the file, so first copy any notes out of it.", found=how, run_again=tr(RUN_AGAIN))
             )
 
 

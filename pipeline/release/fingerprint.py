@@ -17,6 +17,7 @@ from ..inputs import files
 from ..inputs.backend import File, Frames, Listing, find_files, find_tuning_files
 from ..inputs.local import LocalFile, file_digest
 from ..results.run_results import Fingerprint
+from ..common.language import tr
 
 # A folder may be read in several ways: for its annotations, and for its images.
 FormatsByFile = dict[File, list[Format]]
@@ -85,7 +86,7 @@ def _artifact_files(path: Path) -> list[str]:
     names = files.walk(path, hidden=()) if path.is_dir() else [""]
     if not names or not all((path / name).is_file() for name in names):
         raise KillgateError(
-            f"artifacts: there is no file, or folder of files, at {path.as_posix()}."
+            tr("artifacts: there is no file, or folder of files, at {path}. Correct the path.", path=path.as_posix())
         )
     return names
 
@@ -122,24 +123,24 @@ def refuse_changes(before: dict[str, object], after: dict[str, object]) -> None:
     """
     for name in before | after:
         if before.get(name) != after.get(name):
-            raise KillgateError(f"{name} changed during the run. Run again when it is complete.")
+            raise KillgateError(tr("{name} changed during the run, so the results can't be trusted. Run again when the file is complete.", name=name))
 
 
 def differences(stored: Fingerprint, now: Fingerprint) -> list[str]:
     """Gives a phrase for each thing that has changed since the results were stored."""
     changed = []
     if stored.killgate != now.killgate:
-        changed.append(f"they were made by killgate {stored.killgate}, and this is {VERSION}")
+        changed.append(tr("they were made by killgate {old}, and this is {new}", old=stored.killgate, new=VERSION))
     if stored.config != now.config:
-        changed.append("the config, or a --set, differs")
+        changed.append(tr("the config, or a --set, differs"))
     before, after = (
         {**made.files, **made.images, **(made.artifacts or {})} for made in (stored, now)
     )
     for name in before | after:
         if name not in before:
-            changed.append(f"{name} is new")
+            changed.append(tr("{name} is new", name=name))
         elif name not in after:
-            changed.append(f"{name} is gone")
+            changed.append(tr("{name} is gone", name=name))
         elif before[name] != after[name]:
-            changed.append(f"{name} changed")
+            changed.append(tr("{name} changed", name=name))
     return changed

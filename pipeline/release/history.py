@@ -12,6 +12,7 @@ from ..common.paths import relative_path
 from ..results.run_results import RunResults
 from . import storage
 from .stored import FORMULA_GUARD, parse_results
+from ..common.language import tr
 
 
 @dataclass(frozen=True)
@@ -28,13 +29,13 @@ def open_run(name: str, output: Path) -> Run:
     folder = Path(name).parent if Path(name).name == storage.RESULTS else Path(name)
     if (folder / storage.RESULTS).is_file():
         return _read(name, lambda file: (folder / file).read_bytes())
-    nowhere = f"{name} is not a folder with a {storage.RESULTS}"
+    nowhere = tr("{name} is not a folder with a {file}.", name=name, file=storage.RESULTS)
     try:
         from dvc.exceptions import DvcException  # type: ignore[import-untyped]
         from dvc.repo import Repo  # type: ignore[import-untyped]
     except ImportError:
         raise KillgateError(
-            f"{nowhere}. To read a Git revision, install DVC here: pip install 'killgate[dvc]'."
+            tr("{nowhere} If it is a Git revision, install DVC to read it: pip install 'killgate[dvc]'.", nowhere=nowhere)
         ) from None
     try:
         # Unlike dvc.api, this keeps the working folder, which may lie deep in the repository.
@@ -43,11 +44,10 @@ def open_run(name: str, output: Path) -> Run:
             return _read(name, lambda file: repo.dvcfs.read_bytes((inside / file).as_posix()))
     except DvcException as error:
         reason = str(error).partition(". ")[0]
-        raise KillgateError(f"{nowhere}, nor a Git revision that DVC can read: {reason}.") from None
+        raise KillgateError(tr("{name} is not a folder with a {file}, nor a Git revision that DVC can read. Check the name. DVC says: {reason}.", name=name, file=storage.RESULTS, reason=reason)) from None
     except FileNotFoundError:
         raise KillgateError(
-            f"{nowhere}, and the revision {name} has no {(output / storage.RESULTS).as_posix()} in "
-            "DVC's cache or remote. If its outputs are in another folder, name that with --output."
+            tr("{nowhere} The revision {name} has no {path} in DVC's cache or remote. If its outputs are in another folder, name that folder with --output.", nowhere=nowhere, name=name, path=(output / storage.RESULTS).as_posix())
         ) from None
 
 

@@ -54,8 +54,7 @@ def locked(folder: Path) -> Iterator[None]:
     except Timeout:
         # Python prints a warning on stderr, unless the calling program sends its log elsewhere.
         logging.getLogger("killgate").warning(
-            "Another killgate is using the folder %s. Waiting until it has finished.",
-            printable(folder.as_posix()),
+            tr("Another killgate is using the folder {folder}. Waiting until it has finished.", folder=printable(folder.as_posix()))
         )
         held = lock.acquire()
     with held:
@@ -96,9 +95,9 @@ def store(folder: Path, outputs: Mapping[str, Output], outdated: Mapping[str, st
     except OSError as error:
         if error.errno == errno.ENOSPC:
             raise KillgateError(tr(DISK_FULL)) from None
-        advice = " If it is open in Excel or another program, close it." if target.is_file() else ""
+        advice = " " + tr("If it is open in Excel or another program, close it.") if target.is_file() else ""
         raise KillgateError(
-            f"{target.as_posix()} can't be written: {error.strerror}.{advice}"
+            tr("{path} can't be written: {reason}.", path=target.as_posix(), reason=error.strerror) + advice
         ) from None
 
 
@@ -134,8 +133,7 @@ def _is_replaceable(target: Path, mark: str) -> bool:
 def _check_replaceable(target: Path, mark: str) -> None:
     if not _is_replaceable(target, mark):
         raise KillgateError(
-            f"{target.as_posix()} was not written by killgate, so it won't be replaced. Move it, "
-            "or choose another output folder."
+            tr("{path} was not written by killgate, so it won't be replaced. Move the file, or choose another output folder.", path=target.as_posix())
         )
 
 

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 from ..common.errors import KillgateError, counted, listed
 from ..results.run_results import Fingerprint
 from .fingerprint import artifact_digest
+from ..common.language import tr
 
 
 class _ApprovedWaiver(BaseModel):
@@ -48,8 +49,7 @@ class Approval(BaseModel):
 def read_approval(path: Path) -> Approval:
     if not path.is_file():
         raise KillgateError(
-            f"There is no approval at {path.as_posix()}. `killgate gate` writes one for a release "
-            "that meets its limits."
+            tr("There is no approval at {path}. `killgate gate` writes the approval when a release meets its limits.", path=path.as_posix())
         )
     try:
         with path.open("rb") as file:
@@ -57,7 +57,7 @@ def read_approval(path: Path) -> Approval:
             return Approval.model_validate_json(file.read(2**28).removeprefix(b"\xef\xbb\xbf"))
     except ValidationError:
         raise KillgateError(
-            f"{path.as_posix()} is damaged, or is not an approved.json from `killgate gate`."
+            tr("{path} is damaged, or is not an approved.json from `killgate gate`. Give the file that `killgate gate` wrote.", path=path.as_posix())
         ) from None
 
 
@@ -66,21 +66,19 @@ def reasons_to_refuse(approval: Approval, paths: Sequence[Path]) -> Iterator[str
     artifacts = approval.fingerprint.artifacts or {}
     if not artifacts:
         yield (
-            "The approval names no model. List its files under artifacts in the config, then run "
-            "and gate again."
+            tr("The approval names no model, so no file can be checked against it. List the model's files under artifacts in the config. Then use `killgate run` and `killgate gate` again.")
         )
     elif len(paths) != len(artifacts):
         yield (
-            f"The approval is for {counted(len(artifacts), 'artifact')}, not {len(paths)}. Give a "
-            f"path for each, in this order: {listed(artifacts)}."
+            tr("The approval is for {artifacts}, not {given}. Give a path for each, in this order: {names}.", artifacts=counted(len(artifacts), 'artifact'), given=len(paths), names=listed(artifacts))
         )
     else:
         for path, (name, digest) in zip(paths, artifacts.items(), strict=True):
             try:
                 if artifact_digest(path) != digest:
-                    yield f"{path.as_posix()} is not the approved {name}: its content differs."
+                    yield tr("{path} is not the approved {name}: its content differs.", path=path.as_posix(), name=name)
             except KillgateError as error:
                 yield str(error)
     for gate in approval.waivers:
         if gate.waiver.until < date.today():
-            yield f"The waiver of {'.'.join(gate.figure)} ran out on {gate.waiver.until}."
+            yield tr("The waiver of {gate} ran out on {date}.", gate='.'.join(gate.figure), date=gate.waiver.until)

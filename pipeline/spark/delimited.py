@@ -24,6 +24,8 @@ from ..inputs.table import Cells, Request
 from .dialect import text, texts
 from .lines import NOT_TEXT, Lines, first_of, not_utf8
 from .shards import Shards, SparkFile
+from ..common.language import tr
+from ..common.language import tr_count
 
 _STRAY_QUOTE = "size(fields) = 0"
 
@@ -66,7 +68,7 @@ def _head(shards: Shards, file: SparkFile, count: int) -> list[str]:
         head = list(islice(bounded_lines(decoded, Path(file.name)), count))
     for number, line in enumerate(head, 1):
         if line.encode(errors="replace").decode() != line or "\0" in head[0]:
-            raise not_utf8(f"{file.name}, line {number},")
+            raise not_utf8(tr("{file}, line {line}", file=file.name, line=number))
     return head
 
 
@@ -155,14 +157,13 @@ def _refuse_broken_rows(role: str, layout: Layout, rows: DataFrame) -> None:
     if count:
         raise KillgateError(
             fault(
-                f"{role}: {counted(count, 'stray quote')}.",
-                [f"{place}: a quote is never closed, or text follows it" for place, _ in first],
-                'remove it, or write it twice inside a quoted value: "5"" scratch". For values of '
-                "several lines, set engine: duckdb.",
+                tr_count("{role}: there is {count:,} stray quote.", "{role}: there are {count:,} stray quotes.", count, role=role),
+                [tr("{place}: a quote is never closed, or text follows it", place=place) for place, _ in first],
+                [tr("If the quote is a mistake, remove it."), tr("If the quote belongs to the value, write it twice inside a quoted value: \"5\"\" scratch\"."), tr("If a value has several lines, set engine: duckdb.")],
             )
         )
     count, first = first_of(rows.where(f"NOT {_fits(layout)}"), "size(fields)")
     if count:
         width = len(layout.header)
-        examples = [f"{place}: {counted(size, 'field')}, not {width}" for place, size in first]
+        examples = [tr("{place}: {fields}, not {width}", place=place, fields=counted(size, 'field'), width=width) for place, size in first]
         raise KillgateError(describe_ragged_rows(role, count, examples))

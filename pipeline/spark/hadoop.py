@@ -19,6 +19,7 @@ from ..engine.base import UnreadableRows
 from ..inputs.backend import File, Listing
 from ..inputs.files import HIDDEN, format_of, refuse_managed
 from .session import explained_spark_errors, private_session
+from ..common.language import tr
 
 
 @dataclass(frozen=True, order=True)
@@ -72,7 +73,7 @@ class Hadoop:
         named = []
         for uri in source.path:
             if not (found := self.matches(uri)):
-                raise KillgateError(f"{role}.path: there is no file at {uri}.")
+                raise KillgateError(tr("{role}.path: there is no file at {uri}.", role=role, uri=uri))
             named += found
         kind = format_of(role, source.format, ((entry.name, entry.is_folder) for entry in named))
         files: list[File] = []
@@ -82,7 +83,7 @@ class Hadoop:
                 refuse_managed(role, entry.name, self.matches)
                 inside = [f for f in self.walk(entry) if f.name.lower().endswith(kind.extensions)]
             if not inside:
-                raise KillgateError(f"{role}.path: {entry.name} holds no {kind.name} file.")
+                raise KillgateError(tr("{role}.path: {folder} holds no {format} file.", role=role, folder=entry.name, format=kind.name))
             files += inside
         for folder in {file.name.rpartition("/")[0] for file in files}:
             refuse_managed(role, folder, self.matches)
@@ -143,7 +144,7 @@ class Hadoop:
                 path = self._path(uri)
                 yield path.getFileSystem(self._settings), path
         except UnreadableRows as error:
-            raise UnreadableRows(f"{uri} can't be read. {error}") from None
+            raise UnreadableRows(tr("{uri} can't be read. {error}", uri=uri, error=error)) from None
 
 
 def escaped(uri: str) -> str:

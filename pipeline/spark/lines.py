@@ -9,6 +9,7 @@ from ..common import limits
 from ..common.errors import EXAMPLES, KillgateError, fault
 from ..inputs.readers.text import line_too_long
 from .shards import Shards, SparkFile
+from ..common.language import tr
 
 NOT_TEXT = f"NOT is_valid_utf8(line) OR octet_length(line) > {limits.LINE_BYTES}"
 
@@ -35,17 +36,17 @@ class Lines:
         _, [(place, is_text), *_] = first_of(self.numbered.where(NOT_TEXT), "is_valid_utf8(line)")
         if is_text:
             raise line_too_long(place)
-        raise not_utf8(f"{place},")
+        raise not_utf8(place)
 
 
 def first_of(numbered: DataFrame, detail: str) -> tuple[int, list[tuple[str, Any]]]:
     """How many lines there are; and of the first few, the place and the `detail`."""
     found = numbered.selectExpr("file", "position", detail)
     first = found.orderBy("file", "position").take(EXAMPLES)
-    places = [(f"{file}, line {position}", value) for file, position, value in first]
+    places = [(tr("{file}, line {line}", file=file, line=position), value) for file, position, value in first]
     return found.count() if len(first) == EXAMPLES else len(first), places
 
 
 def not_utf8(place: str) -> KillgateError:
-    fix = "save it as UTF-8, or set engine: duckdb, which reads a table in any stated encoding."
-    return KillgateError(fault(f"{place} is not utf-8 text.", [], fix))
+    fix = tr("Save the file as UTF-8, or set engine: duckdb, which reads a table in any stated encoding.")
+    return KillgateError(fault(tr("{place}, is not utf-8 text.", place=place), [], fix))

@@ -13,6 +13,8 @@ from typing import TYPE_CHECKING
 
 from ..common.errors import DISK_FULL, KillgateError
 from ..engine.base import UnreadableRows
+from ..common.language import tr
+from ..common.language import tr_later
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
@@ -35,8 +37,7 @@ _SETTINGS = {
     "spark.sql.variable.substitute": "false",
 }
 _NEEDS = (
-    "engine: spark needs the extra killgate[spark] installed, and Java 17 or later on the "
-    "PATH or at JAVA_HOME."
+    tr_later("engine: spark needs the extra killgate[spark] installed, and Java 17 or later on the PATH or at JAVA_HOME.")
 )
 
 
@@ -46,7 +47,7 @@ def check_installed() -> None:
     if not shutil.which("java", path=f"{home}{os.sep}bin" if home else None):
         missing.append("Java")
     if missing:
-        raise KillgateError(f"{_NEEDS} Not found: {', '.join(missing)}.")
+        raise KillgateError(tr("{needs} Not found: {names}.", needs=tr(_NEEDS), names=', '.join(missing)))
 
 
 def private_session() -> "SparkSession":
@@ -67,8 +68,7 @@ def _shared_session() -> "SparkSession":
 
     if is_remote() or "SPARK_REMOTE" in os.environ:
         raise KillgateError(
-            "engine: spark can't run over Spark Connect. Run killgate where the driver runs, or "
-            "set engine: duckdb."
+            tr("engine: spark can't run over Spark Connect. Run killgate where the driver runs, or set engine: duckdb.")
         )
     if SparkContext._active_spark_context:
         return SparkSession.builder.getOrCreate()
@@ -79,7 +79,7 @@ def _shared_session() -> "SparkSession":
             builder = SparkSession.builder.config("spark.ui.showConsoleProgress", "false")
             session = builder.getOrCreate()
     except PySparkRuntimeError as error:
-        raise KillgateError(f"Spark did not start: {error.getMessage()} {_NEEDS}") from None
+        raise KillgateError(tr("Spark did not start: {reason} {needs}", reason=error.getMessage(), needs=tr(_NEEDS))) from None
     if not session.sparkContext.getConf().contains("spark.log.level"):
         session.sparkContext.setLogLevel("OFF")
     # Starting takes seconds, so later runs in this process find it running.
@@ -123,15 +123,15 @@ def _explained(error: Exception) -> KillgateError:
         whole = str(error)
     except Exception:  # The text is fetched from Java, which may have died.
         whole = ""
-    if "No space left" in whole:
-        return KillgateError(f"{DISK_FULL} Spark's is spark.local.dir.")
+    if "No space left" in whole:  # no message
+        return KillgateError(tr("{disk_full} Spark's temporary folder is spark.local.dir.", disk_full=tr(DISK_FULL)))
     if "OutOfMemory" in whole or isinstance(error, ConnectionError) or not whole:
         return KillgateError(
-            "Spark ran out of memory, or was stopped. Raise spark.driver.memory or "
-            "spark.executor.memory."
+            tr("Spark ran out of memory, or was stopped. Raise spark.driver.memory or spark.executor.memory.")
         )
     lines = whole.splitlines()
+    # no message: these are Java's words.
     first = next((line for line in lines if not line.startswith("An error occurred")), lines[0])
     causes = [line.removeprefix("Caused by") for line in lines if line.startswith("Caused by")]
     said = " ".join(line.strip(": ")[:400] for line in [first, *causes[-1:]])
-    return UnreadableRows(f"Spark stopped: {said}")
+    return UnreadableRows(tr("Spark stopped: {reason}", reason=said))

@@ -14,6 +14,7 @@ from ..inputs.files import is_uri
 from .dialect import texts
 from .engine import Spark
 from .hadoop import Hadoop, escaped
+from ..common.language import tr
 
 _OPTIONS = {
     # Otherwise a folder named label=OK would be a column.
@@ -56,8 +57,7 @@ class Shards:
         frame = reader.load([escaped(shard.uri) for shard in shards])
         if (taken := len(frame.inputFiles())) != len(shards):
             raise KillgateError(
-                f"Spark takes {taken:,} of the {len(shards):,} files from {shards[0].name} on. "
-                "Give them plainer names, or set engine: duckdb."
+                tr("Spark reads only {taken:,} of the {count:,} files that start with {file}. Give the files plainer names, or set engine: duckdb.", taken=taken, count=len(shards), file=shards[0].name)
             )
         return frame
 
@@ -69,5 +69,5 @@ class Shards:
 
 def _refuse_hidden(shard: SparkFile) -> None:
     if shard.uri.rpartition("/")[2].startswith(("_", ".")):
-        summary = f"{shard.name}: Spark skips a file whose name starts with _ or a dot."
-        raise KillgateError(fault(summary, [], "rename it, leave it out, or set engine: duckdb."))
+        summary = tr("{file}: Spark skips a file whose name starts with _ or a dot.", file=shard.name)
+        raise KillgateError(fault(summary, [], tr("Rename the file, leave it out, or set engine: duckdb.")))

@@ -9,8 +9,11 @@ from ..engine import Engine, Relation, sql
 from ..inputs.backend import RunFiles
 from ..inputs.needs import ID_JOINT
 from ..tally.samples import Samples
+from ..common.language import tr
+from ..common.language import tr_later
 
-_WHY = "A threshold does best on the samples that chose it, so the test would look too good."
+_SHARED = tr_later("tune.data: the tuning data and the test data share {shared}. {why}")
+_WHY = tr_later("A threshold does best on the samples that chose it, so the test would look too good.")
 
 
 def share_a_file(tuning: RunFiles, test: RunFiles) -> bool:
@@ -42,14 +45,13 @@ def _labelled(samples: Samples) -> Relation:
 def _same_names(tuning: Samples, test: Samples) -> Iterator[str]:
     ids = [f"SELECT any_id AS name FROM {_labelled(own)} AS a" for own in (tuning, test)]
     fix = (
-        "set tune.data so that it chooses other samples than the test does. If the ids only start "
-        f"again in each set, add the column that tells the sets apart, or {SHEET_COLUMN}, to id."
+        [tr("If they are the same samples, set tune.data so that it chooses other samples than the test does."), tr("If the ids only start again in each set, add the column that tells the sets apart, or {column}, to id.", column=SHEET_COLUMN)]
     )
-    yield from _problem(test.engine, _in_both(*ids), "sample", "", fix)
+    yield from _problem(test.engine, _in_both(*ids), "sample", _SHARED, fix)
     if unit := test.join.units.key:
         units = [f"SELECT {unit} AS name FROM {own.judged} AS a" for own in (tuning, test)]
-        fix = "split the data by unit, so that all the samples of one unit are in the same set."
-        yield from _problem(test.engine, _in_both(*units), "unit", "", fix)
+        fix = [tr("Split the data by unit, so that all the samples of one unit are in the same set.")]
+        yield from _problem(test.engine, _in_both(*units), "unit", _SHARED, fix)
 
 
 def _in_both(first: str, second: str) -> str:
@@ -71,10 +73,9 @@ def _same_ids_and_scores(tuning: Samples, test: Samples) -> Iterator[str]:
     )
     alone = f"SELECT min(name) AS name FROM ({with_these_scores}) AS b GROUP BY score HAVING count(*) = 2"
     fix = (
-        "take these samples out of one of the two sets. If they are other parts whose ids and scores "
-        f"agree by chance, give the parts different ids, for example by adding {FILE_COLUMN} to id."
+        [tr("If they are the same samples, take them out of one of the two sets."), tr("If they are other parts whose ids and scores agree by chance, give the parts different ids, for example by adding {column} to id.", column=FILE_COLUMN)]
     )
-    yield from _problem(engine, alone, "sample", ", with the same id and the same score", fix)
+    yield from _problem(engine, alone, "sample", tr_later("tune.data: the tuning data and the test data share {shared}, with the same id and the same score. {why}"), fix)
 
 
 def _scores(samples: Samples) -> Relation:
@@ -85,13 +86,12 @@ def _scores(samples: Samples) -> Relation:
     return f"(SELECT any_id AS name, max({score}) AS score FROM {rows} AS s GROUP BY any_id)"
 
 
-def _problem(engine: Engine, names: str, noun: str, detail: str, fix: str) -> Iterator[str]:
+def _problem(engine: Engine, names: str, noun: str, found: str, fix: list[str]) -> Iterator[str]:
     shared = engine.keep(names)
     [(count,)] = engine.rows(f"SELECT count(*) FROM {shared}")
     if count:
         first = engine.rows(f"SELECT name FROM {shared} ORDER BY name LIMIT {EXAMPLES}")
         summary = (
-            f"tune.data: the tuning data and the test data share {counted(count, noun)}{detail}. "
-            f"{_WHY}"
+            tr(found, shared=counted(count, noun), why=tr(_WHY))
         )
         yield fault(summary, [quoted(name.replace(ID_JOINT, "/")) for (name,) in first], fix)

@@ -12,6 +12,7 @@ from ..tally.codes import is_defect, is_good
 from ..tally.ranking import Ranking, rank
 from ..tally.samples import Samples
 from .thresholds import NoThreshold
+from ..common.language import tr
 
 NO_SCORE = sql.number(-math.inf)
 
@@ -144,12 +145,10 @@ def _classes_to_tune(samples: Samples) -> dict[int, str]:
     if lacking := [name for name in named if fold(name) not in set(map(fold, settled))]:
         raise NoThreshold(
             *(
-                f"class {name!r}: the tuning data has no defect of this class, so its threshold "
-                "can't be chosen. Add samples with this defect, or choose one threshold for all "
-                "classes."
+                tr("class {name}: the tuning data has no defect of this class, so its threshold can't be chosen. Add samples with this defect, or choose one threshold for all classes.", name=repr(name))
                 for name in lacking
             )
         )
     if not found:
-        raise NoThreshold("The tuning data has no defect, so no threshold can be chosen. Add some.")
+        raise NoThreshold(tr("The tuning data has no defect, so no threshold can be chosen. Add defective samples."))
     return found

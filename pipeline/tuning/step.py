@@ -15,6 +15,7 @@ from ..tally.samples import Samples, join_samples
 from .refusals import NEEDS_SCORES
 from .scores import TuningScores, tuning_scores
 from .thresholds import Candidates, choose_thresholds
+from ..common.language import tr
 
 
 @dataclass(frozen=True)
@@ -66,10 +67,10 @@ def choose(
     checks.check_inputs(design_of(config), inputs)
     samples = join_samples(engine, config, inputs, keeps_matched=True)
     if not samples.models["predictions"].is_scored:
-        raise KillgateError(NEEDS_SCORES)
+        raise KillgateError(tr(NEEDS_SCORES))
     checks.check_labels(samples)
 
-    steps.begin("Choosing the threshold")
+    steps.begin(tr("Choosing the threshold"))
     scores, strict = tuning_scores(samples, limits.by), model.at_threshold == "pass"
     candidates = {name: Candidates(ranking, strict) for name, ranking in scores.rankings().items()}
     return Choice(*choose_thresholds(candidates, limits, model.sign, fixed), candidates, scores)

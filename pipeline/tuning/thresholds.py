@@ -14,6 +14,7 @@ from ..config import Threshold, TuningLimits
 from ..metrics.statistics import samples_to_prove, upper_bound
 from ..tally.model import CurvePoint
 from ..tally.ranking import Ints, Ranking
+from ..common.language import tr
 
 
 class NoThreshold(KillgateError):
@@ -39,11 +40,11 @@ class RateLimit:
         most = bisect_right(range(among), self.rate, key=bound) - 1
         if most < 0:
             needed = samples_to_prove(float(self.rate), 0, level) if level else 1
-            enough = (
-                f"at least {needed} in all, with no mistake" if needed else "more than any test has"
+            message = (
+                tr("No threshold meets the limit with {samples}: it takes at least {needed} in all, with no mistake. Add samples, or raise the limit.", samples=counted(among, noun), needed=needed) if needed else tr("No threshold meets the limit with {samples}: it takes more than any test has. Raise the limit.", samples=counted(among, noun))
             )
             raise NoThreshold(
-                f"No threshold meets the limit with {counted(among, noun)}: it takes {enough}."
+                message
             )
         return most
 
@@ -66,10 +67,7 @@ class Candidates:
         if (candidate := self._highest_with(allowed)) is None:
             never_caught = int(ranking.defects[ranking.levels == -math.inf].sum())
             raise NoThreshold(
-                "No threshold meets the limit, because too many defects have no score. "
-                f"{never_caught:,} of {counted(ranking.defective, 'defective sample')} are missed "
-                f"at every threshold, and the limit allows {allowed:,}. Raise the limit, or let "
-                "the model write its predictions with low scores too."
+                tr("No threshold meets the limit, because too many defects have no score. {missed:,} of {samples} are missed at every threshold, and the limit allows {allowed:,}. Raise the limit, or let the model write its predictions with low scores too.", missed=never_caught, samples=counted(ranking.defective, 'defective sample'), allowed=allowed)
             )
         return self._threshold(candidate)
 
@@ -79,8 +77,7 @@ class Candidates:
         fitting = self._all[self.ranking.overkilled()[self._all] <= allowed]
         if not len(fitting):
             raise NoThreshold(
-                "No threshold meets the overkill limit: too many good samples score as high as "
-                "every defect."
+                tr("No threshold meets the overkill limit: too many good samples score as high as every defect. Raise the limit, or improve the model.")
             )
         return self._threshold(int(fitting[0]))
 

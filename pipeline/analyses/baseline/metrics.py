@@ -10,10 +10,11 @@ from ...metrics.measurement import Measurement, Tree
 from ...metrics.record import Shown, shown_in
 from ...metrics.records import BLOCK
 from .counting import BaselineCounts, Pairs
+from ...common.language import tr
+from ...common.language import tr_later
 
 _UNLIKE = (
-    "only one of the two models names its defects, so one accuracy counts classes and the other "
-    "verdicts. Limit the change of overkill_rate and miss_kill_rate."
+    tr_later("Only one of the two models names its defects. So one accuracy counts classes and the other counts verdicts, and they can't be compared. Limit the change of overkill_rate and miss_kill_rate instead.")
 )
 
 
@@ -28,7 +29,7 @@ def _change(candidate: Tree, baseline: Tree, pairs: Pairs) -> dict[str, Any]:
     def difference(key: str) -> Measurement:
         now, before = candidate[key], baseline[key]
         defined = now.exact is not None and before.exact is not None
-        caveat = _UNLIKE if key == "accuracy" and one_is_typed else now.caveat or before.caveat
+        caveat = tr(_UNLIKE) if key == "accuracy" and one_is_typed else now.caveat or before.caveat
         return Measurement(
             "signed", now.exact - before.exact if defined else None, n=now.n, caveat=caveat
         )

@@ -11,6 +11,7 @@ from ...results.kind import TestKind
 from ...results.run_results import RunResults
 from ...wording.parts import Fact
 from ...wording.words import Said, Words
+from ...common.language import tr
 
 if TYPE_CHECKING:
     from ...inputs.loading import Inputs
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from ...tally.samples import Samples
 
 # The input in the fingerprint of `from_counts`. In results of 0.2.0, only this shows their kind.
-MATRIX_FROM_PYTHON = "a matrix of counts"
+MATRIX_FROM_PYTHON = "a matrix of counts"  # no message: results.json stores it as a file's name.
 
 
 class TableOfCounts(TestKind[None]):
@@ -45,7 +46,7 @@ class TableOfCounts(TestKind[None]):
         return PartCounter(samples)
 
     def how_to_count_parts(self, column: str) -> str:
-        return f"count each {column} once, or give a row for each sample and set unit: {column}."
+        return tr("Count each {column} once, or give a row for each sample and set unit: {column}.", column=column)
 
     def wordings(self, run: RunResults) -> Sequence[str]:
         return ["counts"]

@@ -12,9 +12,11 @@ from ...engine import sql
 from ...inputs.canonical import FAULTY
 from ...inputs.loaded import Loaded
 from ...inputs.loading import Inputs
+from ...common.language import tr
+from ...common.language import tr_later
 
 _LEAVE_OUT = (
-    "remove these rows, or leave them out with labels.where. Their parts would count twice."
+    tr_later("Remove these rows, or leave them out with labels.where. Their parts would count twice.")
 )
 
 
@@ -22,10 +24,9 @@ def problems_of_the_table(inputs: Inputs) -> Iterator[str]:
     labels = inputs.roles["labels"]
     if labels.cells.has_own_ids:
         summary = (
-            f"labels.count is for a table with no id, but {labels.name} has the column id. If each "
-            "row is one part, then its count is not a number of parts."
+            tr("labels.count is for a table with no id, but {file} has the column id. If each row is one part, then its count is not a number of parts.", file=labels.name)
         )
-        fix = "remove labels.count. If the column id only numbers the rows, give it another name."
+        fix = [tr("If each row is one part, remove labels.count."), tr("If the column id only numbers the rows, give it another name.")]
         yield fault(summary, [], fix)
     elif totals := _rows_of_totals(inputs):
         yield from totals
@@ -33,8 +34,7 @@ def problems_of_the_table(inputs: Inputs) -> Iterator[str]:
         yield from blanks
     elif labels.survey.rows > limits.COUNTED_PARTS:
         yield (
-            f"labels: the counts add up to {labels.survey.rows:,}, which is over the limit of "
-            f"{limits.COUNTED_PARTS:,} parts. Check the counts, or judge a shorter period."
+            tr("labels: the counts add up to {total:,}, which is over the limit of {most:,} parts. Check the counts, or judge a shorter period.", total=labels.survey.rows, most=limits.COUNTED_PARTS)
         )
 
 
@@ -43,11 +43,10 @@ def _blank_labels(labels: Loaded) -> list[str]:
     if not (blanks := [value for value in labels.survey.classes if not trimmed(value)]):
         return []
     fix = (
-        "write the true class on every row. A pivot table shows it only on the first row of each "
-        "class, and so does a merged cell that is saved as text."
+        tr("Write the true class on every row. A pivot table shows it only on the first row of each class, and so does a merged cell that is saved as text.")
     )
     condition = f"class IN ({sql.texts(blanks)}) AND flaw <> {FAULTY}"
-    return labels.problem("class", "a count but no label", condition, fix)
+    return labels.problem("class", tr("a count but no label"), condition, fix)
 
 
 def _rows_of_totals(inputs: Inputs) -> list[str]:
@@ -76,8 +75,8 @@ def _rows_of_totals(inputs: Inputs) -> list[str]:
 def _named_totals(table: Loaded, column: str, values: Sequence[str]) -> list[str]:
     if not (totals := list(filter(is_total, values))):
         return []
-    fix = f"{_LEAVE_OUT} If they are no totals, write another word in the file."
-    return table.problem(column, "a word for a total", f"{column} IN ({sql.texts(totals)})", fix)
+    fix = tr("{leave_out} If they are not totals, write another word in the file.", leave_out=tr(_LEAVE_OUT))
+    return table.problem(column, tr("a word for a total"), f"{column} IN ({sql.texts(totals)})", fix)
 
 
 def _unnamed_totals(
@@ -93,9 +92,9 @@ def _unnamed_totals(
         FROM {table.rows} AS a GROUP BY {", ".join(classes)}""")
     if len(sums) < 2 or any(in_blank_rows != in_others for in_blank_rows, in_others in sums):
         return []
-    what = "a blank cell, and a count that is the sum of the other rows of the same classes"
+    what = tr("a blank cell, and a count that is the sum of the other rows of the same classes")
     return table.problem(
-        column, what, is_blank, f"{_LEAVE_OUT} If they are no totals, fill in the cells."
+        column, what, is_blank, tr("{leave_out} If they are not totals, fill in the cells.", leave_out=tr(_LEAVE_OUT))
     )
 
 
@@ -119,7 +118,7 @@ def _tables_of_totals(table: Loaded, classes: Sequence[str]) -> list[str]:
     ]
     if not totals:
         return []
-    summary = f"{totals[0]} sums up the other sheets or files, so their parts would count twice."
+    summary = tr("{table} sums up the other sheets or files, so their parts would count twice.", table=totals[0])
     return [
-        fault(summary, [], "read either that one or the others. Choose them with sheet or path.")
+        fault(summary, [], tr("Read either the totals or the others, but not both. Choose them with sheet or path."))
     ]

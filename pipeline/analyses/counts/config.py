@@ -7,24 +7,26 @@ from typing import TYPE_CHECKING
 
 from ...common.names import fold
 from ...config.values import BadKey
+from ...common.language import tr
+from ...common.language import tr_later
 
 if TYPE_CHECKING:
     from ...config.inputs import Input
     from ...config.model import Config
 
-_ABOUT_SINGLE_PARTS = "the counts don't say which part is which"
-_ABOUT_SCORES = "each part has a score of its own, and the counts don't have those"
+_ABOUT_SINGLE_PARTS = tr_later("The counts don't say which part is which.")
+_ABOUT_SCORES = tr_later("Each part has a score of its own, and the counts don't have those scores.")
 # Keys that need a row for each sample, with the reason.
 _REFUSED_AT_THE_TOP = {
-    "unit": "the counts don't say which samples belong to one part",
-    "baseline": "two models are compared part by part",
-    "study": "a study follows each part through its trials",
+    "unit": tr_later("The counts don't say which samples belong to one part."),
+    "baseline": tr_later("Two models are compared part by part."),
+    "study": tr_later("A study follows each part through its trials."),
     **dict.fromkeys(("inspected", "attributes", "image_folder"), _ABOUT_SINGLE_PARTS),
 }
 _REFUSED_IN_AN_INPUT = {
     **dict.fromkeys(("id", "repeated", "box"), _ABOUT_SINGLE_PARTS),
     **dict.fromkeys(("score", "probabilities", "threshold"), _ABOUT_SCORES),
-    "missing": "every counted part must have a label and a prediction",
+    "missing": tr_later("Every counted part must have a label and a prediction."),
 }
 _ABOUT_COLUMNS = ("class", "count", "defect_columns", "defect_type", "where", "header")
 
@@ -37,15 +39,14 @@ def check_keys_beside_counts(config: Config) -> None:
         return
     switch = "labels.count" if labels.count else "format: matrix"
     for path, reason in _refused_keys(config):
-        given = f"{labels.missing} " if path == ("labels", "missing") else ""
+        given = f"missing: {labels.missing}" if path == ("labels", "missing") else path[-1]
         raise BadKey(
-            f"{given}can't go with {switch}, because {reason}. Remove this key, or give a table "
-            "with a row for each sample.",
+            tr("{key} can't be used with {switch}. {reason} Remove this key, or give a table with a row for each sample.", key=given, switch=switch, reason=reason),
             *path,
         )
     if config.predictions.where not in ({}, labels.where):
         raise BadKey(
-            "the labels and the predictions are the same rows here. Put this under labels.",
+            tr("The labels and the predictions are the same rows here. Put this key under labels."),
             "predictions",
             "where",
         )
@@ -58,28 +59,25 @@ def _check_matrix(config: Config) -> None:
     if not matrices:
         if labels.rows:
             message = (
-                "is only for a confusion matrix. Set format: matrix in labels and in predictions."
+                tr("This key is only for a confusion matrix. Set format: matrix in labels and in predictions.")
             )
             raise BadKey(message, "labels", "rows")
         return
     for role in ("labels", "predictions"):
         if role not in matrices:
             raise BadKey(
-                "a matrix holds both the labels and the predictions. Give both of them the same "
-                "path, and format: matrix.",
+                tr("A matrix holds both the labels and the predictions. Give both of them the same path, and format: matrix."),
                 role,
                 "format",
             )
         for key in _given_keys(config.inputs[role]):
             if key in _ABOUT_COLUMNS:
                 raise BadKey(
-                    "is for a table's columns, and a matrix has none. Remove it.", role, key
+                    tr("This key is for a table's columns, and a matrix has none. Remove the key."), role, key
                 )
     if not labels.rows:
         raise BadKey(
-            "this key is required for a matrix. Write rows: labels if the true classes run down "
-            "the side, or rows: predictions if the model's answers do. killgate never guesses "
-            "this, because a wrong guess would swap the misses and the overkills.",
+            tr("This key is required for a matrix. Write rows: labels if the true classes run down the side, or rows: predictions if the model's answers do. killgate never guesses this, because a wrong guess would swap the misses and the overkills."),
             "labels",
             "rows",
         )
@@ -89,14 +87,14 @@ def _refused_keys(config: Config) -> Iterator[tuple[tuple[str, ...], str]]:
     """Gives the path of each key that needs a row for each sample, with the reason."""
     for key, reason in _REFUSED_AT_THE_TOP.items():
         if getattr(config, key) is not None:
-            yield (key,), reason
+            yield (key,), tr(reason)
     for role, source in config.inputs.items():
         if source.is_annotation or source.format == "folder":
-            yield (role, "format"), f"{source.format} is no table"
+            yield (role, "format"), tr("The format {name} is not a table.", name=source.format)
         given = _given_keys(source)
         for key, reason in _REFUSED_IN_AN_INPUT.items():
             if key in given:
-                yield (role, key), reason
+                yield (role, key), tr(reason)
 
 
 def _given_keys(source: Input) -> list[str]:
@@ -113,5 +111,5 @@ def _refuse_classes_as_counts(config: Config) -> None:
         classes = [source.class_.column if source.class_ else default]
         classes += [column.column for column in source.defect_columns.values()]
         if count and not count.pattern and fold(count.column) in map(fold, classes):
-            message = f"this is the column of the {role}. Name the column with the number of parts."
+            message = tr("This is the column of the {role}. Name the column with the number of parts.", role=role)
             raise BadKey(message, "labels", "count")

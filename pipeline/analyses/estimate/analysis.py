@@ -19,6 +19,7 @@ from ...wording.parts import Fact, Table
 from ...wording.words import Said, Text, Words
 from . import report
 from .records import RECORDS
+from ...common.language import tr
 
 if TYPE_CHECKING:
     from ...tally.counter import SampleCounter
@@ -45,8 +46,7 @@ class Estimate(TestKind["Counts"]):
 
     def why_not_tunable(self) -> str:
         return (
-            "tune can't go with labels.missing: estimate, since another threshold would have had "
-            "other parts re-inspected. Tune on samples that all have a label."
+            tr("tune can't be used with labels.missing: estimate, because with another threshold other parts would have been re-inspected. Tune on samples that all have a label.")
         )
 
     def counter(self, samples: Samples) -> SampleCounter:
@@ -88,16 +88,13 @@ class Estimate(TestKind["Counts"]):
         is_bounded = rule.confidence and measured.has_bound
         if record_of(run.design.records, rule.path).needs_labels and not is_bounded:
             raise BadKey(
-                "with missing: estimate, this rests on the few accepted parts that were audited, so it "
-                "needs confidence, such as 95%. Only miss_kill_rate, overkill_rate and "
-                "estimate.outgoing_ppm take one.",
+                tr("With missing: estimate, this metric rests on the few accepted parts that were audited, so it needs confidence, such as 95%. Only miss_kill_rate, overkill_rate and estimate.outgoing_ppm take a confidence."),
                 *rule.path,
             )
 
     def how_to_count_parts(self, column: str) -> str:
         return (
-            f"set id: {column} and repeated: worst, in both labels and predictions. Each part then "
-            "counts once. An audit must have looked at the whole part."
+            tr("Set id: {column} and repeated: worst, in both labels and predictions. Each part then counts once. An audit must have looked at the whole part.", column=column)
         )
 
     def gate_labels(self, say: Words, path: Sequence[str]) -> list[Text] | None:

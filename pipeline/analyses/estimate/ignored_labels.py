@@ -15,6 +15,7 @@ from ...tally.rollup import Grouping
 from ...tally.samples import Samples
 from .counts import AuditCell, AuditCounts
 from .metrics import estimated_blocks, weighted_metrics
+from ...common.language import tr
 
 
 def between_verdicts(samples: Samples, tally: Tally) -> Iterator[UnevenShares]:
@@ -27,9 +28,7 @@ def between_verdicts(samples: Samples, tally: Tally) -> Iterator[UnevenShares]:
     if not (matters and differ_significantly(accepted, others)):
         return
     summary = (
-        "labels has missing: ignore, but the labels follow the verdict of the model. Of the accepted "
-        f"samples, {accepted} have a label. Of the others, {others} have one. The kill rates would "
-        "be wrong."
+        tr("labels has missing: ignore, but the labels follow the verdict of the model. Of the accepted samples, {accepted} have a label. Of the others, {others} have one. The kill rates would be wrong.", accepted=accepted, others=others)
     )
     problem = fault(summary, [], fixes_by_how_labels_were_chosen())
     if is_twofold:

@@ -14,8 +14,10 @@ from ...tally.samples import Samples
 from .counting import AuditCounter
 from .counts import AuditCounts, Group
 from .metrics import weighted_metrics
+from ...common.language import tr, tr_later
 
 _MANY = 30
+_VERDICTS = {"passed": tr_later("accepted"), "reviewed": tr_later("reviewed"), "rejected": tr_later("rejected")}
 
 
 def between_slice_values(samples: Samples, tally: Tally) -> Iterator[UnevenShares]:
@@ -53,13 +55,10 @@ def _audited_in_different_shares(
         matters = is_twofold or samples.join.config.is_gated
         if matters and differ_significantly(own, rest, len(counts.slice_values)):
             summary = (
-                f"slices.{strata[-1]}: its values were audited in different shares. Of the "
-                f"{'accepted' if group.verdict == 'passed' else group.verdict} samples, {own} have a "
-                f"label in {quoted(counts.slice_values[group.slice_value])}, and {rest} in the others."
+                tr("{key}: its values were audited in different shares. Of the {verdict} samples, {own} have a label in {value}, and {rest} in the others.", key='slices.' + strata[-1], verdict=tr(_VERDICTS[group.verdict]), own=own, value=quoted(counts.slice_values[group.slice_value]), rest=rest)
             )
             fix = (
-                f"if the audit of each value was random, set {_strata_key(strata)}. But if the "
-                "inspector fills in this column, remove the slice, since strata would hide misses."
+                [tr("If the audit of each value was random, set {key}.", key=_strata_key(strata)), tr("If the inspector fills in this column, remove the slice, because strata would hide misses.")]
             )
             weighted = None if is_twofold else _with_strata(samples, strata)
             yield UnevenShares(fault(summary, [], fix), weighted)
@@ -88,13 +87,10 @@ def _values_that_the_audit_gave(counts: AuditCounts, strata: list[str]) -> Itera
         is_mostly_unseen = group.verdict == "passed" and 2 * whole.some < whole.samples
         if is_mostly_unseen and inspected[group.slice_value] == size >= _MANY:
             summary = (
-                f"slices.{strata[-1]}: all {size:,} samples in "
-                f"{quoted(counts.slice_values[group.slice_value])} have a label, though most accepted "
-                "samples have none."
+                tr("slices.{name}: all {size:,} samples in {value} have a label, though most accepted samples have none.", name=strata[-1], size=size, value=quoted(counts.slice_values[group.slice_value]))
             )
             fix = (
-                "if the inspector fills in this column, remove the slice. Only if the value is known "
-                f"before the audit, and all these samples were inspected, set {_strata_key(strata)}."
+                [tr("If the inspector fills in this column, remove the slice."), tr("Only if the value is known before the audit, and all these samples were inspected, set {key}.", key=_strata_key(strata))]
             )
             yield fault(summary, [], fix)
             return

@@ -21,6 +21,7 @@ from . import report
 from .records import PAIR_KAPPAS, RATES_BY_PART, RECORDS
 from .results import StudyResults
 from .standing import Standing
+from ...common.language import tr
 
 if TYPE_CHECKING:
     from ...tally.counter import SampleCounter
@@ -44,7 +45,7 @@ class AttributeStudy(TestKind["Trials"]):
         return config.study is not None
 
     def why_not_tunable(self) -> str:
-        return "tune can't go with a study, whose trials are not independent samples."
+        return tr("tune can't be used with a study, because its trials are not independent samples.")
 
     def counter(self, samples: Samples) -> SampleCounter:
         from .counter import StudyCounter
@@ -77,8 +78,7 @@ class AttributeStudy(TestKind["Trials"]):
 
     def why_no_confidence(self, path: Sequence[str]) -> str:
         return (
-            "the decisions on one part aren't independent, so this takes no confidence. "
-            f"Those that count parts do: {', '.join(RATES_BY_PART)}."
+            tr("The decisions on one part aren't independent, so this metric takes no confidence. These metrics count parts, so they take one: {names}.", names=', '.join(RATES_BY_PART))
         )
 
     def check_gate(self, run: RunResults, rule: Rule, measured: Measurement) -> None:
@@ -87,14 +87,14 @@ class AttributeStudy(TestKind["Trials"]):
             return
         if record_of(run.design.records, path).better != "neither":
             own = "<metric>" if path[0] in {"slices", "production", "trend"} else ".".join(path)
-            message = f'good appraisers would hide a bad one here. Put the gate on study.appraisers."*".{own}.'
+            message = tr("With this gate, good appraisers would hide a bad one. Put the gate on study.appraisers.\"*\".{metric}.", metric=own)
             raise BadKey(message, *path)
 
     def places_of(self, path: tuple[str, ...]) -> list[tuple[str, ...]]:
         return [path] if path[0] == "audit" else [path, (*_OF_AN_APPRAISER, "*", *path)]
 
     def how_to_count_parts(self, column: str) -> str:
-        return f"set labels.id and predictions.id to {column}, so that each part counts once."
+        return tr("Set labels.id and predictions.id to {column}, so that each part counts once.", column=column)
 
     def judge_at(self, run: RunResults, path: Sequence[str]) -> Block | None:
         is_of_one = tuple(path[:2]) == _OF_AN_APPRAISER

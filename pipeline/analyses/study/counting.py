@@ -14,6 +14,8 @@ from ...tally.counter import SampleCounter
 from ...tally.model import Counts
 from ...tally.ranking import Ints
 from ...tally.rollup import Grouping
+from ...common.language import tr
+from ...common.language import tr_later
 
 
 @dataclass(frozen=True)
@@ -42,12 +44,12 @@ def count_trials(counter: SampleCounter) -> Trials:
     samples, engine = counter.samples, counter.samples.engine
     assert isinstance(engine, DuckDB), "starting Spark refuses a study"
     if samples.census.count() > limits.DECISIONS:
-        raise KillgateError(f"study: this is over the limit of {limits.DECISIONS:,} decisions.")
+        raise KillgateError(tr("study: this is over the limit of {most:,} decisions. Split it into smaller studies.", most=limits.DECISIONS))
     appraisers, trials = (
         samples.trial_columns[name].slice_values.names for name in ("appraiser", "trial")
     )
     if len(appraisers) > limits.APPRAISERS:
-        raise KillgateError(f"study: this is over the limit of {limits.APPRAISERS} appraisers.")
+        raise KillgateError(tr("study: this is over the limit of {most} appraisers. Check the column in study.appraiser.", most=limits.APPRAISERS))
     found = engine.arrays(f"""
         SELECT id, label, prediction, dense_rank() OVER (ORDER BY id) - 1 AS part, appraiser, trial
         FROM {samples.judged}""")
@@ -96,26 +98,25 @@ def _refuse_gaps(places: Ints, parts: list[str], appraisers: list[str], trials: 
     size = shape[0] * shape[1] * shape[2]
     gaps = np.setdiff1d(np.arange(min(size, len(filled) + 5)), filled)
     problems = []
-    for wrong, count, what, fix in (
+    for wrong, count, summary, fix in (
         (
             gaps,
             size - len(filled),
-            "missing",
-            "every appraiser must judge every part in every trial.",
+            tr_later("study: there are gaps, with {decisions} missing."),
+            [tr("Add the missing decisions, because every appraiser must judge every part in every trial.")],
         ),
         (
             filled[times > 1],
             int((times > 1).sum()),
-            "given twice",
-            "remove the copies. If they are by other appraisers or of other trials, name those "
-            "columns in study.appraiser and study.trial.",
+            tr_later("study: there are copies, with {decisions} given twice."),
+            [tr("If they are copies, remove the copies."), tr("If they are by other appraisers or of other trials, name those columns in study.appraiser and study.trial.")],
         ),
     ):
         examples = [
-            f"part {parts[part]}, appraiser {appraisers[who]}, trial {trials[trial]}"
+            tr("part {part}, appraiser {appraiser}, trial {trial}", part=parts[part], appraiser=appraisers[who], trial=trials[trial])
             for part, who, trial in zip(*np.unravel_index(wrong[:5], shape), strict=True)
         ]
         if count:
-            problems.append(fault(f"study: {counted(count, 'decision')} {what}.", examples, fix))
+            problems.append(fault(tr(summary, decisions=counted(count, "decision")), examples, fix))
     if problems:
         raise KillgateError(*problems)

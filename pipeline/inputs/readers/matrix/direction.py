@@ -7,9 +7,11 @@ from ....common.errors import KillgateError, fault, quoted
 from .corner import Corner
 from .headings import DIAGONAL, Role, role_of_heading
 from .sides import Side
+from ....common.language import tr
+from ....common.language import tr_later
 
 _OTHER: dict[Role, Role] = {"labels": "predictions", "predictions": "labels"}
-_IN_WORDS = {"labels": "the true classes", "predictions": "the model's answers"}
+_IN_WORDS = {"labels": tr_later("the true classes"), "predictions": tr_later("the model's answers")}
 
 
 class _Sign(NamedTuple):
@@ -25,11 +27,9 @@ def refuse_wrong_direction(corner: Corner, rows: Side, columns: Side, stated: Ro
     if signs and all(sign.rows != stated for sign in signs):
         cell, shown = signs[0]
         summary = (
-            f"labels.rows says that {_IN_WORDS[stated]} run down the side of {corner.grid.file}. "
-            f"But its heading {quoted(cell)} says that {_IN_WORDS[shown]} do. The misses and the "
-            "overkills would be swapped."
+            tr("labels.rows says that {stated} run down the side of {file}. But its heading {heading} says that {shown} do. The misses and the overkills would be swapped.", stated=tr(_IN_WORDS[stated]), file=corner.grid.file, heading=quoted(cell), shown=tr(_IN_WORDS[shown]))
         )
-        fix = f"set labels.rows: {shown}. If the heading is misleading, correct it in the file."
+        fix = tr("Set labels.rows: {shown}. If the heading is misleading, correct it in the file.", shown=shown)
         raise KillgateError(fault(summary, [], fix))
 
 

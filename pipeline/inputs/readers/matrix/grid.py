@@ -16,6 +16,7 @@ from .. import header, layout
 from ..ods import Place
 from ..text import bounded_lines, not_text, open_text
 from ..workbook import Sheet, text_of
+from ....common.language import tr
 
 # Besides its classes, a matrix may have titles, totals and notes.
 _MOST_LINES = limits.CLASSES + header.HEAD_ROWS
@@ -54,7 +55,11 @@ class Grid:
         return cells[column] if 0 <= column < len(cells) else ""
 
     def place(self, row: int) -> str:
-        return f"{self.file}, {self.noun} {self.rows[row].number}"
+        return f"{self.file}, {self.row_name(row)}"
+
+    def row_name(self, row: int) -> str:
+        number = self.rows[row].number
+        return tr("line {number}", number=number) if self.noun == "line" else tr("row {number}", number=number)
 
 
 def is_a_number(cell: str) -> bool:
@@ -133,11 +138,11 @@ def _filled_rows(file: str, numbered: Iterable[tuple[int, list[str]]]) -> list[R
 
 
 def _stray_quote(file: str, line: int) -> KillgateError:
-    return KillgateError(f"{file}, line {line}: a stray quote takes in the rows below. Remove it.")
+    return KillgateError(tr("{file}, line {line}: a stray quote makes the rows below it part of one cell. Remove the quote.", file=file, line=line))
 
 
 def _too_large(file: str) -> KillgateError:
-    summary = f"{file} is too large for a matrix, which has at most {limits.CLASSES:,} classes."
+    summary = tr("{file} is too large for a matrix, which has at most {most:,} classes.", file=file, most=limits.CLASSES)
     return KillgateError(
-        fault(summary, [], "if it has a row for each sample, remove format: matrix.")
+        fault(summary, [], tr("If the file has a row for each sample, remove format: matrix."))
     )
