@@ -20,6 +20,7 @@ from .erasing import erased
 from .image_sizes import Size, usable_size
 from .outlines import WHOLE_IMAGE, Shape, around, numbers
 from .reading import BoxRequest, BoxRows
+from ...common.language import tr
 
 _STROKES = {"line": "line", "linestrip": "line", "point": "point", "points": "point"}
 
@@ -97,7 +98,7 @@ def _read(request: BoxRequest, parse: Callable[[str, str], Annotation], noun: st
 
     query = request.stage(rows())
     if more := len(problems[EXAMPLES:]):
-        problems[EXAMPLES:] = [f"{request.role}: {more:,} more files have faults."]
+        problems[EXAMPLES:] = [tr("{role}: {more:,} more files have faults.", role=request.role, more=more)]
     problems.stop_if_any()
     files = {image: file for file, image in images.items()}
     return BoxRows(query, noun, files, request.sizes.with_stated(stated, request.role))
@@ -107,10 +108,10 @@ def parse_voc(text: str, file: str) -> Annotation:
     try:
         root = ElementTree.fromstring(text.strip())
     except ElementTree.ParseError as error:
-        raise KillgateError(f"{file} is not valid XML: {error}.") from None
+        raise KillgateError(tr("{file} is not valid XML: {error}. Export the file again.", file=file, error=error)) from None
     # A namespace or another root would make every image look good.
     if root.tag.rpartition("}")[2] != "annotation":
-        raise KillgateError(f"{file} is not Pascal VOC: its root is not <annotation>.")
+        raise KillgateError(tr("{file} is not Pascal VOC: its root is not <annotation>. Export the file again, or move it out of the folder.", file=file))
     shapes = []
     for number, item in enumerate(root.iterfind(".//{*}object"), 1):
         edges = [item.findtext(f"{{*}}bndbox/{{*}}{e}") for e in ("xmin", "ymin", "xmax", "ymax")]
@@ -118,7 +119,7 @@ def parse_voc(text: str, file: str) -> Annotation:
         try:
             shape = outlines.rotated(around(numbers(edges)), *numbers([rotation]))
         except ValueError as error:
-            raise KillgateError(f"{file}, object {number}: in <bndbox>, {error}.") from None
+            raise KillgateError(tr("{file}, object {number}: in <bndbox>, {error}.", file=file, number=number, error=error)) from None
         score = item.findtext("{*}score") or item.findtext("{*}confidence")
         shapes.append(MarkedShape(item.findtext("{*}name", ""), shape, score))
     return Annotation(shapes, [root.findtext(f"{{*}}size/{{*}}{s}") for s in ("width", "height")])
@@ -127,7 +128,7 @@ def parse_voc(text: str, file: str) -> Annotation:
 def parse_labelme(text: str, file: str) -> Annotation:
     content = parse_json(text, Path(file))
     if not isinstance(content, dict) or not isinstance(content.get("shapes"), list):
-        raise KillgateError(f"{file} is not a LabelMe file: it has no list of shapes.")
+        raise KillgateError(tr("{file} is not a LabelMe file: it has no list of shapes. Export the file again, or move it out of the folder.", file=file))
     shapes = []
     for number, shape in enumerate(content["shapes"], 1):
         try:
@@ -135,11 +136,11 @@ def parse_labelme(text: str, file: str) -> Annotation:
             shapes.append(MarkedShape(name, _shape(shape), shape.get("score")))
         except (KeyError, TypeError, ValueError, OSError):
             raise KillgateError(
-                f"{file}, shape {number} needs a label, and points as pairs of numbers."
+                tr("{file}, shape {number} needs a label, and points as pairs of numbers.", file=file, number=number)
             ) from None
     flags = content.get("flags") or {}
     if not isinstance(flags, dict) or not all(isinstance(flag, bool) for flag in flags.values()):
-        raise KillgateError(f"{file}: flags must map each name to true or false.")
+        raise KillgateError(tr("{file}: flags must map each name to true or false.", file=file))
     shapes += [MarkedShape(name, Shape((0, 0, 0, 0), WHOLE_IMAGE)) for name in flags if flags[name]]
     return Annotation(shapes, [content.get("imageWidth"), content.get("imageHeight")])
 

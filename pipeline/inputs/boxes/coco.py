@@ -16,6 +16,7 @@ from .coco_file import CocoFile, refuse_boxes
 from .image_sizes import ImageSizes, Size
 from .outlines import Shape, around, numbers
 from .reading import BoxRequest, BoxRows
+from ...common.language import tr
 
 # How a box names its image: its image_id and its file_name.
 Mention = tuple[str | None, str | None]
@@ -42,7 +43,7 @@ def _listed_images(request: BoxRequest, file: CocoFile) -> dict[str, str]:
     found = {key: image for key, name in file.images.items() if (image := images.only(name))}
     if len(set(found.values())) < len(file.images):
         fits = {
-            f"{file.name}, image {key}: {name}": images.fitting(name)
+            tr("{file}, image {key}: {name}", file=file.name, key=key, name=name): images.fitting(name)
             for key, name in file.images.items()
         }
         raise images.mismatch(request.role, fits)
@@ -87,7 +88,7 @@ def _with_listed_images(
     images = f"""(SELECT image_id, coalesce(image, file_name) AS image
         FROM {file.image_table} LEFT JOIN {renamed} USING (image_id))"""
     boxes = f"(SELECT * FROM {file.boxes} LEFT JOIN {images} USING (image_id))"
-    _refuse_unknown_images(request, file, boxes, "list each image under images.")
+    _refuse_unknown_images(request, file, boxes, tr("In the COCO file, list each image under images."))
     return boxes
 
 
@@ -102,8 +103,7 @@ def _with_result_images(request: BoxRequest, file: CocoFile) -> Relation:
     boxes = f"""(SELECT a.*, image FROM {file.boxes} a LEFT JOIN {images} b
         ON a.image_id IS NOT DISTINCT FROM b.image_id AND a.file_name IS NOT DISTINCT FROM b.file_name)"""
     fix = (
-        "give each box the id of one of the COCO labels' images, or a file_name that fits "
-        "exactly one image, with its folder if need be."
+        tr("Give each box the id of one of the COCO labels' images, or a file_name that fits exactly one image. Add the image's folder if two images have the same name.")
     )
     _refuse_unknown_images(request, file, images, fix)
     return boxes
@@ -112,19 +112,17 @@ def _with_result_images(request: BoxRequest, file: CocoFile) -> Relation:
 def _refuse_unknown_images(request: BoxRequest, file: CocoFile, rows: Relation, fix: str) -> None:
     found = request.engine.rows(f"SELECT DISTINCT image_id FROM {rows} WHERE image IS NULL")
     unknown = [key for (key,) in found]
-    refuse_boxes(request.engine, file, "image_id", unknown, "an unknown image", fix)
+    refuse_boxes(request.engine, file, "image_id", unknown, tr("an unknown image"), fix)
 
 
 def _classes(request: BoxRequest, file: CocoFile) -> Relation:
     """A table of the `class` and the `tie_order` for each `category_id`."""
     used = _used_categories(request, file)
     classes = file.categories if file.is_full else _result_classes(request, file, used)
-    fix = (
-        f"the categories are: {listed(f'{key}: {name}' for key, name in classes.items())}. If the "
-        f"model counts them another way (from 0 or from 1), map its ids with {request.role}.names."
-    )
+    categories = listed(f"{key}: {name}" for key, name in classes.items())
+    fix = tr("The categories are: {categories}. If the model counts them another way (from 0 or from 1), map its ids with {role}.names.", categories=categories, role=request.role)
     unknown = list(used - classes.keys())
-    refuse_boxes(request.engine, file, "category_id", unknown, "an unknown category", fix)
+    refuse_boxes(request.engine, file, "category_id", unknown, tr("an unknown category"), fix)
     table = request.engine.stage({"category_id": "VARCHAR", "class": "VARCHAR"}, classes.items())
     return f"(SELECT *, coalesce(TRY_CAST(category_id AS DOUBLE), 0) AS tie_order FROM {table})"
 
@@ -191,16 +189,15 @@ def _choose_meaning_of_ids(
         return by_name
     if by_id != by_name and all(by_id.values()) and all(by_name.values()):
         examples = [
-            f"image_id {key} is {by_id[key]} by id, and {by_name[key]} by name"
+            tr("image_id {key} is {by_id} by id, and {by_name} by name", key=key, by_id=by_id[key], by_name=by_name[key])
             for key in sorted(by_id)
             if by_id[key] != by_name[key]
         ]
         fix = (
-            f"set {request.role}.match_by to id if the model took its ids from the labels' "
-            "file, as COCO's tools do; to name if they are the images' names, as Ultralytics' are."
+            [tr("If the model took its ids from the labels' file, as COCO's tools do, set {role}.match_by to id.", role=request.role), tr("If the ids are the images' names, as Ultralytics writes them, set {role}.match_by to name.", role=request.role)]
         )
         raise KillgateError(
-            fault(f"{file.name}: its image ids can be read in two ways.", examples, fix)
+            fault(tr("{file}: its image ids can be read in two ways, which put the boxes on different images.", file=file.name), examples, fix)
         )
     return min(by_id, by_name, key=lambda images: list(images.values()).count(None))
 
@@ -232,12 +229,12 @@ def _first_id(role: str, file: CocoFile, names: dict[str, str], used: set[str]) 
         return 0
     if str(len(names)) in used:
         return 1
-    maps = [
-        f"from {first}: {{{', '.join(f'{int(key) + first}: {name}' for key, name in names.items())}}}"
-        for first in (0, 1)
-    ]
-    summary = f"{file.name}: its categories may count from 0, or from 1 as Ultralytics' do."
-    raise KillgateError(fault(summary, maps, f"set {role}.names to the map that the model has."))
+    maps = []
+    for first in (0, 1):
+        pairs = ", ".join(f"{int(key) + first}: {name}" for key, name in names.items())
+        maps.append(tr("from {first}: {{{pairs}}}", first=first, pairs=pairs))
+    summary = tr("{file}: its categories may count from 0, or from 1 as Ultralytics' do.", file=file.name)
+    raise KillgateError(fault(summary, maps, tr("Set {role}.names to the map that the model has.", role=role)))
 
 
 def _refuse_shifted(
@@ -252,10 +249,9 @@ def _refuse_shifted(
     if ids and ids[0] in used - labelled and ids[-1] in labelled - used:
         lowest, highest = (f"{key} ({labels_file.categories[key]})" for key in (ids[0], ids[-1]))
         summary = (
-            f"{file.name}: its category ids look shifted. {lowest} is predicted but never "
-            f"labelled, and {highest} is labelled but never predicted."
+            tr("{file}: its category ids look shifted. {lowest} is predicted but never labelled, and {highest} is labelled but never predicted.", file=file.name, lowest=lowest, highest=highest)
         )
-        fix = f"map each of the model's ids to its class with {request.role}.names."
+        fix = tr("Use {role}.names to map each of the model's ids to its class.", role=request.role)
         raise KillgateError(fault(summary, [], fix))
 
 
@@ -288,8 +284,7 @@ def _shapes(request: BoxRequest, file: CocoFile, boxes: str) -> tuple[str, Image
                 corners, outline = shape or _rotated(bbox, rotation)
             except (KeyError, TypeError, ValueError, OverflowError):
                 raise KillgateError(
-                    f"{file.name}, box {position} has no shape that can be read. A bbox is [x, y, "
-                    "width, height]; a segmentation is a list of polygons, or RLE."
+                    tr("{file}, box {position} has no shape that can be read. A bbox must be [x, y, width, height]. A segmentation must be a list of polygons, or RLE.", file=file.name, position=position)
                 ) from None
             yield position, *corners, outline
 

@@ -11,6 +11,8 @@ from ..readers.json_records import parse_json
 from ..readers.json_rows import as_digits, check_list_is_closed, plain_json
 from ..readers.text import open_text
 from .image_sizes import Size
+from ...common.language import tr
+from ...common.language import tr_later
 
 _BOX = {
     **dict.fromkeys(("image_id", "file_name", "category_id", "score"), "VARCHAR"),
@@ -52,7 +54,7 @@ def parse(engine: DuckDB, role: str, codec: str, path: Path) -> CocoFile:
         with open_text(path, codec, role) as text:
             parse_json(text.read(), path)
         said = str(error).replace(str(copy.absolute()), path.as_posix())
-        raise KillgateError(f"{path.as_posix()} is not in COCO's form: {said}") from None
+        raise KillgateError(tr("{path} is not in COCO's form: {reason}", path=path.as_posix(), reason=said)) from None
 
 
 def _scan(copy: Path, types: dict[str, str], shape: str) -> str:
@@ -82,7 +84,7 @@ def _parse_full(engine: DuckDB, path: Path, copy: Path) -> CocoFile:
     present = engine.rows(f"SELECT {', '.join(f'{key} IS NOT NULL' for key in _FULL)} FROM {whole}")
     if present != [(True, True, True)]:
         raise KillgateError(
-            f"{path.as_posix()} is not a COCO file: it needs images, categories and annotations."
+            tr("{path} is not a COCO file: it needs images, categories and annotations.", path=path.as_posix())
         )
     boxes = _keep_boxes(
         engine,
@@ -101,9 +103,9 @@ def _parse_full(engine: DuckDB, path: Path, copy: Path) -> CocoFile:
         name=path.as_posix(),
         boxes=boxes,
         is_full=True,
-        images=_names_by_id(path, "image", image_names),
+        images=_names_by_id(path, tr_later("image"), image_names),
         sizes=_sizes_by_id(engine, images),
-        categories=_names_by_id(path, "category", category_names),
+        categories=_names_by_id(path, tr_later("category"), category_names),
         image_table=images,
     )
 
@@ -112,8 +114,8 @@ def _names_by_id(path: Path, noun: str, entries: list[tuple[str, ...]]) -> dict[
     found: dict[str, str] = {}
     for key, name in entries:
         if key is None or not name or key in found:
-            cause = "is there twice" if key in found else "lacks its id or its name"
-            raise KillgateError(f"{path.as_posix()}: the {noun} with id {key} {cause}.")
+            message = tr("{path}: the {entry} with id {key} is there twice.", path=path.as_posix(), entry=tr(noun), key=key) if key in found else tr("{path}: the {entry} with id {key} lacks its id or its name.", path=path.as_posix(), entry=tr(noun), key=key)
+            raise KillgateError(message)
         found[key] = name
     return found
 
@@ -136,5 +138,5 @@ def refuse_boxes(
     [(count, first)] = engine.rows(f"""
         SELECT count(*), min((position, {column}), {EXAMPLES}) FROM {file.boxes}
         SEMI JOIN {wanted} ON nullif({column}, '') IS NOT DISTINCT FROM wanted""")
-    examples = [f"{file.name}, box {n}: {column} is {value or 'absent'}" for n, value in first]
-    raise KillgateError(fault(f"{file.name}: {counted(count, 'box')} with {what}.", examples, fix))
+    examples = [tr("{file}, box {number}: {column} is {value}", file=file.name, number=n, column=column, value=value or tr('absent')) for n, value in first]
+    raise KillgateError(fault(tr("{file} has {boxes} with {what}.", file=file.name, boxes=counted(count, 'box'), what=what), examples, fix))

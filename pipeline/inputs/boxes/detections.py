@@ -28,6 +28,7 @@ from .images import ImageNames
 from .reading import BoxRequest, BoxRows, refuse_images_without_mask
 from .scale import PixelScale
 from .slice_values import slice_values_for_thresholds
+from ...common.language import tr
 
 _CELLS = table.column_names(["image", "class", *CORNERS, "score"])
 
@@ -59,7 +60,7 @@ class Detections:
         source = self.config.inputs.get(role)
         if not (source and source.is_annotation):
             return self
-        steps.begin(f"Reading the {role}")
+        steps.begin(tr("Reading the {role}", role=role))
         request = BoxRequest(
             engine=self.engine,
             config=self.config,
@@ -73,7 +74,7 @@ class Detections:
         try:
             rows: BoxRows = FORMATS[str(source.format)].function("reader")(request)
         except UnreadableRows as error:
-            raise KillgateError(f"{', '.join(source.path)} can't be read: {error}") from None
+            raise KillgateError(tr("{path} can't be read: {error}", path=', '.join(source.path), error=error)) from None
         read = replace(self, sizes=rows.sizes, rows={**self.rows, role: rows})
         if source.is_mask and source.missing == "error":
             _require_masks(read, role, left_out_ids)
@@ -190,7 +191,7 @@ def _coco_listing(files: Sequence[CocoFile]) -> Cells:
 def _parse_coco(engine: DuckDB, config: Config, role: str, path: Path) -> CocoFile:
     file = coco_file.parse(engine, role, config.inputs[role].codec, path)
     if role == "labels" and not file.is_full:
-        raise KillgateError(f"{file.name} is a list of results; labels need a full COCO file.")
+        raise KillgateError(tr("{file} is a list of results, but labels need a full COCO file, with images, categories and annotations.", file=file.name))
     return file
 
 
@@ -206,8 +207,7 @@ def _has_scores(detections: Detections, role: str) -> bool:
     has_boxes = bool(detections.engine.rows(f"SELECT 1 FROM ({query}) LIMIT 1"))
     if has_boxes and source.threshold:
         raise KillgateError(
-            f"{role}.threshold needs scores, and these boxes have none. Ultralytics writes "
-            "them with save_conf=True."
+            tr("{role}.threshold needs scores, and these boxes have none. Ultralytics writes the scores with save_conf=True.", role=role)
         )
     return not has_boxes
 
@@ -218,10 +218,9 @@ def _require_masks(detections: Detections, role: str, left_out_ids: Relation | N
     if left_out_ids and detections.config.labels.missing == "error":
         left_out = {image for (image,) in detections.engine.rows(f"SELECT id FROM {left_out_ids}")}
     fix = (
-        "write a mask for every image. If the model writes none for an image that it accepts, "
-        f"set {role}.missing: pass."
+        [tr("If the masks are lost, write a mask for every image."), tr("If the model writes no mask for an image that it accepts, set {role}.missing: pass.", role=role)]
     )
     if role == "predictions":
-        fix += " If it was never given these images, set predictions.missing: ignore."
+        fix += [tr("If the model was never given these images, set predictions.missing: ignore.")]
     lacking = [image for image in detections.without_file(role) if image not in left_out]
     refuse_images_without_mask(role, lacking, fix)

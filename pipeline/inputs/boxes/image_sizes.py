@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from ...common.errors import KillgateError
 from .outlines import numbers
+from ...common.language import tr
 
 Size = tuple[float, float]
 
@@ -92,8 +93,7 @@ class ImageSizes:
 
 def unknown_size(image: str, purpose: str) -> KillgateError:
     return KillgateError(
-        f"The size of {image} is needed {purpose}. No annotation gives it, and the image "
-        "can't be opened: set image_folder to its folder."
+        tr("The size of {image} is needed {purpose}. No annotation gives it, and the image can't be opened. Set image_folder to the folder of the images.", image=image, purpose=purpose)
     )
 
 

@@ -15,6 +15,7 @@ from ..renaming import renaming
 from . import outlines
 from .detections import Detections
 from .outlines import WHOLE_IMAGE, Array
+from ...common.language import tr
 
 # 0.5 mm at 0.1 mm a pixel must be 5 pixels, whatever a float's last bit says.
 _TOLERANCE = 1e-9
@@ -93,12 +94,11 @@ def _areas_and_sides(
     source = detections.config.inputs[role]
     sides = np.column_stack([boxes["width"], boxes["height"]])
     if source.format == "yolo":
-        purpose = f"for the sizes of {role}"
+        purpose = tr("for the sizes of {role}", role=role)
         sides *= np.reshape([detections.sizes.required(i, purpose) for i in boxes["id"]], (-1, 2))
     elif not source.is_mask and 0 < boxes["far_edge"].max(initial=0) <= 1:
         raise KillgateError(
-            f"{role}: every box lies within one pixel, so the size would leave them all out. "
-            "Are they shares of the image? Write them in pixels, or as YOLO files."
+            tr("{role}: every box lies within one pixel, so the minimum size would leave them all out. If the coordinates are shares of the image, write them in pixels, or as YOLO files.", role=role)
         )
     areas = sides.prod(axis=1)
     if source.min_area:
@@ -122,7 +122,5 @@ def _refuse_unknown_classes(config: Config, role: str, classes: Collection[str])
         for name in getattr(config.inputs[role], key):
             if name and fold(name) not in known:
                 raise KillgateError(
-                    f"{role}.{key}: {quoted(name)} is not a class of {role}. "
-                    f"{choices(name, sorted(classes))} For a model that names no class, give one "
-                    "size. If the class is real but has no samples, list it in classes.defects."
+                    tr("{role}.{key}: {name} is not a class of {role}. {choices} For a model that names no class, give one size. If the class is real but has no samples, list it in classes.defects.", role=role, key=key, name=quoted(name), choices=choices(name, sorted(classes)))
                 )

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import filling
+from ...common.language import tr
 
 Array = NDArray[Any]
 Corners = tuple[float, float, float, float]
@@ -41,7 +42,7 @@ class Shape(NamedTuple):
 
 def limit_pixels(pixels: int) -> None:
     if pixels > MOST_PIXELS:
-        raise ValueError(f"it is over the limit of {MOST_PIXELS:,} pixels")
+        raise ValueError(tr("it is over the limit of {most:,} pixels", most=MOST_PIXELS))
 
 
 def numbers(fields: Sequence[Any]) -> list[float]:
@@ -50,7 +51,7 @@ def numbers(fields: Sequence[Any]) -> list[float]:
     except (TypeError, ValueError):
         values = [math.nan]
     if not math.isfinite(sum(values)):
-        raise ValueError("a coordinate is missing, or isn't a finite number")
+        raise ValueError(tr("a coordinate is missing, or isn't a finite number"))
     return values
 
 
@@ -58,7 +59,7 @@ def around(points: Sequence[float]) -> Corners:
     """The box around x, y, x, y and so on."""
     xs, ys = points[::2], points[1::2]
     if not xs or len(xs) != len(ys):
-        raise ValueError("points come in pairs of numbers")
+        raise ValueError(tr("points come in pairs of numbers"))
     return min(xs), min(ys), max(xs), max(ys)
 
 
@@ -67,7 +68,7 @@ def polygons(parts: Sequence[Sequence[Any]], kind: str = "polygon") -> Shape:
     points = [numbers(part) for part in parts]
     corners = around([value for part in points for value in part])
     if any(not part or len(part) % 2 for part in points):
-        raise ValueError("points come in pairs of numbers")
+        raise ValueError(tr("points come in pairs of numbers"))
     return Shape(corners, json.dumps([kind, points]))
 
 
@@ -99,7 +100,7 @@ def run_lengths(counts: str | list[int], height: int, width: int) -> Shape | Non
     """COCO's RLE, which runs down the columns and starts with the background. None if blank."""
     runs = np.array(_decompressed(counts) if isinstance(counts, str) else counts, np.int64)
     if runs.sum() != height * width or runs.min() < 0 or height * width >= 2**31:
-        raise ValueError("its RLE counts don't add up to its size")
+        raise ValueError(tr("its RLE counts don't add up to its size"))
     if not runs[1::2].any():
         return None
     # The blank columns on either side are never drawn.

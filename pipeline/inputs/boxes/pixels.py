@@ -12,6 +12,7 @@ from ...common.errors import KillgateError
 from .image_files import open_image
 from .outlines import Array as Array
 from .outlines import limit_pixels
+from ...common.language import tr
 
 BACKGROUND = "0"
 _COLOUR = re.compile("#[0-9a-f]{6}")
@@ -100,8 +101,7 @@ class MaskPixels(NamedTuple):
             return self.array
         if not takes_colours and (self.array != self.array[..., :1]).any():
             raise KillgateError(
-                f"{self.file} is in colour, so it has no one value to compare with a threshold. "
-                "Save a heat map's own values, as grey or .npy. For a mask in colours, set names."
+                tr("{file} is in colour, so a pixel has no single value to compare with a threshold. Save a heat map's own values, as grey or .npy. For a mask in colours, set names.", file=self.file)
             )
         return brightest(self.array)
 
@@ -147,11 +147,11 @@ def read_mask(path: Path) -> MaskPixels:
     try:
         pixels = _decode(path)
         if pixels.array.dtype.kind == "f" and not np.isfinite(pixels.array).all():
-            raise ValueError("it holds NaN or infinity")
+            raise ValueError(tr("it holds NaN or infinity"))
     # A decoder may raise anything on a damaged file.
     except Exception as error:
         cause = str(error).partition(". ")[0].rstrip(".")
-        raise KillgateError(f"{path.as_posix()} can't be read as a mask: {cause}.") from None
+        raise KillgateError(tr("{path} can't be read as a mask: {cause}.", path=path.as_posix(), cause=cause)) from None
     is_boolean = pixels.array.dtype == bool
     return pixels._replace(array=pixels.array.astype(np.uint8)) if is_boolean else pixels
 
@@ -178,7 +178,7 @@ def _array(path: Path) -> Array:
     while len(sides) > 2 and 1 in sides:
         sides.remove(1)
     if len(sides) != 2 or not array.size or array.dtype.kind not in "biuf":
-        raise ValueError(f"it holds {array.dtype} of shape {array.shape}, not one number a pixel")
+        raise ValueError(tr("it holds {type} of shape {shape}, not one number for each pixel", type=array.dtype, shape=array.shape))
     limit_pixels(array.size)
     return np.array(array).reshape(sides)
 
@@ -187,9 +187,9 @@ def _image(path: Path, *, is_lossy_webp: bool) -> MaskPixels:
     with open_image(path) as image:
         limit_pixels(image.width * image.height)
         if getattr(image, "is_animated", False):
-            raise ValueError("it has several pages")
+            raise ValueError(tr("it has several pages"))
         if image.mode.startswith("RGB") and ";16" in str(getattr(image, "tile", "")):
-            raise ValueError("it has 16 bits in each of several channels; save one channel")
+            raise ValueError(tr("it has 16 bits in each of several channels. Save one channel"))
         is_lossy = (
             is_lossy_webp or image.format == "JPEG" or image.info.get("compression") == "jpeg"
         )

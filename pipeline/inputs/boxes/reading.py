@@ -18,6 +18,7 @@ from .coco_file import CocoFile
 from .image_sizes import ImageSizes, Size
 from .images import ImageNames, as_id
 from .signatures import SIGNATURES, is_annotation
+from ...common.language import tr
 
 COLUMNS = {
     "file": "VARCHAR",
@@ -61,8 +62,7 @@ class BoxRequest:
         scale = (earlier[0] / own[0], earlier[1] / own[1]) if earlier and own else (1, 1)
         if scale != (1, 1) and (source.min_area or source.min_length):
             raise KillgateError(
-                f"{self.role} gives {image} another size than the labels do, so its min_area or "
-                "min_length could be in either's pixels. Save the boxes at the labels' size."
+                tr("{role} gives {image} another size than the labels do. So killgate can't tell in which pixels its min_area or min_length is. Save the boxes at the labels' size.", role=self.role, image=image)
             )
         return scale
 
@@ -91,8 +91,7 @@ class BoxRequest:
                 chosen[folder].append(path.relative_to(folder).as_posix())
             else:
                 raise KillgateError(
-                    f"{self.role}.path: {self.source.format} takes a folder or a glob, and "
-                    f"{path.as_posix()} is a file."
+                    tr("{role}.path: {format} takes a folder or a glob, and {path} is a file. Name its folder.", role=self.role, format=self.source.format, path=path.as_posix())
                 )
         return {**chosen, **found}
 
@@ -107,8 +106,8 @@ class BoxRequest:
                 names = [name for name in chosen if name.lower().endswith(kind.extensions)]
             names = list(filter(describes_an_image, names))
             if not names and any(map(describes_an_image, chosen or files.walk(root))):
-                place = f"what the glob matches in {folder}" if chosen else folder
-                raise KillgateError(f"{self.role}.path: {place} holds no {kind.name} file.")
+                place = tr("what the glob matches in {folder}", folder=folder) if chosen else folder
+                raise KillgateError(tr("{role}.path: {place} holds no {format} file.", role=self.role, place=place, format=kind.name))
             yield from ((f"{folder}/{name}", name) for name in names)
 
     def images_by_file(self) -> dict[str, str]:
@@ -141,9 +140,9 @@ class BoxRequest:
                 ):
                     unread.append((root / name).as_posix())
         if unread:
-            summary = f"labels: {counted(len(unread), 'file')} that would be ignored, so an image would count as good."
+            summary = tr("labels: killgate found {files} that would be ignored, so an image would count as good.", files=counted(len(unread), 'file'))
             raise KillgateError(
-                fault(summary, unread, f"save each as {kind.name}; for a .dvc file, run dvc pull.")
+                fault(summary, unread, tr("Save each file as {format}. For a .dvc file, run dvc pull.", format=kind.name))
             )
 
 
@@ -172,10 +171,10 @@ def _folders_of(source: Labels | Predictions) -> list[Path]:
     return [files.glob_folder(pattern) or Path(pattern) for pattern in source.path]
 
 
-def refuse_images_without_mask(role: str, images: list[str], fix: str) -> None:
+def refuse_images_without_mask(role: str, images: list[str], fix: list[str]) -> None:
     if images:
         raise KillgateError(
-            fault(f"{role}: {counted(len(images), 'image')} with no mask.", images, fix)
+            fault(tr("{role}: killgate found {images} with no mask.", role=role, images=counted(len(images), 'image')), images, fix)
         )
 
 

@@ -12,6 +12,7 @@ import numpy as np
 import tifffile
 
 from .outlines import Array, limit_pixels
+from ...common.language import tr
 
 _JPEG = {tifffile.COMPRESSION.OJPEG, tifffile.COMPRESSION.JPEG}
 # For each value of the tag Orientation: the quarter turns to the left, and whether to mirror then.
@@ -40,15 +41,15 @@ def read_tiff(path: Path) -> StoredPixels | None:
     with tifffile.TiffFile(path) as file:
         page = file.pages.first
         if len(file.pages) > 1 or page.imagedepth > 1:
-            raise ValueError("it has several pages")
+            raise ValueError(tr("it has several pages"))
         if page.samplesperpixel > 1:
             return None
         limit_pixels(page.size)
         if page.dtype is None or page.dtype.kind not in "biuf" or not page.size:
-            raise ValueError("it doesn't hold one plain number a pixel")
+            raise ValueError(tr("it doesn't hold one plain number for each pixel"))
         # tifffile would fill the absent parts with 0, and so hide their defects.
         if min(len(page.dataoffsets), len(page.databytecounts)) < math.prod(page.chunked):
-            raise ValueError("a part of its pixels is missing")
+            raise ValueError(tr("a part of its pixels is missing"))
         array = page.asarray().reshape(page.imagelength, page.imagewidth)
         turns, is_mirrored = _UPRIGHT.get(page.tags.valueof("Orientation", 1), (0, False))
         colours = page.colormap if page.photometric == tifffile.PHOTOMETRIC.PALETTE else None

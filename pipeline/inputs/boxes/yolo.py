@@ -6,6 +6,7 @@ from ...common.errors import EXAMPLES, KillgateError, Problems, counted, fault, 
 from ...config import Config, document
 from ...engine import sql
 from .reading import BoxRequest, BoxRows
+from ...common.language import tr
 
 
 def read(request: BoxRequest) -> BoxRows:
@@ -57,15 +58,15 @@ def _with_plain_spaces(text: str) -> str:
 
 def _checks(is_model: bool, keypoints: int) -> list[tuple[str, str, str]]:
     """Each fault of a line: its condition, what it is and its fix. A line has the first that fits."""
-    form = "a class, then x y w h or a polygon's points; only a prediction ends with a score."
+    form = tr("A line must have a class, then x y w h or a polygon's points. Only a prediction ends with a score.")
     wrong_count = "coordinates < 4 OR coordinates % 2 = 1"
     if keypoints:
         form = (
-            f"a class, x y w h and {keypoints} numbers for kpt_shape; a prediction adds its score."
+            tr("A line must have a class, x y w h and {keypoints} numbers for kpt_shape. A prediction adds its score.", keypoints=keypoints)
         )
         wrong_count = f"coordinates <> {4 + keypoints}"
-    pose = "For pose labels, set names to the data.yaml that has kpt_shape."
-    fields_fix = f"a line is {form}" if keypoints else f"a line is {form} {pose}"
+    pose = tr("For pose labels, set names to the data.yaml that has kpt_shape.")
+    fields_fix = form if keypoints else f"{form} {pose}"
     # The corners of a rotated box may lie well over the edge.
     margin = "CASE WHEN len(points) = 4 THEN 0.01 ELSE 0.5 END"
     has_track_id = f"""TRY_CAST(score AS DOUBLE) NOT BETWEEN 0 AND 1
@@ -75,24 +76,24 @@ def _checks(is_model: bool, keypoints: int) -> list[tuple[str, str, str]]:
         (
             f"contains(fields[1], '.') AND regexp_matches(line, {sql.text('^[01][.][0-9][0-9] ')})"
             " AND (len(fields) < 5 OR TRY_CAST(fields[2] AS DOUBLE) IS NULL)",
-            "a probability and a class, as Ultralytics writes for a classifier",
-            "these files hold no boxes. Set format: yolo_cls.",
+            tr("a probability and a class, as Ultralytics writes for a classifier"),
+            tr("These files hold no boxes. Set format: yolo_cls."),
         ),
-        (wrong_count, "the wrong number of fields", fields_fix),
+        (wrong_count, tr("the wrong number of fields"), fields_fix),
         (
             has_track_id,
-            "a last field that is no score from 0 to 1",
-            "is it a track id? Save the boxes with predict, not with track.",
+            tr("a last field that is no score from 0 to 1"),
+            tr("If the last field is a track id, save the boxes with predict, not with track."),
         ),
         (
             "list_count(points) < len(points) OR NOT isfinite(list_sum(points))",
-            "a coordinate that isn't a finite number",
-            "write numbers with a decimal point, and spaces between them.",
+            tr("a coordinate that isn't a finite number"),
+            tr("Write numbers with a decimal point, and spaces between them."),
         ),
         (
             f"list_min(points) < -{margin} OR list_max(points) > 1 + {margin}",
-            "a coordinate outside the image",
-            f"YOLO coordinates are shares of the image's size, from 0 to 1, not pixels. {pose}",
+            tr("a coordinate outside the image"),
+            tr("YOLO coordinates are shares of the image's size, from 0 to 1, not pixels. {pose}", pose=pose),
         ),
     ]
 
@@ -103,9 +104,9 @@ def _refuse_faults(request: BoxRequest, lines: str, checks: list[tuple[str, str,
         SELECT fault, count(*), min((file, position, line), {EXAMPLES}) FROM {lines}
         WHERE fault IS NOT NULL GROUP BY 1 ORDER BY 1"""):
         _, what, fix = checks[number]
-        examples = [f"{file}, line {position}: {quoted(line)}" for file, position, line in first]
+        examples = [tr("{file}, line {line}: {text}", file=file, line=position, text=quoted(line)) for file, position, line in first]
         problems.append(
-            fault(f"{request.role}: {counted(count, 'line')} with {what}.", examples, fix)
+            fault(tr("{role}: killgate found {lines} with {what}.", role=request.role, lines=counted(count, 'line'), what=what), examples, fix)
         )
     problems.stop_if_any()
 
@@ -119,5 +120,5 @@ def _keypoint_numbers(config: Config, role: str) -> int:
     try:
         count, each = map(int, content.get("kpt_shape", [0, 0]) if "names" in content else [0, 0])
     except (AttributeError, TypeError, ValueError):
-        raise KillgateError(f"{names}: kpt_shape must be two whole numbers.") from None
+        raise KillgateError(tr("{file}: kpt_shape must be two whole numbers.", file=names)) from None
     return count * each
