@@ -9,6 +9,8 @@ import sys
 from pathlib import Path
 
 _WRAPPERS = {"tr", "tr_later", "tr_count"}
+# These calls take the words that killgate looks for in a user's headings.
+_WORD_LISTS = {"_has_one_of", "_any_of"}
 # The text in these calls is for programmers or editors.
 _NOT_FOR_USERS = {"LookupError", "NotImplementedError", "AttributeError", "Field", "compile"}
 _SQL = re.compile(r"\b(SELECT|CASE|WHEN|WHERE|FROM|AND|OR|AS|IS|IN|NOT|JOIN|OVER|SET)\b")
@@ -28,7 +30,7 @@ def _text(node):
 def _sentences(node):
     if isinstance(node, ast.Call):
         name = getattr(node.func, "id", None) or getattr(node.func, "attr", None)
-        if name in _NOT_FOR_USERS:
+        if name in _NOT_FOR_USERS | _WORD_LISTS:
             return
         if name in _WRAPPERS:
             for child in [*node.args, *node.keywords]:

@@ -29,7 +29,13 @@ def as_array(name: str, values: Any) -> Any:
     if array.ndim == 1 or (array.ndim == 2 and name == "scores"):
         return array
     raise KillgateError(
-        tr("{name}= takes a pandas DataFrame, or a list, array or Series with one value for each sample. This has the shape {shape}. Give a table of probabilities as scores=, with a row for each sample. Give a file's path in the config. If these are batches, join them first, for example with torch.cat.", name=name, shape=array.shape)
+        tr(
+            "{name}= takes a pandas DataFrame, or a list, array or Series with one value for each "
+            "sample. This has the shape {shape}. Give a table of probabilities as scores=, with a "
+            "row for each sample. Give a file's path in the config. If these are batches, join them first, for example with torch.cat.",
+            name=name,
+            shape=array.shape,
+        )
     )
 
 
@@ -45,7 +51,11 @@ def _from_list(name: str, values: Any) -> Any:
     items = list(map(from_tensor, values))
     if len({item.shape for item in items}) > 1:
         raise KillgateError(
-            tr("{name}= is a list whose items differ in shape. It needs one item for each sample. If these are batches, join them first, for example with torch.cat.", name=name)
+            tr(
+                "{name}= is a list whose items differ in shape. It needs one item for each "
+                "sample. If these are batches, join them first, for example with torch.cat.",
+                name=name,
+            )
         )
     return np.stack(items)
 

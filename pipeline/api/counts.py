@@ -11,12 +11,12 @@ from numpy.typing import ArrayLike
 from ..analyses.counts.analysis import MATRIX_FROM_PYTHON
 from ..common import limits
 from ..common.errors import KillgateError, listed
+from ..common.language import tr
 from ..common.names import fold, frame_name, spelling
 from ..common.total_words import is_total
 from ..config import Config, read_document, validate
 from ..run import run
 from .results import Results
-from ..common.language import tr
 
 
 def from_counts(
@@ -64,12 +64,19 @@ def _config(
     known = set(map(fold, [*rows, *columns]))
     if unknown := [name for name in good_names if fold(name) not in known]:
         raise KillgateError(
-            tr("good: the matrix has no class {unknown}. It has {names}.", unknown=listed(unknown), names=listed(rows))
+            tr(
+                "good: the matrix has no class {unknown}. It has {names}.",
+                unknown=listed(unknown),
+                names=listed(rows),
+            )
         )
     with_a_meaning = set(map(fold, [*rows, *good_names]))
     if unknown := [name for name in columns if fold(name) not in with_a_meaning]:
         raise KillgateError(
-            tr("The matrix has a column but no row for {names}. If it is a class with no samples, add a row of zeros.", names=listed(unknown))
+            tr(
+                "The matrix has a column but no row for {names}. If it is a class with no samples, add a row of zeros.",
+                names=listed(unknown),
+            )
         )
     defects = [name for name in rows if fold(name) not in map(fold, good_names)]
     return validate(read_document(document | {"classes": {"good": good, "defects": defects}}))
@@ -91,10 +98,17 @@ def _checked_matrix(
         or (numbers < 0).any()
         or (numbers % 1).any()
     ):
-        raise KillgateError(tr("The counts must be a table of whole numbers, 0 or more. Shares and percentages can't be used."))
+        raise KillgateError(
+            tr(
+                "The counts must be a table of whole numbers, 0 or more. Shares and percentages can't be used."
+            )
+        )
     if not 0 < numbers.sum() <= limits.COUNTED_PARTS:
         raise KillgateError(
-            tr("The counts must add up to between 1 and {most:,} samples.", most=limits.COUNTED_PARTS)
+            tr(
+                "The counts must add up to between 1 and {most:,} samples.",
+                most=limits.COUNTED_PARTS,
+            )
         )
     names: list[Any] = [range(len(numbers)) if classes is None else classes] * 2
     if classes is None and isinstance(counts, pd.DataFrame):
@@ -104,8 +118,19 @@ def _checked_matrix(
     if distinct != numbers.shape or len(rows) != len(numbers):
         height, width = numbers.shape
         raise KillgateError(
-            tr("The matrix is {height} by {width}, so it needs a different class name for each row and each column. It has {names}.", height=height, width=width, names=listed(rows))
+            tr(
+                "The matrix is {height} by {width}, so it needs a different class name for each "
+                "row and each column. It has {names}.",
+                height=height,
+                width=width,
+                names=listed(rows),
+            )
         )
     if is_total(rows[-1]) and (numbers[-1] == numbers[:-1].sum(axis=0)).all():
-        raise KillgateError(tr("The row {name} holds totals, so its parts would count twice. Give the matrix without margins.", name=rows[-1]))
+        raise KillgateError(
+            tr(
+                "The row {name} holds totals, so its parts would count twice. Give the matrix without margins.",
+                name=rows[-1],
+            )
+        )
     return rows, columns, numbers.astype(np.int64)

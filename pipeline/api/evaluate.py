@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from ..common.errors import KillgateError
+from ..common.language import tr
 from ..config import ConfigSource, Document, read_document, validate
 from ..run import run
-from ..common.language import tr
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,7 +40,12 @@ def evaluate(
     checked = validate(document)
     can_decide = checked.predictions.threshold or checked.predictions.probabilities
     if scores is not None and predictions is None and not can_decide:
-        raise KillgateError(tr("scores= needs predictions.threshold in the config, or predictions=. A score alone doesn't say whether the model rejects a part."))
+        raise KillgateError(
+            tr(
+                "scores= needs predictions.threshold in the config, or predictions=. A score "
+                "alone doesn't say whether the model rejects a part."
+            )
+        )
     evaluation = run(checked, frames)
     from .results import Results
 

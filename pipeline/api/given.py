@@ -8,13 +8,13 @@ import pandas as pd
 from pandas.api.types import infer_dtype
 
 from ..common.errors import KillgateError, listed
+from ..common.language import tr
 from ..common.names import fold, frame_name
 from ..config import Document, Predictions, validate_section
 from ..config.document import leaves
 from ..config.inputs import Reading
 from ..inputs.renaming import renaming
 from .arrays import as_array, from_tensor
-from ..common.language import tr
 
 # For each argument: its input, and the key that names its column.
 _COLUMNS = {
@@ -38,7 +38,10 @@ def as_frames(document: Document, given: Mapping[str, Any]) -> dict[str, pd.Data
     """A DataFrame for each input that was given. The config is changed to read them."""
     if isinstance(given.get("scores"), pd.DataFrame):
         raise KillgateError(
-            tr("scores= takes no DataFrame. Give one of its columns. If it has a probability for each class, give its .to_numpy().")
+            tr(
+                "scores= takes no DataFrame. Give one of its columns. If it has a probability for "
+                "each class, give its .to_numpy()."
+            )
         )
     content = document.content
     frames = {name: value for name, value in given.items() if isinstance(value, pd.DataFrame)}
@@ -78,7 +81,12 @@ def _with_probabilities(table: pd.DataFrame, model: dict[str, Any], scores: Any)
     is_one_each = len(set(map(fold, classes)) - {""}) == width
     if not is_one_each or (names.closed and len(names.names) != width):
         raise KillgateError(
-            tr("scores= has {width:,} columns, but predictions.names has {names}. Give a different name for each column, in the order of the columns.", width=width, names=listed(names.names.values()))
+            tr(
+                "scores= has {width:,} columns, but predictions.names has {names}. Give a "
+                "different name for each column, in the order of the columns.",
+                width=width,
+                names=listed(names.names.values()),
+            )
         )
     model["probabilities"] = {name: f"scores[{index}]=" for index, name in enumerate(classes)}
     columns = pd.DataFrame(scores, table.index, list(model["probabilities"].values()))
@@ -96,7 +104,11 @@ def _as_one_table(
     roles = {_COLUMNS[name][0] for name in arrays}
     if not owner and not roles >= {"labels", "predictions"}:
         raise KillgateError(
-            tr("A list, array or Series has no ids, so it can't be matched to the rows of a file. Give both labels= and predictions= or scores=, or a DataFrame with an id column.")
+            tr(
+                "A list, array or Series has no ids, so it can't be matched to the rows of a "
+                "file. Give both labels= and predictions= or scores=, or a DataFrame with an id "
+                "column."
+            )
         )
     index = _shared_index(({owner: frames[owner]} if owner else {}) | arrays)
     if owner:
@@ -114,7 +126,10 @@ def _as_one_table(
     if "scores" in arrays and arrays["scores"].ndim == 2:
         if "predictions" in given:
             raise KillgateError(
-                tr("scores= has a probability for each class, and those already give the predicted class. Leave out predictions=, or give one score for each sample.")
+                tr(
+                    "scores= has a probability for each class, and those already give the "
+                    "predicted class. Leave out predictions=, or give one score for each sample."
+                )
             )
         table = _with_probabilities(table, content["predictions"], arrays.pop("scores"))
     for name, array in arrays.items():
@@ -153,7 +168,13 @@ def _shared_index(tables: dict[str, Any]) -> "pd.Index[Any]":
     """The inputs' own index, else 0, 1, 2... Refuses lengths or indexes that differ."""
     if len(set(map(len, tables.values()))) > 1:
         lengths = ", ".join(f"{name} {len(table):,}" for name, table in tables.items())
-        raise KillgateError(tr("These inputs are paired by position, but differ in length: {lengths}. Give each of them one value for each sample.", lengths=lengths))
+        raise KillgateError(
+            tr(
+                "These inputs are paired by position, but differ in length: {lengths}. Give each "
+                "of them one value for each sample.",
+                lengths=lengths,
+            )
+        )
     indexes = {name: table.index for name, table in tables.items() if hasattr(table, "iloc")}
     numbering = pd.RangeIndex(len(next(iter(tables.values()))))
     shared = next((i for i in indexes.values() if not i.equals(numbering)), numbering)
@@ -162,6 +183,12 @@ def _shared_index(tables: dict[str, Any]) -> "pd.Index[Any]":
     others = [index for index in indexes.values() if not index.equals(shared)]
     if others and (not all(map(numbering.equals, others)) or set(shared) == set(numbering)):
         raise KillgateError(
-            tr("{first} and {last} have different indexes, so their rows may not be the same samples. Put them in one order with reindex. If they are already in one order, give .to_numpy().", first=', '.join(list(indexes)[:-1]), last=list(indexes)[-1])
+            tr(
+                "{first} and {last} have different indexes, so their rows may not be the same "
+                "samples. Put them in one order with reindex. If they are already in one order, "
+                "give .to_numpy().",
+                first=", ".join(list(indexes)[:-1]),
+                last=list(indexes)[-1],
+            )
         )
     return shared

@@ -4,8 +4,8 @@ from bisect import bisect_left
 from typing import NamedTuple
 
 from ..common.errors import KillgateError
-from ..metrics.statistics import samples_to_prove, upper_bound
 from ..common.language import tr
+from ..metrics.statistics import samples_to_prove, upper_bound
 
 MOST_MISTAKES = 100_000
 
@@ -19,7 +19,10 @@ def smallest_test(limit: float, expected: float, confidence: float, power: float
     """The fewest samples with which a model at the expected rate proves the limit with that power."""
     if expected >= limit:
         raise KillgateError(
-            tr("--expect must be below --max. If a model only just meets a limit, or breaks it, no test is likely to show that it meets the limit.")
+            tr(
+                "--expect must be below --max. If a model only just meets a limit, or breaks it, "
+                "no test is likely to show that it meets the limit."
+            )
         )
     allowed = 0
     # Allowing more mistakes takes more samples, which make more mistakes. Both only rise, so the
@@ -30,7 +33,11 @@ def smallest_test(limit: float, expected: float, confidence: float, power: float
             return Plan(samples, allowed)
         allowed = likely
     raise KillgateError(
-        tr("This test is too large to plan: it is over the limit of {most:,} mistakes or 10^13 samples. --expect is too close to --max, or --max is too close to 0.", most=MOST_MISTAKES)
+        tr(
+            "This test is too large to plan: it is over the limit of {most:,} mistakes or 10^13 "
+            "samples. --expect is too close to --max, or --max is too close to 0.",
+            most=MOST_MISTAKES,
+        )
     )
 
 

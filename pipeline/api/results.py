@@ -9,6 +9,7 @@ from typing import Any, NoReturn
 import pandas as pd
 
 from ..common.errors import KillgateError, explained_os_errors
+from ..common.language import tr
 from ..release import storage
 from ..release.stored import Stored, read_results
 from ..reports.data import mistakes_csv
@@ -21,7 +22,6 @@ from ..results.evaluation import Evaluation
 from ..results.run_results import RunResults
 from ..results.verdict import Verdict
 from .mistakes import mistakes_table, with_index
-from ..common.language import tr
 
 _NOT_METRICS = {"format_version", "verdict", "title", "gates", "labels_digest"}
 
@@ -41,7 +41,7 @@ class _Tables:
 
     def __bool__(self) -> NoReturn:
         raise TypeError(
-            tr("Results are neither true nor false. Test their verdict: results.verdict == \"pass\".")
+            tr('Results are neither true nor false. Test their verdict: results.verdict == "pass".')
         )
 
     def __repr__(self) -> str:
@@ -150,7 +150,9 @@ class StoredResults(_Tables):
         with explained_os_errors():
             content = path.read_bytes()
         if not Stored(self.run, self.document).was_written_with(name, [content]):
-            raise KillgateError(tr("{path} was edited, or is from another run.", path=path.as_posix()))
+            raise KillgateError(
+                tr("{path} was edited, or is from another run.", path=path.as_posix())
+            )
         return content
 
 

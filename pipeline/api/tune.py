@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..analyses.registry import design_of
 from ..common.errors import KillgateError, explained_os_errors
+from ..common.language import tr
 from ..config import (
     UNDECIDED,
     Config,
@@ -36,7 +37,6 @@ from ..tuning.step import Choice, choose
 from ..tuning.thresholds import RateLimit
 from .evaluate import frames_for
 from .options import parse_option
-from ..common.language import tr
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -155,11 +155,17 @@ def _limits(
             found[key] = parse_option(f"--{key.replace('_', '-')}", parse, given)
     if found["max_miss_kill"] is None:
         raise KillgateError(
-            tr("tune needs a limit on the miss-kill rate. Give one, as in --max-miss-kill 1%, or add a section tune to the config.")
+            tr(
+                "tune needs a limit on the miss-kill rate. Give one, as in --max-miss-kill 1%, or "
+                "add a section tune to the config."
+            )
         )
     if found["confidence"] and 0 in (found["max_miss_kill"], found["max_overkill"]):
         raise KillgateError(
-            tr("No number of samples can show a limit of 0 with confidence. Set a limit above 0, or leave out --confidence.")
+            tr(
+                "No number of samples can show a limit of 0 with confidence. Set a limit above 0, "
+                "or leave out --confidence."
+            )
         )
     found["by"] = by or found["by"]
     return TuningLimits.model_construct(None, **found)
@@ -178,7 +184,12 @@ def _open_config(document: Document, limits: TuningLimits) -> tuple[Config, Thre
         fixed = validate_for_tuning(document, limits.by).predictions.threshold
     if limits.by and fixed and fixed.by not in {"", limits.by}:
         raise KillgateError(
-            tr("--by {by}: the band's threshold is by {other}, so it can't be kept. Add --max-overkill, so that tune chooses both thresholds.", by=limits.by, other=fixed.by)
+            tr(
+                "--by {by}: the band's threshold is by {other}, so it can't be kept. Add "
+                "--max-overkill, so that tune chooses both thresholds.",
+                by=limits.by,
+                other=fixed.by,
+            )
         )
     model.pop("threshold", None)
     return validate_for_tuning(document, limits.by), fixed

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from ..common.errors import KillgateError, explained_os_errors
+from ..common.language import tr
 from ..config import Config, Threshold
 from ..results.run_results import RunResults
 from ..results.verdict import UNMET
 from . import fingerprint, storage
 from .stored import RUN_AGAIN, Stored, read_results
-from ..common.language import tr
 
 APPROVED = ("pass", "waived")
 
@@ -25,7 +25,11 @@ def approve(config: Config, folder: Path) -> RunResults:
         _refuse_mixed(stored, folder)
         if stored.run.verdict == "ungated":
             raise KillgateError(
-                tr("{file} has no blocking gate, so there is nothing to approve. Add a gate, such as gates: {{miss_kill_rate: {{max: 1%}}}}.", file=config.document.name)
+                tr(
+                    "{file} has no blocking gate, so there is nothing to approve. Add a gate, "
+                    "such as gates: {{miss_kill_rate: {{max: 1%}}}}.",
+                    file=config.document.name,
+                )
             )
         if stored.run.verdict in APPROVED:
             text = json.dumps(_approval(stored, config), indent=2, ensure_ascii=False)
@@ -46,7 +50,14 @@ def _refuse_stale(config: Config, stored: Stored, path: Path) -> None:
     if changes:
         listing = "".join(f"\n  {change}" for change in changes[:10])
         raise KillgateError(
-            tr("The results in {path} are stale, because these things changed after the run:{listing}\n{run_again}\nIf `dvc repro` skipped the run, add any file named above to that stage's deps in dvc.yaml, and use `dvc repro --force` once.", path=path.as_posix(), listing=listing, run_again=tr(RUN_AGAIN))
+            tr(
+                "The results in {path} are stale, because these things changed after the "
+                "run:{listing}\n{run_again}\nIf `dvc repro` skipped the run, add any file named "
+                "above to that stage's deps in dvc.yaml, and use `dvc repro --force` once.",
+                path=path.as_posix(),
+                listing=listing,
+                run_again=tr(RUN_AGAIN),
+            )
         )
 
 
@@ -55,9 +66,19 @@ def _refuse_mixed(stored: Stored, folder: Path) -> None:
     for name in stored.outputs:
         path = folder / name
         if not path.is_file() or not stored.was_written_with(name, [path]):
-            how = tr("{path} was edited, or is from another run.", path=path.as_posix()) if path.is_file() else tr("{path} is missing.", path=path.as_posix())
+            how = (
+                tr("{path} was edited, or is from another run.", path=path.as_posix())
+                if path.is_file()
+                else tr("{path} is missing.", path=path.as_posix())
+            )
             raise KillgateError(
-                tr("{found} killgate approves a run only if all its outputs are there, unchanged. {run_again} That replaces the file, so first copy any notes out of it.", found=how, run_again=tr(RUN_AGAIN))
+                tr(
+                    "{found} killgate approves a run only if all its outputs are there, "
+                    "unchanged. {run_again} That replaces the file, so first copy any notes out "
+                    "of it.",
+                    found=how,
+                    run_again=tr(RUN_AGAIN),
+                )
             )
 
 

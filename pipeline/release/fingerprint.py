@@ -10,6 +10,7 @@ from typing import Any
 
 from ..common.errors import KillgateError
 from ..common.formats import Format
+from ..common.language import tr
 from ..common.names import frame_name
 from ..common.version import VERSION
 from ..config import Config
@@ -17,7 +18,6 @@ from ..inputs import files
 from ..inputs.backend import File, Frames, Listing, find_files, find_tuning_files
 from ..inputs.local import LocalFile, file_digest
 from ..results.run_results import Fingerprint
-from ..common.language import tr
 
 # A folder may be read in several ways: for its annotations, and for its images.
 FormatsByFile = dict[File, list[Format]]
@@ -86,7 +86,10 @@ def _artifact_files(path: Path) -> list[str]:
     names = files.walk(path, hidden=()) if path.is_dir() else [""]
     if not names or not all((path / name).is_file() for name in names):
         raise KillgateError(
-            tr("artifacts: there is no file, or folder of files, at {path}. Correct the path.", path=path.as_posix())
+            tr(
+                "artifacts: there is no file, or folder of files, at {path}. Correct the path.",
+                path=path.as_posix(),
+            )
         )
     return names
 
@@ -123,14 +126,26 @@ def refuse_changes(before: dict[str, object], after: dict[str, object]) -> None:
     """
     for name in before | after:
         if before.get(name) != after.get(name):
-            raise KillgateError(tr("{name} changed during the run, so the results can't be trusted. Run again when the file is complete.", name=name))
+            raise KillgateError(
+                tr(
+                    "{name} changed during the run, so the results can't be trusted. Run again "
+                    "when the file is complete.",
+                    name=name,
+                )
+            )
 
 
 def differences(stored: Fingerprint, now: Fingerprint) -> list[str]:
     """Gives a phrase for each thing that has changed since the results were stored."""
     changed = []
     if stored.killgate != now.killgate:
-        changed.append(tr("they were made by killgate {old}, and this is {new}", old=stored.killgate, new=VERSION))
+        changed.append(
+            tr(
+                "they were made by killgate {old}, and this is {new}",
+                old=stored.killgate,
+                new=VERSION,
+            )
+        )
     if stored.config != now.config:
         changed.append(tr("the config, or a --set, differs"))
     before, after = (

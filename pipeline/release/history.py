@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..common.errors import KillgateError
+from ..common.language import tr
 from ..common.paths import relative_path
 from ..results.run_results import RunResults
 from . import storage
 from .stored import FORMULA_GUARD, parse_results
-from ..common.language import tr
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,10 @@ def open_run(name: str, output: Path) -> Run:
         from dvc.repo import Repo  # type: ignore[import-untyped]
     except ImportError:
         raise KillgateError(
-            tr("{nowhere} If it is a Git revision, install DVC to read it: pip install 'killgate[dvc]'.", nowhere=nowhere)
+            tr(
+                "{nowhere} If it is a Git revision, install DVC to read it: pip install 'killgate[dvc]'.",
+                nowhere=nowhere,
+            )
         ) from None
     try:
         # Unlike dvc.api, this keeps the working folder, which may lie deep in the repository.
@@ -44,10 +47,24 @@ def open_run(name: str, output: Path) -> Run:
             return _read(name, lambda file: repo.dvcfs.read_bytes((inside / file).as_posix()))
     except DvcException as error:
         reason = str(error).partition(". ")[0]
-        raise KillgateError(tr("{name} is not a folder with a {file}, nor a Git revision that DVC can read. Check the name. DVC says: {reason}.", name=name, file=storage.RESULTS, reason=reason)) from None
+        raise KillgateError(
+            tr(
+                "{name} is not a folder with a {file}, nor a Git revision that DVC can read. "
+                "Check the name. DVC says: {reason}.",
+                name=name,
+                file=storage.RESULTS,
+                reason=reason,
+            )
+        ) from None
     except FileNotFoundError:
         raise KillgateError(
-            tr("{nowhere} The revision {name} has no {path} in DVC's cache or remote. If its outputs are in another folder, name that folder with --output.", nowhere=nowhere, name=name, path=(output / storage.RESULTS).as_posix())
+            tr(
+                "{nowhere} The revision {name} has no {path} in DVC's cache or remote. If its "
+                "outputs are in another folder, name that folder with --output.",
+                nowhere=nowhere,
+                name=name,
+                path=(output / storage.RESULTS).as_posix(),
+            )
         ) from None
 
 

@@ -54,7 +54,10 @@ def locked(folder: Path) -> Iterator[None]:
     except Timeout:
         # Python prints a warning on stderr, unless the calling program sends its log elsewhere.
         logging.getLogger("killgate").warning(
-            tr("Another killgate is using the folder {folder}. Waiting until it has finished.", folder=printable(folder.as_posix()))
+            tr(
+                "Another killgate is using the folder {folder}. Waiting until it has finished.",
+                folder=printable(folder.as_posix()),
+            )
         )
         held = lock.acquire()
     with held:
@@ -95,9 +98,14 @@ def store(folder: Path, outputs: Mapping[str, Output], outdated: Mapping[str, st
     except OSError as error:
         if error.errno == errno.ENOSPC:
             raise KillgateError(tr(DISK_FULL)) from None
-        advice = " " + tr("If it is open in Excel or another program, close it.") if target.is_file() else ""
+        advice = (
+            " " + tr("If it is open in Excel or another program, close it.")
+            if target.is_file()
+            else ""
+        )
         raise KillgateError(
-            tr("{path} can't be written: {reason}.", path=target.as_posix(), reason=error.strerror) + advice
+            tr("{path} can't be written: {reason}.", path=target.as_posix(), reason=error.strerror)
+            + advice
         ) from None
 
 
@@ -133,7 +141,11 @@ def _is_replaceable(target: Path, mark: str) -> bool:
 def _check_replaceable(target: Path, mark: str) -> None:
     if not _is_replaceable(target, mark):
         raise KillgateError(
-            tr("{path} was not written by killgate, so it won't be replaced. Move the file, or choose another output folder.", path=target.as_posix())
+            tr(
+                "{path} was not written by killgate, so it won't be replaced. Move the file, or "
+                "choose another output folder.",
+                path=target.as_posix(),
+            )
         )
 
 

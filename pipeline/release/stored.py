@@ -8,12 +8,11 @@ from pydantic_core import from_json
 
 from ..analyses.registry import stored_design
 from ..common.errors import KillgateError, explained_os_errors
+from ..common.language import tr, tr_later
 from ..common.version import RESULTS_FORMAT
 from ..results.document import StoredDocument, from_document
 from ..results.run_results import RunResults
 from . import storage
-from ..common.language import tr
-from ..common.language import tr_later
 
 RUN_AGAIN = tr_later("Make the results with `killgate run`, with the same config and options.")
 # What mistakes.csv puts before a cell that a spreadsheet would run.
@@ -40,7 +39,13 @@ class Stored(NamedTuple):
 def read_results(folder: Path) -> Stored:
     path = folder / storage.RESULTS
     if not path.is_file():
-        raise KillgateError(tr("There are no results at {path}. {run_again}", path=path.as_posix(), run_again=tr(RUN_AGAIN)))
+        raise KillgateError(
+            tr(
+                "There are no results at {path}. {run_again}",
+                path=path.as_posix(),
+                run_again=tr(RUN_AGAIN),
+            )
+        )
     with explained_os_errors():
         return parse_results(path.read_bytes(), path.as_posix())
 
@@ -49,10 +54,17 @@ def parse_results(content: bytes, name: str) -> Stored:
     try:
         document: StoredDocument = from_json(content)
         if document["format_version"] > RESULTS_FORMAT:
-            raise KillgateError(tr("The results in {name} are from a newer killgate. Upgrade killgate to read them.", name=name))
+            raise KillgateError(
+                tr(
+                    "The results in {name} are from a newer killgate. Upgrade killgate to read them.",
+                    name=name,
+                )
+            )
         run = from_document(document, stored_design(document))
         if document.keys() >= _REQUIRED and document["verdict"] == run.verdict:
             return Stored(run, document)
     except (ValueError, LookupError, TypeError, AttributeError):
         pass
-    raise KillgateError(tr("The results in {name} are damaged. {run_again}", name=name, run_again=tr(RUN_AGAIN)))
+    raise KillgateError(
+        tr("The results in {name} are damaged. {run_again}", name=name, run_again=tr(RUN_AGAIN))
+    )

@@ -8,9 +8,9 @@ from typing import Any, Literal
 from pydantic import BaseModel, ValidationError
 
 from ..common.errors import KillgateError, counted, listed
+from ..common.language import tr
 from ..results.run_results import Fingerprint
 from .fingerprint import artifact_digest
-from ..common.language import tr
 
 
 class _ApprovedWaiver(BaseModel):
@@ -49,7 +49,10 @@ class Approval(BaseModel):
 def read_approval(path: Path) -> Approval:
     if not path.is_file():
         raise KillgateError(
-            tr("There is no approval at {path}. `killgate gate` writes the approval when a release meets its limits.", path=path.as_posix())
+            tr(
+                "There is no approval at {path}. `killgate gate` writes the approval when a release meets its limits.",
+                path=path.as_posix(),
+            )
         )
     try:
         with path.open("rb") as file:
@@ -57,7 +60,11 @@ def read_approval(path: Path) -> Approval:
             return Approval.model_validate_json(file.read(2**28).removeprefix(b"\xef\xbb\xbf"))
     except ValidationError:
         raise KillgateError(
-            tr("{path} is damaged, or is not an approved.json from `killgate gate`. Give the file that `killgate gate` wrote.", path=path.as_posix())
+            tr(
+                "{path} is damaged, or is not an approved.json from `killgate gate`. Give the "
+                "file that `killgate gate` wrote.",
+                path=path.as_posix(),
+            )
         ) from None
 
 
@@ -66,19 +73,36 @@ def reasons_to_refuse(approval: Approval, paths: Sequence[Path]) -> Iterator[str
     artifacts = approval.fingerprint.artifacts or {}
     if not artifacts:
         yield (
-            tr("The approval names no model, so no file can be checked against it. List the model's files under artifacts in the config. Then use `killgate run` and `killgate gate` again.")
+            tr(
+                "The approval names no model, so no file can be checked against it. List the "
+                "model's files under artifacts in the config. Then use `killgate run` and "
+                "`killgate gate` again."
+            )
         )
     elif len(paths) != len(artifacts):
         yield (
-            tr("The approval is for {artifacts}, not {given}. Give a path for each, in this order: {names}.", artifacts=counted(len(artifacts), 'artifact'), given=len(paths), names=listed(artifacts))
+            tr(
+                "The approval is for {artifacts}, not {given}. Give a path for each, in this order: {names}.",
+                artifacts=counted(len(artifacts), "artifact"),
+                given=len(paths),
+                names=listed(artifacts),
+            )
         )
     else:
         for path, (name, digest) in zip(paths, artifacts.items(), strict=True):
             try:
                 if artifact_digest(path) != digest:
-                    yield tr("{path} is not the approved {name}: its content differs.", path=path.as_posix(), name=name)
+                    yield tr(
+                        "{path} is not the approved {name}: its content differs.",
+                        path=path.as_posix(),
+                        name=name,
+                    )
             except KillgateError as error:
                 yield str(error)
     for gate in approval.waivers:
         if gate.waiver.until < date.today():
-            yield tr("The waiver of {gate} ran out on {date}.", gate='.'.join(gate.figure), date=gate.waiver.until)
+            yield tr(
+                "The waiver of {gate} ran out on {date}.",
+                gate=".".join(gate.figure),
+                date=gate.waiver.until,
+            )

@@ -7,11 +7,11 @@ from contextlib import AbstractContextManager, closing
 from typing import TYPE_CHECKING
 
 from ..common.errors import KillgateError, fault
+from ..common.language import tr
 from ..config import Config, Reading
 from ..inputs import files, local
 from ..inputs.backend import Backend, File, Listing
 from ..inputs.readers.text import ENCODING_NAMES, PACKED
-from ..common.language import tr
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -36,12 +36,17 @@ class OnSpark:
         from .session import check_installed
 
         if config.reads_boxes or (config.tuning_data and config.tuning_data.reads_boxes):
-            raise KillgateError(tr("engine: spark doesn't read boxes or masks. Set engine: duckdb."))
+            raise KillgateError(
+                tr("engine: spark doesn't read boxes or masks. Set engine: duckdb.")
+            )
         if config.study:
             raise KillgateError(tr("engine: spark doesn't run a study. Set engine: duckdb."))
         if config.memory_limit:
             raise KillgateError(
-                tr("memory_limit is for engine: duckdb. With engine: spark, leave it out, and set spark.driver.memory and spark.executor.memory in Spark's configuration.")
+                tr(
+                    "memory_limit is for engine: duckdb. With engine: spark, leave it out, and "
+                    "set spark.driver.memory and spark.executor.memory in Spark's configuration."
+                )
             )
         check_installed()
         from .engine import Spark
@@ -62,7 +67,9 @@ class OnSpark:
             return with_folder_columns(request, names, lambda own: reader(shards, own, found))
 
     def read_frame(self, engine: "Engine", frame: "pd.DataFrame", request: "Request") -> "Cells":
-        raise _refusal(request.role, tr("a pandas DataFrame"), tr("To stay on Spark, write it to Parquet."))
+        raise _refusal(
+            request.role, tr("a pandas DataFrame"), tr("To stay on Spark, write it to Parquet.")
+        )
 
     def read_inspected(self, engine: "Engine", file: File) -> "Cells":
         from . import delimited
@@ -70,7 +77,11 @@ class OnSpark:
         from .shards import Shards, SparkFile
 
         if file.is_folder:
-            raise _refusal("inspected", tr("a folder of images"), tr("To stay on Spark, list the ids in a text file."))
+            raise _refusal(
+                "inspected",
+                tr("a folder of images"),
+                tr("To stay on Spark, list the ids in a text file."),
+            )
         with explained_spark_errors():
             return delimited.read_inspected(Shards.on(engine), SparkFile.of(file))
 
@@ -80,10 +91,15 @@ def _hadoop(key: str, uris: list[str]) -> "Hadoop":
     from .session import check_installed
 
     if not all(map(files.is_uri, uris)):
-        raise KillgateError(tr("{key} mixes URIs and paths. Write each path as a file:// URI.", key=key))
+        raise KillgateError(
+            tr("{key} mixes URIs and paths. Write each path as a file:// URI.", key=key)
+        )
     if any("**" in uri for uri in uris):
         raise KillgateError(
-            tr("{key}: in a URI, ** would search only one level of folders. Name the folder, and set format.", key=key)
+            tr(
+                "{key}: in a URI, ** would search only one level of folders. Name the folder, and set format.",
+                key=key,
+            )
         )
     check_installed()
     from .hadoop import Hadoop
@@ -97,24 +113,54 @@ def _refuse_others(role: str, source: Reading, listing: Listing) -> None:
         fix = tr("If the folder holds part files, set {role}.format to parquet or csv.", role=role)
         raise _refusal(role, tr("a folder of images"), fix)
     if name == "matrix":
-        raise _refusal(role, tr("the format {name}", name=name), tr("To stay on Spark, write it as a table with labels.count."))
+        raise _refusal(
+            role,
+            tr("the format {name}", name=name),
+            tr("To stay on Spark, write it as a table with labels.count."),
+        )
     if name not in {"csv", "parquet"}:
-        raise _refusal(role, tr("the format {name}", name=name), tr("To stay on Spark, convert it to Parquet or CSV."))
+        raise _refusal(
+            role,
+            tr("the format {name}", name=name),
+            tr("To stay on Spark, convert it to Parquet or CSV."),
+        )
     if name == "csv" and source.encoding != "utf-8":
         encoding = ENCODING_NAMES.get(source.encoding, source.encoding)
-        raise _refusal(role, tr("the encoding {encoding}", encoding=encoding), tr("To stay on Spark, save it as UTF-8."))
+        raise _refusal(
+            role,
+            tr("the encoding {encoding}", encoding=encoding),
+            tr("To stay on Spark, save it as UTF-8."),
+        )
     if name == "csv" and source.separator == "whitespace":
-        raise _refusal(role, "separator: whitespace", tr("To stay on Spark, separate the columns by one character."))
+        raise _refusal(
+            role,
+            "separator: whitespace",
+            tr("To stay on Spark, separate the columns by one character."),
+        )
     if source.skip_last:
-        raise _refusal(role, tr("a file with skip_last"), tr("To stay on Spark, remove the rows under the table."))
+        raise _refusal(
+            role,
+            tr("a file with skip_last"),
+            tr("To stay on Spark, remove the rows under the table."),
+        )
     for file in listing.files:
         if file.name.lower().endswith(PACKED):
-            raise _refusal(role, tr("the compressed file {file}", file=file.name), tr("To stay on Spark, unpack it."))
+            raise _refusal(
+                role,
+                tr("the compressed file {file}", file=file.name),
+                tr("To stay on Spark, unpack it."),
+            )
 
 
 def _refusal(role: str, what: str, fix: str) -> KillgateError:
-    summary = tr("{role}: engine: spark reads Parquet and plain UTF-8 CSV, and not {what}.", role=role, what=what)
-    return KillgateError(fault(summary, [], [fix, tr("If one machine can hold the data, set engine: duckdb.")]))
+    summary = tr(
+        "{role}: engine: spark reads Parquet and plain UTF-8 CSV, and not {what}.",
+        role=role,
+        what=what,
+    )
+    return KillgateError(
+        fault(summary, [], [fix, tr("If one machine can hold the data, set engine: duckdb.")])
+    )
 
 
 BACKEND: Backend = OnSpark()

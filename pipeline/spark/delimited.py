@@ -13,6 +13,7 @@ from pathlib import Path
 from pyspark.sql import DataFrame
 
 from ..common.errors import KillgateError, counted, fault
+from ..common.language import tr, tr_count
 from ..engine import sql
 from ..inputs import table
 from ..inputs.readers import header
@@ -24,8 +25,6 @@ from ..inputs.table import Cells, Request
 from .dialect import text, texts
 from .lines import NOT_TEXT, Lines, first_of, not_utf8
 from .shards import Shards, SparkFile
-from ..common.language import tr
-from ..common.language import tr_count
 
 _STRAY_QUOTE = "size(fields) = 0"
 
@@ -157,13 +156,35 @@ def _refuse_broken_rows(role: str, layout: Layout, rows: DataFrame) -> None:
     if count:
         raise KillgateError(
             fault(
-                tr_count("{role}: there is {count:,} stray quote.", "{role}: there are {count:,} stray quotes.", count, role=role),
-                [tr("{place}: a quote is never closed, or text follows it", place=place) for place, _ in first],
-                [tr("If the quote is a mistake, remove it."), tr("If the quote belongs to the value, write it twice inside a quoted value: \"5\"\" scratch\"."), tr("If a value has several lines, set engine: duckdb.")],
+                tr_count(
+                    "{role}: there is {count:,} stray quote.",
+                    "{role}: there are {count:,} stray quotes.",
+                    count,
+                    role=role,
+                ),
+                [
+                    tr("{place}: a quote is never closed, or text follows it", place=place)
+                    for place, _ in first
+                ],
+                [
+                    tr("If the quote is a mistake, remove it."),
+                    tr(
+                        'If the quote belongs to the value, write it twice inside a quoted value: "5"" scratch".'
+                    ),
+                    tr("If a value has several lines, set engine: duckdb."),
+                ],
             )
         )
     count, first = first_of(rows.where(f"NOT {_fits(layout)}"), "size(fields)")
     if count:
         width = len(layout.header)
-        examples = [tr("{place}: {fields}, not {width}", place=place, fields=counted(size, 'field'), width=width) for place, size in first]
+        examples = [
+            tr(
+                "{place}: {fields}, not {width}",
+                place=place,
+                fields=counted(size, "field"),
+                width=width,
+            )
+            for place, size in first
+        ]
         raise KillgateError(describe_ragged_rows(role, count, examples))

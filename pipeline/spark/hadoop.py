@@ -14,12 +14,12 @@ from pyspark.sql.types import StructField, StructType
 
 from ..common.errors import KillgateError
 from ..common.formats import Format
+from ..common.language import tr
 from ..config import Reading
 from ..engine.base import UnreadableRows
 from ..inputs.backend import File, Listing
 from ..inputs.files import HIDDEN, format_of, refuse_managed
 from .session import explained_spark_errors, private_session
-from ..common.language import tr
 
 
 @dataclass(frozen=True, order=True)
@@ -73,7 +73,9 @@ class Hadoop:
         named = []
         for uri in source.path:
             if not (found := self.matches(uri)):
-                raise KillgateError(tr("{role}.path: there is no file at {uri}.", role=role, uri=uri))
+                raise KillgateError(
+                    tr("{role}.path: there is no file at {uri}.", role=role, uri=uri)
+                )
             named += found
         kind = format_of(role, source.format, ((entry.name, entry.is_folder) for entry in named))
         files: list[File] = []
@@ -83,7 +85,14 @@ class Hadoop:
                 refuse_managed(role, entry.name, self.matches)
                 inside = [f for f in self.walk(entry) if f.name.lower().endswith(kind.extensions)]
             if not inside:
-                raise KillgateError(tr("{role}.path: {folder} holds no {format} file.", role=role, folder=entry.name, format=kind.name))
+                raise KillgateError(
+                    tr(
+                        "{role}.path: {folder} holds no {format} file.",
+                        role=role,
+                        folder=entry.name,
+                        format=kind.name,
+                    )
+                )
             files += inside
         for folder in {file.name.rpartition("/")[0] for file in files}:
             refuse_managed(role, folder, self.matches)

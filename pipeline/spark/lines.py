@@ -7,9 +7,9 @@ from pyspark.sql import DataFrame
 
 from ..common import limits
 from ..common.errors import EXAMPLES, KillgateError, fault
+from ..common.language import tr
 from ..inputs.readers.text import line_too_long
 from .shards import Shards, SparkFile
-from ..common.language import tr
 
 NOT_TEXT = f"NOT is_valid_utf8(line) OR octet_length(line) > {limits.LINE_BYTES}"
 
@@ -43,10 +43,15 @@ def first_of(numbered: DataFrame, detail: str) -> tuple[int, list[tuple[str, Any
     """How many lines there are; and of the first few, the place and the `detail`."""
     found = numbered.selectExpr("file", "position", detail)
     first = found.orderBy("file", "position").take(EXAMPLES)
-    places = [(tr("{file}, line {line}", file=file, line=position), value) for file, position, value in first]
+    places = [
+        (tr("{file}, line {line}", file=file, line=position), value)
+        for file, position, value in first
+    ]
     return found.count() if len(first) == EXAMPLES else len(first), places
 
 
 def not_utf8(place: str) -> KillgateError:
-    fix = tr("Save the file as UTF-8, or set engine: duckdb, which reads a table in any stated encoding.")
+    fix = tr(
+        "Save the file as UTF-8, or set engine: duckdb, which reads a table in any stated encoding."
+    )
     return KillgateError(fault(tr("{place}, is not utf-8 text.", place=place), [], fix))

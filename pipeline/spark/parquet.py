@@ -6,12 +6,12 @@ from pyspark.sql import DataFrame
 from pyspark.sql.types import StructField, StructType
 
 from ..common.errors import KillgateError, fault, quoted
+from ..common.language import tr
 from ..engine import UnreadableRows, sql
 from ..inputs import table
 from ..inputs.table import Cells, Request
 from .hadoop import ParquetSchema
 from .shards import Shards, SparkFile
-from ..common.language import tr
 
 _TEXTS = {"string", "binary"}
 _FRACTIONS = {"float", "double", "decimal"}
@@ -55,14 +55,20 @@ def _by_schema(shards: Shards, files: list[SparkFile]) -> dict[ParquetSchema, li
         except UnreadableRows as error:
             if "not a Parquet file" not in str(error):  # no message
                 raise
-            raise KillgateError(tr("{file} is damaged, or is not a Parquet file.", file=file.name)) from None
+            raise KillgateError(
+                tr("{file} is damaged, or is not a Parquet file.", file=file.name)
+            ) from None
     return groups
 
 
 def _refuse_sparks_own_name(schema: ParquetSchema, file: str) -> None:
     """Spark would take this column for the rows' numbers, whether the run needs it or not."""
     if _ROW_NUMBERS in map(str.lower, schema.names):
-        summary = tr("{file} has the column {name}. Spark keeps that name for itself.", file=file, name=quoted(_ROW_NUMBERS))
+        summary = tr(
+            "{file} has the column {name}. Spark keeps that name for itself.",
+            file=file,
+            name=quoted(_ROW_NUMBERS),
+        )
         raise KillgateError(fault(summary, [], tr("Rename the column, or set engine: duckdb.")))
 
 
@@ -70,8 +76,14 @@ def _field(shards: Shards, schema: ParquetSchema, place: int, file: str) -> Stru
     field = shards.hadoop.spark_field(schema, place)
     if not field or field.dataType.typeName() not in _READ:
         name = quoted(schema.names[place])
-        summary = tr("{file}: engine: spark doesn't read the type of the column {name}.", file=file, name=name)
-        raise KillgateError(fault(summary, [], tr("Write the column as text, or set engine: duckdb.")))
+        summary = tr(
+            "{file}: engine: spark doesn't read the type of the column {name}.",
+            file=file,
+            name=name,
+        )
+        raise KillgateError(
+            fault(summary, [], tr("Write the column as text, or set engine: duckdb."))
+        )
     return field
 
 

@@ -12,9 +12,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..common.errors import DISK_FULL, KillgateError
+from ..common.language import tr, tr_later
 from ..engine.base import UnreadableRows
-from ..common.language import tr
-from ..common.language import tr_later
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
@@ -36,8 +35,8 @@ _SETTINGS = {
     "spark.sql.timestampType": "TIMESTAMP_LTZ",
     "spark.sql.variable.substitute": "false",
 }
-_NEEDS = (
-    tr_later("engine: spark needs the extra killgate[spark] installed, and Java 17 or later on the PATH or at JAVA_HOME.")
+_NEEDS = tr_later(
+    "engine: spark needs the extra killgate[spark] installed, and Java 17 or later on the PATH or at JAVA_HOME."
 )
 
 
@@ -47,7 +46,9 @@ def check_installed() -> None:
     if not shutil.which("java", path=f"{home}{os.sep}bin" if home else None):
         missing.append("Java")
     if missing:
-        raise KillgateError(tr("{needs} Not found: {names}.", needs=tr(_NEEDS), names=', '.join(missing)))
+        raise KillgateError(
+            tr("{needs} Not found: {names}.", needs=tr(_NEEDS), names=", ".join(missing))
+        )
 
 
 def private_session() -> "SparkSession":
@@ -68,7 +69,9 @@ def _shared_session() -> "SparkSession":
 
     if is_remote() or "SPARK_REMOTE" in os.environ:
         raise KillgateError(
-            tr("engine: spark can't run over Spark Connect. Run killgate where the driver runs, or set engine: duckdb.")
+            tr(
+                "engine: spark can't run over Spark Connect. Run killgate where the driver runs, or set engine: duckdb."
+            )
         )
     if SparkContext._active_spark_context:
         return SparkSession.builder.getOrCreate()
@@ -79,7 +82,9 @@ def _shared_session() -> "SparkSession":
             builder = SparkSession.builder.config("spark.ui.showConsoleProgress", "false")
             session = builder.getOrCreate()
     except PySparkRuntimeError as error:
-        raise KillgateError(tr("Spark did not start: {reason} {needs}", reason=error.getMessage(), needs=tr(_NEEDS))) from None
+        raise KillgateError(
+            tr("Spark did not start: {reason} {needs}", reason=error.getMessage(), needs=tr(_NEEDS))
+        ) from None
     if not session.sparkContext.getConf().contains("spark.log.level"):
         session.sparkContext.setLogLevel("OFF")
     # Starting takes seconds, so later runs in this process find it running.
@@ -124,10 +129,14 @@ def _explained(error: Exception) -> KillgateError:
     except Exception:  # The text is fetched from Java, which may have died.
         whole = ""
     if "No space left" in whole:  # no message
-        return KillgateError(tr("{disk_full} Spark's temporary folder is spark.local.dir.", disk_full=tr(DISK_FULL)))
+        return KillgateError(
+            tr("{disk_full} Spark's temporary folder is spark.local.dir.", disk_full=tr(DISK_FULL))
+        )
     if "OutOfMemory" in whole or isinstance(error, ConnectionError) or not whole:
         return KillgateError(
-            tr("Spark ran out of memory, or was stopped. Raise spark.driver.memory or spark.executor.memory.")
+            tr(
+                "Spark ran out of memory, or was stopped. Raise spark.driver.memory or spark.executor.memory."
+            )
         )
     lines = whole.splitlines()
     # no message: these are Java's words.

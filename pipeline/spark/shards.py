@@ -8,13 +8,13 @@ from pyspark.sql import DataFrame
 from pyspark.sql.types import StructType
 
 from ..common.errors import KillgateError, fault
+from ..common.language import tr
 from ..engine import Engine
 from ..inputs.backend import File
 from ..inputs.files import is_uri
 from .dialect import texts
 from .engine import Spark
 from .hadoop import Hadoop, escaped
-from ..common.language import tr
 
 _OPTIONS = {
     # Otherwise a folder named label=OK would be a column.
@@ -57,7 +57,13 @@ class Shards:
         frame = reader.load([escaped(shard.uri) for shard in shards])
         if (taken := len(frame.inputFiles())) != len(shards):
             raise KillgateError(
-                tr("Spark reads only {taken:,} of the {count:,} files that start with {file}. Give the files plainer names, or set engine: duckdb.", taken=taken, count=len(shards), file=shards[0].name)
+                tr(
+                    "Spark reads only {taken:,} of the {count:,} files that start with {file}. "
+                    "Give the files plainer names, or set engine: duckdb.",
+                    taken=taken,
+                    count=len(shards),
+                    file=shards[0].name,
+                )
             )
         return frame
 
@@ -69,5 +75,9 @@ class Shards:
 
 def _refuse_hidden(shard: SparkFile) -> None:
     if shard.uri.rpartition("/")[2].startswith(("_", ".")):
-        summary = tr("{file}: Spark skips a file whose name starts with _ or a dot.", file=shard.name)
-        raise KillgateError(fault(summary, [], tr("Rename the file, leave it out, or set engine: duckdb.")))
+        summary = tr(
+            "{file}: Spark skips a file whose name starts with _ or a dot.", file=shard.name
+        )
+        raise KillgateError(
+            fault(summary, [], tr("Rename the file, leave it out, or set engine: duckdb."))
+        )

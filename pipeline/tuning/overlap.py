@@ -4,16 +4,17 @@ import math
 from collections.abc import Iterator
 
 from ..common.errors import EXAMPLES, KillgateError, counted, fault, quoted
+from ..common.language import tr, tr_later
 from ..config import FILE_COLUMN, SHEET_COLUMN
 from ..engine import Engine, Relation, sql
 from ..inputs.backend import RunFiles
 from ..inputs.needs import ID_JOINT
 from ..tally.samples import Samples
-from ..common.language import tr
-from ..common.language import tr_later
 
 _SHARED = tr_later("tune.data: the tuning data and the test data share {shared}. {why}")
-_WHY = tr_later("A threshold does best on the samples that chose it, so the test would look too good.")
+_WHY = tr_later(
+    "A threshold does best on the samples that chose it, so the test would look too good."
+)
 
 
 def share_a_file(tuning: RunFiles, test: RunFiles) -> bool:
@@ -44,13 +45,21 @@ def _labelled(samples: Samples) -> Relation:
 
 def _same_names(tuning: Samples, test: Samples) -> Iterator[str]:
     ids = [f"SELECT any_id AS name FROM {_labelled(own)} AS a" for own in (tuning, test)]
-    fix = (
-        [tr("If they are the same samples, set tune.data so that it chooses other samples than the test does."), tr("If the ids only start again in each set, add the column that tells the sets apart, or {column}, to id.", column=SHEET_COLUMN)]
-    )
+    fix = [
+        tr(
+            "If they are the same samples, set tune.data so that it chooses other samples than the test does."
+        ),
+        tr(
+            "If the ids only start again in each set, add the column that tells the sets apart, or {column}, to id.",
+            column=SHEET_COLUMN,
+        ),
+    ]
     yield from _problem(test.engine, _in_both(*ids), "sample", _SHARED, fix)
     if unit := test.join.units.key:
         units = [f"SELECT {unit} AS name FROM {own.judged} AS a" for own in (tuning, test)]
-        fix = [tr("Split the data by unit, so that all the samples of one unit are in the same set.")]
+        fix = [
+            tr("Split the data by unit, so that all the samples of one unit are in the same set.")
+        ]
         yield from _problem(test.engine, _in_both(*units), "unit", _SHARED, fix)
 
 
@@ -72,10 +81,23 @@ def _same_ids_and_scores(tuning: Samples, test: Samples) -> Iterator[str]:
         for own in (first, second)
     )
     alone = f"SELECT min(name) AS name FROM ({with_these_scores}) AS b GROUP BY score HAVING count(*) = 2"
-    fix = (
-        [tr("If they are the same samples, take them out of one of the two sets."), tr("If they are other parts whose ids and scores agree by chance, give the parts different ids, for example by adding {column} to id.", column=FILE_COLUMN)]
+    fix = [
+        tr("If they are the same samples, take them out of one of the two sets."),
+        tr(
+            "If they are other parts whose ids and scores agree by chance, give the parts "
+            "different ids, for example by adding {column} to id.",
+            column=FILE_COLUMN,
+        ),
+    ]
+    yield from _problem(
+        engine,
+        alone,
+        "sample",
+        tr_later(
+            "tune.data: the tuning data and the test data share {shared}, with the same id and the same score. {why}"
+        ),
+        fix,
     )
-    yield from _problem(engine, alone, "sample", tr_later("tune.data: the tuning data and the test data share {shared}, with the same id and the same score. {why}"), fix)
 
 
 def _scores(samples: Samples) -> Relation:
@@ -91,7 +113,5 @@ def _problem(engine: Engine, names: str, noun: str, found: str, fix: list[str]) 
     [(count,)] = engine.rows(f"SELECT count(*) FROM {shared}")
     if count:
         first = engine.rows(f"SELECT name FROM {shared} ORDER BY name LIMIT {EXAMPLES}")
-        summary = (
-            tr(found, shared=counted(count, noun), why=tr(_WHY))
-        )
+        summary = tr(found, shared=counted(count, noun), why=tr(_WHY))
         yield fault(summary, [quoted(name.replace(ID_JOINT, "/")) for (name,) in first], fix)

@@ -2,13 +2,14 @@
 
 from ..analyses.registry import design_of
 from ..common.errors import KillgateError, choices, quoted
+from ..common.language import tr, tr_later
 from ..common.names import fold
 from ..config import Config, Rule
 from ..metrics.record import Harm, find
-from ..common.language import tr
-from ..common.language import tr_later
 
-NEEDS_SCORES = tr_later("tune needs predictions.score, the column of scores, and a good class. Set predictions.score and classes.good.")
+NEEDS_SCORES = tr_later(
+    "tune needs predictions.score, the column of scores, and a good class. Set predictions.score and classes.good."
+)
 # These rank the scores, so they are the same at every threshold.
 _SAME_AT_ANY_THRESHOLD = {"auroc", "average_precision"}
 # The metrics of one class that rejecting more parts can only improve, or leaves as they are.
@@ -23,21 +24,38 @@ def refuse_untunable(config: Config, by: str | None, by_key: str) -> None:
         raise KillgateError(reason)
     if model.is_mask and model.names:
         raise KillgateError(
-            tr("tune needs scores, but masks with names hold classes. If these files are heat maps, remove predictions.names.")
+            tr(
+                "tune needs scores, but masks with names hold classes. If these files are heat "
+                "maps, remove predictions.names."
+            )
         )
     if model.is_mask and (model.min_area or model.min_length):
         raise KillgateError(
-            tr("tune can't be used with min_area or min_length on a heat map, because one score then doesn't decide an image. Try each threshold with `killgate run --set predictions.threshold=...`.")
+            tr(
+                "tune can't be used with min_area or min_length on a heat map, because one score "
+                "then doesn't decide an image. Try each threshold with `killgate run --set "
+                "predictions.threshold=...`."
+            )
         )
     if by is None or by in config.slices:
         return
     if by != "class":
         raise KillgateError(
-            tr("{key}: {name} is not in the config's slices. {choices}", key=by_key, name=quoted(by), choices=choices(by, config.slices))
+            tr(
+                "{key}: {name} is not in the config's slices. {choices}",
+                key=by_key,
+                name=quoted(by),
+                choices=choices(by, config.slices),
+            )
         )
     if model.is_mask or not (model.has_boxes or model.defect_columns):
         raise KillgateError(
-            tr("{key}: a threshold for each class needs a score for each class. Only boxes and defect_columns have such scores. Choose one threshold for all classes, or one for each value of a slice.", key=by_key)
+            tr(
+                "{key}: a threshold for each class needs a score for each class. Only boxes and "
+                "defect_columns have such scores. Choose one threshold for all classes, or one "
+                "for each value of a slice.",
+                key=by_key,
+            )
         )
 
 
@@ -47,8 +65,10 @@ def check_tuned_run(config: Config) -> None:
     for own in (config, config.tuning_data):
         refuse_untunable(own, config.tune.by, "tune.by")
     if config.is_gated and not any(_overkill_can_fail(config, rule) for rule in config.gates):
-        message = (
-            tr("With tune, any model meets the miss-kill limit, even if it must reject nearly every part. No blocking gate would fail for that. Add a blocking gate on overkill_rate, with the highest rate that you allow. For example:\n  overkill_rate: {max: 5%}")
+        message = tr(
+            "With tune, any model meets the miss-kill limit, even if it must reject nearly every "
+            "part. No blocking gate would fail for that. Add a blocking gate on overkill_rate, "
+            "with the highest rate that you allow. For example:\n  overkill_rate: {max: 5%}"
         )
         raise KillgateError(config.document.problem(("gates",), message))
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ..common.language import tr
 from ..common.names import fold
 from ..config import Threshold
 from ..engine import Relation, sql
@@ -12,7 +13,6 @@ from ..tally.codes import is_defect, is_good
 from ..tally.ranking import Ranking, rank
 from ..tally.samples import Samples
 from .thresholds import NoThreshold
-from ..common.language import tr
 
 NO_SCORE = sql.number(-math.inf)
 
@@ -145,10 +145,19 @@ def _classes_to_tune(samples: Samples) -> dict[int, str]:
     if lacking := [name for name in named if fold(name) not in set(map(fold, settled))]:
         raise NoThreshold(
             *(
-                tr("class {name}: the tuning data has no defect of this class, so its threshold can't be chosen. Add samples with this defect, or choose one threshold for all classes.", name=repr(name))
+                tr(
+                    "class {name}: the tuning data has no defect of this class, so its threshold "
+                    "can't be chosen. Add samples with this defect, or choose one threshold for "
+                    "all classes.",
+                    name=repr(name),
+                )
                 for name in lacking
             )
         )
     if not found:
-        raise NoThreshold(tr("The tuning data has no defect, so no threshold can be chosen. Add defective samples."))
+        raise NoThreshold(
+            tr(
+                "The tuning data has no defect, so no threshold can be chosen. Add defective samples."
+            )
+        )
     return found

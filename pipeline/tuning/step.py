@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from ..analyses.registry import design_of
 from ..common import steps
 from ..common.errors import KillgateError
+from ..common.language import tr
 from ..config import Config, Threshold, TuningLimits
 from ..engine import Engine
 from ..evidence import checks
@@ -15,7 +16,6 @@ from ..tally.samples import Samples, join_samples
 from .refusals import NEEDS_SCORES
 from .scores import TuningScores, tuning_scores
 from .thresholds import Candidates, choose_thresholds
-from ..common.language import tr
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,12 @@ from functools import cached_property
 import numpy as np
 
 from ..common.errors import KillgateError, counted, quoted
+from ..common.language import tr
 from ..common.names import fold
 from ..config import Threshold, TuningLimits
 from ..metrics.statistics import samples_to_prove, upper_bound
 from ..tally.model import CurvePoint
 from ..tally.ranking import Ints, Ranking
-from ..common.language import tr
 
 
 class NoThreshold(KillgateError):
@@ -41,11 +41,19 @@ class RateLimit:
         if most < 0:
             needed = samples_to_prove(float(self.rate), 0, level) if level else 1
             message = (
-                tr("No threshold meets the limit with {samples}: it takes at least {needed} in all, with no mistake. Add samples, or raise the limit.", samples=counted(among, noun), needed=needed) if needed else tr("No threshold meets the limit with {samples}: it takes more than any test has. Raise the limit.", samples=counted(among, noun))
+                tr(
+                    "No threshold meets the limit with {samples}: it takes at least {needed} in "
+                    "all, with no mistake. Add samples, or raise the limit.",
+                    samples=counted(among, noun),
+                    needed=needed,
+                )
+                if needed
+                else tr(
+                    "No threshold meets the limit with {samples}: it takes more than any test has. Raise the limit.",
+                    samples=counted(among, noun),
+                )
             )
-            raise NoThreshold(
-                message
-            )
+            raise NoThreshold(message)
         return most
 
 
@@ -67,7 +75,15 @@ class Candidates:
         if (candidate := self._highest_with(allowed)) is None:
             never_caught = int(ranking.defects[ranking.levels == -math.inf].sum())
             raise NoThreshold(
-                tr("No threshold meets the limit, because too many defects have no score. {missed:,} of {samples} are missed at every threshold, and the limit allows {allowed:,}. Raise the limit, or let the model write its predictions with low scores too.", missed=never_caught, samples=counted(ranking.defective, 'defective sample'), allowed=allowed)
+                tr(
+                    "No threshold meets the limit, because too many defects have no score. "
+                    "{missed:,} of {samples} are missed at every threshold, and the limit allows "
+                    "{allowed:,}. Raise the limit, or let the model write its predictions with "
+                    "low scores too.",
+                    missed=never_caught,
+                    samples=counted(ranking.defective, "defective sample"),
+                    allowed=allowed,
+                )
             )
         return self._threshold(candidate)
 
@@ -77,7 +93,10 @@ class Candidates:
         fitting = self._all[self.ranking.overkilled()[self._all] <= allowed]
         if not len(fitting):
             raise NoThreshold(
-                tr("No threshold meets the overkill limit: too many good samples score as high as every defect. Raise the limit, or improve the model.")
+                tr(
+                    "No threshold meets the overkill limit: too many good samples score as high "
+                    "as every defect. Raise the limit, or improve the model."
+                )
             )
         return self._threshold(int(fitting[0]))
 

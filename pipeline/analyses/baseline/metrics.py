@@ -4,17 +4,18 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
+from ...common.language import tr, tr_later
 from ...metrics import statistics
 from ...metrics.block import blocks
 from ...metrics.measurement import Measurement, Tree
 from ...metrics.record import Shown, shown_in
 from ...metrics.records import BLOCK
 from .counting import BaselineCounts, Pairs
-from ...common.language import tr
-from ...common.language import tr_later
 
-_UNLIKE = (
-    tr_later("Only one of the two models names its defects. So one accuracy counts classes and the other counts verdicts, and they can't be compared. Limit the change of overkill_rate and miss_kill_rate instead.")
+_UNLIKE = tr_later(
+    "Only one of the two models names its defects. So one accuracy counts classes and the other "
+    "counts verdicts, and they can't be compared. Limit the change of overkill_rate and "
+    "miss_kill_rate instead."
 )
 
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from ...common.language import tr
 from ...config import Config
 from ...results.evaluation import Evaluation
 from ...results.kind import TestKind
 from ...results.run_results import RunResults
 from ...wording.parts import Fact
 from ...wording.words import Said, Words
-from ...common.language import tr
 
 if TYPE_CHECKING:
     from ...inputs.loading import Inputs
@@ -46,7 +46,10 @@ class TableOfCounts(TestKind[None]):
         return PartCounter(samples)
 
     def how_to_count_parts(self, column: str) -> str:
-        return tr("Count each {column} once, or give a row for each sample and set unit: {column}.", column=column)
+        return tr(
+            "Count each {column} once, or give a row for each sample and set unit: {column}.",
+            column=column,
+        )
 
     def wordings(self, run: RunResults) -> Sequence[str]:
         return ["counts"]

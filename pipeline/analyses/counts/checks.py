@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from ...common import limits
 from ...common.errors import fault
+from ...common.language import tr, tr_later
 from ...common.names import fold, trimmed
 from ...common.placeholders import stands_for_blank
 from ...common.total_words import is_total
@@ -12,21 +13,24 @@ from ...engine import sql
 from ...inputs.canonical import FAULTY
 from ...inputs.loaded import Loaded
 from ...inputs.loading import Inputs
-from ...common.language import tr
-from ...common.language import tr_later
 
-_LEAVE_OUT = (
-    tr_later("Remove these rows, or leave them out with labels.where. Their parts would count twice.")
+_LEAVE_OUT = tr_later(
+    "Remove these rows, or leave them out with labels.where. Their parts would count twice."
 )
 
 
 def problems_of_the_table(inputs: Inputs) -> Iterator[str]:
     labels = inputs.roles["labels"]
     if labels.cells.has_own_ids:
-        summary = (
-            tr("labels.count is for a table with no id, but {file} has the column id. If each row is one part, then its count is not a number of parts.", file=labels.name)
+        summary = tr(
+            "labels.count is for a table with no id, but {file} has the column id. If each row is "
+            "one part, then its count is not a number of parts.",
+            file=labels.name,
         )
-        fix = [tr("If each row is one part, remove labels.count."), tr("If the column id only numbers the rows, give it another name.")]
+        fix = [
+            tr("If each row is one part, remove labels.count."),
+            tr("If the column id only numbers the rows, give it another name."),
+        ]
         yield fault(summary, [], fix)
     elif totals := _rows_of_totals(inputs):
         yield from totals
@@ -34,7 +38,12 @@ def problems_of_the_table(inputs: Inputs) -> Iterator[str]:
         yield from blanks
     elif labels.survey.rows > limits.COUNTED_PARTS:
         yield (
-            tr("labels: the counts add up to {total:,}, which is over the limit of {most:,} parts. Check the counts, or judge a shorter period.", total=labels.survey.rows, most=limits.COUNTED_PARTS)
+            tr(
+                "labels: the counts add up to {total:,}, which is over the limit of {most:,} "
+                "parts. Check the counts, or judge a shorter period.",
+                total=labels.survey.rows,
+                most=limits.COUNTED_PARTS,
+            )
         )
 
 
@@ -42,8 +51,9 @@ def _blank_labels(labels: Loaded) -> list[str]:
     """In a table with a row for each sample, these may be unlabelled parts. Here they can't be."""
     if not (blanks := [value for value in labels.survey.classes if not trimmed(value)]):
         return []
-    fix = (
-        tr("Write the true class on every row. A pivot table shows it only on the first row of each class, and so does a merged cell that is saved as text.")
+    fix = tr(
+        "Write the true class on every row. A pivot table shows it only on the first row of each "
+        "class, and so does a merged cell that is saved as text."
     )
     condition = f"class IN ({sql.texts(blanks)}) AND flaw <> {FAULTY}"
     return labels.problem("class", tr("a count but no label"), condition, fix)
@@ -75,8 +85,13 @@ def _rows_of_totals(inputs: Inputs) -> list[str]:
 def _named_totals(table: Loaded, column: str, values: Sequence[str]) -> list[str]:
     if not (totals := list(filter(is_total, values))):
         return []
-    fix = tr("{leave_out} If they are not totals, write another word in the file.", leave_out=tr(_LEAVE_OUT))
-    return table.problem(column, tr("a word for a total"), f"{column} IN ({sql.texts(totals)})", fix)
+    fix = tr(
+        "{leave_out} If they are not totals, write another word in the file.",
+        leave_out=tr(_LEAVE_OUT),
+    )
+    return table.problem(
+        column, tr("a word for a total"), f"{column} IN ({sql.texts(totals)})", fix
+    )
 
 
 def _unnamed_totals(
@@ -94,7 +109,10 @@ def _unnamed_totals(
         return []
     what = tr("a blank cell, and a count that is the sum of the other rows of the same classes")
     return table.problem(
-        column, what, is_blank, tr("{leave_out} If they are not totals, fill in the cells.", leave_out=tr(_LEAVE_OUT))
+        column,
+        what,
+        is_blank,
+        tr("{leave_out} If they are not totals, fill in the cells.", leave_out=tr(_LEAVE_OUT)),
     )
 
 
@@ -118,7 +136,16 @@ def _tables_of_totals(table: Loaded, classes: Sequence[str]) -> list[str]:
     ]
     if not totals:
         return []
-    summary = tr("{table} sums up the other sheets or files, so their parts would count twice.", table=totals[0])
+    summary = tr(
+        "{table} sums up the other sheets or files, so their parts would count twice.",
+        table=totals[0],
+    )
     return [
-        fault(summary, [], tr("Read either the totals or the others, but not both. Choose them with sheet or path."))
+        fault(
+            summary,
+            [],
+            tr(
+                "Read either the totals or the others, but not both. Choose them with sheet or path."
+            ),
+        )
     ]

@@ -5,17 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from ...common.language import tr, tr_later
 from ...common.names import fold
 from ...config.values import BadKey
-from ...common.language import tr
-from ...common.language import tr_later
 
 if TYPE_CHECKING:
     from ...config.inputs import Input
     from ...config.model import Config
 
 _ABOUT_SINGLE_PARTS = tr_later("The counts don't say which part is which.")
-_ABOUT_SCORES = tr_later("Each part has a score of its own, and the counts don't have those scores.")
+_ABOUT_SCORES = tr_later(
+    "Each part has a score of its own, and the counts don't have those scores."
+)
 # Keys that need a row for each sample, with the reason.
 _REFUSED_AT_THE_TOP = {
     "unit": tr_later("The counts don't say which samples belong to one part."),
@@ -41,7 +42,13 @@ def check_keys_beside_counts(config: Config) -> None:
     for path, reason in _refused_keys(config):
         given = f"missing: {labels.missing}" if path == ("labels", "missing") else path[-1]
         raise BadKey(
-            tr("{key} can't be used with {switch}. {reason} Remove this key, or give a table with a row for each sample.", key=given, switch=switch, reason=reason),
+            tr(
+                "{key} can't be used with {switch}. {reason} Remove this key, or give a table "
+                "with a row for each sample.",
+                key=given,
+                switch=switch,
+                reason=reason,
+            ),
             *path,
         )
     if config.predictions.where not in ({}, labels.where):
@@ -58,26 +65,35 @@ def _check_matrix(config: Config) -> None:
     matrices = [role for role, source in config.tables.items() if source.format == "matrix"]
     if not matrices:
         if labels.rows:
-            message = (
-                tr("This key is only for a confusion matrix. Set format: matrix in labels and in predictions.")
+            message = tr(
+                "This key is only for a confusion matrix. Set format: matrix in labels and in predictions."
             )
             raise BadKey(message, "labels", "rows")
         return
     for role in ("labels", "predictions"):
         if role not in matrices:
             raise BadKey(
-                tr("A matrix holds both the labels and the predictions. Give both of them the same path, and format: matrix."),
+                tr(
+                    "A matrix holds both the labels and the predictions. Give both of them the "
+                    "same path, and format: matrix."
+                ),
                 role,
                 "format",
             )
         for key in _given_keys(config.inputs[role]):
             if key in _ABOUT_COLUMNS:
                 raise BadKey(
-                    tr("This key is for a table's columns, and a matrix has none. Remove the key."), role, key
+                    tr("This key is for a table's columns, and a matrix has none. Remove the key."),
+                    role,
+                    key,
                 )
     if not labels.rows:
         raise BadKey(
-            tr("This key is required for a matrix. Write rows: labels if the true classes run down the side, or rows: predictions if the model's answers do. killgate never guesses this, because a wrong guess would swap the misses and the overkills."),
+            tr(
+                "This key is required for a matrix. Write rows: labels if the true classes run "
+                "down the side, or rows: predictions if the model's answers do. killgate never "
+                "guesses this, because a wrong guess would swap the misses and the overkills."
+            ),
             "labels",
             "rows",
         )
@@ -111,5 +127,8 @@ def _refuse_classes_as_counts(config: Config) -> None:
         classes = [source.class_.column if source.class_ else default]
         classes += [column.column for column in source.defect_columns.values()]
         if count and not count.pattern and fold(count.column) in map(fold, classes):
-            message = tr("This is the column of the {role}. Name the column with the number of parts.", role=role)
+            message = tr(
+                "This is the column of the {role}. Name the column with the number of parts.",
+                role=role,
+            )
             raise BadKey(message, "labels", "count")

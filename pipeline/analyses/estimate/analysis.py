@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
+from ...common.language import tr
 from ...config import Config, Rule
 from ...config.values import BadKey
 from ...metrics.measurement import Measurement, Tree
@@ -19,7 +20,6 @@ from ...wording.parts import Fact, Table
 from ...wording.words import Said, Text, Words
 from . import report
 from .records import RECORDS
-from ...common.language import tr
 
 if TYPE_CHECKING:
     from ...tally.counter import SampleCounter
@@ -45,8 +45,9 @@ class Estimate(TestKind["Counts"]):
         return config.labels.missing == "estimate"
 
     def why_not_tunable(self) -> str:
-        return (
-            tr("tune can't be used with labels.missing: estimate, because with another threshold other parts would have been re-inspected. Tune on samples that all have a label.")
+        return tr(
+            "tune can't be used with labels.missing: estimate, because with another threshold "
+            "other parts would have been re-inspected. Tune on samples that all have a label."
         )
 
     def counter(self, samples: Samples) -> SampleCounter:
@@ -88,13 +89,19 @@ class Estimate(TestKind["Counts"]):
         is_bounded = rule.confidence and measured.has_bound
         if record_of(run.design.records, rule.path).needs_labels and not is_bounded:
             raise BadKey(
-                tr("With missing: estimate, this metric rests on the few accepted parts that were audited, so it needs confidence, such as 95%. Only miss_kill_rate, overkill_rate and estimate.outgoing_ppm take a confidence."),
+                tr(
+                    "With missing: estimate, this metric rests on the few accepted parts that "
+                    "were audited, so it needs confidence, such as 95%. Only miss_kill_rate, "
+                    "overkill_rate and estimate.outgoing_ppm take a confidence."
+                ),
                 *rule.path,
             )
 
     def how_to_count_parts(self, column: str) -> str:
-        return (
-            tr("Set id: {column} and repeated: worst, in both labels and predictions. Each part then counts once. An audit must have looked at the whole part.", column=column)
+        return tr(
+            "Set id: {column} and repeated: worst, in both labels and predictions. Each part then "
+            "counts once. An audit must have looked at the whole part.",
+            column=column,
         )
 
     def gate_labels(self, say: Words, path: Sequence[str]) -> list[Text] | None:

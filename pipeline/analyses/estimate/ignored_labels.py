@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from ...common.errors import fault
+from ...common.language import tr
 from ...evidence.labels_cover.reviews import fixes_by_how_labels_were_chosen
 from ...evidence.shares import Share, differ_over_twofold, differ_significantly
 from ...results.analysis import UnevenShares
@@ -15,7 +16,6 @@ from ...tally.rollup import Grouping
 from ...tally.samples import Samples
 from .counts import AuditCell, AuditCounts
 from .metrics import estimated_blocks, weighted_metrics
-from ...common.language import tr
 
 
 def between_verdicts(samples: Samples, tally: Tally) -> Iterator[UnevenShares]:
@@ -27,8 +27,12 @@ def between_verdicts(samples: Samples, tally: Tally) -> Iterator[UnevenShares]:
     matters = is_twofold or samples.join.config.is_gated
     if not (matters and differ_significantly(accepted, others)):
         return
-    summary = (
-        tr("labels has missing: ignore, but the labels follow the verdict of the model. Of the accepted samples, {accepted} have a label. Of the others, {others} have one. The kill rates would be wrong.", accepted=accepted, others=others)
+    summary = tr(
+        "labels has missing: ignore, but the labels follow the verdict of the model. Of the "
+        "accepted samples, {accepted} have a label. Of the others, {others} have one. The kill "
+        "rates would be wrong.",
+        accepted=accepted,
+        others=others,
     )
     problem = fault(summary, [], fixes_by_how_labels_were_chosen())
     if is_twofold:

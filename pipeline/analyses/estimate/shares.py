@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ...common.errors import fault, quoted
+from ...common.language import tr, tr_later
 from ...evidence.shares import Share, differ_over_twofold, differ_significantly
 from ...metrics.measurement import Tree
 from ...results.analysis import UnevenShares
@@ -14,10 +15,13 @@ from ...tally.samples import Samples
 from .counting import AuditCounter
 from .counts import AuditCounts, Group
 from .metrics import weighted_metrics
-from ...common.language import tr, tr_later
 
 _MANY = 30
-_VERDICTS = {"passed": tr_later("accepted"), "reviewed": tr_later("reviewed"), "rejected": tr_later("rejected")}
+_VERDICTS = {
+    "passed": tr_later("accepted"),
+    "reviewed": tr_later("reviewed"),
+    "rejected": tr_later("rejected"),
+}
 
 
 def between_slice_values(samples: Samples, tally: Tally) -> Iterator[UnevenShares]:
@@ -54,12 +58,21 @@ def _audited_in_different_shares(
         is_twofold = differ_over_twofold(own, rest)
         matters = is_twofold or samples.join.config.is_gated
         if matters and differ_significantly(own, rest, len(counts.slice_values)):
-            summary = (
-                tr("{key}: its values were audited in different shares. Of the {verdict} samples, {own} have a label in {value}, and {rest} in the others.", key='slices.' + strata[-1], verdict=tr(_VERDICTS[group.verdict]), own=own, value=quoted(counts.slice_values[group.slice_value]), rest=rest)
+            summary = tr(
+                "{key}: its values were audited in different shares. Of the {verdict} samples, "
+                "{own} have a label in {value}, and {rest} in the others.",
+                key="slices." + strata[-1],
+                verdict=tr(_VERDICTS[group.verdict]),
+                own=own,
+                value=quoted(counts.slice_values[group.slice_value]),
+                rest=rest,
             )
-            fix = (
-                [tr("If the audit of each value was random, set {key}.", key=_strata_key(strata)), tr("If the inspector fills in this column, remove the slice, because strata would hide misses.")]
-            )
+            fix = [
+                tr("If the audit of each value was random, set {key}.", key=_strata_key(strata)),
+                tr(
+                    "If the inspector fills in this column, remove the slice, because strata would hide misses."
+                ),
+            ]
             weighted = None if is_twofold else _with_strata(samples, strata)
             yield UnevenShares(fault(summary, [], fix), weighted)
             return
@@ -86,12 +99,19 @@ def _values_that_the_audit_gave(counts: AuditCounts, strata: list[str]) -> Itera
         whole, size = wholes[group[1:]], everything[group.slice_value]
         is_mostly_unseen = group.verdict == "passed" and 2 * whole.some < whole.samples
         if is_mostly_unseen and inspected[group.slice_value] == size >= _MANY:
-            summary = (
-                tr("slices.{name}: all {size:,} samples in {value} have a label, though most accepted samples have none.", name=strata[-1], size=size, value=quoted(counts.slice_values[group.slice_value]))
+            summary = tr(
+                "slices.{name}: all {size:,} samples in {value} have a label, though most accepted samples have none.",
+                name=strata[-1],
+                size=size,
+                value=quoted(counts.slice_values[group.slice_value]),
             )
-            fix = (
-                [tr("If the inspector fills in this column, remove the slice."), tr("Only if the value is known before the audit, and all these samples were inspected, set {key}.", key=_strata_key(strata))]
-            )
+            fix = [
+                tr("If the inspector fills in this column, remove the slice."),
+                tr(
+                    "Only if the value is known before the audit, and all these samples were inspected, set {key}.",
+                    key=_strata_key(strata),
+                ),
+            ]
             yield fault(summary, [], fix)
             return
 

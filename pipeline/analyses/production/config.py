@@ -4,8 +4,8 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from ...config.values import BadKey, ConfigSection, Cost, Rate
 from ...common.language import tr
+from ...config.values import BadKey, ConfigSection, Cost, Rate
 
 
 class Production(ConfigSection):
@@ -22,7 +22,9 @@ class Production(ConfigSection):
         if (self.overkill_cost is None) != (self.miss_cost is None):
             given = "overkill_cost" if self.miss_cost is None else "miss_cost"
             raise BadKey(
-                tr("One cost has no effect alone. Give both overkill_cost and miss_cost, or neither. A cost may be 0."),
+                tr(
+                    "One cost has no effect alone. Give both overkill_cost and miss_cost, or neither. A cost may be 0."
+                ),
                 given,
             )
         return self

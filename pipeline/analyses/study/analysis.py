@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from ...common.language import tr
 from ...config import Config, Rule
 from ...config.values import BadKey
 from ...metrics.measurement import Measurement, Tree
@@ -21,7 +22,6 @@ from . import report
 from .records import PAIR_KAPPAS, RATES_BY_PART, RECORDS
 from .results import StudyResults
 from .standing import Standing
-from ...common.language import tr
 
 if TYPE_CHECKING:
     from ...tally.counter import SampleCounter
@@ -45,7 +45,9 @@ class AttributeStudy(TestKind["Trials"]):
         return config.study is not None
 
     def why_not_tunable(self) -> str:
-        return tr("tune can't be used with a study, because its trials are not independent samples.")
+        return tr(
+            "tune can't be used with a study, because its trials are not independent samples."
+        )
 
     def counter(self, samples: Samples) -> SampleCounter:
         from .counter import StudyCounter
@@ -77,8 +79,10 @@ class AttributeStudy(TestKind["Trials"]):
         return path[0] == "study" and path[-1] in RATES_BY_PART
 
     def why_no_confidence(self, path: Sequence[str]) -> str:
-        return (
-            tr("The decisions on one part aren't independent, so this metric takes no confidence. These metrics count parts, so they take one: {names}.", names=', '.join(RATES_BY_PART))
+        return tr(
+            "The decisions on one part aren't independent, so this metric takes no confidence. "
+            "These metrics count parts, so they take one: {names}.",
+            names=", ".join(RATES_BY_PART),
         )
 
     def check_gate(self, run: RunResults, rule: Rule, measured: Measurement) -> None:
@@ -87,14 +91,20 @@ class AttributeStudy(TestKind["Trials"]):
             return
         if record_of(run.design.records, path).better != "neither":
             own = "<metric>" if path[0] in {"slices", "production", "trend"} else ".".join(path)
-            message = tr("With this gate, good appraisers would hide a bad one. Put the gate on study.appraisers.\"*\".{metric}.", metric=own)
+            message = tr(
+                'With this gate, good appraisers would hide a bad one. Put the gate on study.appraisers."*".{metric}.',
+                metric=own,
+            )
             raise BadKey(message, *path)
 
     def places_of(self, path: tuple[str, ...]) -> list[tuple[str, ...]]:
         return [path] if path[0] == "audit" else [path, (*_OF_AN_APPRAISER, "*", *path)]
 
     def how_to_count_parts(self, column: str) -> str:
-        return tr("Set labels.id and predictions.id to {column}, so that each part counts once.", column=column)
+        return tr(
+            "Set labels.id and predictions.id to {column}, so that each part counts once.",
+            column=column,
+        )
 
     def judge_at(self, run: RunResults, path: Sequence[str]) -> Block | None:
         is_of_one = tuple(path[:2]) == _OF_AN_APPRAISER

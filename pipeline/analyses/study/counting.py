@@ -6,6 +6,7 @@ import numpy as np
 
 from ...common import limits
 from ...common.errors import KillgateError, counted, fault
+from ...common.language import tr, tr_later
 from ...engine import DuckDB
 from ...inputs.needs import ID_JOINT
 from ...tally.classes import Axes
@@ -14,8 +15,6 @@ from ...tally.counter import SampleCounter
 from ...tally.model import Counts
 from ...tally.ranking import Ints
 from ...tally.rollup import Grouping
-from ...common.language import tr
-from ...common.language import tr_later
 
 
 @dataclass(frozen=True)
@@ -44,12 +43,22 @@ def count_trials(counter: SampleCounter) -> Trials:
     samples, engine = counter.samples, counter.samples.engine
     assert isinstance(engine, DuckDB), "starting Spark refuses a study"
     if samples.census.count() > limits.DECISIONS:
-        raise KillgateError(tr("study: this is over the limit of {most:,} decisions. Split it into smaller studies.", most=limits.DECISIONS))
+        raise KillgateError(
+            tr(
+                "study: this is over the limit of {most:,} decisions. Split it into smaller studies.",
+                most=limits.DECISIONS,
+            )
+        )
     appraisers, trials = (
         samples.trial_columns[name].slice_values.names for name in ("appraiser", "trial")
     )
     if len(appraisers) > limits.APPRAISERS:
-        raise KillgateError(tr("study: this is over the limit of {most} appraisers. Check the column in study.appraiser.", most=limits.APPRAISERS))
+        raise KillgateError(
+            tr(
+                "study: this is over the limit of {most} appraisers. Check the column in study.appraiser.",
+                most=limits.APPRAISERS,
+            )
+        )
     found = engine.arrays(f"""
         SELECT id, label, prediction, dense_rank() OVER (ORDER BY id) - 1 AS part, appraiser, trial
         FROM {samples.judged}""")
@@ -103,17 +112,32 @@ def _refuse_gaps(places: Ints, parts: list[str], appraisers: list[str], trials: 
             gaps,
             size - len(filled),
             tr_later("study: there are gaps, with {decisions} missing."),
-            [tr("Add the missing decisions, because every appraiser must judge every part in every trial.")],
+            [
+                tr(
+                    "Add the missing decisions, because every appraiser must judge every part in every trial."
+                )
+            ],
         ),
         (
             filled[times > 1],
             int((times > 1).sum()),
             tr_later("study: there are copies, with {decisions} given twice."),
-            [tr("If they are copies, remove the copies."), tr("If they are by other appraisers or of other trials, name those columns in study.appraiser and study.trial.")],
+            [
+                tr("If they are copies, remove the copies."),
+                tr(
+                    "If they are by other appraisers or of other trials, name those columns in "
+                    "study.appraiser and study.trial."
+                ),
+            ],
         ),
     ):
         examples = [
-            tr("part {part}, appraiser {appraiser}, trial {trial}", part=parts[part], appraiser=appraisers[who], trial=trials[trial])
+            tr(
+                "part {part}, appraiser {appraiser}, trial {trial}",
+                part=parts[part],
+                appraiser=appraisers[who],
+                trial=trials[trial],
+            )
             for part, who, trial in zip(*np.unravel_index(wrong[:5], shape), strict=True)
         ]
         if count:

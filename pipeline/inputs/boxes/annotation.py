@@ -12,6 +12,7 @@ from xml.etree import ElementTree
 import numpy as np
 
 from ...common.errors import EXAMPLES, KillgateError, Problems
+from ...common.language import tr
 from ...common.names import fold
 from ..readers.json_records import parse_json
 from ..renaming import renaming
@@ -20,7 +21,6 @@ from .erasing import erased
 from .image_sizes import Size, usable_size
 from .outlines import WHOLE_IMAGE, Shape, around, numbers
 from .reading import BoxRequest, BoxRows
-from ...common.language import tr
 
 _STROKES = {"line": "line", "linestrip": "line", "point": "point", "points": "point"}
 
@@ -98,7 +98,9 @@ def _read(request: BoxRequest, parse: Callable[[str, str], Annotation], noun: st
 
     query = request.stage(rows())
     if more := len(problems[EXAMPLES:]):
-        problems[EXAMPLES:] = [tr("{role}: {more:,} more files have faults.", role=request.role, more=more)]
+        problems[EXAMPLES:] = [
+            tr("{role}: {more:,} more files have faults.", role=request.role, more=more)
+        ]
     problems.stop_if_any()
     files = {image: file for file, image in images.items()}
     return BoxRows(query, noun, files, request.sizes.with_stated(stated, request.role))
@@ -108,10 +110,18 @@ def parse_voc(text: str, file: str) -> Annotation:
     try:
         root = ElementTree.fromstring(text.strip())
     except ElementTree.ParseError as error:
-        raise KillgateError(tr("{file} is not valid XML: {error}. Export the file again.", file=file, error=error)) from None
+        raise KillgateError(
+            tr("{file} is not valid XML: {error}. Export the file again.", file=file, error=error)
+        ) from None
     # A namespace or another root would make every image look good.
     if root.tag.rpartition("}")[2] != "annotation":
-        raise KillgateError(tr("{file} is not Pascal VOC: its root is not <annotation>. Export the file again, or move it out of the folder.", file=file))
+        raise KillgateError(
+            tr(
+                "{file} is not Pascal VOC: its root is not <annotation>. Export the file again, "
+                "or move it out of the folder.",
+                file=file,
+            )
+        )
     shapes = []
     for number, item in enumerate(root.iterfind(".//{*}object"), 1):
         edges = [item.findtext(f"{{*}}bndbox/{{*}}{e}") for e in ("xmin", "ymin", "xmax", "ymax")]
@@ -119,7 +129,14 @@ def parse_voc(text: str, file: str) -> Annotation:
         try:
             shape = outlines.rotated(around(numbers(edges)), *numbers([rotation]))
         except ValueError as error:
-            raise KillgateError(tr("{file}, object {number}: in <bndbox>, {error}.", file=file, number=number, error=error)) from None
+            raise KillgateError(
+                tr(
+                    "{file}, object {number}: in <bndbox>, {error}.",
+                    file=file,
+                    number=number,
+                    error=error,
+                )
+            ) from None
         score = item.findtext("{*}score") or item.findtext("{*}confidence")
         shapes.append(MarkedShape(item.findtext("{*}name", ""), shape, score))
     return Annotation(shapes, [root.findtext(f"{{*}}size/{{*}}{s}") for s in ("width", "height")])
@@ -128,7 +145,13 @@ def parse_voc(text: str, file: str) -> Annotation:
 def parse_labelme(text: str, file: str) -> Annotation:
     content = parse_json(text, Path(file))
     if not isinstance(content, dict) or not isinstance(content.get("shapes"), list):
-        raise KillgateError(tr("{file} is not a LabelMe file: it has no list of shapes. Export the file again, or move it out of the folder.", file=file))
+        raise KillgateError(
+            tr(
+                "{file} is not a LabelMe file: it has no list of shapes. Export the file again, "
+                "or move it out of the folder.",
+                file=file,
+            )
+        )
     shapes = []
     for number, shape in enumerate(content["shapes"], 1):
         try:
@@ -136,7 +159,11 @@ def parse_labelme(text: str, file: str) -> Annotation:
             shapes.append(MarkedShape(name, _shape(shape), shape.get("score")))
         except (KeyError, TypeError, ValueError, OSError):
             raise KillgateError(
-                tr("{file}, shape {number} needs a label, and points as pairs of numbers.", file=file, number=number)
+                tr(
+                    "{file}, shape {number} needs a label, and points as pairs of numbers.",
+                    file=file,
+                    number=number,
+                )
             ) from None
     flags = content.get("flags") or {}
     if not isinstance(flags, dict) or not all(isinstance(flag, bool) for flag in flags.values()):

@@ -7,6 +7,7 @@ from typing import Any
 
 from ...common.errors import KillgateError, fault, listed
 from ...common.formats import without_image_extension
+from ...common.language import tr
 from ...config import Predictions
 from ...engine import Relation, sql
 from ..canonical import CORNERS
@@ -16,7 +17,6 @@ from .coco_file import CocoFile, refuse_boxes
 from .image_sizes import ImageSizes, Size
 from .outlines import Shape, around, numbers
 from .reading import BoxRequest, BoxRows
-from ...common.language import tr
 
 # How a box names its image: its image_id and its file_name.
 Mention = tuple[str | None, str | None]
@@ -43,7 +43,9 @@ def _listed_images(request: BoxRequest, file: CocoFile) -> dict[str, str]:
     found = {key: image for key, name in file.images.items() if (image := images.only(name))}
     if len(set(found.values())) < len(file.images):
         fits = {
-            tr("{file}, image {key}: {name}", file=file.name, key=key, name=name): images.fitting(name)
+            tr("{file}, image {key}: {name}", file=file.name, key=key, name=name): images.fitting(
+                name
+            )
             for key, name in file.images.items()
         }
         raise images.mismatch(request.role, fits)
@@ -88,7 +90,9 @@ def _with_listed_images(
     images = f"""(SELECT image_id, coalesce(image, file_name) AS image
         FROM {file.image_table} LEFT JOIN {renamed} USING (image_id))"""
     boxes = f"(SELECT * FROM {file.boxes} LEFT JOIN {images} USING (image_id))"
-    _refuse_unknown_images(request, file, boxes, tr("In the COCO file, list each image under images."))
+    _refuse_unknown_images(
+        request, file, boxes, tr("In the COCO file, list each image under images.")
+    )
     return boxes
 
 
@@ -102,8 +106,9 @@ def _with_result_images(request: BoxRequest, file: CocoFile) -> Relation:
     )
     boxes = f"""(SELECT a.*, image FROM {file.boxes} a LEFT JOIN {images} b
         ON a.image_id IS NOT DISTINCT FROM b.image_id AND a.file_name IS NOT DISTINCT FROM b.file_name)"""
-    fix = (
-        tr("Give each box the id of one of the COCO labels' images, or a file_name that fits exactly one image. Add the image's folder if two images have the same name.")
+    fix = tr(
+        "Give each box the id of one of the COCO labels' images, or a file_name that fits exactly "
+        "one image. Add the image's folder if two images have the same name."
     )
     _refuse_unknown_images(request, file, images, fix)
     return boxes
@@ -120,7 +125,12 @@ def _classes(request: BoxRequest, file: CocoFile) -> Relation:
     used = _used_categories(request, file)
     classes = file.categories if file.is_full else _result_classes(request, file, used)
     categories = listed(f"{key}: {name}" for key, name in classes.items())
-    fix = tr("The categories are: {categories}. If the model counts them another way (from 0 or from 1), map its ids with {role}.names.", categories=categories, role=request.role)
+    fix = tr(
+        "The categories are: {categories}. If the model counts them another way (from 0 or from "
+        "1), map its ids with {role}.names.",
+        categories=categories,
+        role=request.role,
+    )
     unknown = list(used - classes.keys())
     refuse_boxes(request.engine, file, "category_id", unknown, tr("an unknown category"), fix)
     table = request.engine.stage({"category_id": "VARCHAR", "class": "VARCHAR"}, classes.items())
@@ -189,15 +199,34 @@ def _choose_meaning_of_ids(
         return by_name
     if by_id != by_name and all(by_id.values()) and all(by_name.values()):
         examples = [
-            tr("image_id {key} is {by_id} by id, and {by_name} by name", key=key, by_id=by_id[key], by_name=by_name[key])
+            tr(
+                "image_id {key} is {by_id} by id, and {by_name} by name",
+                key=key,
+                by_id=by_id[key],
+                by_name=by_name[key],
+            )
             for key in sorted(by_id)
             if by_id[key] != by_name[key]
         ]
-        fix = (
-            [tr("If the model took its ids from the labels' file, as COCO's tools do, set {role}.match_by to id.", role=request.role), tr("If the ids are the images' names, as Ultralytics writes them, set {role}.match_by to name.", role=request.role)]
-        )
+        fix = [
+            tr(
+                "If the model took its ids from the labels' file, as COCO's tools do, set {role}.match_by to id.",
+                role=request.role,
+            ),
+            tr(
+                "If the ids are the images' names, as Ultralytics writes them, set {role}.match_by to name.",
+                role=request.role,
+            ),
+        ]
         raise KillgateError(
-            fault(tr("{file}: its image ids can be read in two ways, which put the boxes on different images.", file=file.name), examples, fix)
+            fault(
+                tr(
+                    "{file}: its image ids can be read in two ways, which put the boxes on different images.",
+                    file=file.name,
+                ),
+                examples,
+                fix,
+            )
         )
     return min(by_id, by_name, key=lambda images: list(images.values()).count(None))
 
@@ -233,8 +262,12 @@ def _first_id(role: str, file: CocoFile, names: dict[str, str], used: set[str]) 
     for first in (0, 1):
         pairs = ", ".join(f"{int(key) + first}: {name}" for key, name in names.items())
         maps.append(tr("from {first}: {{{pairs}}}", first=first, pairs=pairs))
-    summary = tr("{file}: its categories may count from 0, or from 1 as Ultralytics' do.", file=file.name)
-    raise KillgateError(fault(summary, maps, tr("Set {role}.names to the map that the model has.", role=role)))
+    summary = tr(
+        "{file}: its categories may count from 0, or from 1 as Ultralytics' do.", file=file.name
+    )
+    raise KillgateError(
+        fault(summary, maps, tr("Set {role}.names to the map that the model has.", role=role))
+    )
 
 
 def _refuse_shifted(
@@ -248,8 +281,12 @@ def _refuse_shifted(
     labelled = _used_categories(request, labels_file)
     if ids and ids[0] in used - labelled and ids[-1] in labelled - used:
         lowest, highest = (f"{key} ({labels_file.categories[key]})" for key in (ids[0], ids[-1]))
-        summary = (
-            tr("{file}: its category ids look shifted. {lowest} is predicted but never labelled, and {highest} is labelled but never predicted.", file=file.name, lowest=lowest, highest=highest)
+        summary = tr(
+            "{file}: its category ids look shifted. {lowest} is predicted but never labelled, and "
+            "{highest} is labelled but never predicted.",
+            file=file.name,
+            lowest=lowest,
+            highest=highest,
         )
         fix = tr("Use {role}.names to map each of the model's ids to its class.", role=request.role)
         raise KillgateError(fault(summary, [], fix))
@@ -284,7 +321,12 @@ def _shapes(request: BoxRequest, file: CocoFile, boxes: str) -> tuple[str, Image
                 corners, outline = shape or _rotated(bbox, rotation)
             except (KeyError, TypeError, ValueError, OverflowError):
                 raise KillgateError(
-                    tr("{file}, box {position} has no shape that can be read. A bbox must be [x, y, width, height]. A segmentation must be a list of polygons, or RLE.", file=file.name, position=position)
+                    tr(
+                        "{file}, box {position} has no shape that can be read. A bbox must be [x, "
+                        "y, width, height]. A segmentation must be a list of polygons, or RLE.",
+                        file=file.name,
+                        position=position,
+                    )
                 ) from None
             yield position, *corners, outline
 

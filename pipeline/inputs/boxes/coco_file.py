@@ -5,14 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from ...common.errors import EXAMPLES, KillgateError, counted, fault
+from ...common.language import tr, tr_later
 from ...engine import DuckDB, Relation, UnreadableRows
 from ...engine.duck import paths
 from ..readers.json_records import parse_json
 from ..readers.json_rows import as_digits, check_list_is_closed, plain_json
 from ..readers.text import open_text
 from .image_sizes import Size
-from ...common.language import tr
-from ...common.language import tr_later
 
 _BOX = {
     **dict.fromkeys(("image_id", "file_name", "category_id", "score"), "VARCHAR"),
@@ -54,7 +53,9 @@ def parse(engine: DuckDB, role: str, codec: str, path: Path) -> CocoFile:
         with open_text(path, codec, role) as text:
             parse_json(text.read(), path)
         said = str(error).replace(str(copy.absolute()), path.as_posix())
-        raise KillgateError(tr("{path} is not in COCO's form: {reason}", path=path.as_posix(), reason=said)) from None
+        raise KillgateError(
+            tr("{path} is not in COCO's form: {reason}", path=path.as_posix(), reason=said)
+        ) from None
 
 
 def _scan(copy: Path, types: dict[str, str], shape: str) -> str:
@@ -84,7 +85,10 @@ def _parse_full(engine: DuckDB, path: Path, copy: Path) -> CocoFile:
     present = engine.rows(f"SELECT {', '.join(f'{key} IS NOT NULL' for key in _FULL)} FROM {whole}")
     if present != [(True, True, True)]:
         raise KillgateError(
-            tr("{path} is not a COCO file: it needs images, categories and annotations.", path=path.as_posix())
+            tr(
+                "{path} is not a COCO file: it needs images, categories and annotations.",
+                path=path.as_posix(),
+            )
         )
     boxes = _keep_boxes(
         engine,
@@ -114,7 +118,21 @@ def _names_by_id(path: Path, noun: str, entries: list[tuple[str, ...]]) -> dict[
     found: dict[str, str] = {}
     for key, name in entries:
         if key is None or not name or key in found:
-            message = tr("{path}: the {entry} with id {key} is there twice.", path=path.as_posix(), entry=tr(noun), key=key) if key in found else tr("{path}: the {entry} with id {key} lacks its id or its name.", path=path.as_posix(), entry=tr(noun), key=key)
+            message = (
+                tr(
+                    "{path}: the {entry} with id {key} is there twice.",
+                    path=path.as_posix(),
+                    entry=tr(noun),
+                    key=key,
+                )
+                if key in found
+                else tr(
+                    "{path}: the {entry} with id {key} lacks its id or its name.",
+                    path=path.as_posix(),
+                    entry=tr(noun),
+                    key=key,
+                )
+            )
             raise KillgateError(message)
         found[key] = name
     return found
@@ -138,5 +156,25 @@ def refuse_boxes(
     [(count, first)] = engine.rows(f"""
         SELECT count(*), min((position, {column}), {EXAMPLES}) FROM {file.boxes}
         SEMI JOIN {wanted} ON nullif({column}, '') IS NOT DISTINCT FROM wanted""")
-    examples = [tr("{file}, box {number}: {column} is {value}", file=file.name, number=n, column=column, value=value or tr('absent')) for n, value in first]
-    raise KillgateError(fault(tr("{file} has {boxes} with {what}.", file=file.name, boxes=counted(count, 'box'), what=what), examples, fix))
+    examples = [
+        tr(
+            "{file}, box {number}: {column} is {value}",
+            file=file.name,
+            number=n,
+            column=column,
+            value=value or tr("absent"),
+        )
+        for n, value in first
+    ]
+    raise KillgateError(
+        fault(
+            tr(
+                "{file} has {boxes} with {what}.",
+                file=file.name,
+                boxes=counted(count, "box"),
+                what=what,
+            ),
+            examples,
+            fix,
+        )
+    )

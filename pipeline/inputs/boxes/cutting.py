@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ...common.errors import KillgateError, quoted
+from ...common.language import tr
 from ...common.names import BLANK, fold
 from ...config import Column, Labels, Predictions
 from ..local import file_digest
@@ -28,7 +29,6 @@ from .pixels import (
 from .reading import BoxRequest
 from .regions import Patch, Regions
 from .scale import PixelScale
-from ...common.language import tr
 
 MOST_REGIONS = 10_000
 
@@ -64,11 +64,20 @@ def value_in_path(key: str, column: Column, file: str, name: str) -> str:
     cells = {"id": name, "label": Path(file).parent.name}
     if (text := cells.get(fold(column.column))) is None:
         raise KillgateError(
-            tr("{key}: a mask has only the columns id (its path) and label (its folder). Name one of these two.", key=key)
+            tr(
+                "{key}: a mask has only the columns id (its path) and label (its folder). Name one of these two.",
+                key=key,
+            )
         )
     if not (found := re.search(column.pattern or "(.*)", text)) or not found[1]:
         raise KillgateError(
-            tr("{key}: {file} doesn't match the pattern {pattern}. Correct the pattern. If the file is not a mask, move it out of the folder.", key=key, file=file, pattern=quoted(column.pattern or ''))
+            tr(
+                "{key}: {file} doesn't match the pattern {pattern}. Correct the pattern. If the "
+                "file is not a mask, move it out of the folder.",
+                key=key,
+                file=file,
+                pattern=quoted(column.pattern or ""),
+            )
         )
     return found[1]
 
@@ -114,7 +123,12 @@ class MaskCutter:
         is_good = fold(mask.default_class) in self._good
         if is_good and mask.regions:
             raise KillgateError(
-                tr("{file} marks a defect, but its folder says {name}. Move the image and the mask to the defect's folder, or clear the mask.", file=mask.file, name=quoted(mask.default_class))
+                tr(
+                    "{file} marks a defect, but its folder says {name}. Move the image and the "
+                    "mask to the defect's folder, or clear the mask.",
+                    file=mask.file,
+                    name=quoted(mask.default_class),
+                )
             )
         if not (is_good or mask.regions or mask.below_size):
             mask.regions.append(MarkedShape(mask.default_class, Shape((0, 0, 0, 0), WHOLE_IMAGE)))
@@ -128,7 +142,12 @@ class MaskCutter:
         pixels = read_mask(Path(mask.file))
         if pixels.is_lossy and isinstance(self._source, Labels):
             raise KillgateError(
-                tr("{file} is saved with lossy compression, such as JPEG, which changes the values of its pixels. Set labels.threshold, as in threshold: 128 for white on black. Masks of class numbers must be exported again as PNG.", file=mask.file)
+                tr(
+                    "{file} is saved with lossy compression, such as JPEG, which changes the "
+                    "values of its pixels. Set labels.threshold, as in threshold: 128 for white "
+                    "on black. Masks of class numbers must be exported again as PNG.",
+                    file=mask.file,
+                )
             )
         values = self._legend.values(pixels)
         if not (self._legend.zero_is_a_defect or values.array.any()):
@@ -201,7 +220,13 @@ class MaskCutter:
         threshold, highest = in_units_of(levels, self._least_brightness), levels.max()
         if 0 < highest < threshold and not self._legend.zero_is_a_defect:
             raise KillgateError(
-                tr("{file} marks something, but its highest value, {highest:g}, is under labels.threshold, so its image would be good. Lower the threshold, or set labels.names in its place. If the image is good, clear the mask.", file=label.file, highest=highest)
+                tr(
+                    "{file} marks something, but its highest value, {highest:g}, is under "
+                    "labels.threshold, so its image would be good. Lower the threshold, or set "
+                    "labels.names in its place. If the image is good, clear the mask.",
+                    file=label.file,
+                    highest=highest,
+                )
             )
         return levels >= threshold
 
@@ -260,12 +285,22 @@ class MaskCutter:
         column = self._request.config.slices[name]
         if fold(column.column) != "id":
             raise KillgateError(
-                tr("{role}.threshold: for a heat map with min_area or min_length, slices.{name} must come from the image's path, as in {{column: id, pattern: '([^/]+)/'}}.", role=role, name=name)
+                tr(
+                    "{role}.threshold: for a heat map with min_area or min_length, slices.{name} "
+                    "must come from the image's path, as in {{column: id, pattern: '([^/]+)/'}}.",
+                    role=role,
+                    name=name,
+                )
             )
         slice_value = value_in_path(f"slices.{name}", column, image, image)
         if model.threshold and model.threshold.at(slice_value) is None:
             raise KillgateError(
-                tr("{role}.threshold has no value for {name}, as in {image}. Add a threshold for it.", role=role, name=quoted(slice_value), image=image)
+                tr(
+                    "{role}.threshold has no value for {name}, as in {image}. Add a threshold for it.",
+                    role=role,
+                    name=quoted(slice_value),
+                    image=image,
+                )
             )
         return slice_value
 
@@ -309,6 +344,12 @@ class MaskCutter:
         mask.below_size += int(small.sum())
         if len(mask.regions) + (~small).sum() > MOST_REGIONS:
             raise KillgateError(
-                tr("{file} is over the limit of {most:,} regions in a mask, so it may hold noise. Set {role}.threshold, or {role}.min_area, to what the line uses.", file=mask.file, most=MOST_REGIONS, role=role)
+                tr(
+                    "{file} is over the limit of {most:,} regions in a mask, so it may hold "
+                    "noise. Set {role}.threshold, or {role}.min_area, to what the line uses.",
+                    file=mask.file,
+                    most=MOST_REGIONS,
+                    role=role,
+                )
             )
         return list(regions.shapes(~small))

@@ -12,6 +12,7 @@ from typing import Any, Self
 from ...common import steps
 from ...common.errors import KillgateError
 from ...common.formats import FORMATS
+from ...common.language import tr
 from ...config import Column, Config, Input, Predictions
 from ...engine import DuckDB, Engine, Relation, UnreadableRows, sql
 from .. import table
@@ -28,7 +29,6 @@ from .images import ImageNames
 from .reading import BoxRequest, BoxRows, refuse_images_without_mask
 from .scale import PixelScale
 from .slice_values import slice_values_for_thresholds
-from ...common.language import tr
 
 _CELLS = table.column_names(["image", "class", *CORNERS, "score"])
 
@@ -74,7 +74,9 @@ class Detections:
         try:
             rows: BoxRows = FORMATS[str(source.format)].function("reader")(request)
         except UnreadableRows as error:
-            raise KillgateError(tr("{path} can't be read: {error}", path=', '.join(source.path), error=error)) from None
+            raise KillgateError(
+                tr("{path} can't be read: {error}", path=", ".join(source.path), error=error)
+            ) from None
         read = replace(self, sizes=rows.sizes, rows={**self.rows, role: rows})
         if source.is_mask and source.missing == "error":
             _require_masks(read, role, left_out_ids)
@@ -191,7 +193,13 @@ def _coco_listing(files: Sequence[CocoFile]) -> Cells:
 def _parse_coco(engine: DuckDB, config: Config, role: str, path: Path) -> CocoFile:
     file = coco_file.parse(engine, role, config.inputs[role].codec, path)
     if role == "labels" and not file.is_full:
-        raise KillgateError(tr("{file} is a list of results, but labels need a full COCO file, with images, categories and annotations.", file=file.name))
+        raise KillgateError(
+            tr(
+                "{file} is a list of results, but labels need a full COCO file, with images, "
+                "categories and annotations.",
+                file=file.name,
+            )
+        )
     return file
 
 
@@ -207,7 +215,11 @@ def _has_scores(detections: Detections, role: str) -> bool:
     has_boxes = bool(detections.engine.rows(f"SELECT 1 FROM ({query}) LIMIT 1"))
     if has_boxes and source.threshold:
         raise KillgateError(
-            tr("{role}.threshold needs scores, and these boxes have none. Ultralytics writes the scores with save_conf=True.", role=role)
+            tr(
+                "{role}.threshold needs scores, and these boxes have none. Ultralytics writes the "
+                "scores with save_conf=True.",
+                role=role,
+            )
         )
     return not has_boxes
 
@@ -217,9 +229,13 @@ def _require_masks(detections: Detections, role: str, left_out_ids: Relation | N
     left_out = set()
     if left_out_ids and detections.config.labels.missing == "error":
         left_out = {image for (image,) in detections.engine.rows(f"SELECT id FROM {left_out_ids}")}
-    fix = (
-        [tr("If the masks are lost, write a mask for every image."), tr("If the model writes no mask for an image that it accepts, set {role}.missing: pass.", role=role)]
-    )
+    fix = [
+        tr("If the masks are lost, write a mask for every image."),
+        tr(
+            "If the model writes no mask for an image that it accepts, set {role}.missing: pass.",
+            role=role,
+        ),
+    ]
     if role == "predictions":
         fix += [tr("If the model was never given these images, set predictions.missing: ignore.")]
     lacking = [image for image in detections.without_file(role) if image not in left_out]

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, Self
 
 from ...common.errors import KillgateError
-from .outlines import numbers
 from ...common.language import tr
+from .outlines import numbers
 
 Size = tuple[float, float]
 
@@ -93,7 +93,12 @@ class ImageSizes:
 
 def unknown_size(image: str, purpose: str) -> KillgateError:
     return KillgateError(
-        tr("The size of {image} is needed {purpose}. No annotation gives it, and the image can't be opened. Set image_folder to the folder of the images.", image=image, purpose=purpose)
+        tr(
+            "The size of {image} is needed {purpose}. No annotation gives it, and the image can't "
+            "be opened. Set image_folder to the folder of the images.",
+            image=image,
+            purpose=purpose,
+        )
     )
 
 

@@ -7,9 +7,8 @@ from functools import cached_property
 
 from ...common.errors import KillgateError, Problems, counted, fault
 from ...common.formats import without_image_extension
+from ...common.language import tr, tr_count
 from ...common.names import trimmed
-from ...common.language import tr
-from ...common.language import tr_count
 
 _LEADING_ZEROS = re.compile(r"(?<![^/])0+(?=\d+$)")
 
@@ -79,18 +78,38 @@ class ImageNames:
         problems = Problems()
         if unknown := [entry for entry, images in fits.items() if not images]:
             some = ", ".join(list(self.ids)[:3])
-            fix = (
-                [tr("If the name is wrong, name each by its image's path, without the extension. The images are {some} and so on.", some=some), tr("If the image is part of the test, list it in inspected.")]
-            )
+            fix = [
+                tr(
+                    "If the name is wrong, name each by its image's path, without the extension. "
+                    "The images are {some} and so on.",
+                    some=some,
+                ),
+                tr("If the image is part of the test, list it in inspected."),
+            ]
             problems.append(
-                fault(tr_count("{role}: there is {count:,} unknown image.", "{role}: there are {count:,} unknown images.", len(unknown), role=role), unknown, fix)
+                fault(
+                    tr_count(
+                        "{role}: there is {count:,} unknown image.",
+                        "{role}: there are {count:,} unknown images.",
+                        len(unknown),
+                        role=role,
+                    ),
+                    unknown,
+                    fix,
+                )
             )
         with problems.gathering():
             self.refuse_ambiguous(role, fits)
         if twice := [
-            tr("{first} and {last}", first=one, last=last[image]) for one, image in found.items() if last[image] != one
+            tr("{first} and {last}", first=one, last=last[image])
+            for one, image in found.items()
+            if last[image] != one
         ]:
-            summary = tr("{role}: killgate found {pairs} for the same image.", role=role, pairs=counted(len(twice), 'pair'))
+            summary = tr(
+                "{role}: killgate found {pairs} for the same image.",
+                role=role,
+                pairs=counted(len(twice), "pair"),
+            )
             problems.append(
                 fault(summary, twice, tr("Merge the two, or remove the one that is out of date."))
             )
@@ -98,11 +117,22 @@ class ImageNames:
 
     def refuse_ambiguous(self, role: str, fits: Mapping[str, list[str]]) -> None:
         ambiguous = [
-tr("{name} fits {first} and {others}", name=name, first=images[0], others=", ".join(images[1:3]))
-for name, images in fits.items()
+            tr(
+                "{name} fits {first} and {others}",
+                name=name,
+                first=images[0],
+                others=", ".join(images[1:3]),
+            )
+            for name, images in fits.items()
             if len(images) > 1
         ]
         if ambiguous:
-            summary = tr("{role}: killgate found {names} that several images fit.", role=role, names=counted(len(ambiguous), 'name'))
-            fix = tr("Add the image's folder to each name, or rename images that differ only by extension.")
+            summary = tr(
+                "{role}: killgate found {names} that several images fit.",
+                role=role,
+                names=counted(len(ambiguous), "name"),
+            )
+            fix = tr(
+                "Add the image's folder to each name, or rename images that differ only by extension."
+            )
             raise KillgateError(fault(summary, ambiguous, fix))

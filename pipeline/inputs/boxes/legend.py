@@ -3,11 +3,11 @@
 import numpy as np
 
 from ...common.errors import KillgateError, listed, quoted
+from ...common.language import tr
 from ...common.names import fold
 from ...config import Config
 from ..renaming import LABELME_IGNORE, renaming
 from .pixels import BACKGROUND, Array, MaskPixels, PixelValues, channels, is_colour, pixel_key
-from ...common.language import tr
 
 _BACKGROUND_WORDS = {"background", "bg", "背景", "unlabeled", "unlabelled"}
 
@@ -45,12 +45,25 @@ class MaskLegend:
         others = set(map(fold, names.values())) - {LABELME_IGNORE}
         for name in filter(_is_background, others - self._good - self._defects):
             raise KillgateError(
-                tr("{role}.names: only 0 and black are background by themselves, so {name} would be a defect. If it is not a defect, add it to classes.good.", role=self._role, name=quoted(name))
+                tr(
+                    "{role}.names: only 0 and black are background by themselves, so {name} would "
+                    "be a defect. If it is not a defect, add it to classes.good.",
+                    role=self._role,
+                    name=quoted(name),
+                )
             )
         has_other_background = bool(others & self._good)
         if fold(zero) in self._defects and not has_other_background:
             raise KillgateError(
-                tr("{role}.names: 0 is the background of a mask, but it is named as the defect {name}. Start a list with the background's name. If the masks draw their defects with 0, give another value a good class, as in {{0: {zero}, 255: OK}}.", role=self._role, name=quoted(zero), zero=zero)
+                tr(
+                    "{role}.names: 0 is the background of a mask, but it is named as the defect "
+                    "{name}. Start a list with the background's name. If the masks draw their "
+                    "defects with 0, give another value a good class, as in {{0: {zero}, 255: "
+                    "OK}}.",
+                    role=self._role,
+                    name=quoted(zero),
+                    zero=zero,
+                )
             )
         is_background_name = not zero or fold(zero) in self._good or _is_background(zero)
         return has_other_background and not is_background_name
@@ -70,7 +83,12 @@ class MaskLegend:
     def _refuse_clear_pixels(self, pixels: MaskPixels) -> None:
         if pixels.has_clear_pixels:
             raise KillgateError(
-                tr("{file} has transparent pixels. They are read as 0, which {role}.names gives to a defect. Save the mask without transparency.", file=pixels.file, role=self._role)
+                tr(
+                    "{file} has transparent pixels. They are read as 0, which {role}.names gives "
+                    "to a defect. Save the mask without transparency.",
+                    file=pixels.file,
+                    role=self._role,
+                )
             )
 
     def defects(self, file: str, keys: dict[float, str]) -> dict[str, list[float]]:
@@ -83,7 +101,14 @@ class MaskLegend:
         if unknown := [value for value in keys.values() if value not in self._keys]:
             role = self._role
             raise KillgateError(
-                tr("{file} has pixels of {values}, which {role}.names lacks. Name each value. If they are soft edges or JPEG noise, set {role}.threshold. With a threshold, names can only give colours, so leave names out for grey masks.", file=file, values=listed(unknown, 8), role=role)
+                tr(
+                    "{file} has pixels of {values}, which {role}.names lacks. Name each value. If "
+                    "they are soft edges or JPEG noise, set {role}.threshold. With a threshold, "
+                    "names can only give colours, so leave names out for grey masks.",
+                    file=file,
+                    values=listed(unknown, 8),
+                    role=role,
+                )
             )
         first_keys: dict[str, str] = {}
         found: dict[str, list[float]] = {}
@@ -98,16 +123,32 @@ class MaskLegend:
         for value, key in self._keys.items():
             if not (is_colour(key) or key in {"0", "255"}):
                 raise KillgateError(
-                    tr("{role}.names: with a threshold, each pixel takes the nearest colour, but {key} is not a colour. Write colours, as in {{'#ff0000': pit}}, or 0 and 255. If the masks hold class numbers, remove {role}.threshold.", role=self._role, key=quoted(key))
+                    tr(
+                        "{role}.names: with a threshold, each pixel takes the nearest colour, but "
+                        "{key} is not a colour. Write colours, as in {{'#ff0000': pit}}, or 0 and "
+                        "255. If the masks hold class numbers, remove {role}.threshold.",
+                        role=self._role,
+                        key=quoted(key),
+                    )
                 )
             is_defect = value != BACKGROUND and fold(self.names[key]) not in self._good
             if (is_defect or self.zero_is_a_defect) and 0 < max(channels(value)) < threshold:
                 raise KillgateError(
-                    tr("{role}.names: the brightest channel of {key} is {level}, which is under {role}.threshold. No pixel of {name} would be seen. Lower the threshold.", role=self._role, key=quoted(key), level=max(channels(value)), name=quoted(self.names[key]))
+                    tr(
+                        "{role}.names: the brightest channel of {key} is {level}, which is under "
+                        "{role}.threshold. No pixel of {name} would be seen. Lower the threshold.",
+                        role=self._role,
+                        key=quoted(key),
+                        level=max(channels(value)),
+                        name=quoted(self.names[key]),
+                    )
                 )
         if not self._keys.keys() - {BACKGROUND}:
             raise KillgateError(
-                tr("{role}.names gives no colour other than black. Add the other colours.", role=self._role)
+                tr(
+                    "{role}.names gives no colour other than black. Add the other colours.",
+                    role=self._role,
+                )
             )
 
     def nearest(self, pixels: MaskPixels, is_bright: Array) -> PixelValues:

@@ -8,13 +8,13 @@ from pathlib import Path
 
 from ...common import steps
 from ...common.errors import KillgateError, counted, fault, quoted
+from ...common.language import tr
 from ...common.names import fold
 from ...config import Column
 from .cutting import Mask, MaskCutter, value_in_path
 from .image_sizes import unknown_size
 from .images import as_id
 from .reading import BoxRequest, BoxRows, refuse_images_without_mask
-from ...common.language import tr
 
 _DEFECT = "defect"
 # This many masks are read at a time, so that memory doesn't grow with their number.
@@ -32,7 +32,14 @@ def read(request: BoxRequest) -> BoxRows:
     def rows() -> Iterator[tuple[object, ...]]:
         with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
             for done in range(0, len(masks), _BATCH):
-                steps.begin(tr("Reading the {role}: {done:,} of {total:,} masks", role=request.role, done=done, total=len(masks)))
+                steps.begin(
+                    tr(
+                        "Reading the {role}: {done:,} of {total:,} masks",
+                        role=request.role,
+                        done=done,
+                        total=len(masks),
+                    )
+                )
                 for mask in pool.map(cutter.cut, masks[done : done + _BATCH]):
                     for value in mask.pixel_values:
                         first_file_with.setdefault(value, mask.file)
@@ -100,7 +107,12 @@ def _refuse_unmarked_defects(request: BoxRequest, column: Column, lacking: list[
     refuse_images_without_mask(
         request.role,
         [i for i in lacking if fold(value_in_path(key, column, f"{folder}/{i}", i)) not in good],
-        [tr("Add the masks. With {key}, only an image in the folder of one of classes.good may lack a mask.", key=key)],
+        [
+            tr(
+                "Add the masks. With {key}, only an image in the folder of one of classes.good may lack a mask.",
+                key=key,
+            )
+        ],
     )
 
 
@@ -125,12 +137,23 @@ def _refuse_inverted(masks: list[Mask]) -> None:
     if 2 * len(filled) > len(masks):
         [value, *_] = filled[0].pixel_values or ["255"]
         key = value if value.isdecimal() else quoted(value)
-        summary = (
-            tr("labels: in {count:,} of {masks}, over half of the pixels are a defect. The masks may draw their defects in black, on a bright background.", count=len(filled), masks=counted(len(masks), 'mask'))
+        summary = tr(
+            "labels: in {count:,} of {masks}, over half of the pixels are a defect. The masks may "
+            "draw their defects in black, on a bright background.",
+            count=len(filled),
+            masks=counted(len(masks), "mask"),
         )
-        fix = (
-            [tr("If the defects are black, set labels.names to {{0: defect, {key}: OK}}, where OK is one of classes.good.", key=key), tr("If the defects really are so large, set labels.names to {{{key}: defect}}.", key=key)]
-        )
+        fix = [
+            tr(
+                "If the defects are black, set labels.names to {{0: defect, {key}: OK}}, where OK "
+                "is one of classes.good.",
+                key=key,
+            ),
+            tr(
+                "If the defects really are so large, set labels.names to {{{key}: defect}}.",
+                key=key,
+            ),
+        ]
         raise KillgateError(fault(summary, [mask.file for mask in filled], fix))
 
 
@@ -138,8 +161,26 @@ def _refuse_several_values(role: str, first_file_with: dict[str, str]) -> None:
     if len(first_file_with) > 1:
         raise KillgateError(
             fault(
-                tr("{role}: the masks have more than one value other than 0, and killgate doesn't know what each value means.", role=role),
-                [tr("{file} has {value}", file=file, value=value) for value, file in first_file_with.items()],
-                [tr("If each value is a class, set {role}.names, as in {{1: scratch, 2: pit}}.", role=role), tr("If these are heat maps, or masks with soft edges or JPEG noise, set {role}.threshold to the lowest value of a defect. All lower values are then background.", role=role)],
+                tr(
+                    "{role}: the masks have more than one value other than 0, and killgate "
+                    "doesn't know what each value means.",
+                    role=role,
+                ),
+                [
+                    tr("{file} has {value}", file=file, value=value)
+                    for value, file in first_file_with.items()
+                ],
+                [
+                    tr(
+                        "If each value is a class, set {role}.names, as in {{1: scratch, 2: pit}}.",
+                        role=role,
+                    ),
+                    tr(
+                        "If these are heat maps, or masks with soft edges or JPEG noise, set "
+                        "{role}.threshold to the lowest value of a defect. All lower values are "
+                        "then background.",
+                        role=role,
+                    ),
+                ],
             )
         )

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...common.errors import KillgateError, choices, quoted
+from ...common.language import tr
 from ...common.names import fold
 from ...config import Config, Predictions
 from ...engine import Relation
@@ -15,7 +16,6 @@ from ..renaming import renaming
 from . import outlines
 from .detections import Detections
 from .outlines import WHOLE_IMAGE, Array
-from ...common.language import tr
 
 # 0.5 mm at 0.1 mm a pixel must be 5 pixels, whatever a float's last bit says.
 _TOLERANCE = 1e-9
@@ -98,7 +98,12 @@ def _areas_and_sides(
         sides *= np.reshape([detections.sizes.required(i, purpose) for i in boxes["id"]], (-1, 2))
     elif not source.is_mask and 0 < boxes["far_edge"].max(initial=0) <= 1:
         raise KillgateError(
-            tr("{role}: every box lies within one pixel, so the minimum size would leave them all out. If the coordinates are shares of the image, write them in pixels, or as YOLO files.", role=role)
+            tr(
+                "{role}: every box lies within one pixel, so the minimum size would leave them "
+                "all out. If the coordinates are shares of the image, write them in pixels, or as "
+                "YOLO files.",
+                role=role,
+            )
         )
     areas = sides.prod(axis=1)
     if source.min_area:
@@ -122,5 +127,13 @@ def _refuse_unknown_classes(config: Config, role: str, classes: Collection[str])
         for name in getattr(config.inputs[role], key):
             if name and fold(name) not in known:
                 raise KillgateError(
-                    tr("{role}.{key}: {name} is not a class of {role}. {choices} For a model that names no class, give one size. If the class is real but has no samples, list it in classes.defects.", role=role, key=key, name=quoted(name), choices=choices(name, sorted(classes)))
+                    tr(
+                        "{role}.{key}: {name} is not a class of {role}. {choices} For a model "
+                        "that names no class, give one size. If the class is real but has no "
+                        "samples, list it in classes.defects.",
+                        role=role,
+                        key=key,
+                        name=quoted(name),
+                        choices=choices(name, sorted(classes)),
+                    )
                 )

@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from . import filling
 from ...common.language import tr
+from . import filling
 
 Array = NDArray[Any]
 Corners = tuple[float, float, float, float]

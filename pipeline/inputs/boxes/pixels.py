@@ -9,10 +9,10 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from ...common.errors import KillgateError
+from ...common.language import tr
 from .image_files import open_image
 from .outlines import Array as Array
 from .outlines import limit_pixels
-from ...common.language import tr
 
 BACKGROUND = "0"
 _COLOUR = re.compile("#[0-9a-f]{6}")
@@ -101,7 +101,12 @@ class MaskPixels(NamedTuple):
             return self.array
         if not takes_colours and (self.array != self.array[..., :1]).any():
             raise KillgateError(
-                tr("{file} is in colour, so a pixel has no single value to compare with a threshold. Save a heat map's own values, as grey or .npy. For a mask in colours, set names.", file=self.file)
+                tr(
+                    "{file} is in colour, so a pixel has no single value to compare with a "
+                    "threshold. Save a heat map's own values, as grey or .npy. For a mask in "
+                    "colours, set names.",
+                    file=self.file,
+                )
             )
         return brightest(self.array)
 
@@ -151,7 +156,9 @@ def read_mask(path: Path) -> MaskPixels:
     # A decoder may raise anything on a damaged file.
     except Exception as error:
         cause = str(error).partition(". ")[0].rstrip(".")
-        raise KillgateError(tr("{path} can't be read as a mask: {cause}.", path=path.as_posix(), cause=cause)) from None
+        raise KillgateError(
+            tr("{path} can't be read as a mask: {cause}.", path=path.as_posix(), cause=cause)
+        ) from None
     is_boolean = pixels.array.dtype == bool
     return pixels._replace(array=pixels.array.astype(np.uint8)) if is_boolean else pixels
 
@@ -178,7 +185,13 @@ def _array(path: Path) -> Array:
     while len(sides) > 2 and 1 in sides:
         sides.remove(1)
     if len(sides) != 2 or not array.size or array.dtype.kind not in "biuf":
-        raise ValueError(tr("it holds {type} of shape {shape}, not one number for each pixel", type=array.dtype, shape=array.shape))
+        raise ValueError(
+            tr(
+                "it holds {type} of shape {shape}, not one number for each pixel",
+                type=array.dtype,
+                shape=array.shape,
+            )
+        )
     limit_pixels(array.size)
     return np.array(array).reshape(sides)
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ...common.errors import KillgateError, counted, fault
 from ...common.formats import FORMATS
+from ...common.language import tr
 from ...config import Config, Labels, Predictions
 from ...engine import DuckDB
 from .. import files
@@ -18,7 +19,6 @@ from .coco_file import CocoFile
 from .image_sizes import ImageSizes, Size
 from .images import ImageNames, as_id
 from .signatures import SIGNATURES, is_annotation
-from ...common.language import tr
 
 COLUMNS = {
     "file": "VARCHAR",
@@ -62,7 +62,13 @@ class BoxRequest:
         scale = (earlier[0] / own[0], earlier[1] / own[1]) if earlier and own else (1, 1)
         if scale != (1, 1) and (source.min_area or source.min_length):
             raise KillgateError(
-                tr("{role} gives {image} another size than the labels do. So killgate can't tell in which pixels its min_area or min_length is. Save the boxes at the labels' size.", role=self.role, image=image)
+                tr(
+                    "{role} gives {image} another size than the labels do. So killgate can't tell "
+                    "in which pixels its min_area or min_length is. Save the boxes at the labels' "
+                    "size.",
+                    role=self.role,
+                    image=image,
+                )
             )
         return scale
 
@@ -91,7 +97,12 @@ class BoxRequest:
                 chosen[folder].append(path.relative_to(folder).as_posix())
             else:
                 raise KillgateError(
-                    tr("{role}.path: {format} takes a folder or a glob, and {path} is a file. Name its folder.", role=self.role, format=self.source.format, path=path.as_posix())
+                    tr(
+                        "{role}.path: {format} takes a folder or a glob, and {path} is a file. Name its folder.",
+                        role=self.role,
+                        format=self.source.format,
+                        path=path.as_posix(),
+                    )
                 )
         return {**chosen, **found}
 
@@ -107,7 +118,14 @@ class BoxRequest:
             names = list(filter(describes_an_image, names))
             if not names and any(map(describes_an_image, chosen or files.walk(root))):
                 place = tr("what the glob matches in {folder}", folder=folder) if chosen else folder
-                raise KillgateError(tr("{role}.path: {place} holds no {format} file.", role=self.role, place=place, format=kind.name))
+                raise KillgateError(
+                    tr(
+                        "{role}.path: {place} holds no {format} file.",
+                        role=self.role,
+                        place=place,
+                        format=kind.name,
+                    )
+                )
             yield from ((f"{folder}/{name}", name) for name in names)
 
     def images_by_file(self) -> dict[str, str]:
@@ -140,9 +158,19 @@ class BoxRequest:
                 ):
                     unread.append((root / name).as_posix())
         if unread:
-            summary = tr("labels: killgate found {files} that would be ignored, so an image would count as good.", files=counted(len(unread), 'file'))
+            summary = tr(
+                "labels: killgate found {files} that would be ignored, so an image would count as good.",
+                files=counted(len(unread), "file"),
+            )
             raise KillgateError(
-                fault(summary, unread, tr("Save each file as {format}. For a .dvc file, run dvc pull.", format=kind.name))
+                fault(
+                    summary,
+                    unread,
+                    tr(
+                        "Save each file as {format}. For a .dvc file, run dvc pull.",
+                        format=kind.name,
+                    ),
+                )
             )
 
 
@@ -174,7 +202,15 @@ def _folders_of(source: Labels | Predictions) -> list[Path]:
 def refuse_images_without_mask(role: str, images: list[str], fix: list[str]) -> None:
     if images:
         raise KillgateError(
-            fault(tr("{role}: killgate found {images} with no mask.", role=role, images=counted(len(images), 'image')), images, fix)
+            fault(
+                tr(
+                    "{role}: killgate found {images} with no mask.",
+                    role=role,
+                    images=counted(len(images), "image"),
+                ),
+                images,
+                fix,
+            )
         )
 
 

@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from ...common.errors import KillgateError, fault
+from ...common.language import tr
 from ...config.sizes import PixelSize
 from .image_sizes import ImageSizes, Size
 from .outlines import Array
-from ...common.language import tr
 
 # Resizing rounds each side to whole pixels, so equal ratios can differ by this share.
 _ROUNDING = 0.01
@@ -49,13 +49,25 @@ class PixelScale:
             and (own := self._sizes.headers.size(image, for_a_result=False))
             and own != stated
         ):
-            summary = (
-                tr("mm_per_pixel could be the size of a pixel of the labels or of the images, and the two differ in size.")
+            summary = tr(
+                "mm_per_pixel could be the size of a pixel of the labels or of the images, and the two differ in size."
             )
-            example = tr("{image} has {own} pixels, but its annotation has {stated}", image=image, own=_text(own), stated=_text(stated))
-            fix = (
-                [tr("If it is the size of a pixel of the images, write mm_per_pixel: {{images: {given}}}.", given=given), tr("If it is the size of a pixel of the labels, write mm_per_pixel: {{labels: {given}}}.", given=given)]
+            example = tr(
+                "{image} has {own} pixels, but its annotation has {stated}",
+                image=image,
+                own=_text(own),
+                stated=_text(stated),
             )
+            fix = [
+                tr(
+                    "If it is the size of a pixel of the images, write mm_per_pixel: {{images: {given}}}.",
+                    given=given,
+                ),
+                tr(
+                    "If it is the size of a pixel of the labels, write mm_per_pixel: {{labels: {given}}}.",
+                    given=given,
+                ),
+            ]
             raise KillgateError(fault(summary, [example], fix))
 
     def _image_pixels_in_one(self, image: str, mask_size: Size | None = None) -> Size:
@@ -64,7 +76,13 @@ class PixelScale:
             return 1, 1
         if not (own := self._sizes.headers.size(image)):
             raise KillgateError(
-                tr("mm_per_pixel gives the size of a pixel of the images, but the image {image} can't be opened to compare its size. Set image_folder to the folder of the images, or give the size of a pixel of the labels, as in mm_per_pixel: {{labels: 0.4}}.", image=image)
+                tr(
+                    "mm_per_pixel gives the size of a pixel of the images, but the image {image} "
+                    "can't be opened to compare its size. Set image_folder to the folder of the "
+                    "images, or give the size of a pixel of the labels, as in mm_per_pixel: "
+                    "{{labels: 0.4}}.",
+                    image=image,
+                )
             )
         return own[0] / used[0], own[1] / used[1]
 
@@ -83,7 +101,14 @@ class PixelScale:
         is_other = ~np.isclose(ratios, ratios[0], rtol=_ROUNDING).all(axis=1)
         if is_other.any():
             raise KillgateError(
-                tr("mm_per_pixel gives the size of a pixel of the labels, but {first} and {other} were resized by different factors for their labels. So an image with no label has no known scale. Give the size of a pixel of the images, as in mm_per_pixel: {{images: 0.05}}.", first=labelled[0], other=labelled[is_other.argmax()])
+                tr(
+                    "mm_per_pixel gives the size of a pixel of the labels, but {first} and "
+                    "{other} were resized by different factors for their labels. So an image with "
+                    "no label has no known scale. Give the size of a pixel of the images, as in "
+                    "mm_per_pixel: {{images: 0.05}}.",
+                    first=labelled[0],
+                    other=labelled[is_other.argmax()],
+                )
             )
         return np.asarray(np.median(ratios, axis=0))
 

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 import tifffile
 
-from .outlines import Array, limit_pixels
 from ...common.language import tr
+from .outlines import Array, limit_pixels
 
 _JPEG = {tifffile.COMPRESSION.OJPEG, tifffile.COMPRESSION.JPEG}
 # For each value of the tag Orientation: the quarter turns to the left, and whether to mirror then.

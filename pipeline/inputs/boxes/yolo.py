@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from ...common.errors import EXAMPLES, KillgateError, Problems, counted, fault, quoted
+from ...common.language import tr
 from ...config import Config, document
 from ...engine import sql
 from .reading import BoxRequest, BoxRows
-from ...common.language import tr
 
 
 def read(request: BoxRequest) -> BoxRows:
@@ -58,11 +58,14 @@ def _with_plain_spaces(text: str) -> str:
 
 def _checks(is_model: bool, keypoints: int) -> list[tuple[str, str, str]]:
     """Each fault of a line: its condition, what it is and its fix. A line has the first that fits."""
-    form = tr("A line must have a class, then x y w h or a polygon's points. Only a prediction ends with a score.")
+    form = tr(
+        "A line must have a class, then x y w h or a polygon's points. Only a prediction ends with a score."
+    )
     wrong_count = "coordinates < 4 OR coordinates % 2 = 1"
     if keypoints:
-        form = (
-            tr("A line must have a class, x y w h and {keypoints} numbers for kpt_shape. A prediction adds its score.", keypoints=keypoints)
+        form = tr(
+            "A line must have a class, x y w h and {keypoints} numbers for kpt_shape. A prediction adds its score.",
+            keypoints=keypoints,
         )
         wrong_count = f"coordinates <> {4 + keypoints}"
     pose = tr("For pose labels, set names to the data.yaml that has kpt_shape.")
@@ -93,7 +96,10 @@ def _checks(is_model: bool, keypoints: int) -> list[tuple[str, str, str]]:
         (
             f"list_min(points) < -{margin} OR list_max(points) > 1 + {margin}",
             tr("a coordinate outside the image"),
-            tr("YOLO coordinates are shares of the image's size, from 0 to 1, not pixels. {pose}", pose=pose),
+            tr(
+                "YOLO coordinates are shares of the image's size, from 0 to 1, not pixels. {pose}",
+                pose=pose,
+            ),
         ),
     ]
 
@@ -104,9 +110,21 @@ def _refuse_faults(request: BoxRequest, lines: str, checks: list[tuple[str, str,
         SELECT fault, count(*), min((file, position, line), {EXAMPLES}) FROM {lines}
         WHERE fault IS NOT NULL GROUP BY 1 ORDER BY 1"""):
         _, what, fix = checks[number]
-        examples = [tr("{file}, line {line}: {text}", file=file, line=position, text=quoted(line)) for file, position, line in first]
+        examples = [
+            tr("{file}, line {line}: {text}", file=file, line=position, text=quoted(line))
+            for file, position, line in first
+        ]
         problems.append(
-            fault(tr("{role}: killgate found {lines} with {what}.", role=request.role, lines=counted(count, 'line'), what=what), examples, fix)
+            fault(
+                tr(
+                    "{role}: killgate found {lines} with {what}.",
+                    role=request.role,
+                    lines=counted(count, "line"),
+                    what=what,
+                ),
+                examples,
+                fix,
+            )
         )
     problems.stop_if_any()
 
@@ -120,5 +138,7 @@ def _keypoint_numbers(config: Config, role: str) -> int:
     try:
         count, each = map(int, content.get("kpt_shape", [0, 0]) if "names" in content else [0, 0])
     except (AttributeError, TypeError, ValueError):
-        raise KillgateError(tr("{file}: kpt_shape must be two whole numbers.", file=names)) from None
+        raise KillgateError(
+            tr("{file}: kpt_shape must be two whole numbers.", file=names)
+        ) from None
     return count * each

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from ....common.column_names import COUNT_NAMES, is_named_like
 from ....common.errors import KillgateError, counted, fault, quoted
+from ....common.language import tr, tr_later
 from ....common.names import fold
 from ....common.total_words import is_subtotal
 from ...counts import HOW_TO_WRITE_A_COUNT, NOT_A_COUNT, parse_count
@@ -15,8 +16,6 @@ from .corner import Corner
 from .grid import UNCALCULATED, is_a_number
 from .headings import class_key, role_of_heading
 from .sides import Line, Side, may_be_a_note
-from ....common.language import tr
-from ....common.language import tr_later
 
 # People type a dash for none, and Excel's format for accounts shows 0 as one.
 _NONE = re.compile(r"[-–—－]*")
@@ -76,9 +75,14 @@ class Matrix:
         for row in grid.rows[: self.corner.top + 1]:
             counts = [cell for cell in row.cells if is_named_like(cell, COUNT_NAMES)]
             if counts and set(map(role_of_heading, row.cells)) >= {"labels", "predictions"}:
-                summary = tr("{file} is not a matrix. Each of its rows has two classes and a count.", file=grid.file)
+                summary = tr(
+                    "{file} is not a matrix. Each of its rows has two classes and a count.",
+                    file=grid.file,
+                )
                 yield fault(
-                    summary, [], tr("Remove format and rows, and set labels.count: {column}.", column=counts[0])
+                    summary,
+                    [],
+                    tr("Remove format and rows, and set labels.count: {column}.", column=counts[0]),
                 )
 
     def _lines_with_no_name(self) -> Iterator[str]:
@@ -86,11 +90,25 @@ class Matrix:
             if not (row.name and column.name) and is_a_number(text):
                 place = self.place(row, column)
                 if row.name:
-                    summary = tr("{place}: the number {text} is in a column with no name.", place=place, text=text)
-                    fix = tr("Write its class at the start of the column, or write Total if it holds sums. The top row needs a cell above the names of the rows too, even an empty one.")
+                    summary = tr(
+                        "{place}: the number {text} is in a column with no name.",
+                        place=place,
+                        text=text,
+                    )
+                    fix = tr(
+                        "Write its class at the start of the column, or write Total if it holds "
+                        "sums. The top row needs a cell above the names of the rows too, even an "
+                        "empty one."
+                    )
                 else:
-                    summary = tr("{place}: the number {text} is in a row with no name.", place=place, text=text)
-                    fix = tr("Write its class at the start of the row, or write Total if it holds sums.")
+                    summary = tr(
+                        "{place}: the number {text} is in a row with no name.",
+                        place=place,
+                        text=text,
+                    )
+                    fix = tr(
+                        "Write its class at the start of the row, or write Total if it holds sums."
+                    )
                 yield fault(summary, [], fix)
 
     def _cells_that_are_no_counts(self) -> Iterator[str]:
@@ -106,7 +124,13 @@ class Matrix:
             fix.append(self._skip_from(first_row))
         examples = [f"{self.place(row, column)}: {quoted(text)}" for row, column, text in wrong]
         yield fault(
-            tr("The matrix has {cells} with {what}.", cells=counted(len(wrong), 'cell'), what=tr(NOT_A_COUNT)), examples, fix
+            tr(
+                "The matrix has {cells} with {what}.",
+                cells=counted(len(wrong), "cell"),
+                what=tr(NOT_A_COUNT),
+            ),
+            examples,
+            fix,
         )
 
     def _merged_counts(self) -> Iterator[str]:
@@ -123,10 +147,29 @@ class Matrix:
             seen = set()
             for name in side.class_names().values():
                 if fold(name) in seen:
-                    summary = tr("{file} has two rows for the class {name}.", file=self.corner.grid.file, name=quoted(name)) if side is self.rows else tr("{file} has two columns for the class {name}.", file=self.corner.grid.file, name=quoted(name))
-                    fix = (
-                        [tr("If this is a matrix, give each class one row and one column. {one_matrix}", one_matrix=tr(_ONE_MATRIX)), tr("If each row has a label, a prediction and a count, remove format: matrix and set labels.count.")]
+                    summary = (
+                        tr(
+                            "{file} has two rows for the class {name}.",
+                            file=self.corner.grid.file,
+                            name=quoted(name),
+                        )
+                        if side is self.rows
+                        else tr(
+                            "{file} has two columns for the class {name}.",
+                            file=self.corner.grid.file,
+                            name=quoted(name),
+                        )
                     )
+                    fix = [
+                        tr(
+                            "If this is a matrix, give each class one row and one column. {one_matrix}",
+                            one_matrix=tr(_ONE_MATRIX),
+                        ),
+                        tr(
+                            "If each row has a label, a prediction and a count, remove format: "
+                            "matrix and set labels.count."
+                        ),
+                    ]
                     yield fault(summary, [], fix)
                 seen.add(fold(name))
 
@@ -140,12 +183,21 @@ class Matrix:
             counts = sum(parse_count(grid.cell(row, c.place)) is not None for c in columns)
             if name and counts >= (1 if class_key(name) in classes else max(2, len(columns))):
                 number = grid.rows[top].number
-                summary = (
-                    tr("{place} looks like a row of counts, but the matrix begins below it, on {start}.", place=grid.place(row), start=grid.row_name(top))
+                summary = tr(
+                    "{place} looks like a row of counts, but the matrix begins below it, on {start}.",
+                    place=grid.place(row),
+                    start=grid.row_name(top),
                 )
-                fix = (
-                    [tr("If it holds counts, move it into the matrix. {one_matrix}", one_matrix=tr(_ONE_MATRIX)), tr("Only if it is a title, set skip: {skip} in labels and in predictions.", skip=number - 1)]
-                )
+                fix = [
+                    tr(
+                        "If it holds counts, move it into the matrix. {one_matrix}",
+                        one_matrix=tr(_ONE_MATRIX),
+                    ),
+                    tr(
+                        "Only if it is a title, set skip: {skip} in labels and in predictions.",
+                        skip=number - 1,
+                    ),
+                ]
                 yield fault(summary, [], fix)
         for column in range(left):
             name, cells = (
@@ -153,9 +205,18 @@ class Matrix:
                 (grid.cell(r.place, column) for r in self.rows.lines),
             )
             if class_key(name) in classes and any(map(parse_count, cells)):
-                summary = tr("{file} has counts for {name} to the left of the matrix.", file=grid.file, name=quoted(name))
+                summary = tr(
+                    "{file} has counts for {name} to the left of the matrix.",
+                    file=grid.file,
+                    name=quoted(name),
+                )
                 yield fault(
-                    summary, [], tr("Put the names of the rows before all the counts. {one_matrix}", one_matrix=tr(_ONE_MATRIX))
+                    summary,
+                    [],
+                    tr(
+                        "Put the names of the rows before all the counts. {one_matrix}",
+                        one_matrix=tr(_ONE_MATRIX),
+                    ),
                 )
 
     def _lines_that_may_be_no_class(self) -> Iterator[str]:
@@ -164,16 +225,36 @@ class Matrix:
             for line in side.classes:
                 if may_be_a_note(line, side, other):
                     summary = (
-                        tr("{file}: the row {name} has numbers, but it may be a note and not a class. There is no such column.", file=self.corner.grid.file, name=quoted(line.name)) if side is self.rows else tr("{file}: the column {name} has numbers, but it may be a note and not a class. There is no such row.", file=self.corner.grid.file, name=quoted(line.name))
+                        tr(
+                            "{file}: the row {name} has numbers, but it may be a note and not a "
+                            "class. There is no such column.",
+                            file=self.corner.grid.file,
+                            name=quoted(line.name),
+                        )
+                        if side is self.rows
+                        else tr(
+                            "{file}: the column {name} has numbers, but it may be a note and not "
+                            "a class. There is no such row.",
+                            file=self.corner.grid.file,
+                            name=quoted(line.name),
+                        )
                     )
-                    fix = [tr("If it is a class, add a column for it.") if side is self.rows else tr("If it is a class, add a row for it."), tr("If it is a note, remove it.")]
+                    fix = [
+                        tr("If it is a class, add a column for it.")
+                        if side is self.rows
+                        else tr("If it is a class, add a row for it."),
+                        tr("If it is a note, remove it."),
+                    ]
                     yield fault(
                         summary, [], fix + ([self._skip_from(line)] if side is self.rows else [])
                     )
 
     def _skip_from(self, row: Line) -> str:
         below = len(self.corner.grid.rows) - row.place
-        return tr("If the matrix ends above this row, set skip_last: {below} in labels and in predictions.", below=below)
+        return tr(
+            "If the matrix ends above this row, set skip_last: {below} in labels and in predictions.",
+            below=below,
+        )
 
     def _short_rows(self) -> Iterator[str]:
         """A blank cell is 0, but a cell that isn't there at all may have been cut off."""
@@ -184,9 +265,14 @@ class Matrix:
         last = max((n for n, name in names if class_key(name) in classes), default=0)
         for row in self.rows.classes:
             if (fields := len(grid.rows[row.place].cells)) < last:
-                summary = tr("{place} has {fields}, not {last}.", place=grid.place(row.place), fields=counted(fields, 'field'), last=last)
-                fix = (
-                    tr("Write 0 for each class with no parts. If the file was cut off, write it again.")
+                summary = tr(
+                    "{place} has {fields}, not {last}.",
+                    place=grid.place(row.place),
+                    fields=counted(fields, "field"),
+                    last=last,
+                )
+                fix = tr(
+                    "Write 0 for each class with no parts. If the file was cut off, write it again."
                 )
                 yield fault(summary, [], fix)
 
@@ -202,10 +288,21 @@ class Matrix:
             sums = [self._sum(down, across) for down in rows[row] for across in columns[column]]
             if parse_count(text) not in sums:
                 place = self.place(row, column)
-                wrong.append(tr("{place}: {text}, but the counts add up to {total:,}", place=place, text=quoted(text), total=sums[0]))
+                wrong.append(
+                    tr(
+                        "{place}: {text}, but the counts add up to {total:,}",
+                        place=place,
+                        text=quoted(text),
+                        total=sums[0],
+                    )
+                )
         if wrong:
-            summary = tr("A total in the matrix is not the sum of its counts, so one of them is wrong.")
-            fix = tr("Correct the count or the total. If this is a class and not a total, give it another name.")
+            summary = tr(
+                "A total in the matrix is not the sum of its counts, so one of them is wrong."
+            )
+            fix = tr(
+                "Correct the count or the total. If this is a class and not a total, give it another name."
+            )
             yield fault(summary, wrong, fix)
 
     def _percentages(self) -> Iterator[str]:
@@ -221,11 +318,15 @@ class Matrix:
         )
         # Rounded percentages may add up to 99 or 101.
         if said and any(all(abs(total - 100) <= 1 for total in sums) for sums in ways_to_add):
-            summary = (
-                tr("{file} seems to hold percentages. It says {title}, and its numbers add up to 100.", file=grid.file, title=quoted(said))
+            summary = tr(
+                "{file} seems to hold percentages. It says {title}, and its numbers add up to 100.",
+                file=grid.file,
+                title=quoted(said),
             )
             yield fault(
-                summary, [], [tr(HOW_TO_WRITE_A_COUNT), tr("If these are counts, correct the title.")]
+                summary,
+                [],
+                [tr(HOW_TO_WRITE_A_COUNT), tr("If these are counts, correct the title.")],
             )
 
 

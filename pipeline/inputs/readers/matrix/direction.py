@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ....common.errors import KillgateError, fault, quoted
+from ....common.language import tr, tr_later
 from .corner import Corner
 from .headings import DIAGONAL, Role, role_of_heading
 from .sides import Side
-from ....common.language import tr
-from ....common.language import tr_later
 
 _OTHER: dict[Role, Role] = {"labels": "predictions", "predictions": "labels"}
 _IN_WORDS = {"labels": tr_later("the true classes"), "predictions": tr_later("the model's answers")}
@@ -26,10 +25,18 @@ def refuse_wrong_direction(corner: Corner, rows: Side, columns: Side, stated: Ro
     signs = list(_signs(corner, rows, columns))
     if signs and all(sign.rows != stated for sign in signs):
         cell, shown = signs[0]
-        summary = (
-            tr("labels.rows says that {stated} run down the side of {file}. But its heading {heading} says that {shown} do. The misses and the overkills would be swapped.", stated=tr(_IN_WORDS[stated]), file=corner.grid.file, heading=quoted(cell), shown=tr(_IN_WORDS[shown]))
+        summary = tr(
+            "labels.rows says that {stated} run down the side of {file}. But its heading "
+            "{heading} says that {shown} do. The misses and the overkills would be swapped.",
+            stated=tr(_IN_WORDS[stated]),
+            file=corner.grid.file,
+            heading=quoted(cell),
+            shown=tr(_IN_WORDS[shown]),
         )
-        fix = tr("Set labels.rows: {shown}. If the heading is misleading, correct it in the file.", shown=shown)
+        fix = tr(
+            "Set labels.rows: {shown}. If the heading is misleading, correct it in the file.",
+            shown=shown,
+        )
         raise KillgateError(fault(summary, [], fix))
 
 

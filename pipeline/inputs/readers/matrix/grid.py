@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 from ....common import limits
 from ....common.errors import KillgateError, fault
+from ....common.language import tr
 from ....common.names import trimmed
 from ...table import Request
 from .. import header, layout
 from ..ods import Place
 from ..text import bounded_lines, not_text, open_text
 from ..workbook import Sheet, text_of
-from ....common.language import tr
 
 # Besides its classes, a matrix may have titles, totals and notes.
 _MOST_LINES = limits.CLASSES + header.HEAD_ROWS
@@ -59,7 +59,11 @@ class Grid:
 
     def row_name(self, row: int) -> str:
         number = self.rows[row].number
-        return tr("line {number}", number=number) if self.noun == "line" else tr("row {number}", number=number)
+        return (
+            tr("line {number}", number=number)
+            if self.noun == "line"
+            else tr("row {number}", number=number)
+        )
 
 
 def is_a_number(cell: str) -> bool:
@@ -138,11 +142,21 @@ def _filled_rows(file: str, numbered: Iterable[tuple[int, list[str]]]) -> list[R
 
 
 def _stray_quote(file: str, line: int) -> KillgateError:
-    return KillgateError(tr("{file}, line {line}: a stray quote makes the rows below it part of one cell. Remove the quote.", file=file, line=line))
+    return KillgateError(
+        tr(
+            "{file}, line {line}: a stray quote makes the rows below it part of one cell. Remove the quote.",
+            file=file,
+            line=line,
+        )
+    )
 
 
 def _too_large(file: str) -> KillgateError:
-    summary = tr("{file} is too large for a matrix, which has at most {most:,} classes.", file=file, most=limits.CLASSES)
+    summary = tr(
+        "{file} is too large for a matrix, which has at most {most:,} classes.",
+        file=file,
+        most=limits.CLASSES,
+    )
     return KillgateError(
         fault(summary, [], tr("If the file has a row for each sample, remove format: matrix."))
     )

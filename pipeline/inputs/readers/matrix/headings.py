@@ -41,13 +41,16 @@ _CLASS_WITH_HEADING = {
     )
     for role, heading in _HEADINGS.items()
 }
+# no message
 _REMARKS = """accuracy precision recall f1 f1score sensitivity specificity ppv npv tpr fpr fnr tnr kappa
     note notes remark remarks comment comments 準確率 准确率 正確率 正确率 精確率 精确率 精準率 精准率 召回率
     過殺率 过杀率 漏殺率 漏杀率 漏檢率 漏检率 誤判率 误判率 檢出率 检出率 備註 备注 說明 说明"""
 _REMARK_WORDS = frozenset(_REMARKS.split())
 # Beside a matrix, these name the size of each class.
+# no message
 _SIZES = "support samples count qty quantity 數量 数量 樣本數 样本数 檢驗數 检验数"
 _SIZE_WORDS = frozenset(_SIZES.split())
+# no message
 _MISTAKES = """overkill overkills overkilled missed misses misskill escapes errors mistakes correct tp fp fn tn
     過殺數 过杀数 漏殺數 漏杀数 漏檢數 漏检数 誤判數 误判数 正確數 正确数"""
 _MISTAKE_WORDS = frozenset(_MISTAKES.split())

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 from ....common.errors import KillgateError, counted, fault, quoted
 from ....common.footer_words import is_signature
+from ....common.language import tr
 from ...counts import parse_count
 from ...table import Request
 from .corner import Corner
 from .grid import is_a_word
 from .headings import class_key
 from .sides import Line, find_sides, may_be_a_note
-from ....common.language import tr
 
 
 def without_last_rows(request: Request, corner: Corner) -> Corner:
@@ -34,11 +34,17 @@ def without_last_rows(request: Request, corner: Corner) -> Corner:
         return not (is_a_note or may_be_a_note(row, rows, columns))
 
     if lost := [row for row in rows.classes if row.place >= kept and holds_counts(row)]:
-        summary = (
-            tr("{role}.skip_last: {skip_last} skips {rows} of counts. The mistakes there would not be counted.", role=request.role, skip_last=skip_last, rows=counted(len(lost), 'row'))
+        summary = tr(
+            "{role}.skip_last: {skip_last} skips {rows} of counts. The mistakes there would not be counted.",
+            role=request.role,
+            skip_last=skip_last,
+            rows=counted(len(lost), "row"),
         )
         below = len(grid.rows) - lost[-1].place - 1
-        fix = tr("Set skip_last to {below} in labels and in predictions. Empty rows don't count.", below=below)
+        fix = tr(
+            "Set skip_last to {below} in labels and in predictions. Empty rows don't count.",
+            below=below,
+        )
         examples = [f"{grid.place(row.place)}: {quoted(row.name)}" for row in lost]
         raise KillgateError(fault(summary, examples, fix))
     return replace(corner, grid=replace(grid, rows=grid.rows[: max(kept, corner.top + 1)]))

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ....common.errors import KillgateError, fault, listed
 from ....common.formats import FORMATS
+from ....common.language import tr
 from ....common.verdict_words import reads_like_good
 from ....config import ALL_SHEETS, Labels
 from ....engine import DuckDB
@@ -23,7 +24,6 @@ from .grid import sheet_grid, text_grids
 from .headings import Role
 from .last_rows import without_last_rows
 from .sides import find_sides
-from ....common.language import tr
 
 _HEADER = ("label", "prediction", "count")
 # A matrix of the most classes is smaller than this.
@@ -45,7 +45,9 @@ def read(engine: DuckDB, request: Request) -> Cells:
 
     def read_text(request: Request, path: Path) -> table.Shard:
         if not (corner := find_corner(text_grids(request, path))):
-            hint = tr("If spaces separate its columns, set separator: whitespace in labels and in predictions.")
+            hint = tr(
+                "If spaces separate its columns, set separator: whitespace in labels and in predictions."
+            )
             raise _no_matrix(path.as_posix(), hint)
         return as_shard(request, corner, path.as_posix(), 0)
 
@@ -55,7 +57,12 @@ def read(engine: DuckDB, request: Request) -> Cells:
         if not (corner := find_corner([grid])):
             others = sheets_with_a_matrix(request, chosen.book, chosen.book.visible_names)
             hint = (
-                tr("There is one on {sheets}. To choose sheets, set sheet in labels and in predictions.", sheets=listed(others)) if others else ""
+                tr(
+                    "There is one on {sheets}. To choose sheets, set sheet in labels and in predictions.",
+                    sheets=listed(others),
+                )
+                if others
+                else ""
             )
             raise _no_matrix(sheet.title, hint)
         return as_shard(request, corner, sheet.file, sheet.offset)
@@ -89,11 +96,14 @@ def advice_if_a_matrix(request: Request) -> list[str]:
     path = request.files[0]
     with suppress(KillgateError, OSError):
         if path.stat().st_size < _LARGEST_BYTES and _has_a_matrix(request, path):
-            summary = (
-                tr("{path} looks like a confusion matrix, but was read as a plain table.", path=path.as_posix())
+            summary = tr(
+                "{path} looks like a confusion matrix, but was read as a plain table.",
+                path=path.as_posix(),
             )
-            fix = (
-                tr("Set format: matrix in both labels and predictions, and remove their keys about columns. Then set labels.rows: labels if the true classes run down the side, or labels.rows: predictions if the model's answers do.")
+            fix = tr(
+                "Set format: matrix in both labels and predictions, and remove their keys about "
+                "columns. Then set labels.rows: labels if the true classes run down the side, or "
+                "labels.rows: predictions if the model's answers do."
             )
             return [fault(summary, [], fix)]
     return []
@@ -129,12 +139,16 @@ def counted_cells(corner: Corner, stated: Role) -> Iterator[tuple[str, tuple[str
 
 
 def _no_matrix(title: str, hint: str) -> KillgateError:
-    fix = (
-        [tr("Write the classes along the top and down the side, and the numbers of parts between them.")]
-    )
+    fix = [
+        tr(
+            "Write the classes along the top and down the side, and the numbers of parts between them."
+        )
+    ]
     if hint:
         fix += [hint]
-    return KillgateError(fault(tr("{title} has no confusion matrix with counts in it.", title=title), [], fix))
+    return KillgateError(
+        fault(tr("{title} has no confusion matrix with counts in it.", title=title), [], fix)
+    )
 
 
 def _seems_a_matrix(corner: Corner | None) -> bool:
