@@ -32,7 +32,8 @@ def as_array(name: str, values: Any) -> Any:
         tr(
             "{name}= takes a pandas DataFrame, or a list, array or Series with one value for each "
             "sample. This has the shape {shape}. Give a table of probabilities as scores=, with a "
-            "row for each sample. Give a file's path in the config. If these are batches, join them first, for example with torch.cat.",
+            "row for each sample. Give a file's path in the config. If these are batches, join "
+            "them first, for example with torch.cat.",
             name=name,
             shape=array.shape,
         )

@@ -132,7 +132,7 @@ def test_the_rules_of_evidence_count_parts(project, rows, said):
 def test_a_board_with_many_samples_is_noticed_in_one_row(project):
     table = "board,label,prediction,n\nB1,OK,OK,500\nB2,NG,NG,400\n"
     said = error(project, table, COUNTS + "gates: {miss_kill_rate: {max: 1%, confidence: 95%}}")
-    assert "'B1' has 500 samples" in said and "count each board once" in said
+    assert "'B1' has 500 samples" in said and "Count each board once" in said
 
 
 @pytest.mark.parametrize(
@@ -267,18 +267,21 @@ def test_a_count_in_a_merged_cell_is_refused(project):
 @pytest.mark.parametrize(
     ("override", "said"),
     [
-        ("unit=lot", "unit: can't go with labels.count"),
-        ("baseline={path: run.csv}", "baseline: can't go"),
-        ("study={appraiser: lot}", "study: can't go"),
-        ("labels.missing=estimate", "labels.missing: estimate can't go"),
-        ("predictions.score=n", "predictions.score: can't go"),
-        ("predictions.probabilities={OK: a, NG: b}", "predictions.probabilities: can't go"),
-        ("predictions.missing=pass", "predictions.missing: can't go"),
-        ("labels.id=lot", "labels.id: can't go"),
-        ("labels.repeated=worst", "labels.repeated: can't go"),
-        ("attributes={path: run.csv}", "attributes: can't go"),
-        ("predictions.format=yolo", "predictions.format: can't go"),
-        ("predictions.where={lot: A}", "Put this under labels"),
+        ("unit=lot", "unit: This key can't be used with labels.count"),
+        ("baseline={path: run.csv}", "baseline: This key can't be used"),
+        ("study={appraiser: lot}", "study: This key can't be used"),
+        ("labels.missing=estimate", "labels.missing: The value estimate can't be used"),
+        ("predictions.score=n", "predictions.score: This key can't be used"),
+        (
+            "predictions.probabilities={OK: a, NG: b}",
+            "predictions.probabilities: This key can't be used",
+        ),
+        ("predictions.missing=pass", "predictions.missing: This key can't be used"),
+        ("labels.id=lot", "labels.id: This key can't be used"),
+        ("labels.repeated=worst", "labels.repeated: This key can't be used"),
+        ("attributes={path: run.csv}", "attributes: This key can't be used"),
+        ("predictions.format=yolo", "predictions.format: This key can't be used"),
+        ("predictions.where={lot: A}", "Put this key under labels"),
         ("labels.count=Label", "the column of the labels"),
         ("labels.count=pcs", "set labels.count to one of them"),
         ("predictions.path=predictions.csv", "one table must be both"),

@@ -73,7 +73,7 @@ def test_a_matrix_in_any_form_gives_the_figures_of_its_rows(project):
     ("counts", "options", "said"),
     [
         ([[1, 2], [3]], {}, "one length"),
-        ([[0.9, 0.1], [0.2, 0.8]], {}, "not shares"),
+        ([[0.9, 0.1], [0.2, 0.8]], {}, "Shares and percentages"),
         ([[1, -1], [0, 1]], {}, "0 or more"),
         ([[0, 0], [0, 0]], {}, "add up"),
         ([[1, 2, 3], [4, 5, 6]], {}, "2 by 3"),

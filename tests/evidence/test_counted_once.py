@@ -219,7 +219,7 @@ def test_an_estimate_is_offered_a_fix_that_it_takes(project):
     rows = [f"{n}{side},{n},{cells}" for n, cells in enumerate(boards) for side in "ab"]
     project.write("run.csv", "\n".join(["id,board,label,prediction", *rows]))
     config = ONE_TABLE.replace("}", ", missing: estimate}", 1)
-    assert "set id: board and repeated: worst" in project.error(config + SURE)
+    assert "Set id: board and repeated: worst" in project.error(config + SURE)
     results = project.evaluate(config.replace("}", ", id: board, repeated: worst}") + SURE)
     assert (results.verdict, results["defective"]) == ("pass", 9)
 

@@ -274,7 +274,7 @@ def test_accuracy_cannot_be_gated_where_it_would_hide_wrong_types(project):
     config = (
         "classes: {good: OK, defects: [pit, burr], reject: NG}\nbaseline: {path: old.csv}\ngates: "
     )
-    assert "only one of the two" in project.error(config + "{change: {accuracy: {min: 0}}}")
+    assert "Only one of the two" in project.error(config + "{change: {accuracy: {min: 0}}}")
     assert project.evaluate(config + "{accuracy: {min: 0.6}}").verdict == "pass"
 
 

@@ -40,17 +40,21 @@ def check_keys_beside_counts(config: Config) -> None:
         return
     switch = "labels.count" if labels.count else "format: matrix"
     for path, reason in _refused_keys(config):
-        given = f"missing: {labels.missing}" if path == ("labels", "missing") else path[-1]
-        raise BadKey(
-            tr(
-                "{key} can't be used with {switch}. {reason} Remove this key, or give a table "
-                "with a row for each sample.",
-                key=given,
+        message = tr(
+            "This key can't be used with {switch}. {reason} Remove this key, or give a table with "
+            "a row for each sample.",
+            switch=switch,
+            reason=reason,
+        )
+        if path == ("labels", "missing"):
+            message = tr(
+                "The value {value} can't be used with {switch}. {reason} Remove this key, or give "
+                "a table with a row for each sample.",
+                value=labels.missing,
                 switch=switch,
                 reason=reason,
-            ),
-            *path,
-        )
+            )
+        raise BadKey(message, *path)
     if config.predictions.where not in ({}, labels.where):
         raise BadKey(
             tr("The labels and the predictions are the same rows here. Put this key under labels."),

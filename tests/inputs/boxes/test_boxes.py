@@ -267,7 +267,7 @@ def test_a_detector_that_finds_nothing_misses_everything(yolo):
         ("truth/u1_b.xml", "<annotation/>", "truth/u1_b.xml"),
         ("truth/u1_b.txt.dvc", "outs:", "dvc pull"),
         ("found/u1_b.txt", "7 .5 .5 .1 .1 .9", "names doesn't list"),
-        ("truth/u1_b.txt", "0 .5 .5 .1 .1 .9", "only a prediction ends with a score"),
+        ("truth/u1_b.txt", "0 .5 .5 .1 .1 .9", "Only a prediction ends with a score"),
         ("all.txt", "u1_a.jpg\nu1_a.png\n", "u1_a.jpg and u1_a.png"),
     ],
 )
@@ -305,7 +305,7 @@ BOX = {"image_id": 0, "category_id": 0, "bbox": [0, 0, 8, 8]}
     [
         ({"image_id": 5}, "unknown image"),
         ({"category_id": 3}, "unknown category"),
-        ({"bbox": [0, 0, 8]}, "bbox is [x, y, width, height]"),
+        ({"bbox": [0, 0, 8]}, "bbox must be [x, y, width, height]"),
         ({"bbox": [9, 0, -8, 8]}, "ends before it starts"),
         ({"score": "high"}, "found.json, box 1, column score"),
     ],

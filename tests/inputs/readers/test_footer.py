@@ -205,7 +205,7 @@ def test_a_matrix_skips_its_last_rows_but_none_of_its_counts(project, name):
     results = project.evaluate(config.replace("N}", "2}"))
     assert (results["samples"], results["missed"]) == (135, 3)
     for too_many in (3, 9):
-        assert "set skip_last to 2" in project.error(config.replace("N}", f"{too_many}}}"))
+        assert "Set skip_last to 2" in project.error(config.replace("N}", f"{too_many}}}"))
 
 
 def test_the_totals_under_a_table_of_counts(project):

@@ -115,7 +115,7 @@ def test_a_signed_sheet_with_merged_cells(project):
     book = signed_sheet()
     book.active["F7"] = "=D7+E7"
     assert counts(project, saved(book), "m.xlsx") == RIGHT
-    assert "set labels.rows: labels" in project.error(config("m.xlsx", "predictions"))
+    assert "Set labels.rows: labels" in project.error(config("m.xlsx", "predictions"))
     book.create_sheet("cover", 0)["A1"] = "Report"
     assert "set sheet" in error(project, saved(book), "m.xlsx")
     assert counts(project, saved(book), "m.xlsx", keys=", sheet: Sheet") == RIGHT
@@ -237,18 +237,18 @@ def test_a_doubtful_matrix_is_refused(project, text, said):
 )
 def test_headings_that_contradict_the_config(project, top):
     text = f"{top}\nOK,90,2\nNG,3,45\n"
-    assert "set labels.rows: predictions" in error(project, text)
+    assert "Set labels.rows: predictions" in error(project, text)
     assert counts(project, text, rows="predictions") == RIGHT
 
 
 @pytest.mark.parametrize(
     ("override", "said"),
     [
-        ("labels={path: m.csv, format: matrix}", "labels.rows: this key is required"),
-        ("predictions.format=csv", "predictions.format: a matrix holds both"),
-        ("labels.class=OK", "labels.class: is for a table's columns"),
-        ("labels.count=OK", "labels.count: is for a table's columns"),
-        ("unit=OK", "can't go with format: matrix"),
+        ("labels={path: m.csv, format: matrix}", "labels.rows: This key is required"),
+        ("predictions.format=csv", "predictions.format: A matrix holds both"),
+        ("labels.class=OK", "labels.class: This key is for a table's columns"),
+        ("labels.count=OK", "labels.count: This key is for a table's columns"),
+        ("unit=OK", "can't be used with format: matrix"),
         ("labels.skip=1", "the same keys"),
     ],
 )
