@@ -79,7 +79,12 @@ def count(
 def _with_defect_counts(
     engine: Engine, counts: Counts, grouping: Grouping, code: str, touched: Relation | None
 ) -> Counts:
-    """A defect is missed if every sample that shows it was accepted, whatever became of its unit."""
+    """Adds the number of defects and of missed defects, for each class and each group of classes.
+
+    A defect is missed if the model accepted every sample that shows it, even if its unit was
+    rejected. `touched`, if given, lists the defects that a predicted box touches. A defect that
+    is not in that list is also missed.
+    """
     rows, missed = f"{grouping.rows} AS a", is_good(f"min({code})")
     if touched:
         rows += (

@@ -29,7 +29,7 @@ def between_slice_values(samples: Samples, tally: Tally) -> Iterator[UnevenShare
         assert isinstance(counts, AuditCounts)
         strata = [*samples.join.config.labels.strata, name]
         yield from _audited_in_different_shares(samples, counts, strata)
-        yield from map(UnevenShares, _values_that_the_audit_gave(counts, strata))
+        yield from map(UnevenShares, _faults_of_values_set_by_audit(counts, strata))
 
 
 def _whole_shares(counts: AuditCounts) -> dict[tuple[int, Outcome], Share]:
@@ -88,8 +88,12 @@ def _with_strata(samples: Samples, strata: list[str]) -> Tree:
     return weighted_metrics(counter.count(counter.grouping), slices)
 
 
-def _values_that_the_audit_gave(counts: AuditCounts, strata: list[str]) -> Iterator[str]:
-    """If only inspected samples have a value, each miss that was found would count as just one."""
+def _faults_of_values_set_by_audit(counts: AuditCounts, strata: list[str]) -> Iterator[str]:
+    """Yields a message about the first slice value that only inspected samples have.
+
+    The inspector may have filled in that value during the audit. Each miss with that value would
+    then count as just one miss, so the estimate would be too low.
+    """
     everything, inspected = Counter[int](), Counter[int]()
     for group, size in counts.sizes.items():
         everything[group.slice_value] += size

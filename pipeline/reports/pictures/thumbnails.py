@@ -94,6 +94,10 @@ def _bytes_per_pixel(mode: str) -> int:
 
 
 def _thumbnails_of(folder: Path, mistake: Mistake, budget: int) -> list[Thumbnail]:
+    """The pictures of one mistake: its close-ups, the whole image, and its heat map if it has one.
+
+    The pictures share the `budget` of bytes equally.
+    """
     with _opened(folder, mistake) as image:
         ImageOps.exif_transpose(image, in_place=True)
         boxes, whole = in_pixels(mistake.boxes, image.size), Window(0, 0, *image.size)
