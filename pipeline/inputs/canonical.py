@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ..common.footer_words import PLAIN_TOTALS
+from ..common.language import tr
 from ..common.names import fold
 from ..common.placeholders import stands_for_blank
 from ..config import Column, Input, Slice
@@ -80,8 +81,8 @@ def canonical(engine: Engine, needs: Needs, cells: Cells, extras: Sequence[Extra
         if extra.is_over_0
     ]
     for extra in needs.extras:
-        fix = "fill it in on every row: a merged cell is saved on its first row alone."
-        select.check(f"a blank {extra.name}", extra.column, is_blank(extra.name), fix)
+        fix = tr("Fill in this column on every row. A merged cell is saved only on its first row.")
+        select.check(tr("a blank {name}", name=extra.name), extra.column, is_blank(extra.name), fix)
     if needs.retests:
         columns += order_of_tests(select, needs.retests.by, needs)
     style, spread, rejecting_verdicts = "0", [], []
@@ -126,13 +127,18 @@ def _id(select: Selection, needs: Needs) -> str:
         # If both inputs list only defects, a heading would count as one more good sample.
         heading = f"lower(id_0) IN ({sql.texts(_HEADINGS.split())})"
         select.check(
-            "a heading for an id", needs.ids[0], heading, "remove it: the list has no header."
+            tr("a heading in place of an id"),
+            needs.ids[0],
+            heading,
+            tr(
+                "Remove the heading. The list must have only ids, since a heading would count as a sample."
+            ),
         )
     elif needs.role != "attributes":
         # The readers find a total in the last rows. A subtotal may stand anywhere.
         is_a_total = sql.any_of(f"{part} IN ({sql.texts(PLAIN_TOTALS)})" for part in parts)
-        fix = "remove the row, or leave it out with where. A total is no sample."
-        select.check("a total in place of an id", needs.ids[0], is_a_total, fix)
+        fix = tr("A total is not a sample. Remove the row, or leave it out with where.")
+        select.check(tr("a total in place of an id"), needs.ids[0], is_a_total, fix)
     select.headings["id"] = ", ".join(column.column for column in needs.ids)
     return select.define("id", f" || chr({ord(needs.joint)}) || ".join(parts), 3)
 
@@ -177,8 +183,11 @@ def _extra(select: Selection, extra: Extra) -> str:
         doubtful = (
             f"regexp_matches({text}, {THOUSANDS}) AND {number} < {sql.number(column.bins[-1])}"
         )
-        fix = "write it with no thousands separator, or with a decimal point."
-        select.check("a comma that may mark thousands", column, doubtful, fix)
+        fix = tr(
+            "Write the number with no thousands separator, as in 1200. If it is a decimal, write "
+            "it with a point, as in 1.2."
+        )
+        select.check(tr("a comma that may mark thousands"), column, doubtful, fix)
     select.headings[name] = column.column
     *lower, highest = map(sql.text, column.bin_names)
     pairs = zip(map(sql.number, column.bins), lower, strict=True)
@@ -196,8 +205,12 @@ def _refuse_second_header(select: Selection, needs: Needs, classes: Column) -> N
         again = " AND ".join(
             f"{select.written(c)} = {sql.text(written[fold(c.column)])}" for c in columns
         )
-        fix = f"remove it, or list the files that were joined in {needs.role}.path."
-        select.check("the header again", classes, again, fix)
+        fix = tr(
+            "Remove the second header, since it would count as a sample. If you pasted several "
+            "files together, you can list those files in {role}.path instead.",
+            role=needs.role,
+        )
+        select.check(tr("the header again"), classes, again, fix)
 
 
 def _decimal_mark(score: str) -> str:
@@ -217,10 +230,18 @@ def _box(select: Selection, needs: Needs) -> Sequence[str]:
         select.define(corner, f"coalesce({corner}_number, 0)", 3)
         blank = f"{corner}_number IS NULL AND NOT {is_good}"
         select.check(
-            "no coordinate", column, blank, "fill it in. Only a good row of a table needs no box."
+            tr("no coordinate"),
+            column,
+            blank,
+            tr(
+                "Fill in all four coordinates of the box. Only a good sample in a table can have no box."
+            ),
         )
-    fix = "`box` takes the corners x1, y1, x2, y2, and COCO's width and height can't be negative."
-    select.check("a box that ends before it starts", columns[2], "x2 < x1 OR y2 < y1", fix)
+    fix = tr(
+        "Check that `box` lists the corners in the order x1, y1, x2, y2. In a COCO file, "
+        "check that no width or height is negative."
+    )
+    select.check(tr("a box that ends before it starts"), columns[2], "x2 < x1 OR y2 < y1", fix)
     return CORNERS
 
 
@@ -228,9 +249,12 @@ def _probabilities(select: Selection, needs: Needs) -> list[str]:
     cells = {name: f"p{index}" for index, name in enumerate(needs.probabilities)}
     for name, column in needs.probabilities.items():
         select.number(cells[name], column, "probability")
-        fix = "write probabilities, not logits or percentages."
+        fix = tr("Write probabilities between 0 and 1, not logits or percentages.")
         select.check(
-            "a probability outside 0 to 1", column, f"{cells[name]} NOT BETWEEN 0 AND 1.000001", fix
+            tr("a probability outside 0 to 1"),
+            column,
+            f"{cells[name]} NOT BETWEEN 0 AND 1.000001",
+            fix,
         )
     good = list(map(fold, needs.good))
     passing = {
@@ -239,10 +263,15 @@ def _probabilities(select: Selection, needs: Needs) -> list[str]:
     if len(passing) < len(cells):
         total = select.define("total", sql.total(list(cells.values())), 3)
         columns = ", ".join(column.column for column in needs.answers[:8])
-        fix = "list every class in probabilities. For a score of each defect, use defect_columns."
+        fixes = [
+            tr("If a class is missing from probabilities, add its column there."),
+            tr("If each column is a separate score for one defect, use defect_columns instead."),
+        ]
         off = f"abs({total} - 1) > {_SUM_TOLERANCE + 1e-9}"
         select.checks.append(
-            Check("probabilities that don't sum to 1", columns, f"round({total}, 3)", off, fix)
+            Check(
+                tr("probabilities that don't sum to 1"), columns, f"round({total}, 3)", off, fixes
+            )
         )
     # With a threshold the score decides, and the classes only name the answer on each side.
     named = {c: sql.text(n) for n, c in cells.items() if not (needs.has_threshold and c in passing)}
@@ -278,16 +307,19 @@ def _defect_columns(select: Selection, needs: Needs) -> list[dict[str, str]]:
         name: select.text(cells[name], column) for name, column in needs.defect_columns.items()
     }
     unlabelled = " AND ".join(map(is_blank, texts.values())) if needs.may_be_blank else "FALSE"
-    fix = "write 0 or 1, or true or false."
+    fix = [tr("Write 1 or true if the sample has the defect, and 0 or false if it doesn't.")]
     if needs.role != "labels":
-        fix += f" If these are scores, set {needs.role}.threshold."
+        fix.append(tr("If these cells are scores, set {role}.threshold.", role=needs.role))
     for name, column in needs.defect_columns.items():
         word = select.define(f"{cells[name]}_word", f"lower({tidy(texts[name])})")
         select.define(
             cells[name], sql.case(word, {sql.text(w): str(n) for w, n in _FLAGS.items()}), 3
         )
         select.check(
-            "a cell that isn't 0 or 1", column, f"{cells[name]} IS NULL AND NOT ({unlabelled})", fix
+            tr("a cell that isn't 0 or 1"),
+            column,
+            f"{cells[name]} IS NULL AND NOT ({unlabelled})",
+            fix,
         )
     highest = f"greatest({', '.join([*cells.values(), '-1'])})"
     return [

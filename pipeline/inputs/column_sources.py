@@ -43,10 +43,25 @@ def find_column_sources(
         column_sources[extra.name] = having[: first_complete + 1]
         if not having:
             headers = [
-                f"{role} has: {listed(tables[role].header)}" for role in roles if role in tables
+                tr(
+                    "The columns of {role} are: {names}.",
+                    role=role,
+                    names=listed(tables[role].header),
+                )
+                for role in roles
+                if role in tables
             ]
-            summary = f"{extra.key}: neither the labels nor the predictions have the column {quoted(name)}."
-            fix = f"set {extra.key} to a column that is there, or take it from a third file with attributes."
+            summary = tr(
+                "{key}: Neither the labels nor the predictions have the column {name}.",
+                key=extra.key,
+                name=quoted(name),
+            )
+            fix = [
+                tr("If the column has another name, set {key} to that name.", key=extra.key),
+                tr(
+                    "If the column is in a third file, add that file to the config under attributes."
+                ),
+            ]
             if extra.is_measured:
                 summary = tr(
                     "{key}: neither the labels nor the attributes have the column {name}.",

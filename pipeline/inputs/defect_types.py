@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from ..common import limits
 from ..common.errors import KillgateError, fault
+from ..common.language import tr
 from ..common.names import fold, trimmed
 from ..common.placeholders import stands_for_blank
 from ..common.verdict_words import is_unknown_word, reads_like_good, reads_like_reject
@@ -67,7 +68,9 @@ def define_typed_class(select: Selection, needs: Needs) -> list[str]:
     assert verdicts and types and needs.classes and isinstance(keys, Input)
     select.value("verdict", verdicts, may_be_blank=needs.may_be_blank)
     select.value("defect_type", types, may_be_blank=True)
-    select.headings["class"] = f"{verdicts.column} or {types.column}"
+    select.headings["class"] = tr(
+        "{verdicts} or {types}", verdicts=verdicts.column, types=types.column
+    )
     pairs, meanings = _pairs(select, needs.role), _Meanings(needs.classes, renaming(keys))
     defects = set(filter(meanings.names_a_defect, {name for _, name in pairs}))
     written = {verdict for verdict, _ in pairs}
@@ -93,11 +96,18 @@ def _pairs(select: Selection, role: str) -> list[tuple[str, str]]:
         f"SELECT DISTINCT verdict, defect_type FROM ({rows}) AS a LIMIT {_MOST_PAIRS}"
     )
     if len(found) == _MOST_PAIRS:
-        summary = (
-            f"{role}: the column {select.headings['class']} is over the limit of "
-            f"{limits.CLASSES:,} classes."
+        summary = tr(
+            "{role}: The column {column} has too many different values. It is over the limit of "
+            "{limit:,} classes.",
+            role=role,
+            column=select.headings["class"],
+            limit=limits.CLASSES,
         )
-        fix = f"is it a column of ids or notes? Check {role}.class and {role}.defect_type."
+        fix = tr(
+            "The column may hold ids or notes. Check that {role}.class and {role}.defect_type "
+            "name the right columns.",
+            role=role,
+        )
         raise KillgateError(fault(summary, [], fix))
     return [(verdict or "", name) for verdict, name in found]
 
@@ -111,15 +121,24 @@ def _check_labels(
     not_defective: set[str],
 ) -> None:
     select.check(
-        f"a defective part whose column {types.column} names no defect",
+        tr("a defective part whose column {column} names no defect", column=types.column),
         verdicts,
         f"{sql.is_among('verdict', rejecting)} AND NOT {has_type}",
-        "fill in the defect. If this verdict means a good part, add it to classes.good.",
+        [
+            tr("If the part is defective, fill in the name of its defect."),
+            tr("If this verdict means a good part, add it to classes.good."),
+        ],
     )
     select.check(
-        f"a defect's name, although the column {verdicts.column} is good or blank",
+        tr(
+            "a defect's name, although the column {column} is good or blank", column=verdicts.column
+        ),
         types,
         f"{sql.is_among('verdict', not_defective)} AND {has_type}",
-        "one of the two cells is wrong, so correct it. If this value means that there is no defect, "
-        "map it to a good class with labels.names.",
+        [
+            tr("If the verdict or the defect's name is wrong, correct that cell."),
+            tr(
+                "If this value means that there is no defect, map it to a good class with labels.names."
+            ),
+        ],
     )

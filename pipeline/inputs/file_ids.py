@@ -7,14 +7,9 @@ from typing import cast
 
 from ..common.errors import KillgateError, counted, fault
 from ..common.formats import without_image_extension
+from ..common.language import tr
 from ..engine import DuckDB, Engine, Relation
 from .canonical import Canonical
-
-_FIX = (
-    "Ultralytics names a file by its image alone, without the folder or the extension. Give the "
-    "images different names. Or run predict once for each folder of images, with that folder's "
-    "name as name=, and point {role}.path at the folder that holds all those runs."
-)
 
 
 def with_sample_ids(engine: Engine, role: str, rows: Canonical, samples: str) -> Canonical:
@@ -44,14 +39,33 @@ def _ids_of_files(engine: Engine, role: str, rows: str, samples: str) -> Relatio
         name: kept.fitting(path, exact) or left_out.fitting(path, exact)[:1]
         for name, path in paths.items()
     }
-    if unsure := [f"{files[n]} fits {' and '.join(own[:3])}" for n, own in fits.items() if own[1:]]:
-        summary = (
-            f"{role}: {counted(len(unsure), 'file')} that several samples fit. It is not known "
-            "which sample the model's answer is for."
-        )
-        raise KillgateError(fault(summary, sorted(unsure), _FIX.format(role=role)))
+    if unsure := {files[name]: own for name, own in fits.items() if own[1:]}:
+        raise _several_samples_fit(role, unsure)
     pairs = ((name, own[0]) for name, own in fits.items() if own)
     return cast("DuckDB", engine).stage({"id": "VARCHAR", "sample": "VARCHAR"}, pairs)
+
+
+def _several_samples_fit(role: str, samples_by_file: dict[str, list[str]]) -> KillgateError:
+    summary = tr(
+        "{role}: killgate found {files} that several samples fit, so it can't tell which "
+        "sample the model's answer is for. Ultralytics names a file after its image, without "
+        "the folder or the extension.",
+        role=role,
+        files=counted(len(samples_by_file), "file"),
+    )
+    examples = [
+        tr("{file} fits {samples}", file=file, samples=", ".join(samples[:3]))
+        for file, samples in sorted(samples_by_file.items())
+    ]
+    fixes = [
+        tr("If you can rename the images, give each one a different name."),
+        tr(
+            "Otherwise run predict once for each folder of images, with that folder's name as "
+            "name=. Then set {role}.path to the folder that holds all those runs.",
+            role=role,
+        ),
+    ]
+    return KillgateError(fault(summary, examples, fixes))
 
 
 class _Samples:

@@ -9,11 +9,21 @@ from pathlib import Path
 
 from ..common.errors import KillgateError, fault
 from ..common.formats import FORMATS, Format
+from ..common.language import tr, tr_later
 from .readers.text import PACKED, existing, unpacked_name
 
 HIDDEN = (".", "~$")
 # The files beside these are not the table's rows: some are deleted, or not yet written.
-_NOT_PLAIN_SHARDS = {"_delta_log": "is a Delta table", "_temporary": "is still being written"}
+_NOT_PLAIN_SHARDS = {
+    "_delta_log": tr_later(
+        "{role}.path: {folder} is a Delta table (it holds {name}). Its files may hold rows "
+        "that were deleted. Export the rows as plain files."
+    ),
+    "_temporary": tr_later(
+        "{role}.path: {folder} is still being written (it holds {name}), so some rows may be "
+        "missing. Wait until the export has finished, or export the rows again."
+    ),
+}
 # With column mapping, Delta names its folders by two letters, and not by partition.
 _INSIDE_A_TABLE = re.compile(r"(/_temporary/.*|/_change_data|/[^/=]+=[^/]*|/\w\w)+$")
 
@@ -30,8 +40,12 @@ def matches(role: str, patterns: list[str]) -> list[Path]:
         names = [pattern] if os.path.lexists(pattern) else _glob(pattern)
         if not names:
             raise KillgateError(
-                f"{role}.path: there is no file at {pattern}. Paths are relative to the folder "
-                "that killgate is run from."
+                tr(
+                    "{role}.path: There is no file at {path}. Check the path. A relative path starts "
+                    "from the folder that you run killgate in.",
+                    role=role,
+                    path=pattern,
+                )
             )
         found += (existing(Path(name), f"{role}.path") for name in names)
     return found
@@ -87,8 +101,12 @@ def format_of(role: str, stated: str | None, named: Iterable[tuple[str, bool]]) 
     }
     if len(formats) > 1:
         raise KillgateError(
-            f"{role}.path names files of several formats ({', '.join(sorted(formats))}). "
-            "Narrow it to one."
+            tr(
+                "{role}.path names files of several formats ({formats}), but an input can have only "
+                "one format. Change the path so that it names files of one format.",
+                role=role,
+                formats=", ".join(sorted(formats)),
+            )
         )
     return FORMATS[formats.pop()]
 
@@ -101,8 +119,13 @@ def _by_extension(role: str, name: str) -> str:
             if candidate.lower().endswith(record.extensions):
                 return record.name
     raise KillgateError(
-        f"{name}: the extension doesn't tell the format. Set {role}.format to one of "
-        f"{', '.join(record.name for record in tables)}, or coco."
+        tr(
+            "killgate can't tell the format of {name} from its extension. Set {role}.format to "
+            "one of these: {formats}.",
+            name=name,
+            role=role,
+            formats=", ".join([*(record.name for record in tables), "coco"]),
+        )
     )
 
 
@@ -126,7 +149,14 @@ def local_files(role: str, patterns: list[str], stated: str | None) -> tuple[For
     for path in _each_once(named):
         inside = _shards(path, kind) if path.is_dir() else [path]
         if not inside:
-            raise KillgateError(f"{role}.path: {path.as_posix()} holds no {kind.name} file.")
+            raise KillgateError(
+                tr(
+                    "{role}.path: The folder {folder} holds no {format} file. Check the path and the format.",
+                    role=role,
+                    folder=path.as_posix(),
+                    format=kind.name,
+                )
+            )
         files += inside
     for folder in sorted({file.parent for file in files}):
         refuse_managed(role, folder.absolute().as_posix(), os.path.isdir)
@@ -150,9 +180,17 @@ def _shards(folder: Path, kind: Format) -> list[Path]:
         for path in parent.glob("[!._]*=*/")
     }
     for empty in sorted(partitions - filled):
-        summary = f"{empty.as_posix()} holds no {kind.name} file, so its rows would be missing."
+        summary = tr(
+            "The folder {folder} holds no {format} file, so its rows would be missing.",
+            folder=empty.as_posix(),
+            format=kind.name,
+        )
         raise KillgateError(
-            fault(summary, [], "restore them. Only if it never had any, remove it.")
+            fault(
+                summary,
+                [],
+                tr("Put the missing files back. Remove the folder only if it never had any rows."),
+            )
         )
     return shards
 
@@ -160,12 +198,9 @@ def _shards(folder: Path, kind: Format) -> list[Path]:
 def refuse_managed(role: str, folder: str, exists: Callable[[str], object]) -> None:
     """Refuses a folder that is a Delta table, or one that is being written, or a part of either."""
     tables = dict.fromkeys([folder, _INSIDE_A_TABLE.sub("", folder)])
-    for table, (name, state) in product(tables, _NOT_PLAIN_SHARDS.items()):
+    for table, (name, message) in product(tables, _NOT_PLAIN_SHARDS.items()):
         if exists(f"{table}/{name}"):
-            raise KillgateError(
-                f"{role}.path: {table} {state} (it holds {name}). Export the rows as plain, "
-                "finished files: a copy of these may hold rows that were deleted, or lack some."
-            )
+            raise KillgateError(tr(message, role=role, folder=table, name=name))
 
 
 def members(folder: Path, format_name: str) -> list[str]:
@@ -184,7 +219,13 @@ def walk(
         place, prefix, above = pending.pop()
         real = os.path.realpath(place)
         if real in above:
-            raise KillgateError(f"{place} is a link to a folder that holds it. Remove the link.")
+            raise KillgateError(
+                tr(
+                    "{path} is a link to a folder that holds it, so the search for files would never "
+                    "end. Remove the link.",
+                    path=place,
+                )
+            )
         with os.scandir(place) as entries:
             for entry in entries:
                 if entry.name.startswith(hidden):

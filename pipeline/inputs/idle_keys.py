@@ -4,11 +4,12 @@ from collections.abc import Iterator, Mapping
 
 from ..common.errors import KillgateError
 from ..common.formats import READING_KEYS
+from ..common.language import tr
 from ..config import Config, Input, Predictions, Reading
 from .backend import Listing
 from .files import stored_as
 
-# A key's path in the config, and why the key has no effect.
+# A key's path in the config, and the message that says why the key has no effect.
 _IdleKey = tuple[tuple[str, ...], str]
 
 
@@ -22,23 +23,32 @@ def refuse_idle_keys(config: Config, listings: Mapping[str, Listing]) -> None:
     for role, model in config.models.items():
         idle += _of_a_model(role, model)
     if idle:
-        raise KillgateError(
-            *(
-                config.document.problem(path, f"this key has no effect, since {why}.")
-                for path, why in idle
-            )
-        )
+        raise KillgateError(*(config.document.problem(path, message) for path, message in idle))
 
 
 def _at_the_top(config: Config) -> Iterator[_IdleKey]:
     for key in ("iou", "coverage"):
         if key in config.model_fields_set and not config.has_boxes:
-            why = "the labels and the predictions don't both have boxes or masks"
-            yield (key,), f"{why}. Remove it, or set format or box on each input"
+            yield (
+                (key,),
+                tr(
+                    "This key has no effect, since the labels and the predictions don't both have boxes "
+                    "or masks. Remove the key. If both files do have them, set format or box on each "
+                    "input."
+                ),
+            )
     if config.mm_per_pixel and not config.reads_boxes:
-        yield ("mm_per_pixel",), "no input has boxes or masks. Remove it"
+        yield (
+            ("mm_per_pixel",),
+            tr("This key has no effect, since no input has boxes or masks. Remove the key."),
+        )
     if config.labels.independent and config.labels.missing == "error":
-        yield ("labels", "independent"), "every sample must have a label in this run. Remove it"
+        yield (
+            ("labels", "independent"),
+            tr(
+                "This key has no effect, since every sample must have a label in this run. Remove the key."
+            ),
+        )
 
 
 def _of_the_timezone(config: Config, listings: Mapping[str, Listing]) -> Iterator[_IdleKey]:
@@ -46,7 +56,13 @@ def _of_the_timezone(config: Config, listings: Mapping[str, Listing]) -> Iterato
         role not in listings or listings[role].format.name == "parquet" for role in config.tables
     )
     if config.timezone and not (config.reads_times or may_have_instants):
-        yield ("timezone",), "no column is read as a time, and no input is Parquet. Remove it"
+        yield (
+            ("timezone",),
+            tr(
+                "This key has no effect, since no column is read as a time, and no input is Parquet. "
+                "Remove the key."
+            ),
+        )
 
 
 def _of_a_file(role: str, source: Reading, format_name: str) -> Iterator[_IdleKey]:
@@ -54,14 +70,36 @@ def _of_a_file(role: str, source: Reading, format_name: str) -> Iterator[_IdleKe
     for key, formats in READING_KEYS.items():
         is_read = format_name in formats or (key == "encoding" and has_names_file)
         if key in source.model_fields_set and not is_read:
-            why = f"{role}.path is read as {format_name}, and {key} is for {', '.join(formats)}"
-            yield (role, key), f"{why}. Remove it, or point {role}.path at the file that it is for"
+            yield (
+                (role, key),
+                tr(
+                    "This key has no effect, since {role}.path is read as {format}, and {key} is only "
+                    "for {formats}. Remove the key, or check that {role}.path names the right file.",
+                    role=role,
+                    format=format_name,
+                    key=key,
+                    formats=", ".join(formats),
+                ),
+            )
 
 
 def _of_a_model(role: str, model: Predictions) -> Iterator[_IdleKey]:
     for key in ("at_threshold", "higher_is"):
         if key in model.model_fields_set and not model.has_scores:
-            yield (role, key), f"{role} has no scores. Remove it, or set score and threshold"
+            yield (
+                (role, key),
+                tr(
+                    "This key has no effect, since no scores are read for {role}. Remove the key. If the "
+                    "file has scores, set score and threshold.",
+                    role=role,
+                ),
+            )
     if model.names and not model.names_defects:
-        why = "the threshold decides, and no column of classes is read"
-        yield (role, "names"), f"{why}. Remove it, or name that column in {role}.class"
+        yield (
+            (role, "names"),
+            tr(
+                "This key has no effect, since the threshold decides, and no column of classes is "
+                "read. Remove the key. If the file has a column of classes, name it in {role}.class.",
+                role=role,
+            ),
+        )

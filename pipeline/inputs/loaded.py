@@ -1,12 +1,13 @@
 """An input as the tally gets it, and the way back from a faulty row to its file and line."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..common.errors import EXAMPLES, counted, fault, quoted
+from ..common.language import tr
 from ..common.placeholders import is_placeholder
 from ..engine import Engine, Relation
 from .canonical import MAYBE_THOUSANDS, Canonical
@@ -135,7 +136,7 @@ class Loaded:
         return sorted(value for (value,) in found if is_placeholder(value))
 
     def problem(
-        self, column: str, what: str, condition: str, fix: str, order: str = ""
+        self, column: str, what: str, condition: str, fix: str | Sequence[str], order: str = ""
     ) -> list[str]:
         """The message, if any row meets the condition. It shows the row's `column`."""
         check = Check(what, self.canonical.headings[column], column, condition, fix)
@@ -153,8 +154,10 @@ class Loaded:
         checks = list(self.canonical.checks) if self.survey.faulty else []
         if self.survey.mixes_decimal_marks:
             column = self.canonical.headings["score"]
-            what = "a comma that may mark thousands, since other scores have a decimal point"
-            fix = "write all scores with one decimal mark and no thousands separator."
+            what = tr("a comma that may mark thousands, since other scores have a decimal point")
+            fix = tr(
+                "Write all the scores with the same decimal mark, and with no thousands separator."
+            )
             checks.append(
                 Check(what, column, self.cells.column(column), f"flaw = {MAYBE_THOUSANDS}", fix)
             )
@@ -170,10 +173,16 @@ class Loaded:
 
     def _message(self, rows: Relation, check: Check, count: int, order: str = "") -> str:
         noun = "cell" if self.cells.rows_are_cells else "row"
-        summary = f"{self.role}: {counted(count, noun)} with {check.what}."
-        return fault(
-            summary, self._examples(rows, check, order), check.fix + self.cells.footer_offer
+        summary = tr(
+            "{role}: killgate found {rows} with {what}.",
+            role=self.role,
+            rows=counted(count, noun),
+            what=check.what,
         )
+        fixes = [check.fix] if isinstance(check.fix, str) else list(check.fix)
+        if offer := self.cells.footer_offer.strip():
+            fixes.append(offer)
+        return fault(summary, self._examples(rows, check, order), fixes)
 
     def _examples(self, rows: Relation, check: Check, order: str) -> list[str]:
         found = self.engine.rows(f"""
@@ -183,7 +192,7 @@ class Loaded:
         for file, position, _ in found:
             positions[file].append(position)
         places = {file: self.cells.places(file, wanted) for file, wanted in positions.items()}
-        column = "" if self.cells.rows_are_cells else f"column {check.column}"
+        column = "" if self.cells.rows_are_cells else tr("column {column}", column=check.column)
         return [
             ", ".join(filter(None, [file, places[file][position], column]))
             + f": {quoted(str('' if value is None else value).replace(ID_JOINT, '/'))}"

@@ -6,7 +6,8 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from ..common import steps
-from ..common.errors import KillgateError, Problems, quoted
+from ..common.errors import KillgateError, Problems, counted, quoted
+from ..common.language import tr
 from ..config import Column, Config, Input, Labels
 from ..engine import Engine, Relation, UnreadableRows, sql
 from .backend import Frames, Listing, backend
@@ -131,7 +132,7 @@ def _open_tables(opener: Opener, sources: Sequence[Source]) -> tuple[dict[str, C
 
 
 def _show_progress(source: Source) -> None:
-    steps.begin(f"Reading the {' and the '.join(source.roles)}")
+    steps.begin(tr("Reading {inputs}", inputs=", ".join(source.roles)))
 
 
 def _copy_in_order(
@@ -193,8 +194,12 @@ def _check_patterns(engine: Engine, columns: list[tuple[str, Column]], extras: l
                 engine.rows(f"SELECT regexp_extract('', {sql.text(column.pattern)}, 1)")
         except UnreadableRows:
             raise KillgateError(
-                f"{key}: the pattern {quoted(column.pattern or '')} is not supported. Write it "
-                "without look-ahead, look-behind or back-references."
+                tr(
+                    "{key}: The pattern {pattern} is not supported. Write it without look-ahead, "
+                    "look-behind or back-references.",
+                    key=key,
+                    pattern=quoted(column.pattern or ""),
+                )
             ) from None
 
 
@@ -212,8 +217,12 @@ def _no_rows(loaded: Loaded) -> KillgateError:
     keys = loaded.needs.source
     if loaded.role == "baseline" and isinstance(keys, Input) and keys.has_boxes:
         return KillgateError(
-            f"baseline: {loaded.name} finds nothing in any image, so no miss could be a new one. "
-            "Check that it has the answers of the model in production, and check its sizes."
+            tr(
+                "baseline: {file} finds nothing in any image, so no miss of the new model could "
+                "count as a new miss. Check that it has the answers of the model in production, and "
+                "that no size limit removes all its boxes.",
+                file=loaded.name,
+            )
         )
     if not (left_out := loaded.survey.left_out):
         if loaded.needs.count:
@@ -221,5 +230,11 @@ def _no_rows(loaded: Loaded) -> KillgateError:
         return header.no_rows_below_header(loaded.role, loaded.name, loaded.cells.sheets)
     chooser = loaded.role if keys.where else "labels"
     return KillgateError(
-        f"{loaded.name} has no rows that {chooser}.where keeps, of {left_out:,}. Check its values."
+        tr(
+            "{file} has no rows that {role}.where keeps. It leaves out {rows}, which is the "
+            "whole file. Check the values in {role}.where.",
+            file=loaded.name,
+            role=chooser,
+            rows=counted(left_out, "row"),
+        )
     )

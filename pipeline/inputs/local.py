@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, cast
 
 from ..common.errors import KillgateError
 from ..common.formats import Format
+from ..common.language import tr
 from ..common.paths import relative_path
 from ..config import Config, Reading
 from . import files
@@ -145,7 +146,14 @@ class Local:
 
 def _refuse_uris(key: str, paths: list[str]) -> None:
     for uri in filter(files.is_uri, paths):
-        raise KillgateError(f"{key}: {uri} is a URI. Give a path, or set engine: spark.")
+        raise KillgateError(
+            tr(
+                "{key}: {uri} is a URI, and only Spark can read from a URI. Give the path of a file "
+                "on this computer, or set engine: spark.",
+                key=key,
+                uri=uri,
+            )
+        )
 
 
 BACKEND: Backend = Local()

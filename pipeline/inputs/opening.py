@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from ..common.errors import KillgateError
+from ..common.language import tr
 from ..common.names import fold
 from ..config import Column
 from ..engine import Engine, UnreadableRows
@@ -48,7 +49,9 @@ class Opener:
             return use(opened or self._read(source))
         except UnreadableRows as error:
             if source.request.careful or source.is_annotation:
-                raise KillgateError(f"{source.name} can't be read: {error}") from None
+                raise KillgateError(
+                    tr("{file} can't be read: {reason}", file=source.name, reason=error)
+                ) from None
         return self.with_cells(replace(source, request=replace(source.request, careful=True)), use)
 
     def open_inspected(self, listing: Listing | None, label_id: Column) -> Cells | None:

@@ -16,6 +16,7 @@ from pathlib import Path
 
 from ..common import limits
 from ..common.errors import KillgateError, choices, listed, quoted
+from ..common.language import tr
 from ..common.names import fold, spelling
 from ..config import FILE_COLUMN, SHEET_COLUMN, Reading
 from ..engine import Engine, Relation, UnreadableRows
@@ -68,7 +69,7 @@ class TablePreview:
         """Counts the rows for each of a column's commonest values. See `count_values`."""
         by_folded_heading = {fold(name): column for name, column in self.columns.items()}
         if fold(heading) not in by_folded_heading:
-            summary = f"There is no column {quoted(heading)}."
+            summary = tr("There is no column {name}.", name=quoted(heading))
             raise KillgateError(f"{summary} {choices(heading, self.headings)}")
         return count_values(self.engine, self.relation, by_folded_heading[fold(heading)], most)
 
@@ -85,7 +86,13 @@ def preview_table(
     """
     listing = BACKEND.find(role, source)
     if listing.format.is_annotation:
-        raise KillgateError(f"{role}: the format {listing.format.name} has no columns to show.")
+        raise KillgateError(
+            tr(
+                "{role}: The format {format} has no columns to show.",
+                role=role,
+                format=listing.format.name,
+            )
+        )
     top = read_top(role, source, is_usual_heading)
     if top and top.needs_whitespace_separator:
         source = source.model_copy(update={"separator": "whitespace"})
@@ -161,11 +168,23 @@ def _usable_headings(file: str, names: Sequence[str]) -> list[str]:
     times = Counter(map(fold, names))
     headings = [name.strip() for name in names if fold(name) and times[fold(name)] == 1]
     if not headings:
-        raise KillgateError(f"In {file}, no column has a name of its own: {listed(names)}.")
+        raise KillgateError(
+            tr(
+                "In {file}, no column has a name of its own. The headings are: {names}. Give each "
+                "column a different heading.",
+                file=file,
+                names=listed(names),
+            )
+        )
     if len(headings) > limits.PREVIEW_COLUMNS:
         raise KillgateError(
-            f"{file} has {len(headings):,} columns. killgate looks through at most "
-            f"{limits.PREVIEW_COLUMNS:,} to set up a config, so write this config by hand."
+            tr(
+                "{file} has {count:,} columns. killgate looks through at most {limit:,} to set up a "
+                "config, so write this config by hand.",
+                file=file,
+                count=len(headings),
+                limit=limits.PREVIEW_COLUMNS,
+            )
         )
     return headings
 

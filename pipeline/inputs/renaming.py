@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..common.errors import KillgateError, quoted
+from ..common.language import tr
 from ..common.names import fold, trimmed
 from ..config import Input, document
 from .readers.text import open_text
@@ -68,8 +69,12 @@ def _read(path: Path, source: Input) -> Renaming:
 def _checked(path: Path, names: object) -> list[str]:
     if not (isinstance(names, list) and names and all(isinstance(n, str) and n for n in names)):
         raise KillgateError(
-            f"{path.as_posix()} is not a names file. Give one class a line with no blank line "
-            "between, or YAML with a list or a map under the key names."
+            tr(
+                "{file} is not a names file. Write one class on each line, with no blank line "
+                "between them. In a YAML file, put a list or a map of the classes under the key "
+                "names.",
+                file=path.as_posix(),
+            )
         )
     return names
 
@@ -81,8 +86,13 @@ def _cvat(path: Path, lines: list[str], *, for_masks: bool) -> Renaming:
             continue
         if not (entry := _CVAT_LINE.fullmatch(line)):
             raise KillgateError(
-                f"{path.as_posix()} looks like CVAT's labelmap.txt, but line {number} is "
-                f"{quoted(line)}. Write a class and its colour, as in scratch:250,50,83::"
+                tr(
+                    "{file} looks like CVAT's labelmap.txt, but line {number} is {line}. Write a class "
+                    "and its colour, as in scratch:250,50,83::",
+                    file=path.as_posix(),
+                    number=number,
+                    line=quoted(line),
+                )
             )
         entries.append(entry)
     names = _checked(path, [trimmed(entry[1]) for entry in entries])
@@ -93,13 +103,22 @@ def _cvat(path: Path, lines: list[str], *, for_masks: bool) -> Renaming:
         channels = [int(channel) for channel in entry.groups()[1:]]
         if max(channels) > 255:
             raise KillgateError(
-                f"{path.as_posix()}: the colour of {quoted(name)} has a number over 255. Correct it."
+                tr(
+                    "In {file}, the colour of {name} has a number over 255. Write three numbers from 0 to 255.",
+                    file=path.as_posix(),
+                    name=quoted(name),
+                )
             )
         colour = f"#{bytes(channels).hex()}"
         if colour in by_colour:
             raise KillgateError(
-                f"{path.as_posix()} gives {quoted(by_colour[colour])} and {quoted(name)} the same "
-                "colour, so a mask can't tell them apart. Change one colour in CVAT, and export again."
+                tr(
+                    "{file} gives {first} and {second} the same colour, so a mask can't tell them apart. "
+                    "Change one colour in CVAT, and export again.",
+                    file=path.as_posix(),
+                    first=quoted(by_colour[colour]),
+                    second=quoted(name),
+                )
             )
         by_colour[colour] = name
     return Renaming(by_colour, True, background=("background",), keys_by_index=tuple(by_colour))

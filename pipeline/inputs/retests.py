@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from ..common.language import tr, tr_later
 from ..common.names import fold
 from ..config import Predictions
 from ..config.retests import Keep
@@ -10,6 +11,15 @@ from ..engine import Relation, sql
 from .loaded import Loaded, Retests
 from .needs import Extra
 from .order_of_tests import TEST_ORDER, TEST_ZONE
+
+_TIED = {
+    "first": tr_later(
+        "a repeated id whose first tests have the same {column}, but different answers"
+    ),
+    "last": tr_later(
+        "a repeated id whose last tests have the same {column}, but different answers"
+    ),
+}
 
 
 def without_retests(loaded: Loaded, choice: Keep, extras: Sequence[Extra]) -> Loaded:
@@ -53,17 +63,19 @@ def _problems(
     yield from _rows_of_ids(
         loaded,
         f"SELECT id FROM {tests} WHERE {TEST_ORDER} IS NULL",
-        f"a repeated id and no value in the column {by}",
-        f"fill it in. Without it, killgate can't tell which test of the part was the {choice.keep}.",
+        tr("a repeated id and no value in the column {column}", column=by),
+        tr("Fill in the value. Without it, killgate can't put the tests of the part in order."),
         among=f"{TEST_ORDER} IS NULL",
     )
     if loaded.has(TEST_ZONE):
         yield from _rows_of_ids(
             loaded,
             _ids_with_several(tests, TEST_ZONE),
-            f"a repeated id whose times in the column {by} have different zones",
-            "set timezone at the top of the config, as in timezone: Asia/Taipei. Then killgate can "
-            "put these times in order.",
+            tr("a repeated id whose times in the column {column} have different zones", column=by),
+            tr(
+                "Set timezone at the top of the config, as in timezone: Asia/Taipei. Then killgate "
+                "can put these times in order."
+            ),
         )
     for unit in (extra for extra in extras if extra.key == "unit"):
         placeholders = sql.texts(["", *loaded.placeholders(unit.name, tests)])
@@ -71,9 +83,12 @@ def _problems(
         yield from _rows_of_ids(
             loaded,
             _ids_with_several(with_a_unit, unit.name),
-            "an id that is in two units",
-            f"add the column {unit.column.column} to the id. Now different parts would count as "
-            "tests of one part.",
+            tr("an id that is in two units"),
+            tr(
+                "Add the column {column} to the id. Otherwise different parts would count as tests "
+                "of one part.",
+                column=unit.column.column,
+            ),
         )
 
 
@@ -96,15 +111,26 @@ def _ties_between_answers(
     return _rows_of_ids(
         loaded,
         f"SELECT id FROM ({answers}) AS a GROUP BY id HAVING count(*) > 1",
-        f"a repeated id whose {choice.keep} tests have the same {choice.by.column}, but different answers",
-        f"set {role}.repeated.by to a column that tells the tests apart, such as a time with "
-        f"seconds or a test number. If a test has a row for each view, add the view's column to "
-        f"{role}.id. If it has a row for each defect, choose one test with {role}.where, and set "
-        "repeated: worst.",
+        tr(_TIED[choice.keep], column=choice.by.column),
+        [
+            tr(
+                "If these rows are different tests, set {role}.repeated.by to a column that tells "
+                "them apart, such as a time with seconds or a test number.",
+                role=role,
+            ),
+            tr("If a test has a row for each view, add the view's column to {role}.id.", role=role),
+            tr(
+                "If a test has a row for each defect, choose one test with {role}.where, and set "
+                "repeated: worst.",
+                role=role,
+            ),
+        ],
     )
 
 
-def _rows_of_ids(loaded: Loaded, ids: str, what: str, fix: str, among: str = "TRUE") -> list[str]:
+def _rows_of_ids(
+    loaded: Loaded, ids: str, what: str, fix: str | Sequence[str], among: str = "TRUE"
+) -> list[str]:
     """The message for the rows of these ids, if there are any."""
     if not loaded.engine.rows(f"{ids} LIMIT 1"):
         return []

@@ -1,8 +1,10 @@
 """A query that selects clean, named columns from a reader's cells, with the checks on each row."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..common.errors import quoted
+from ..common.language import tr, tr_later
 from ..config import FILE_COLUMN, Column
 from ..engine import Engine, sql
 from .cleaning import (
@@ -16,8 +18,34 @@ from .cleaning import (
 )
 from .table import Cells
 
-_PATTERN_FIX = "correct the value or the pattern. A backslash in the value is matched as /."
-BLANK_FIX = "fill it in. Remove the row only if it is no sample, such as a total or a note."
+_NOT_A_NUMBER = {
+    "score": tr_later("a score that isn't a finite number"),
+    "value": tr_later("a value that isn't a finite number"),
+    "coordinate": tr_later("a coordinate that isn't a finite number"),
+    "probability": tr_later("a probability that isn't a finite number"),
+    "test number": tr_later("a test number that isn't a finite number"),
+}
+# For each kind of key, the words for a blank, a line break and a null byte.
+_KEY_FAULTS = {
+    "id": (
+        tr_later("a blank id"),
+        tr_later("a line break in the id"),
+        tr_later("a null byte in the id"),
+    ),
+    "unit": (
+        tr_later("a blank unit"),
+        tr_later("a line break in the unit"),
+        tr_later("a null byte in the unit"),
+    ),
+    "key": (
+        tr_later("a blank key"),
+        tr_later("a line break in the key"),
+        tr_later("a null byte in the key"),
+    ),
+}
+STRAY_QUOTE_FIX = tr_later(
+    "Look in the file for a stray quote, which joins several lines into one cell, and remove it."
+)
 # The checks are made in this layer, so a check may use the names of every other.
 TOP_LAYER = 8
 _FIRST_VALUES = 1000
@@ -25,13 +53,16 @@ _FIRST_VALUES = 1000
 
 @dataclass(frozen=True)
 class Check:
-    """A condition that no row may meet. `shown` is the cell to print."""
+    """A condition that no row may meet. `shown` is the cell to print.
+
+    `what` is a noun phrase such as "a blank id". It and `fix` are already translated.
+    """
 
     what: str
     column: str
     shown: str
     condition: str
-    fix: str
+    fix: str | Sequence[str]
 
 
 class Selection:
@@ -84,7 +115,7 @@ class Selection:
     def _is_clean(self, column: Column) -> bool:
         return self.cells.is_clean and column.column != FILE_COLUMN
 
-    def check(self, what: str, column: Column, condition: str, fix: str) -> None:
+    def check(self, what: str, column: Column, condition: str, fix: str | Sequence[str]) -> None:
         check = Check(what, column.column, self.written(column), condition, fix)
         if check not in self.checks:
             self.checks.append(check)
@@ -103,8 +134,13 @@ class Selection:
         found = f"nullif(regexp_extract({whole}, {sql.text(column.pattern)}, 1), '')"
         part = self.define(f"{name}_part", found, 1)
         excused = f" AND NOT {is_blank(cell)}" if may_be_blank else ""
-        what = f"a value that doesn't match the pattern {quoted(column.pattern)}"
-        self.check(what, column, f"{part} IS NULL{excused}", _PATTERN_FIX)
+        what = tr(
+            "a value that doesn't match the pattern {pattern}", pattern=quoted(column.pattern)
+        )
+        fix = tr(
+            "Correct the value or the pattern. The pattern sees each backslash in the value as /."
+        )
+        self.check(what, column, f"{part} IS NULL{excused}", fix)
         return part
 
     def value(self, name: str, column: Column, *, may_be_blank: bool = False) -> str:
@@ -118,16 +154,18 @@ class Selection:
         """Defines a column that is compared as an id is."""
         text, is_clean = self.text(name, column), self._is_clean(column)
         blank = f"{text} IS NOT NULL AND {is_blank(text)}" if column.pattern else is_blank(text)
-        self.check(f"a blank {noun}", column, blank, BLANK_FIX)
+        a_blank, a_line_break, a_null_byte = map(tr, _KEY_FAULTS[noun])
+        fix = tr(
+            "Fill in the cell. Remove the row only if it is not a sample, such as a total or a note."
+        )
+        self.check(a_blank, column, blank, fix)
         if is_clean:
             return self.define(name, text)
-        self.check(
-            f"a line break in the {noun}", column, has_line_break(text), "look for a stray quote."
-        )
+        self.check(a_line_break, column, has_line_break(text), tr(STRAY_QUOTE_FIX))
         # Normalising cuts a text at a null byte, which could make two ids one.
         has_null_byte = f"contains({self.written(column)}, chr(0))"
-        fix = "the file is damaged: write it again."
-        self.check(f"a null byte in the {noun}", column, has_null_byte, fix)
+        fix = tr("The file is damaged. Export it again.")
+        self.check(a_null_byte, column, has_null_byte, fix)
         return self.define(name, as_id(text))
 
     def number(self, name: str, column: Column, noun: str, *, may_be_blank: bool = False) -> str:
@@ -140,11 +178,11 @@ class Selection:
         if may_be_blank:
             blank = is_blank(text) if is_text else f"{cell} IS NULL"
             wrong = f"({wrong}) AND NOT {blank}"
-        what = f"a {noun} that isn't a finite number"
+        what = tr(_NOT_A_NUMBER[noun])
         self.check(
             what,
             column,
             wrong,
-            "write a number with plain digits, not full-width ones, such as 0.93 or 0,93.",
+            tr("Write a number such as 0.93 or 0,93. Use plain digits, not full-width ones."),
         )
         return text

@@ -7,6 +7,7 @@ from typing import Any
 
 from ..common import limits
 from ..common.errors import KillgateError, fault, listed
+from ..common.language import tr
 from ..common.names import fold
 from ..engine import Engine, Relation, sql
 from .canonical import DECIMAL_POINT, FAULTY, MAYBE_THOUSANDS, Canonical
@@ -93,11 +94,23 @@ def _limit_classes(role: str, rows: Canonical, spellings: Collection[str]) -> No
     if _exceeds(spellings, limits.CLASSES):
         raise KillgateError(
             fault(
-                f"{role}: the column {rows.headings['class']} is over the limit of "
-                f"{limits.CLASSES:,} classes.",
-                [f"It holds {listed(sorted(spellings)[:3])} and so on."],
-                f"is it a column of ids or scores? Set {role}.class to the column of "
-                "classes, or give a score with score and threshold.",
+                tr(
+                    "{role}: The column {column} has too many different values. It is over the limit of "
+                    "{limit:,} classes.",
+                    role=role,
+                    column=rows.headings["class"],
+                    limit=limits.CLASSES,
+                ),
+                [tr("It holds {values} and so on.", values=listed(sorted(spellings)[:3]))],
+                [
+                    tr(
+                        "If the column holds ids or scores by mistake, set {role}.class to the column of classes.",
+                        role=role,
+                    ),
+                    tr(
+                        "If the model gives only a score, name the column in score, and set threshold."
+                    ),
+                ],
             )
         )
 
@@ -110,6 +123,19 @@ def _exceeds(spellings: Collection[str], limit: int) -> bool:
 def limit_slice(key: str, spellings: Collection[str]) -> None:
     if _exceeds(spellings, limits.SLICE_VALUES):
         raise KillgateError(
-            f"{key} is over the limit of {limits.SLICE_VALUES:,} values in a slice. Is it a column "
-            "of ids or numbers? Name a coarser column, take a part with a pattern, or cut it with bins."
+            fault(
+                tr(
+                    "{key} is over the limit of {limit:,} values in a slice.",
+                    key=key,
+                    limit=limits.SLICE_VALUES,
+                ),
+                [],
+                [
+                    tr(
+                        "If the column holds ids, name a column with fewer values, or take a part of each id "
+                        "with a pattern."
+                    ),
+                    tr("If the column holds numbers, group them into ranges with bins."),
+                ],
+            )
         )

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple, Self, TypeVar
 
 from ..common.errors import KillgateError, fault, listed, quoted
+from ..common.language import tr, tr_later
 from ..common.names import fold
 from ..config import SHEET_COLUMN, Reading
 from ..engine import DuckDB
@@ -17,18 +18,47 @@ ROW_ID = "row_id"
 Part = TypeVar("Part")
 Places = Callable[[str, list[int]], dict[int, str]]
 # A file often has both the labels and the predictions. With the wrong column, any model scores 100%.
-_MUST_HOLD = {
-    "labels.class": "the one that holds the truth, and never to a model's answer",
-    **{
-        f"{role}.{key}": f"the one that the model wrote, and never to a copy of the labels{other}"
-        for role in ("predictions", "baseline")
-        for key, other in {"class": ". For a score, set score and threshold", "score": ""}.items()
-    },
+_WHICH_COLUMN = {
+    "labels.class": tr_later(
+        "Set {key} to the column that holds the truth, and never to a model's answer."
+    ),
+    **dict.fromkeys(
+        ["predictions.class", "baseline.class"],
+        tr_later(
+            "Set {key} to the column that the model wrote, and never to a copy of the labels. "
+            "For a score, set score and threshold."
+        ),
+    ),
+    **dict.fromkeys(
+        ["predictions.score", "baseline.score"],
+        tr_later(
+            "Set {key} to the column that the model wrote, and never to a copy of the labels."
+        ),
+    ),
+}
+_ANY_COLUMN = tr_later("Set {key} to one of these columns.")
+_NOT_IN_FIRST_FILE = tr_later(
+    "{file} has the column {name}, but the first file of {role} doesn't. Add the column "
+    "to the first file."
+)
+_NOT_IN_FIRST_SHEET = tr_later(
+    "{file} has the column {name}, but the first sheet of {role} doesn't. Add the column "
+    "to the first sheet."
+)
+_PLACES = {
+    "line": tr_later("line {number}"),
+    "row": tr_later("row {number}"),
+    "record": tr_later("record {number}"),
 }
 
 
+def _place(noun: str, number: int) -> str:
+    """Any other noun is a file format's own word, such as COCO's `annotation`."""
+    return tr(_PLACES[noun], number=number) if noun in _PLACES else f"{noun} {number}"
+
+
 def counted_as(noun: str) -> Places:
-    return lambda _file, positions: {position: f"{noun} {position}" for position in positions}
+    return lambda _file, positions: {position: _place(noun, position) for position in positions}
 
 
 lines, rows = counted_as("line"), counted_as("row")
@@ -37,7 +67,9 @@ lines, rows = counted_as("line"), counted_as("row")
 def on_lines(places: dict[int, str], line_numbers: Iterable[int]) -> dict[int, str]:
     """`places`, with each position given as its line. `line_numbers` has one for each record."""
     found = enumerate(islice(line_numbers, max(places)), 1)
-    return places | {position: f"line {line}" for position, line in found if position in places}
+    return places | {
+        position: _place("line", line) for position, line in found if position in places
+    }
 
 
 class SheetOfFile(NamedTuple):
@@ -130,17 +162,35 @@ class Request:
             if folded.count(fold(name)) == 1:
                 found[name] = folded.index(fold(name))
             elif fold(name) in folded:
-                problems.append(f"{file} has two columns named {quoted(name)}. Rename one.")
+                problems.append(
+                    tr(
+                        "{file} has two columns named {name}, so killgate can't tell which one to read. Rename one.",
+                        file=file,
+                        name=quoted(name),
+                    )
+                )
             elif name in self.needed and name == SHEET_COLUMN:
-                problems.append(f"{key}: {file} is not a workbook, so it has no {SHEET_COLUMN}.")
+                problems.append(
+                    tr(
+                        "{key}: {file} is not a workbook, so it has no {column}. Name a column of the file instead.",
+                        key=key,
+                        file=file,
+                        column=SHEET_COLUMN,
+                    )
+                )
             elif name in self.needed:
                 there = listed(filter(None, header))
-                summary = f"{file} has no column {quoted(name)}. Its columns are: {there}."
-                fix = f"set {key} to {_MUST_HOLD.get(key, 'one of them')}.{hint}"
+                summary = tr(
+                    "{file} has no column {name}. Its columns are: {names}.",
+                    file=file,
+                    name=quoted(name),
+                    names=there,
+                )
+                fix = tr(_WHICH_COLUMN.get(key, _ANY_COLUMN), key=key) + hint
                 problems.append(fault(summary, [], fix))
-        part = "sheet" if self.source.has_several_sheets else "file"
+        only_here = _NOT_IN_FIRST_SHEET if self.source.has_several_sheets else _NOT_IN_FIRST_FILE
         problems += [
-            f"{file} has the column {quoted(name)}, but the first {part} of {self.role} doesn't. Add it there."
+            tr(only_here, file=file, name=quoted(name), role=self.role)
             for name in self.absent
             if fold(name) in folded
         ]

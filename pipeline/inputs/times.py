@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..common.errors import KillgateError, quoted
+from ..common.language import tr, tr_later
 from ..config.times import TimeColumn
 from ..engine import sql
 from .cleaning import is_blank, tidy
@@ -30,15 +31,16 @@ _PLAIN = "0123456789/-.::::::     "
 _REAL_YEARS = "BETWEEN 1971 AND 2199"
 _NO_TIME = sql.texts(["null", "n/a", "nan", "nat", "-"])
 
-_YEAR_FIRST_FIX = (
-    "write a real date with the year first, as in 2026-11-04 08:03. killgate never guesses any "
-    "other order, so give that in time_format. For 31/12/2026 15:04, write {key}: "
-    "{{column: {column}, time_format: '%d/%m/%Y %H:%M'}}."
+_YEAR_FIRST_FIX = tr_later(
+    "Write a real date with the year first, as in 2026-11-04 08:03. If your dates have "
+    "another order, give it in time_format, since killgate never guesses it. For "
+    "31/12/2026 15:04, write {key}: {{column: {column}, time_format: '%d/%m/%Y %H:%M'}}."
 )
-_FORMAT_FIX = (
-    "correct the value, or the time_format in {key}. It must fit the whole value, with any hours "
-    "and seconds. If a spreadsheet has turned only some values into dates, it may have swapped "
-    "their days and months. Then export the file again."
+_FORMAT_FIX = tr_later(
+    "Correct the value, or the time_format in {key}. The format must fit the whole "
+    "value, with any hours and seconds. If a spreadsheet has turned only some values "
+    "into dates, it may have swapped their days and months. In that case, export the "
+    "file again."
 )
 
 
@@ -64,15 +66,21 @@ def plant_clock(
     The result is the name of a TIMESTAMP in layer 6, which is NULL if the cell has no time.
     """
     if not (column.gives("year") and column.gives("day")):
-        raise KillgateError(f"{key}: the time_format must give the year, the month and the day.")
+        raise KillgateError(
+            tr(
+                "{key}: The time_format must give the year, the month and the day. Without them, "
+                "killgate can't tell which period a sample is in.",
+                key=key,
+            )
+        )
     times = read_times(select, name, column, key, timezone)
     if not timezone:
         is_utc = f"{times.zone} IN ('Z', '+00', '+0000', '+00:00', '-00', '-0000', '-00:00')"
-        fix = (
-            "a day in UTC may not be the plant's day. Set timezone at the top of the config, as in "
-            "timezone: Asia/Taipei. If the plant's clocks show UTC, write timezone: UTC."
+        fix = tr(
+            "A day in UTC may not be the plant's day. Set timezone at the top of the config, as "
+            "in timezone: Asia/Taipei. If the plant's clocks show UTC, write timezone: UTC."
         )
-        select.check("a time in UTC", column, is_utc, fix)
+        select.check(tr("a time in UTC"), column, is_utc, fix)
     return times.clock
 
 
@@ -84,14 +92,17 @@ def read_times(
     first = first_times(select, name, column)
     if column.time_format and not _are_own_times(first, column.time_format):
         shown, zone = _by_format(select, name, cell, column.time_format)
-        what, fix = f"a time that doesn't fit {quoted(column.time_format)}", _FORMAT_FIX
+        what, fix = (
+            tr("a time that doesn't fit {format}", format=quoted(column.time_format)),
+            _FORMAT_FIX,
+        )
     else:
         shown, zone = _year_first(select, name, cell, first[0] if first else "")
-        what = "a time that killgate can't read"
+        what = tr("a time that killgate can't read")
         fix = _FORMAT_FIX if column.time_format else _YEAR_FIRST_FIX
     is_read = f"year({shown}) {_REAL_YEARS}" if column.gives("year") else f"{shown} IS NOT NULL"
     is_wrong = f"CASE WHEN {is_read} THEN FALSE ELSE NOT {_has_no_time(cell)} END"
-    select.check(what, column, is_wrong, fix.format(key=key, column=column.column))
+    select.check(what, column, is_wrong, tr(fix, key=key, column=column.column))
     if not timezone:
         clock = select.define(f"{name}_clock", shown, 6)
         return Times(clock, clock, zone)

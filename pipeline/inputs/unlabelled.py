@@ -2,6 +2,7 @@
 
 from ..common import limits
 from ..common.errors import KillgateError, counted, fault
+from ..common.language import tr
 from ..common.names import fold
 from ..common.verdict_words import is_unknown_word
 from ..config import Labels
@@ -84,11 +85,16 @@ class UnlabelledStay(Unlabelled):
         # A flag for "was audited" with one stray label must not pass for a choice of line or day.
         unlabelled_left_out = unlabelled - unlabelled_kept
         if unlabelled_kept / kept < unlabelled_left_out / (total - kept) / 10:
-            summary = (
-                f"labels.where leaves out {unlabelled_left_out:,} unlabelled rows and keeps only "
-                f"{unlabelled_kept:,}, so it may be choosing the audited parts."
+            summary = tr(
+                "labels.where leaves out {left_out:,} unlabelled rows and keeps only {kept:,}, so it "
+                "may be choosing the audited parts. An estimate needs the unlabelled rows too.",
+                left_out=unlabelled_left_out,
+                kept=unlabelled_kept,
             )
-            fix = "with estimate, the unlabelled rows must stay: take any column that marks the audit out of where."
+            fix = tr(
+                "If a column in labels.where marks which parts were audited, remove that column from "
+                "labels.where."
+            )
             raise KillgateError(fault(summary, [], fix))
         return columns
 
@@ -102,12 +108,13 @@ class UnlabelledStay(Unlabelled):
             other.engine.rows(f"SELECT 1 FROM {other.table} AS a WHERE {condition} LIMIT 1")
             for condition in (is_left_out_by_labels, is_not_in_labels)
         ):
-            summary = (
-                "labels.where leaves out labelled samples, but not the unlabelled ones like them."
+            summary = tr(
+                "labels.where leaves out labelled samples, but not the unlabelled ones like them. In "
+                "an estimate, the audited parts would then stand for parts of another kind."
             )
-            fix = f"with estimate, give {other.role} the same where."
+            fix = tr("Give {role} the same where as the labels.", role=other.role)
             if other.role == "inspected":
-                fix = "with estimate, list in inspected only the parts that the where would keep."
+                fix = tr("List in inspected only the parts that labels.where would keep.")
             raise KillgateError(fault(summary, [], fix))
 
     def rows_in_the_run(self, joined: Relation, judged: Relation) -> Relation:
@@ -117,13 +124,16 @@ class UnlabelledStay(Unlabelled):
         return f"({is_blank_value} AND label IS NULL)"
 
     def explain_missing_value(self, key: str, count: int) -> str:
-        summary = (
-            f"{key}: {counted(count, 'sample')} with no value. An estimate needs it for the "
-            "unlabelled samples too, or the audited ones would stand for no others."
+        summary = tr(
+            "{key}: killgate found {samples} with no value. An estimate needs a value for the "
+            "unlabelled samples too, to know which audited samples stand for them.",
+            key=key,
+            samples=counted(count, "sample"),
         )
-        fix = (
-            "take it from a column of the predictions, or from attributes, that every sample has. "
-            "What only an inspection shows, such as a defect's size, can't be a slice here."
+        fix = tr(
+            "Use a column that every sample has, from the predictions or from attributes. A "
+            "value that only an inspection shows, such as a defect's size, can't be a slice in "
+            "an estimate."
         )
         return fault(summary, [], fix)
 

@@ -1,6 +1,7 @@
 """Finds the column of verdicts, for a user whose `class` is the column that names the defect."""
 
 from ..common.errors import KillgateError
+from ..common.language import tr
 from ..common.names import fold
 from ..common.verdict_words import reads_like_good
 from ..common.yaml_text import as_yaml
@@ -13,22 +14,32 @@ _MOST_COLUMNS = 40
 _COMMONEST = 20
 
 
-def fix_for_blank_good_parts(inputs: Inputs, role: str, otherwise: str) -> str:
-    """The fix for an input whose classes are all blanks or defects. `otherwise` is the usual fix."""
+def fix_for_blank_good_parts(inputs: Inputs, role: str, otherwise: list[str]) -> list[str]:
+    """The fixes for an input whose classes are all blanks or defects. `otherwise` are the usual ones."""
     loaded = inputs.roles[role]
     if not (types := loaded.needs.class_) or loaded.needs.defect_type:
         return otherwise
     second = f"{role}.defect_type: {as_yaml(types.column)}"
     if verdicts := _column_of_verdicts(inputs, loaded):
-        return (
-            f"the column {types.column} seems to name the defect, and to be blank on good parts. "
-            f"The column {verdicts} seems to have the verdict. To read both, set "
-            f"{role}.class: {as_yaml(verdicts)} and {second}."
-        )
-    return (
-        f"no row has a good class. If a blank means a good part, set {role}.class to the column "
-        f"that has the verdict, and set {second}. Otherwise {otherwise}"
-    )
+        return [
+            tr(
+                "The column {types} seems to name the defect, and to be blank on good parts. The "
+                "column {verdicts} seems to have the verdict. To read both, set {first} and {second}.",
+                types=types.column,
+                verdicts=verdicts,
+                first=f"{role}.class: {as_yaml(verdicts)}",
+                second=second,
+            )
+        ]
+    return [
+        tr(
+            "No row has a good class. If a blank means a good part, set {role}.class to the "
+            "column that has the verdict, and set {second}.",
+            role=role,
+            second=second,
+        ),
+        *otherwise,
+    ]
 
 
 def _column_of_verdicts(inputs: Inputs, loaded: Loaded) -> str | None:

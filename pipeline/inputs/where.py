@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from ..common.errors import KillgateError, quoted
+from ..common.language import tr
 from ..common.names import fold
 from ..config import Labels, Reading
 from ..engine import Engine, Relation
@@ -44,8 +45,13 @@ def refuse_unmatched_values(engine: Engine, role: str, source: Reading, table: R
     counts = ", ".join(f"count_if(where_{index} = {place})" for index, _, place, _ in wanted)
     [found] = engine.rows(f"SELECT {counts} FROM {table}")
     problems = [
-        f"{role}.where: no row has {quoted(value)} in the column {column}. Check its spelling, and "
-        "that the file is whole."
+        tr(
+            "{role}.where: No row has {value} in the column {column}. Check the spelling of the "
+            "value, and that the file is complete.",
+            role=role,
+            value=quoted(value),
+            column=column,
+        )
         for (_, column, _, value), count in zip(wanted, found, strict=True)
         if not count
     ]

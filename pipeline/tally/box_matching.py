@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from ..common.language import tr
 from ..inputs.boxes import outlines
 from ..inputs.boxes.image_sizes import Size
 
@@ -26,7 +27,7 @@ _MOST_OVERLAPS = 100_000
 
 
 class TooManyBoxes(Exception):
-    """An image's boxes can't be compared in seconds. Has the image's number, and the limit in words."""
+    """An image's boxes can't be compared in seconds. Has the image's number, and the limit in translated words."""
 
 
 @dataclass(frozen=True)
@@ -231,7 +232,7 @@ def touching_pairs(
     pairs_on_image = (end - prediction) * np.bincount(labels.image)[labels.image]
     if pairs_on_image.max(initial=0) > _MOST_PAIRS:
         image = labels.image[pairs_on_image.argmax()]
-        raise TooManyBoxes(image, f"{_MOST_PAIRS:,} pairs of boxes")
+        raise TooManyBoxes(image, tr("{limit:,} pairs of boxes", limit=_MOST_PAIRS))
     overlaps_on_image = np.zeros(labels.image.max(initial=0) + 1, int)
     while (has_more := prediction < end).any():
         if not has_more.all():
@@ -241,7 +242,7 @@ def touching_pairs(
             images = labels.image[pairs.label]
             np.add.at(overlaps_on_image, images, 1)
             if overlaps_on_image[images].max(initial=0) > _MOST_OVERLAPS:
-                limit = f"{_MOST_OVERLAPS:,} pairs of boxes that overlap"
+                limit = tr("{limit:,} pairs of boxes that overlap", limit=_MOST_OVERLAPS)
                 raise TooManyBoxes(overlaps_on_image.argmax(), limit)
         yield pairs
         prediction = prediction + 1
@@ -278,7 +279,7 @@ class CoverageGrid:
         if self.by_pixel:
             resolution = np.maximum(targets.resolution(np.array([target])), others.resolution(near))
         if (targets.sides[:, target] * resolution).prod() > outlines.MOST_PIXELS * (1 + TOLERANCE):
-            limit = f"{outlines.MOST_PIXELS:,} pixels in a defect"
+            limit = tr("{limit:,} pixels in a defect", limit=outlines.MOST_PIXELS)
             raise TooManyBoxes(targets.image[target], limit)
         ends = targets.corners[:, target].reshape(2, 2)
         if target in targets.frames:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from ..common.errors import KillgateError
+from ..common.language import tr
 from ..config import Config
 from ..engine import DuckDB, Relation, sql
 from ..inputs.boxes.detections import Detections
@@ -123,5 +124,10 @@ def naming_crowded_images(engine: DuckDB, boxes: Relation) -> Iterator[None]:
         image, limit = error.args
         [(name,)] = engine.rows(f"SELECT id FROM {boxes} WHERE image = {image} LIMIT 1")
         raise KillgateError(
-            f"{name} is over the limit of {limit}. Are these the model's final boxes, in pixels?"
+            tr(
+                "{image} is over the limit of {limit}, so comparing its boxes would take too long. "
+                "Check that these are the model's final boxes, and that they are in pixels.",
+                image=name,
+                limit=limit,
+            )
         ) from None

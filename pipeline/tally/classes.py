@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ..common import limits
-from ..common.errors import KillgateError, choices, quoted
+from ..common.errors import KillgateError, choices, fault, quoted
+from ..common.language import tr
 from ..common.names import fold, spelling
 from ..config.model import ClassLists
 from .codes import BORDERLINE, GOOD, REJECT, REVIEW
@@ -49,9 +50,20 @@ class Classes:
             for name in names:
                 if fold(name) not in codes:
                     raise KillgateError(
-                        f"classes.groups.{group}: {quoted(name)} is not a defect of this run. "
-                        f"{choices(name, self.defects.values())} If it is real but has no samples, list all "
-                        "the defects in classes.defects."
+                        fault(
+                            tr(
+                                "classes.groups.{group}: {name} is not a defect of this run.",
+                                group=group,
+                                name=quoted(name),
+                            ),
+                            [choices(name, self.defects.values())],
+                            [
+                                tr("If the name is misspelt, correct it."),
+                                tr(
+                                    "If the defect is real but has no samples, list all the defects in classes.defects."
+                                ),
+                            ],
+                        )
                     )
         return {
             group: sorted({codes[fold(name)] for name in names})
@@ -139,5 +151,11 @@ def find_classes(lists: ClassLists, labels: Mapping[str, int], named: Iterable[s
                 shown.setdefault(fold(name), grouped.get(fold(name), name))
         defects = sorted(name for key, name in shown.items() if key not in not_defects)
     if len(lists.good) + len(defects) > limits.CLASSES:
-        raise KillgateError(f"This run is over the limit of {limits.CLASSES:,} classes.")
+        raise KillgateError(
+            tr(
+                "This run is over the limit of {limit:,} classes. Check that the columns of classes "
+                "hold no ids, or merge similar classes with names.",
+                limit=limits.CLASSES,
+            )
+        )
     return Classes(lists, dict(enumerate(defects)))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..common.errors import listed
+from ..common.language import tr
 from ..common.names import BLANK, fold, trimmed
 from ..common.verdict_words import is_unknown_word
 from ..config import Config, Predictions, Slice
@@ -14,19 +15,11 @@ from ..engine import sql
 from ..inputs.defect_types import UNTYPED
 from ..inputs.loaded import Loaded
 from ..inputs.loading import Inputs
+from ..inputs.selection import STRAY_QUOTE_FIX
 from ..inputs.survey import limit_slice
 from ..inputs.verdict_column import fix_for_blank_good_parts
 from .classes import Classes, commonest, find_classes
 from .codes import REJECT, outcome
-
-_BLANK_LABEL_FIX = (
-    "fill it in. If only the rejects and some of the passed parts were inspected, keep these rows "
-    "and set labels.missing: estimate."
-)
-_UNKNOWN_LABEL_FIX = (
-    "have them inspected: as good or borderline they would hide misses. If only the rejects and some "
-    "of the passed parts were, make these labels blank and set labels.missing: estimate."
-)
 
 
 class SliceValues(NamedTuple):
@@ -171,39 +164,75 @@ def _class_problems(
     unlisted = [value for value in uncoded if _is_a_name(value) and value not in names]
     unjudged = [v for v in uncoded if v in names and role == "labels" and is_unknown_word(names[v])]
     unknown = [value for value in uncoded if value in names and value not in unjudged]
+    faults: list[tuple[list[str], str, str | list[str]]] = []
+    if blank:
+        fixes = _fixes_for_a_blank(role)
+        if not any(outcome(code) == "passed" for code in codes.values()):
+            fixes = fix_for_blank_good_parts(inputs, role, otherwise=fixes)
+        faults.append((blank, tr("a blank class"), fixes))
+    if unjudged:
+        what = tr("a label that reads like unknown")
+        faults.append((unjudged, what, _fixes_for_an_unknown_label()))
+    if broken:
+        what = tr("a line break or a null byte in the class")
+        faults.append((broken, what, tr(STRAY_QUOTE_FIX)))
+    if unlisted:
+        what = tr("a class that {role}.names doesn't list", role=role)
+        fix = tr(
+            "Add the missing classes to {role}.names. Its first class has the number 0.", role=role
+        )
+        faults.append((unlisted, what, fix))
+    if unknown:
+        what = _unknown_class(role, classes, listed([names[value] for value in unknown], 8))
+        faults.append((unknown, what, _fixes_for_an_unknown_class(role, classes)))
+    for values, what, advice in faults:
+        yield from loaded.problem("class", what, f"class IN ({sql.texts(values)})", advice)
+
+
+def _fixes_for_a_blank(role: str) -> list[str]:
+    if role != "labels":
+        return [tr("Fill in what the line does with such a part, such as accept it or reject it.")]
+    return [
+        tr("If these samples were inspected, fill in their labels."),
+        tr(
+            "If only the rejects and some of the accepted parts were inspected, keep these rows "
+            "and set labels.missing: estimate."
+        ),
+    ]
+
+
+def _fixes_for_an_unknown_label() -> list[str]:
+    return [
+        tr("Have these samples inspected. Counting them as good or borderline would hide misses."),
+        tr(
+            "If only the rejects and some of the accepted parts were inspected, make these "
+            "labels blank and set labels.missing: estimate."
+        ),
+    ]
+
+
+def _unknown_class(role: str, classes: Classes, names: str) -> str:
+    if classes.lists.defects is not None:
+        return tr("a class outside classes.defects ({names})", names=names)
     if role == "labels":
-        outside, blank_fix = "that is in classes.review", _BLANK_LABEL_FIX
-        remedy = (
-            "if it is misspelt, map it with labels.names. Otherwise add it to classes.good, "
-            "classes.defects or classes.borderline"
+        return tr("a class that is in classes.review ({names})", names=names)
+    return tr("a class that no label has ({names})", names=names)
+
+
+def _fixes_for_an_unknown_class(role: str, classes: Classes) -> list[str]:
+    rename = tr(
+        "If it is another word or spelling for a known class, map it with {role}.names. The "
+        "classes are {names}.",
+        role=role,
+        names=listed(classes.names.values()),
+    )
+    if role == "labels":
+        add = tr(
+            "If it is a new class, add it to classes.good, classes.defects or classes.borderline."
         )
     else:
-        outside, blank_fix = (
-            "that no label has",
-            "fill it in with what the line does with such a part.",
+        add = tr(
+            "If it is a new class, say what the line does with it. Add it to classes.good, "
+            "classes.defects, classes.reject or classes.review."
         )
-        remedy = (
-            f"if it is another word for one of them, map it with {role}.names. Otherwise say what "
-            "the line does with it, in classes.good, classes.defects, classes.reject or classes.review"
-        )
-    if blank and not any(outcome(code) == "passed" for code in codes.values()):
-        blank_fix = fix_for_blank_good_parts(inputs, role, otherwise=blank_fix)
-    if classes.lists.defects is not None:
-        outside = "outside classes.defects"
-    for values, what, fix in (
-        (blank, "a blank class", blank_fix),
-        (unjudged, "a label that reads like unknown", _UNKNOWN_LABEL_FIX),
-        (broken, "a line break or a null byte in the class", "look for a stray quote."),
-        (
-            unlisted,
-            f"a class that {role}.names doesn't list",
-            "its classes count from 0; add the rest.",
-        ),
-        (
-            unknown,
-            f"a class {outside} ({listed([names[v] for v in unknown], 8)})",
-            f"the classes are {listed(classes.names.values())}; {remedy}.",
-        ),
-    ):
-        if values:
-            yield from loaded.problem("class", what, f"class IN ({sql.texts(values)})", fix)
+    return [rename, add]

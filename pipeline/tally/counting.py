@@ -6,6 +6,7 @@ from typing import Any
 
 from ..common import limits, steps
 from ..common.errors import KillgateError
+from ..common.language import tr
 from ..inputs.sheet_audit import sheet_audit
 from .codebook import renamed_to_good
 from .codes import BORDERLINE
@@ -22,7 +23,7 @@ _MOST_CURVES = 200
 def tally(counter: SampleCounter, scratch: Path) -> Tally:
     """The files that list the mistakes are written in `scratch`."""
     samples = counter.samples
-    steps.begin("Counting")
+    steps.begin(tr("Counting"))
     by, slices = _slice_with_curves(samples), {}
     for name, column in samples.slices.items():
         _limit_matrices(name, column, samples)
@@ -30,7 +31,7 @@ def tally(counter: SampleCounter, scratch: Path) -> Tally:
         slices[name] = counter.count(grouping, with_curves=name == by)
     whole, matches = counter.whole, counter.box_matches
 
-    steps.begin("Listing the mistakes")
+    steps.begin(tr("Listing the mistakes"))
     return Tally(
         whole=whole,
         mistakes=counter.mistakes(scratch),
@@ -63,8 +64,14 @@ def _limit_matrices(name: str, column: SliceColumn, samples: Samples) -> None:
     values, axes = len(column.slice_values.names), samples.axes["predictions"]
     if values * len(axes.rows) * len(axes.columns) > limits.SLICE_MATRIX_CELLS:
         raise KillgateError(
-            f"slices.{name} is over the limit of {limits.SLICE_MATRIX_CELLS:,} matrix cells in a "
-            f"slice: it has {values:,} values, with {len(axes.rows):,} classes. Use a coarser column."
+            tr(
+                "slices.{name} has {values:,} values, and the run has {classes:,} classes. That is "
+                "over the limit of {limit:,} matrix cells in a slice. Use a column with fewer values.",
+                name=name,
+                values=values,
+                classes=len(axes.rows),
+                limit=limits.SLICE_MATRIX_CELLS,
+            )
         )
 
 

@@ -3,7 +3,7 @@
 from ..engine import sql
 from .codes import is_good
 
-_ANY_ID = sql.text("an id that is long enough to take every step")
+_ANY_ID = sql.text("an id that is long enough to take every step")  # no message
 
 
 def id_checksum(sample_id: str) -> str:

@@ -1,9 +1,10 @@
 """Checks that the inputs name the same samples, each once, and shows the rows that don't."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from ..common.errors import KillgateError
+from ..common.language import tr
 from ..engine import Engine, Relation, sql
 from ..inputs.id_patterns import STEM, matching_pattern
 from ..inputs.loaded import Loaded
@@ -52,7 +53,10 @@ def id_problems(engine: Engine, join: Join) -> Iterator[str]:
 
 
 def no_overlap(engine: Engine, model: Loaded, labels: Loaded) -> KillgateError:
-    fix = "no id is in both inputs, which `missing` would hide. Check that they name samples alike."
+    fix = tr(
+        "No id is in both inputs, and the key `missing` would hide that. Check that both "
+        "files write their ids in the same way."
+    )
     return KillgateError(*_unmatched(engine, model, labels, fix, takes_patterns=True))
 
 
@@ -62,20 +66,33 @@ def _keep_if_any(engine: Engine, query: str) -> Relation | None:
 
 
 def _unmatched(
-    engine: Engine, have: Loaded, lack: Loaded, fix: str, *, takes_patterns: bool
+    engine: Engine, have: Loaded, lack: Loaded, fix: str | Sequence[str], *, takes_patterns: bool
 ) -> list[str]:
     if not (strays := _keep_if_any(engine, _ids_only_in(have, lack))):
         return []
     if takes_patterns and (pattern := _pattern(engine, have, lack, strays)):
         pasted = [
-            f"under {side.role}, id: {{column: {side.canonical.headings['id']}, pattern: '{pattern}'}}"
+            tr(
+                "Under {role}, set id: {{column: {column}, pattern: '{pattern}'}}",
+                role=side.role,
+                column=side.canonical.headings["id"],
+                pattern=pattern,
+            )
             for side in (have, lack)
             if side.role != "inspected"
         ]
-        fix = f"they differ only by folder or extension. Set, {', and '.join(pasted)}"
+        fix = "\n    ".join(
+            [
+                tr("The ids differ only by folder or extension. A pattern can make them match."),
+                *pasted,
+            ]
+        )
     elif lack.role == "inspected":
-        fix = "inspected must list all the samples, with the same ids, folders and extensions."
-    what = f"an id that is missing from {lack.role} ({lack.name})"
+        fix = tr(
+            "List all the samples in inspected. Write each id as the other inputs do, with the "
+            "same folders and extension."
+        )
+    what = tr("an id that is missing from {role} ({file})", role=lack.role, file=lack.name)
     return have.problem("id", what, f"id IN (SELECT id FROM {strays})", fix)
 
 

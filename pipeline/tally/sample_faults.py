@@ -3,16 +3,12 @@
 from collections.abc import Iterator
 
 from ..common.errors import counted, fault, listed
+from ..common.language import tr
 from ..common.names import BLANK
 from ..engine import Engine, Relation, sql
 from .codes import BORDERLINE, NO_THRESHOLD, is_defect
 from .decision import Model, SliceColumn
 from .join import BITS, Join
-
-_ELSEWHERE = (
-    "put the column in an input that lists all samples, take it from a third file with attributes, "
-    "or cut it from the id with a pattern."
-)
 
 
 def faults_of_a_row(join: Join) -> dict[str, str]:
@@ -58,35 +54,63 @@ def sample_problems(engine: Engine, join: Join, rows: Relation) -> Iterator[str]
 
 def _without_value(join: Join, key: str, count: int) -> str:
     if key.endswith(".bins") and all(extra.key != key for extra in join.inputs.extras):
-        summary = (
-            f"{key}: {counted(count, 'defective sample')} with a blank value, and so in no bin."
+        summary = tr(
+            "{key}: killgate found {samples} with a blank value. Such a sample is in no bin, so "
+            "no gate on a bin would count it.",
+            key=key,
+            samples=counted(count, "defective sample"),
         )
-        return fault(summary, [], "fill it in: no gate on a bin would see these defects.")
+        return fault(summary, [], tr("Fill in the value for each defective sample."))
     if message := join.inputs.unlabelled.explain_missing_value(key, count):
         return message
     columns = [extra.name for extra in join.inputs.extras if extra.key == key]
     roles = dict.fromkeys(role for name in columns for role in join.inputs.column_sources[name])
-    summary = (
-        f"{key}: {counted(count, 'sample')} with no value. They have no row in the "
-        f"{' or the '.join(roles)}, and no other input has this column."
+    summary = tr(
+        "{key}: killgate found {samples} with no value. These samples have no row in the "
+        "inputs that have this column: {roles}.",
+        key=key,
+        samples=counted(count, "sample"),
+        roles=", ".join(roles),
     )
-    return fault(summary, [], _ELSEWHERE)
+    return fault(summary, [], _other_sources())
+
+
+def _other_sources() -> list[str]:
+    return [
+        tr("If another input lists all the samples, add the column to that input."),
+        tr("If a third file has the values, add that file to the config under attributes."),
+        tr("If the value is a part of the id, take it from the id with a pattern."),
+    ]
 
 
 def _without_attributes(join: Join) -> list[str]:
     roles = join.inputs.roles
     column, table = "link" if "link" in join.inputs.column_sources else "id", roles["attributes"]
     absent = f"NOT EXISTS (SELECT 1 FROM {table.rows} AS b WHERE b.id = a.{column})"
-    what = f"a value that attributes ({table.name}) has no row for"
+    what = tr("a value that attributes ({file}) has no row for", file=table.name)
     for role in ("labels", "predictions", "inspected", "baseline"):
         if role in roles and roles[role].has(column):
             found = roles[role].problem(
-                column, what, absent, "add the rows, with ids written alike."
+                column,
+                what,
+                absent,
+                tr(
+                    "Add the missing rows to {file}. If they are there, check that both files write the "
+                    "ids in the same way.",
+                    file=table.name,
+                ),
             )
             if found:
                 return found
     return [
-        fault("attributes.by: some samples are in no input that has this column.", [], _ELSEWHERE)
+        fault(
+            tr(
+                "attributes.by: Some samples are in no input that has this column, so killgate can't "
+                "look up their attributes."
+            ),
+            [],
+            _other_sources(),
+        )
     ]
 
 
@@ -98,12 +122,19 @@ def _called_borderline(engine: Engine, join: Join, model: Model, rows: Relation)
     ):
         return []
     values = [value for value, code in join.codebook.codes[role].items() if code == BORDERLINE]
-    fix = (
-        "some of these samples aren't borderline, so say what the line does with them: list it in "
-        f"classes.reject or classes.review too, or map it to a good class with {role}.names."
-    )
+    fix = [
+        tr(
+            "Some of these samples aren't labelled borderline, so they need a verdict. If the "
+            "line rejects or reviews such a part, list the class in classes.reject or "
+            "classes.review too."
+        ),
+        tr(
+            "If the line accepts such a part, map the class to a good class with {role}.names.",
+            role=role,
+        ),
+    ]
     return join.inputs.roles[role].problem(
-        "class", "a borderline class", f"class IN ({sql.texts(values)})", fix
+        "class", tr("a borderline class"), f"class IN ({sql.texts(values)})", fix
     )
 
 
@@ -124,14 +155,29 @@ def _without_threshold(engine: Engine, join: Join, model: Model, rows: Relation)
                 if code not in covered
             ]
         if lacking:
-            what = f"a {threshold.by} that has no {key} ({listed(lacking)})"
-            fix = f"add it to {model.role}.{key}.values."
+            what = tr(
+                "a {by} that has no {key} ({values})",
+                by=threshold.by,
+                key=key,
+                values=listed(lacking),
+            )
+            fix = tr("Add each of these values to {role}.{key}.values.", role=model.role, key=key)
             if join.config.tune and model.role == "predictions":
-                fix = f"add defective samples of this {threshold.by} to the tuning data, or remove tune.by."
+                fix = tr(
+                    "Add defective samples of this {by} to the tuning data. To use one threshold for all "
+                    "samples, remove tune.by instead.",
+                    by=threshold.by,
+                )
             found = join.inputs.roles[source_role].problem(
                 column, what, f"{column} IN ({sql.texts(lacking)})", fix
             )
-            yield from found or [fault(f"{model.role}: samples with {what}.", [], fix)]
+            yield from found or [
+                fault(
+                    tr("{role}: killgate found samples with {what}.", role=model.role, what=what),
+                    [],
+                    fix,
+                )
+            ]
 
 
 def _values_among(engine: Engine, by: SliceColumn, rows: str, but: set[int]) -> list[str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from ..common import steps
 from ..common.errors import KillgateError
+from ..common.language import tr, tr_later
 from ..common.names import fold
 from ..config import Config
 from ..engine import Engine, Relation
@@ -21,7 +22,9 @@ from .join import Join
 from .sample_faults import sample_problems
 from .units import units_of
 
-_CHANGED = "An input changed during the run. Run again when it is complete."
+_CHANGED = tr_later(
+    "An input changed during the run. Wait until the file is complete, and run killgate again."
+)
 
 
 @dataclass(frozen=True)
@@ -64,7 +67,7 @@ def join_samples(
 ) -> Samples:
     """`keeps_matched` stores the matched rows in the engine, for a caller that reads them again."""
     join = _plan_join(engine, config, inputs)
-    steps.begin("Joining by id")
+    steps.begin(tr("Joining by id"))
     return _samples(engine, join, *_checked_join(engine, join, keeps_matched))
 
 
@@ -112,7 +115,10 @@ def _samples(
             raise KillgateError(*problems)
     if all(g.label in {None, BORDERLINE} or g.prediction is None for g in census.groups):
         raise KillgateError(
-            "No sample is left to judge. Each one is borderline, or has no label or no prediction."
+            tr(
+                "No sample is left to judge. Each sample is borderline, or has no label or no "
+                "prediction. Check that the labels and the predictions are for the same samples."
+            )
         )
     classes, axes = _axes(engine, join, joined)
     key = "id" if config.has_repeats else None
@@ -173,7 +179,7 @@ def _checked_join(
     sizes_differ = any(roles[role].row_count != census.count() for role in checked_by_size)
     if sizes_differ or any(census.count(*pair) for pair in id_faults.required_pairs(join)):
         # A large file is read again for the join, and by then it may have other rows.
-        raise KillgateError(*list(id_faults.id_problems(engine, join)) or [_CHANGED])
+        raise KillgateError(*list(id_faults.id_problems(engine, join)) or [tr(_CHANGED)])
     must_overlap = "inspected" not in roles and join.inputs.leading.survey.rows
     for role in join.models:
         if must_overlap and census.count(role) == census.count(role, lacking="labels"):

@@ -1,36 +1,12 @@
 """What each input brings to the join, and whether it may have several rows for one id."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from ..common.language import tr
 from ..config import Input, Labels
 from ..engine import Relation
 from .coding import CodedInput
-
-_NO_LABEL = (
-    "add the rows. If these samples were never labelled, how were the others chosen? If by this "
-    "model's verdict (all the rejects, and a random share of the passed parts), set labels.missing: "
-    "estimate. Only if its verdict played no part, set labels.missing to ignore (to leave these out) "
-    "or to good (if the file logs every defect that a full inspection found)."
-)
-_NO_PREDICTION = (
-    "add the rows. Only if the file is whole, set {role}.missing to pass (if it lists only the "
-    "rejects) or to reject (if the line rejects a part that gets no answer)."
-)
-_NOT_PREDICTED = (
-    " If the model was never given these samples, set predictions.missing to ignore, which leaves "
-    "them out."
-)
-_REPEATED_SAMPLE = (
-    "give each sample one row. If several columns name it, list them in {role}.id. If "
-    "parts were tested again, set {role}.repeated: {{keep: last, by: time}} to count the final "
-    "verdict, or keep: first to count the first one. by is your column of times or test numbers. If "
-    "each part was judged several times in a study, set study. Only if there is a row for each "
-    "defect, set {role}.repeated: worst, with which one reject among an id's rows is a catch."
-)
-_REPEATED_ON_SHEETS = (
-    " If the numbers start again on each sheet, add $sheet to {role}.id, as in [$sheet, serial]. "
-    "If one sheet is a copy or a summary of others, list only the others in {role}.sheet."
-)
 
 
 class OnceEach(NamedTuple):
@@ -38,7 +14,7 @@ class OnceEach(NamedTuple):
 
     rows: Relation
     what: str
-    fix: str
+    fix: str | Sequence[str]
 
 
 class Side(NamedTuple):
@@ -50,7 +26,7 @@ class Side(NamedTuple):
 
     rows: Relation
     once_each: OnceEach | None
-    fix_if_absent: str
+    fix_if_absent: str | Sequence[str]
     has_one_row_each: bool = False
     columns: tuple[str, ...] = ()
 
@@ -58,15 +34,14 @@ class Side(NamedTuple):
 def side_of(coded: CodedInput) -> Side:
     role, keys = coded.loaded.role, coded.loaded.needs.source
     if not isinstance(keys, Input):
-        once_each = OnceEach(coded.loaded.rows, "a repeated id", "list each once.")
-        return Side(coded.rows(), once_each, "add the rows.", has_one_row_each=True)
-    fix_if_absent = _NO_LABEL if isinstance(keys, Labels) else _NO_PREDICTION.format(role=role)
-    if role == "predictions":
-        fix_if_absent += _NOT_PREDICTED
+        once_each = OnceEach(coded.loaded.rows, tr("a repeated id"), tr("List each id only once."))
+        return Side(coded.rows(), once_each, tr("Add the missing rows."), has_one_row_each=True)
+    fix_if_absent = (
+        _fixes_for_no_label() if isinstance(keys, Labels) else _fixes_for_no_prediction(role)
+    )
     if keys.repeated == "worst":
         return Side(merged_rows(coded), None, fix_if_absent)
-    fix = _REPEATED_SAMPLE + (_REPEATED_ON_SHEETS if keys.has_several_sheets else "")
-    once_each = OnceEach(coded.loaded.rows, "a repeated id", fix.format(role=role))
+    once_each = OnceEach(coded.loaded.rows, tr("a repeated id"), _fixes_for_a_repeat(role, keys))
     # With `defect_columns`, one row of the file gives a row for each defect.
     return Side(
         coded.rows(),
@@ -74,6 +49,78 @@ def side_of(coded: CodedInput) -> Side:
         fix_if_absent,
         has_one_row_each=not keys.has_repeats,
     )
+
+
+def _fixes_for_no_label() -> list[str]:
+    return [
+        tr("If these samples have labels, add the missing rows."),
+        tr(
+            "If this model's verdict chose which parts were labelled (all the rejects, and a "
+            "random share of the accepted parts), set labels.missing: estimate."
+        ),
+        tr(
+            "Only if its verdict played no part in that choice, set labels.missing to ignore, "
+            "which leaves these samples out."
+        ),
+        tr(
+            "Only if every part was inspected, whatever its verdict, and the file lists every "
+            "defect that was found, set labels.missing to good."
+        ),
+    ]
+
+
+def _fixes_for_no_prediction(role: str) -> list[str]:
+    fixes = [
+        tr("If the file is incomplete, add the missing rows."),
+        tr(
+            "Only if the file is complete and lists only the rejects, set {role}.missing to pass.",
+            role=role,
+        ),
+        tr(
+            "Only if the file is complete and the line rejects a part that gets no answer, set "
+            "{role}.missing to reject.",
+            role=role,
+        ),
+    ]
+    if role == "predictions":
+        fixes.append(
+            tr(
+                "If the model was never given these samples, set predictions.missing to ignore, "
+                "which leaves them out."
+            )
+        )
+    return fixes
+
+
+def _fixes_for_a_repeat(role: str, keys: Input) -> list[str]:
+    fixes = [
+        tr("If a row was copied by mistake, remove the copy. Each sample must have one row."),
+        tr("If several columns together name a sample, list them all in {role}.id.", role=role),
+        tr(
+            "If parts were tested again, set {role}.repeated: {{keep: last, by: time}} to count "
+            "the final verdict, or keep: first to count the first one. In place of time, write "
+            "your column of times or test numbers.",
+            role=role,
+        ),
+        tr("If each part was judged several times in a study, set study."),
+        tr(
+            "Only if there is a row for each defect, set {role}.repeated: worst. Then a sample "
+            "counts as rejected if any of its rows is a reject.",
+            role=role,
+        ),
+    ]
+    if keys.has_several_sheets:
+        fixes += [
+            tr(
+                "If the numbers start again on each sheet, add $sheet to {role}.id, as in [$sheet, serial].",
+                role=role,
+            ),
+            tr(
+                "If one sheet is a copy or a summary of others, list only the others in {role}.sheet.",
+                role=role,
+            ),
+        ]
+    return fixes
 
 
 def merged_rows(coded: CodedInput) -> Relation:

@@ -17,7 +17,9 @@ _NO_REFERENCE = REJECT
 
 
 def study_sides(study: Study, labels: CodedInput | None, decisions: CodedInput) -> dict[str, Side]:
-    fix_if_absent = tr("add the rows: every appraiser must judge every part in every trial.")
+    fix_if_absent = tr(
+        "Add the missing rows. Every appraiser must judge every part in every trial."
+    )
     return {
         "labels": _labelled_parts(labels) if labels else _parts_without_labels(decisions),
         "predictions": Side(
@@ -32,9 +34,15 @@ def study_sides(study: Study, labels: CodedInput | None, decisions: CodedInput) 
 def _labelled_parts(labels: CodedInput) -> Side:
     """A part's label may be repeated in each of its rows, but it may not differ between them."""
     parts = merged_rows(labels)
-    what = "a part whose label or slice differs between its rows"
+    what = tr("a part whose label or slice differs between its rows")
     return side_of(labels)._replace(
-        rows=parts, once_each=OnceEach(parts, what, "give each part one."), has_one_row_each=False
+        rows=parts,
+        once_each=OnceEach(
+            parts,
+            what,
+            tr("Give each part the same label and the same slice values in all its rows."),
+        ),
+        has_one_row_each=False,
     )
 
 

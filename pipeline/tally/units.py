@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from ..common.errors import EXAMPLES, fault, listed
+from ..common.language import tr
 from ..engine import Engine, Relation, sql
 from ..inputs.loading import Inputs
 from ..inputs.needs import ID_JOINT
@@ -89,8 +90,15 @@ class NamedUnits(Units):
             ORDER BY id LIMIT {EXAMPLES}""")
         if not found:
             return []
-        summary = f"unit: an id is in two units: {listed(name for (name,) in found)}."
-        return [fault(summary, [], "add the unit's column to id.")]
+        summary = tr(
+            "unit: A sample can be in only one unit, but these ids are in two units: {ids}.",
+            ids=listed(name for (name,) in found),
+        )
+        return [
+            fault(
+                summary, [], tr("If different units use the same ids, add the unit's column to id.")
+            )
+        ]
 
     def add_to_mistakes(
         self, mistakes: Relation, columns: Sequence[str], judged: Relation, axes: Axes
