@@ -22,6 +22,7 @@ CORNERS = ("x1", "y1", "x2", "y2")
 # The column `flaw` is FAULTY if the row fails a check. Otherwise it says how the score is written.
 DECIMAL_POINT, MAYBE_THOUSANDS, FAULTY = 1, 2, 3
 _SUM_TOLERANCE = 0.05
+# no message
 _HEADINGS = "id ids image images image_id image_path file filename file_name path name serial"
 _FLAGS = {"1": 1, "1.0": 1, "true": 1, "0": 0, "0.0": 0, "false": 0}
 

@@ -64,14 +64,16 @@ def find_column_sources(
             ]
             if extra.is_measured:
                 summary = tr(
-                    "{key}: neither the labels nor the attributes have the column {name}.",
+                    "{key}: Neither the labels nor the attributes have the column {name}.",
                     key=extra.key,
                     name=quoted(name),
                 )
-                fix = tr(
-                    "name a column that a person measured, in the labels or in attributes. A "
-                    "column of the predictions won't do, since a model can't measure what it missed."
-                )
+                fix = [
+                    tr(
+                        "Name a column that a person measured, in the labels or in attributes. A column of "
+                        "the predictions won't do, since a model can't measure what it missed."
+                    )
+                ]
             problems.append(fault(summary, headers, fix))
     if problems:
         raise KillgateError(*problems)

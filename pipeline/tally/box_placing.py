@@ -90,7 +90,7 @@ def _refuse_mixed_units(detections: Detections, labels: Relation, predictions: R
         SELECT id FROM (SELECT DISTINCT id, is_share FROM {labels} WHERE {has_place}) a
         JOIN (SELECT DISTINCT id, is_share FROM {predictions} WHERE {has_place}) b USING (id)
         WHERE a.is_share <> b.is_share ORDER BY 1 LIMIT 1"""):
-        detections.sizes.required(image, "to compare YOLO's relative boxes with pixels")
+        detections.sizes.required(image, tr("to compare YOLO's relative boxes with pixels"))
 
 
 def as_arrays(engine: DuckDB, config: Config, boxes: Relation, condition: str) -> BoxArrays:

@@ -59,7 +59,7 @@ def _fixes_for_no_label() -> list[str]:
             "random share of the accepted parts), set labels.missing: estimate."
         ),
         tr(
-            "Only if its verdict played no part in that choice, set labels.missing to ignore, "
+            "Only if the model's verdict played no part, set labels.missing to ignore, "
             "which leaves these samples out."
         ),
         tr(

@@ -283,7 +283,7 @@ def test_a_count_in_a_merged_cell_is_refused(project):
         ("predictions.format=yolo", "predictions.format: This key can't be used"),
         ("predictions.where={lot: A}", "Put this key under labels"),
         ("labels.count=Label", "the column of the labels"),
-        ("labels.count=pcs", "set labels.count to one of them"),
+        ("labels.count=pcs", "Set labels.count to one of these columns"),
         ("predictions.path=predictions.csv", "one table must be both"),
         ("labels.encoding=big5", "one table must be both"),
         ("labels.rows=labels", "format: matrix"),

@@ -170,10 +170,10 @@ def test_a_value_that_only_an_inspection_gives_is_no_slice(keys, unknown, strata
 @pytest.mark.parametrize(
     ("blank", "model", "more", "said"),
     [
-        ("", "", "", "give predictions the same where"),
-        ("a9,A,\n", "", "", "give predictions the same where"),
-        ("", ", where: {status: done}", "", "give predictions the same where"),
-        ("", ", where: {line: A}, missing: pass", "inspected: all.txt", "list in inspected only"),
+        ("", "", "", "Give predictions the same where"),
+        ("a9,A,\n", "", "", "Give predictions the same where"),
+        ("", ", where: {status: done}", "", "Give predictions the same where"),
+        ("", ", where: {line: A}, missing: pass", "inspected: all.txt", "List in inspected only"),
         ("", ", where: {line: A}", "", None),
     ],
 )

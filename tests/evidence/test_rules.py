@@ -269,7 +269,7 @@ class TestValues:
             "labels: {path: labels.csv, missing: good}\npredictions: {path: predictions.csv, missing: pass}\n"
             "inspected: all.txt\nslices: line"
         )
-        assert "slices.line: 1 sample" in said and "attributes" in said
+        assert "slices.line: killgate found 1 sample" in said and "attributes" in said
 
     def test_probabilities_sum_to_one_unless_all_are_good(self, project):
         project.files("id,label\na,OK\nb,dent\n", "id,p0,p1\na,0.9,0.05\nb,0.02,0.01\n")

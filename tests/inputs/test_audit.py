@@ -12,18 +12,18 @@ from ..support import LABELS, PREDICTIONS, csv_text
 def test_all_faults_are_reported_together_with_five_examples_each(project):
     blanks = "".join(f"x{n},\n" for n in range(7))
     error = project.files(LABELS + "a,OK\n" + blanks, PREDICTIONS + "e,timeout\n").error()
-    assert "labels: 7 rows with a blank class" in error
+    assert "labels: killgate found 7 rows with a blank class" in error
     assert len(re.findall("column label: ''", error)) == 5
     assert "labels.csv, line 2, column id: 'a'\n  labels.csv, line 6, column id: 'a'" in error
     assert "predictions.csv, line 6, column prediction: 'timeout'" in error
-    assert "predictions: 1 row with an id that is missing from labels" in error
-    assert "labels: 7 rows with an id that is missing from predictions" in error
+    assert "predictions: killgate found 1 row with an id that is missing from labels" in error
+    assert "labels: killgate found 7 rows with an id that is missing from predictions" in error
 
 
 def test_faults_in_both_files_are_reported_together(project):
     error = project.files("name,label\n", "id,answer\n").error()
     assert "labels.csv has no column 'id'. Its columns are: 'name', 'label'" in error
-    assert "set predictions.class" in error
+    assert "Set predictions.class" in error
 
 
 @pytest.mark.parametrize("missing", ["error", "pass"])
@@ -170,7 +170,7 @@ def test_spellings_are_merged_and_shown(project):
         (
             ["OK,OK"],
             "labels: {path: labels.csv, where: {label: x}}",
-            "no row has 'x' in the column label",
+            "No row has 'x' in the column label",
         ),
     ],
 )
@@ -212,7 +212,7 @@ def test_in_one_file_with_no_id_each_row_is_a_sample(project):
 def test_row_numbers_never_stand_in_for_a_column_called_id(project, use):
     project.write("run.csv", "serial,label,prediction\na,OK,OK\nb,NG,OK\n")
     config = "labels: {path: run.csv, id: serial}\npredictions: {path: run.csv, id: serial}\n"
-    assert "neither the labels nor the predictions have" in project.error(config + use)
+    assert "Neither the labels nor the predictions have" in project.error(config + use)
     assert "labels.id" in project.error(config.replace(", id: serial", "") + use)
 
 
@@ -265,7 +265,7 @@ def test_where_keeps_a_row_that_has_the_value(project, written, cell):
 
 def test_a_slice_that_only_a_log_of_rejects_has_would_hide_the_misses(project):
     project.files(predictions="id,prediction,line\nd,NG,A\n")
-    assert "no row in the predictions" in project.error(
+    assert "no row in the inputs that have this column: predictions" in project.error(
         "predictions: {path: predictions.csv, missing: pass}\nslices: line"
     )
 

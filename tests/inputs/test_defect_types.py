@@ -177,7 +177,7 @@ def test_tied_retests_must_name_the_same_defect(project):
             "labels.defect_type: This key can't be used together with defect_columns",
         ),
         (both(model=", defect_type: found, score: s, threshold: 1"), "needs a column of verdicts"),
-        (both(model=", defect_type: kind"), "set predictions.defect_type to"),
+        (both(model=", defect_type: kind"), "Set predictions.defect_type to"),
         (both() + "baseline: {path: run.csv}", "is the candidate again"),
     ],
 )

@@ -150,4 +150,4 @@ def test_a_heading_in_the_list_of_inspected_ids_is_no_sample(project):
         "labels: {path: labels.csv, missing: good}\n"
         "predictions: {path: predictions.csv, missing: pass}\ninspected: all.txt"
     )
-    assert "a heading for an id.\n  all.txt, line 1" in error
+    assert "a heading in place of an id.\n  all.txt, line 1" in error

@@ -69,7 +69,7 @@ def test_zones_that_differ_need_the_plants_zone(project):
 
 
 def test_a_timezone_with_no_times_has_no_effect(project):
-    assert "timezone: this key has no effect" in project.files().error("timezone: Asia/Taipei")
+    assert "timezone: This key has no effect" in project.files().error("timezone: Asia/Taipei")
 
 
 def test_only_a_repeated_id_needs_a_time(project):
@@ -132,7 +132,7 @@ def test_the_baseline_may_be_the_first_test_of_the_same_file(project):
 def test_an_id_in_two_units_is_no_retest(project):
     table = "id,board,time,label,prediction\nR1,B1,1,NG,OK\nR1,{},2,NG,NG\nR2,B1,1,OK,OK\n"
     config = keep() + keep(role="labels") + "unit: board"
-    assert "add the column board to the id" in project.files(*[table.format("B2")] * 2).error(
+    assert "Add the column board to the id" in project.files(*[table.format("B2")] * 2).error(
         config
     )
     assert project.files(*[table.format("NOREAD")] * 2).evaluate(config)["missed"] == 0
@@ -164,7 +164,7 @@ def test_the_error_on_a_repeated_id_offers_both_keys(project):
         (keep(by="{column: t, time_format: dd/MM}"), "predictions.repeated.by.time_format: Write"),
         (keep() + "study: {appraiser: who}", "A study can't be used together with repeated: keep"),
         (keep(more=", format: yolo"), "can't be {keep: last, by: time} for boxes"),
-        (keep(by="when"), "set predictions.repeated.by to one of them"),
+        (keep(by="when"), "Set predictions.repeated.by to one of these columns"),
     ],
 )
 def test_a_wrong_key_is_named(project, config, said):

@@ -188,7 +188,11 @@ def test_a_slice_comes_from_the_predictions_where_the_defect_log_has_no_row(proj
 @pytest.mark.parametrize(
     ("labels", "keys", "said"),
     [
-        ("id,label,part\nc,NG,1\n", "missing: good", "unit: 3 samples with no value"),
+        (
+            "id,label,part\nc,NG,1\n",
+            "missing: good",
+            "unit: killgate found 3 samples with no value",
+        ),
         (
             "id,label,part\na,OK,1\na,NG,2\nb,OK,1\nc,NG,1\nd,NG,1\n",
             "repeated: worst",

@@ -381,7 +381,7 @@ def test_a_table_of_boxes_needs_no_class_under_a_threshold(yolo):
         1,
         ["reject", "background"],
     )
-    assert "no row has 'other'" in yolo.error("\n".join(config) % ", where: {id: other}")
+    assert "No row has 'other'" in yolo.error("\n".join(config) % ", where: {id: other}")
 
 
 def test_one_folder_may_hold_images_labels_and_predictions_and_each_can_go_stale(project):

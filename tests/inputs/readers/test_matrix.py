@@ -87,7 +87,7 @@ def test_keys_for_reading(project):
     assert counts(project, "OK,1,1\n" + PLAIN, keys=", skip: 1") == RIGHT
     assert counts(project, gzip.compress(PLAIN.encode()), "m.csv.gz") == RIGHT
     assert "labels.encoding" in error(project, chinese.encode("big5"))
-    assert "sheet: this key has no effect" in error(project, PLAIN, keys=", sheet: a")
+    assert "sheet: This key has no effect" in error(project, PLAIN, keys=", sheet: a")
 
 
 def signed_sheet():
