@@ -138,7 +138,7 @@ def _id(select: Selection, needs: Needs) -> str:
     elif needs.role != "attributes":
         # The readers find a total in the last rows. A subtotal may stand anywhere.
         is_a_total = sql.any_of(f"{part} IN ({sql.texts(PLAIN_TOTALS)})" for part in parts)
-        fix = tr("A total is not a sample. Remove the row, or leave it out with where.")
+        fix = tr("A total is not a sample. Remove the row, or leave it out with the key where.")
         select.check(tr("a total in place of an id"), needs.ids[0], is_a_total, fix)
     select.headings["id"] = ", ".join(column.column for column in needs.ids)
     return select.define("id", f" || chr({ord(needs.joint)}) || ".join(parts), 3)

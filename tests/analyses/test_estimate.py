@@ -147,7 +147,7 @@ def test_what_an_estimate_refuses(keys, said):
 
 def test_a_slice_that_only_the_inspected_parts_have(project):
     project.files("id,label,lot\na,OK,1\nd,NG,1\n")
-    assert "slices.lot: 2 samples" in project.error(
+    assert "slices.lot: killgate found 2 samples" in project.error(
         "labels: {path: labels.csv, missing: estimate}\nslices: lot"
     )
 

@@ -191,7 +191,7 @@ def test_the_report_says_that_rows_were_skipped(project):
 
 def test_skip_last_is_only_for_text_and_sheets(project):
     project.write("r.json", '[{"label": "OK", "prediction": "OK"}]')
-    assert "skip_last is for csv, excel" in project.error(both("r.json", ", skip_last: 1"))
+    assert "skip_last is only for csv, excel" in project.error(both("r.json", ", skip_last: 1"))
 
 
 @pytest.mark.parametrize("name", ["r.csv", "r.xlsx"])
