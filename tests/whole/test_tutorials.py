@@ -3,11 +3,14 @@
 import re
 import shlex
 
+import pandas as pd
 import pytest
+import yaml
 
 import killgate
 from killgate.wording.numbers import percent
 
+from ..support import ROOT
 from .test_docs import blocks, page
 
 IN_EACH_LANGUAGE = pytest.mark.parametrize("suffix", ["", ".zh-TW", ".zh-CN"])
@@ -33,6 +36,39 @@ def test_the_monthly_check(project, suffix):
     )
     [day] = results["trend"]["day"]["reject_rate"]["outside"]
     assert day in text and "camera = C2" in project.output("report.md")
+
+
+def run_with_sections(project, text, block):
+    """Runs the monthly check after replacing the sections that a later block of YAML shows."""
+    configs = [yaml.safe_load(each) for each in blocks(text, "yaml")]
+    project.write("monthly.yaml", yaml.safe_dump(configs[0] | configs[block]))
+    done = project.cli("run", "monthly.yaml")
+    assert done.exit_code == 0, done.output
+    return project.output("results.json")
+
+
+@IN_EACH_LANGUAGE
+def test_the_monthly_check_with_a_plants_own_headers(project, suffix):
+    text = page(f"docs/tutorials/monthly-check{suffix}.md")
+    own = yaml.safe_load(blocks(text, "yaml")[1])
+    parts = pd.read_csv(ROOT / "examples/trend/parts.csv")
+    parts = parts[["id", "time", "camera", "label", "prediction"]]
+    for column, role in (("label", "labels"), ("prediction", "predictions")):
+        parts[column] = parts[column].map({name: word for word, name in own[role]["names"].items()})
+    parts.columns = re.findall(r"^\| (序.*) \|$", text, re.MULTILINE)[0].split(" | ")
+    parts.to_csv(project.folder / "plant.csv", index=False)
+    results = run_with_sections(project, text, 1)
+    assert (results["missed"], results["overkilled"], results["good"]) == (6, 111, 5888)
+
+
+@IN_EACH_LANGUAGE
+def test_the_monthly_check_with_an_audit_of_the_accepted_parts(project, suffix):
+    parts = pd.read_csv(ROOT / "examples/trend/parts.csv")
+    accepted = parts[parts.prediction == "OK"]
+    parts.loc[accepted.index.difference(accepted.sample(1549, random_state=0).index), "label"] = ""
+    parts.to_csv(project.folder / "audited.csv", index=False)
+    results = run_with_sections(project, page(f"docs/tutorials/monthly-check{suffix}.md"), 2)
+    assert results["estimate"]["passed"]["labelled"] == 1549
 
 
 def test_the_table_of_bounds_on_the_page_of_ideas():
