@@ -61,7 +61,12 @@ def by_name(value: Any) -> Any:
     if isinstance(value, dict):
         return value
     if not all(isinstance(name, str) for name in as_list(value)):
-        raise ValueError(tr("This key takes a list of column names, or a map of name to column."))
+        raise ValueError(
+            tr(
+                "This key takes a list of column names, such as [lot, camera]. It also takes "
+                "your own name for each column, such as {camera: cam_id}."
+            )
+        )
     return {name: name for name in as_list(value)}
 
 

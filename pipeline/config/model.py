@@ -326,8 +326,8 @@ class Config(ConfigSection):
         if (self.labels.missing == "good" or self.labels.defect_columns) and not self.classes.good:
             raise BadKey(
                 tr(
-                    "This key needs a class, because the samples with no label count as good. "
-                    "Name the good class, as in [OK]."
+                    "This key is empty, but the samples with no label count as good, so they "
+                    "need a good class. Name that class, as in [OK]."
                 ),
                 "classes",
                 "good",

@@ -81,7 +81,7 @@ def _needed_by_data(samples: Samples, tally: Tally) -> Iterator[_Need]:
             "The filter labels.where leaves out {rows} only because a cell is blank, or "
             "has a word like NULL. These rows may belong to the test, because a merged "
             "cell is saved only on its first row. If they do, fill in those cells. If "
-            "they don't, their number needs a limit.",
+            "they don't, decide how many rows may be left out, at most.",
             rows=counted(blanks, "row"),
         )
         yield _Need(("audit", "left_out_by_where", "labels"), danger)
@@ -90,7 +90,7 @@ def _needed_by_data(samples: Samples, tally: Tally) -> Iterator[_Need]:
         danger = tr(
             "More samples are borderline ({borderline:,}) than defective ({defective:,}), "
             "and a borderline sample never counts as a miss. Check classes.borderline. "
-            "If it is right, the number of these samples needs a limit.",
+            "If it is right, decide how many samples may be borderline, at most.",
             borderline=audit["borderline"],
             defective=defective,
         )
@@ -101,8 +101,8 @@ def _needed_by_data(samples: Samples, tally: Tally) -> Iterator[_Need]:
         danger = tr(
             "More labelled defects are under the minimum size ({under:,}) than over it "
             "({over:,}), and a defect under that size never counts as a miss. Check the "
-            "size and mm_per_pixel. If they are right, the number of these defects needs "
-            "a limit.",
+            "size and mm_per_pixel. If they are right, decide how many defects may be under "
+            "that size, at most.",
             under=under,
             over=over,
         )
@@ -113,7 +113,7 @@ def _needed_by_data(samples: Samples, tally: Tally) -> Iterator[_Need]:
         danger = tr(
             "Borderline marks excuse more rejected images ({excused:,}) than are "
             "overkilled ({overkilled:,}). Check that those marks are really borderline. "
-            "If they are, the number of these images needs a limit.",
+            "If they are, decide how many images may be excused, at most.",
             excused=excused,
             overkilled=overkilled,
         )

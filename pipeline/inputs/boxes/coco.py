@@ -221,7 +221,8 @@ def _choose_meaning_of_ids(
         raise KillgateError(
             fault(
                 tr(
-                    "{file}: its image ids can be read in two ways, which put the boxes on different images.",
+                    "{file}: each image_id could be an image's id in the labels, or an image's file "
+                    "name. These two readings put the boxes on different images.",
                     file=file.name,
                 ),
                 examples,

@@ -46,8 +46,8 @@ class MaskLegend:
         for name in filter(_is_background, others - self._good - self._defects):
             raise KillgateError(
                 tr(
-                    "{role}.names: only 0 and black are background by themselves, so {name} would "
-                    "be a defect. If it is not a defect, add it to classes.good.",
+                    "{role}.names: only 0 and black count as background automatically, so {name} "
+                    "would be a defect. If it is not a defect, add it to classes.good.",
                     role=self._role,
                     name=quoted(name),
                 )

@@ -227,14 +227,14 @@ class Matrix:
                     summary = (
                         tr(
                             "{file}: the row {name} has numbers, but it may be a note and not a "
-                            "class. There is no such column.",
+                            "class. The matrix has no column named {name}.",
                             file=self.corner.grid.file,
                             name=quoted(line.name),
                         )
                         if side is self.rows
                         else tr(
                             "{file}: the column {name} has numbers, but it may be a note and not "
-                            "a class. There is no such row.",
+                            "a class. The matrix has no row named {name}.",
                             file=self.corner.grid.file,
                             name=quoted(line.name),
                         )
