@@ -24,7 +24,7 @@ def share_a_file(tuning: RunFiles, test: RunFiles) -> bool:
 
 def refuse_shared_samples(tuning: Samples, test: Samples, *, in_one_file: bool) -> None:
     """In one file, a name means one part. In two files, the numbers may simply start again."""
-    find = _same_names if in_one_file else _same_ids_and_scores
+    find = _same_names if in_one_file else _same_in_two_files
     if problem := next(find(tuning, test), None):
         raise KillgateError(problem)
 
@@ -44,7 +44,6 @@ def _labelled(samples: Samples) -> Relation:
 
 
 def _same_names(tuning: Samples, test: Samples) -> Iterator[str]:
-    ids = [f"SELECT any_id AS name FROM {_labelled(own)} AS a" for own in (tuning, test)]
     fix = [
         tr(
             "If they are the same samples, set tune.data so that it chooses other samples than the test does."
@@ -54,11 +53,31 @@ def _same_names(tuning: Samples, test: Samples) -> Iterator[str]:
             column=SHEET_COLUMN,
         ),
     ]
-    yield from _problem(test.engine, _in_both(*ids), "sample", _SHARED, fix)
+    yield from _problem(test.engine, _shared_ids(tuning, test), "sample", _SHARED, fix)
+    yield from _same_units(tuning, test)
+
+
+def _same_in_two_files(tuning: Samples, test: Samples) -> Iterator[str]:
+    yield from _same_ids_and_scores(tuning, test)
+    # If no id is in both files, the numbers don't start again. So a unit's name means one unit.
+    if test.join.units.key and not test.engine.rows(f"{_shared_ids(tuning, test)} LIMIT 1"):
+        other_units = tr(
+            "If each file numbers its units from 1, add {column} to unit, as in [{column}, board].",
+            column=FILE_COLUMN,
+        )
+        yield from _same_units(tuning, test, other_units)
+
+
+def _shared_ids(tuning: Samples, test: Samples) -> str:
+    return _in_both(*(f"SELECT any_id AS name FROM {_labelled(own)} AS a" for own in (tuning, test)))
+
+
+def _same_units(tuning: Samples, test: Samples, *other_fixes: str) -> Iterator[str]:
     if unit := test.join.units.key:
         units = [f"SELECT {unit} AS name FROM {own.judged} AS a" for own in (tuning, test)]
         fix = [
-            tr("Split the data by unit, so that all the samples of one unit are in the same set.")
+            tr("Split the data by unit, so that all the samples of one unit are in the same set."),
+            *other_fixes,
         ]
         yield from _problem(test.engine, _in_both(*units), "unit", _SHARED, fix)
 

@@ -19,7 +19,7 @@ from .pages import LANGUAGE_NAMES, UPLOAD_BYTES, pages
 from .session import Session
 
 _HOST = "127.0.0.1"
-_POLICY = (
+_POLICY = (  # no message
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
     "connect-src 'self'; frame-src 'self'; form-action 'self'; base-uri 'none'; "
     "frame-ancestors 'none'"

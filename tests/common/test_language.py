@@ -7,7 +7,8 @@ from string import Formatter
 import pytest
 
 from killgate.common.language import for_the_console, system_language
-from tools.translations import LOCALES, catalogue_files, messages, translations
+from tools.translations import LOCALES, ROOT, catalogue_files, messages, translations
+from tools.untranslated import untranslated
 
 IN_EACH_LANGUAGE = pytest.mark.parametrize("folder", LOCALES, ids=lambda folder: folder.name)
 
@@ -73,3 +74,7 @@ def test_the_language_of_the_system(monkeypatch, name, language):
 def test_help_is_translated(project, arguments):
     assert "訊息的語言" in project.cli(*arguments.split()).stdout
     assert "The language of messages" in project.cli("run", "--help").stdout
+
+
+def test_every_sentence_in_the_source_can_be_translated():
+    assert list(untranslated(ROOT / "pipeline")) == []

@@ -58,23 +58,23 @@ def rules(results):
         (
             {"classes": {"crack": {"missed": {"max": 0}}}},
             "Blocked: the model missed crack on 3 of the 412 samples that have it; the limit is 0.",
-            "look at the mistakes",
+            "see in the confusion matrix where the mistakes are",
         ),
         (
             {"missed": {"max": 0, "blocking": False}, "accuracy": {"min": "99.1%"}},
             "Blocked: Accuracy is 99.08%; the minimum is 99.1%.",
-            "look at the mistakes",
+            "see in the confusion matrix where the mistakes are",
         ),
         (
             {"miss_kill_rate": {"max": "0.728%"}, "overkilled": {"max": 9}},
             "Blocked: the model accepted 3 of 412 defective samples (0.73%); the limit is 0.728%. "
             "Other gates that block it: 1.",
-            "look at the mistakes",
+            "see in the confusion matrix where the mistakes are",
         ),
         (
             {"miss_kill_rate": {"max": "1%", "confidence": "95%"}},
-            "Blocked for lack of evidence: Miss-kill rate is 0.73%, but at 95% confidence the sample "
-            "proves only ≤ 1.87%; the limit is 1%.",
+            "Blocked for lack of evidence: Miss-kill rate is 0.73%, but at 95% confidence the test "
+            "shows only ≤ 1.87%; the limit is 1%.",
             # The least n with scipy.stats.beta.ppf(0.95, 4, n - 3) <= 0.01.
             "run a fresh test of 773 defective samples",
         ),
@@ -148,7 +148,7 @@ def test_each_rule_shows_once_by_its_worst_member_and_the_blocking_ones_lead():
     results = from_columns(config, label=labels, prediction=predictions, lot=lots)
     assert results.verdict == "pass"
     assert rules(results) == [
-        ("pass", "lot = bad · Overkill rate", "the worst of 2,002: 1 skipped · 2,001 passed"),
+        ("pass", "lot = bad · Overkill rate", "the worst that was judged, of 2,002: 1 skipped · 2,001 passed", "outside the limit, but skipped for too few samples: tiny"),
         ("pass", "Missed"),
         (
             "fail",
@@ -181,7 +181,7 @@ def test_a_rule_names_its_other_members_that_block(page_one):
 
 
 def test_a_p_value_is_no_percentage():
-    results = example("report", "gates={change: {p_values: {miss_kill_rate: {max: 0.05}}}}")
+    results = example("report", "tune=null", "predictions.threshold=0.5", "gates={change: {p_values: {miss_kill_rate: {max: 0.05}}}}")
     [row] = report_of(results).front.gates.rows
     assert [cell.text for cell in row[2:4]] == ["< 0.0001", "≤ 0.05"]
 
@@ -189,7 +189,7 @@ def test_a_p_value_is_no_percentage():
 def test_a_gate_without_confidence_shows_what_the_sample_proves(text_of):
     text = text_of(counted({"miss_kill_rate": {"max": "1%"}}, missed=0, caught=63))
     assert "≤ 4.64%" in text
-    assert "Fix the sample size before testing" in text
+    assert "Choose the sample size before you test" in text
 
 
 def test_what_the_config_let_through_is_listed(project):
@@ -250,10 +250,10 @@ def test_an_estimate_says_what_was_inspected_and_how_many_to_audit(project, page
     )
     text = " ".join(page_one(results).replace("|", " ").replace("~", "≈").split())
     # 2 in 100 of the 5,000 passed are 100 escapes, beside 900 catches.
-    for expected in ("Miss-kill rate, estimated", "≈ 10.00%", "found: 2/902", "Passed 5,000 100"):
+    for expected in ("Miss-kill rate, estimated", "≈ 10.00%", "found: 2/902", "Accepted 5,000 100"):
         assert expected in text
     assert "chosen at random" in text
-    assert "100 escapes" in text
+    assert re.search(r"≈ 100 \(.+?\) escapes", text)
     assert f"about {results['gates'][0]['to_audit']:,} accepted parts" in text
 
 

@@ -88,7 +88,7 @@ def test_no_file_outside_the_folder_is_read(project):
     assert cards(missed("link.png"))[0].views
 
 
-def test_pictures_are_capped_in_number_and_size_and_every_kind_has_some(project):
+def test_pictures_are_capped_in_number_and_size_and_the_misses_come_first(project):
     noise = np.random.default_rng(0).integers(0, 255, (400, 400), dtype=np.uint8)
     first = project.write("images/first.bmp", encoded(noise, "BMP"))
     ids = [f"{number}.bmp" for number in range(1000)]
@@ -101,7 +101,7 @@ def test_pictures_are_capped_in_number_and_size_and_every_kind_has_some(project)
     page = render_html(results)
     assert len(page.encode()) < 5_000_000
     assert page.count("data:image/jpeg") == 120
-    assert [card.mistake.kind for card in cards(results)].count("overkilled") == 60
+    assert [card.mistake.kind for card in cards(results)].count("missed") == 120
 
 
 def test_a_ten_pixel_defect_on_a_large_image_can_be_seen(project):

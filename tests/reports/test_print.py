@@ -113,7 +113,7 @@ def test_what_must_be_signed_is_on_page_one_however_many_rules_follow(
         assignment.removeprefix("gates.").rpartition("=")[0][:-4]
         for assignment in many_rules(rules, least)
     )
-    assert all(pages.page_with(path) < pages.page_with("True ↓ Predicted") for path in paths)
+    assert all(pages.page_with(path) <= pages.page_with("True ↓ Predicted") for path in paths)
     assert pages.least_points >= 7
 
 

@@ -153,6 +153,20 @@ def test_a_unit_in_both_splits_is_refused(project):
     assert ("share 1 unit" in said, "'B1'" in said) == (True, True)
 
 
+def test_a_unit_whose_images_are_split_between_two_files_is_refused(project):
+    project.write("val.csv", "id,label,score,board\na,NG,0.6,B1\nb,OK,0.1,B2\n")
+    project.write("test.csv", "id,label,score,board\nc,NG,0.7,B1\nd,OK,0.2,B3\n")
+    said = project.error(f"{TWO_FILES}unit: board")
+    assert ("share 1 unit" in said, "'B1'" in said) == (True, True)
+    assert project.evaluate(f"{TWO_FILES}unit: [$file, board]").metrics["threshold"] == 0.6
+
+
+def test_units_may_start_again_in_a_file_whose_ids_do(project):
+    project.write("val.csv", "id,label,score,board\n1,NG,0.6,B1\n2,OK,0.1,B2\n")
+    project.write("test.csv", "id,label,score,board\n1,NG,0.7,B1\n2,OK,0.2,B2\n")
+    assert project.evaluate(f"{TWO_FILES}unit: board").metrics["threshold"] == 0.6
+
+
 def test_across_files_only_the_same_id_with_a_rare_score_is_the_same_sample(project):
     two_files(project, "1,NG,0.6 2,OK,0 3,OK,0", "1,NG,0.7 2,OK,0 3,NG,0.5")
     assert project.evaluate(TWO_FILES)["missed"] == 1
