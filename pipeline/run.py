@@ -29,7 +29,7 @@ from .tuning.refusals import check_tuned_run
 from .tuning.step import choose
 
 
-class _Counted(NamedTuple):
+class _CountedRun(NamedTuple):
     """`config` has the thresholds that `tuning` chose, if the run chose any.
 
     `uneven` is what the gates must still settle. The images in `opened` were read for their size.
@@ -75,7 +75,7 @@ def run(config: Config, frames: Frames) -> Evaluation:
 
 def _read_and_count(
     config: Config, design: Design, test: RunFiles, tuning: RunFiles, scratch: Path
-) -> _Counted:
+) -> _CountedRun:
     everything = {**test.listings, **{f"tune.{k}": own for k, own in tuning.listings.items()}}
     with start_engine(config, everything, test.frames) as engine:
         choice = None
@@ -93,7 +93,7 @@ def _read_and_count(
             refuse_shared_samples(choice.samples, samples, in_one_file=share_a_file(tuning, test))
         counted, uneven = count(design, samples, scratch)
         opened = _opened_images(samples) + (_opened_images(choice.samples) if choice else [])
-        return _Counted(
+        return _CountedRun(
             config, counted, uneven, opened, choice.for_the_results() if choice else None
         )
 
@@ -112,7 +112,7 @@ def count(design: Design, samples: Samples, scratch: Path) -> tuple[Tally, list[
 
 
 def _judge(
-    design: Design, counted: _Counted, made_from: Fingerprint, scratch: Scratch
+    design: Design, counted: _CountedRun, made_from: Fingerprint, scratch: Scratch
 ) -> Evaluation:
     from .gates.judge import check_gates, would_still_pass
     from .results.measuring import measure, with_derived

@@ -56,7 +56,7 @@ __all__ = [
 ]
 
 UNDECIDED = "???"
-_Section = TypeVar("_Section", bound=ConfigSection)
+_AnySection = TypeVar("_AnySection", bound=ConfigSection)
 ConfigSource = str | PathLike[str] | Mapping[str, Any]
 
 
@@ -140,8 +140,8 @@ def _validate_config(found: Document, content: dict[str, Any]) -> Config:
 
 
 def validate_section(
-    kind: type[_Section], found: Document, content: Any, place: KeyPath
-) -> _Section:
+    kind: type[_AnySection], found: Document, content: Any, place: KeyPath
+) -> _AnySection:
     """Checks one part of a config. `place` is the path to its `content` in the document."""
     undecided = [
         path

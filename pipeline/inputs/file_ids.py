@@ -30,8 +30,8 @@ def _ids_of_files(engine: Engine, role: str, rows: str, samples: str) -> Relatio
     `where` leaves out only if it fits no other.
     """
     known = engine.rows(f"SELECT id, bool_or(kept) FROM ({samples}) WHERE id <> '' GROUP BY id")
-    kept = _Samples(sample for sample, is_kept in known if is_kept)
-    left_out = _Samples(sample for sample, is_kept in known if not is_kept)
+    kept = _SamplesByPath(sample for sample, is_kept in known if is_kept)
+    left_out = _SamplesByPath(sample for sample, is_kept in known if not is_kept)
     files = dict(engine.rows(f"SELECT id, min(file) FROM ({rows}) WHERE id <> '' GROUP BY id"))
     paths = {name: _without_labels_folder(name) for name in files}
     exact = set(paths.values())
@@ -68,7 +68,7 @@ def _several_samples_fit(role: str, samples_by_file: dict[str, list[str]]) -> Ki
     return KillgateError(fault(summary, examples, fixes))
 
 
-class _Samples:
+class _SamplesByPath:
     """Samples by their paths, which are their ids without an image's extension."""
 
     def __init__(self, ids: Iterable[str]) -> None:

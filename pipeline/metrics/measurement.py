@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple, Self
 
 from ..config.rules import LimitSide
-from .record import Kind
+from .record import NumberKind
 
 # Maps in the shape of `results.json`, with a `Measurement` in place of each metric's value.
 Tree = Mapping[str, Any]
@@ -36,7 +36,7 @@ class Measurement:
     A `caveat` says why no gate may rest on this measurement. It is translated when shown.
     """
 
-    kind: Kind
+    kind: NumberKind
     exact: Fraction | None
     k: int | None = None
     n: int | None = None

@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 
 # A count is a whole number, and a rate is k of n. A share is any other number from 0 to 1, and a
 # signed number lies from -1 to 1.
-Kind = Literal["count", "rate", "share", "signed", "ppm", "amount"]
+NumberKind = Literal["count", "rate", "share", "signed", "ppm", "amount"]
 Better = Literal["lower", "higher", "neither"]
 Denominator = Literal[
     "samples",
@@ -56,7 +56,7 @@ class Metric:
     A metric that `needs_labels` is only an estimate where some samples have no label.
     """
 
-    kind: Kind
+    kind: NumberKind
     out_of: Denominator
     better: Better
     harmed_by: Harm

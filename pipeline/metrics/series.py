@@ -12,14 +12,14 @@ from numpy.typing import NDArray
 from ..tally.ranking import Ints
 from . import statistics
 from .measurement import ByName, LazyTree, Measurement
-from .record import Kind
+from .record import NumberKind
 
 
 @dataclass(frozen=True)
 class Series:
     """One metric for many blocks. It is `top` divided by `bottom`, or a count if `bottom` is None."""
 
-    kind: Kind
+    kind: NumberKind
     top: NDArray[Any]
     bottom: Ints | None
     n: Ints | None

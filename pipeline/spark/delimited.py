@@ -19,7 +19,7 @@ from ..inputs import table
 from ..inputs.readers import header
 from ..inputs.readers.footer import check_ending
 from ..inputs.readers.last_records import last_records
-from ..inputs.readers.layout import Layout, describe_ragged_rows, layout_of
+from ..inputs.readers.layout import TextLayout, describe_ragged_rows, layout_of
 from ..inputs.readers.text import bounded_lines
 from ..inputs.table import Cells, Request
 from .dialect import text, texts
@@ -31,7 +31,7 @@ _STRAY_QUOTE = "size(fields) = 0"
 
 def read(shards: Shards, request: Request, files: list[SparkFile]) -> Cells:
     # Shards may order their columns differently, so only equal layouts share a scan.
-    scans: dict[Layout, dict[SparkFile, list[str]]] = defaultdict(dict)
+    scans: dict[TextLayout, dict[SparkFile, list[str]]] = defaultdict(dict)
     for file in files:
         head = _head(shards, file, request.source.skip + header.HEAD_ROWS)
         layout = layout_of(request, file.name, head[request.source.skip :])
@@ -71,7 +71,7 @@ def _head(shards: Shards, file: SparkFile, count: int) -> list[str]:
     return head
 
 
-def _refuse_footer(shards: Shards, request: Request, file: SparkFile, layout: Layout) -> None:
+def _refuse_footer(shards: Shards, request: Request, file: SparkFile, layout: TextLayout) -> None:
     def read_from(offset: int) -> bytes:
         with shards.hadoop.open(file.uri, offset) as stream:
             return stream.read()
@@ -83,7 +83,7 @@ def _refuse_footer(shards: Shards, request: Request, file: SparkFile, layout: La
 
 
 def _scan(
-    shards: Shards, role: str, layout: Layout, tops: dict[SparkFile, list[str]]
+    shards: Shards, role: str, layout: TextLayout, tops: dict[SparkFile, list[str]]
 ) -> tuple[str, str]:
     """`tops` are each file's lines above its first sample. Gives the two queries of a table."""
     lines = Lines.of(shards, list(tops))
@@ -105,11 +105,11 @@ def _scan(
     )
 
 
-def _rows(lines: DataFrame, layout: Layout) -> DataFrame:
+def _rows(lines: DataFrame, layout: TextLayout) -> DataFrame:
     return _split(lines.where(f"NOT {_empty(layout)}"), layout)
 
 
-def _split(lines: DataFrame, layout: Layout) -> DataFrame:
+def _split(lines: DataFrame, layout: TextLayout) -> DataFrame:
     """Adds `fields`, with their quotes still on. A line with a stray quote has none."""
     separator, pattern = text(layout.separator), _pattern(layout)
     pad = "" if layout.separator == " " else " *+"
@@ -122,25 +122,25 @@ def _split(lines: DataFrame, layout: Layout) -> DataFrame:
     )
 
 
-def _pattern(layout: Layout) -> str:
+def _pattern(layout: TextLayout) -> str:
     """In the form that Java splits by without a regular expression."""
     return layout.separator if layout.separator.isalnum() else "\\" + layout.separator
 
 
-def _empty(layout: Layout, cells: str = "line") -> str:
+def _empty(layout: TextLayout, cells: str = "line") -> str:
     """Nothing but separators, spaces and empty quotes; or the mark that ends a DOS file."""
     blank = rf'(?U)^(?:(?:[\s{_pattern(layout)}]|"\s*+"(?!"))*+|\x1a)$'
     return f"({cells} RLIKE {text(blank)})"
 
 
-def _fits(layout: Layout) -> str:
+def _fits(layout: TextLayout) -> str:
     width = len(layout.header)
     least = layout.least_fields
     beyond = f"concat_ws(' ', slice(fields, {width + 1}, size(fields)))"
     return f"(size(fields) = {width} OR size(fields) >= {least} AND {_empty(layout, beyond)})"
 
 
-def _cells(rows: DataFrame, layout: Layout) -> DataFrame:
+def _cells(rows: DataFrame, layout: TextLayout) -> DataFrame:
     inside = text('(?s)^ *"(.*)" *$')
     cells = [
         f"""nullif(CASE WHEN startswith(ltrim(fields[{place}]), '"')
@@ -151,7 +151,7 @@ def _cells(rows: DataFrame, layout: Layout) -> DataFrame:
     return rows.selectExpr("*", *cells).drop("line", "fields")
 
 
-def _refuse_broken_rows(role: str, layout: Layout, rows: DataFrame) -> None:
+def _refuse_broken_rows(role: str, layout: TextLayout, rows: DataFrame) -> None:
     count, first = first_of(rows.where(_STRAY_QUOTE), "NULL")
     if count:
         raise KillgateError(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..engine import Engine, Relation, sql
-from .codes import BORDERLINE, NO_THRESHOLD, REJECT, Outcome, outcome
+from .codes import BORDERLINE, NO_THRESHOLD, REJECT, Disposition, outcome
 from .join import BITS, Join
 from .sample_faults import faults_of_a_row
 
@@ -33,7 +33,7 @@ class SampleGroup(NamedTuple):
         return self.label is not None and self.label > BORDERLINE
 
     @property
-    def outcome(self) -> Outcome | None:
+    def outcome(self) -> Disposition | None:
         """None for a sample that has no prediction, and is ignored."""
         return None if self.prediction is None else outcome(self.prediction)
 
@@ -54,8 +54,8 @@ class Census:
     def unlabelled(self) -> int:
         return sum(g.size for g in self.groups if g.label is None or not g.found & BITS["labels"])
 
-    def by_outcome(self, *, labelled: bool) -> Counter[Outcome]:
-        sizes: Counter[Outcome] = Counter()
+    def by_outcome(self, *, labelled: bool) -> Counter[Disposition]:
+        sizes: Counter[Disposition] = Counter()
         for group in self.groups:
             if group.prediction is not None and (group.label is not None) == labelled:
                 sizes[outcome(group.prediction)] += group.size

@@ -13,11 +13,11 @@ REVIEW = REJECT + 1
 BORDERLINE = REJECT + 2
 GOOD = 3 * limits.CLASSES  # the first good class; the others count down
 
-Outcome = Literal["passed", "reviewed", "rejected"]
-OUTCOMES: tuple[Outcome, ...] = ("passed", "reviewed", "rejected")
+Disposition = Literal["passed", "reviewed", "rejected"]
+OUTCOMES: tuple[Disposition, ...] = ("passed", "reviewed", "rejected")
 
 
-def outcome(code: int) -> Outcome:
+def outcome(code: int) -> Disposition:
     """What became of a sample with this predicted code."""
     return "passed" if code > BORDERLINE else "rejected" if code <= REJECT else "reviewed"
 

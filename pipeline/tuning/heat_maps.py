@@ -37,7 +37,9 @@ def peaks(samples: Samples) -> tuple[Relation, Relation]:
         own = range(*labels.image.searchsorted([image, image + 1]))
         if not (own and name in files):
             continue
-        heat_map = _HeatMap.read(files[name][0], config.predictions.sign, detections.sizes.of(name))
+        heat_map = _TuningMap.read(
+            files[name][0], config.predictions.sign, detections.sizes.of(name)
+        )
         if defects := [label for label in own if labels.code[label] != BORDERLINE]:
             on_defects += [
                 (name, labels.code[label], heat_map.peak(heat_map.under(labels, label)))
@@ -55,7 +57,7 @@ def peaks(samples: Samples) -> tuple[Relation, Relation]:
 
 
 @dataclass(frozen=True)
-class _HeatMap:
+class _TuningMap:
     """`size` is the image's width and height in the labels' pixels. The map's own may differ."""
 
     levels: Array

@@ -69,7 +69,9 @@ def _same_in_two_files(tuning: Samples, test: Samples) -> Iterator[str]:
 
 
 def _shared_ids(tuning: Samples, test: Samples) -> str:
-    return _in_both(*(f"SELECT any_id AS name FROM {_labelled(own)} AS a" for own in (tuning, test)))
+    return _in_both(
+        *(f"SELECT any_id AS name FROM {_labelled(own)} AS a" for own in (tuning, test))
+    )
 
 
 def _same_units(tuning: Samples, test: Samples, *other_fixes: str) -> Iterator[str]:

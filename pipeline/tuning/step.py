@@ -19,7 +19,7 @@ from .thresholds import Candidates, choose_thresholds
 
 
 @dataclass(frozen=True)
-class Choice:
+class ChosenThresholds:
     """The chosen thresholds. `candidates` has those that were tried, for each value of `by`."""
 
     threshold: Threshold
@@ -52,7 +52,7 @@ def choose(
     files: RunFiles,
     limits: TuningLimits,
     fixed: Threshold | None = None,
-) -> Choice:
+) -> ChosenThresholds:
     """`config` is that of the tuning data, with an open threshold.
 
     With a `fixed` threshold, only the review threshold is chosen.
@@ -73,4 +73,6 @@ def choose(
     steps.begin(tr("Choosing the threshold"))
     scores, strict = tuning_scores(samples, limits.by), model.at_threshold == "pass"
     candidates = {name: Candidates(ranking, strict) for name, ranking in scores.rankings().items()}
-    return Choice(*choose_thresholds(candidates, limits, model.sign, fixed), candidates, scores)
+    return ChosenThresholds(
+        *choose_thresholds(candidates, limits, model.sign, fixed), candidates, scores
+    )

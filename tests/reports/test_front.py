@@ -148,7 +148,12 @@ def test_each_rule_shows_once_by_its_worst_member_and_the_blocking_ones_lead():
     results = from_columns(config, label=labels, prediction=predictions, lot=lots)
     assert results.verdict == "pass"
     assert rules(results) == [
-        ("pass", "lot = bad · Overkill rate", "the worst that was judged, of 2,002: 1 skipped · 2,001 passed", "outside the limit, but skipped for too few samples: tiny"),
+        (
+            "pass",
+            "lot = bad · Overkill rate",
+            "the worst that was judged, of 2,002: 1 skipped · 2,001 passed",
+            "outside the limit, but skipped for too few samples: tiny",
+        ),
         ("pass", "Missed"),
         (
             "fail",
@@ -181,7 +186,12 @@ def test_a_rule_names_its_other_members_that_block(page_one):
 
 
 def test_a_p_value_is_no_percentage():
-    results = example("report", "tune=null", "predictions.threshold=0.5", "gates={change: {p_values: {miss_kill_rate: {max: 0.05}}}}")
+    results = example(
+        "report",
+        "tune=null",
+        "predictions.threshold=0.5",
+        "gates={change: {p_values: {miss_kill_rate: {max: 0.05}}}}",
+    )
     [row] = report_of(results).front.gates.rows
     assert [cell.text for cell in row[2:4]] == ["< 0.0001", "≤ 0.05"]
 

@@ -12,7 +12,7 @@ from .results import FEWEST_DEFECTS, FITTED_SIZES, SEEN_SIZES, DetectionResults,
 _USUAL_DIGITS = 3
 
 
-class Chart(NamedTuple):
+class CurvePicture(NamedTuple):
     """`labels` has the text beside each of the picture's marks."""
 
     picture: Picture
@@ -51,7 +51,7 @@ def detection_section(say: Words, found: DetectionResults) -> Section:
         key: f"{key.replace('_', '/')} = {sizes[key]}" for key in FITTED_SIZES if key in sizes
     }
     axis = say("bracketed", text=size_name, detail=found.unit) if found.unit else size_name
-    chart = Chart(picture(found), labels, axis)
+    chart = CurvePicture(picture(found), labels, axis)
     return Section("detection", tables, list(_notes(say, found)), Drawing("detection", chart))
 
 

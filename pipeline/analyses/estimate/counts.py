@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...tally.codes import Outcome, outcome
+from ...tally.codes import Disposition, outcome
 from ...tally.model import Counts
 
 
@@ -17,7 +17,7 @@ class Group(NamedTuple):
 
     slice_value: int
     stratum: int
-    verdict: Outcome
+    verdict: Disposition
 
 
 class AuditCell(NamedTuple):
@@ -58,7 +58,7 @@ class AuditCounts(Counts):
         """The number of samples that some labelled samples stand for."""
         return cell.size * self.sizes[cell.group] / self.labelled[cell.group]
 
-    def with_verdict(self, verdict: Outcome) -> NDArray[np.int64]:
+    def with_verdict(self, verdict: Disposition) -> NDArray[np.int64]:
         """For each slice value, the number of samples that have this verdict."""
         sizes = dict.fromkeys(self.slice_values, 0)
         for group, size in self.sizes.items():
@@ -66,7 +66,7 @@ class AuditCounts(Counts):
                 sizes[group.slice_value] += size
         return np.array(list(sizes.values()))
 
-    def smallest_shares(self, *verdicts: Outcome) -> NDArray[np.float64]:
+    def smallest_shares(self, *verdicts: Disposition) -> NDArray[np.float64]:
         """For each slice value, the smallest labelled share among these verdicts."""
         shares = dict.fromkeys(self.slice_values, 1.0)
         for group, size in self.sizes.items():

@@ -17,12 +17,12 @@ from ...metrics import statistics
 from ...metrics.block import blocks, metric_tree
 from ...metrics.measurement import ByName, Measurement, Needed, Tree
 from ...metrics.series import Plain, Series, rate, with_intervals, without_intervals
-from ...tally.codes import BORDERLINE, OUTCOMES, REJECT, Outcome, outcome
+from ...tally.codes import BORDERLINE, OUTCOMES, REJECT, Disposition, outcome
 from ...tally.model import Counts
 from .counts import AuditCell, AuditCounts
 
 # For each kill rate, the verdicts that make a mistake.
-_WRONG: dict[str, Outcome] = {"miss_kill_rate": "passed", "overkill_rate": "rejected"}
+_WRONG: dict[str, Disposition] = {"miss_kill_rate": "passed", "overkill_rate": "rejected"}
 
 
 @dataclass(frozen=True)
@@ -237,7 +237,7 @@ def estimate(counts: Counts) -> dict[str, Any]:
     labelled = [cell for cell in counts.all_cells if cell.label is not None]
     defects = [cell for cell in labelled if cell.label is not None and cell.label < REJECT]
 
-    def size(cells: list[AuditCell], verdict: Outcome) -> int:
+    def size(cells: list[AuditCell], verdict: Disposition) -> int:
         return sum(cell.size for cell in cells if outcome(cell.prediction) == verdict)
 
     inspected = {

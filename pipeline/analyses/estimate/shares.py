@@ -9,7 +9,7 @@ from ...common.language import tr, tr_later
 from ...evidence.shares import Share, differ_over_twofold, differ_significantly
 from ...metrics.measurement import Tree
 from ...results.analysis import UnevenShares
-from ...tally.codes import Outcome
+from ...tally.codes import Disposition
 from ...tally.model import Tally
 from ...tally.samples import Samples
 from .counting import AuditCounter
@@ -32,9 +32,9 @@ def between_slice_values(samples: Samples, tally: Tally) -> Iterator[UnevenShare
         yield from map(UnevenShares, _faults_of_values_set_by_audit(counts, strata))
 
 
-def _whole_shares(counts: AuditCounts) -> dict[tuple[int, Outcome], Share]:
+def _whole_shares(counts: AuditCounts) -> dict[tuple[int, Disposition], Share]:
     """The labelled share of each stratum and verdict, over all the values of the slice."""
-    shares: dict[tuple[int, Outcome], Share] = {}
+    shares: dict[tuple[int, Disposition], Share] = {}
     for group, size in counts.sizes.items():
         some, samples = shares.get((group.stratum, group.verdict), (0, 0))
         shares[group.stratum, group.verdict] = Share(some + counts.labelled[group], samples + size)

@@ -21,7 +21,7 @@ from ..table import Cells, Request
 from .footer import WrongEnding, check_ending
 from .header import is_empty
 from .last_records import last_records
-from .layout import Layout, find_layout, records
+from .layout import TextLayout, find_layout, records
 from .line_by_line import LineByLine
 from .text import copy_as_utf8, is_packed, open_text
 
@@ -52,7 +52,7 @@ def read(engine: DuckDB, request: Request) -> Cells:
 
     # Shards may order their columns differently, so only equal layouts share a scan. Each scan
     # maps the files that the engine reads, which may be copies, to the user's files.
-    scans: dict[Layout, dict[Path, Path]] = defaultdict(dict)
+    scans: dict[TextLayout, dict[Path, Path]] = defaultdict(dict)
     offers = []
     for path, found in layouts.items():
         readable, layout = _file_for_the_engine(engine, request, path, found)
@@ -87,7 +87,7 @@ def read(engine: DuckDB, request: Request) -> Cells:
 
 
 def _read_line_by_line(
-    engine: DuckDB, request: Request, header: list[str], layouts: dict[Path, Layout]
+    engine: DuckDB, request: Request, header: list[str], layouts: dict[Path, TextLayout]
 ) -> Cells:
     reader = LineByLine(request)
     cells = table.staged(engine, header, request.needed, reader.rows(layouts), table.lines)
@@ -97,8 +97,8 @@ def _read_line_by_line(
 
 
 def _file_for_the_engine(
-    engine: DuckDB, request: Request, path: Path, layout: Layout
-) -> tuple[Path, Layout]:
+    engine: DuckDB, request: Request, path: Path, layout: TextLayout
+) -> tuple[Path, TextLayout]:
     """Gives the file itself if the engine can read all of it, and otherwise a copy of its rows."""
     source = request.source
     has_only_the_table = layout.lines_above == (1 if source.header else 0) and not source.skip_last
@@ -107,7 +107,7 @@ def _file_for_the_engine(
     return _copy_of_rows(engine, request, path, layout), replace(layout, lines_above=0)
 
 
-def _end_at_last_sample(request: Request, path: Path, readable: Path, layout: Layout) -> str:
+def _end_at_last_sample(request: Request, path: Path, readable: Path, layout: TextLayout) -> str:
     """Checks the last rows, and cuts those of `skip_last` off the copy. See `check_ending`."""
 
     def read_from(offset: int) -> bytes:
@@ -139,13 +139,13 @@ def _search_bytes(files: Iterable[Path], separator: str) -> _ByteSearch:
     return _ByteSearch(is_ascii and unseen.issuperset(_NEED_CLEANING), has_quotes)
 
 
-def _suits_the_engine(layout: Layout) -> bool:
+def _suits_the_engine(layout: TextLayout) -> bool:
     # In a file of one column, the engine can't tell an empty line from a blank value.
     fits = 1 < len(layout.header) <= _WIDEST_IN_ENGINE
     return fits and layout.separator.isascii() and len(layout.separator) == 1
 
 
-def _copy_of_rows(engine: DuckDB, request: Request, path: Path, layout: Layout) -> Path:
+def _copy_of_rows(engine: DuckDB, request: Request, path: Path, layout: TextLayout) -> Path:
     """Copies the lines below the header to a file in UTF-8.
 
     The engine's own `skip` won't do, because it counts records and not lines.
@@ -156,7 +156,7 @@ def _copy_of_rows(engine: DuckDB, request: Request, path: Path, layout: Layout) 
         return copy_as_utf8(file, engine.new_file())
 
 
-def _scan(layout: Layout, files: dict[Path, Path], *, has_quotes: bool) -> str:
+def _scan(layout: TextLayout, files: dict[Path, Path], *, has_quotes: bool) -> str:
     """Gives SQL that reads the wanted columns of these files, and leaves out the empty rows."""
     fields = [f"f{index}" for index in range(len(layout.header))]
     wanted = [fields[index] for _, index in layout.wanted]
@@ -181,7 +181,7 @@ def _all_blank(fields: list[str]) -> str:
 
 
 def _find_lines(
-    request: Request, layouts: dict[Path, Layout], file: str, positions: list[int]
+    request: Request, layouts: dict[Path, TextLayout], file: str, positions: list[int]
 ) -> dict[int, str]:
     """Names the line of each position. A position counts only the records that aren't empty."""
     layout = layouts[Path(file)]

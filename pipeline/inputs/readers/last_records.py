@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ..table import Request
 from .footer import LastRow, rows_to_look_at
-from .layout import Layout, has_content, records
+from .layout import TextLayout, has_content, records
 
 _FIRST_BYTES = 2**12
 
@@ -18,7 +18,7 @@ class LastRecords(NamedTuple):
 
 
 def last_records(
-    request: Request, layout: Layout, size: int, read_from: Callable[[int], bytes]
+    request: Request, layout: TextLayout, size: int, read_from: Callable[[int], bytes]
 ) -> LastRecords:
     """`read_from` gives the bytes of a UTF-8 file of this `size`, from an offset to its end."""
     wanted, span = rows_to_look_at(request), _FIRST_BYTES
@@ -36,7 +36,7 @@ def last_records(
     return LastRecords(rows, size - skipped[0][1] if skipped else size)
 
 
-def _records_with_sizes(lines: list[bytes], layout: Layout) -> list[tuple[list[str], int]]:
+def _records_with_sizes(lines: list[bytes], layout: TextLayout) -> list[tuple[list[str], int]]:
     """Gives each record that isn't empty, with the number of bytes from its start to the end."""
     texts = (line.decode("utf-8-sig", errors="replace") for line in lines)
     found, lines_before, bytes_left = [], 0, sum(map(len, lines))

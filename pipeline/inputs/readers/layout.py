@@ -20,7 +20,7 @@ csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
 
 
 @dataclass(frozen=True)
-class Layout:
+class TextLayout:
     """How to read one delimited file.
 
     `lines_above` counts the lines above the first sample, with the header. `wanted` pairs the name
@@ -83,7 +83,7 @@ def describe_ragged_rows(role: str, count: int, examples: list[str], offer: str 
     return fault(summary, examples, [*fixes, offer.strip()] if offer else fixes)
 
 
-def find_layout(request: Request, path: Path) -> Layout:
+def find_layout(request: Request, path: Path) -> TextLayout:
     """Finds the layout in which a file has the columns that the request needs."""
     return layout_of(request, path.as_posix(), _top_lines(request, path))
 
@@ -119,7 +119,7 @@ def _top_lines(request: Request, path: Path) -> list[str]:
     return head
 
 
-def layout_of(request: Request, file: str, head: list[str]) -> Layout:
+def layout_of(request: Request, file: str, head: list[str]) -> TextLayout:
     """Finds the layout from `head`, which has the first lines of the file after `skip`."""
     if header.is_empty(head):
         raise header.no_rows(file)
@@ -151,7 +151,7 @@ def layout_of(request: Request, file: str, head: list[str]) -> Layout:
         )
     if found.start:
         header.refuse_samples_above(request, file, _split_each_line(head, separator), found)
-    return Layout(separator, source.skip + found.end, tuple(found.names), tuple(wanted.items()))
+    return TextLayout(separator, source.skip + found.end, tuple(found.names), tuple(wanted.items()))
 
 
 def _refuse_top_five_file(request: Request, file: str, head: list[str]) -> None:

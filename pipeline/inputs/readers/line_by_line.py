@@ -12,7 +12,7 @@ from ...common.language import tr, tr_count
 from ..table import Request
 from . import footer
 from .header import is_empty
-from .layout import Layout, count_swallowed_rows, describe_ragged_rows, has_content, records
+from .layout import TextLayout, count_swallowed_rows, describe_ragged_rows, has_content, records
 from .text import bounded_lines, open_text
 
 # This is added after the last line. If it turns up inside a value, a quote was never closed.
@@ -30,7 +30,7 @@ class LineByLine:
     stray_quotes: list[str] = field(default_factory=list)
     footer_offer: str = ""
 
-    def rows(self, layouts: dict[Path, Layout]) -> Iterator[tuple[object, ...]]:
+    def rows(self, layouts: dict[Path, TextLayout]) -> Iterator[tuple[object, ...]]:
         """Gives each row's file, line and wanted cells, for `table.staged`.
 
         After the last row, it raises an error if any row was faulty.
@@ -40,7 +40,7 @@ class LineByLine:
         if problems := list(self._problems()):
             raise KillgateError(*problems)
 
-    def _file_rows(self, path: Path, layout: Layout) -> Iterator[tuple[object, ...]]:
+    def _file_rows(self, path: Path, layout: TextLayout) -> Iterator[tuple[object, ...]]:
         name, width = path.as_posix(), len(layout.header)
         # The file and the line are appended to each record, and come first in the result.
         wanted_cells = itemgetter(-2, -1, *(index for _, index in layout.wanted))
@@ -66,7 +66,7 @@ class LineByLine:
             offer = footer.check_ending(self.request, name, layout.wanted, rows)
             self.footer_offer = self.footer_offer or offer
 
-    def _records(self, path: Path, layout: Layout) -> Iterator[tuple[int, list[str]]]:
+    def _records(self, path: Path, layout: TextLayout) -> Iterator[tuple[int, list[str]]]:
         """Gives each record that isn't empty, with the line on which it starts."""
         name, line = path.as_posix(), layout.lines_above + 1
         with open_text(path, self.request.source.codec, self.request.role) as file:
@@ -84,7 +84,7 @@ class LineByLine:
                 self.stray_quotes.append(_never_closed(name, line))
 
     def _accept_multiline_record(
-        self, name: str, start: int, fields: list[str], layout: Layout
+        self, name: str, start: int, fields: list[str], layout: TextLayout
     ) -> bool:
         """Tells whether a record of several lines is real. If not, it notes the stray quote."""
         if fields[-1].endswith(_END):

@@ -14,14 +14,14 @@ HALF_FLOAT = "HALF"
 OLD_INSTANT = "OLD INSTANT"
 
 
-class Field(NamedTuple):
+class ParquetColumn(NamedTuple):
     """A column of a file. Its `kind` is the engine's type, `HALF_FLOAT` or `OLD_INSTANT`."""
 
     name: str
     kind: str
 
 
-def fields(engine: DuckDB, path: Path) -> tuple[Field, ...]:
+def fields(engine: DuckDB, path: Path) -> tuple[ParquetColumn, ...]:
     """Gives the top-level columns, in the order of the file."""
     # Spark writes an instant as INT96. Other old writers give it no logical type.
     elements = engine.rows(
@@ -37,6 +37,6 @@ def fields(engine: DuckDB, path: Path) -> tuple[Field, ...]:
         if parts_to_come:
             parts_to_come -= 1
         else:
-            found.append(Field(name, kind))
+            found.append(ParquetColumn(name, kind))
         parts_to_come += children
     return tuple(found)

@@ -16,7 +16,7 @@ from .. import table
 from ..table import Cells, Request
 from . import half_floats, parquet_schema
 from .cell_text import as_text
-from .parquet_schema import HALF_FLOAT, OLD_INSTANT, Field
+from .parquet_schema import HALF_FLOAT, OLD_INSTANT, ParquetColumn
 from .text import is_packed, open_bytes
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 
 # Some columns, each with its name and its kind.
-Schema = tuple[Field, ...]
+Schema = tuple[ParquetColumn, ...]
 
 
 def read_parquet(engine: DuckDB, request: Request) -> Cells:
@@ -46,7 +46,7 @@ def read_parquet(engine: DuckDB, request: Request) -> Cells:
         header = [field.name for field in fields]
         found = request.find(header, path.as_posix())
         request = request.settled(found)
-        wanted = tuple(Field(f"f{index}", fields[index].kind) for index in found.values())
+        wanted = tuple(ParquetColumn(f"f{index}", fields[index].kind) for index in found.values())
         shards[fields, wanted][path] = plain
     columns = table.column_names(request.needed)
     numeric = _kept_as_doubles(request, columns, [wanted for _, wanted in shards])
@@ -94,7 +94,9 @@ def read_frame(engine: DuckDB, request: Request, frame: "pd.DataFrame") -> Cells
     }
     name, numbered = engine.new_name(), wanted | {"position": range(1, len(frame) + 1)}
     engine.connection.register(name, pd.DataFrame(numbered, copy=False))
-    schema = tuple(Field(column, _engine_type(values.dtype)) for column, values in wanted.items())
+    schema = tuple(
+        ParquetColumn(column, _engine_type(values.dtype)) for column, values in wanted.items()
+    )
     numeric = _kept_as_doubles(request, columns, [schema])
     query = f"SELECT {sql.text(file)} AS file, position{_cells_sql(engine, schema, numeric)} FROM {name}"
     return Cells(header, columns, query, query, numeric=numeric)

@@ -14,7 +14,7 @@ _MOST_STEPS = 4
 _DEFECTIVE = {"defective", "defective_parts", "labelled_defects"}
 
 
-class _Step(NamedTuple):
+class _NextStep(NamedTuple):
     """Of the steps with one `cause`, the one with the largest `size` settles all their gates."""
 
     cause: object
@@ -24,7 +24,7 @@ class _Step(NamedTuple):
 
 def next_steps(say: Words, run: RunResults, blocking: Sequence[Gate]) -> Said:
     """`blocking` are the gates that block the run, the worst first."""
-    steps: dict[object, _Step] = {}
+    steps: dict[object, _NextStep] = {}
     for gate in blocking:
         step = _step(say, run, gate)
         if step.cause not in steps or step.size > steps[step.cause].size:
@@ -45,34 +45,34 @@ def explanation(say: Words, run: RunResults, gate: Gate) -> Explanation | None:
     return next(filter(None, (each.explain(say, run, gate) for each in run.design.analyses)), None)
 
 
-def _step(say: Words, run: RunResults, gate: Gate) -> _Step:
+def _step(say: Words, run: RunResults, gate: Gate) -> _NextStep:
     record, tested = gate.record, gate.measured.n
     if own := explanation(say, run, gate):
         return _plain(own.next_step)
     if gate.status == "fail":
         if record.kind == "count" and record.better == "neither" and gate.side == "min":
             text = say("next.too_small", name=name(say, run, gate), count=int(gate.limit))
-            return _Step(gate.rule, text)
+            return _NextStep(gate.rule, text)
         if record.harmed_by == Harm.NONE and record.kind == "count":
-            return _Step(gate.rule, say("next.check_inputs", name=name(say, run, gate)))
+            return _NextStep(gate.rule, say("next.check_inputs", name=name(say, run, gate)))
         return _plain(say(run.kind.after_a_failure))
     if gate.doubt:
         return _plain(say(f"next.{gate.doubt}"))
     if own_test := run.kind.next_test(say, run, gate):
-        return _Step(run.kind, own_test, gate.to_audit or 0)
+        return _NextStep(run.kind, own_test, gate.to_audit or 0)
     what = samples_behind(say, run, gate)
     # The values of one slice share a step, which names the value that needs the most.
     cause = gate.rule if "*" in gate.rule else str(what)
     if gate.more_needed and tested is not None:
         size = tested + gate.more_needed
-        return _Step(cause, say("next.fresh_test", count=size, what=what), size)
+        return _NextStep(cause, say("next.fresh_test", count=size, what=what), size)
     if tested is None and "*" not in gate.path:
         return _plain(say("next.undefined"))
-    return _Step(cause, say("next.larger_test", what=what))
+    return _NextStep(cause, say("next.larger_test", what=what))
 
 
-def _plain(text: Said) -> _Step:
-    return _Step(str(text), text)
+def _plain(text: Said) -> _NextStep:
+    return _NextStep(str(text), text)
 
 
 def samples_behind(say: Words, run: RunResults, gate: Gate) -> Said:

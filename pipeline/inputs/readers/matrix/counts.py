@@ -15,7 +15,7 @@ from ..sheet_table import merged_count, never_calculated
 from .corner import Corner
 from .grid import UNCALCULATED, is_a_number
 from .headings import class_key, role_of_heading
-from .sides import Line, Side, may_be_a_note
+from .sides import GridLine, GridSide, may_be_a_note
 
 # People type a dash for none, and Excel's format for accounts shows 0 as one.
 _NONE = re.compile(r"[-–—－]*")
@@ -24,12 +24,12 @@ _ONE_MATRIX = tr_later("Keep one matrix in each file or sheet.")
 
 
 @dataclass(frozen=True)
-class Matrix:
+class TypedMatrix:
     corner: Corner
-    rows: Side
-    columns: Side
+    rows: GridSide
+    columns: GridSide
 
-    def filled_cells(self) -> Iterator[tuple[Line, Line, str]]:
+    def filled_cells(self) -> Iterator[tuple[GridLine, GridLine, str]]:
         """Gives each cell of two classes that has something in it, with its row and its column."""
         columns = self.columns.classes
         for row in self.rows.classes:
@@ -54,11 +54,11 @@ class Matrix:
             for problem in problems:
                 raise KillgateError(problem)
 
-    def _text(self, row: Line, column: Line) -> str:
+    def _text(self, row: GridLine, column: GridLine) -> str:
         text = self.corner.grid.cell(row.place, column.place)
         return "" if _NONE.fullmatch(text) else text
 
-    def place(self, row: Line, column: Line) -> str:
+    def place(self, row: GridLine, column: GridLine) -> str:
         name = quoted(column.name, 60) if column.name else column.place + 1
         return tr("{place}, column {name}", place=self.corner.grid.place(row.place), name=name)
 
@@ -67,7 +67,7 @@ class Matrix:
         cells = self.filled_cells()
         return {(row.place, column.place): parse_count(text) or 0 for row, column, text in cells}
 
-    def _sum(self, rows: Sequence[Line], columns: Sequence[Line]) -> int:
+    def _sum(self, rows: Sequence[GridLine], columns: Sequence[GridLine]) -> int:
         return sum(self._counts.get((r.place, c.place), 0) for r in rows for c in columns)
 
     def _columns_of_a_table(self) -> Iterator[str]:
@@ -249,7 +249,7 @@ class Matrix:
                         summary, [], fix + ([self._skip_from(line)] if side is self.rows else [])
                     )
 
-    def _skip_from(self, row: Line) -> str:
+    def _skip_from(self, row: GridLine) -> str:
         below = len(self.corner.grid.rows) - row.place
         return tr(
             "If the matrix ends above this row, set skip_last: {below} in labels and in predictions.",
@@ -335,7 +335,7 @@ def _without_limits(title: str) -> str:
     return re.sub(r"\d\s*[%％]", "", title)
 
 
-def _summed_lines(side: Side) -> dict[Line, list[list[Line]]]:
+def _summed_lines(side: GridSide) -> dict[GridLine, list[list[GridLine]]]:
     """For each line, the sets of classes that it may be the sum of. A class is just itself.
 
     The last total must be of all the classes. Any other may also be of those that come just before it.

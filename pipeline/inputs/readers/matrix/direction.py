@@ -7,7 +7,7 @@ from ....common.errors import KillgateError, fault, quoted
 from ....common.language import tr, tr_later
 from .corner import Corner
 from .headings import DIAGONAL, Role, role_of_heading
-from .sides import Side
+from .sides import GridSide
 
 _OTHER: dict[Role, Role] = {"labels": "predictions", "predictions": "labels"}
 _IN_WORDS = {"labels": tr_later("the true classes"), "predictions": tr_later("the model's answers")}
@@ -20,7 +20,7 @@ class _Sign(NamedTuple):
     rows: Role
 
 
-def refuse_wrong_direction(corner: Corner, rows: Side, columns: Side, stated: Role) -> None:
+def refuse_wrong_direction(corner: Corner, rows: GridSide, columns: GridSide, stated: Role) -> None:
     """If the headings disagree with each other, the config is believed."""
     signs = list(_signs(corner, rows, columns))
     if signs and all(sign.rows != stated for sign in signs):
@@ -40,7 +40,7 @@ def refuse_wrong_direction(corner: Corner, rows: Side, columns: Side, stated: Ro
         raise KillgateError(fault(summary, [], fix))
 
 
-def _signs(corner: Corner, rows: Side, columns: Side) -> Iterator[_Sign]:
+def _signs(corner: Corner, rows: GridSide, columns: GridSide) -> Iterator[_Sign]:
     grid, top, left = corner.grid, corner.top, corner.left
     down = range(top + 1, rows.lines[-1].place + 1)
     beside = [grid.cell(row, left - 1) for row in down]

@@ -25,7 +25,7 @@ UNCALCULATED = "=?"
 _NUMBER = re.compile(r"[-+−(]?[\d.,' ]*\d[\d.,' ]*(?:[eE][-+]?\d+)?[%％)]?")
 
 
-class Row(NamedTuple):
+class GridRow(NamedTuple):
     """A row that isn't empty. `number` counts from 1, as the user's editor does."""
 
     number: int
@@ -42,7 +42,7 @@ class Grid:
 
     file: str
     noun: str
-    rows: Sequence[Row]
+    rows: Sequence[GridRow]
     merged: Sequence[tuple[Place, Place]] = ()
 
     @property
@@ -128,15 +128,15 @@ def _sheet_rows(top: list[list[str]], sheet: Sheet, skip: int) -> Iterator[tuple
         yield index + 1, cells
 
 
-def _filled_rows(file: str, numbered: Iterable[tuple[int, list[str]]]) -> list[Row]:
-    rows: list[Row] = []
+def _filled_rows(file: str, numbered: Iterable[tuple[int, list[str]]]) -> list[GridRow]:
+    rows: list[GridRow] = []
     was_empty = False
     for number, cells in numbered:
         is_empty = header.is_empty(cells)
         if not is_empty:
             if len(rows) == _MOST_LINES or not header.is_empty(cells[_MOST_LINES:]):
                 raise _too_large(file)
-            rows.append(Row(number, list(map(trimmed, cells[:_MOST_LINES])), was_empty))
+            rows.append(GridRow(number, list(map(trimmed, cells[:_MOST_LINES])), was_empty))
         was_empty = is_empty
     return rows
 

@@ -10,7 +10,7 @@ from ...table import Request
 from .corner import Corner
 from .grid import is_a_word
 from .headings import class_key
-from .sides import Line, find_sides, may_be_a_note
+from .sides import GridLine, find_sides, may_be_a_note
 
 
 def without_last_rows(request: Request, corner: Corner) -> Corner:
@@ -22,7 +22,7 @@ def without_last_rows(request: Request, corner: Corner) -> Corner:
     rows, columns = find_sides(corner)
     classes = {class_key(column.name) for column in columns.classes}
 
-    def holds_counts(row: Line) -> bool:
+    def holds_counts(row: GridLine) -> bool:
         cells = [grid.cell(row.place, column.place) for column in columns.classes]
         if not any(parse_count(cell) is not None for cell in cells):
             return False

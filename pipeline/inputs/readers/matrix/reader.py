@@ -18,7 +18,7 @@ from ...table import Cells, Request
 from .. import excel, sheet_table
 from ..workbook import Workbook, open_workbook
 from .corner import Corner, find_corner
-from .counts import Matrix
+from .counts import TypedMatrix
 from .direction import refuse_wrong_direction
 from .grid import sheet_grid, text_grids
 from .headings import Role
@@ -128,7 +128,7 @@ def counted_cells(corner: Corner, stated: Role) -> Iterator[tuple[str, tuple[str
     rows, columns = find_sides(corner)
     if not (rows.classes and columns.classes):
         raise no_parts(corner.grid.file)
-    matrix = Matrix(corner, rows, columns)
+    matrix = TypedMatrix(corner, rows, columns)
     matrix.check()
     refuse_wrong_direction(corner, rows, columns, stated)
     down, across = rows.class_names(), columns.class_names()

@@ -22,7 +22,7 @@ from .headings import (
 )
 
 
-class Line(NamedTuple):
+class GridLine(NamedTuple):
     """A row or a column, by its `place` in the grid. It `is_apart` after an empty one, or after a total."""
 
     place: int
@@ -31,18 +31,18 @@ class Line(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Side:
+class GridSide:
     """The rows of a matrix, or its columns. `noun` says which."""
 
     noun: str
-    lines: Sequence[Line]
+    lines: Sequence[GridLine]
 
     @property
-    def classes(self) -> list[Line]:
+    def classes(self) -> list[GridLine]:
         return [line for line in self.lines if not names_a_total(line.name)]
 
     @property
-    def totals(self) -> list[Line]:
+    def totals(self) -> list[GridLine]:
         return [line for line in self.lines if names_a_total(line.name)]
 
     @property
@@ -60,7 +60,7 @@ class Side:
         }
 
 
-def find_sides(corner: Corner) -> tuple[Side, Side]:
+def find_sides(corner: Corner) -> tuple[GridSide, GridSide]:
     """Gives the rows and the columns that hold counts."""
     grid = corner.grid
     rows, columns = list(_rows(corner)), list(_columns(corner))
@@ -69,25 +69,25 @@ def find_sides(corner: Corner) -> tuple[Side, Side]:
     named = [line for line in columns if line.name and not names_a_remark(line.name)]
     rows = _without_remarks(rows, named, lambda row, column: grid.cell(row, column))
     columns = _without_remarks(columns, rows, lambda column, row: grid.cell(row, column))
-    return Side("row", rows), Side("column", columns)
+    return GridSide("row", rows), GridSide("column", columns)
 
 
-def _rows(corner: Corner) -> Iterator[Line]:
+def _rows(corner: Corner) -> Iterator[GridLine]:
     is_apart = False
     for place, row in enumerate(corner.grid.rows[corner.top + 1 :], corner.top + 1):
         name = corner.name_of_row(place)
         is_apart |= row.follows_an_empty_row and place > corner.top + 1
-        yield Line(place, name, is_apart)
+        yield GridLine(place, name, is_apart)
         is_apart |= _ends_the_matrix(name)
 
 
-def _columns(corner: Corner) -> Iterator[Line]:
+def _columns(corner: Corner) -> Iterator[GridLine]:
     grid, is_apart, has_begun = corner.grid, False, False
     for place in range(corner.left + 1, grid.width):
         name = corner.name_of_column(place)
         is_filled = any(grid.cell(row, place) for row in range(corner.top, len(grid.rows)))
         if is_filled:
-            yield Line(place, name, is_apart)
+            yield GridLine(place, name, is_apart)
         is_apart |= _ends_the_matrix(name) if is_filled else has_begun
         has_begun |= is_filled
 
@@ -97,8 +97,8 @@ def _ends_the_matrix(name: str) -> bool:
 
 
 def _without_remarks(
-    lines: Iterable[Line], crossing: Sequence[Line], cell_at: Callable[[int, int], str]
-) -> list[Line]:
+    lines: Iterable[GridLine], crossing: Sequence[GridLine], cell_at: Callable[[int, int], str]
+) -> list[GridLine]:
     """`crossing` are the lines of the other side. A line whose cells are all blank counts no part."""
     classes = {class_key(line.name) for line in crossing if line.name}
     kept = []
@@ -109,7 +109,7 @@ def _without_remarks(
     return kept
 
 
-def _is_a_remark(line: Line, cells: Collection[str]) -> bool:
+def _is_a_remark(line: GridLine, cells: Collection[str]) -> bool:
     numbers = list(filter(is_a_number, cells))
     shares = [cell for cell in numbers if parse_count(cell) is None]
     if names_a_remark(line.name) or (may_name_a_rate(line.name) and shares):
@@ -119,7 +119,7 @@ def _is_a_remark(line: Line, cells: Collection[str]) -> bool:
     return line.is_apart and not numbers
 
 
-def may_be_a_note(line: Line, side: Side, other: Side) -> bool:
+def may_be_a_note(line: GridLine, side: GridSide, other: GridSide) -> bool:
     """Tells whether a line with counts, such as `Missed: 2` under the matrix, may be no class."""
     if not (line.is_apart or may_name_mistakes(line.name)):
         return False
