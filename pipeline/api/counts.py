@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from ..analyses.counts.analysis import MATRIX_FROM_PYTHON
 from ..common import limits
 from ..common.errors import KillgateError, listed
+from ..common.footer_words import can_be_no_class
 from ..common.language import tr
 from ..common.names import fold, frame_name, spelling
 from ..common.total_words import is_total
@@ -131,6 +132,15 @@ def _checked_matrix(
             tr(
                 "The row {name} holds totals, so its parts would count twice. Give the matrix without margins.",
                 name=rows[-1],
+            )
+        )
+    if totals := [name for name in dict.fromkeys([*rows, *columns]) if can_be_no_class(name)]:
+        raise KillgateError(
+            tr(
+                "The matrix has the class {names}, which looks like a total or a signature. If it "
+                "is one, give the matrix without that row and column. If it is a real class, give "
+                "it another name.",
+                names=listed(totals),
             )
         )
     return rows, columns, numbers.astype(np.int64)

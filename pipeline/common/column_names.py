@@ -1,4 +1,10 @@
-"""The usual names of some kinds of column. A heading must match a whole name, not a part of one."""
+"""The usual names of some kinds of column.
+
+A heading must match a whole name of a list. The forms of a name, such as `num_boards`, are only a
+hint, so the caller must look at the column's values too.
+"""
+
+import re
 
 from .names import fold
 
@@ -32,3 +38,45 @@ LOT_NAMES = _spellings("""lot lot_id lot_no lot_no. lot_number batch batch_id ba
 def is_named_like(name: str, usual_names: frozenset[str]) -> bool:
     """Tells whether a heading is in one of the lists above, in any letter case."""
     return fold(name) in usual_names
+
+
+# no message
+_COUNT_FORMS = re.compile(
+    r"""\b(counts?|cnt|qty|quantity|pcs|pieces|freq|frequency|(no|nr|number)\ of)\b
+    | ^(n|nb|num)\  | ^(num|number|total|amount)$
+    | \b(n|num)?(board|panel|pcb|pcba|wafer|die|chip|unit|part|piece|image|sample|item|product
+        |workpiece|module|component|sheet|case|row|record)(s|count|qty)\b
+    | (?<![分參参係系指讀读函常變变序])[數数][量目]?(\ |$)""",
+    re.VERBOSE,
+)
+# no message
+_VIEW_FORMS = re.compile(
+    r"\b(view|camera|cam|side|face|surface|angle|light|lighting|fov|roi|tile)\b"
+    "|視角|视角|視野|视野|相機|相机|鏡頭|镜头|角度|光源|面別|面别|板面|正反面"
+)
+# no message
+_IMAGE_FORMS = re.compile(
+    r"\b(image|img|picture|pic|photo|frame|shot|file)(name|path|id)?\b|\bpath\b"
+    "|影像|照片|[圖图][片像檔档號号]|檔名|檔案|文件|路徑|路径"
+)
+
+
+def may_name_a_count(name: str) -> bool:
+    """True for `boards`, `num_boards`, `BoardCount` and `板數`, but not for `分數`, which is a score."""
+    return bool(_COUNT_FORMS.search(_words(name)))
+
+
+def may_name_a_view(name: str) -> bool:
+    """True for `side`, `camera_id` and `視角`."""
+    return bool(_VIEW_FORMS.search(_words(name)))
+
+
+def may_name_an_image(name: str) -> bool:
+    """True for `image`, `FileName` and `圖片路徑`."""
+    return bool(_IMAGE_FORMS.search(_words(name)))
+
+
+def _words(name: str) -> str:
+    """Gives `board count` for `BoardCount`, `board_count` and `Board (count)`."""
+    apart = re.sub("(?<=[a-z])(?=[A-Z])", " ", name)
+    return " ".join(re.findall(r"[^\W_]+", fold(apart)))

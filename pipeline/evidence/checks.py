@@ -17,7 +17,7 @@ from ..tally.samples import Samples
 from .can_fail import artifacts, boxes, limits, sources
 from .counted_once import columns, files, keys
 from .labels_cover import classes, images, reviews
-from .nothing_left_out import caps, predictions, retests, sheets, slices
+from .nothing_left_out import caps, predictions, retests, sheets, slices, views
 
 
 def check_config(config: Config, design: Design) -> None:
@@ -86,6 +86,7 @@ def _problems_of_a_gated_run(design: Design, samples: Samples, tally: Tally) -> 
     yield from predictions.logs_that_may_be_cut_short(samples, tally)
     yield from predictions.defects_ignored_more_often(samples)
     yield from retests.retests_ordered_by_their_answer(samples)
+    yield from views.views_taken_for_retests(samples)
     yield from retests.escapes_that_retests_hide(samples)
     yield from slices.sizes_that_the_model_measured(samples)
     yield from caps.caps_that_the_data_needs(design, samples, tally)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from ..common.errors import KillgateError
+from ..common.errors import KillgateError, counted, fault
 from ..common.language import tr
 from ..engine import Engine, Relation, sql
 from ..inputs.id_patterns import STEM, matching_pattern
@@ -47,9 +47,14 @@ def id_problems(engine: Engine, join: Join) -> Iterator[str]:
             is_repeated = f"id IN (SELECT id FROM {ids})"
             yield from roles[role].problem("id", rule.what, is_repeated, rule.fix, order="id")
     takes_patterns = join.inputs.detections is None
+    unmatched: list[str] = []
     for have, lack in required_pairs(join):
         fix = join.sides[lack].fix_if_absent
-        yield from _unmatched(engine, roles[have], roles[lack], fix, takes_patterns=takes_patterns)
+        unmatched += _unmatched(
+            engine, roles[have], roles[lack], fix, takes_patterns=takes_patterns
+        )
+    # Two inputs with no id in common give the same message in both directions.
+    yield from dict.fromkeys(unmatched)
 
 
 def no_overlap(engine: Engine, model: Loaded, labels: Loaded) -> KillgateError:
@@ -92,8 +97,49 @@ def _unmatched(
             "List all the samples in inspected. Write each id as the other inputs do, with the "
             "same folders and extension."
         )
+    elif (
+        takes_patterns and have.role != "inspected" and _have_only_different_ids(engine, have, lack)
+    ):
+        return [_no_id_matches(have, lack)]
     what = tr("an id that is missing from {role} ({file})", role=lack.role, file=lack.name)
     return have.problem("id", what, f"id IN (SELECT id FROM {strays})", fix)
+
+
+def _have_only_different_ids(engine: Engine, one: Loaded, other: Loaded) -> bool:
+    ids = f"SELECT id FROM {other.rows} AS b WHERE id <> ''"
+    shared = f"SELECT id FROM {one.rows} AS a WHERE id IN ({ids})"
+    return bool(engine.rows(f"{ids} LIMIT 1")) and not engine.rows(f"{shared} LIMIT 1")
+
+
+def _no_id_matches(*inputs: Loaded) -> str:
+    first, second = sorted(inputs, key=lambda loaded: (loaded.role != "labels", loaded.role))
+    summary = tr(
+        "No id is in both inputs: {role} ({file}) has {rows}, and {other_role} ({other_file}) has "
+        "{other_rows}, but none of them match. The key `missing` can't fix that. Here is one id "
+        "from each input.",
+        role=first.role,
+        file=first.name,
+        rows=counted(first.row_count, "row"),
+        other_role=second.role,
+        other_file=second.name,
+        other_rows=counted(second.row_count, "row"),
+    )
+    examples = [line for side in (first, second) for line in side.examples("id", "id <> ''")[:1]]
+    fixes = [
+        tr(
+            "If the two columns name different things, change {other_role}.id or {role}.id, so "
+            "that both have the same ids. If an id is only a part of the cell, take it with a pattern.",
+            role=first.role,
+            other_role=second.role,
+        ),
+        tr(
+            "If each part has one label and several images, set {role}.id to the column that names "
+            "the part, and set {role}.repeated: worst.",
+            role=second.role,
+        ),
+        tr("If the files are from different tests, correct the path of the wrong one."),
+    ]
+    return fault(summary, examples, fixes)
 
 
 def _ids_only_in(have: Loaded, lack: Loaded) -> str:

@@ -97,17 +97,17 @@ def _fixes_for_a_repeat(role: str, keys: Input) -> list[str]:
         tr("If a row was copied by mistake, remove the copy. Each sample must have one row."),
         tr("If several columns together name a sample, list them all in {role}.id.", role=role),
         tr(
+            "If the rows are several images or several defects of one part, from one test, set "
+            "{role}.repeated: worst. Then the part counts as rejected if any of its rows is a reject.",
+            role=role,
+        ),
+        tr(
             "If parts were tested again, set {role}.repeated: {{keep: last, by: time}} to count "
             "the final verdict, or keep: first to count the first one. In place of time, write "
             "your column of times or test numbers.",
             role=role,
         ),
         tr("If each part was judged several times in a study, set study."),
-        tr(
-            "Only if there is a row for each defect, set {role}.repeated: worst. Then a sample "
-            "counts as rejected if any of its rows is a reject.",
-            role=role,
-        ),
     ]
     if keys.has_several_sheets:
         fixes += [

@@ -345,3 +345,8 @@ def test_from_counts_is_a_table_of_counts(project):
     del document["audit"]["rows_of_counts"]
     stored.write_text(json.dumps(document), "utf-8")
     assert isinstance(killgate.load("out").run.kind, TableOfCounts)
+
+
+def test_a_class_of_a_matrix_from_python_that_is_named_like_a_total():
+    with pytest.raises(killgate.KillgateError, match=r"class 'Total'.*another name"):
+        killgate.from_counts([[19, 1], [2, 38]], classes=["OK", "Total"], good="OK")

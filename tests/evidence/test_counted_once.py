@@ -34,6 +34,41 @@ class TestUnusedColumns:
         project.write("run.csv", f"{header},label,prediction\n1,1,NG,NG\n2,1,OK,OK\n")
         assert project.evaluate(ONE_TABLE + NO_MISS).verdict == "pass"
 
+    @pytest.mark.parametrize(
+        "heading",
+        [
+            "boards",
+            "num_boards",
+            "BoardCount",
+            "No. of dies",
+            "n_ok",
+            "lot_qty",
+            "板數",
+            "检验数量",
+        ],
+    )
+    def test_other_names_of_a_count(self, project, heading):
+        project.write("run.csv", f"label,prediction,{heading}\nOK,OK,301\nNG,NG,2\nOK,NG,0\n")
+        assert f"labels.count: {heading}" in project.error(ONE_TABLE + NO_MISS)
+        assert project.evaluate(ONE_TABLE + NO_MISS + NOT_NEEDED).verdict == "pass"
+
+    @pytest.mark.parametrize(
+        ("heading", "cells"),
+        [
+            ("num_defects", (0, 3, 0)),
+            ("box_count", (0, 3, 2)),
+            ("缺陷數", ("", 3, "")),
+            ("boards", (1, 1, 1)),
+            ("units", ("mm", "mm", "um")),
+            ("分數", (12, 97, 60)),
+            ("discount", (5, 10, 5)),
+        ],
+    )
+    def test_a_column_that_describes_one_part_is_no_count(self, project, heading, cells):
+        rows = "OK,OK,{}\nNG,NG,{}\nOK,NG,{}\n".format(*cells)
+        project.write("run.csv", f"label,prediction,{heading}\n{rows}")
+        assert project.evaluate(ONE_TABLE + NO_MISS).verdict == "pass"
+
     def test_a_dataframe_is_a_table_too(self, project):
         frame = pd.DataFrame({"label": ["NG", "OK"], "prediction": ["NG", "OK"], "count": [5, 9]})
         assert "'count'" in project.error(NO_MISS, labels=frame, predictions=frame)

@@ -157,3 +157,44 @@ def test_an_audit_of_the_first_rejects_is_no_sample_of_the_last_accepts(project)
     for config in (estimate + keep("first"), in_strata + keep("last")):
         # The 2 audited defects stand for 100, and 15 were caught.
         assert project.evaluate(config)["miss_kill_rate"] == pytest.approx(100 / 115)
+
+
+def boards(project, heading, verdicts):
+    """Each board is good, and has a row for each of its verdicts."""
+    labels = "".join(f"B{n},OK\n" for n in range(len(verdicts)))
+    rows = "".join(
+        f"B{n},{time},v{time},{verdict}\n"
+        for n, own in enumerate(verdicts)
+        for time, verdict in enumerate(own.split())
+    )
+    header = f"id,time,{heading},prediction\nbad,0,v0,NG\n"
+    return project.files(f"id,label\nbad,NG\n{labels}", header + rows)
+
+
+@pytest.mark.parametrize(
+    ("heading", "verdicts", "more"),
+    [
+        ("image", ["NG OK OK", "OK OK OK"] * 10, ""),
+        ("圖片路徑", ["NG OK"] * 30, ""),
+        ("CameraID", ["OK OK", "NG OK", "OK"] * 5, ""),
+        ("side", ["NG OK", "OK OK"] * 10, "slices: side\n"),
+    ],
+)
+def test_images_of_one_part_are_no_retests(project, heading, verdicts, more):
+    config = keep("last") + GATED + more
+    said = boards(project, heading, verdicts).error(config)
+    assert f"'{heading}' differs" in said and "predictions.repeated: worst" in said
+    reason = "assume: {columns_are_not_needed: Each board was run again.}"
+    assert project.evaluate(config + reason)["overkilled"] == 0
+
+
+@pytest.mark.parametrize(
+    ("heading", "verdicts"),
+    [
+        ("note", ["OK OK", "NG OK"] * 10),
+        ("image", ["OK", "OK OK", "NG OK"] * 5),
+        ("camera", ["OK"] + ["NG OK"] * 9),
+    ],
+)
+def test_real_retests_are_not_taken_for_images(project, heading, verdicts):
+    assert boards(project, heading, verdicts).evaluate(keep("last") + GATED).verdict == "pass"

@@ -10,8 +10,11 @@ from ...common.language import tr
 from ...common.names import fold, trimmed
 from ...common.placeholders import is_placeholder
 from ...config import Config, Input
+from ...engine import Relation
+from ...inputs.counts import parse_count
 from ...inputs.loading import Inputs
 from ...results.kind import TestKind
+from ...tally.codes import is_good
 from ...tally.samples import Samples
 from ..suspicions import unless_assumed
 
@@ -35,7 +38,7 @@ def columns_that_seem_needed(samples: Samples, kind: TestKind[Any]) -> Iterator[
     for role, headings in inputs.unused_columns.items():
         for heading in headings:
             place = inputs.roles[role].name, heading
-            if place not in seen and (found := _finding(config, inputs, role, heading, kind)):
+            if place not in seen and (found := _finding(samples, role, heading, kind)):
                 seen.add(place)
                 yield from _problem(config, *place, found)
 
@@ -75,9 +78,8 @@ def _problem(config: Config, file: str, heading: str, found: _Finding) -> list[s
     )
 
 
-def _finding(
-    config: Config, inputs: Inputs, role: str, heading: str, kind: TestKind[Any]
-) -> _Finding | None:
+def _finding(samples: Samples, role: str, heading: str, kind: TestKind[Any]) -> _Finding | None:
+    config, inputs = samples.join.config, samples.join.inputs
     source, has_ids = config.tables[role], inputs.roles[role].cells.has_own_ids
     if not has_ids and (found := _beside_counts(config, heading)):
         return found
@@ -88,7 +90,7 @@ def _finding(
         return _Finding(
             why, [], tr("Set labels.id and predictions.id to {heading}.", heading=heading)
         )
-    if not has_ids and is_named_like(heading, column_names.COUNT_NAMES):
+    if not has_ids and _seems_to_count_parts(samples, role, heading):
         why = tr("Each row would count as one part, however many parts it stands for.")
         return _Finding(why, [], tr("Set labels.count: {heading}.", heading=heading))
     is_a_defect = fold(heading) in map(fold, config.classes.defects or [])
@@ -104,6 +106,33 @@ def _finding(
     if has_confidence and is_a_part and (fix := kind.how_to_count_parts(heading)):
         return _views_of_one_part(inputs, role, heading, fix)
     return None
+
+
+def _seems_to_count_parts(samples: Samples, role: str, heading: str) -> bool:
+    if is_named_like(heading, column_names.COUNT_NAMES):
+        return True
+    join = samples.join
+    lacks_a_count = join.config.has_labels and not join.config.labels.count
+    if not (lacks_a_count and column_names.may_name_a_count(heading)):
+        return False
+    cells = join.inputs.read_again(role, [heading]).rows
+    counts = _commonest_counts(samples, cells)
+    if 2 * counts.count(None) >= len(counts) or set(counts) <= {1, None}:
+        return False
+    # A column such as num_defects describes one part, and is 0 where nobody found a defect.
+    mistakes = f"SELECT id FROM ({join.decided(join.matched())}) AS d WHERE label <> prediction"
+    clean = f"""SELECT id FROM {join.coded("labels")} AS e
+        WHERE {is_good("code")} AND id NOT IN ({mistakes})"""
+    clean_cells = f"(SELECT * FROM {cells} AS c WHERE id IN ({clean}))"
+    has_clean_rows = samples.engine.rows(f"{clean} LIMIT 1")
+    return any(_commonest_counts(samples, clean_cells) if has_clean_rows else counts)
+
+
+def _commonest_counts(samples: Samples, cells: Relation) -> list[int | None]:
+    """The commonest real values of an unused column, with None for each that is no whole number."""
+    found = samples.engine.rows(f"""SELECT unused_0, count(*) AS n FROM {cells} AS a
+        GROUP BY 1 ORDER BY n DESC, unused_0 LIMIT {_COMMONEST}""")
+    return [parse_count(cell) for cell, _ in found if trimmed(cell) and not is_placeholder(cell)]
 
 
 def _beside_counts(config: Config, heading: str) -> _Finding | None:
