@@ -33,7 +33,7 @@ from ..run import count
 from ..tally.model import CurvePoint, Scores
 from ..tally.samples import Samples, decided_again, join_samples
 from ..tuning.refusals import refuse_untunable
-from ..tuning.step import Choice, choose
+from ..tuning.step import ChosenThresholds, choose
 from ..tuning.thresholds import RateLimit
 from .evaluate import frames_for
 from .options import parse_option
@@ -195,7 +195,7 @@ def _open_config(document: Document, limits: TuningLimits) -> tuple[Config, Thre
     return validate_for_tuning(document, limits.by), fixed
 
 
-def _decided(choice: Choice, tuned: Config, files: RunFiles) -> Samples:
+def _decided(choice: ChosenThresholds, tuned: Config, files: RunFiles) -> Samples:
     """The tuning samples at the chosen thresholds."""
     if not tuned.predictions.is_mask:
         return decided_again(choice.samples, tuned)
