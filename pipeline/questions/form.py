@@ -12,6 +12,7 @@ from ..config import UNDECIDED, Config, validate
 from ..config.document import leaves, parse
 from ..config.values import as_list
 from . import limits
+from .count_sheet import IsCountSheet
 from .interview import Interview, NeedsAnswer
 from .previews import Preview, previews
 from .question import Answer, Question
@@ -27,6 +28,7 @@ class Form:
     `questions` are in the order in which to ask them. `config` is plain data, with `???` for each
     open question. `problems` are refusals that are known without a run, such as a file that can't
     be read. `has_more` says that more questions will follow once the open ones are answered.
+    `table_of_counts` has the rows that a run must read in place of a sheet of daily counts.
     """
 
     questions: list[Question]
@@ -34,6 +36,7 @@ class Form:
     previews: list[Preview]
     problems: list[str]
     has_more: bool
+    table_of_counts: list[list[str]]
 
     @property
     def open_questions(self) -> list[Question]:
@@ -103,10 +106,14 @@ def fill_form(reader: Reader, given: Mapping[str, Any], answers: Mapping[str, An
     """Goes through all the questions once. `given` has the paths, and any keys that are set ahead."""
     interview, problems = Interview(answers, given), Problems()
     inputs: list[Input] = []
-    has_more = True
+    has_more, counts = True, []
     with problems.gathering(), explained_os_errors(), suppress(NeedsAnswer):
         inputs += open_inputs(interview, reader)
-        ask_about_data(interview, *inputs)
+        try:
+            ask_about_data(interview, *inputs)
+        except IsCountSheet as sheet:
+            counts = sheet.rows
+            raise
         has_more = False
     with problems.gathering():
         interview.topic = "report"
@@ -118,7 +125,7 @@ def fill_form(reader: Reader, given: Mapping[str, Any], answers: Mapping[str, An
     shown = list(previews(interview, inputs))
     with problems.gathering():
         _mark_open_keys(interview)
-    form = Form(interview.questions, interview.config, shown, problems, has_more)
+    form = Form(interview.questions, interview.config, shown, problems, has_more, counts)
     if form.is_ready:
         with problems.gathering():
             form.checked_config()

@@ -9,6 +9,7 @@ from ..common.language import tr
 from ..common.verdict_words import reads_like_reject
 from ..config.values import as_list
 from . import obvious
+from .count_sheet import IsCountSheet, ask_count_sheet, is_obviously_count_sheet, may_be_count_sheet
 from .interview import Interview, needed, only
 from .question import Choice
 from .reading import Input
@@ -105,6 +106,10 @@ class LayoutQuestions:
         labels = {"parts": tr("One part or image")}
         if self._counts:
             labels["counts"] = tr("Several parts. A column says how many.")
+        if self.is_shared and may_be_count_sheet(self.table):
+            labels["totals"] = tr(
+                "One day or lot, with columns that count the parts, the misses and the overkills"
+            )
         if any(1 < column.distinct < self.table.rows for column in self._classes):
             labels["decisions"] = tr(
                 "One decision in a gauge study, in which each part is judged several times"
@@ -125,6 +130,8 @@ class LayoutQuestions:
         )
         if needed(layout) == "counts":
             self._ask_count()
+        if layout == "totals":
+            raise IsCountSheet(ask_count_sheet(self.interview, self.table))
         if layout in {"decisions", "trials"}:
             self._ask_appraiser(is_optional=layout == "decisions")
         if layout == "decisions":
@@ -135,6 +142,8 @@ class LayoutQuestions:
             self._ask_whose_columns(self._ask_decision_columns())
 
     def _obvious_layout(self) -> str | None:
+        if self.is_shared and is_obviously_count_sheet(self.table):
+            return "totals"
         ids = likely_ids(self.table)
         if not ids and any(is_named_like(column.name, COUNT_NAMES) for column in self._counts):
             return None

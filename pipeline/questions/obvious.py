@@ -33,7 +33,8 @@ _says_label = _has_one_of("""labels? class human manual 人工(?!智) 標註 标
     目[檢检] [複复覆][判檢检](?![員员人時时日站])""")
 _says_model = _has_one_of("y?pred\\w* output ai aoi model 預測 预测 模型 機判 机判 人工智")
 _says_result = _has_one_of("results? verdict decision judge?ment 判定 判斷 判断 結果 结果")
-_says_id = _has_one_of("id name file\\w* \\w*path image img serial sn 件號 件号 樣品 样品 零件")
+_says_id = _has_one_of("""id name file\\w* \\w*path image img serial sn 件號 件号 樣品 样品 零件
+    (?:[產产]品|[圖图][片像]|影像)[編编][號号]""")
 _says_defect = _has_one_of("anomal\\w+ defect(ive)? ng bad 異常 异常 不良 缺陷")
 _says_good = _has_one_of("ok good normal pass no not non (?<!不)良品 正常 (?<!不)合格")
 is_defect_type = _has_one_of("defects? type category code 不良 缺陷 瑕疵")
@@ -41,6 +42,12 @@ is_score = _has_one_of("scores? prob\\w* anomaly 分數 分数 得分 機率 概
 is_confidence = _has_one_of("conf confidence 置信 信心")
 is_split = _has_one_of("split subset ^set$ partition ^phase$")
 is_trial = _has_one_of("trial repeat repetition rep round 次 輪 轮")
+is_rate = _has_one_of("rate ratio percent\\w* yield ppm 率")
+counts_inspected = _has_one_of("inspected tested total [檢检][驗验測测查][數数] 投入 [總总][數数]")
+counts_misses = _has_one_of("miss(es|ed)? escapes? underkills? fn 漏[檢检殺杀判失]")
+counts_overkills = _has_one_of(
+    "overkill\\w* false_(call|alarm|reject)s? fp [過过][殺杀] [誤误][判報报]"
+)
 CORNERS = [
     _has_one_of(names)
     for names in ("x_1 x_?min left", "y_1 y_?min top$", "x_2 x_?max right", "y_2 y_?max bottom")

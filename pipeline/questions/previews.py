@@ -68,6 +68,9 @@ def roles_of_columns(interview: Interview, inputs: list[str]) -> dict[str, str]:
         keys = [key.replace("*", name) for name in inputs if key.split(".")[0] not in other]
         for name in {fold(name) for each in keys for name in _names(interview.get(each))}:
             found.setdefault(name, []).append(tr(role))
+    for question in interview.questions:
+        if question.name.startswith("count_sheet.") and isinstance(question.answer, str):
+            found[fold(question.answer)] = [tr(_ROLES["labels.count"])]
     for where in (interview.get(f"{role}.where") for role in inputs):
         for name in where if isinstance(where, dict) else ():
             found.setdefault(fold(name), [tr("Chooses the rows")])

@@ -1,6 +1,7 @@
 """Asks which columns name a part, why a part has several rows, and what a missing row means."""
 
 import posixpath
+import re
 from dataclasses import replace
 from itertools import product
 
@@ -19,6 +20,9 @@ from .times import holds_times, time_key
 _COMPARED_IDS = 20_000
 _TRIED_COLUMNS = 3
 _DIFFERENT_PARTS = "$different"
+_LAST_NUMBER = r"0*([0-9]+)[^0-9/]*$"
+_FIRST_NUMBER = r"(?:^|/)[^0-9/]*0*([0-9]+)[^/]*$"
+_FROM_FIRST_DIGIT = r"(?:^|/)[^0-9/]*([0-9][^/]*?)(?:\.[a-zA-Z]\w+)?$"
 _JOINED_IDS = {"labels": "label_id", "predictions": "prediction_id"}
 
 
@@ -114,9 +118,46 @@ def ask_matching_ids(
     if len(ours) == len(theirs) == 1:
         first, second = _some_ids(tables[0], ours[0]), _some_ids(tables[1], theirs[0])
         cuts = {_without_common_folder(*pair) for pair in zip(tables, ours + theirs, strict=True)}
-        pattern = matching_pattern(first, second) or (cuts.pop() if len(cuts) == 1 else None)
+        pattern = matching_pattern(first, second)
+        if not (
+            pattern or set(first) & set(second) or interview.has("labels.id", "predictions.id")
+        ):
+            pattern = _ask_matching_number(interview, first, second)
+        pattern = pattern or (cuts.pop() if len(cuts) == 1 else None)
     for role, ids in zip(ROLES, (ours, theirs), strict=True):
         put_id(interview, role, ids, None if ids[0].pattern else pattern)
+
+
+def _ask_matching_number(interview: Interview, ours: list[str], theirs: list[str]) -> str | None:
+    """Asks whether `IMG_0012` and `img-12.jpg` are one part. Numbers may also match by chance."""
+    labels = {
+        _LAST_NUMBER: tr("By the last number in the name"),
+        _FIRST_NUMBER: tr("By the first number in the name"),
+        _FROM_FIRST_DIGIT: tr("By the name from its first digit on"),
+    }
+    choices, seen = [], []
+    for pattern, label in labels.items():
+        first, second = _by_part_of_id(pattern, ours), _by_part_of_id(pattern, theirs)
+        pairs = [f"{name} = {second[key]}" for key, name in first.items() if key in second]
+        if pairs and pairs not in seen and (len(first), len(second)) == (len(ours), len(theirs)):
+            seen.append(pairs)
+            matched = tr("Parts that match: {count}", count=format(len(pairs), ","))
+            choices.append(Choice(pattern, label, (matched, pairs[-1])))
+    if not choices:
+        return None
+    answer = interview.ask(
+        "id_pattern",
+        "one",
+        tr("No part has the same name in both files. How can killgate match the parts?"),
+        [*choices, Choice(_DIFFERENT_PARTS, tr("In no way. They are different parts."))],
+        keys=["labels.id", "predictions.id"],
+    )
+    return None if needed(answer) == _DIFFERENT_PARTS else str(answer)
+
+
+def _by_part_of_id(pattern: str, ids: list[str]) -> dict[str, str]:
+    search = re.compile(pattern).search
+    return {found[1]: name for name in ids if (found := search(name))}
 
 
 def _obvious_pair(tables: tuple[Table, Table]) -> tuple[list[str], list[str]] | None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ..common.errors import abridged
 from ..common.language import tr
 from ..results.run_results import RunResults
+from ..tally.codes import OUTCOMES
 
 
 def what_was_understood(results: RunResults) -> Iterator[str]:
@@ -20,9 +21,8 @@ def what_was_understood(results: RunResults) -> Iterator[str]:
             decisions=format(whole.samples, ","),
         )
     elif "estimate" in results.tree:
-        yield tr(
-            "From the audit, about {defective} defective and {good} good parts were made.", **counts
-        )
+        yield tr("People checked {defective} defective and {good} good parts.", **counts)
+        yield from _what_was_made(results)
     else:
         yield tr("The test has {defective} defective and {good} good parts.", **counts)
     classes = [f"{name} ({each.count('samples'):,})" for name, each in whole.classes.items()]
@@ -49,3 +49,18 @@ def what_was_understood(results: RunResults) -> Iterator[str]:
     ):
         if names := dict.fromkeys(name for names in by_input.values() for name in names):
             yield sentence.format(names=abridged(names))
+
+
+def _what_was_made(results: RunResults) -> Iterator[str]:
+    """The defect rate leaves out borderline parts, so with those it doesn't give the numbers."""
+    estimate = results.tree["estimate"]
+    rate = estimate["defect_rate"].value
+    if rate is None or results.audit.count("borderline"):
+        return
+    made = sum(int(estimate[verdict]["samples"].value) for verdict in OUTCOMES)
+    defective = round(rate * made)
+    yield tr(
+        "From the audit, about {defective} defective and {good} good parts were made.",
+        defective=format(defective, ","),
+        good=format(made - defective, ","),
+    )

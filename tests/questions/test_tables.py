@@ -286,3 +286,38 @@ def test_a_column_of_sizes_gives_detection_by_size(project):
     files = one("label,pred,mm", "{truth},{answer},{n}")
     results = answered(project, files, OK | {"detection.size": "mm"})
     assert results["detection"]["largest_missed"] == 9
+
+
+def test_an_audit_tells_the_checked_parts_from_the_estimate(project):
+    files = {"run.csv": table("label,prediction", "{truth},{answer}") + ",OK\n" * 24}
+    form = form_of(project, files, OK | {"labels.missing": "estimate"})
+    # Each of the 8 checked accepts stands for 4 parts, so 2 misses stand for 8. 3 were caught.
+    assert understand(form).sentences[:2] == [
+        "People checked 5 defective and 7 good parts.",
+        "From the audit, about 11 defective and 25 good parts were made.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        ("IMG_{n:04}", "D:\\AOI\\2026-11-30\\img_{n:04}.jpg"),
+        ("{n}", "SN{n:06}"),
+        ("SN{n}", "sn{n}_cam1.png"),
+    ],
+)
+def test_ids_that_share_only_a_number_are_matched_once_the_user_agrees(project, ours, theirs):
+    files = {
+        "labels.csv": table("id,label", ours + ",{truth}"),
+        "model.csv": table("file,prediction", theirs + ",{answer}"),
+    }
+    answers = OK | {"labels.id": ["id"], "predictions.id": ["file"]}
+    form = form_of(project, files, answers)
+    assert open_names(form) == ["id_pattern"]
+    by_number, _different_parts = question(form, "id_pattern").choices
+    assert counts(answered(project, files, answers | {"id_pattern": by_number.value})) == RIGHT
+
+
+def test_a_product_number_in_chinese_names_the_part(project):
+    form = form_of(project, one("產品編號,label,prediction", "G{n},{truth},{answer}"), OK)
+    assert question(form, "labels.id").answer == ["產品編號"]
