@@ -38,6 +38,9 @@ def may_be_count_sheet(table: Table) -> bool:
 
 
 def is_obviously_count_sheet(table: Table) -> bool:
+    """A table of parts may count each image's missed boxes, but it also has a verdict or a file."""
+    if any(c.has_file_names or any(map(obvious.is_verdict, c.examples)) for c in table.columns):
+        return False
     names = [column.name for column in _count_columns(table)]
     return may_be_count_sheet(table) and all(
         any(map(is_named, names)) for is_named in (obvious.counts_misses, obvious.counts_overkills)

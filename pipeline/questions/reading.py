@@ -1,5 +1,6 @@
 """Asks how each input is read: its format, its encoding, its sheets, its header and its footer."""
 
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -317,22 +318,33 @@ def _header_is_a_sample(top: TableTop) -> bool:
 
 def _ask_footer(interview: Interview, role: str, path: Path, read: Callable[..., Table]) -> None:
     """Asks for `skip_last`. In a text file, a footer with too few cells makes the table unreadable."""
+    hint = tr("Empty rows don't count.")
     try:
         default: str | None = str(_count_footer_rows(read()))
     except KillgateError:
         if not any(_can_be_read(read, rows) for rows in range(1, _MOST_FOOTER_ROWS)):
             raise
         default = None
+        if lines := _last_lines(path, source_of(interview, role).codec):
+            hint += " " + tr("The file ends with these rows: {rows}", rows=" ".join(lines))
     answer = interview.fill(
         f"{role}.skip_last",
         "count",
         tr("How many rows at the end of {file} are totals, notes or signatures?", file=path.name),
         default=default,
         usual="0",
-        hint=tr("Empty rows don't count."),
+        hint=hint,
         importance="extra" if default == "0" else "normal",
     )
     needed(answer)
+
+
+def _last_lines(path: Path, codec: str) -> list[str]:
+    """Gives the last lines that aren't empty, each in brackets, or none if the file isn't text."""
+    with suppress(KillgateError), open_text(path, codec) as file:
+        last = deque(filter(None, (line.strip(" ,;\t\n") for line in file)), _MOST_FOOTER_ROWS)
+        return [f"[{line[:40]}]" for line in last]
+    return []
 
 
 def _can_be_read(read: Callable[..., Table], skip_last: int) -> bool:

@@ -131,9 +131,9 @@ def ask_matching_ids(
 def _ask_matching_number(interview: Interview, ours: list[str], theirs: list[str]) -> str | None:
     """Asks whether `IMG_0012` and `img-12.jpg` are one part. Numbers may also match by chance."""
     labels = {
+        _FROM_FIRST_DIGIT: tr("By the name from its first digit on"),
         _LAST_NUMBER: tr("By the last number in the name"),
         _FIRST_NUMBER: tr("By the first number in the name"),
-        _FROM_FIRST_DIGIT: tr("By the name from its first digit on"),
     }
     choices, seen = [], []
     for pattern, label in labels.items():

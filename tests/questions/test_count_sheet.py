@@ -7,7 +7,7 @@ from killgate.api.check_forms import CheckForms
 from killgate.api.checks import Check, Choices, KillgateError
 from killgate.api.setup import understand
 
-from .support import counts, form_of, open_names
+from .support import counts, form_of, open_names, question, table
 
 SHEET = """日期,線別,檢驗數,判NG數,確認不良,不良總數,誤判數,漏檢數,誤判率
 2026/11/01,L1,"1,000",50,20,21,30,1,3.0%
@@ -69,3 +69,8 @@ def test_counts_that_cannot_be_right_are_refused(project, sheet, said):
 def test_away_from_the_page_the_user_is_sent_to_it(project):
     [problem] = form_of(project, {"daily.csv": SHEET}, answers_for()).problems
     assert "killgate ui" in problem
+
+
+def test_a_table_of_parts_with_counts_of_boxes_is_not_taken_for_a_sheet(project):
+    parts = table("id,label,prediction,tp,fp,fn,tn", "s{n},{truth},{answer},{n},2,3,4")
+    assert question(form_of(project, {"run.csv": parts}, {}), "layout").answer == "parts"

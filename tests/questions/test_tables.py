@@ -321,3 +321,8 @@ def test_ids_that_share_only_a_number_are_matched_once_the_user_agrees(project, 
 def test_a_product_number_in_chinese_names_the_part(project):
     form = form_of(project, one("產品編號,label,prediction", "G{n},{truth},{answer}"), OK)
     assert question(form, "labels.id").answer == ["產品編號"]
+
+
+def test_the_question_about_a_footer_shows_the_last_rows(project):
+    form = form_of(project, {"run.csv": PLAIN + "\nTotal,12\nSigned\n"}, OK)
+    assert question(form, "labels.skip_last").hint.endswith("[Total,12] [Signed]")

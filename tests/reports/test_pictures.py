@@ -60,6 +60,13 @@ def test_an_id_may_lack_the_extension(project, extension):
     assert cards(missed("0001"))[0].views
 
 
+def test_an_id_may_lack_the_folder_of_its_true_class(project):
+    project.write("images/NG/a.png", encoded(GREY))
+    project.write("images/OK/b.png", encoded(GREY))
+    found = {card.mistake.id: bool(card.views) for card in cards(missed("a.png", "b.png"))}
+    assert found == {"a.png": True, "b.png": False}
+
+
 def test_a_bad_image_is_a_placeholder_and_nothing_is_printed(project, capfd, recwarn, monkeypatch):
     noise = np.random.default_rng(0).integers(0, 255, (64, 64), dtype=np.uint8)
     tiff = encoded(noise, "TIFF", compression="tiff_lzw")

@@ -71,7 +71,9 @@ def thumbnails(folder: Path, mistakes: Sequence[Mistake]) -> list[list[Thumbnail
 
 @contextmanager
 def _opened(folder: Path, mistake: Mistake) -> Iterator[Image.Image]:
-    if not (path := find_image(folder, mistake.id)):
+    # Two folders of sorted images are matched by file name, so the id has lost its class's folder.
+    path = find_image(folder, mistake.id) or find_image(folder, f"{mistake.label}/{mistake.id}")
+    if not path:
         raise FileNotFoundError
     with open_image(path) as image:
         if not mistake.boxes:
