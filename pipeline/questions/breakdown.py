@@ -50,7 +50,6 @@ def _ask_periods(interview: Interview, times: dict[Column, Table], others: list[
         column_choices(times),
         keys=["slices"],
         default="",
-        importance="extra",
         is_optional=True,
     )
     if not name:

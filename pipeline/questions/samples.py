@@ -351,7 +351,8 @@ def ask_unlabelled(
         total=format(both.rows, ","),
     )
     answer = interview.fill("labels.missing", "one", text, choices, usual="error")
-    if truth and answer != "error":
+    # An estimate reads a blank as a part that nobody checked.
+    if truth and answer not in {"error", "estimate"}:
         _count_blanks_as_missing(interview, "labels", both, truth)
 
 

@@ -49,7 +49,7 @@ def _same_names(tuning: Samples, test: Samples) -> Iterator[str]:
             "If they are the same samples, set tune.data so that it chooses other samples than the test does."
         ),
         tr(
-            "If the ids only start again in each set, add the column that tells the sets apart, or {column}, to id.",
+            "If each set numbers its parts from 1, add the column that names the set, or {column}, to id.",
             column=SHEET_COLUMN,
         ),
     ]

@@ -296,6 +296,7 @@ def test_an_audit_tells_the_checked_parts_from_the_estimate(project):
         "People checked 5 defective and 7 good parts.",
         "From the audit, about 11 defective and 25 good parts were made.",
     ]
+    assert not any("left out" in sentence for sentence in understand(form).sentences)
 
 
 @pytest.mark.parametrize(
