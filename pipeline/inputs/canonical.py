@@ -15,7 +15,7 @@ from .defect_types import define_typed_class
 from .needs import Extra, Needs
 from .order_of_tests import order_of_tests
 from .periods import define_period
-from .selection import TOP_LAYER, Check, Selection
+from .selection import TOP_LAYER, RowCheck, Selection
 from .table import Cells
 
 CORNERS = ("x1", "y1", "x2", "y2")
@@ -41,7 +41,7 @@ class Canonical:
     query: str
     numbered: str
     columns: tuple[str, ...]
-    checks: Sequence[Check]
+    checks: Sequence[RowCheck]
     headings: Mapping[str, str]
     spread: Sequence[Mapping[str, str]]
     rejecting_verdicts: Sequence[str]
@@ -270,7 +270,7 @@ def _probabilities(select: Selection, needs: Needs) -> list[str]:
         ]
         off = f"abs({total} - 1) > {_SUM_TOLERANCE + 1e-9}"
         select.checks.append(
-            Check(
+            RowCheck(
                 tr("probabilities that don't sum to 1"), columns, f"round({total}, 3)", off, fixes
             )
         )

@@ -13,7 +13,7 @@ from ..engine import Engine, Relation
 from .canonical import MAYBE_THOUSANDS, Canonical
 from .needs import ID_JOINT, Needs
 from .renaming import Renaming
-from .selection import Check
+from .selection import RowCheck
 from .survey import Survey
 from .table import Cells
 
@@ -139,14 +139,14 @@ class Loaded:
         self, column: str, what: str, condition: str, fix: str | Sequence[str], order: str = ""
     ) -> list[str]:
         """The message, if any row meets the condition. It shows the row's `column`."""
-        check = Check(what, self.canonical.headings[column], column, condition, fix)
+        check = RowCheck(what, self.canonical.headings[column], column, condition, fix)
         rows = self.canonical.answers(self.numbered) if column == "class" else self.numbered
         [(count,)] = self.engine.rows(f"SELECT count(*) FROM {rows} AS a WHERE {condition}")
         return [self._message(rows, check, count, order)] if count else []
 
     def examples(self, column: str, condition: str) -> list[str]:
         """The places of the first rows that meet the condition, each with the row's `column`."""
-        check = Check("", self.canonical.headings[column], column, condition, "")
+        check = RowCheck("", self.canonical.headings[column], column, condition, "")
         return self._examples(self.numbered, check, "")
 
     def row_problems(self) -> Iterator[str]:
@@ -159,7 +159,7 @@ class Loaded:
                 "Write all the scores with the same decimal mark, and with no thousands separator."
             )
             checks.append(
-                Check(what, column, self.cells.column(column), f"flaw = {MAYBE_THOUSANDS}", fix)
+                RowCheck(what, column, self.cells.column(column), f"flaw = {MAYBE_THOUSANDS}", fix)
             )
         if not checks:
             return
@@ -171,7 +171,7 @@ class Loaded:
         for check, count in failed[:_MOST_PROBLEMS]:
             yield self._message(self.numbered, check, count)
 
-    def _message(self, rows: Relation, check: Check, count: int, order: str = "") -> str:
+    def _message(self, rows: Relation, check: RowCheck, count: int, order: str = "") -> str:
         noun = "cell" if self.cells.rows_are_cells else "row"
         summary = tr(
             "{role}: killgate found {rows} with {what}.",
@@ -184,7 +184,7 @@ class Loaded:
             fixes.append(offer)
         return fault(summary, self._examples(rows, check, order), fixes)
 
-    def _examples(self, rows: Relation, check: Check, order: str) -> list[str]:
+    def _examples(self, rows: Relation, check: RowCheck, order: str) -> list[str]:
         found = self.engine.rows(f"""
             SELECT file, position, {check.shown} FROM {rows} AS a WHERE {check.condition}
             ORDER BY {order or "file"}, file, position LIMIT {EXAMPLES}""")

@@ -52,7 +52,7 @@ _FIRST_VALUES = 1000
 
 
 @dataclass(frozen=True)
-class Check:
+class RowCheck:
     """A condition that no row may meet. `shown` is the cell to print.
 
     `what` is a noun phrase such as "a blank id". It and `fix` are already translated.
@@ -70,7 +70,7 @@ class Selection:
 
     def __init__(self, engine: Engine, cells: Cells) -> None:
         self.engine, self.cells = engine, cells
-        self.checks: list[Check] = []
+        self.checks: list[RowCheck] = []
         # Of each name that a message may speak of: what the file calls its column.
         self.headings: dict[str, str] = {}
         self._first_values: dict[str, list[str]] = {}
@@ -116,7 +116,7 @@ class Selection:
         return self.cells.is_clean and column.column != FILE_COLUMN
 
     def check(self, what: str, column: Column, condition: str, fix: str | Sequence[str]) -> None:
-        check = Check(what, column.column, self.written(column), condition, fix)
+        check = RowCheck(what, column.column, self.written(column), condition, fix)
         if check not in self.checks:
             self.checks.append(check)
 

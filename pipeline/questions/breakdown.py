@@ -4,11 +4,11 @@ from ..common import limits
 from ..common.language import tr
 from .interview import Interview, needed
 from .question import Choice
-from .tables import Column, Table, column_choices
+from .tables import InputTable, TableColumn, column_choices
 from .times import holds_times, time_key
 
 
-def ask_breakdown(interview: Interview, free: dict[Column, Table]) -> None:
+def ask_breakdown(interview: Interview, free: dict[TableColumn, InputTable]) -> None:
     """`free` has the columns that have no role yet, each with its table."""
     by_name = {column.name: column for column in free}
     columns = [column for column in by_name.values() if not column.has_fractions]
@@ -42,7 +42,9 @@ def ask_breakdown(interview: Interview, free: dict[Column, Table]) -> None:
         _ask_periods(interview, {column: free[column] for column in times}, names)
 
 
-def _ask_periods(interview: Interview, times: dict[Column, Table], others: list[str]) -> None:
+def _ask_periods(
+    interview: Interview, times: dict[TableColumn, InputTable], others: list[str]
+) -> None:
     name = interview.ask(
         "time",
         "one",

@@ -12,7 +12,7 @@ from ..inputs.counts import parse_count
 from . import obvious
 from .interview import Interview, needed, only
 from .question import Choice
-from .tables import Column, Table, column_choices
+from .tables import InputTable, TableColumn, column_choices
 from .times import holds_times
 
 GOOD, DEFECTIVE = "OK", "NG"
@@ -33,11 +33,11 @@ class IsCountSheet(KillgateError):
         self.rows = rows
 
 
-def may_be_count_sheet(table: Table) -> bool:
+def may_be_count_sheet(table: InputTable) -> bool:
     return len(_count_columns(table)) >= _NEEDED_COLUMNS
 
 
-def is_obviously_count_sheet(table: Table) -> bool:
+def is_obviously_count_sheet(table: InputTable) -> bool:
     """A table of parts may count each image's missed boxes, but it also has a verdict or a file."""
     if any(c.has_file_names or any(map(obvious.is_verdict, c.examples)) for c in table.columns):
         return False
@@ -47,7 +47,7 @@ def is_obviously_count_sheet(table: Table) -> bool:
     )
 
 
-def _count_columns(table: Table) -> list[Column]:
+def _count_columns(table: InputTable) -> list[TableColumn]:
     return [
         column
         for column in table.columns
@@ -58,7 +58,7 @@ def _count_columns(table: Table) -> list[Column]:
     ]
 
 
-def ask_count_sheet(interview: Interview, table: Table) -> list[list[str]]:
+def ask_count_sheet(interview: Interview, table: InputTable) -> list[list[str]]:
     """Gives the table of counts. It has all the rows, so that a run reports what `where` leaves out."""
     questions = {
         "inspected": (tr("Which column counts all the inspected parts?"), obvious.counts_inspected),
@@ -103,7 +103,7 @@ def ask_count_sheet(interview: Interview, table: Table) -> list[list[str]]:
 
 
 def _table_of_counts(
-    interview: Interview, table: Table, chosen: list[Column], meaning: str
+    interview: Interview, table: InputTable, chosen: list[TableColumn], meaning: str
 ) -> Iterator[list[str]]:
     filtered = [table.column(name) for name in interview.get("labels.where") or {}]
     kept = [
@@ -136,7 +136,7 @@ def _table_of_counts(
         yield [*groups, DEFECTIVE, DEFECTIVE, str(caught)]
 
 
-def _is_a_group(table: Table, column: Column) -> bool:
+def _is_a_group(table: InputTable, column: TableColumn) -> bool:
     """Tells whether a column may name the day, the line or the lot. It may also mark a row of totals."""
     if fold(column.name) in {"id", LABEL, PREDICTION, COUNT} or column.name.startswith("$"):
         return False
@@ -144,7 +144,7 @@ def _is_a_group(table: Table, column: Column) -> bool:
     return holds_times(column) or not (is_number or obvious.is_rate(column.name))
 
 
-def _count(cell: str, column: Column, place: str) -> int:
+def _count(cell: str, column: TableColumn, place: str) -> int:
     """A blank is not taken for 0, since a forgotten count of misses would pass the gate."""
     if (count := parse_count(cell)) is None:
         raise KillgateError(

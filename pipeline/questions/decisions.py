@@ -9,7 +9,7 @@ from ..inputs.cleaning import as_number
 from . import obvious
 from .interview import Interview, needed, only
 from .question import Choice
-from .tables import Column, Table, column_choices
+from .tables import InputTable, TableColumn, column_choices
 from .truth import Truth
 
 _KEYS = tuple(f"predictions.{key}" for key in ("class", "score", "probabilities", "defect_columns"))
@@ -21,12 +21,12 @@ class Decisions:
     """The classes as the model writes them, and the columns that its decision is read from."""
 
     counts: dict[str, int] = field(default_factory=dict)
-    columns: tuple[Column, ...] = ()
+    columns: tuple[TableColumn, ...] = ()
     # The name of the column of classes says that 1 is a reject, as `is_anomaly` does.
     one_is_reject: bool = False
 
     @property
-    def column(self) -> Column | None:
+    def column(self) -> TableColumn | None:
         return self.columns[0] if len(self.columns) == 1 else None
 
 
@@ -35,9 +35,9 @@ class DecisionQuestions:
     """`free` are the predictions' columns that have no other role. `both` has the truth beside them."""
 
     interview: Interview
-    table: Table
-    both: Table
-    free: list[Column]
+    table: InputTable
+    both: InputTable
+    free: list[TableColumn]
     truth: Truth
     good: list[str]
     is_shared: bool
@@ -78,15 +78,15 @@ class DecisionQuestions:
         return Decisions(classes.counts, (classes,))
 
     @property
-    def _classes(self) -> list[Column]:
+    def _classes(self) -> list[TableColumn]:
         return [column for column in self.free if column.may_hold_classes]
 
     @property
-    def _numbers(self) -> list[Column]:
+    def _numbers(self) -> list[TableColumn]:
         return [column for column in self.free if column.number_range]
 
     @property
-    def _shares(self) -> list[Column]:
+    def _shares(self) -> list[TableColumn]:
         return [
             c
             for c in self.free
@@ -168,7 +168,7 @@ class DecisionQuestions:
         is_numbered = all(name[-1].isdigit() for name in names)
         return is_numbered and not self.table.count(f"{cells[0]} < greatest({', '.join(cells)})")
 
-    def _likely_classes(self) -> list[Column]:
+    def _likely_classes(self) -> list[TableColumn]:
         """Gives the columns that obviously could hold the model's classes."""
         known = set(map(fold, [*self.truth.counts, *self.good]))
         columns = [c for c in self._classes if not obvious.is_score(c.name) or c.is_flag]
@@ -211,7 +211,7 @@ class DecisionQuestions:
         is_telling = column.is_flag and obvious.high_means_defect(column.name)
         return Decisions(column.counts, (column,), is_telling)
 
-    def _offer_score_beside(self, classes: Column) -> None:
+    def _offer_score_beside(self, classes: TableColumn) -> None:
         scores = [column for column in self._numbers if column.has_fractions]
         accepted = self.table.is_one_of(classes, self.good)
         deciding = (
@@ -231,7 +231,7 @@ class DecisionQuestions:
         ):
             self._ask_direction(self.table.column(name))
 
-    def _separates(self, score: Column, accepted: str) -> bool:
+    def _separates(self, score: TableColumn, accepted: str) -> bool:
         """Tells whether every reject has a higher score than every accepted part."""
         number = as_number(score.cell)
         test = f"max({number}) FILTER ({accepted}) < min({number}) FILTER (NOT {accepted})"
@@ -258,7 +258,7 @@ class DecisionQuestions:
             return Decisions(classes.counts, (classes,))
         return Decisions({}, (score,) if score else ())
 
-    def _ask_direction(self, score: Column) -> None:
+    def _ask_direction(self, score: TableColumn) -> None:
         is_doubtful = obvious.high_may_mean_good(score.name)
         if (truth := self.truth.column) and not obvious.high_means_defect(score.name):
             number, good = as_number(score.cell), self.both.is_one_of(truth, self.good)
@@ -292,7 +292,7 @@ class DecisionQuestions:
         )
 
     def _ask_column_for_each(
-        self, key: str, classes: list[str], columns: list[Column]
+        self, key: str, classes: list[str], columns: list[TableColumn]
     ) -> Decisions:
         if not self.interview.has(key):
             chosen = {
@@ -381,7 +381,7 @@ def _offer_tuning(interview: Interview) -> None:
 
 
 def ask_threshold(
-    interview: Interview, score: Column | None = None, *, may_review: bool = True
+    interview: Interview, score: TableColumn | None = None, *, may_review: bool = True
 ) -> None:
     """A threshold is never guessed, since the best one for the test would flatter the model."""
     hint = tr("Give the threshold that the line uses. Don't choose it by looking at this test.")

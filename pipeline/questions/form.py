@@ -16,7 +16,7 @@ from .count_sheet import IsCountSheet
 from .interview import Interview, NeedsAnswer
 from .previews import Preview, previews
 from .question import Answer, Question
-from .reading import Input, Reader, open_inputs
+from .reading import OpenInput, Reader, open_inputs
 from .steps import ask_about_data
 from .writing import config_text
 
@@ -105,7 +105,7 @@ def _mentions(key: str, problem: str) -> list[int]:
 def fill_form(reader: Reader, given: Mapping[str, Any], answers: Mapping[str, Answer]) -> Form:
     """Goes through all the questions once. `given` has the paths, and any keys that are set ahead."""
     interview, problems = Interview(answers, given), Problems()
-    inputs: list[Input] = []
+    inputs: list[OpenInput] = []
     has_more, counts = True, []
     with problems.gathering(), explained_os_errors(), suppress(NeedsAnswer):
         inputs += open_inputs(interview, reader)

@@ -12,9 +12,9 @@ from . import obvious
 from .count_sheet import IsCountSheet, ask_count_sheet, is_obviously_count_sheet, may_be_count_sheet
 from .interview import Interview, needed, only
 from .question import Choice
-from .reading import Input
+from .reading import OpenInput
 from .samples import likely_ids
-from .tables import Column, Table, column_choices
+from .tables import InputTable, TableColumn, column_choices
 from .truth import holds_good
 
 _TRIAL = re.compile(r"(.*?)[\W_]*(?:(?<![a-z])(?:t|trial|rep|repeat|run)|第)?[\W_]*\d+次?", re.I)
@@ -24,11 +24,11 @@ _TRIAL = re.compile(r"(.*?)[\W_]*(?:(?<![a-z])(?:t|trial|rep|repeat|run)|第)?[\
 class Layout:
     """`taken` are the columns that the layout gives a role. In a wide study, `decisions` are some of them."""
 
-    taken: tuple[Column, ...] = ()
-    decisions: tuple[Column, ...] = ()
+    taken: tuple[TableColumn, ...] = ()
+    decisions: tuple[TableColumn, ...] = ()
 
 
-def ask_box(interview: Interview, source: Input, table: Table) -> None:
+def ask_box(interview: Interview, source: OpenInput, table: InputTable) -> None:
     """Asks for the four corners, in a table with a row for each box."""
     key, numbers = f"{source.role}.box", [c for c in table.columns if c.number_range]
     if len(numbers) < 4 or interview.has(key):
@@ -63,7 +63,7 @@ class LayoutQuestions:
     """`table` has the decisions. `is_shared` says that it has the true results too."""
 
     interview: Interview
-    table: Table
+    table: InputTable
     is_shared: bool
 
     def ask(self) -> Layout:
@@ -77,11 +77,11 @@ class LayoutQuestions:
         return Layout((*taken, *decisions), tuple(decisions))
 
     @property
-    def _classes(self) -> list[Column]:
+    def _classes(self) -> list[TableColumn]:
         return [column for column in self.table.columns if column.may_hold_classes]
 
     @property
-    def _counts(self) -> list[Column]:
+    def _counts(self) -> list[TableColumn]:
         return [
             column
             for column in self.table.columns
@@ -92,7 +92,7 @@ class LayoutQuestions:
         ]
 
     @property
-    def _verdicts(self) -> list[Column]:
+    def _verdicts(self) -> list[TableColumn]:
         """Gives the columns that obviously hold somebody's decisions."""
         return [
             column
@@ -159,10 +159,10 @@ class LayoutQuestions:
         return None if may_be_wide and not any(map(obvious.is_model, names)) else "parts"
 
     @property
-    def _appraisers(self) -> list[Column]:
+    def _appraisers(self) -> list[TableColumn]:
         return [column for column in self._classes if is_named_like(column.name, APPRAISER_NAMES)]
 
-    def _crosses(self, ids: list[Column], column: Column) -> bool:
+    def _crosses(self, ids: list[TableColumn], column: TableColumn) -> bool:
         """Tells whether every part has every value of the column."""
         return column.distinct > 1 and any(
             self.table.combinations(part, column) == part.distinct * column.distinct for part in ids

@@ -11,7 +11,7 @@ from ..inputs.readers.workbook import open_workbook
 from ..inputs.table import Request
 from .interview import Interview, needed, only
 from .question import Choice
-from .tables import Table, value_choices
+from .tables import InputTable, value_choices
 
 
 def ask_if_a_matrix(
@@ -49,7 +49,9 @@ def ask_if_a_matrix(
         )
 
 
-def read_matrix(interview: Interview, source: Reading, read: Callable[[Reading], Table]) -> Table:
+def read_matrix(
+    interview: Interview, source: Reading, read: Callable[[Reading], InputTable]
+) -> InputTable:
     """Gives the matrix as a table of counts. Its own headings may rule out one way to read it."""
     labels = {
         "labels": tr("The true results. The decisions run along the top."),

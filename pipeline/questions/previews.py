@@ -7,7 +7,7 @@ from typing import Any
 from ..common.language import tr, tr_later
 from ..common.names import fold
 from .interview import Interview
-from .reading import Input
+from .reading import OpenInput
 
 # The keys that name columns, with the role of those columns. A * stands for the input's own role.
 _ROLES = {
@@ -42,7 +42,7 @@ class Preview:
     row_count: int
 
 
-def previews(interview: Interview, inputs: list[Input]) -> Iterator[Preview]:
+def previews(interview: Interview, inputs: list[OpenInput]) -> Iterator[Preview]:
     """Gives one preview for a table that has both roles, and none for boxes or masks."""
     for source in inputs:
         sharing = [other.role for other in inputs if other.table is source.table]

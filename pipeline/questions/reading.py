@@ -29,7 +29,7 @@ from .formats import ask_format
 from .interview import Interview, needed, only
 from .matrix import ask_if_a_matrix, read_matrix
 from .question import Choice
-from .tables import Table
+from .tables import InputTable
 
 _NO_HEADER = "none"
 _MOST_FOOTER_ROWS = 6
@@ -38,13 +38,13 @@ _SHOWN_CELLS = 6
 
 
 @dataclass(frozen=True)
-class Input:
+class OpenInput:
     """One input that has been opened. Boxes and masks have no `table`."""
 
     role: str
     format: Format
     path: Path
-    table: Table | None = None
+    table: InputTable | None = None
 
     @property
     def name(self) -> str:
@@ -57,20 +57,22 @@ class Reader:
     def __init__(self, engine: Engine, encoding: str | None) -> None:
         self.engine = engine
         self.encoding = encoding
-        self._tables: dict[str, Table] = {}
+        self._tables: dict[str, InputTable] = {}
 
     def table(
         self, role: str, source: Reading, is_heading: IsUsualHeading = obvious.is_heading
-    ) -> Table:
+    ) -> InputTable:
         _, paths = files.local_files(role, source.path, source.format)
         stamps = [(path.resolve(), path.stat().st_mtime_ns, path.stat().st_size) for path in paths]
         identity = repr((stamps, source.model_dump(exclude={"path"})))
         if identity not in self._tables or any(map(Path.is_dir, paths)):
-            self._tables[identity] = Table.of(preview_table(self.engine, role, source, is_heading))
+            self._tables[identity] = InputTable.of(
+                preview_table(self.engine, role, source, is_heading)
+            )
         return self._tables[identity]
 
 
-def open_inputs(interview: Interview, reader: Reader) -> tuple[Input, Input]:
+def open_inputs(interview: Interview, reader: Reader) -> tuple[OpenInput, OpenInput]:
     """Opens the labels and the predictions. If they are the same rows, both have the same `table`."""
     labels = _open(interview, reader, "labels")
     if not _is_one_file(interview) or labels.format.holds != "table":
@@ -84,9 +86,9 @@ def open_inputs(interview: Interview, reader: Reader) -> tuple[Input, Input]:
         for key in ("sheet", "records")
     ):
         table = _read_table(interview, reader, "predictions", labels.format, labels.path)
-        return labels, Input("predictions", labels.format, labels.path, table)
+        return labels, OpenInput("predictions", labels.format, labels.path, table)
     _copy_keys(interview, *READING_KEYS)
-    return labels, Input("predictions", labels.format, labels.path, labels.table)
+    return labels, OpenInput("predictions", labels.format, labels.path, labels.table)
 
 
 def _is_one_file(interview: Interview) -> bool:
@@ -109,7 +111,7 @@ def source_of(interview: Interview, role: str, **changes: Any) -> Reading:
         raise KillgateError(f"{'.'.join([role, *path])}: {message}") from None
 
 
-def _open(interview: Interview, reader: Reader, role: str) -> Input:
+def _open(interview: Interview, reader: Reader, role: str) -> OpenInput:
     path = files.matches(role, source_of(interview, role).path)[0]
     ask_format(interview, role, path)
     source = source_of(interview, role)
@@ -117,7 +119,7 @@ def _open(interview: Interview, reader: Reader, role: str) -> Input:
     if kind.name in {"csv", "json", "jsonl"}:
         _ask_encoding(interview, role, paths[0], reader.encoding)
     if kind.is_annotation:
-        return Input(role, kind, paths[0])
+        return OpenInput(role, kind, paths[0])
     if (
         role == "labels"
         and kind.name in {"csv", "excel"}
@@ -131,9 +133,9 @@ def _open(interview: Interview, reader: Reader, role: str) -> Input:
         table = read_matrix(
             interview, source_of(interview, role), lambda source: reader.table(role, source)
         )
-        return Input(role, FORMATS["matrix"], paths[0], table)
+        return OpenInput(role, FORMATS["matrix"], paths[0], table)
     _ask_table_in_file(interview, role, kind, paths[0])
-    return Input(role, kind, paths[0], _read_table(interview, reader, role, kind, paths[0]))
+    return OpenInput(role, kind, paths[0], _read_table(interview, reader, role, kind, paths[0]))
 
 
 def _ask_encoding(interview: Interview, role: str, path: Path, stated: str | None) -> None:
@@ -243,7 +245,9 @@ def _shown(cells: list[str]) -> tuple[str, ...]:
     return tuple(cell.strip()[:40] for cell in cells if cell.strip())[:_SHOWN_CELLS]
 
 
-def _read_table(interview: Interview, reader: Reader, role: str, kind: Format, path: Path) -> Table:
+def _read_table(
+    interview: Interview, reader: Reader, role: str, kind: Format, path: Path
+) -> InputTable:
     is_heading: IsUsualHeading = obvious.is_heading
     if top := read_top(role, source_of(interview, role), is_heading):
         if top.needs_whitespace_separator:
@@ -251,7 +255,7 @@ def _read_table(interview: Interview, reader: Reader, role: str, kind: Format, p
         if top.header.names and not interview.has(f"{role}.header", f"{role}.skip"):
             is_heading = _ask_header(interview, role, path, top)
 
-    def read(**changes: int) -> Table:
+    def read(**changes: int) -> InputTable:
         return reader.table(role, source_of(interview, role, **changes), is_heading)
 
     if top and not interview.has(f"{role}.skip_last"):
@@ -316,7 +320,9 @@ def _header_is_a_sample(top: TableTop) -> bool:
     return usual < 2 if recurs_below else usual == 0 and obvious.is_value(names[0])
 
 
-def _ask_footer(interview: Interview, role: str, path: Path, read: Callable[..., Table]) -> None:
+def _ask_footer(
+    interview: Interview, role: str, path: Path, read: Callable[..., InputTable]
+) -> None:
     """Asks for `skip_last`. In a text file, a footer with too few cells makes the table unreadable."""
     hint = tr("Empty rows don't count.")
     try:
@@ -347,13 +353,13 @@ def _last_lines(path: Path, codec: str) -> list[str]:
     return []
 
 
-def _can_be_read(read: Callable[..., Table], skip_last: int) -> bool:
+def _can_be_read(read: Callable[..., InputTable], skip_last: int) -> bool:
     with suppress(KillgateError):
         return bool(read(skip_last=skip_last))
     return False
 
 
-def _count_footer_rows(table: Table) -> int:
+def _count_footer_rows(table: InputTable) -> int:
     """A footer starts with a word such as Total. Below that, a row may also just have few cells."""
     usual_width, found = max(sum(map(bool, row)) for row in table.first_rows), 0
     for count, row in enumerate(reversed(table.last_rows), 1):

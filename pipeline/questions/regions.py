@@ -16,7 +16,7 @@ from ..inputs.boxes.recognise import classes_and_scores, sample_of, values_in_ma
 from .decisions import ask_threshold
 from .interview import Interview, needed
 from .question import Choice
-from .reading import Input
+from .reading import OpenInput
 from .tables import value_choices
 
 _USUAL_ENDINGS = ("_mask", "_gt", "_label", "_pred")
@@ -30,7 +30,9 @@ _BLACK_AND_WHITE, _INVERTED, _CLASSES, _LEVELS = (
 )
 
 
-def ask_about_annotations(interview: Interview, source: Input, labels: Input) -> dict[str, int]:
+def ask_about_annotations(
+    interview: Interview, source: OpenInput, labels: OpenInput
+) -> dict[str, int]:
     """Asks about one input of boxes or masks, and gives its classes as the files write them."""
     if source.format.holds == "boxes":
         return _ask_about_boxes(interview, source, labels)
@@ -42,11 +44,11 @@ def ask_about_annotations(interview: Interview, source: Input, labels: Input) ->
     return {} if interview.has("labels.names") else _ask_class_of_masks(interview, masks)
 
 
-def _folder_of(interview: Interview, source: Input) -> Path:
+def _folder_of(interview: Interview, source: OpenInput) -> Path:
     return files.glob_folder(interview.names(f"{source.role}.path")[0]) or source.path
 
 
-def _files_of(interview: Interview, source: Input) -> dict[str, Path]:
+def _files_of(interview: Interview, source: OpenInput) -> dict[str, Path]:
     """Gives each file by its path inside the input's folder, without the extension."""
     kind, folder = source.format.name, _folder_of(interview, source)
     _, paths = files.local_files(source.role, interview.names(f"{source.role}.path"), kind)
@@ -68,7 +70,7 @@ def _files_of(interview: Interview, source: Input) -> dict[str, Path]:
     return found
 
 
-def _ask_which_files(interview: Interview, source: Input) -> dict[str, Path]:
+def _ask_which_files(interview: Interview, source: OpenInput) -> dict[str, Path]:
     """Asks about an ending such as `_mask`, and gives the masks that have it."""
     role, masks = source.role, _files_of(interview, source)
     endings = Counter(found[0] for name in masks if (found := _ENDING.search(name)))
@@ -98,7 +100,7 @@ def _ask_which_files(interview: Interview, source: Input) -> dict[str, Path]:
     return {name: path for name, path in masks.items() if name.endswith(ending)}
 
 
-def _ask_pixels(interview: Interview, source: Input, masks: list[Path]) -> None:
+def _ask_pixels(interview: Interview, source: OpenInput, masks: list[Path]) -> None:
     role = source.role
     if interview.has(f"{role}.names", f"{role}.threshold") or (
         role == "predictions" and interview.has("tune")
@@ -194,7 +196,7 @@ def _ask_class_of_masks(interview: Interview, masks: dict[str, Path]) -> dict[st
     return dict(folders) if interview.has("labels.class") else {"defect": 0}
 
 
-def _ask_about_boxes(interview: Interview, source: Input, labels: Input) -> dict[str, int]:
+def _ask_about_boxes(interview: Interview, source: OpenInput, labels: OpenInput) -> dict[str, int]:
     role, kind = source.role, source.format.name
     codec = interview.get(f"{role}.encoding") or "utf-8-sig"
     boxes = [
@@ -233,7 +235,7 @@ def _names_files(homes: list[Path]) -> Iterator[Path]:
                     yield path
 
 
-def ask_images(interview: Interview, labels: Input, predictions: Input) -> None:
+def ask_images(interview: Interview, labels: OpenInput, predictions: OpenInput) -> None:
     """Asks for all the images, since a good one leaves no box. A COCO file lists them itself."""
     if labels.format.name != "coco" or predictions.format.holds == "masks":
         found = _find_images(interview, labels, predictions)
@@ -255,7 +257,7 @@ def _stems(folder: Path) -> set[str]:
     return {name.rpartition(".")[0] for name in names}
 
 
-def _find_images(interview: Interview, labels: Input, predictions: Input) -> Path | None:
+def _find_images(interview: Interview, labels: OpenInput, predictions: OpenInput) -> Path | None:
     """Looks in the usual places for the folder that has an image for each label file."""
     if labels.table or not labels.format.is_folder:
         return labels.path if labels.format.holds == "images" else None

@@ -13,8 +13,8 @@ from ..inputs.id_patterns import matching_pattern
 from . import obvious
 from .interview import ROLES, Interview, needed, only
 from .question import Choice
-from .reading import Input
-from .tables import Column, Table, column_choices
+from .reading import OpenInput
+from .tables import InputTable, TableColumn, column_choices
 from .times import holds_times, time_key
 
 _COMPARED_IDS = 20_000
@@ -26,11 +26,11 @@ _FROM_FIRST_DIGIT = r"(?:^|/)[^0-9/]*([0-9][^/]*?)(?:\.[a-zA-Z]\w+)?$"
 _JOINED_IDS = {"labels": "label_id", "predictions": "prediction_id"}
 
 
-def id_columns(interview: Interview, role: str, table: Table) -> list[Column]:
+def id_columns(interview: Interview, role: str, table: InputTable) -> list[TableColumn]:
     return [table.column(key) for key in as_list(interview.get(f"{role}.id") or [])]
 
 
-def likely_ids(table: Table) -> list[Column]:
+def likely_ids(table: InputTable) -> list[TableColumn]:
     """Gives the columns that obviously could name the part, with the likeliest first."""
     found = [
         column
@@ -44,7 +44,7 @@ def likely_ids(table: Table) -> list[Column]:
     return sorted(found, key=lambda c: (_is_counter(c), -c.distinct, not c.has_file_names))
 
 
-def _is_counter(column: Column) -> bool:
+def _is_counter(column: TableColumn) -> bool:
     """Tells whether a column counts up from 0 or 1, and so may only number the rows."""
     low, high = column.number_range or (-1, -1)
     return low in {0, 1} and high - low + 1 == column.distinct == column.filled
@@ -52,12 +52,12 @@ def _is_counter(column: Column) -> bool:
 
 def ask_id(
     interview: Interview,
-    source: Input,
-    table: Table,
+    source: OpenInput,
+    table: InputTable,
     default: list[str] | None,
     *,
     is_optional: bool = False,
-) -> list[Column]:
+) -> list[TableColumn]:
     """Asks for an input's id, and gives its columns without setting the key."""
     if interview.has(f"{source.role}.id"):
         return id_columns(interview, source.role, table)
@@ -73,19 +73,23 @@ def ask_id(
     return [table.column(name) for name in needed(names)]
 
 
-def put_id(interview: Interview, role: str, ids: list[Column], pattern: str | None = None) -> None:
+def put_id(
+    interview: Interview, role: str, ids: list[TableColumn], pattern: str | None = None
+) -> None:
     keys = [{"column": c.name, "pattern": pattern} if pattern else c.key for c in ids]
     if keys:
         interview.put(f"{role}.id", keys[0] if len(keys) == 1 else keys)
 
 
-def ask_own_id(interview: Interview, source: Input, table: Table) -> None:
+def ask_own_id(interview: Interview, source: OpenInput, table: InputTable) -> None:
     """Asks for the id of a table whose other input has a file for each image."""
     likely = [column.name for column in likely_ids(table)[:1]]
     put_id(interview, source.role, ask_id(interview, source, table, likely or None))
 
 
-def ask_shared_id(interview: Interview, source: Input, table: Table, taken: list[Column]) -> None:
+def ask_shared_id(
+    interview: Interview, source: OpenInput, table: InputTable, taken: list[TableColumn]
+) -> None:
     """In a table with both roles and no id, each row is a part."""
     if interview.has("predictions.id") and interview.has("labels"):
         interview.put("labels.id", interview.get("predictions.id"))
@@ -105,7 +109,7 @@ def ask_shared_id(interview: Interview, source: Input, table: Table, taken: list
 
 
 def ask_matching_ids(
-    interview: Interview, inputs: tuple[Input, Input], tables: tuple[Table, Table]
+    interview: Interview, inputs: tuple[OpenInput, OpenInput], tables: tuple[InputTable, InputTable]
 ) -> None:
     """Asks for the ids of two tables. It adds a pattern if they differ by folder or extension."""
     if inputs[1].format.name == "yolo_cls":
@@ -160,7 +164,7 @@ def _by_part_of_id(pattern: str, ids: list[str]) -> dict[str, str]:
     return {found[1]: name for name in ids if (found := search(name))}
 
 
-def _obvious_pair(tables: tuple[Table, Table]) -> tuple[list[str], list[str]] | None:
+def _obvious_pair(tables: tuple[InputTable, InputTable]) -> tuple[list[str], list[str]] | None:
     """Finds two columns that have the same ids."""
     ours, theirs = (
         (likely_ids(table) or [c for c in table.columns[:1] if c.distinct == table.rows])
@@ -177,14 +181,14 @@ def _obvious_pair(tables: tuple[Table, Table]) -> tuple[list[str], list[str]] | 
     return None
 
 
-def _some_ids(table: Table, column: Column) -> list[str]:
+def _some_ids(table: InputTable, column: TableColumn) -> list[str]:
     """Gives the first ids in the order of their file names, so two long inputs give the same ones."""
     found = table.engine.rows(f"""SELECT DISTINCT {column.cell} AS id FROM {table.relation}
         WHERE {column.cell} IS NOT NULL ORDER BY parse_filename(id, true), id LIMIT {_COMPARED_IDS}""")
     return [name for (name,) in found]
 
 
-def _without_common_folder(table: Table, ids: Column) -> str | None:
+def _without_common_folder(table: InputTable, ids: TableColumn) -> str | None:
     """Gives a pattern that cuts the common folder from absolute paths, wherever that folder is."""
     [(are_absolute, first, last, deepest)] = table.select(
         f"""bool_and(regexp_matches({ids.cell}, '^(/|[A-Za-z]:/)')), min({ids.cell}),
@@ -196,7 +200,7 @@ def _without_common_folder(table: Table, ids: Column) -> str | None:
     return f"((?:[^/]+/){{0,{folders}}}[^/]+)$" if folders else "([^/]+)$"
 
 
-def side_by_side(interview: Interview, labels: Table, predictions: Table) -> Table:
+def side_by_side(interview: Interview, labels: InputTable, predictions: InputTable) -> InputTable:
     """Joins the two inputs. `label_id` or `prediction_id` is NULL for a part that its input lacks."""
     if labels is predictions:
         return replace(
@@ -217,7 +221,9 @@ def side_by_side(interview: Interview, labels: Table, predictions: Table) -> Tab
     return replace(labels, relation=joined)
 
 
-def ask_repeats(interview: Interview, source: Input, table: Table, roles: tuple[str, ...]) -> None:
+def ask_repeats(
+    interview: Interview, source: OpenInput, table: InputTable, roles: tuple[str, ...]
+) -> None:
     """Asks why some ids are on several rows. The answer goes to each of `roles`."""
     ids, key = id_columns(interview, source.role, table), f"{source.role}.repeated"
     if ids and not interview.has(key) and table.combinations(*ids) < table.rows:
@@ -226,7 +232,9 @@ def ask_repeats(interview: Interview, source: Input, table: Table, roles: tuple[
         interview.put(f"{role}.repeated", interview.get(key))
 
 
-def _ask_what_tells_parts_apart(interview: Interview, table: Table, ids: list[Column]) -> None:
+def _ask_what_tells_parts_apart(
+    interview: Interview, table: InputTable, ids: list[TableColumn]
+) -> None:
     """In a table with both roles, it adds columns to the id."""
     others = [c for c in table.without(ids) if c.filled == table.rows and not c.has_fractions]
     enough = [column for column in others if table.combinations(column, *ids) == table.rows]
@@ -244,7 +252,12 @@ def _ask_what_tells_parts_apart(interview: Interview, table: Table, ids: list[Co
 
 
 def _ask_why_repeated(
-    interview: Interview, source: Input, table: Table, ids: list[Column], *, is_shared: bool
+    interview: Interview,
+    source: OpenInput,
+    table: InputTable,
+    ids: list[TableColumn],
+    *,
+    is_shared: bool,
 ) -> None:
     others, extra = table.without(ids), table.rows - table.combinations(*ids)
     key = f"{source.role}.repeated"
@@ -289,12 +302,12 @@ def _ask_why_repeated(
         interview.put(key, {"keep": answer, "by": by if len(by) > 1 else name})
 
 
-def count_lacking(both: Table, role: str, column: Column | None) -> int:
+def count_lacking(both: InputTable, role: str, column: TableColumn | None) -> int:
     """Counts the parts that have no row in an input, or a blank in its `column`."""
     return both.count(f"{column.cell if column else _JOINED_IDS[role]} IS NULL")
 
 
-def choose_the_same_rows(interview: Interview, predictions: Table) -> None:
+def choose_the_same_rows(interview: Interview, predictions: InputTable) -> None:
     """Gives the labels' `where` to the predictions too, in the two cases that need it.
 
     In an audit, it must reach the parts with no label. And where ids start again in each split, the
@@ -315,7 +328,7 @@ def choose_the_same_rows(interview: Interview, predictions: Table) -> None:
 
 
 def ask_unlabelled(
-    interview: Interview, both: Table, truth: Column | None, *, has_good: bool
+    interview: Interview, both: InputTable, truth: TableColumn | None, *, has_good: bool
 ) -> None:
     """Asks for `labels.missing`, if some parts have no true result."""
     if not (count := count_lacking(both, "labels", truth)):
@@ -357,7 +370,11 @@ def ask_unlabelled(
 
 
 def ask_unanswered(
-    interview: Interview, both: Table, answer: Column | None, *, may_list_only_rejects: bool
+    interview: Interview,
+    both: InputTable,
+    answer: TableColumn | None,
+    *,
+    may_list_only_rejects: bool,
 ) -> None:
     """Asks for `predictions.missing`, if some parts have no decision."""
     if not (count := count_lacking(both, "predictions", answer)):
@@ -383,7 +400,9 @@ def ask_unanswered(
         _count_blanks_as_missing(interview, "predictions", both, answer)
 
 
-def _count_blanks_as_missing(interview: Interview, role: str, both: Table, column: Column) -> None:
+def _count_blanks_as_missing(
+    interview: Interview, role: str, both: InputTable, column: TableColumn
+) -> None:
     """A blank class is an error, unless a `where` leaves its row out."""
     where = interview.get(f"{role}.where") or {}
     own_id = _JOINED_IDS[role]

@@ -10,12 +10,12 @@ from .decisions import DecisionQuestions, Decisions
 from .interview import ROLES, Interview
 from .layouts import Layout, LayoutQuestions, ask_box
 from .previews import roles_of_columns
-from .reading import Input
-from .tables import Table
+from .reading import OpenInput
+from .tables import InputTable
 from .truth import Truth, ask_defect_type, ask_rows, ask_truth, kept_rows
 
 
-def ask_about_data(interview: Interview, labels: Input, predictions: Input) -> None:
+def ask_about_data(interview: Interview, labels: OpenInput, predictions: OpenInput) -> None:
     interview.topic = "columns"
     if labels.format.name == "matrix" and labels.table:
         _ask_about_matrix(interview, labels.table)
@@ -47,7 +47,7 @@ def ask_about_data(interview: Interview, labels: Input, predictions: Input) -> N
     ask_breakdown(interview, free)
 
 
-def _ask_about_matrix(interview: Interview, table: Table) -> None:
+def _ask_about_matrix(interview: Interview, table: InputTable) -> None:
     labelled, predicted = (
         dict.fromkeys(table.column(name).counts, 1) for name in ("label", "prediction")
     )
@@ -58,7 +58,7 @@ def _ask_about_matrix(interview: Interview, table: Table) -> None:
 
 
 def _ask_about_tables(
-    interview: Interview, inputs: tuple[Input, Input], tables: tuple[Table, Table]
+    interview: Interview, inputs: tuple[OpenInput, OpenInput], tables: tuple[InputTable, InputTable]
 ) -> None:
     rows, model_rows = tables
     is_shared = rows is model_rows
@@ -112,7 +112,7 @@ def _ask_about_tables(
         samples.choose_the_same_rows(interview, model_rows)
 
 
-def _ask_about_agreement(interview: Interview, table: Table, layout: Layout) -> None:
+def _ask_about_agreement(interview: Interview, table: InputTable, layout: Layout) -> None:
     """In a study with no reference, the decisions are all the classes that there are."""
     free = table.without([*layout.taken, *samples.id_columns(interview, "predictions", table)])
     questions = DecisionQuestions(interview, table, table, free, Truth(), [], is_shared=True)
@@ -130,7 +130,7 @@ def _of_a_wide_study(layout: Layout) -> Decisions:
 
 
 def _ask_about_gaps(
-    interview: Interview, both: Table, truth: Truth, decisions: Decisions, good: list[str]
+    interview: Interview, both: InputTable, truth: Truth, decisions: Decisions, good: list[str]
 ) -> None:
     has_good = not truth.column or bool(truth.column.values & set(map(fold, good)))
     samples.ask_unlabelled(interview, both, truth.column, has_good=has_good)
@@ -142,7 +142,7 @@ def _ask_about_gaps(
         regions.ask_inspected(interview)
 
 
-def _ask_about_regions(interview: Interview, labels: Input, predictions: Input) -> None:
+def _ask_about_regions(interview: Interview, labels: OpenInput, predictions: OpenInput) -> None:
     """At least one input has boxes or masks. The other may be a table of classes."""
     regions.ask_images(interview, labels, predictions)
     for source in (labels, predictions):

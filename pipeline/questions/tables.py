@@ -21,7 +21,7 @@ _SHOWN_ROWS = 8
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class TableColumn:
     """One column, or the part of it that a `pattern` cuts out.
 
     `cell` is its SQL, which is NULL for a blank. `filled` counts the cells that aren't blank.
@@ -74,7 +74,7 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Table:
+class InputTable:
     """A table in the engine. `relation` has the rows that `where` keeps, and `whole` has all rows."""
 
     engine: Engine
@@ -83,9 +83,9 @@ class Table:
     headings: list[str]
     first_rows: list[list[str]]
     last_rows: list[list[str]]
-    columns: tuple[Column, ...] = ()
+    columns: tuple[TableColumn, ...] = ()
     # Counting is the slow part, so each answer that changes doesn't count everything again.
-    _counted: dict[tuple[str, str], Column] = field(default_factory=dict)
+    _counted: dict[tuple[str, str], TableColumn] = field(default_factory=dict)
 
     @classmethod
     def of(cls, preview: TablePreview) -> Self:
@@ -112,7 +112,7 @@ class Table:
         kept = replace(self, relation=f"(SELECT * FROM {self.relation} WHERE {condition})")
         return replace(kept, columns=tuple(kept._column(c.name, "", c.cell) for c in self.columns))
 
-    def column(self, key: Any) -> Column:
+    def column(self, key: Any) -> TableColumn:
         """Finds the column that a config names, plainly or with a pattern."""
         name, pattern = (
             (key.get("column"), key.get("pattern")) if isinstance(key, dict) else (key, None)
@@ -124,12 +124,12 @@ class Table:
         summary = tr("There is no column {name}.", name=name)
         raise KillgateError(f"{summary} {choices(str(name), [c.name for c in self.columns])}")
 
-    def without(self, taken: Iterable[Column | None]) -> list[Column]:
+    def without(self, taken: Iterable[TableColumn | None]) -> list[TableColumn]:
         """Gives the other columns. A column is still free if only a part of it is taken."""
         cells = {column.cell for column in taken if column}
         return [column for column in self.columns if column.cell not in cells]
 
-    def is_one_of(self, column: Column, values: Iterable[str]) -> str:
+    def is_one_of(self, column: TableColumn, values: Iterable[str]) -> str:
         """Gives SQL for whether a cell is one of these values, compared as a run compares them."""
         wanted = set(map(fold, values))
         written = self.select(f"DISTINCT {column.cell}", f"WHERE {column.cell} IS NOT NULL")
@@ -137,21 +137,21 @@ class Table:
         # No cell is an empty text, and SQL doesn't take an empty list.
         return f"{column.cell} IN ({sql.texts(matching or [''])})"
 
-    def combinations(self, *columns: Column) -> int:
+    def combinations(self, *columns: TableColumn) -> int:
         """Counts the different combinations of values that the columns have."""
         cells = ", ".join(column.cell for column in columns)
         return int(self.select(f"count(DISTINCT row({cells}))")[0][0])
 
-    def are_alike(self, first: Column, second: Column) -> bool:
+    def are_alike(self, first: TableColumn, second: TableColumn) -> bool:
         """Tells whether two columns say the same, perhaps in other words or codes."""
         return self.combinations(first, second) == first.distinct == second.distinct
 
-    def _column(self, name: str, pattern: str, cell: str) -> Column:
+    def _column(self, name: str, pattern: str, cell: str) -> TableColumn:
         if (self.relation, cell) not in self._counted:
             self._counted[self.relation, cell] = self._count_column(name, pattern, cell)
         return self._counted[self.relation, cell]
 
-    def _count_column(self, name: str, pattern: str, cell: str) -> Column:
+    def _count_column(self, name: str, pattern: str, cell: str) -> TableColumn:
         [(filled, distinct, numbers, low, high, fractions, files, first)] = self.engine.rows(rf"""
             SELECT count(cell), count(DISTINCT cell), count(number), min(number), max(number),
                 bool_or(number <> floor(number)),
@@ -165,7 +165,7 @@ class Table:
         examples = tuple(counts or dict.fromkeys(first or ()))[:_EXAMPLES]
         if has_fractions:
             examples = (f"{low:g} … {high:g}",)
-        return Column(
+        return TableColumn(
             name,
             pattern,
             cell,
@@ -179,7 +179,7 @@ class Table:
         )
 
 
-def column_choices(columns: Iterable[Column]) -> list[Choice]:
+def column_choices(columns: Iterable[TableColumn]) -> list[Choice]:
     return [column.choice for column in columns]
 
 

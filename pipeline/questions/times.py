@@ -7,19 +7,21 @@ from ..common.language import tr
 from ..engine import sql
 from .interview import Interview, needed, only
 from .question import Choice
-from .tables import Column, Table
+from .tables import InputTable, TableColumn
 
 _YEAR_FIRST = re.compile(r"(19|20)\d\d([-/.年]\d\d?[-/.月]\d|[01]\d[0-3]\d(\D|$|\d{4}))")
 _YEAR_LAST = re.compile(r"\d\d?([-/.])\d\d?\1\d{4}")
 _CLOCKS = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 
 
-def holds_times(column: Column) -> bool:
+def holds_times(column: TableColumn) -> bool:
     starts = (_YEAR_FIRST.match(value) or _YEAR_LAST.match(value) for value in column.examples)
     return bool(column.examples) and all(starts)
 
 
-def time_key(interview: Interview, key: str, table: Table, column: Column) -> dict[str, str]:
+def time_key(
+    interview: Interview, key: str, table: InputTable, column: TableColumn
+) -> dict[str, str]:
     """Gives the keys that name a column of times. `key` is where they will stand in the config."""
     if not (found := _YEAR_LAST.match(column.examples[0])):
         return {"column": column.name}

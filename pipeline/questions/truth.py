@@ -10,7 +10,7 @@ from ..config.values import as_list
 from . import obvious
 from .interview import Interview, needed, only
 from .question import Choice
-from .tables import Column, Table, column_choices, value_choices
+from .tables import InputTable, TableColumn, column_choices, value_choices
 
 _EACH_DEFECT = "$defect_columns"
 _NO_TRUTH = "$none"
@@ -26,15 +26,15 @@ class Truth:
     """
 
     counts: dict[str, int] = field(default_factory=dict)
-    column: Column | None = None
-    others: tuple[Column, ...] = ()
+    column: TableColumn | None = None
+    others: tuple[TableColumn, ...] = ()
 
     @property
-    def columns(self) -> list[Column]:
+    def columns(self) -> list[TableColumn]:
         return [*filter(None, [self.column]), *self.others]
 
 
-def ask_rows(interview: Interview, table: Table) -> Table:
+def ask_rows(interview: Interview, table: InputTable) -> InputTable:
     """Asks for `labels.where`, and gives the rows that it keeps."""
     columns = [c for c in table.columns if _has_few_values(c) or 0 < c.filled < table.rows]
     if columns and not interview.has("labels.where"):
@@ -58,11 +58,11 @@ def ask_rows(interview: Interview, table: Table) -> Table:
     return kept_rows(interview, "labels", table)
 
 
-def _has_few_values(column: Column) -> bool:
+def _has_few_values(column: TableColumn) -> bool:
     return column.may_hold_classes and 1 < column.distinct <= _MOST_SPLITS
 
 
-def _ask_kept_values(interview: Interview, table: Table, column: Column) -> None:
+def _ask_kept_values(interview: Interview, table: InputTable, column: TableColumn) -> None:
     choices = value_choices(column.counts if column.distinct <= _MOST_SPLITS else {})
     if column.filled < table.rows:
         choices.append(Choice("*", tr("Any value, as long as the cell is not blank")))
@@ -78,7 +78,7 @@ def _ask_kept_values(interview: Interview, table: Table, column: Column) -> None
         interview.put("labels.where", {column.name: only(values) or values})
 
 
-def kept_rows(interview: Interview, role: str, table: Table) -> Table:
+def kept_rows(interview: Interview, role: str, table: InputTable) -> InputTable:
     where = interview.get(f"{role}.where")
     for name, values in where.items() if isinstance(where, dict) else ():
         column = table.column(name)
@@ -93,7 +93,9 @@ def kept_rows(interview: Interview, role: str, table: Table) -> Table:
     return table
 
 
-def ask_truth(interview: Interview, table: Table, taken: list[Column], *, is_shared: bool) -> Truth:
+def ask_truth(
+    interview: Interview, table: InputTable, taken: list[TableColumn], *, is_shared: bool
+) -> Truth:
     """`is_shared` says that the table has the decisions too. `taken` are columns with another role."""
     if interview.has("labels.class"):
         return _from_column(table.column(interview.get("labels.class")))
@@ -129,11 +131,11 @@ def ask_truth(interview: Interview, table: Table, taken: list[Column], *, is_sha
     return _from_column(columns[answer])
 
 
-def _from_column(column: Column) -> Truth:
+def _from_column(column: TableColumn) -> Truth:
     return Truth(column.counts, column)
 
 
-def _ask_defect_columns(interview: Interview, table: Table, flags: list[Column]) -> Truth:
+def _ask_defect_columns(interview: Interview, table: InputTable, flags: list[TableColumn]) -> Truth:
     given = interview.fill(
         "labels.defect_columns",
         "many",
@@ -147,7 +149,7 @@ def _ask_defect_columns(interview: Interview, table: Table, flags: list[Column])
     return Truth(dict.fromkeys(keys, 0), None, tuple(map(table.column, keys.values())))
 
 
-def _parts_of_names(table: Table) -> Iterator[tuple[Choice, Column]]:
+def _parts_of_names(table: InputTable) -> Iterator[tuple[Choice, TableColumn]]:
     """Gives each part of a file's name that could be a class, such as the folder in `dent/01.png`."""
     parts = {
         "folder": (r"([^/]+)/[^/]+$", tr("The folder in {column}")),
@@ -181,7 +183,7 @@ def _parts_of_names(table: Table) -> Iterator[tuple[Choice, Column]]:
                 yield Choice(value, label.format(column=column.name), part.examples), part
 
 
-def holds_good(interview: Interview, column: Column) -> bool:
+def holds_good(interview: Interview, column: TableColumn) -> bool:
     """Tells whether a column has the good class: the one that was given, else a usual word for it."""
     if good := interview.names("classes.good"):
         return bool(column.values & set(map(fold, good)))
@@ -189,7 +191,7 @@ def holds_good(interview: Interview, column: Column) -> bool:
 
 
 def _obvious_truth(
-    interview: Interview, table: Table, columns: dict[str, Column], *, is_shared: bool
+    interview: Interview, table: InputTable, columns: dict[str, TableColumn], *, is_shared: bool
 ) -> str | None:
     plain = [c for c in columns.values() if not c.pattern and not obvious.is_model(c.name)]
     with_good = [column for column in plain if holds_good(interview, column)]
@@ -221,7 +223,7 @@ def _obvious_truth(
     return _EACH_DEFECT if is_all_flags else only(column.name for column in others)
 
 
-def _is_one_folder(table: Table, column: Column) -> bool:
+def _is_one_folder(table: InputTable, column: TableColumn) -> bool:
     return (
         column.distinct == 1
         and [c.name for c in table.columns] == ["id", "label"]
@@ -229,14 +231,14 @@ def _is_one_folder(table: Table, column: Column) -> bool:
     )
 
 
-def _are_rivals(truth: Column, other: Column) -> bool:
+def _are_rivals(truth: TableColumn, other: TableColumn) -> bool:
     """Any two columns of 0 and 1 share their values, so a code needs a telling name too."""
     return bool(truth.values & other.values) and (
         not other.is_coded or obvious.is_answer(other.name)
     )
 
 
-def _says_the_same(table: Table, first: Column, second: Column) -> bool:
+def _says_the_same(table: InputTable, first: TableColumn, second: TableColumn) -> bool:
     """Two columns with the same two codes may have them the other way round."""
     if first.values & second.values:
         return not table.count(f"lower({first.cell}) IS DISTINCT FROM lower({second.cell})")
@@ -246,24 +248,24 @@ def _says_the_same(table: Table, first: Column, second: Column) -> bool:
 def ask_defect_type(
     interview: Interview,
     role: str,
-    table: Table,
-    verdict: Column,
+    table: InputTable,
+    verdict: TableColumn,
     good: list[str],
-    taken: list[Column],
+    taken: list[TableColumn],
 ) -> dict[str, int]:
     """Asks for a second column that names the defect. Gives the classes that the input then has."""
     accepted, key = table.is_one_of(verdict, good), f"{role}.defect_type"
     rejected = table.is_one_of(verdict, filter(reads_like_reject, verdict.counts))
 
-    def types_in(column: Column) -> dict[str, int]:
+    def types_in(column: TableColumn) -> dict[str, int]:
         return {
             name: n for name, n in column.counts.items() if not obvious.says_no_type(name, good)
         }
 
-    def is_typed(column: Column) -> str:
+    def is_typed(column: TableColumn) -> str:
         return f"coalesce({table.is_one_of(column, types_in(column))}, FALSE)"
 
-    def fits(column: Column) -> bool:
+    def fits(column: TableColumn) -> bool:
         """No good part has a type. In the labels every reject has one, but a model may leave some out."""
         lacking = f"{rejected} AND NOT {is_typed(column)}" if role == "labels" else "FALSE"
         return not table.count(f"({accepted} AND {is_typed(column)}) OR ({lacking})")

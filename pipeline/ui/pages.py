@@ -25,7 +25,7 @@ from ..api.setup import Answer, Question
 from ..api.typed_matrix import matrix_csv
 from ..api.workbooks import TEMPLATES, blank_workbook
 from ..common.language import Language, speak, tr
-from .sections import Section, arrange
+from .sections import FormSection, arrange
 from .session import Session
 
 UPLOAD_BYTES = 10**9
@@ -104,7 +104,7 @@ def questions(name: str) -> Page:
     check, session = Check.open(name), _session()
     choices, refusal = check.choices(), session.refusal(check)
     notices = session.notices.pop(check, {})
-    sections: list[Section] = []
+    sections: list[FormSection] = []
     form, problems = None, []
     # Whatever goes wrong, she must still be able to choose other files.
     try:

@@ -36,7 +36,7 @@ class Field:
 
 
 @dataclass
-class Section:
+class FormSection:
     topic: str
     heading: str
     fields: list[Field] = field(default_factory=list)
@@ -44,9 +44,9 @@ class Section:
 
 def arrange(
     form: Form, answers: dict[str, Answer], refusals: list[str], notices: dict[str, str]
-) -> tuple[list[Section], list[str]]:
+) -> tuple[list[FormSection], list[str]]:
     """Gives the sections, and the problems that no question settles."""
-    sections: dict[str, Section] = {}
+    sections: dict[str, FormSection] = {}
     fields = {}
     for question in form.questions:
         name = question.name
@@ -54,7 +54,7 @@ def arrange(
         fields[name] = Field(
             question, answers.get(name), sample_size_advice(form, question), problems
         )
-        section = sections.setdefault(question.topic, Section(question.topic, question.heading))
+        section = sections.setdefault(question.topic, FormSection(question.topic, question.heading))
         section.fields.append(fields[name])
     unsettled: list[str] = []
     for problem in dict.fromkeys([*form.problems, *refusals]):
