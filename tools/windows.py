@@ -40,6 +40,8 @@ def install_python(folder):
 
 
 def install_killgate(folder):
+    # setuptools would also pack the files that an earlier build left in this folder.
+    shutil.rmtree(ROOT / "build", ignore_errors=True)
     command = [sys.executable, "-m", "uv", "pip", "install", "--quiet", "--link-mode", "copy"]
     platform = ["--python-version", PYTHON, "--python-platform", "x86_64-pc-windows-msvc"]
     wanted = ["--constraint", ROOT / "constraints.txt", ROOT]

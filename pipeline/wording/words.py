@@ -43,7 +43,8 @@ def tidy(text: str, longest: int = _LONGEST_TEXT) -> str:
 def sentences(language: str) -> dict[str, str]:
     """Every sentence by its key. In the gettext catalogues, that key is the sentence's context."""
     if language == "en":
-        topics = (files("killgate.templates") / "words").iterdir()
+        folder = files("killgate.templates") / "words"
+        topics = [entry for entry in folder.iterdir() if entry.name.endswith(".json")]
         return {
             key: text for topic in topics for key, text in json.loads(topic.read_bytes()).items()
         }
