@@ -56,7 +56,10 @@ def _by_schema(shards: Shards, files: list[SparkFile]) -> dict[ParquetSchema, li
             if "not a Parquet file" not in str(error):  # no message
                 raise
             raise KillgateError(
-                tr("{file} is damaged, or is not a Parquet file.", file=file.name)
+                tr(
+                    "{file} is damaged, or is not a Parquet file. Copy or write the file again.",
+                    file=file.name,
+                )
             ) from None
     return groups
 

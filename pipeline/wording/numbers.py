@@ -26,6 +26,12 @@ def _rounded(value: Fraction, places: int) -> Fraction:
     return size if value >= 0 else -size
 
 
+def _blurs(value: Fraction, mark: Fraction, places: int) -> bool:
+    """Whether rounding would hide the gap to the mark, or double it, as 5.01 does for 5.005 and 5."""
+    gap, shown_gap = value - mark, _rounded(value, places) - mark
+    return shown_gap * gap <= 0 or shown_gap == 2 * gap
+
+
 def decimal(value: Number, places: int = 2, apart_from: Iterable[Number] = ()) -> str:
     """With as many more places as it takes to tell the value from each of `apart_from`."""
     value = _as_fraction(value)
@@ -38,7 +44,7 @@ def decimal(value: Number, places: int = 2, apart_from: Iterable[Number] = ()) -
         while abs(_rounded(mark, places) - mark) > 1e-13:
             places += 1
     marks = [mark for mark in marks if abs(mark - value) > 1e-13]
-    while any((_rounded(value, places) - mark) * (value - mark) <= 0 for mark in marks):
+    while any(_blurs(value, mark, places) for mark in marks):
         places += 1
     return f"{Decimal(int(_rounded(value, places) * 10**places)).scaleb(-places):,f}"
 

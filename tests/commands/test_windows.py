@@ -46,7 +46,7 @@ def test_an_error_names_the_encoding_as_the_config_does(project, encoding):
     write_run(project, "刮", "utf-8")
     error = project.error(BOTH % (encoding, encoding))
     assert f"is not {encoding} (" in error
-    assert "saved with: utf-8 (the default)" in error
+    assert "If it was saved as UTF-8, set labels.encoding" in error
 
 
 def test_a_quoted_glob_stays_one_argument(project):

@@ -69,7 +69,7 @@ def test_scalars_are_read_as_written(project):
         ("production: {defect_rate: 2}", "Did you mean 2%?"),
         ("language: zh", "zh-TW"),
         ("memory_limit: lots", "like 500MB"),
-        ("slices: [shift]", "labels has: 'id', 'label'"),
+        ("slices: [shift]", "The columns of labels are: 'id', 'label'"),
         ("metadata: &loop [*loop]", "alias that refers to itself"),
     ],
 )

@@ -365,3 +365,8 @@ def test_box_mistakes_go_when_the_run_has_no_boxes(project):
 def test_writing_withdraws_an_approval_given_meanwhile(approved):
     approved.evaluate("gates: {missed: {max: 0}}").write()
     assert not (approved.reports / "approved.json").exists()
+
+
+def test_rounding_does_not_double_the_gap_to_a_limit():
+    assert numbers.percent(1001 / 20000, [0.05]) == "5.005%"
+    assert numbers.percent(1001 / 20000) == "5.01%"

@@ -76,12 +76,12 @@ def test_filter_back_and_print(tab, tmp_path):
         """[...document.querySelectorAll("#slices a")].find((a) => a.text == "L2404").click()"""
     )
     lot = results["slices"]["lot"]["L2404"]
-    filtered = f"All,All,L2404,All,{lot['missed'] + lot['overkilled'] + lot['mistyped']}"
+    filtered = f"All,All,All,L2404,All,{lot['missed'] + lot['overkilled'] + lot['mistyped']}"
     assert tab.evaluate(state) == filtered
     tab.do("reload", wait="complete")
     assert tab.evaluate(state) == filtered
     tab.evaluate("new Promise((done) => { addEventListener('popstate', done); history.back(); })")
-    assert tab.evaluate(state) == "All,All,All,All,67"
+    assert tab.evaluate(state) == "All,All,All,All,All,67"
 
     pdf = tmp_path / "report.pdf"
     pdf.write_bytes(base64.b64decode(tab.do("print", page={"width": 21, "height": 29.7})["data"]))

@@ -23,7 +23,10 @@ def test_bad_counts_and_totals(project):
     said = same_error(project, COUNTS)
     assert "'0.5'" in said and "a blank count" in said and "over the limit" in said
     project.write("run.csv", TABLE + "合計,OK,OK,907\n")
-    assert "a word for a total" in same_error(project, COUNTS)
+    # Spark doesn't know the numbers of a file's last lines.
+    on_spark = project.error(SPARK + COUNTS).replace("near its end", "line 8")
+    assert on_spark == project.error(COUNTS)
+    assert "'合計, OK, OK, 907'" in on_spark
 
 
 def test_a_matrix_is_refused_by_name(project):

@@ -55,7 +55,7 @@ def test_a_copied_file_with_no_ids(project):
     for name, hour in (("day1", 8), ("day1 copy", 8), ("day2", 9)):
         project.write(f"{name}.csv", f"time,label,prediction\n{hour}:00,OK,OK\n{hour}:01,NG,NG\n")
     said = same_error(project, ONE_TABLE.replace("run.csv", "'day*.csv'") + NO_MISS)
-    assert "day1 copy.csv and day1.csv" in said and "day2" not in said
+    assert "day1 copy.csv = day1.csv" in said and "day2" not in said
 
 
 def test_predictions_that_are_ignored(project):
