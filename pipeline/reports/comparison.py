@@ -14,7 +14,7 @@ from ..results.blocks import KILLS, Block, Metrics
 from ..results.gate import Gate
 from ..results.kind import Judge
 from ..results.run_results import RunResults
-from ..wording.numbers import NOTHING, exact, percent, short_percent
+from ..wording.numbers import NOTHING, exact, number_text, percent, short_percent
 from ..wording.parts import Cell, Table, cells, interval_cell, rate_cell
 from ..wording.words import Said, Text, Words
 from .content.gate import name, shown_confidence, shown_value, shown_waiver, signed_limit
@@ -183,15 +183,23 @@ def _breaks(step: Step, say: Words) -> Iterator[Break]:
         yield Break(say("compare.limits_changed"), details)
 
 
+def _unmet(say: Words, run: RunResults, gate: Gate) -> Said:
+    """A value that is inside its limit would look like a pass, so its bound is shown too."""
+    parts: list[Text] = [name(say, run, gate), shown_value(gate)]
+    if gate.is_within_limit and gate.bound is not None:
+        parts += [
+            "·",
+            say("gates.bound"),
+            number_text(gate.record.notation, gate.bound, [gate.limit]),
+        ]
+    return say.join([*parts, f"({signed_limit(gate)})"], " ")
+
+
 def _remarks(run: RunResults, say: Words) -> Iterator[Said]:
     """Why a run has its verdict, and what else its rates rest on."""
     worst = [rule.gates[0] for rule in rule_results(run) if rule.gates[0].blocks]
     if worst:
-        said = [
-            say.join([name(say, run, g), shown_value(g), f"({signed_limit(g)})"], " ")
-            for g in worst
-        ]
-        yield say("compare.not_met", gates=_some(say, said))
+        yield say("compare.not_met", gates=_some(say, [_unmet(say, run, gate) for gate in worst]))
     if remark := run.kind.remark(say, run):
         yield remark
     for key, ends in run.settings.thresholds.items() if run.settings else ():

@@ -177,6 +177,14 @@ def test_results_with_no_settings_still_show_that_a_group_changed(project):
     assert [run["same_counting"] for run in runs] == [None, False, None]
 
 
+def test_a_gate_that_only_its_bound_blocks_shows_that_bound(project):
+    project.samples("label,prediction", ("OK,OK", 99), ("OK,NG", 1), ("NG,NG", 63))
+    for folder in ("r1", "r2"):
+        project.evaluate("gates: {miss_kill_rate: {max: 1%, confidence: 95%}}").write(folder)
+    # No miss in 63 gives the bound 1 - 0.05 ** (1 / 63).
+    assert "One-sided bound 4.64%" in " ".join(project.cli("compare", "r1", "r2").stdout.split())
+
+
 def test_each_run_shows_its_unmet_gate_its_threshold_and_a_rate_that_got_worse(project):
     project.samples("label,score", ("OK,0.1", 100), ("NG,0.6", 12), ("NG,0.9", 88))
     config = "predictions: {path: predictions.csv, score: score, threshold: 0.5}\n"
