@@ -52,6 +52,7 @@ def _ask_periods(
         column_choices(times),
         keys=["slices"],
         default="",
+        importance="confirm",
         is_optional=True,
     )
     if not name:

@@ -142,3 +142,10 @@ def test_an_encoding_is_asked_or_given_for_the_file_that_needs_it(project):
     (project.folder / CONFIG).unlink()
     init(project, files, "l.csv p.csv --good OK --encoding gbk")
     assert counts_of_a_run(project) == RIGHT
+
+
+def test_a_column_of_dates_brings_the_question_about_a_control_chart(project, terminal):
+    days = [f"2026-11-{day:02},{cells}" for day in range(1, 9) for cells in ("OK,OK", "NG,OK")]
+    files = {"r.csv": "\n".join(["date,label,pred", *days, "2026-11-09,NG,NG"])}
+    init(project, files, "r.csv --good OK", input=f"date\n{LIMITS}y\n")
+    assert "every: day" in (project.folder / CONFIG).read_text("utf-8")
