@@ -9,6 +9,7 @@ from ..common.errors import KillgateError, fault, quoted
 from ..common.language import tr
 from ..engine import UnreadableRows, sql
 from ..inputs import table
+from ..inputs.readers import parquet_schema
 from ..inputs.table import Cells, Request
 from .hadoop import ParquetSchema
 from .shards import Shards, SparkFile
@@ -55,12 +56,7 @@ def _by_schema(shards: Shards, files: list[SparkFile]) -> dict[ParquetSchema, li
         except UnreadableRows as error:
             if "not a Parquet file" not in str(error):  # no message
                 raise
-            raise KillgateError(
-                tr(
-                    "{file} is damaged, or is not a Parquet file. Copy or write the file again.",
-                    file=file.name,
-                )
-            ) from None
+            raise parquet_schema.damaged(file.name) from None
     return groups
 
 

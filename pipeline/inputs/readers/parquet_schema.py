@@ -6,6 +6,8 @@ The engine's own list won't do. It renames `Label` to `Label_1` if there is a `l
 from pathlib import Path
 from typing import NamedTuple
 
+from ...common.errors import KillgateError
+from ...common.language import tr
 from ...engine import DuckDB
 from ...engine.duck import paths
 
@@ -40,3 +42,10 @@ def fields(engine: DuckDB, path: Path) -> tuple[ParquetColumn, ...]:
             found.append(ParquetColumn(name, kind))
         parts_to_come += children
     return tuple(found)
+
+
+def damaged(file: str) -> KillgateError:
+    """The error that both engines give for a file that they can't read as Parquet."""
+    return KillgateError(
+        tr("{file} is damaged, or is not a Parquet file. Copy or write the file again.", file=file)
+    )

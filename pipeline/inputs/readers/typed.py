@@ -7,8 +7,6 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ...common.errors import KillgateError
-from ...common.language import tr
 from ...common.names import frame_name
 from ...engine import DuckDB, UnreadableRows, sql
 from ...engine.duck import file_name, paths
@@ -37,12 +35,7 @@ def read_parquet(engine: DuckDB, request: Request) -> Cells:
             if request.careful:
                 engine.rows(f"SELECT max(COLUMNS(*)) FROM {_scan_parquet([plain], len(fields))}")
         except UnreadableRows:
-            raise KillgateError(
-                tr(
-                    "{file} is damaged, or is not a Parquet file. Copy or write the file again.",
-                    file=path.as_posix(),
-                )
-            ) from None
+            raise parquet_schema.damaged(path.as_posix()) from None
         header = [field.name for field in fields]
         found = request.find(header, path.as_posix())
         request = request.settled(found)
