@@ -7,7 +7,7 @@ from dataclasses import replace
 from ..common.errors import KillgateError
 from ..common.yaml_text import as_yaml
 from ..config.values import as_list
-from ..questions import count_sheet
+from ..questions.conversion import GOOD, Conversion
 from .checks import Check, as_cell
 from .project_folder import confined_input
 from .setup import Answer, Form, Setup
@@ -42,8 +42,8 @@ class CheckForms:
         overrides = [f"{key}={as_yaml(value)}" for key, value in keys.items()]
         setup = self._setup(labels, paths.get("predictions", labels), *overrides)
         form = _confined_form(setup, answers | choices.answers)
-        if form.table_of_counts:
-            return _form_of_counts(check, form, answers | choices.answers)
+        if form.conversion:
+            return _converted_form(check, form, form.conversion, keys, answers | choices.answers)
         if implied := answers_for_template(form):
             return _confined_form(setup, answers | implied | choices.answers)
         return form
@@ -57,31 +57,40 @@ class CheckForms:
         return self._setups[arguments]
 
 
-def _form_of_counts(check: Check, sheet: Form, answers: dict[str, Answer]) -> Form:
-    """Saves a sheet of daily counts as a table of counts, and gives the form that runs that table.
+def _converted_form(
+    check: Check,
+    own: Form,
+    conversion: Conversion,
+    given: dict[str, str],
+    answers: dict[str, Answer],
+) -> Form:
+    """Saves the converted table, and gives the form that runs it. `own` is the form of the user's table.
 
-    The questions about the data are those of the sheet. Their answers must not reach the table,
-    where `skip_last` would drop a count.
+    The answers about her table must not reach the new one, where `skip_last` would drop a part.
     """
-    path = check.add_table_of_counts(sheet.config["labels"]["path"], sheet.table_of_counts)
-    where = sheet.config["labels"].get("where", {})
+    path = check.add_converted_table(own.config["labels"]["path"], conversion.rows)
+    where = {
+        as_cell(name.removeprefix("$")): list(map(as_cell, as_list(values)))
+        for name, values in own.config["labels"].get("where", {}).items()
+    }
     keys = {
-        "output": check.output.as_posix(),
-        "labels.class": count_sheet.LABEL,
-        "labels.count": count_sheet.COUNT,
-        "labels.where": {as_cell(k): list(map(as_cell, as_list(v))) for k, v in where.items()},
-        "predictions.class": count_sheet.PREDICTION,
-        "classes.good": [count_sheet.GOOD],
+        "labels.where": where,
+        "labels.skip": "0",
+        "labels.skip_last": "0",
+        "classes.good": [GOOD],
     }
     overrides = [
-        f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in keys.items() if value
+        f"{key}={json.dumps(value, ensure_ascii=False)}"
+        for key, value in (given | conversion.keys | keys).items()
+        if value
     ]
+    asked = [question for question in own.questions if question.topic in _ABOUT_THE_DATA]
+    settled = {question.name for question in asked}
+    others = {name: answer for name, answer in answers.items() if name not in settled}
     with Setup(path, overrides=overrides) as setup:
-        settled = {q.name for q in setup.form({}).questions if q.topic in _ABOUT_THE_DATA}
-        form = _confined_form(setup, {k: v for k, v in answers.items() if k not in settled})
-    questions = [question for question in sheet.questions if question.topic in _ABOUT_THE_DATA]
-    questions += [question for question in form.questions if question.name not in settled]
-    return replace(form, questions=questions, previews=sheet.previews + form.previews)
+        form = _confined_form(setup, others | {"layout": "parts", "labels.where": ""})
+    asked += [question for question in form.questions if question.name not in settled]
+    return replace(form, questions=asked, previews=own.previews + form.previews)
 
 
 def _confined_form(setup: Setup, answers: dict[str, Answer]) -> Form:

@@ -3,7 +3,7 @@
 checks/NAME/config.yaml      an ordinary config, for `killgate run` and DVC
 checks/NAME/answers.json     the chosen files and the answers, as they are on the page
 checks/NAME/files/DAY/       the files that were dropped in on that day
-checks/NAME/counts/DIGEST/   a table of counts that was made from a sheet of daily counts
+checks/NAME/converted/ID/    a table that was converted, so that a config can read it
 checks/NAME/results/TIME/    the reports of one run, with its config
 """
 
@@ -140,14 +140,14 @@ class Check:
             shutil.copyfileobj(content, file)
         return self._path("files", place, names[0]).as_posix()
 
-    def add_table_of_counts(self, sheet: str, rows: list[list[str]]) -> str:
+    def add_converted_table(self, sheet: str, rows: list[list[str]]) -> str:
         """Stores the rows in a folder that is named after them, so an earlier run keeps its table."""
         text = io.StringIO()
         csv.writer(text, lineterminator="\n").writerows(map(as_cell, row) for row in rows)
         # Excel needs the mark at the start to show Chinese.
         content = text.getvalue().encode("utf-8-sig")
         digest = hashlib.sha256(content).hexdigest()[:10]
-        path = self._path("counts", digest, f"{Path(sheet).stem}.csv")
+        path = self._path("converted", digest, f"{Path(sheet).stem}.csv")
         if not path.exists() or path.read_bytes() != content:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)

@@ -109,7 +109,7 @@ def understand(form: Form) -> Understood:
     if form.problems:
         raise KillgateError(*form.problems)
     results = Results(**vars(run(form.checked_config(), {})))
-    return Understood(list(what_was_understood(results.run)), results)
+    return Understood(list(what_was_understood(results.run, results.config)), results)
 
 
 def _portable(path: str) -> str:

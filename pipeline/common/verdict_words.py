@@ -21,6 +21,9 @@ _REJECT = re.compile(
     "ng|nok|nogo|notok|defect(ive)?|bad|fail(ed)?|reject(ed)?|anomaly|anomalous|abnormal|"
     "不良品?|不合格品?|異常|异常"
 )
+# What a cell says in a column for one defect. X and ○ are left out, since plants use each both ways.
+MARKS = dict.fromkeys(("1", "1.0", "true", "y", "yes", "v", "✓", "✔", "√", "是", "有"), True)
+MARKS |= dict.fromkeys(("0", "0.0", "false", "n", "no", "否", "無", "无"), False)
 _GOOD_MARKS = {"✓", "✔", "√", "○"}
 
 

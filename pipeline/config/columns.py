@@ -1,6 +1,7 @@
 """How a config names a column."""
 
 import re
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, field_validator
@@ -21,6 +22,11 @@ class Column(ConfigSection):
     pattern: str | None = Field(
         default=None, description="A regular expression; its first group is taken."
     )
+
+    @property
+    def identity(self) -> tuple[str, str | None]:
+        """Two columns with the same identity give the same text."""
+        return fold(self.column), self.pattern
 
     @field_validator("pattern")
     @classmethod
@@ -76,8 +82,8 @@ NamedColumns = Annotated[
 ]
 
 
-def refuse_doubled(columns: list[Column], key: str) -> None:
-    if len({(fold(column.column), column.pattern) for column in columns}) < len(columns):
+def refuse_doubled(columns: Sequence[Column], key: str) -> None:
+    if len({column.identity for column in columns}) < len(columns):
         raise BadKey(
             tr(
                 "Two entries of this key have the same column. Give each entry a column of its own."

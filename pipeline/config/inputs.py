@@ -9,12 +9,13 @@ from pydantic import BeforeValidator, Field, FiniteFloat, field_validator, model
 
 from ..common.errors import choices, quoted
 from ..common.formats import FORMATS
-from ..common.language import tr
+from ..common.language import tr, tr_later
 from ..common.names import fold
+from .class_columns import ClassColumns
 from .columns import AnyColumn, Column, Columns, NamedColumns, refuse_doubled
 from .retests import Keep, Repeated
 from .sizes import Sizes
-from .values import BadKey, ConfigSection, FreeText, Name, Names, PathText, as_list
+from .values import NUMBER, BadKey, ConfigSection, FreeText, Name, Names, PathText, as_list
 
 Paths = Annotated[
     list[PathText],
@@ -29,6 +30,10 @@ WhereValues = Annotated[
 ALL_SHEETS = "*"
 # Under these names, Windows saves more characters than the standard has. So a wider codec is used.
 _WIDER_ENCODINGS = {"big5": "cp950", "gbk": "gb18030", "gb2312": "gb18030"}
+_BLANK_NEEDS_CLASSES = tr_later(
+    "This key is only for a table in which class or defect_columns gives the verdict. It can't be "
+    "used with defect_type, a threshold, probabilities, boxes or masks. Remove it."
+)
 
 
 class Threshold(ConfigSection):
@@ -68,7 +73,7 @@ class Threshold(ConfigSection):
 def _as_threshold(value: Any) -> Any:
     if not isinstance(value, str):
         return value
-    if not re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE]([-+]?\d{1,2}|-\d{3}))?", value.strip()):
+    if not re.fullmatch(NUMBER, value.strip()):
         raise ValueError(
             tr(
                 "The value {value} is not a number. Write a plain number, such as 0.5.",
@@ -149,6 +154,17 @@ class Reading(ConfigSection):
     def id_columns(self) -> list[Column]:
         return self.id or [Column(column="id")]
 
+    def places_that_differ_from(self, other: "Reading") -> list[int]:
+        """Gives the places in `where` of the columns in which no row can suit both inputs."""
+        theirs = {fold(heading): values for heading, values in other.where.items()}
+        return [
+            place
+            for place, (heading, ours) in enumerate(self.where.items())
+            if (values := theirs.get(fold(heading))) is not None
+            and "*" not in ours + values
+            and set(map(fold, ours)).isdisjoint(map(fold, values))
+        ]
+
     @property
     def has_several_sheets(self) -> bool:
         return ALL_SHEETS in self.sheet or len(self.sheet) > 1
@@ -200,8 +216,10 @@ class Attributes(Reading):
 
 
 class Input(Reading):
-    class_: AnyColumn | None = Field(
-        default=None, alias="class", description="The column of classes."
+    class_: ClassColumns | None = Field(
+        default=None,
+        alias="class",
+        description="The column of classes, or a measurement with its limits. Of several, the worst counts.",
     )
     defect_type: AnyColumn | None = Field(
         default=None, description="A second column that names the defect, where class isn't good."
@@ -211,6 +229,9 @@ class Input(Reading):
     )
     names: dict[Name, Name] | list[Name] | PathText | None = Field(
         default=None, description="Renames the classes: a map, a list (from 0), or a names file."
+    )
+    blank: Literal["error", "good"] = Field(
+        default="error", description="With good, only the defects are written in the cells."
     )
     repeated: Repeated = Field(
         default="error",
@@ -239,7 +260,7 @@ class Input(Reading):
     @property
     def has_repeats(self) -> bool:
         """Tells whether a sample may have several rows after it has been read."""
-        return self.repeated == "worst" or bool(self.defect_columns)
+        return self.repeated == "worst" or bool(self.defect_columns) or len(self.class_ or ()) > 1
 
     @property
     def retests(self) -> Keep | None:
@@ -276,6 +297,19 @@ class Input(Reading):
                 ),
                 "defect_type",
             )
+        classes = self.class_ or []
+        is_one_word = len(classes) < 2 and not any(column.is_measured for column in classes)
+        if not is_one_word and (self.defect_type or self.has_boxes):
+            raise BadKey(
+                tr(
+                    "With defect_type, boxes or masks, this key takes only one column, with no "
+                    "min or max."
+                ),
+                "class",
+            )
+        if self.blank == "good" and (self.defect_type or self.has_boxes):
+            raise BadKey(tr(_BLANK_NEEDS_CLASSES), "blank")
+        refuse_doubled(classes, "class")
         refuse_doubled(list(self.defect_columns.values()), "defect_columns")
         if self.is_mask and self.class_ and self.names and not isinstance(self.names, dict):
             raise BadKey(
@@ -339,6 +373,14 @@ class Labels(Input):
                     "true of this test."
                 ),
                 "independent",
+            )
+        if self.blank == "good" and self.missing != "error":
+            raise BadKey(
+                tr(
+                    "This key is for labels that have a row for every sample, so it can't be used "
+                    "together with missing. Remove one of the two."
+                ),
+                "blank",
             )
         if self.format == "yolo_cls":
             raise BadKey(
@@ -460,6 +502,8 @@ class Predictions(Input):
                 ),
                 "defect_type",
             )
+        if self.blank == "good" and (self.threshold or self.probabilities):
+            raise BadKey(tr(_BLANK_NEEDS_CLASSES), "blank")
         refuse_doubled(list(self.probabilities.values()), "probabilities")
         if self.is_mask and self.class_:
             raise BadKey(

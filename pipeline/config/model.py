@@ -323,7 +323,9 @@ class Config(ConfigSection):
         return self
 
     def _check_samples_are_known(self) -> None:
-        if (self.labels.missing == "good" or self.labels.defect_columns) and not self.classes.good:
+        has_blanks = any(source.blank == "good" for source in self.inputs.values())
+        implies_good = has_blanks or self.labels.missing == "good" or self.labels.defect_columns
+        if implies_good and not self.classes.good:
             raise BadKey(
                 tr(
                     "This key is empty, but the samples with no label count as good, so they "
@@ -457,9 +459,10 @@ class Config(ConfigSection):
             return
         model = self.predictions
         others |= {
-            tr("repeated: worst or defect_columns"): self.has_repeats,
+            tr("repeated: worst, defect_columns or a list in class"): self.has_repeats,
             "repeated: keep": self.has_retests,
             "predictions.missing": model.missing != "error",
+            "predictions.blank": model.blank != "error",
         }
         for name, given in others.items():
             if given:

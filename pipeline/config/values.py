@@ -205,6 +205,7 @@ def as_list(value: Any) -> Any:
 _SCALAR = WithJsonSchema({"type": ["string", "number", "boolean", "null"]})
 NUMERIC = WithJsonSchema({"type": ["number", "string"]})
 
+NUMBER = r"[-+]?(\d+\.?\d*|\.\d+)([eE]([-+]?\d{1,2}|-\d{3}))?"
 FreeText = Annotated[str, _SCALAR]
 Name = Annotated[str, AfterValidator(as_name), _SCALAR]
 Names = Annotated[list[Name], BeforeValidator(as_list, json_schema_input_type=list[Name] | Name)]

@@ -9,8 +9,10 @@ from ..common.names import fold
 from ..common.placeholders import stands_for_blank
 from ..config import Column, Input, Slice
 from ..engine import Engine, Relation, sql
-from .cleaning import THOUSANDS, is_blank, tidy
+from .class_columns import define_class, define_several_classes
+from .cleaning import THOUSANDS, is_blank
 from .counts import define_weight
+from .defect_columns import define_defect_columns
 from .defect_types import define_typed_class
 from .needs import Extra, Needs
 from .order_of_tests import order_of_tests
@@ -24,7 +26,6 @@ DECIMAL_POINT, MAYBE_THOUSANDS, FAULTY = 1, 2, 3
 _SUM_TOLERANCE = 0.05
 # no message
 _HEADINGS = "id ids image images image_id image_path file filename file_name path name serial"
-_FLAGS = {"1": 1, "1.0": 1, "true": 1, "0": 0, "0.0": 0, "false": 0}
 
 
 @dataclass(frozen=True)
@@ -87,13 +88,17 @@ def canonical(engine: Engine, needs: Needs, cells: Cells, extras: Sequence[Extra
     if needs.retests:
         columns += order_of_tests(select, needs.retests.by, needs)
     style, spread, rejecting_verdicts = "0", [], []
-    if needs.class_:
+    if needs.class_[1:]:
+        spread = define_several_classes(select, needs)
+        columns += [f"answer_{index}" for index in range(len(spread))]
+    elif needs.class_:
         if needs.defect_type:
             rejecting_verdicts = define_typed_class(select, needs)
         else:
-            select.value("class", needs.class_, may_be_blank=needs.may_be_blank)
+            define_class(select, needs)
         columns.append("class")
-        _refuse_second_header(select, needs, needs.class_)
+    if needs.class_:
+        _refuse_second_header(select, needs, needs.class_[0])
     if needs.count:
         columns.append(define_weight(select, needs.count, reports_faults=needs.role == "labels"))
     if needs.box:
@@ -104,7 +109,7 @@ def canonical(engine: Engine, needs: Needs, cells: Cells, extras: Sequence[Extra
     if needs.probabilities:
         columns += _probabilities(select, needs)
     if needs.defect_columns or needs.trials:
-        spread = _trials(select, needs) if needs.trials else _defect_columns(select, needs)
+        spread = _trials(select, needs) if needs.trials else define_defect_columns(select, needs)
         columns += [f"answer_{index}" for index in range(len(needs.answers))]
     select.headings.setdefault("class", ", ".join(column.column for column in needs.answers[:8]))
     faulty = sql.any_of(check.condition for check in select.checks)
@@ -184,11 +189,7 @@ def _extra(select: Selection, extra: Extra) -> str:
         doubtful = (
             f"regexp_matches({text}, {THOUSANDS}) AND {number} < {sql.number(column.bins[-1])}"
         )
-        fix = tr(
-            "Write the number with no thousands separator, as in 1200. If it is a decimal, write "
-            "it with a point, as in 1.2."
-        )
-        select.check(tr("a comma that may mark thousands"), column, doubtful, fix)
+        select.refuse_thousands(column, doubtful)
     select.headings[name] = column.column
     *lower, highest = map(sql.text, column.bin_names)
     pairs = zip(map(sql.number, column.bins), lower, strict=True)
@@ -294,39 +295,4 @@ def _trials(select: Selection, needs: Needs) -> list[dict[str, str]]:
     return [
         {"class": select.value(f"answer_{index}", column), "column_number": str(index)}
         for index, column in enumerate(needs.trials)
-    ]
-
-
-def _defect_columns(select: Selection, needs: Needs) -> list[dict[str, str]]:
-    """Gives an answer for each defect whose column is set, or one for the good class if none is."""
-    cells = {name: f"answer_{index}" for index, name in enumerate(needs.defect_columns)}
-    if needs.has_threshold:
-        for name, column in needs.defect_columns.items():
-            select.number(cells[name], column, "score")
-        return [{"class": sql.text(name), "score": cell} for name, cell in cells.items()]
-    texts = {
-        name: select.text(cells[name], column) for name, column in needs.defect_columns.items()
-    }
-    unlabelled = " AND ".join(map(is_blank, texts.values())) if needs.may_be_blank else "FALSE"
-    fix = [tr("Write 1 or true if the sample has the defect, and 0 or false if it doesn't.")]
-    if needs.role != "labels":
-        fix.append(tr("If these cells are scores, set {role}.threshold.", role=needs.role))
-    for name, column in needs.defect_columns.items():
-        word = select.define(f"{cells[name]}_word", f"lower({tidy(texts[name])})")
-        select.define(
-            cells[name], sql.case(word, {sql.text(w): str(n) for w, n in _FLAGS.items()}), 3
-        )
-        select.check(
-            tr("a cell that isn't 0 or 1"),
-            column,
-            f"{cells[name]} IS NULL AND NOT ({unlabelled})",
-            fix,
-        )
-    highest = f"greatest({', '.join([*cells.values(), '-1'])})"
-    return [
-        {"class": sql.case(highest, {"0": sql.text(needs.good[0]), "-1": "''"})},
-        *(
-            {"class": f"CASE WHEN {cell} = 1 THEN {sql.text(name)} END"}
-            for name, cell in cells.items()
-        ),
     ]

@@ -64,8 +64,8 @@ class _Meanings:
 
 def define_typed_class(select: Selection, needs: Needs) -> list[str]:
     """Defines `class` from the two columns. Gives the verdicts that reject, by their names."""
-    verdicts, types, keys = needs.class_, needs.defect_type, needs.source
-    assert verdicts and types and needs.classes and isinstance(keys, Input)
+    [verdicts], types, keys = needs.class_, needs.defect_type, needs.source
+    assert types and needs.classes and isinstance(keys, Input)
     select.value("verdict", verdicts, may_be_blank=needs.may_be_blank)
     select.value("defect_type", types, may_be_blank=True)
     select.headings["class"] = tr(

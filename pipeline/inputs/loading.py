@@ -91,7 +91,7 @@ def load(engine: Engine, config: Config, listings: Mapping[str, Listing], frames
     groups = [group for group in in_order if group[0] in readable]
     by_slice = {role for role, model in config.models.items() if model.heat_map_slice}
     groups.sort(key=lambda group: group[0] in by_slice)
-    unlabelled = unlabelled_of(config.labels)
+    unlabelled = unlabelled_of(config)
     named_by_files = [role for role, own in listings.items() if own.format.holds == "classes"]
     copied, boxes, later_problems = _copy_in_order(
         unlabelled, groups, column_sources, copy, images, named_by_files

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from ..common.names import fold
 from ..config import Column, Config, Input, Labels, Predictions, Reading, Slice
+from ..config.class_columns import ClassColumn
 from ..config.model import ClassLists
 from ..config.retests import Keep
 from .weight import AS_COUNTED, ONE_EACH, Weight
@@ -57,7 +58,7 @@ class Needs:
     ids: list[Column]
     joint: str
     good: list[str]
-    class_: Column | None = None
+    class_: list[ClassColumn] = field(default_factory=list)
     defect_type: Column | None = None
     classes: ClassLists | None = None
     score: Column | None = None
@@ -79,18 +80,23 @@ class Needs:
         return AS_COUNTED if self.count else ONE_EACH
 
     @property
+    def blank_is_good(self) -> bool:
+        return isinstance(self.source, Input) and self.source.blank == "good"
+
+    @property
     def answers(self) -> list[Column]:
         """The columns that say what a sample is."""
         named = [*self.probabilities.values(), *self.defect_columns.values()]
-        return [*filter(None, [self.class_, self.defect_type, self.score]), *named, *self.trials]
+        return [*self.class_, *filter(None, [self.defect_type, self.score]), *named, *self.trials]
 
     @property
     def class_columns(self) -> list[Column]:
-        return [*filter(None, [self.class_]), *self.trials]
+        """The answers that are the names of classes."""
+        return [*(column for column in self.class_ if not column.is_measured), *self.trials]
 
     @property
     def number_columns(self) -> list[Column]:
-        """The answers that are scores, or are 0 and 1."""
+        """The answers that are scores, measurements, or 0 and 1."""
         words = [*self.class_columns, self.defect_type]
         return [column for column in self.answers if column not in words]
 
@@ -98,7 +104,7 @@ class Needs:
         """Each column, with the key that names it."""
         by_key: dict[str, Sequence[Column | None]] = {
             "id": self.ids,
-            "class": [self.class_],
+            "class": [c for own in self.class_ for c in (own, *own.columns_of_limits)],
             "defect_type": [self.defect_type],
             "repeated.by": [self.retests.by] if self.retests else [],
             "box": self.box,
@@ -146,8 +152,8 @@ def needs_of(config: Config, role: str, source: Reading) -> Needs:
     needs = replace(needs, count=config.labels.count_column, retests=source.retests)
     needs = replace(needs, defect_type=source.defect_type, classes=config.classes)
     if isinstance(source, Labels):
-        column = None if source.defect_columns else source.class_ or Column(column="label")
-        return replace(needs, class_=column, may_be_blank=source.missing == "estimate")
+        columns = [] if source.defect_columns else source.class_ or [ClassColumn(column="label")]
+        return replace(needs, class_=columns, may_be_blank=source.missing == "estimate")
     assert isinstance(source, Predictions)
     if config.study:
         keys = {"appraiser": config.study.appraiser, "trial": config.study.trial}
@@ -163,7 +169,7 @@ def needs_of(config: Config, role: str, source: Reading) -> Needs:
     )
     return replace(
         needs,
-        class_=source.class_ or Column(column="prediction") if has_class else None,
+        class_=source.class_ or [ClassColumn(column="prediction")] if has_class else [],
         score=source.score,
         probabilities=_by_severity(source.probabilities, config.classes),
         has_threshold=source.threshold is not None,

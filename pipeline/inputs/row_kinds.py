@@ -129,7 +129,7 @@ def _class_cells(needs: Needs, row: Named) -> list[str]:
 
 
 def _is_complete(needs: Needs, row: Named) -> bool:
-    classes = [] if needs.may_be_blank else _cells(row, needs.class_columns)
+    classes = [] if needs.may_be_blank or needs.blank_is_good else _cells(row, needs.class_columns)
     filled = [*_cells(row, needs.ids), *classes]
     numbers = _cells(row, needs.number_columns)
     return bool(filled or numbers) and all(filled) and all(map(_is_a_number, numbers))

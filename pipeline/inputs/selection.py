@@ -120,6 +120,14 @@ class Selection:
         if check not in self.checks:
             self.checks.append(check)
 
+    def refuse_thousands(self, column: Column, is_doubtful: str) -> None:
+        """Refuses a number such as 1,200, where its comma may be a decimal mark or may mark thousands."""
+        fix = tr(
+            "Write the number with no thousands separator, as in 1200. If it is a decimal, write "
+            "it with a point, as in 1.2."
+        )
+        self.check(tr("a comma that may mark thousands"), column, is_doubtful, fix)
+
     def text(self, name: str, column: Column, *, may_be_blank: bool = False) -> str:
         """Gives the expression for a column's text, cut by its pattern."""
         self.headings[name] = column.column

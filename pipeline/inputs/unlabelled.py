@@ -5,7 +5,7 @@ from ..common.errors import KillgateError, counted, fault
 from ..common.language import tr
 from ..common.names import fold
 from ..common.verdict_words import is_unknown_word
-from ..config import Labels
+from ..config import Config
 from ..engine import Relation, sql
 from .cleaning import is_blank
 from .loaded import Loaded
@@ -15,8 +15,10 @@ from .where import matches_all, matches_in
 class Unlabelled:
     """The usual case: a sample with no label is an error, is good, or is left out of the run."""
 
-    def __init__(self, keys: Labels) -> None:
-        self.keys = keys
+    def __init__(self, config: Config) -> None:
+        self.keys = config.labels
+        # In one table, a column such as `source` may tell the labels' rows from the model's.
+        self._places_of_the_source = config.labels.places_that_differ_from(config.predictions)
 
     def left_out_ids(self, labels: Loaded) -> Relation | None:
         """The ids that the labels' `where` leaves out.
@@ -26,9 +28,11 @@ class Unlabelled:
         if not labels.survey.left_out or self.keys.missing == "good":
             return None
         rows = labels.canonical.answers(labels.table)
+        # A part that has only a model's row lacks a label. It must not vanish from the run.
+        is_a_label = matches_in(self._places_of_the_source)
         return labels.engine.keep(f"""
             SELECT id, bool_and({self._is_unlabelled(labels, rows)}) AS unlabelled FROM {rows} AS a
-            WHERE id IS NOT NULL GROUP BY id HAVING NOT bool_or(kept)""")
+            WHERE id IS NOT NULL AND {is_a_label} GROUP BY id HAVING NOT bool_or(kept)""")
 
     def _is_unlabelled(self, labels: Loaded, rows: Relation) -> str:
         """SQL for a label that is blank, or is a word like "pending" that only left-out rows have."""
@@ -138,5 +142,5 @@ class UnlabelledStay(Unlabelled):
         return fault(summary, [], fix)
 
 
-def unlabelled_of(keys: Labels) -> Unlabelled:
-    return UnlabelledStay(keys) if keys.missing == "estimate" else Unlabelled(keys)
+def unlabelled_of(config: Config) -> Unlabelled:
+    return UnlabelledStay(config) if config.labels.missing == "estimate" else Unlabelled(config)

@@ -17,7 +17,9 @@ _COMMONEST = 20
 def fix_for_blank_good_parts(inputs: Inputs, role: str, otherwise: list[str]) -> list[str]:
     """The fixes for an input whose classes are all blanks or defects. `otherwise` are the usual ones."""
     loaded = inputs.roles[role]
-    if not (types := loaded.needs.class_) or loaded.needs.defect_type:
+    if len(loaded.needs.class_) != 1 or loaded.needs.defect_type:
+        return otherwise
+    if (types := loaded.needs.class_[0]).is_measured:
         return otherwise
     second = f"{role}.defect_type: {as_yaml(types.column)}"
     if verdicts := _column_of_verdicts(inputs, loaded):

@@ -2,6 +2,7 @@
 
 from ..common import limits
 from ..common.language import tr
+from ..config.values import as_list
 from .interview import Interview, needed
 from .question import Choice
 from .tables import InputTable, TableColumn, column_choices
@@ -21,12 +22,30 @@ def ask_breakdown(interview: Interview, free: dict[TableColumn, InputTable]) -> 
             column_choices(c for c in columns if 1 < c.distinct < free[c].rows),
             hint=tr("A part is then rejected if any of its images is, and the rates count parts."),
         )
-        sizes = [column for column in by_name.values() if column.number_range]
+        sizes = [
+            column for column in by_name.values() if column.number_range and not column.pattern
+        ]
         text = tr("Which column has the measured size of each defect, if any?")
         hint = tr("The report then shows which sizes the model finds.")
         interview.offer("detection.size", "one", text, column_choices(sizes), hint=hint)
-    if interview.has("slices"):
-        return
+    if not interview.has("slices"):
+        _ask_slices(interview, free, columns)
+    _add_slice_of_thresholds(interview)
+
+
+def _add_slice_of_thresholds(interview: Interview) -> None:
+    """A column by which the thresholds differ must be a slice."""
+    by, slices = interview.get("predictions.threshold.by"), interview.get("slices") or []
+    if by not in {None, "class"} and by not in slices:
+        named = slices if isinstance(slices, dict) else {name: name for name in as_list(slices)}
+        interview.replace("slices", named | {by: by})
+
+
+def _ask_slices(
+    interview: Interview, free: dict[TableColumn, InputTable], columns: list[TableColumn]
+) -> None:
+    by_name = {column.name: column for column in columns}
+    is_audit = interview.get("labels.missing") == "estimate"
     groups = [
         c for c in columns if 1 < c.distinct <= limits.SLICE_VALUES and c.distinct < free[c].rows
     ]

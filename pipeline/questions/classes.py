@@ -7,9 +7,10 @@ from ..common.language import tr
 from ..common.names import fold
 from ..common.verdict_words import reads_like_good, reads_like_reject
 from ..config import UNDECIDED, Input
+from ..config.class_columns import WITHIN
 from ..inputs.renaming import renaming
 from . import obvious
-from .decisions import Decisions
+from .class_columns import Classes
 from .interview import Interview
 from .question import Choice
 from .tables import FLAGS, value_choices
@@ -30,6 +31,18 @@ def renamed(interview: Interview, role: str, counts: dict[str, int]) -> dict[str
     for value, count in counts.items():
         found[names.apply(value) or value] += count
     return dict(found)
+
+
+def written_as_good(interview: Interview, role: str, classes: Classes) -> list[str]:
+    """Gives the input's own words for a good part, once the questions about the classes are answered."""
+    good = set(map(fold, interview.names("classes.good")))
+    return [
+        name
+        for name in classes.counts
+        if any(
+            fold(new) in good for new, count in renamed(interview, role, {name: 1}).items() if count
+        )
+    ]
 
 
 def ask_good(
@@ -66,7 +79,7 @@ def ask_classes(
     interview: Interview,
     good: list[str],
     labelled: dict[str, int],
-    decisions: Decisions,
+    decisions: Classes,
     *,
     expects_good: bool,
 ) -> None:
@@ -123,13 +136,15 @@ class _ClassQuestions:
             )
             self.lists[meaning or "defects"].append(name if meaning else UNDECIDED)
 
-    def ask_model_classes(self, decisions: Decisions, labelled: dict[str, int]) -> None:
+    def ask_model_classes(self, decisions: Classes, labelled: dict[str, int]) -> None:
         written = renamed(self.interview, "predictions", decisions.counts)
         borderline = set(map(fold, self.lists["borderline"]))
         known = set(map(fold, [*labelled, *self.lists["good"]])) - borderline
         # In -1 and 1, the 1 is not the 1 of labels that are 0 and 1.
         has_other_codes = any(
-            c.is_coded and not c.values <= known and len(c.values) <= 2 for c in decisions.columns
+            c.is_coded and not c.values <= known and len(c.values) <= 2
+            for c in decisions.columns
+            if c.values <= set(map(fold, decisions.counts))
         )
         can_rename = any(written.values()) and not self.interview.has("predictions.names")
         names = {}
@@ -152,7 +167,7 @@ class _ClassQuestions:
         if names:
             self.interview.put("predictions.names", names)
 
-    def _obvious_meaning(self, name: str, decisions: Decisions, *, is_same: bool) -> str | None:
+    def _obvious_meaning(self, name: str, decisions: Classes, *, is_same: bool) -> str | None:
         if decisions.one_is_reject and fold(name) in FLAGS:
             return _REJECT if FLAGS[fold(name)] else _ACCEPT
         if is_same:
@@ -160,7 +175,10 @@ class _ClassQuestions:
         flags = [FLAGS.get(fold(c)) for c in self._true_classes]
         if fold(name) in {"true", "false"} and flags == [False, True]:
             return self._true_classes[FLAGS[fold(name)]]
-        return _REJECT if reads_like_reject(name) else None
+        if reads_like_reject(name):
+            return _REJECT
+        is_within_limits = name == WITHIN and decisions.column and not decisions.is_one_column
+        return _ACCEPT if is_within_limits and self.lists["good"] else None
 
     @property
     def _true_classes(self) -> list[str]:

@@ -10,27 +10,14 @@ from ..common.language import tr
 from ..common.names import fold
 from ..inputs.counts import parse_count
 from . import obvious
+from .conversion import DEFECTIVE, GOOD, Conversion
 from .interview import Interview, needed, only
 from .question import Choice
 from .tables import InputTable, TableColumn, column_choices
 from .times import holds_times
 
-GOOD, DEFECTIVE = "OK", "NG"
 LABEL, PREDICTION, COUNT = "label", "prediction", "count"
 _NEEDED_COLUMNS = 4
-
-
-class IsCountSheet(KillgateError):
-    """No config can read the sheet itself. `rows` are its table of counts, with the header first."""
-
-    def __init__(self, rows: list[list[str]]) -> None:
-        super().__init__(
-            tr(
-                "A config can't read a sheet with a column for each count. Open the file in "
-                "killgate ui, which turns the sheet into a table of counts."
-            )
-        )
-        self.rows = rows
 
 
 def may_be_count_sheet(table: InputTable) -> bool:
@@ -58,7 +45,7 @@ def _count_columns(table: InputTable) -> list[TableColumn]:
     ]
 
 
-def ask_count_sheet(interview: Interview, table: InputTable) -> list[list[str]]:
+def ask_count_sheet(interview: Interview, table: InputTable) -> Conversion:
     """Gives the table of counts. It has all the rows, so that a run reports what `where` leaves out."""
     questions = {
         "inspected": (tr("Which column counts all the inspected parts?"), obvious.counts_inspected),
@@ -99,7 +86,8 @@ def ask_count_sheet(interview: Interview, table: InputTable) -> list[list[str]]:
         ],
         keys=["labels.count"],
     )
-    return list(_table_of_counts(interview, table, chosen, needed(meaning)))
+    keys = {"labels.class": LABEL, "predictions.class": PREDICTION, "labels.count": COUNT}
+    return Conversion(list(_table_of_counts(interview, table, chosen, needed(meaning))), keys)
 
 
 def _table_of_counts(

@@ -1,33 +1,20 @@
 """Asks where the model's decisions are: in a column of classes, in a score, or in several columns."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 
 from ..common.language import tr
 from ..common.names import fold
 from ..config.values import as_list
 from ..inputs.cleaning import as_number
 from . import obvious
+from .class_columns import Classes, ClassQuestions
 from .interview import Interview, needed, only
 from .question import Choice
 from .tables import InputTable, TableColumn, column_choices
-from .truth import Truth
+from .thresholds import ask_threshold, ask_thresholds, offer_tuning
 
 _KEYS = tuple(f"predictions.{key}" for key in ("class", "score", "probabilities", "defect_columns"))
 _AROUND_A_CLASS = {"p", "prob", "probs", "proba", "probability", "score", "scores", "pred", "class"}
-
-
-@dataclass(frozen=True)
-class Decisions:
-    """The classes as the model writes them, and the columns that its decision is read from."""
-
-    counts: dict[str, int] = field(default_factory=dict)
-    columns: tuple[TableColumn, ...] = ()
-    # The name of the column of classes says that 1 is a reject, as `is_anomaly` does.
-    one_is_reject: bool = False
-
-    @property
-    def column(self) -> TableColumn | None:
-        return self.columns[0] if len(self.columns) == 1 else None
 
 
 @dataclass(frozen=True)
@@ -38,20 +25,21 @@ class DecisionQuestions:
     table: InputTable
     both: InputTable
     free: list[TableColumn]
-    truth: Truth
+    truth: Classes
     good: list[str]
     is_shared: bool
 
-    def ask(self) -> Decisions:
+    def ask(self) -> Classes:
         ways = {
             "class": self._ask_class,
             "score": self._ask_score,
             "probabilities": self._ask_probabilities,
             "defect_columns": self._ask_defect_columns,
         }
-        return ways[self._given_way() or needed(self._ask_way())]()
+        way = self._given_way() or needed(self._ask_way())
+        return ways[way]() if way in ways else self._of_classes.choose(way)
 
-    def ask_about_boxes(self) -> Decisions:
+    def ask_about_boxes(self) -> Classes:
         """A table of boxes has a class for each box, and often a score."""
         key = self.interview.fill(
             "predictions.class",
@@ -74,8 +62,19 @@ class DecisionQuestions:
             default=only(named) if named else "",
             importance="normal",
         ):
-            ask_threshold(self.interview, self.table.column(name), may_review=False)
-        return Decisions(classes.counts, (classes,))
+            ask_threshold(self.interview, self._score(name), may_review=False)
+        return Classes.of(classes)
+
+    @property
+    def _of_classes(self) -> ClassQuestions:
+        return ClassQuestions(self.interview, "predictions", self.table, self.free)
+
+    def _score(self, key: str) -> TableColumn:
+        """Gives the chosen column. If its numbers have a unit, the config gets the pattern that cuts it off."""
+        score = self.table.column(key)
+        if isinstance(key, str):
+            self.interview.replace("predictions.score", score.key)
+        return score
 
     @property
     def _classes(self) -> list[TableColumn]:
@@ -109,12 +108,12 @@ class DecisionQuestions:
         )
 
     def _ask_way(self) -> str | None:
-        flags_or_numbers = [c for c in self.free if c.is_coded]
+        flags_or_numbers = [c for c in self.free if c.is_coded or c.has_marks]
         ways = [
             (
                 "class",
                 tr("A column with a verdict or a class, such as OK, NG or scratch"),
-                self._classes,
+                list(self._of_classes.columns().values()),
             ),
             (
                 "score",
@@ -137,7 +136,7 @@ class DecisionQuestions:
                 )
             )
         choices = [
-            Choice(way, label, tuple(column.name for column in columns[:4]))
+            Choice(way, label, tuple(dict.fromkeys(column.name for column in columns))[:4])
             for way, label, columns in ways
             if columns
         ]
@@ -145,7 +144,7 @@ class DecisionQuestions:
             "decision",
             "one",
             tr("In what form are the decisions that you want to check?"),
-            choices,
+            [*choices, *self._of_classes.other_ways()],
             keys=_KEYS,
             default=self._obvious_way() or only(choice.value for choice in choices),
         )
@@ -158,6 +157,10 @@ class DecisionQuestions:
             return None if self._are_ranked(list(found.values())) else "probabilities"
         if self._columns_by_class(self._defects):
             return "defect_columns"
+        if any(
+            obvious.is_lower_limit(c.name) or obvious.is_upper_limit(c.name) for c in self._numbers
+        ):
+            return None
         if any(column.has_fractions for column in self.free):
             return "score"
         return "class" if self._classes else None
@@ -187,7 +190,7 @@ class DecisionQuestions:
             or models
             or named
             or [column for column in alike if not column.is_coded]
-            or ([] if self.is_shared or self.truth.others else telling or alike)
+            or ([] if self.is_shared or self.truth.columns[1:] else telling or alike)
         )
 
     def _obvious_class(self) -> str | None:
@@ -198,18 +201,24 @@ class DecisionQuestions:
         is_copy = truth and not self.interview.has("study") and self.both.are_alike(truth, column)
         return None if is_copy and not obvious.is_model(column.name) else column.name
 
-    def _ask_class(self) -> Decisions:
-        key = self.interview.fill(
-            "predictions.class",
-            "one",
-            tr("Which column has the decision that you want to check?"),
-            column_choices(self._classes),
-            default=self._obvious_class(),
-        )
-        column = self.table.column(needed(key))
-        self._offer_score_beside(column)
-        is_telling = column.is_flag and obvious.high_means_defect(column.name)
-        return Decisions(column.counts, (column,), is_telling)
+    def _ask_class(self) -> Classes:
+        questions = self._of_classes
+        if self.interview.has("predictions.class"):
+            found = questions.given()
+        else:
+            answer = self.interview.ask(
+                "predictions.class",
+                "one",
+                tr("Which column has the decision that you want to check?"),
+                [*questions.columns(), *questions.other_ways()],
+                default=self._obvious_class(),
+            )
+            found = questions.choose(needed(answer))
+        if not (found.column and found.is_one_column):
+            return found
+        self._offer_score_beside(found.column)
+        is_telling = found.column.is_flag and obvious.high_means_defect(found.column.name)
+        return replace(found, one_is_reject=is_telling)
 
     def _offer_score_beside(self, classes: TableColumn) -> None:
         scores = [column for column in self._numbers if column.has_fractions]
@@ -229,7 +238,7 @@ class DecisionQuestions:
             default=only(deciding) or "",
             hint=tr("The report then shows what other thresholds would do."),
         ):
-            self._ask_direction(self.table.column(name))
+            self._ask_direction(self._score(name))
 
     def _separates(self, score: TableColumn, accepted: str) -> bool:
         """Tells whether every reject has a higher score than every accepted part."""
@@ -237,7 +246,7 @@ class DecisionQuestions:
         test = f"max({number}) FILTER ({accepted}) < min({number}) FILTER (NOT {accepted})"
         return bool(self.table.select(test)[0][0]) and score.filled == self.table.rows
 
-    def _ask_score(self) -> Decisions:
+    def _ask_score(self) -> Classes:
         fractions = [column for column in self._numbers if column.has_fractions]
         named = [column for column in self._numbers if obvious.is_score(column.name)]
         key = self.interview.fill(
@@ -247,16 +256,25 @@ class DecisionQuestions:
             column_choices(self._numbers),
             default=only(column.name for column in named or fractions),
         )
-        score = self.table.column(key) if key else None
+        score = self._score(key) if key else None
         if score:
             self._ask_direction(score)
         if self.is_shared or self.table.rows > self.both.rows:
-            _offer_tuning(self.interview)
-        ask_threshold(self.interview, score)
+            offer_tuning(self.interview)
+        groups = {
+            Choice(
+                c.name, tr("One for each value of {column}", column=c.choice.label), c.examples
+            ): c.counts
+            for c in self.free
+            if c.has_few_values
+            and c.filled == self.table.rows
+            and c.name != "class"
+            and c is not score
+        }
+        ask_thresholds(self.interview, score, groups)
         if self.interview.has("predictions.class"):
-            classes = self.table.column(self.interview.get("predictions.class"))
-            return Decisions(classes.counts, (classes,))
-        return Decisions({}, (score,) if score else ())
+            return self._of_classes.given()
+        return Classes({}, score, (score,) if score else ())
 
     def _ask_direction(self, score: TableColumn) -> None:
         is_doubtful = obvious.high_may_mean_good(score.name)
@@ -293,7 +311,7 @@ class DecisionQuestions:
 
     def _ask_column_for_each(
         self, key: str, classes: list[str], columns: list[TableColumn]
-    ) -> Decisions:
+    ) -> Classes:
         if not self.interview.has(key):
             chosen = {
                 name: self.interview.ask(
@@ -307,12 +325,15 @@ class DecisionQuestions:
                 )
                 for name in classes
             }
-            self.interview.put(key, {name: c for name, c in chosen.items() if needed(c)})
+            self.interview.put(
+                key, {name: self.table.column(c).key for name, c in chosen.items() if needed(c)}
+            )
         given = self.interview.get(key)
         keys = given if isinstance(given, dict) else {name: name for name in as_list(given)}
-        return Decisions(dict.fromkeys(keys, 0), tuple(map(self.table.column, keys.values())))
+        chosen_columns = tuple(map(self.table.column, keys.values()))
+        return Classes(dict.fromkeys(keys, 0), None, chosen_columns)
 
-    def _ask_probabilities(self) -> Decisions:
+    def _ask_probabilities(self) -> Classes:
         classes = list(self.truth.counts)
         found = self._ask_column_for_each("predictions.probabilities", classes, self._shares)
         found = self._ask_other_probabilities(found)
@@ -324,7 +345,7 @@ class DecisionQuestions:
         )
         return found
 
-    def _ask_other_probabilities(self, found: Decisions) -> Decisions:
+    def _ask_other_probabilities(self, found: Classes) -> Classes:
         """The model may know a class that no part in this test has."""
         key = "predictions.probabilities"
         total = " + ".join(as_number(column.cell) for column in found.columns) or "1"
@@ -343,64 +364,15 @@ class DecisionQuestions:
             self.interview.get(key).setdefault("_".join(words) or name, name)
         return self._ask_column_for_each(key, [], [])
 
-    def _ask_defect_columns(self) -> Decisions:
-        columns = [column for column in self.free if column.is_coded]
-        found = self._ask_column_for_each("predictions.defect_columns", self._defects, columns)
-        if not all(column.is_flag for column in found.columns):
-            ask_threshold(self.interview)
+    def _ask_defect_columns(self) -> Classes:
+        columns = [column for column in self.free if column.is_coded or column.has_marks]
+        key = "predictions.defect_columns"
+        # Labels that only say NG don't name the defects that the model has columns for.
+        if all(map(obvious.is_verdict, self._defects)):
+            text = tr("Which columns have the model's value for a defect?")
+            needed(self.interview.fill(key, "many", text, column_choices(columns)))
+        found = self._ask_column_for_each(key, self._defects, columns)
+        if not all(column.has_marks for column in found.columns):
+            each = Choice("class", tr("One for each defect"), tuple(found.counts)[:4])
+            ask_thresholds(self.interview, None, {each: found.counts})
         return found
-
-
-def _offer_tuning(interview: Interview) -> None:
-    """If only some rows are the test, the threshold may be chosen on others."""
-    rows = next((q for q in interview.questions if q.name.startswith("labels.where.")), None)
-    if not rows or not rows.answer or interview.has("tune", "study", "predictions.threshold"):
-        return
-    column = rows.name.removeprefix("labels.where.")
-    others = [choice for choice in rows.choices if choice.value not in [*rows.answer, "*"]]
-    values = others and interview.ask(
-        "tune.data",
-        "many",
-        tr("If killgate is to choose the threshold, on which values of {column}?", column=column),
-        others,
-        default=[],
-        hint=tr("Choose none if the line already has a threshold."),
-        importance="confirm",
-        is_optional=True,
-    )
-    if values:
-        interview.put("tune.data.labels.where", {column: only(values) or values})
-        interview.fill(
-            "tune.max_miss_kill",
-            "percent",
-            tr("What share of the defects in those rows may the threshold miss?"),
-            default="1%",
-            hint=tr("Give about half of your limit on miss-kill."),
-            importance="confirm",
-        )
-
-
-def ask_threshold(
-    interview: Interview, score: TableColumn | None = None, *, may_review: bool = True
-) -> None:
-    """A threshold is never guessed, since the best one for the test would flatter the model."""
-    hint = tr("Give the threshold that the line uses. Don't choose it by looking at this test.")
-    if score and score.number_range:
-        low, high = (f"{end:g}" for end in score.number_range)
-        hint += " " + tr("The scores run from {low} to {high}.", low=low, high=high)
-    if not interview.has("tune"):
-        text = tr("At which score does the line reject a part?")
-        interview.fill("predictions.threshold", "number", text, hint=hint)
-    interview.fill(
-        "predictions.at_threshold",
-        "one",
-        tr("What happens to a part whose score is exactly the threshold?"),
-        [Choice("reject", tr("It is rejected.")), Choice("pass", tr("It is accepted."))],
-        # That is the name of anomalib's score, and its threshold is strict.
-        default="pass" if score and score.name == "pred_score" else "reject",
-        usual="reject",
-        importance="extra",
-    )
-    if may_review and not interview.has("tune"):
-        text = tr("From which score is a part sent to a person for review, if any?")
-        interview.offer("predictions.review_threshold", "number", text)

@@ -12,7 +12,7 @@ from ..config import UNDECIDED, Config, validate
 from ..config.document import leaves, parse
 from ..config.values import as_list
 from . import limits
-from .count_sheet import IsCountSheet
+from .conversion import Conversion, MustBeConverted
 from .interview import Interview, NeedsAnswer
 from .previews import Preview, previews
 from .question import Answer, Question
@@ -28,7 +28,7 @@ class Form:
     `questions` are in the order in which to ask them. `config` is plain data, with `???` for each
     open question. `problems` are refusals that are known without a run, such as a file that can't
     be read. `has_more` says that more questions will follow once the open ones are answered.
-    `table_of_counts` has the rows that a run must read in place of a sheet of daily counts.
+    `conversion` is a table that a run must read in place of the user's own.
     """
 
     questions: list[Question]
@@ -36,7 +36,7 @@ class Form:
     previews: list[Preview]
     problems: list[str]
     has_more: bool
-    table_of_counts: list[list[str]]
+    conversion: Conversion | None
 
     @property
     def open_questions(self) -> list[Question]:
@@ -106,13 +106,13 @@ def fill_form(reader: Reader, given: Mapping[str, Any], answers: Mapping[str, An
     """Goes through all the questions once. `given` has the paths, and any keys that are set ahead."""
     interview, problems = Interview(answers, given), Problems()
     inputs: list[OpenInput] = []
-    has_more, counts = True, []
+    has_more, conversion = True, None
     with problems.gathering(), explained_os_errors(), suppress(NeedsAnswer):
         inputs += open_inputs(interview, reader)
         try:
             ask_about_data(interview, *inputs)
-        except IsCountSheet as sheet:
-            counts = sheet.rows
+        except MustBeConverted as refusal:
+            conversion = refusal.conversion
             raise
         has_more = False
     with problems.gathering():
@@ -125,7 +125,7 @@ def fill_form(reader: Reader, given: Mapping[str, Any], answers: Mapping[str, An
     shown = list(previews(interview, inputs))
     with problems.gathering():
         _mark_open_keys(interview)
-    form = Form(interview.questions, interview.config, shown, problems, has_more, counts)
+    form = Form(interview.questions, interview.config, shown, problems, has_more, conversion)
     if form.is_ready:
         with problems.gathering():
             form.checked_config()

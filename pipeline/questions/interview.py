@@ -48,6 +48,12 @@ class Interview:
         if not self.has(key):
             self.replace(key, value)
 
+    def copy(self, source: str, target: str, *keys: str) -> None:
+        """Gives one input those keys of another input that it doesn't have yet."""
+        for key in keys:
+            if self.has(f"{source}.{key}"):
+                self.put(f"{target}.{key}", self.get(f"{source}.{key}"))
+
     def replace(self, key: str, value: Any) -> None:
         *above, name = key.split(".")
         section = self.config

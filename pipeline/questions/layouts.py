@@ -9,12 +9,12 @@ from ..common.language import tr
 from ..common.verdict_words import reads_like_reject
 from ..config.values import as_list
 from . import obvious
-from .count_sheet import IsCountSheet, ask_count_sheet, is_obviously_count_sheet, may_be_count_sheet
+from .conversion import MustBeConverted
+from .count_sheet import ask_count_sheet, is_obviously_count_sheet, may_be_count_sheet
 from .interview import Interview, needed, only
 from .question import Choice
 from .reading import OpenInput
-from .samples import likely_ids
-from .tables import InputTable, TableColumn, column_choices
+from .tables import InputTable, TableColumn, column_choices, likely_ids
 from .truth import holds_good
 
 _TRIAL = re.compile(r"(.*?)[\W_]*(?:(?<![a-z])(?:t|trial|rep|repeat|run)|第)?[\W_]*\d+次?", re.I)
@@ -131,7 +131,7 @@ class LayoutQuestions:
         if needed(layout) == "counts":
             self._ask_count()
         if layout == "totals":
-            raise IsCountSheet(ask_count_sheet(self.interview, self.table))
+            raise MustBeConverted(ask_count_sheet(self.interview, self.table))
         if layout in {"decisions", "trials"}:
             self._ask_appraiser(is_optional=layout == "decisions")
         if layout == "decisions":

@@ -8,6 +8,7 @@ from ..common.column_names import ID_NAMES, is_named_like
 from ..common.names import fold
 from ..common.placeholders import stands_for_blank
 from ..common.verdict_words import is_unknown_word, letters, reads_like_good, reads_like_reject
+from ..config.values import NUMBER
 
 
 def words_of(name: str) -> list[str]:
@@ -48,6 +49,8 @@ counts_misses = _has_one_of("miss(es|ed)? escapes? underkills? fn 漏[檢检殺�
 counts_overkills = _has_one_of(
     "overkill\\w* false_(call|alarm|reject)s? fp [過过][殺杀] [誤误][判報报]"
 )
+is_lower_limit = _has_one_of("lsl lower min 下限")
+is_upper_limit = _has_one_of("usl upper max 上限")
 CORNERS = [
     _has_one_of(names)
     for names in ("x_1 x_?min left", "y_1 y_?min top$", "x_2 x_?max right", "y_2 y_?max bottom")
@@ -91,6 +94,10 @@ def is_value(cell: str) -> bool:
     """Tells whether a cell is a file's name, a number, a flag or a verdict."""
     files_or_numbers = r".*\.(png|jpe?g|bmp|tiff?|wav)|-?[\d.]+|true|false"
     return bool(re.fullmatch(files_or_numbers, cell.strip(), re.I)) or is_verdict(cell)
+
+
+def is_number(text: str) -> bool:
+    return bool(re.fullmatch(NUMBER, text.strip()))
 
 
 def is_code(value: str) -> bool:

@@ -17,6 +17,7 @@ _ROLES = {
     "labels.count": tr_later("Number of parts"),
     "predictions.class": tr_later("Decision"),
     "predictions.defect_columns": tr_later("Decision"),
+    "baseline.class": tr_later("The model in use today"),
     "study.columns": tr_later("Decision"),
     "*.defect_type": tr_later("Type of defect"),
     "predictions.score": tr_later("Score"),
@@ -29,6 +30,7 @@ _ROLES = {
     "slices": tr_later("Breakdown"),
     "detection.size": tr_later("Size of the defect"),
 }
+_OF_OUTCOMES = {"outcome.column": "labels.class", "outcome.decision": "predictions.class"}
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,8 @@ def roles_of_columns(interview: Interview, inputs: list[str]) -> dict[str, str]:
     """Gives the role of each column that these inputs use, by its folded name."""
     found: dict[str, list[str]] = {}
     other = {"labels", "predictions"} - set(inputs)
+    if "predictions" in other:
+        other.add("baseline")
     for key, role in _ROLES.items():
         keys = [key.replace("*", name) for name in inputs if key.split(".")[0] not in other]
         for name in {fold(name) for each in keys for name in _names(interview.get(each))}:
@@ -71,6 +75,8 @@ def roles_of_columns(interview: Interview, inputs: list[str]) -> dict[str, str]:
     for question in interview.questions:
         if question.name.startswith("count_sheet.") and isinstance(question.answer, str):
             found[fold(question.answer)] = [tr(_ROLES["labels.count"])]
+        if question.name in _OF_OUTCOMES and isinstance(question.answer, str):
+            found[fold(question.answer)] = [tr(_ROLES[_OF_OUTCOMES[question.name]])]
     for where in (interview.get(f"{role}.where") for role in inputs):
         for name in where if isinstance(where, dict) else ():
             found.setdefault(fold(name), [tr("Chooses the rows")])
@@ -82,7 +88,7 @@ def _names(value: Any) -> Iterator[str]:
     if isinstance(value, str):
         yield value
     elif isinstance(value, dict) and "column" in value:
-        yield from _names(value["column"])
+        yield from _names([value["column"], value.get("min"), value.get("max")])
     elif isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:
             yield from _names(item)

@@ -9,6 +9,7 @@ from typing import Literal
 from ..common.errors import abridged, quoted
 from ..common.language import tr, tr_later
 from ..common.names import fold
+from ..config.values import NUMBER
 
 Answer = str | list[str]
 Kind = Literal["one", "many", "order", "number", "count", "percent", "text", "path"]
@@ -25,7 +26,7 @@ TOPICS: dict[Topic, str] = {
 }
 # What a typed answer must look like, and what to say if it doesn't.
 _TYPED = {
-    "number": (r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", tr_later("Write a number, such as 0.5.")),
+    "number": (NUMBER, tr_later("Write a number, such as 0.5.")),
     "count": (r"\d{1,12}", tr_later("Write a whole number, such as 0 or 3.")),
     "percent": (
         r"0|(100|\d?\d(\.\d+)?) ?%",

@@ -26,9 +26,10 @@ from ..inputs.readers.workbook import open_workbook
 from ..inputs.table import Request
 from . import obvious
 from .formats import ask_format
-from .interview import Interview, needed, only
+from .interview import ROLES, Interview, needed, only
 from .matrix import ask_if_a_matrix, read_matrix
 from .question import Choice
+from .separate_rows import ask_if_on_separate_rows
 from .tables import InputTable
 
 _NO_HEADER = "none"
@@ -64,7 +65,7 @@ class Reader:
     ) -> InputTable:
         _, paths = files.local_files(role, source.path, source.format)
         stamps = [(path.resolve(), path.stat().st_mtime_ns, path.stat().st_size) for path in paths]
-        identity = repr((stamps, source.model_dump(exclude={"path"})))
+        identity = repr((role, stamps, source.model_dump(exclude={"path"})))
         if identity not in self._tables or any(map(Path.is_dir, paths)):
             self._tables[identity] = InputTable.of(
                 preview_table(self.engine, role, source, is_heading)
@@ -77,9 +78,9 @@ def open_inputs(interview: Interview, reader: Reader) -> tuple[OpenInput, OpenIn
     labels = _open(interview, reader, "labels")
     if not _is_one_file(interview) or labels.format.holds != "table":
         return labels, _open(interview, reader, "predictions")
-    _copy_keys(interview, "format", "encoding")
+    interview.copy(*ROLES, "format", "encoding")
     if labels.format.name == "matrix":
-        _copy_keys(interview, "sheet")
+        interview.copy(*ROLES, "sheet")
     _ask_table_in_file(interview, "predictions", labels.format, labels.path)
     if any(
         interview.get(f"labels.{key}") != interview.get(f"predictions.{key}")
@@ -87,18 +88,15 @@ def open_inputs(interview: Interview, reader: Reader) -> tuple[OpenInput, OpenIn
     ):
         table = _read_table(interview, reader, "predictions", labels.format, labels.path)
         return labels, OpenInput("predictions", labels.format, labels.path, table)
-    _copy_keys(interview, *READING_KEYS)
-    return labels, OpenInput("predictions", labels.format, labels.path, labels.table)
+    interview.copy(*ROLES, *READING_KEYS)
+    own = labels.table
+    if own and labels.format.name != "matrix" and ask_if_on_separate_rows(interview, own):
+        own = reader.table("predictions", source_of(interview, "predictions"))
+    return labels, OpenInput("predictions", labels.format, labels.path, own)
 
 
 def _is_one_file(interview: Interview) -> bool:
     return bool(interview.get("labels.path") == interview.get("predictions.path"))
-
-
-def _copy_keys(interview: Interview, *keys: str) -> None:
-    for key in keys:
-        if interview.has(f"labels.{key}"):
-            interview.put(f"predictions.{key}", interview.get(f"labels.{key}"))
 
 
 def source_of(interview: Interview, role: str, **changes: Any) -> Reading:

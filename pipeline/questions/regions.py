@@ -13,11 +13,11 @@ from ..config import document
 from ..inputs import files
 from ..inputs.boxes.reading import describes_an_image
 from ..inputs.boxes.recognise import classes_and_scores, sample_of, values_in_masks
-from .decisions import ask_threshold
 from .interview import Interview, needed
 from .question import Choice
 from .reading import OpenInput
 from .tables import value_choices
+from .thresholds import ask_threshold
 
 _USUAL_ENDINGS = ("_mask", "_gt", "_label", "_pred")
 _ENDING = re.compile(r"[_-][A-Za-z]+$")

@@ -1,4 +1,4 @@
-"""Asks which columns name a part, why a part has several rows, and what a missing row means."""
+"""Asks which columns name a part, and why a part has several rows."""
 
 import posixpath
 import re
@@ -14,7 +14,7 @@ from . import obvious
 from .interview import ROLES, Interview, needed, only
 from .question import Choice
 from .reading import OpenInput
-from .tables import InputTable, TableColumn, column_choices
+from .tables import InputTable, TableColumn, column_choices, is_counter, likely_ids
 from .times import holds_times, time_key
 
 _COMPARED_IDS = 20_000
@@ -23,31 +23,10 @@ _DIFFERENT_PARTS = "$different"
 _LAST_NUMBER = r"0*([0-9]+)[^0-9/]*$"
 _FIRST_NUMBER = r"(?:^|/)[^0-9/]*0*([0-9]+)[^/]*$"
 _FROM_FIRST_DIGIT = r"(?:^|/)[^0-9/]*([0-9][^/]*?)(?:\.[a-zA-Z]\w+)?$"
-_JOINED_IDS = {"labels": "label_id", "predictions": "prediction_id"}
 
 
 def id_columns(interview: Interview, role: str, table: InputTable) -> list[TableColumn]:
     return [table.column(key) for key in as_list(interview.get(f"{role}.id") or [])]
-
-
-def likely_ids(table: InputTable) -> list[TableColumn]:
-    """Gives the columns that obviously could name the part, with the likeliest first."""
-    found = [
-        column
-        for column in table.columns
-        if (obvious.is_id(column.name) or column.has_file_names)
-        and column.name != FILE_COLUMN
-        and 2 * column.filled > table.rows
-        and not column.has_fractions
-        and (column.distinct > 1 or table.rows == 1)
-    ]
-    return sorted(found, key=lambda c: (_is_counter(c), -c.distinct, not c.has_file_names))
-
-
-def _is_counter(column: TableColumn) -> bool:
-    """Tells whether a column counts up from 0 or 1, and so may only number the rows."""
-    low, high = column.number_range or (-1, -1)
-    return low in {0, 1} and high - low + 1 == column.distinct == column.filled
 
 
 def ask_id(
@@ -173,7 +152,7 @@ def _obvious_pair(tables: tuple[InputTable, InputTable]) -> tuple[list[str], lis
     for pair in product(ours[:_TRIED_COLUMNS], theirs[:_TRIED_COLUMNS]):
         # Any two columns of row numbers match, so they must not hide that the real ids don't.
         are_only_ids = len(ours) == len(theirs) == 1 and all(obvious.is_id(c.name) for c in pair)
-        if any(map(_is_counter, pair)) and not are_only_ids:
+        if any(map(is_counter, pair)) and not are_only_ids:
             continue
         first, second = map(_some_ids, tables, pair)
         if set(first) & set(second) or matching_pattern(first, second):
@@ -302,11 +281,6 @@ def _ask_why_repeated(
         interview.put(key, {"keep": answer, "by": by if len(by) > 1 else name})
 
 
-def count_lacking(both: InputTable, role: str, column: TableColumn | None) -> int:
-    """Counts the parts that have no row in an input, or a blank in its `column`."""
-    return both.count(f"{column.cell if column else _JOINED_IDS[role]} IS NULL")
-
-
 def choose_the_same_rows(interview: Interview, predictions: InputTable) -> None:
     """Gives the labels' `where` to the predictions too, in the two cases that need it.
 
@@ -325,86 +299,3 @@ def choose_the_same_rows(interview: Interview, predictions: InputTable) -> None:
         interview.replace("predictions.where", shared | (interview.get("predictions.where") or {}))
         if tuning_rows := interview.get("tune.data.labels.where"):
             interview.put("tune.data.predictions.where", tuning_rows)
-
-
-def ask_unlabelled(
-    interview: Interview, both: InputTable, truth: TableColumn | None, *, has_good: bool
-) -> None:
-    """Asks for `labels.missing`, if some parts have no true result."""
-    if not (count := count_lacking(both, "labels", truth)):
-        return
-    choices = [
-        Choice(
-            "estimate",
-            tr(
-                "This is a line audit. People checked a random share of the accepted parts, "
-                "and all or a random share of the rejected parts."
-            ),
-        ),
-        Choice(
-            "ignore",
-            tr(
-                "The checked parts were chosen without regard to the decision. Leave the others out."
-            ),
-        ),
-    ]
-    if not has_good:
-        choices.append(
-            Choice(
-                "good",
-                tr(
-                    "They are good. Every part was checked, and only the defects were written down."
-                ),
-            )
-        )
-    choices.append(Choice("error", tr("It is a mistake. Show me those parts.")))
-    text = tr(
-        "Some parts have no true result ({count} of {total}). Why is that?",
-        count=format(count, ","),
-        total=format(both.rows, ","),
-    )
-    answer = interview.fill("labels.missing", "one", text, choices, usual="error")
-    # An estimate reads a blank as a part that nobody checked.
-    if truth and answer not in {"error", "estimate"}:
-        _count_blanks_as_missing(interview, "labels", both, truth)
-
-
-def ask_unanswered(
-    interview: Interview,
-    both: InputTable,
-    answer: TableColumn | None,
-    *,
-    may_list_only_rejects: bool,
-) -> None:
-    """Asks for `predictions.missing`, if some parts have no decision."""
-    if not (count := count_lacking(both, "predictions", answer)):
-        return
-    choices = [
-        Choice("reject", tr("The line rejects a part that gets no decision.")),
-        Choice("ignore", tr("They were never inspected. Leave them out.")),
-        Choice("error", tr("It is a mistake. Show me those parts.")),
-    ]
-    if may_list_only_rejects:
-        choices.insert(
-            0, Choice("pass", tr("They were accepted. Only the rejects were written down."))
-        )
-    text = tr(
-        "Some parts have no decision ({count} of {total}). Why is that?",
-        count=format(count, ","),
-        total=format(both.rows, ","),
-    )
-    if (
-        interview.fill("predictions.missing", "one", text, choices, usual="error") != "error"
-        and answer
-    ):
-        _count_blanks_as_missing(interview, "predictions", both, answer)
-
-
-def _count_blanks_as_missing(
-    interview: Interview, role: str, both: InputTable, column: TableColumn
-) -> None:
-    """A blank class is an error, unless a `where` leaves its row out."""
-    where = interview.get(f"{role}.where") or {}
-    own_id = _JOINED_IDS[role]
-    if isinstance(where, dict) and both.count(f"{column.cell} IS NULL AND {own_id} IS NOT NULL"):
-        interview.replace(f"{role}.where", {column.name: "*"} | where)

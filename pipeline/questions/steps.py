@@ -1,18 +1,19 @@
 """The order of the questions about the data, once the files are open."""
 
-from collections import Counter
 from dataclasses import replace
 
 from ..common.names import fold
-from . import classes, regions, samples
+from . import classes, gaps, regions, samples
+from .baseline import ask_baseline
 from .breakdown import ask_breakdown
-from .decisions import DecisionQuestions, Decisions
+from .class_columns import Classes, merged_counts
+from .decisions import DecisionQuestions
 from .interview import ROLES, Interview
 from .layouts import Layout, LayoutQuestions, ask_box
 from .previews import roles_of_columns
 from .reading import OpenInput
 from .tables import InputTable
-from .truth import Truth, ask_defect_type, ask_rows, ask_truth, kept_rows
+from .truth import ask_defect_type, ask_rows, ask_truth, kept_rows
 
 
 def ask_about_data(interview: Interview, labels: OpenInput, predictions: OpenInput) -> None:
@@ -53,7 +54,7 @@ def _ask_about_matrix(interview: Interview, table: InputTable) -> None:
     )
     good = classes.ask_good(interview, dict.fromkeys(labelled, 0))
     classes.ask_classes(
-        interview, good, dict.fromkeys(labelled, 0), Decisions(predicted), expects_good=True
+        interview, good, dict.fromkeys(labelled, 0), Classes(predicted), expects_good=True
     )
 
 
@@ -89,12 +90,13 @@ def _ask_about_tables(
     free = model_rows.without([*layout.taken, *truth.columns, *ids])
     questions = DecisionQuestions(interview, model_rows, both, free, truth, good, is_shared)
     decisions = _of_a_wide_study(layout) if layout.decisions else questions.ask()
-    if truth.column and not interview.has("study"):
+    if truth.column and truth.is_one_column and not interview.has("study"):
         taken = [*layout.taken, *truth.columns, *decisions.columns]
         truth = replace(
             truth, counts=ask_defect_type(interview, "labels", rows, truth.column, good, taken)
         )
-    if interview.has("predictions.class") and decisions.column and not interview.has("study"):
+    has_classes = interview.has("predictions.class") and decisions.is_one_column
+    if has_classes and decisions.column and not interview.has("study"):
         types = [rows.column(name) for name in interview.names("labels.defect_type")]
         taken = [*layout.taken, *truth.columns, *types, decisions.column]
         counts = ask_defect_type(
@@ -102,41 +104,42 @@ def _ask_about_tables(
         )
         decisions = replace(decisions, counts=counts)
     labelled = classes.renamed(interview, "labels", truth.counts)
-    is_complete = truth.column is not None and not samples.count_lacking(
-        both, "labels", truth.column
-    )
+    is_complete = truth.column is not None and not gaps.count_lacking(both, "labels", truth.column)
     classes.ask_classes(interview, good, labelled, decisions, expects_good=is_complete)
     if not interview.has("study", "labels.count"):
-        _ask_about_gaps(interview, both, truth, decisions, good)
+        _ask_about_gaps(interview, both, truth, decisions)
     if interview.has("labels.where"):
         samples.choose_the_same_rows(interview, model_rows)
+    others = [column for column in free if column not in decisions.columns]
+    ask_baseline(interview, others, {*decisions.counts, *truth.counts})
 
 
 def _ask_about_agreement(interview: Interview, table: InputTable, layout: Layout) -> None:
     """In a study with no reference, the decisions are all the classes that there are."""
     free = table.without([*layout.taken, *samples.id_columns(interview, "predictions", table)])
-    questions = DecisionQuestions(interview, table, table, free, Truth(), [], is_shared=True)
+    questions = DecisionQuestions(interview, table, table, free, Classes({}), [], is_shared=True)
     found = (_of_a_wide_study(layout) if layout.decisions else questions.ask()).counts
     good = classes.ask_good(interview, found, lists_only_defects=not found)
-    classes.ask_classes(interview, good, found, Decisions(), expects_good=False)
+    classes.ask_classes(interview, good, found, Classes({}), expects_good=False)
 
 
-def _of_a_wide_study(layout: Layout) -> Decisions:
-    counts = sum((Counter(column.counts) for column in layout.decisions), Counter[str]())
-    spellings = {fold(name): name for name in reversed(counts)}
-    return Decisions(
-        {name: n for name, n in counts.items() if name in spellings.values()}, layout.decisions
-    )
+def _of_a_wide_study(layout: Layout) -> Classes:
+    return Classes(merged_counts(layout.decisions), None, layout.decisions)
 
 
 def _ask_about_gaps(
-    interview: Interview, both: InputTable, truth: Truth, decisions: Decisions, good: list[str]
+    interview: Interview, both: InputTable, truth: Classes, decisions: Classes
 ) -> None:
-    has_good = not truth.column or bool(truth.column.values & set(map(fold, good)))
-    samples.ask_unlabelled(interview, both, truth.column, has_good=has_good)
-    lists_rejects = decisions.counts and not set(map(fold, decisions.counts)) & set(map(fold, good))
-    is_log = bool(lists_rejects) or not decisions.counts
-    samples.ask_unanswered(interview, both, decisions.column, may_list_only_rejects=is_log)
+    accepting = classes.written_as_good(interview, "predictions", decisions)
+    accepted = (
+        both.is_one_of(decisions.column, accepting) if decisions.column and accepting else None
+    )
+    gaps.ask_unlabelled(
+        interview, both, truth.column, classes.written_as_good(interview, "labels", truth), accepted
+    )
+    gaps.ask_unanswered(interview, both, decisions.column, may_list_only_rejects=not accepting)
+    gaps.ask_blank_marks(interview, "labels", both, truth)
+    gaps.ask_blank_marks(interview, "predictions", both, decisions)
     only_defects = interview.get("labels.missing") in ("good", "estimate")
     if only_defects and interview.get("predictions.missing") == "pass":
         regions.ask_inspected(interview)
@@ -152,7 +155,7 @@ def _ask_about_regions(interview: Interview, labels: OpenInput, predictions: Ope
         corners = list(map(labels.table.column, interview.names("labels.box")))
         truth = ask_truth(interview, labels.table, corners, is_shared=False)
     else:
-        truth = Truth(regions.ask_about_annotations(interview, labels, labels))
+        truth = Classes(regions.ask_about_annotations(interview, labels, labels))
     labelled = classes.renamed(interview, "labels", truth.counts)
     good = classes.ask_good(
         interview, labelled, lists_only_defects=interview.has("labels.box") or not truth.column
@@ -160,8 +163,8 @@ def _ask_about_regions(interview: Interview, labels: OpenInput, predictions: Ope
     if table := predictions.table:
         corners = list(map(table.column, interview.names("predictions.box")))
         free = table.without([*corners, *samples.id_columns(interview, "predictions", table)])
-        questions = DecisionQuestions(interview, table, table, free, Truth(labelled), good, False)
+        questions = DecisionQuestions(interview, table, table, free, Classes(labelled), good, False)
         decisions = questions.ask_about_boxes() if corners else questions.ask()
     else:
-        decisions = Decisions(regions.ask_about_annotations(interview, predictions, labels))
+        decisions = Classes(regions.ask_about_annotations(interview, predictions, labels))
     classes.ask_classes(interview, good, labelled, decisions, expects_good=False)

@@ -1,5 +1,6 @@
 """What the questions know about a table: its columns and their values. The engine counts."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -9,14 +10,19 @@ from ..common import limits
 from ..common.errors import KillgateError, choices
 from ..common.language import tr
 from ..common.names import fold
+from ..common.verdict_words import MARKS
 from ..config import FILE_COLUMN, SHEET_COLUMN
 from ..engine import Engine, sql
 from ..inputs.cleaning import as_number
 from ..inputs.preview import TablePreview, count_values
+from . import obvious
 from .question import Choice
 
 FLAGS = {"0": False, "false": False, "1": True, "true": True}
+FEW_VALUES = 50
 _EXAMPLES = 4
+# A number that is written with its unit, such as 87.5% or 0.74 mm.
+_WITH_UNIT = re.compile(r"[-+]?\d+(?:[.,]\d+)? ?(%|mm²?|[uµμ]m|px)")
 _SHOWN_ROWS = 8
 
 
@@ -43,7 +49,17 @@ class TableColumn:
     @property
     def key(self) -> str | dict[str, str]:
         """How a config names the column."""
-        return {"column": self.name, "pattern": self.pattern} if self.pattern else self.name
+        return self.long_key if self.pattern else self.name
+
+    @property
+    def long_key(self) -> dict[str, str]:
+        return {"column": self.name} | ({"pattern": self.pattern} if self.pattern else {})
+
+    @property
+    def ends(self) -> dict[str, str]:
+        """Gives the lowest and the highest number as `low` and `high`, for a message."""
+        low, high = self.number_range or (0, 0)
+        return {"low": f"{low:g}", "high": f"{high:g}"}
 
     @property
     def choice(self) -> Choice:
@@ -64,6 +80,11 @@ class TableColumn:
         return bool(self.values) and self.values <= FLAGS.keys()
 
     @property
+    def has_marks(self) -> bool:
+        """Tells whether it could be the column of one defect, with 1 and 0, Y and N, or ticks."""
+        return bool(self.values) and self.values <= MARKS.keys()
+
+    @property
     def is_coded(self) -> bool:
         """Tells whether it holds numbers or flags, and not words."""
         return self.is_flag or self.number_range is not None
@@ -71,6 +92,10 @@ class TableColumn:
     @property
     def may_hold_classes(self) -> bool:
         return bool(self.counts) and not self.has_file_names
+
+    @property
+    def has_few_values(self) -> bool:
+        return self.may_hold_classes and 1 < self.distinct <= FEW_VALUES
 
 
 @dataclass(frozen=True)
@@ -95,7 +120,14 @@ class InputTable:
         ends = preview.first_rows(_SHOWN_ROWS), preview.last_rows(_SHOWN_ROWS)
         table = cls(preview.engine, relation, relation, preview.headings, *ends)
         columns = (table._column(name, "", cell) for name, cell in preview.columns.items())
-        return replace(table, columns=tuple(columns))
+        return replace(table, columns=tuple(map(table._without_unit, columns)))
+
+    def _without_unit(self, column: TableColumn) -> TableColumn:
+        """Gives a column of fractions that all have one unit as a column of numbers."""
+        if not (found := _WITH_UNIT.fullmatch(column.examples[0] if column.examples else "")):
+            return column
+        numbers = self._cut(column, f"^(.*?) ?{found[1]}$")
+        return numbers if numbers.has_fractions and numbers.filled == column.filled else column
 
     @cached_property
     def rows(self) -> int:
@@ -110,7 +142,9 @@ class InputTable:
     def where(self, condition: str) -> Self:
         """Gives the rows that meet an SQL condition, with the columns counted again."""
         kept = replace(self, relation=f"(SELECT * FROM {self.relation} WHERE {condition})")
-        return replace(kept, columns=tuple(kept._column(c.name, "", c.cell) for c in self.columns))
+        return replace(
+            kept, columns=tuple(kept._column(c.name, c.pattern, c.cell) for c in self.columns)
+        )
 
     def column(self, key: Any) -> TableColumn:
         """Finds the column that a config names, plainly or with a pattern."""
@@ -119,10 +153,17 @@ class InputTable:
         )
         for column in self.columns:
             if fold(column.name) == fold(str(name)):
-                cut = f"nullif(regexp_extract({column.cell}, {sql.text(pattern or '')}, 1), '')"
-                return self._column(column.name, pattern, cut) if pattern else column
+                return self._cut(column, pattern) if pattern and not column.pattern else column
         summary = tr("There is no column {name}.", name=name)
         raise KillgateError(f"{summary} {choices(str(name), [c.name for c in self.columns])}")
+
+    def _cut(self, column: TableColumn, pattern: str) -> TableColumn:
+        cut = f"nullif(regexp_extract({column.cell}, {sql.text(pattern)}, 1), '')"
+        return self._column(column.name, pattern, cut)
+
+    def derived(self, name: str, cell: str) -> TableColumn:
+        """Gives a column that is computed from others."""
+        return self._column(name, "", cell)
 
     def without(self, taken: Iterable[TableColumn | None]) -> list[TableColumn]:
         """Gives the other columns. A column is still free if only a part of it is taken."""
@@ -188,3 +229,23 @@ def value_choices(counts: dict[str, int]) -> list[Choice]:
     return [
         Choice(value, value, (f"× {count:,}",) if count else ()) for value, count in counts.items()
     ]
+
+
+def likely_ids(table: InputTable) -> list[TableColumn]:
+    """Gives the columns that obviously could name the part, with the likeliest first."""
+    found = [
+        column
+        for column in table.columns
+        if (obvious.is_id(column.name) or column.has_file_names)
+        and column.name != FILE_COLUMN
+        and 2 * column.filled > table.rows
+        and not column.has_fractions
+        and (column.distinct > 1 or table.rows == 1)
+    ]
+    return sorted(found, key=lambda c: (is_counter(c), -c.distinct, not c.has_file_names))
+
+
+def is_counter(column: TableColumn) -> bool:
+    """Tells whether a column counts up from 0 or 1, and so may only number the rows."""
+    low, high = column.number_range or (-1, -1)
+    return low in {0, 1} and high - low + 1 == column.distinct == column.filled

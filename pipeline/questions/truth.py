@@ -1,47 +1,32 @@
 """Asks which rows are the test, and where their true classes are."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from ..common.language import tr
 from ..common.names import fold
 from ..common.verdict_words import reads_like_good, reads_like_reject
 from ..config.values import as_list
 from . import obvious
+from .class_columns import Classes, ClassQuestions
+from .conversion import MustBeConverted
 from .interview import Interview, needed, only
+from .outcomes import ask_outcomes, outcome_columns
 from .question import Choice
-from .tables import InputTable, TableColumn, column_choices, value_choices
+from .tables import FEW_VALUES, InputTable, TableColumn, column_choices, value_choices
 
 _EACH_DEFECT = "$defect_columns"
 _NO_TRUTH = "$none"
-_MOST_SPLITS = 50
-_WORD, _GAP = r"[^/_\-. ]+", r"[_\-. ]+"
-
-
-@dataclass(frozen=True)
-class Truth:
-    """The true classes as the labels write them, and the columns that they are read from.
-
-    `column` is None unless there is one column of classes. `others` are any further columns.
-    """
-
-    counts: dict[str, int] = field(default_factory=dict)
-    column: TableColumn | None = None
-    others: tuple[TableColumn, ...] = ()
-
-    @property
-    def columns(self) -> list[TableColumn]:
-        return [*filter(None, [self.column]), *self.others]
+_OUTCOME = "$outcome"
 
 
 def ask_rows(interview: Interview, table: InputTable) -> InputTable:
     """Asks for `labels.where`, and gives the rows that it keeps."""
-    columns = [c for c in table.columns if _has_few_values(c) or 0 < c.filled < table.rows]
+    columns = [c for c in table.columns if c.has_few_values or 0 < c.filled < table.rows]
     if columns and not interview.has("labels.where"):
         splits = [
             c.name
             for c in columns
-            if obvious.is_split(c.name) and _has_few_values(c) and not c.is_coded
+            if obvious.is_split(c.name) and c.has_few_values and not c.is_coded
         ]
         name = interview.ask(
             "labels.where",
@@ -58,12 +43,8 @@ def ask_rows(interview: Interview, table: InputTable) -> InputTable:
     return kept_rows(interview, "labels", table)
 
 
-def _has_few_values(column: TableColumn) -> bool:
-    return column.may_hold_classes and 1 < column.distinct <= _MOST_SPLITS
-
-
 def _ask_kept_values(interview: Interview, table: InputTable, column: TableColumn) -> None:
-    choices = value_choices(column.counts if column.distinct <= _MOST_SPLITS else {})
+    choices = value_choices(column.counts if column.distinct <= FEW_VALUES else {})
     if column.filled < table.rows:
         choices.append(Choice("*", tr("Any value, as long as the cell is not blank")))
     values = interview.ask(
@@ -95,47 +76,50 @@ def kept_rows(interview: Interview, role: str, table: InputTable) -> InputTable:
 
 def ask_truth(
     interview: Interview, table: InputTable, taken: list[TableColumn], *, is_shared: bool
-) -> Truth:
+) -> Classes:
     """`is_shared` says that the table has the decisions too. `taken` are columns with another role."""
-    if interview.has("labels.class"):
-        return _from_column(table.column(interview.get("labels.class")))
     free, is_study = table.without(taken), interview.has("study")
-    flags = [column for column in free if column.is_flag]
+    questions = ClassQuestions(interview, "labels", table, free)
+    if interview.has("labels.class"):
+        return questions.given()
+    flags = [column for column in free if column.has_marks]
     if interview.has("labels.defect_columns"):
         return _ask_defect_columns(interview, table, flags)
-    columns = {column.name: column for column in free if column.may_hold_classes}
-    choices = column_choices(columns.values())
-    for choice, part in _parts_of_names(table):
-        choices.append(choice)
-        columns[choice.value] = part
+    columns = questions.columns()
+    choices = [*columns, *(() if interview.has("labels.box") else questions.other_ways())]
     if flags and not is_study:
-        label = tr("There is a column for each defect, with 1 or 0")
+        label = tr("There is a column for each defect, with 1 and 0 or with ticks")
         choices.append(Choice(_EACH_DEFECT, label, tuple(flag.name for flag in flags[:4])))
+    if is_shared and not is_study and outcome_columns(free):
+        label = tr(
+            "A column says how each decision turned out, such as right, wrong, overkill or FN"
+        )
+        choices.append(Choice(_OUTCOME, label))
     if is_study and is_shared:
         choices.append(Choice(_NO_TRUTH, tr("Nowhere. I only want to see whether they agree.")))
+    by_value = {choice.value: column for choice, column in columns.items()}
     answer = interview.ask(
         "labels.class",
         "one",
         tr("Where is the true result of each part?"),
         choices,
         keys=("labels.class", "labels.defect_columns"),
-        default=_obvious_truth(interview, table, columns, is_shared=is_shared),
+        default=_obvious_truth(interview, table, by_value, is_shared=is_shared),
         hint=tr("This is the reference that you trust, such as an expert's check."),
     )
     if needed(answer) == _NO_TRUTH:
         del interview.config["labels"]
-        return Truth()
+        return Classes({})
+    if answer == _OUTCOME:
+        raise MustBeConverted(ask_outcomes(interview, table, free))
     if answer == _EACH_DEFECT:
         return _ask_defect_columns(interview, table, flags)
-    interview.put("labels.class", columns[answer].key)
-    return _from_column(columns[answer])
+    return questions.choose(answer)
 
 
-def _from_column(column: TableColumn) -> Truth:
-    return Truth(column.counts, column)
-
-
-def _ask_defect_columns(interview: Interview, table: InputTable, flags: list[TableColumn]) -> Truth:
+def _ask_defect_columns(
+    interview: Interview, table: InputTable, flags: list[TableColumn]
+) -> Classes:
     given = interview.fill(
         "labels.defect_columns",
         "many",
@@ -146,41 +130,7 @@ def _ask_defect_columns(interview: Interview, table: InputTable, flags: list[Tab
         importance="confirm",
     )
     keys = given if isinstance(given, dict) else {name: name for name in as_list(needed(given))}
-    return Truth(dict.fromkeys(keys, 0), None, tuple(map(table.column, keys.values())))
-
-
-def _parts_of_names(table: InputTable) -> Iterator[tuple[Choice, TableColumn]]:
-    """Gives each part of a file's name that could be a class, such as the folder in `dent/01.png`."""
-    parts = {
-        "folder": (r"([^/]+)/[^/]+$", tr("The folder in {column}")),
-        "upper_folder": (r"([^/]+)/[^/]+/[^/]+$", tr("The folder above that folder in {column}")),
-        "before_number": (
-            r"(?:^|/)([^/]+?)[_\-. ]*\d+(?:\.\w+)?$",
-            tr("The name in {column}, without its number"),
-        ),
-        "first_word": (
-            rf"(?:^|/)({_WORD}){_GAP}[^/]*$",
-            tr("The first word of the name in {column}"),
-        ),
-        "second_word": (
-            rf"(?:^|/){_WORD}{_GAP}({_WORD}){_GAP}[^/]*$",
-            tr("The second word of the name in {column}"),
-        ),
-        "last_word": (
-            rf"{_GAP}({_WORD}?)(?:\.[a-zA-Z]\w+)$",
-            tr("The last word of the name in {column}"),
-        ),
-    }
-    for column in table.columns:
-        is_name = column.has_file_names or (obvious.is_id(column.name) and not column.is_coded)
-        seen: list[dict[str, int]] = []
-        for name, (pattern, label) in parts.items() if is_name else ():
-            part = table.column({"column": column.name, "pattern": pattern})
-            is_class = part.filled == column.filled and 1 < len(part.counts) < column.distinct
-            if is_class and part.counts not in seen:
-                seen.append(part.counts)
-                value = f"${name}:{column.name}"
-                yield Choice(value, label.format(column=column.name), part.examples), part
+    return Classes(dict.fromkeys(keys, 0), None, tuple(map(table.column, keys.values())))
 
 
 def holds_good(interview: Interview, column: TableColumn) -> bool:

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 from ..common.errors import abridged
 from ..common.language import tr
+from ..config import Config
 from ..results.run_results import RunResults
 from ..tally.codes import OUTCOMES
 
 
-def what_was_understood(results: RunResults) -> Iterator[str]:
+def what_was_understood(results: RunResults, config: Config) -> Iterator[str]:
     """The sentences tell what was counted. They leave out the rates, so no answer is chosen to suit them."""
     whole, audit = results.whole, results.audit
     counts = {"defective": f"{whole.defective:,}", "good": f"{whole.good:,}"}
@@ -33,6 +34,14 @@ def what_was_understood(results: RunResults) -> Iterator[str]:
         "missing_predictions": tr("Parts with no decision: {count}."),
         "borderline": tr("Borderline parts, which are left out: {count}."),
     }
+    if config.labels.missing == "good":
+        notes["missing_labels"] = tr(
+            "Parts that count as good, since no defect is written for them: {count}."
+        )
+    if config.predictions.absent == "pass":
+        notes["missing_predictions"] = tr(
+            "Parts that count as accepted, since no reject is written for them: {count}."
+        )
     for key, note in notes.items():
         if count := audit.count(key):
             yield note.format(count=format(count, ","))

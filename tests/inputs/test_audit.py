@@ -190,7 +190,7 @@ def test_a_class_that_the_config_names_may_be_only_predicted(project):
 
 def test_where_keeps_rows_and_the_audit_counts_the_rest(project):
     project.write(
-        "all.csv", "id,by,class\na,eye,OK\nb,Eye ,NG\na,model,NG\nb,model,NG\nc,other,OK\n"
+        "all.csv", "id,by,class\na,eye,OK\nb,Eye ,NG\na,model,NG\nb,other,NG\nc,nobody,OK\n"
     )
     source = "{path: all.csv, class: class, where: {by: %s}}"
     results = project.evaluate(

@@ -1,5 +1,9 @@
 """Answers the questions about synthetic files, and runs the config that the answers give."""
 
+from contextlib import closing
+
+from killgate.api.check_forms import CheckForms
+from killgate.api.checks import Check, Choices
 from killgate.api.setup import Setup, understand
 
 # Whether each sample is defective, and whether the model rejects it. No two counts are equal,
@@ -38,6 +42,15 @@ def form_of(project, files, answers, paths=None):
         project.write(name, content)
     with Setup(*(paths or files)) as setup:
         return setup.form(answers)
+
+
+def page_form(project, sheet, answers):
+    """The form that the page shows, which may be that of a converted table."""
+    project.write("daily.csv", sheet)
+    check = next(iter(Check.all()), None) or Check.create("line")
+    check.keep(Choices(paths={"labels": "daily.csv"}, answers=answers))
+    with closing(CheckForms()) as forms:
+        return forms.form(check)
 
 
 def open_names(form):

@@ -1,13 +1,11 @@
-from contextlib import closing
 from pathlib import Path
 
 import pytest
 
-from killgate.api.check_forms import CheckForms
-from killgate.api.checks import Check, Choices, KillgateError
+from killgate.api.checks import KillgateError
 from killgate.api.setup import understand
 
-from .support import counts, form_of, open_names, question, table
+from .support import counts, form_of, open_names, page_form, question, table
 
 SHEET = """日期,線別,檢驗數,判NG數,確認不良,不良總數,誤判數,漏檢數,誤判率
 2026/11/01,L1,"1,000",50,20,21,30,1,3.0%
@@ -24,14 +22,6 @@ def answers_for(column="判NG數", meaning="rejected"):
         "count_sheet.other": column,
         f"count_sheet.meaning.{column}": meaning,
     }
-
-
-def page_form(project, sheet, answers):
-    project.write("daily.csv", sheet)
-    check = Check.create("line")
-    check.keep(Choices(paths={"labels": "daily.csv"}, answers=answers))
-    with closing(CheckForms()) as forms:
-        return forms.form(check)
 
 
 @pytest.mark.parametrize(

@@ -196,6 +196,94 @@ CASES = {
         },
         OK,
     ),
+    "a verdict for each camera": (
+        one(
+            "sn,Top,Side,Audit",
+            lambda n, said, truth, **_: (
+                f"s{n},{['Pass', 'Fail'][said * (n % 2)]},{['Pass', 'Fail'][said * (1 - n % 2)]},{truth}"
+            ),
+        ),
+        OK
+        | {
+            "layout": "parts",
+            "labels.class": "Audit",
+            "predictions.class": "$several",
+            "predictions.columns": ["Top", "Side"],
+            "decision.Pass": "$accept",
+        },
+    ),
+    "a column for the first and the second defect": (
+        one(
+            "sn,first,second,pred",
+            lambda n, bad, answer, **_: f"s{n},{'dent' * bad},{'pit' * bad * (n % 2)},{answer}",
+        ),
+        {
+            "labels.class": "$several",
+            "labels.columns": ["first", "second"],
+            "classes.good": ["$unlisted"],
+            "labels.missing": "good",
+        },
+    ),
+    "a measurement with its limits in columns": (
+        one(
+            "sn,label,gap,LSL,USL",
+            lambda n, truth, said, **_: f"s{n},{truth},{1 + said * (-1) ** n / 2},0.8,1.2",
+        ),
+        OK | {"decision": "$measured", "predictions.measurements": ["gap"]},
+    ),
+    "a true size with a unit and a typed limit": (
+        one("sn,burr,pred", "s{n},{bad}.25 mm,{answer}"),
+        OK
+        | {
+            "labels.class": "$measured",
+            "labels.min.burr": "$none",
+            "labels.max.burr": "$typed",
+            "labels.max.burr.number": "0.25",
+        },
+    ),
+    "only the defects are written, on both sides": (
+        one("sn,label,pred", lambda n, bad, said, **_: f"s{n},{'dent' * bad},{'dent' * said}"),
+        {"classes.good": ["$unlisted"], "labels.missing": "good", "predictions.missing": "pass"},
+    ),
+    "ticks for each defect": (
+        one(
+            "sn,dent,pit,pred",
+            lambda n, bad, answer, **_: (
+                f"s{n},{'V' * bad * (n % 2)},{'✓' * bad * (1 - n % 2)},{answer}"
+            ),
+        ),
+        {"labels.class": "$defect_columns", "labels.blank": "good"},
+    ),
+    "a score for each defect, against labels that only say NG": (
+        one("sn,label,dent,pit", "s{n},{truth},0.1{n},{score}"),
+        OK
+        | THRESHOLD
+        | {"decision": "defect_columns", "predictions.defect_columns": ["dent", "pit"]},
+    ),
+    "a score in percent": (
+        one("sn,label,score", "s{n},{truth},{said}{n:02}.5%"),
+        OK | {"predictions.threshold": "100"},
+    ),
+    "a threshold for each product": (
+        one(
+            "sn,product,label,score",
+            lambda n, truth, score, **_: f"s{n},{'ab'[n % 2]},{truth},{score + n % 2}",
+        ),
+        OK
+        | {
+            "threshold_by": "product",
+            "predictions.threshold.a": "0.5",
+            "predictions.threshold.b": "1.5",
+        },
+    ),
+    "the decision in a file's name": (
+        one("file,label", "{answer}_{n}.png,{truth}"),
+        OK | {"predictions.class": "$before_number:file"},
+    ),
+    "the truth and the decision on separate rows": (
+        one("sn,by,result", "s{n},QC,{truth}\ns{n},AOI,{answer}"),
+        OK | {"separate_rows": "by", "separate_rows.labels": "QC"},
+    ),
     "names that YAML misreads": (
         {"it's.csv": PLAIN.replace("OK", "no").replace("NG", "a: #b")},
         {"classes.good": ["no"]},
@@ -327,3 +415,42 @@ def test_a_product_number_in_chinese_names_the_part(project):
 def test_the_question_about_a_footer_shows_the_last_rows(project):
     form = form_of(project, {"run.csv": PLAIN + "\nTotal,12\nSigned\n"}, OK)
     assert question(form, "labels.skip_last").hint.endswith("[Total,12] [Signed]")
+
+
+def test_a_second_model_in_the_table_becomes_the_baseline(project):
+    files = one(
+        "sn,label,pred,old",
+        lambda n, truth, answer, **_: f"s{n},{truth},{answer},{['OK', 'NG'][n > 8]}",
+    )
+    results = answered(project, files, OK | {"labels.class": "label", "baseline.class": "old"})
+    assert (counts(results), results["baseline"]["missed"]) == (RIGHT, 1)
+
+
+REVIEW_LOG = {
+    "run.csv": table(
+        "label,prediction", lambda truth, said, answer, **_: f"{truth * said},{answer}"
+    )
+}
+
+
+def offered(form, name):
+    return [choice.value for choice in question(form, name).choices]
+
+
+def test_a_review_of_the_rejects_is_no_audit_and_never_passes(project):
+    assert "estimate" not in offered(form_of(project, REVIEW_LOG, OK), "labels.missing")
+    results = answered(project, REVIEW_LOG, OK | {"labels.missing": "$rejects"})
+    assert {gate["status"] for gate in results["gates"]} == {"inconclusive"}
+
+
+def test_a_log_of_escapes_counts_only_if_every_part_was_inspected(project):
+    files = one(
+        "label,prediction",
+        lambda truth, bad, said, answer, **_: f"{truth * (bad or said)},{answer}",
+    )
+    assert offered(form_of(project, files, OK), "labels.missing") == ["good", "error"]
+    answers = OK | {"labels.missing": "good"}
+    assert open_names(form_of(project, files, answers)) == ["labels.independent"]
+    form = form_of(project, files, answers | {"labels.independent": "no"})
+    assert form.question_for(*form.problems).name == "labels.independent"
+    assert counts(answered(project, files, answers | {"labels.independent": "yes"})) == RIGHT

@@ -49,3 +49,16 @@ def test_half_floats_are_refused_by_name(project):
     project.write("t.parquet", parquet_of(**TWO, s=halves(0.1, 0.2)))
     error = project.error(f"{SPARK}{BOTH}slices: s")
     assert "doesn't read the type of the column 's'" in error
+
+
+def test_several_columns_measurements_and_blanks_give_the_same_classes(project):
+    project.write(
+        "t.csv", "id,dent,pit,top,gap,high\na,,,OK,1,2\nb,V,,,3,2\nc,,V,OK,2,2\nd,,,NG,1,2\n"
+    )
+    results = same_outputs(
+        project,
+        "labels: {path: t.csv, defect_columns: [dent, pit], blank: good}\n"
+        "predictions: {path: t.csv, class: [top, {column: gap, min: 0, max: high}]}\n"
+        "classes: {good: OK, reject: NG}\n",
+    )
+    assert (results["missed"], results["overkilled"]) == (1, 1)

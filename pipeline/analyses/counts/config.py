@@ -29,7 +29,7 @@ _REFUSED_IN_AN_INPUT = {
     **dict.fromkeys(("score", "probabilities", "threshold"), _ABOUT_SCORES),
     "missing": tr_later("Every counted part must have a label and a prediction."),
 }
-_ABOUT_COLUMNS = ("class", "count", "defect_columns", "defect_type", "where", "header")
+_ABOUT_COLUMNS = ("blank", "class", "count", "defect_columns", "defect_type", "where", "header")
 
 
 def check_keys_beside_counts(config: Config) -> None:
@@ -128,7 +128,7 @@ def _refuse_classes_as_counts(config: Config) -> None:
     count = config.labels.count
     for role, source in config.inputs.items():
         default = "label" if role == "labels" else "prediction"
-        classes = [source.class_.column if source.class_ else default]
+        classes = [column.column for column in source.class_ or ()] or [default]
         classes += [column.column for column in source.defect_columns.values()]
         if count and not count.pattern and fold(count.column) in map(fold, classes):
             message = tr(

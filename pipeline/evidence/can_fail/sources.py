@@ -186,12 +186,7 @@ def _other_part(first: Reading, second: Reading, listing: Listing | None) -> boo
 
 
 def _other_rows(labels: Reading, model: Reading, listing: Listing | None) -> bool:
-    return _other_part(labels, model, listing) or any(
-        fold(first) == fold(second)
-        and "*" not in ours + theirs
-        and not set(map(fold, ours)) & set(map(fold, theirs))
-        for (first, ours), (second, theirs) in product(labels.where.items(), model.where.items())
-    )
+    return _other_part(labels, model, listing) or bool(labels.places_that_differ_from(model))
 
 
 def _same_rows(first: Reading, second: Reading, listing: Listing | None) -> bool:
@@ -204,7 +199,7 @@ def _folder_gives_both(needs: Needs, listing: Listing | None) -> bool:
     """Whether a folder of images takes its classes from subfolders that its ids hold too."""
     if not listing:
         return False
-    if listing.format.holds != "images" or not needs.class_ or fold(needs.class_.column) == "id":
+    if listing.format.holds != "images" or all(fold(c.column) == "id" for c in needs.class_):
         return False
     for name in files.members(Path(listing.files[0].name), listing.format.name)[:50]:
         *folders, _ = name.split("/")
@@ -220,12 +215,13 @@ def _folder_gives_both(needs: Needs, listing: Listing | None) -> bool:
 
 def _verdicts(needs: Needs, model: Predictions) -> object:
     """The columns, thresholds and sizes that settle which samples a model passes."""
-    beside = (needs.class_ if model.threshold else needs.score, needs.defect_type)
+    beside = [*(needs.class_ if model.threshold else [needs.score]), needs.defect_type]
     deciding = [c for c in needs.answers if all(c is not other for other in beside)]
-    columns = {(fold(column.column), column.pattern) for column in deciding}
+    columns = {column.identity for column in deciding}
+    limits = {c.identity: (c.min, c.max) for c in needs.class_ if c.is_measured}
     thresholds = {
         key: {fold(name_of_value): value for name_of_value, value in given.values.items()}
         for key, given in model.thresholds.items()
     }
     sense = (model.at_threshold, model.higher_is) if thresholds else ()
-    return columns, thresholds, sense, model.min_area, model.min_length, model.retests
+    return columns, limits, thresholds, sense, model.min_area, model.min_length, model.retests

@@ -63,14 +63,14 @@ def shared_ids_that_name_no_part(samples: Samples) -> Iterator[str]:
 def _answers_as_names(config: Config) -> Iterator[str]:
     """With `unit: label`, all the samples with one defect are one part, which one reject catches."""
     needs = all_needs(config)
-    classes = {_as_read(needs[role].class_) for role in config.inputs}
+    classes = {column.identity for role in config.inputs for column in needs[role].class_}
     keys = {"unit": config.unit or []} | {
         f"{role}.id": source.id_columns
         for role, source in config.inputs.items()
         if source.repeated != "error"
     }
     for key, columns in keys.items():
-        if columns and all(_as_read(column) in classes for column in columns):
+        if columns and all(column.identity in classes for column in columns):
             yield fault(
                 tr(
                     "{key}: The column {column} holds a class, so all the samples of one class "
@@ -84,10 +84,6 @@ def _answers_as_names(config: Config) -> Iterator[str]:
                     key=key,
                 ),
             )
-
-
-def _as_read(column: Column | None) -> tuple[str, str | None] | None:
-    return (fold(column.column), column.pattern) if column else None
 
 
 def _shared(loaded: Loaded, condition: str, what: str, fix: str) -> list[str]:

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from ...common.errors import counted, fault, quoted
 from ...common.language import tr, tr_later
-from ...common.names import fold
 from ...engine import Relation
 from ...inputs.loaded import Loaded
 from ...inputs.order_of_tests import TEST_ORDER
@@ -23,7 +22,7 @@ def retests_ordered_by_their_answer(samples: Samples) -> Iterator[str]:
         if not needs.retests:
             continue
         by = needs.retests.by
-        if any((fold(c.column), c.pattern) == (fold(by.column), by.pattern) for c in needs.answers):
+        if any(column.identity == by.identity for column in needs.answers):
             yield fault(
                 tr(
                     "{role}.repeated.by: The column {column} holds the answer, so the answer "

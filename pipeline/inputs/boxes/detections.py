@@ -14,6 +14,7 @@ from ...common.errors import KillgateError
 from ...common.formats import FORMATS
 from ...common.language import tr
 from ...config import Column, Config, Input, Predictions
+from ...config.class_columns import ClassColumn
 from ...engine import DuckDB, Engine, Relation, UnreadableRows, sql
 from .. import table
 from ..backend import Listing
@@ -99,7 +100,8 @@ class Detections:
         if not source.is_annotation:
             return source
         image, name, *corners, score = (Column(column=column) for column in _CELLS)
-        keys = {"id": [image], "class_": name, "box": corners}
+        classes = [ClassColumn(column=name.column)]
+        keys: dict[str, object] = {"id": [image], "class_": classes, "box": corners}
         if cells.has("score"):
             keys["score"] = score
         return source.model_copy(update=keys)

@@ -26,7 +26,7 @@ def read(request: BoxRequest) -> BoxRows:
     files = {mask.image: mask.file for mask in masks}
     if request.source.class_:
         lacking = sorted(request.images.ids.keys() - files)
-        _refuse_unmarked_defects(request, request.source.class_, lacking)
+        _refuse_unmarked_defects(request, request.source.class_[0], lacking)
     first_file_with: dict[str, str] = {}
 
     def rows() -> Iterator[tuple[object, ...]]:
@@ -92,7 +92,7 @@ def _list_masks(request: BoxRequest) -> list[Mask]:
         Mask(
             file,
             image,
-            value_in_path(f"{role}.class", source.class_, file, names[file])
+            value_in_path(f"{role}.class", source.class_[0], file, names[file])
             if source.class_
             else _DEFECT,
         )

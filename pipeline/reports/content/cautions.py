@@ -92,6 +92,10 @@ def _taken_on_trust(say: Words, evaluation: Evaluation) -> Iterator[Fact]:
     config, counted = evaluation.config, evaluation.run.audit
     if config.labels.independent:
         yield Fact(say("front.independent"), say("front.independent_claim"))
+    for role, keys in config.inputs.items():
+        if keys.blank == "good":
+            label = say("bracketed", text=say("front.blanks"), detail=say.metric(role))
+            yield Fact(label, say("front.blanks_claim"))
     if renamed := [f"{word}: {rows:,}" for word, rows in counted.counts("renamed_to_good").items()]:
         yield Fact(say.metric("renamed_to_good"), say.some(renamed, _MOST_RENAMED))
     for role, source in config.tables.items():

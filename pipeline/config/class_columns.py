@@ -1,0 +1,61 @@
+"""How a config names the columns that give a sample's class: words, or a measurement with limits."""
+
+import re
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, FiniteFloat, model_validator
+
+from ..common.language import tr
+from .columns import AnyColumn, Column, as_column
+from .values import NUMBER, BadKey, Name, as_list
+
+# The classes of a measurement that is within its limits, and of one that is not.
+WITHIN, OUTSIDE = "OK", "NG"
+
+
+def _as_limit(value: Any) -> Any:
+    """A decimal comma would be taken for a column's name, so it gets a message of its own."""
+    if not isinstance(value, str):
+        return value
+    if re.fullmatch(r"[-+]?\d+,\d+", value.strip()):
+        raise ValueError(tr("Write this number with a decimal point, and with no comma."))
+    return float(value) if re.fullmatch(NUMBER, value.strip()) else as_column(value)
+
+
+Limit = Annotated[
+    FiniteFloat | Column,
+    BeforeValidator(_as_limit, json_schema_input_type=float | Name | AnyColumn),
+]
+
+
+class ClassColumn(Column):
+    min: Limit | None = Field(
+        default=None, description="A measurement below this number, or this column, is NG."
+    )
+    max: Limit | None = Field(
+        default=None, description="A measurement above this number, or this column, is NG."
+    )
+
+    @property
+    def is_measured(self) -> bool:
+        return self.min is not None or self.max is not None
+
+    @property
+    def columns_of_limits(self) -> list[Column]:
+        return [limit for limit in (self.min, self.max) if isinstance(limit, Column)]
+
+    @model_validator(mode="after")
+    def _limits_are_in_order(self) -> Self:
+        if isinstance(self.min, float) and isinstance(self.max, float) and self.min > self.max:
+            raise BadKey(tr("The lower limit is above the upper limit. Swap the two."), "min")
+        return self
+
+
+_AnyClassColumn = Annotated[
+    ClassColumn, BeforeValidator(as_column, json_schema_input_type=Name | ClassColumn)
+]
+ClassColumns = Annotated[
+    list[_AnyClassColumn],
+    BeforeValidator(as_list, json_schema_input_type=list[_AnyClassColumn] | _AnyClassColumn),
+    Field(min_length=1),
+]

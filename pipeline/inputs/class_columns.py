@@ -1,0 +1,120 @@
+"""Reads a row's class from its columns: one or several, each with a word or a measurement."""
+
+from ..common.language import tr
+from ..common.names import fold
+from ..common.verdict_words import reads_like_good
+from ..config import Column, Input
+from ..config.class_columns import OUTSIDE, WITHIN, ClassColumn
+from ..engine import sql
+from .blanks import refuse_blanks_beside_good
+from .cleaning import THOUSANDS, is_blank
+from .needs import Needs
+from .renaming import renaming
+from .selection import Selection
+
+
+def define_class(select: Selection, needs: Needs) -> None:
+    """Defines `class` from one column."""
+    [column] = needs.class_
+    if not needs.blank_is_good:
+        _define_answer(select, "class", column, may_be_blank=needs.may_be_blank)
+        return
+    written = _define_answer(select, "written_class", column, may_be_blank=True)
+    is_empty, blank = _empty_row(select, needs, [written])
+    select.define("class", f"CASE WHEN {is_empty} THEN {blank} ELSE {written} END", 4)
+
+
+def _empty_row(select: Selection, needs: Needs, answers: list[str]) -> tuple[str, str]:
+    """Gives SQL for a row with nothing in its columns of classes, and SQL for that row's class.
+
+    A spreadsheet's error, such as #N/A, is not nothing.
+    """
+    is_empty = " AND ".join(is_blank(select.written(column)) for column in needs.class_)
+    if not needs.blank_is_good:
+        return is_empty, "''"
+    assert isinstance(needs.source, Input)
+    names, good = renaming(needs.source), set(map(fold, needs.good))
+    words = (word for answer in answers for word in select.distinct_values(answer))
+    said = [
+        word for word in words if fold(names.apply(word) or word) in good or reads_like_good(word)
+    ]
+    refuse_blanks_beside_good(select, needs, needs.class_[0], is_empty, said)
+    return is_empty, sql.text(needs.good[0])
+
+
+def _define_answer(select: Selection, name: str, column: ClassColumn, *, may_be_blank: bool) -> str:
+    """Defines the class that one column gives. It is an empty text where the cell is blank."""
+    if not column.is_measured:
+        return select.value(name, column, may_be_blank=may_be_blank)
+    select.headings[name] = column.column
+    value = f"{name}_value"
+    cells: dict[str, tuple[Column, str]] = {
+        value: (column, select.number(value, column, "value", may_be_blank=True))
+    }
+    limits = []
+    for side, limit in (("min", column.min), ("max", column.max)):
+        if isinstance(limit, Column):
+            limits.append(own := f"{name}_{side}")
+            cells[own] = (limit, select.number(own, limit, "value", may_be_blank=True))
+        else:
+            limits.append("CAST(NULL AS DOUBLE)" if limit is None else sql.number(limit))
+    low, high = limits
+    _check_limits(select, column, value, low, high)
+    largest = f"greatest(abs({value}), coalesce(abs({low}), 0), coalesce(abs({high}), 0))"
+    for number, (source, text) in cells.items():
+        # 1,200 is a decimal beside 1,3. Beside 900 it may be over a thousand.
+        select.refuse_thousands(
+            source, f"regexp_matches({text}, {THOUSANDS}) AND abs({number}) * 10 < {largest}"
+        )
+    return select.define(name, measured_class(value, low, high, blank="''"), 3)
+
+
+def measured_class(value: str, low: str, high: str, blank: str = "NULL") -> str:
+    """SQL for the class of a measurement. A value on a limit is within it, and NULL is no limit."""
+    return f"""CASE WHEN {value} IS NULL THEN {blank}
+        WHEN {value} < {low} OR {value} > {high} THEN {sql.text(OUTSIDE)} ELSE {sql.text(WITHIN)} END"""
+
+
+def _check_limits(select: Selection, column: ClassColumn, value: str, low: str, high: str) -> None:
+    if not column.columns_of_limits:
+        return
+    shown = column.columns_of_limits[0]
+    select.check(
+        tr("a measurement that has no limit"),
+        shown,
+        f"{value} IS NOT NULL AND {low} IS NULL AND {high} IS NULL",
+        tr("Fill in the limits on every row. A merged cell is saved only on its first row."),
+    )
+    select.check(
+        tr("a lower limit that is above the upper limit"),
+        shown,
+        f"{low} > {high}",
+        tr("Correct the limits, or swap the columns in min and max."),
+    )
+
+
+def define_several_classes(select: Selection, needs: Needs) -> list[dict[str, str]]:
+    """Gives an answer for each column that isn't blank. A row of blanks has one answer too."""
+    answers = {
+        _define_answer(select, f"written_{index}", column, may_be_blank=True): column
+        for index, column in enumerate(needs.class_)
+    }
+    all_blank, blank = _empty_row(select, needs, list(answers))
+    measured = [answer for answer, column in answers.items() if column.is_measured]
+    # A gauge often stops at the first measurement that is out. Any other gap could hide a defect.
+    is_out = sql.any_of(f"{answer} = {sql.text(OUTSIDE)}" for answer in measured)
+    for answer in measured:
+        select.check(
+            tr("a blank measurement"),
+            answers[answer],
+            f"{answer} = '' AND NOT {is_out} AND NOT ({all_blank})",
+            tr(
+                "Fill in the cell. Without it, killgate can't tell whether the part is within its limits."
+            ),
+        )
+    spread = []
+    for index, (answer, column) in enumerate(answers.items()):
+        if_empty = "NULL" if index else f"CASE WHEN {all_blank} THEN {blank} END"
+        own = f"CASE WHEN {is_blank(select.written(column))} THEN {if_empty} ELSE {answer} END"
+        spread.append({"class": select.define(f"answer_{index}", own, 4)})
+    return spread

@@ -1,0 +1,166 @@
+"""`class` may name several columns, or a measurement with its limits. A blank may mean good."""
+
+import random
+
+import duckdb
+import pytest
+from sklearn.metrics import confusion_matrix
+
+from ..support import csv_text
+
+ONE_FILE = "labels: {path: run.csv}\n"
+CAMERAS = ONE_FILE + "predictions: {path: run.csv, class: [top, side]}"
+GAP = ONE_FILE + "predictions: {path: run.csv, class: {column: gap, min: low, max: high}}"
+
+
+def four_counts(results):
+    missed, overkilled = results["missed"], results["overkilled"]
+    return [[results["good"] - overkilled, overkilled], [missed, results["defective"] - missed]]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_worst_of_several_columns_counts_on_both_sides(project, seed):
+    pick = random.Random(seed)
+    marks = ["", "OK", "dent", "crack"]
+    weights = [[0, 6, 1, 1], *[[4, 4, 1, 1]] * 3, [0, 6, 1, 0]]
+    rows = [[pick.choices(marks, own)[0] for own in weights] for _ in range(200)]
+    project.write("run.csv", csv_text([["a", "b", "top", "side", "bottom"], *rows]))
+    results = project.evaluate(
+        "labels: {path: run.csv, class: [a, b]}\n"
+        "predictions: {path: run.csv, class: [top, side, bottom]}\n"
+        "classes: {good: OK, defects: [crack, dent]}"
+    )
+    truth, answers = (
+        [bool(set(row[part]) - {"", "OK"}) for row in rows] for part in (slice(2), slice(2, 5))
+    )
+    assert four_counts(results) == confusion_matrix(truth, answers).tolist()
+
+
+def test_a_part_that_no_column_judged_is_an_error(project):
+    project.write("run.csv", "label,top,side\nOK,OK,\nNG,,\nNG,,NG\n")
+    assert "line 3" in project.error(CAMERAS)
+
+
+def test_a_column_that_is_also_the_truth_is_refused(project):
+    project.write("run.csv", "label,top\nOK,OK\nNG,OK\n")
+    assert "would score 100%" in project.error(CAMERAS.replace("side", "label"))
+
+
+@pytest.mark.parametrize("file", ["run.csv", "run.parquet"])
+def test_a_measurement_on_a_limit_is_within_it(project, file):
+    gaps = [0.79, 0.8, 1.0, 1.2, 1.21, 1.3]
+    labels = ["NG", "NG", "OK", "OK", "OK", "NG"]
+    project.write("run.csv", csv_text([("label", "gap"), *zip(labels, gaps, strict=True)]))
+    duckdb.sql("COPY (SELECT label, CAST(gap AS FLOAT) AS gap FROM 'run.csv') TO 'run.parquet'")
+    config = GAP.replace("low", "0.8").replace("high", "1.2").replace("run.csv", file)
+    assert four_counts(project.evaluate(config)) == [[2, 1], [1, 2]]
+
+
+def test_each_row_may_have_its_own_limits_and_a_blank_is_no_limit(project):
+    project.write("run.csv", "label;gap;low;high\nOK;1,009;0,8;1,2\nNG;5;;4\nNG;5;4;\nOK;-1;0;2\n")
+    results = project.evaluate(GAP)
+    assert four_counts(results) == [[1, 1], [1, 1]]
+    assert not results["audit"]["unused_columns"]["predictions"]
+
+
+@pytest.mark.parametrize(
+    ("row", "said"),
+    [
+        ("NG,1,,", "has no limit"),
+        ("NG,1,2,1", "above the upper limit"),
+        ("NG,wide,1,2", "isn't a finite number"),
+        ("NG,,1,2", "blank"),
+        ('NG,"1,200",,900', "may mark thousands"),
+        ('NG,950,,"1,200"', "may mark thousands"),
+    ],
+)
+def test_a_row_that_cannot_be_judged_is_named(project, row, said):
+    project.write("run.csv", f"label,gap,low,high\nOK,1,0,2\n{row}\nNG,3,0,2\nOK,1,0,2\n")
+    error = project.error(GAP)
+    assert said in error and "line 3" in error
+
+
+def test_a_blank_measurement_must_not_hide_a_defect(project):
+    config = (
+        "labels: {path: run.csv, class: [{column: a, max: 1}, {column: b, max: 1}]}\n"
+        "predictions: {path: run.csv}"
+    )
+    project.write("run.csv", "a,b,prediction\n2,,OK\n1,2,NG\n0,0,OK\n")
+    assert four_counts(project.evaluate(config)) == [[1, 0], [1, 1]]
+    project.write("run.csv", "a,b,prediction\n1,,OK\n1,2,NG\n0,0,OK\n")
+    assert "a blank measurement" in project.error(config)
+
+
+def test_a_baseline_may_differ_only_in_its_limits(project):
+    project.write("run.csv", "label,gap\nOK,1\nNG,3\nNG,5\n")
+    models = "".join(
+        f"{role}: {{path: run.csv, class: {{column: gap, max: {most}}}}}\n"
+        for role, most in (("predictions", 2), ("baseline", 4))
+    )
+    assert project.evaluate(ONE_FILE + models)["baseline"]["missed"] == 1
+    assert "the candidate again" in project.error(ONE_FILE + models.replace("4", "2"))
+
+
+@pytest.mark.parametrize(
+    ("keys", "said"),
+    [
+        ("class: {column: gap, min: 2, max: 1}", "Swap the two"),
+        ("class: {column: gap, max: '1,2'}", "decimal point"),
+        ("class: {column: gap, max: [1]}", "predictions.class.max"),
+        ("class: [a, A]", "same column"),
+        ("class: []", "predictions.class"),
+        ("class: [a, b], defect_type: c", "only one column"),
+    ],
+)
+def test_keys_that_cannot_work_are_refused(project, keys, said):
+    assert said in project.error(f"predictions: {{path: run.csv, {keys}}}")
+
+
+def test_a_part_with_only_the_models_row_lacks_a_label(project):
+    rows = "id,by,result\na,QC,OK\na,AOI,OK\nb,QC,NG\nb,AOI,NG\n"
+    config = "".join(
+        f"{role}: {{path: run.csv, class: result, where: {{by: {who}}}}}\n"
+        for role, who in (("labels", "QC"), ("predictions", "AOI"))
+    )
+    project.write("run.csv", rows)
+    assert project.evaluate(config)["samples"] == 2
+    project.write("run.csv", rows + "c,AOI,OK\n")
+    assert "labels.missing" in project.error(config)
+
+
+BLANKS = "labels: {path: run.csv, blank: good}\npredictions: {path: run.csv, blank: good}"
+
+
+@pytest.mark.parametrize(
+    "keys", ["class: label", "class: [label, more]", "defect_columns: [label, more]"]
+)
+def test_a_blank_may_mean_good_and_page_one_says_so(project, keys):
+    project.write("run.csv", "id,label,more,prediction\na,,,\nb,V,,\nc,,,V\nd,V,V,V\ne,,,\n")
+    keys += "}\nclasses: {good: OK, reject: V" * ("defect_columns" in keys)
+    results = project.evaluate(BLANKS.replace("blank: good", f"blank: good, {keys}", 1))
+    assert four_counts(results) == [[2, 1], [1, 1]]
+    results.write()
+    assert "A blank cell counts as good" in project.output("report.md")
+
+
+@pytest.mark.parametrize(
+    ("keys", "cell", "said"),
+    [
+        ("class: label", "OK", "other rows say 'OK'"),
+        ("class: label", "false call", "other rows say 'false call'"),
+        ("class: [label, more]", "OK", "other rows say 'OK'"),
+        ("defect_columns: [label, more]", "0", "other rows say '0'"),
+        ("class: label", "#N/A", "line 3"),
+        ("class: [label, more]", "#N/A", "line 3"),
+        ("defect_columns: [label, more]", "#N/A", "line 3"),
+        ("missing: estimate", "V", "together with missing"),
+    ],
+)
+def test_a_blank_is_not_good_where_it_may_mean_unchecked(project, keys, cell, said):
+    project.write("run.csv", f"id,label,more,prediction\na,,,\nb,{cell},,V\nc,V,,V\nd,V,,V\n")
+    assert said in project.error(BLANKS.replace("blank: good", f"blank: good, {keys}", 1))
+
+
+def test_a_signature_under_a_table_with_blanks_is_no_good_part(project):
+    project.write("run.csv", "id,label,prediction\na,,\nb,V,V\nApproved by,,\n")
+    assert "skip_last" in project.error(BLANKS)
