@@ -66,12 +66,14 @@ def _define_answer(select: Selection, name: str, column: ClassColumn, *, may_be_
         select.refuse_thousands(
             source, f"regexp_matches({text}, {THOUSANDS}) AND abs({number}) * 10 < {largest}"
         )
-    return select.define(name, measured_class(value, low, high, blank="''"), 3)
+    # A cell that is no number has its own error, and must not be reported as a blank too.
+    no_number = f"CASE WHEN {is_blank(cells[value][1])} THEN '' ELSE {sql.text(OUTSIDE)} END"
+    return select.define(name, measured_class(value, low, high, no_number), 3)
 
 
-def measured_class(value: str, low: str, high: str, blank: str = "NULL") -> str:
+def measured_class(value: str, low: str, high: str, no_number: str = "NULL") -> str:
     """SQL for the class of a measurement. A value on a limit is within it, and NULL is no limit."""
-    return f"""CASE WHEN {value} IS NULL THEN {blank}
+    return f"""CASE WHEN {value} IS NULL THEN {no_number}
         WHEN {value} < {low} OR {value} > {high} THEN {sql.text(OUTSIDE)} ELSE {sql.text(WITHIN)} END"""
 
 

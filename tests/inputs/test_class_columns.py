@@ -77,7 +77,7 @@ def test_each_row_may_have_its_own_limits_and_a_blank_is_no_limit(project):
 def test_a_row_that_cannot_be_judged_is_named(project, row, said):
     project.write("run.csv", f"label,gap,low,high\nOK,1,0,2\n{row}\nNG,3,0,2\nOK,1,0,2\n")
     error = project.error(GAP)
-    assert said in error and "line 3" in error
+    assert said in error and error.count("line 3") == 1
 
 
 def test_a_blank_measurement_must_not_hide_a_defect(project):
