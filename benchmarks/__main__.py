@@ -7,7 +7,7 @@ from pathlib import Path
 
 from . import data
 from .masks import masks
-from .timing import CHECKOUTS, Job, api, classes, cli, compare, compare_calls, rival
+from .timing import CHECKOUTS, Job, api, classes, cli, compare, compare_calls, files, rival
 
 MILLION = 10**6
 SCORED = {"path": "predictions.csv", "score": "score"}
@@ -122,10 +122,6 @@ def startup():
         Job("--help", run.folder, [*program, "--help"]),
     ]
     compare("1,000 rows", [run, *jobs], 9)
-
-
-def files(extension, **keys):
-    return {role: {"path": f"{role}{extension}", **keys} for role in ("labels", "predictions")}
 
 
 def formats():

@@ -3,7 +3,7 @@
 import random
 
 from .data import cached
-from .timing import cli, compare, rival
+from .timing import cli, compare, files, rival
 
 SIDE = 1024
 
@@ -38,13 +38,12 @@ def write_masks(folder, images):
 def masks():
     def run(images):
         folder = cached(f"masks_{images}", lambda folder: write_masks(folder, images))
-        keys = {role: {"path": role, "format": "mask"} for role in ("labels", "predictions")}
         return cli(
             f"killgate, {images:,} images",
             folder,
             inspected="images.txt",
             classes={"good": "OK"},
-            **keys,
+            **files("", format="mask"),
         )
 
     ours = run(2000)

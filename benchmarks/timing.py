@@ -10,7 +10,7 @@ import timeit
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from .data import HOME, cached
+from .data import HOME, ROLES, cached
 
 RIVALS = Path(__file__).with_name("rivals.py")
 # In an environment of their own: Evidently needs an older pandas, and PyArrow would change ours.
@@ -92,6 +92,10 @@ class Job:
 
 def classes(defects=4, prefix="defect_"):
     return {"good": "OK", "defects": [f"{prefix}{number}" for number in range(defects)]}
+
+
+def files(extension, **keys):
+    return {role: {"path": f"{role}{extension}", **keys} for role in ROLES}
 
 
 def _config(name, folder, keys):

@@ -24,6 +24,13 @@ DEFAULTS = {
 # One right pass, one overkill, one miss and one catch.
 LABELS = "id,label\na,OK\nb,OK\nc,NG\nd,NG\n"
 PREDICTIONS = "id,prediction\na,OK\nb,NG\nc,OK\nd,NG\n"
+ONE_TABLE = "labels: {path: run.csv}\npredictions: {path: run.csv}\n"
+WAIVER = "waiver: {max: 1, by: Quality, reason: DEV-41, until: '2099-12-31'}"
+
+
+def stages_in(printed):
+    """The text for dvc.yaml, from what `init` printed."""
+    return printed[printed.index("stages:") :].partition("\n\n")[0]
 
 
 def csv_text(rows, **dialect):

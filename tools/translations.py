@@ -21,7 +21,7 @@ from jinja2.ext import extract_from_ast
 ROOT = Path(__file__).parent.parent
 LOCALES = [ROOT / "templates/locale" / name for name in ("zh_TW", "zh_CN")]
 # The functions that mark a message, with the number of English forms that each takes.
-_FUNCTIONS = {"tr": 1, "tr_later": 1, "tr_count": 2}
+MARKERS = {"tr": 1, "tr_later": 1, "tr_count": 2}
 _NO_DATE = datetime(2000, 1, 1, tzinfo=UTC)
 _HEADER = "# A language model wrote these translations.\n"
 
@@ -30,7 +30,7 @@ def _marked_texts(path):
     """Babel's own extractor can't read a call that has an f-string among its values."""
     calls = (node for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, ast.Call))
     for call in sorted(calls, key=lambda call: (call.lineno, call.col_offset)):
-        count = _FUNCTIONS.get(getattr(call.func, "id", None), 0)
+        count = MARKERS.get(getattr(call.func, "id", None), 0)
         texts = tuple(arg.value for arg in call.args[:count] if isinstance(arg, ast.Constant))
         if texts:
             yield texts if count > 1 else texts[0]

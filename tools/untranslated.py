@@ -8,7 +8,8 @@ import re
 import sys
 from pathlib import Path
 
-_WRAPPERS = {"tr", "tr_later", "tr_count"}
+from .translations import MARKERS
+
 # These calls take the words that killgate looks for in a user's headings.
 _WORD_LISTS = {"_has_one_of", "_any_of"}
 # The text in these calls is for programmers or editors.
@@ -32,7 +33,7 @@ def _sentences(node):
         name = getattr(node.func, "id", None) or getattr(node.func, "attr", None)
         if name in _NOT_FOR_USERS | _WORD_LISTS:
             return
-        if name in _WRAPPERS:
+        if name in MARKERS:
             for child in [*node.args, *node.keywords]:
                 if not isinstance(child, ast.Constant):
                     yield from _sentences(child)

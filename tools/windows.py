@@ -23,6 +23,9 @@ _NOT_NEEDED = (
     "Library/lib",
     "Lib/test",
     "Tools",
+    # On Linux, pip lands in these two. Windows would take `lib` for the same folder as `Lib`.
+    "lib",
+    "bin",
 )
 
 
@@ -31,9 +34,6 @@ def install_python(folder):
     channel = ["--override-channels", "--channel", "conda-forge", "--platform", "win-64"]
     subprocess.run([*command, *channel, f"python={PYTHON}"], check=True)
     for name in _NOT_NEEDED:
-        shutil.rmtree(folder / name, ignore_errors=True)
-    # On Linux, pip lands in `lib`. Windows would take that for the same folder as `Lib`.
-    for name in ("lib", "bin"):
         shutil.rmtree(folder / name, ignore_errors=True)
     for symbols in folder.rglob("*.pdb"):
         symbols.unlink()

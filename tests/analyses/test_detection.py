@@ -13,8 +13,11 @@ from killgate.analyses.detection.metrics import detection
 from killgate.metrics.series import as_document
 from killgate.metrics.size_bins import FoundBySize
 
+from ..support import ONE_TABLE
+from .support import save
+
 CURVE = "detection: {size: length}\n"
-ONE_TABLE = "labels: {path: run.csv}\npredictions: {path: run.csv}\n" + CURVE
+SIZED = ONE_TABLE + CURVE
 
 
 def defects(seed=0, count=120, slope=3.0):
@@ -31,11 +34,6 @@ def table(sizes, found):
     ]
     run = pd.DataFrame([*rows, ("OK", None, "OK")], columns=["label", "length", "prediction"])
     return run.rename_axis("id").reset_index()
-
-
-def save(project, run, name="run.csv", **options):
-    project.write(name, run.to_csv(index=False, **options))
-    return project
 
 
 def curve_of(sizes, found):
@@ -100,7 +98,7 @@ def test_very_many_sizes_give_the_same_curve():
 )
 def test_the_report_says_why_there_is_no_curve(project, missed, found, reason):
     run = table([*missed, *found], [False] * len(missed) + [True] * len(found))
-    results = save(project, run).evaluate(ONE_TABLE + "language: [en, zh-CN]")
+    results = save(project, run).evaluate(SIZED + "language: [en, zh-CN]")
     ours = results["detection"]
     assert (ours["no_curve"], ours["defects"]) == (reason, len(missed) + len(found))
     assert (ours["a50"] is None) == bool(reason)
@@ -149,7 +147,7 @@ def test_boxes_in_a_narrow_range_show_the_size_that_separates(project):
 def test_a_large_miss_is_a_warning_on_page_one(project):
     sizes, found = defects(count=400, slope=6)
     found[sizes.argmax()] = False
-    results = save(project, table(sizes, found)).evaluate(ONE_TABLE)
+    results = save(project, table(sizes, found)).evaluate(SIZED)
     over = sizes > results["detection"]["a90_95"]
     said = f"missed {(over & ~found).sum()} of the {over.sum()} defects that are larger"
     results.write()
@@ -163,7 +161,7 @@ class TestWhatIsCounted:
         run = table(sizes, found)
         save(project, run.drop(columns="length"))
         measured = run.dropna()[["id", "length"]]
-        config = ONE_TABLE + "attributes: {path: sizes.csv}"
+        config = SIZED + "attributes: {path: sizes.csv}"
         ours = save(project, measured, "sizes.csv").evaluate(config)["detection"]
         assert ours == curve_of(sizes, found) | {"column": "length"}
         said = save(project, measured[1:], "sizes.csv").error(config)
@@ -174,7 +172,7 @@ class TestWhatIsCounted:
         sizes = sizes.round(1) + 0.1
         counts = table(sizes, found).drop(columns="id").value_counts(dropna=False).reset_index()
         counts.loc[len(counts)] = ["NG", None, "OK", 0]
-        config = ONE_TABLE.replace("run.csv}", "run.csv, count: count}", 1)
+        config = SIZED.replace("run.csv}", "run.csv, count: count}", 1)
         ours = save(project, counts).evaluate(config)["detection"]
         assert ours == curve_of(sizes, found) | {"column": "length"}
 
@@ -190,7 +188,7 @@ class TestWhatIsCounted:
     def test_the_views_of_one_defect_count_once_and_luck_finds_nothing(self, project):
         rows = ["A,NG,2,NG", "A,NG,2,OK", "A,NG,1,OK", "B,NG,1.5,OK", "B,OK,,NG", "C,NG,3,unsure"]
         project.write("run.csv", "\n".join(["board,label,length,prediction", *rows]))
-        config = ONE_TABLE + "unit: board\nclasses: {good: OK, review: unsure}"
+        config = SIZED + "unit: board\nclasses: {good: OK, review: unsure}"
         ours = project.evaluate(config)["detection"]
         assert (ours["defects"], ours["largest_missed"], ours["smallest_found"]) == (4, 1.5, 2)
 
@@ -204,19 +202,19 @@ class TestWhatIsCounted:
     def test_sizes_as_people_write_them(self, project, written, column):
         sizes, found = defects()
         run = table(list(map(written, sizes)), found)
-        ours = save(project, run).evaluate(ONE_TABLE.replace("length", column))["detection"]
+        ours = save(project, run).evaluate(SIZED.replace("length", column))["detection"]
         assert ours["a90"] == pytest.approx(curve_of(sizes, found)["a90"])
 
     def test_a_retest_that_does_not_count_is_not_in_the_curve(self, project):
         rows = ["a,1,NG,1,OK", "a,2,NG,3,NG", "b,1,NG,2,NG", "c,1,OK,,OK"]
         project.write("run.csv", "\n".join(["id,test,label,length,prediction", *rows]))
-        config = ONE_TABLE.replace("run.csv}", "run.csv, repeated: {keep: first, by: test}}")
+        config = SIZED.replace("run.csv}", "run.csv, repeated: {keep: first, by: test}}")
         ours = project.evaluate(config)["detection"]
         assert (ours["defects"], ours["size_range"], ours["largest_missed"]) == (2, [1, 2], 1)
 
     def test_a_good_sample_may_have_anything_in_the_cell(self, project):
         project.write("run.csv", "label,length,prediction\nOK,-,OK\nOK,0,NG\nNG,1,NG\n")
-        assert project.evaluate(ONE_TABLE)["detection"]["defects"] == 1
+        assert project.evaluate(SIZED)["detection"]["defects"] == 1
 
 
 class TestRefusals:
@@ -225,7 +223,7 @@ class TestRefusals:
     )
     def test_a_defect_needs_a_clear_size(self, project, cell):
         project.write("run.csv", f"label,length,prediction\nOK,,OK\nNG,800,NG\nNG,{cell},OK\n")
-        said = project.error(ONE_TABLE)
+        said = project.error(SIZED)
         assert "1 row" in said and "run.csv, line 4, column length" in said
 
     def test_the_model_cannot_give_the_size(self, project):

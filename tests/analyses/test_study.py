@@ -6,6 +6,8 @@ import pytest
 from scipy.stats import binomtest
 from sklearn.metrics import cohen_kappa_score
 
+from .support import save
+
 INPUTS = "labels: {path: run.csv, id: part}\npredictions: {path: run.csv, id: part}\n"
 LONG = INPUTS + "study: {appraiser: who, trial: trial}\n"
 
@@ -20,11 +22,6 @@ def decisions(seed=0):
         for part, label in enumerate(truth)
     ]
     return pd.DataFrame(rows, columns=["part", "who", "trial", "label", "prediction"])
-
-
-def save(project, run):
-    project.write("run.csv", run.to_csv(index=False))
-    return project
 
 
 @pytest.mark.parametrize("seed", range(3))

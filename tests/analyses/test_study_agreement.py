@@ -8,6 +8,9 @@ from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 
 import killgate
 
+from ..support import ONE_TABLE
+from .support import save
+
 CLASSES = ["OK", "crack", "dent"]
 TRIALS = ["first", "second", "again"]
 NO_LABELS = """labels: ~
@@ -27,11 +30,6 @@ def sheet(seed=0, slips=0.15):
         for who in "ABC"
     ]
     return pd.DataFrame(rows, columns=["part", "who", "label", *TRIALS])
-
-
-def save(project, table):
-    project.write("run.csv", table.to_csv(index=False))
-    return project
 
 
 def by_part(table):
@@ -177,9 +175,8 @@ class TestLayouts:
 
     def test_a_golden_sample_sheet_names_the_day(self, project):
         project.write("run.csv", "label,11/9,11/10\nOK,OK,OK\nNG,NG,OK\n")
-        inputs = "labels: {path: run.csv}\npredictions: {path: run.csv}\n"
         results = project.evaluate(
-            inputs + "study: {columns: [11/9, 11/10]}\ngates: {missed: {max: 0}}"
+            ONE_TABLE + "study: {columns: [11/9, 11/10]}\ngates: {missed: {max: 0}}"
         )
         assert (results.verdict, list(results.mistakes["trial"])) == ("fail", ["11/10"])
         results.write()
@@ -187,9 +184,8 @@ class TestLayouts:
 
     def test_an_unnamed_column_of_appraisers_is_noticed(self, project):
         save(project, sheet().rename(columns={"who": "operator", "part": "piece"}))
-        inputs = "labels: {path: run.csv}\npredictions: {path: run.csv}\n"
         config = "classes: {good: OK, defects: [crack, dent]}\nstudy: {columns: [first, second]}\n"
-        said = project.error(inputs + config + "gates: {missed: {max: 9}}")
+        said = project.error(ONE_TABLE + config + "gates: {missed: {max: 9}}")
         assert "study.appraiser: operator" in said
 
     @pytest.mark.parametrize(

@@ -104,7 +104,7 @@ def test_columns_of_any_type_become_text():
 @pytest.mark.parametrize("name", ["id", 0])
 def test_the_fingerprint_covers_an_index_of_ids(name):
     answers = PREDICTIONS.set_index("id").rename_axis(name)
-    config = CONFIG | {"predictions": CONFIG.get("predictions", {}) | {"id": str(name)}}
+    config = CONFIG | {"predictions": {"id": str(name)}}
     digests = [
         killgate.evaluate(config, labels=LABELS, predictions=frame)["fingerprint"]["files"]
         for frame in (answers, answers.set_axis(answers.index[::-1]))

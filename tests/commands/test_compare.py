@@ -4,7 +4,7 @@ import shutil
 import duckdb
 import pytest
 
-from ..support import LABELS, PREDICTIONS, ROOT
+from ..support import LABELS, ONE_TABLE, PREDICTIONS, ROOT
 
 
 def run(project, name, config=""):
@@ -143,7 +143,6 @@ BOARDS = "id,board,label,prediction\n" + "".join(
         [("OK", "OK")] * 4 + [("crack", "crack"), ("dent", "OK")] * 2
     )
 )
-ONE_FILE = "labels: {path: run.csv}\npredictions: {path: run.csv}\n"
 GROUP = "classes: {good: OK, defects: [crack, dent], groups: {critical: [%s]}}"
 
 
@@ -159,8 +158,8 @@ GROUP = "classes: {good: OK, defects: [crack, dent], groups: {critical: [%s]}}"
 )
 def test_a_change_in_what_is_counted_is_marked(project, before, now, said):
     project.write("run.csv", BOARDS)
-    project.evaluate(ONE_FILE + before).write("r1")
-    project.evaluate(ONE_FILE + now).write("r2")
+    project.evaluate(ONE_TABLE + before).write("r1")
+    project.evaluate(ONE_TABLE + now).write("r2")
     step = compared(project, "r1", "r2")["runs"][1]
     assert (step["same_labels"], step["same_counting"]) == (True, said is None)
     page = project.output("compare.html")
@@ -170,7 +169,7 @@ def test_a_change_in_what_is_counted_is_marked(project, before, now, said):
 def test_results_with_no_settings_still_show_that_a_group_changed(project):
     project.write("run.csv", BOARDS)
     for name, defects in {"r1": "crack, dent", "r2": "crack", "r3": "crack"}.items():
-        stored = project.evaluate(ONE_FILE + GROUP % defects).write(name) / "results.json"
+        stored = project.evaluate(ONE_TABLE + GROUP % defects).write(name) / "results.json"
         document = json.loads(stored.read_text("utf-8"))
         stored.write_text(json.dumps({k: v for k, v in document.items() if k != "settings"}))
     runs = compared(project, "r1", "r2", "r3")["runs"]

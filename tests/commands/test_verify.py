@@ -5,7 +5,8 @@ import shutil
 
 import pytest
 
-WAIVER = "waiver: {max: 1, by: Quality, reason: DEV-41, until: '2099-12-31'}"
+from ..support import WAIVER
+
 CONFIG = f"""\
 predictions: {{path: predictions.csv, score: score, threshold: 0.5, at_threshold: pass}}
 artifacts: [model.onnx, assets]

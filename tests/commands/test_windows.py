@@ -12,7 +12,7 @@ import yaml
 from killgate.common.paths import relative_path
 from killgate.config import read_document
 
-from ..support import LABELS, PREDICTIONS
+from ..support import LABELS, PREDICTIONS, stages_in
 
 BOTH = "labels: {path: r.csv, encoding: %s}\npredictions: {path: r.csv, encoding: %s}\nslices: 客戶"
 # Plain Big5 lacks 碁 and €, and 功 ends with the byte of a backslash. Plain GBK lacks 𠀀 and 㐀.
@@ -74,7 +74,7 @@ def test_the_printed_stages_name_a_chinese_path_in_any_encoding(project, encodin
         "init", *paths, "--good=OK", "--set=output=报告", PYTHONIOENCODING=encoding
     )
     printed = done.stdout.decode(encoding)
-    stages = yaml.safe_load(printed[printed.index("stages:") :].partition("\n\n")[0])["stages"]
+    stages = yaml.safe_load(stages_in(printed))["stages"]
     assert stages["report"]["deps"] == paths
     assert stages["gate"]["deps"] == ["报告/results.json"]
 

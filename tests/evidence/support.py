@@ -1,6 +1,5 @@
 """What the tests of the rules of evidence share."""
 
-ONE_TABLE = "labels: {path: run.csv}\npredictions: {path: run.csv}\n"
 NO_MISS = "gates: {missed: {max: 0}}"
 
 
@@ -14,3 +13,8 @@ def without(project, role, header, *groups):
     lines = (project.folder / f"{role}.csv").read_text().splitlines(keepends=True)
     project.write(f"{role}.csv", "".join(x for x in lines if x.strip().split(",")[1] != "-"))
     return project
+
+
+def labelled(project, *groups, header="label,prediction"):
+    """A label of - leaves the sample out of the labels."""
+    return without(project, "labels", header, *groups)

@@ -2,17 +2,13 @@
 
 import pytest
 
-from .support import assuming, without
+from .support import assuming, labelled
 
 ESTIMATE = "labels: {path: labels.csv, missing: estimate%s}\ngates: {miss_kill_rate: {max: %s, confidence: 95%%}}"
 
 
-def audited(project, *groups, header="label,prediction"):
-    return without(project, "labels", header, *groups)
-
-
 def test_an_estimate_needs_the_parts_that_were_not_audited(project):
-    audited(project, ("NG,NG", 60), ("OK,NG", 30), ("OK,OK", 99), ("NG,OK", 1))
+    labelled(project, ("NG,NG", 60), ("OK,NG", 30), ("OK,OK", 99), ("NG,OK", 1))
     assert "not every part that was made" in project.error(ESTIMATE % ("", "10%"))
     assert project.evaluate("labels: {path: labels.csv, missing: estimate}")["missed"] == 1
 
@@ -20,9 +16,9 @@ def test_an_estimate_needs_the_parts_that_were_not_audited(project):
 def test_a_log_of_the_confirmed_rejects_is_no_audit(project):
     groups = [("NG,NG", 200), ("-,NG", 300), ("OK,OK", 499), ("NG,OK", 1), ("-,OK", 500)]
     config = ESTIMATE % ("", "10%")
-    assert "no label for 300 rejects" in audited(project, *groups).error(config)
+    assert "no label for 300 rejects" in labelled(project, *groups).error(config)
     assert project.evaluate(config + assuming("rejects_were_sampled")).verdict == "pass"
-    assert audited(project, *groups, ("OK,NG", 1)).evaluate(config).verdict == "pass"
+    assert labelled(project, *groups, ("OK,NG", 1)).evaluate(config).verdict == "pass"
 
 
 @pytest.mark.parametrize(
@@ -36,7 +32,7 @@ def test_an_estimate_fails_only_if_its_other_bound_does(project, found, verdict)
         ("NG,OK", found),
         ("-,OK", 18748),
     ]
-    results = audited(project, *groups).evaluate(ESTIMATE % ("", "5%"))
+    results = labelled(project, *groups).evaluate(ESTIMATE % ("", "5%"))
     assert results["miss_kill_rate"] > 0.05 and results.verdict == verdict
     assert ("too small to be sure" in " ".join(repr(results).split())) == (
         verdict == "inconclusive"
@@ -66,7 +62,7 @@ class TestSharesUnderTwofoldApart:
         ],
     )
     def test_between_the_verdicts(self, project, gate, verdict, more):
-        audited(project, *self.GROUPS, header="label,lot,prediction")
+        labelled(project, *self.GROUPS, header="label,lot,prediction")
         more += "\nslices: lot\nproduction: {defect_rate: 1%}"
         if verdict == "refused":
             assert "labels.missing: estimate" in project.error(self.IGNORE % ("", gate) + more)

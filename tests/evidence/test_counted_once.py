@@ -3,7 +3,8 @@
 import pandas as pd
 import pytest
 
-from .support import NO_MISS, ONE_TABLE, assuming
+from ..support import ONE_TABLE
+from .support import NO_MISS, assuming
 
 SURE = "gates: {miss_kill_rate: {max: 50%, confidence: 95%}}"
 NOT_NEEDED = assuming("columns_are_not_needed")

@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from ..inputs.boxes.test_masks import config, drawn, save
-from ..whole.recipes.detectors import encoded
+from ..images import encoded
+from ..inputs.boxes.support import config, drawn, save
 from .support import NO_MISS, assuming
 
 BLANK, SPOT, FOUND = "...... ......", ".##... ......", ".#.... ......"

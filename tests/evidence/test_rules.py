@@ -6,24 +6,16 @@ from scipy.stats import beta, fisher_exact
 import killgate
 from killgate.evidence.shares import Share, differ_over_twofold, differ_significantly
 
+from .support import labelled
+
 MISSES = "gates: {miss_kill_rate: {max: 2%, confidence: 95%}}"
 BOTH = "gates: {miss_kill_rate: {max: 2%}, overkill_rate: {max: 5%}}"
 ONE_FILE = "labels: {path: run.csv%s}\npredictions: {path: run.csv%s}"
 
 
-def counts(project, *groups, header="label,prediction"):
-    """A label of - leaves the sample out of the labels."""
-    project.samples(header, *groups)
-    lines = (project.folder / "labels.csv").read_text().splitlines(keepends=True)
-    project.write(
-        "labels.csv", "".join(line for line in lines if line.strip().split(",")[1] != "-")
-    )
-    return project
-
-
 class TestClasses:
     def test_a_gated_run_names_its_defects_and_the_line_to_paste_works(self, project):
-        counts(project, ("OK,OK", 5), ("crack,crack", 9), ("0.5 mm,OK", 1))
+        labelled(project, ("OK,OK", 5), ("crack,crack", 9), ("0.5 mm,OK", 1))
         assert project.evaluate()["missed"] == 1
         said = project.error("gates: {classes: {crack: {missed: {max: 0}}}}")
         assert "'0.5 mm' (1), 'crack' (9)" in said
@@ -31,34 +23,34 @@ class TestClasses:
         assert project.evaluate(listed + BOTH).verdict == "fail"
 
     def test_a_sole_defect_and_those_that_names_has_need_no_list(self, project):
-        assert counts(project, ("OK,OK", 5), ("NG,NG", 5)).evaluate(BOTH).verdict == "pass"
+        assert labelled(project, ("OK,OK", 5), ("NG,NG", 5)).evaluate(BOTH).verdict == "pass"
         names = "labels: {path: labels.csv, names: {0: OK, 1: pit, 2: dent}}\n"
         groups = [("0,OK", 5), ("1,pit", 1), ("2,dent", 1)]
-        assert counts(project, *groups).evaluate(names + BOTH).verdict == "pass"
-        assert "'9' (1)" in counts(project, *groups, ("9,pit", 1)).error(names + BOTH)
+        assert labelled(project, *groups).evaluate(names + BOTH).verdict == "pass"
+        assert "'9' (1)" in labelled(project, *groups, ("9,pit", 1)).error(names + BOTH)
 
     @pytest.mark.parametrize("word", ["PASS", "良品", "-1", "?", "OK.", "O K", "No-Defect", "待判"])
     def test_a_word_for_good_or_unknown_is_no_defect_unless_listed(self, project, word):
-        counts(project, ("OK,OK", 5), (f"{word},NG", 1), ("NG,NG", 1))
+        labelled(project, ("OK,OK", 5), (f"{word},NG", 1), ("NG,NG", 1))
         said = project.error()
         assert repr(word) in said and said.endswith("defects: [NG]")
         assert project.evaluate(f"classes: {{good: OK, defects: [NG, '{word}']}}")["defective"] == 2
 
     @pytest.mark.parametrize("word", ["0", "1", "NA", "None", "null"])
     def test_other_short_words_stay_classes(self, project, word):
-        assert counts(project, ("OK,OK", 1), (f"{word},OK", 1)).evaluate()["missed"] == 1
+        assert labelled(project, ("OK,OK", 1), (f"{word},OK", 1)).evaluate()["missed"] == 1
 
     def test_a_names_list_does_not_make_a_good_word_a_defect(self, project):
-        counts(project, ("0,OK", 5), ("1,NG", 5), ("2,NG", 3))
+        labelled(project, ("0,OK", 5), ("1,NG", 5), ("2,NG", 3))
         assert "'normal'" in project.error("labels: {path: labels.csv, names: [OK, NG, normal]}")
 
     def test_an_unknown_label_is_not_offered_to_the_good_classes(self, project):
-        counts(project, ("NG,NG", 5), ("OK,OK", 1), ("pending,OK", 90))
+        labelled(project, ("NG,NG", 5), ("OK,OK", 1), ("pending,OK", 90))
         said = project.error("classes: {good: OK, defects: NG}")
         assert "estimate" in said and "add it to" not in said
 
     def test_the_audit_counts_the_defects_that_names_makes_good(self, project):
-        counts(project, ("0,OK", 2), ("scratch,OK", 3), ("pit,pit", 1))
+        labelled(project, ("0,OK", 2), ("scratch,OK", 3), ("pit,pit", 1))
         results = project.evaluate("labels: {path: labels.csv, names: {0: OK, scratch: OK}}")
         assert results["audit"]["renamed_to_good"] == {"scratch": 3}
 
@@ -128,7 +120,7 @@ class TestSamplesWithoutALabel:
 
     @pytest.mark.parametrize("missing", ["error", "ignore", "good"])
     def test_labels_that_the_verdict_chose_lead_to_an_estimate(self, project, missing):
-        said = counts(project, *self.AUDIT).error(
+        said = labelled(project, *self.AUDIT).error(
             f"labels: {{path: labels.csv, missing: {missing}}}"
         )
         assert (
@@ -138,7 +130,7 @@ class TestSamplesWithoutALabel:
 
     def test_a_threshold_by_a_slice_of_the_labels_does_not_hide_the_choice(self, project):
         groups = [("NG,a,0.9", 90), ("OK,a,0.1", 10), ("-,a,0.1", 900)]
-        assert "follow the verdict" in counts(project, *groups, header="label,lot,score").error(
+        assert "follow the verdict" in labelled(project, *groups, header="label,lot,score").error(
             "labels: {path: labels.csv, missing: ignore}\nslices: lot\n"
             "predictions: {path: predictions.csv, score: score, threshold: {by: lot, values: {a: 0.5}}}"
         )
@@ -151,7 +143,7 @@ class TestSamplesWithoutALabel:
 
     def test_independent_labels_still_need_a_cap(self, project):
         labels = "labels: {path: labels.csv, missing: ignore, independent: true}\n"
-        assert "missing_labels" in counts(project, *self.AUDIT).error(labels + MISSES)
+        assert "missing_labels" in labelled(project, *self.AUDIT).error(labels + MISSES)
         capped = "gates: {missed: {max: 1}, audit: {missing_labels: {max: %d}}}"
         assert [project.evaluate(labels + capped % n).verdict for n in (8999, 9000)] == [
             "fail",

@@ -5,7 +5,8 @@ import pytest
 from killgate.config.assumptions import SUSPICIONS
 from killgate.wording.words import sentences
 
-from .support import NO_MISS, ONE_TABLE
+from ..support import ONE_TABLE
+from .support import NO_MISS
 
 SERIALS = "serial,label,prediction\nS1,NG,NG\nS1,NG,NG\nS2,OK,OK\n"
 

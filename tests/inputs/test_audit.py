@@ -6,7 +6,7 @@ import pytest
 
 from killgate.common import limits
 
-from ..support import LABELS, PREDICTIONS, csv_text
+from ..support import LABELS, ONE_TABLE, PREDICTIONS, csv_text
 
 
 def test_all_faults_are_reported_together_with_five_examples_each(project):
@@ -202,10 +202,9 @@ def test_where_keeps_rows_and_the_audit_counts_the_rest(project):
 
 def test_in_one_file_with_no_id_each_row_is_a_sample(project):
     project.write("run.csv", "label,prediction\nOK,OK\nOK,OK\n,\nNG,OK\n")
-    config = "labels: {path: run.csv}\npredictions: {path: run.csv}"
-    assert list(project.evaluate(config).mistakes["id"]) == ["run.csv #3"]
+    assert list(project.evaluate(ONE_TABLE).mistakes["id"]) == ["run.csv #3"]
     project.write("run.csv", "id,label,prediction\na,OK,OK\na,OK,OK\n")
-    assert "a repeated id" in project.error(config)
+    assert "a repeated id" in project.error(ONE_TABLE)
 
 
 @pytest.mark.parametrize("use", ["unit: id", "slices: [id]"])
@@ -231,9 +230,8 @@ def test_a_column_of_ids_is_refused_as_a_class_or_a_slice(project, ordinary_rows
 def test_input_at_the_limits_is_taken(project):
     rows = [[n, f"c{n % 1000}", "c0", n] for n in range(10_000)]
     project.write("run.csv", csv_text([["id", "label", "prediction", "lot"], *rows]))
-    config = "labels: {path: run.csv}\npredictions: {path: run.csv}\n"
-    assert len(project.evaluate(config + "classes: {good: c0}")["classes"]) == 1000
-    assert "matrix cells" in project.error(config + "classes: {good: c0}\nslices: [lot]")
+    assert len(project.evaluate(ONE_TABLE + "classes: {good: c0}")["classes"]) == 1000
+    assert "matrix cells" in project.error(ONE_TABLE + "classes: {good: c0}\nslices: [lot]")
 
 
 def test_the_limit_on_a_line(project):

@@ -5,7 +5,8 @@ from datetime import date, timedelta
 
 import pytest
 
-ONE_FILE = "labels: {path: run.csv}\npredictions: {path: run.csv}\n"
+from ..support import ONE_TABLE
+
 DAILY = "slices: {day: {column: time, every: day}}\n"
 EACH_WAY = (
     "slices: {day: {column: time, every: day}, week: {column: time, every: week}, "
@@ -26,35 +27,35 @@ def sizes(results, name):
 
 def test_periods_are_named_as_the_calendar_names_them_in_order_of_time(project):
     times = [f"{day.year}/{day.month}/{day.day} 23:59" for day in reversed(AROUND_NEW_YEAR)]
-    results = at_times(project, *times).evaluate(ONE_FILE + EACH_WAY)
+    results = at_times(project, *times).evaluate(ONE_TABLE + EACH_WAY)
     for name, code in {"day": "%Y-%m-%d", "week": "%G-W%V", "month": "%Y-%m"}.items():
         assert sizes(results, name) == list(Counter(f"{d:{code}}" for d in AROUND_NEW_YEAR).items())
 
 
 def test_a_time_in_utc_needs_the_plants_zone(project):
     at_times(project, "2026-11-04T23:00:00Z")
-    assert "timezone: Asia/Taipei" in project.error(ONE_FILE + DAILY)
-    results = project.evaluate(f"{ONE_FILE}{DAILY}timezone: Asia/Taipei")
+    assert "timezone: Asia/Taipei" in project.error(ONE_TABLE + DAILY)
+    results = project.evaluate(f"{ONE_TABLE}{DAILY}timezone: Asia/Taipei")
     assert sizes(results, "day") == [("2026-11-05", 1)]
 
 
 def test_a_time_may_have_a_format_or_be_part_of_a_name(project):
     at_times(project, "cam1_04.11.2026.png")
     keys = r"column: time, every: day, pattern: '_(.*)\.png'"
-    assert "time_format" in project.error(f"{ONE_FILE}slices: {{day: {{{keys}}}}}")
-    results = project.evaluate(f"{ONE_FILE}slices: {{day: {{{keys}, time_format: '%d.%m.%Y'}}}}")
+    assert "time_format" in project.error(f"{ONE_TABLE}slices: {{day: {{{keys}}}}}")
+    results = project.evaluate(f"{ONE_TABLE}slices: {{day: {{{keys}, time_format: '%d.%m.%Y'}}}}")
     assert sizes(results, "day") == [("2026-11-04", 1)]
 
 
 def test_samples_with_no_time_come_last(project):
-    results = at_times(project, "", "2026-11-04", "NULL").evaluate(ONE_FILE + EACH_WAY)
+    results = at_times(project, "", "2026-11-04", "NULL").evaluate(ONE_TABLE + EACH_WAY)
     assert sizes(results, "week") == [("2026-W45", 1), ("(blank)", 2)]
 
 
 @pytest.mark.parametrize(
     "config",
     [
-        f"{ONE_FILE}unit: board\n",
+        f"{ONE_TABLE}unit: board\n",
         "labels: &both {path: run.csv, id: board, repeated: worst}\npredictions: *both\n",
     ],
 )

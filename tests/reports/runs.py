@@ -1,12 +1,10 @@
 """Synthetic runs for the reports' tests."""
 
-import io
 from contextlib import chdir
 from functools import cache
 
 import numpy as np
 import pandas as pd
-from PIL import Image
 
 import killgate
 from killgate.reports.content.report import report_of
@@ -145,7 +143,5 @@ def hostile_run(folder=None):
     )
 
 
-def encoded(pixels, format_name="PNG", **options):
-    file = io.BytesIO()
-    Image.fromarray(pixels).save(file, format_name, **options)
-    return file.getvalue()
+def section(results, key):
+    return next(each for each in report_of(results).sections if each.key == key)

@@ -7,7 +7,8 @@ from playwright.sync_api import expect
 
 from killgate.reports.html import render_html
 
-from .runs import HOSTILE, encoded, example, hostile_run
+from ..images import encoded
+from .runs import HOSTILE, example, hostile_run
 
 pytestmark = pytest.mark.needs("chromium")
 SHOWING = "#mistakes tbody tr"

@@ -12,7 +12,7 @@ from killgate.reports.markdown import render_markdown
 from killgate.wording import numbers
 
 from ..support import ROOT
-from .runs import UNITS, counted, example, from_columns, random_run
+from .runs import UNITS, counted, example, from_columns, random_run, section
 
 
 def test_a_value_just_over_its_limit_has_the_digits_to_show_it(text_of):
@@ -76,8 +76,11 @@ def test_a_heat_map_with_a_size_has_no_slider():
 def test_bins_keep_their_order():
     config = {"slices": {"length": {"column": "length", "bins": [1, 2]}}}
     results = from_columns(config, label=["OK", "NG"], prediction=["OK", "OK"], length=[0, 3])
-    section = next(each for each in report_of(results).sections if each.key == "slices")
-    assert [row[0].text for row in section.tables[0].rows] == ["<1", "1-2", ">=2"]
+    assert [row[0].text for row in section(results, "slices").tables[0].rows] == [
+        "<1",
+        "1-2",
+        ">=2",
+    ]
 
 
 def test_boxes_show_with_their_background(text_of):
@@ -92,8 +95,7 @@ def test_boxes_show_with_their_background(text_of):
 
 
 def test_a_slice_that_stands_out_comes_first():
-    section = next(s for s in report_of(example("report")).sections if s.key == "slices")
-    worst = section.tables[0].rows[0]
+    worst = section(example("report"), "slices").tables[0].rows[0]
     assert worst[0].text == "L2404"
     assert [(cell.text, cell.mark) for cell in worst if cell.mark] == [("4.43%", "overkilled")]
 

@@ -12,6 +12,7 @@ from killgate.reports.content.report import report_of
 from killgate.reports.markdown import render_markdown
 from killgate.reports.terminal import show_summary
 
+from ..support import ONE_TABLE
 from .conftest import visible
 from .runs import PRODUCTS, counted, example, from_columns, plant_run
 
@@ -270,8 +271,7 @@ def test_an_estimate_says_what_was_inspected_and_how_many_to_audit(project, page
 def test_a_study_says_that_it_counts_decisions_and_shows_each_appraiser(project, page_one):
     project.write("run.csv", "id,label,A1,A2,B1,B2\n1,OK,OK,OK,OK,NG\n2,NG,NG,NG,OK,OK\n")
     results = project.evaluate(
-        "labels: {path: run.csv}\npredictions: {path: run.csv}\n"
-        "study: {columns: {Ann: [A1, A2], Bo: [B1, B2]}}\n"
+        ONE_TABLE + "study: {columns: {Ann: [A1, A2], Bo: [B1, B2]}}\n"
         "gates: {study: {kappa: {Ann: {Bo: {min: 0.75}}}}}"
     )
     text = " ".join(re.sub("[|()]", " ", page_one(results)).split())

@@ -8,11 +8,7 @@ from killgate.reports.content.report import report_of
 from killgate.reports.terminal import summary_text
 from killgate.wording.words import sentences
 
-from .runs import example, from_columns, plant_run
-
-
-def section(results, key):
-    return next(each for each in report_of(results).sections if each.key == key)
+from .runs import example, from_columns, plant_run, section
 
 
 def first_row(table):

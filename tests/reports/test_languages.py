@@ -2,18 +2,17 @@
 
 import re
 from string import Formatter
-from typing import get_args
 
 import pytest
 
-from killgate.config.model import Language
+from killgate.common.language import LANGUAGES
 from killgate.wording.words import sentences
 
 from .conftest import visible
 from .runs import UNITS, example, random_run
 
 
-@pytest.mark.parametrize("language", get_args(Language))
+@pytest.mark.parametrize("language", LANGUAGES)
 def test_no_translation_is_missing(language):
     def fields(texts):
         return {key: {f[1] for f in Formatter().parse(text) if f[1]} for key, text in texts.items()}

@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from killgate.reports.html import render_html
 from killgate.tally import mistakes
 
+from ..support import ONE_TABLE
 from .runs import PRODUCTS, cards, example, from_columns, plant_run, plant_table, random_run
 
 pytestmark = pytest.mark.needs("chromium")
@@ -271,10 +272,7 @@ def test_the_file_gives_each_unit_s_outcome(boards, tmp_path):
 
 def test_a_study_s_mistakes_say_whose_they_are(show, project):
     project.write("run.csv", "id,label,A1,A2,B1,B2\n1,OK,OK,OK,OK,NG\n2,NG,NG,OK,OK,NG\n")
-    results = project.evaluate(
-        "labels: {path: run.csv}\npredictions: {path: run.csv}\n"
-        "study: {columns: {Ann: [A1, A2], Bo: [B1, B2]}}"
-    )
+    results = project.evaluate(ONE_TABLE + "study: {columns: {Ann: [A1, A2], Bo: [B1, B2]}}")
     results.write()
     assert project.output("mistakes.csv").splitlines() == [
         "id,kind,label,prediction,appraiser,trial",

@@ -13,7 +13,8 @@ from PIL import Image
 from killgate.reports.html import render_html
 from killgate.reports.pictures import thumbnails
 
-from .runs import cards, encoded, from_columns
+from ..images import encoded
+from .runs import cards, from_columns
 
 RAMP = np.tile(np.linspace(0, 1, 64), (32, 1))
 GREY = (RAMP * 255).astype(np.uint8)

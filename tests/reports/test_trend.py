@@ -4,11 +4,9 @@ import pytest
 
 from killgate.reports.html import render_html
 
-from ..analyses.trend.lines import COUNTS, DAILY, LATEST, STEADY, line
+from ..analyses.trend.lines import COUNTS, DAILY, GATED, STEADY, line
 from .conftest import visible
 from .runs import example
-
-GATED = COUNTS + DAILY + LATEST
 
 
 def test_page_one_names_the_last_period_and_those_outside():

@@ -3,19 +3,19 @@
 import duckdb
 import pytest
 
+from ..inputs.readers.support import misses_by
 from ..inputs.readers.test_typed_columns import (
     BOTH,
     INSTANTS,
     SHOWN_IN,
     TWO,
     by_time,
-    misses_by,
     write_shards_with_inner_names,
 )
 from ..parquets import halves, instants, parquet_of, texts
-from .test_spark import SPARK, same_error, same_outputs, spark  # noqa: F401
+from .support import ON_SPARK, SPARK, same_error, same_outputs
 
-pytestmark = [pytest.mark.needs("java"), pytest.mark.usefixtures("spark")]
+pytestmark = ON_SPARK
 
 
 @pytest.mark.parametrize("zone", SHOWN_IN)

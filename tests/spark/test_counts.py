@@ -1,12 +1,10 @@
 """A table of counts on Spark, against DuckDB."""
 
-import pytest
-
 from ..analyses.test_counts import COUNTS, TABLE
 from ..inputs.readers.test_matrix import PLAIN, config
-from .test_spark import SPARK, same_error, same_outputs, spark  # noqa: F401
+from .support import ON_SPARK, SPARK, same_error, same_outputs
 
-pytestmark = [pytest.mark.needs("java"), pytest.mark.usefixtures("spark")]
+pytestmark = ON_SPARK
 
 
 def test_counts_with_slices_and_a_filter(project):

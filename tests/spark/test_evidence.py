@@ -2,10 +2,11 @@
 
 import pytest
 
-from ..evidence.support import NO_MISS, ONE_TABLE, without
-from .test_spark import SPARK, same_error, same_outputs, spark  # noqa: F401
+from ..evidence.support import NO_MISS, without
+from ..support import ONE_TABLE
+from .support import ON_SPARK, SPARK, same_error, same_outputs
 
-pytestmark = [pytest.mark.needs("java"), pytest.mark.usefixtures("spark")]
+pytestmark = ON_SPARK
 
 
 def test_where_ignores_case_and_width_and_counts_the_blanks(project):

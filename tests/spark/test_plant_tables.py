@@ -2,8 +2,6 @@
 
 from contextlib import closing
 
-import pytest
-
 from ..evidence.test_retests import SUSPICION, one_table
 from ..inputs.test_defect_types import both, run, write_random_rows
 from ..inputs.test_retests import config_of_random_tests, keep, write_random_tests, write_two_tests
@@ -16,9 +14,9 @@ from ..inputs.test_times import (
     read_on,
     times,
 )
-from .test_spark import same_error, same_outputs, spark  # noqa: F401
+from .support import ON_SPARK, same_error, same_outputs
 
-pytestmark = [pytest.mark.needs("java"), pytest.mark.usefixtures("spark")]
+pytestmark = ON_SPARK
 
 
 def engine_in(timezone):

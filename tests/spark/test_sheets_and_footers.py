@@ -3,9 +3,9 @@
 import pytest
 
 from ..workbooks import book_of
-from .test_spark import SPARK, same_outputs, spark  # noqa: F401
+from .support import ON_SPARK, SPARK, same_outputs
 
-pytestmark = [pytest.mark.needs("java"), pytest.mark.usefixtures("spark")]
+pytestmark = ON_SPARK
 BOTH = "labels: {path: r.csv%s}\npredictions: {path: r.csv%s}\nclasses: {good: 0}\n"
 
 

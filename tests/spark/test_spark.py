@@ -1,14 +1,10 @@
-"""Spark against DuckDB: the same outputs and the same errors, or a refusal by name.
-
-One file, so that a parallel run starts Spark once.
-"""
+"""Spark against DuckDB: the same outputs and the same errors, or a refusal by name."""
 
 import json
 import os
 import random
 import subprocess
 import sys
-import warnings
 from contextlib import closing
 from importlib.util import find_spec
 from pathlib import Path
@@ -21,29 +17,10 @@ from killgate.engine import DuckDB, sql
 from killgate.inputs.cleaning import as_id, as_number, not_a_number
 
 from ..support import LABELS, PREDICTIONS, csv_text, environment
+from .support import ON_THIS_MACHINE, SPARK, outputs, same_error, same_outputs
 
 pytestmark = pytest.mark.needs("java")
 
-SPARK = "engine: spark\n"
-ON_THIS_MACHINE = {
-    "spark.driver.bindAddress": "127.0.0.1",
-    "spark.driver.host": "127.0.0.1",
-    "spark.ui.enabled": "false",
-}
-QUICK_ON_FEW_ROWS = {
-    "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1",
-    "spark.log.level": "OFF",
-    "spark.sql.adaptive.enabled": "false",
-    "spark.sql.codegen.wholeStage": "false",
-    "spark.sql.shuffle.partitions": "2",
-}
-# Each of these would change a result if killgate's queries ran under it.
-USERS_SETTINGS = {
-    "spark.sql.ansi.enabled": "false",
-    "spark.sql.files.ignoreCorruptFiles": "true",
-    "spark.sql.groupByOrdinal": "false",
-    "spark.sql.parser.escapedStringLiterals": "true",
-}
 HOSTILE = [
     "it's",
     'say "5"',
@@ -68,20 +45,6 @@ predictions:
 """
 
 
-@pytest.fixture(scope="module")
-def spark():
-    """A user's own session, running before killgate is called."""
-    from pyspark.sql import SparkSession
-
-    with pytest.MonkeyPatch.context() as patch, warnings.catch_warnings():
-        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
-        warnings.simplefilter("ignore", FutureWarning)
-        settings = ON_THIS_MACHINE | QUICK_ON_FEW_ROWS | USERS_SETTINGS
-        session = SparkSession.builder.master("local[2]").config(map=settings).getOrCreate()
-    yield session
-    session.stop()
-
-
 def write_synthetic_run(project, size=600):
     draw = random.Random(1)
     labels = [["id", "label", "lot", "camera", "part"]]
@@ -103,31 +66,6 @@ def write_synthetic_run(project, size=600):
 def write_parquet(project, name, query):
     duckdb.sql(f"COPY ({query}) TO 'written' (FORMAT parquet)")
     return project.write(name, Path("written").read_bytes())
-
-
-def outputs(project):
-    results = project.output("results.json")
-    # Each engine has a hash function of its own, and the reports show the config's digest.
-    del results["fingerprint"], results["labels_digest"], results["outputs"]
-    return results, project.output("mistakes.csv"), project.output("plots/tradeoff.json")
-
-
-def same_outputs(project, config=""):
-    """Gives the results."""
-    expected = project.evaluate(config)
-    expected.write(project.reports)
-    on_duckdb = outputs(project)
-    found = project.evaluate(SPARK + config)
-    found.write(project.reports)
-    assert outputs(project) == on_duckdb
-    assert found.found.shown == expected.found.shown
-    return on_duckdb[0]
-
-
-def same_error(project, config=""):
-    said = project.error(SPARK + config)
-    assert said == project.error(config)
-    return said
 
 
 # First, so that it is over before the shared session starts.

@@ -1,6 +1,8 @@
-"""The environment in which the tests run real Git and DVC."""
+"""The pages of the docs, and the environment in which the tests run real Git and DVC."""
 
-from ..support import environment
+import re
+
+from ..support import ROOT, environment
 
 
 def dvc_environment(cache):
@@ -14,3 +16,16 @@ def dvc_environment(cache):
             for key, value in [("NAME", "test"), ("EMAIL", "test@example.com")]
         },
     )
+
+
+def page(name):
+    return (ROOT / name).read_text("utf-8")
+
+
+def blocks(text, language):
+    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+
+
+def commands(text):
+    """Each killgate command in a page's blocks of shell, without the word killgate."""
+    return re.findall(r"^killgate (.*)", "".join(blocks(text, "sh")), re.MULTILINE)

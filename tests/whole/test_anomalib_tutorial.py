@@ -12,8 +12,7 @@ from pathlib import Path
 import pytest
 
 from ..support import ROOT, Project
-from .support import dvc_environment
-from .test_docs import blocks, page
+from .support import blocks, dvc_environment, page
 
 pytestmark = [pytest.mark.needs("git"), pytest.mark.needs("bash")]
 TUTORIAL = page("docs/tutorials/anomalib.md")

@@ -14,16 +14,9 @@ from killgate.config.rules import Limits
 from killgate.config.schema import schema_text
 
 from ..support import ROOT
+from .support import blocks, page
 
 PAGES = sorted([*ROOT.glob("README*.md"), *ROOT.glob("docs/**/*.md")])
-
-
-def page(name):
-    return (ROOT / name).read_text("utf-8")
-
-
-def blocks(text, language):
-    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
 
 
 def test_the_demo_passes_and_each_set_blocks_it(project):

@@ -14,7 +14,7 @@ import yaml
 from killgate.commands.init import stages
 from killgate.config import read_document
 
-from ..support import LABELS, PREDICTIONS, ROOT
+from ..support import LABELS, PREDICTIONS, ROOT, WAIVER, stages_in
 from .support import dvc_environment
 
 pytestmark = pytest.mark.needs("git")
@@ -101,7 +101,7 @@ def set_up(project, config):
 def test_the_stages_that_init_prints_work_after_a_blocked_first_run(project, shell):
     project.files()
     printed = project.cli("init", "labels.csv", "predictions.csv", "--good", "OK").stdout
-    project.write("dvc.yaml", printed[printed.index("stages:") :].partition("\n\n")[0])
+    project.write("dvc.yaml", stages_in(printed))
     shell("dvc repro", status=1)
     shell("git add -A")
     project.files(predictions=LABELS.replace("label", "prediction"))
@@ -136,11 +136,10 @@ def test_a_file_that_is_not_in_deps_cannot_change_unnoticed(project, shell):
 
 
 def test_three_releases_are_compared_by_tag(project, shell):
-    waiver = "waiver: {max: 1, by: Quality, reason: DEV-41, until: '2099-12-31'}"
     labels = "id,label\na,OK\nb,NG\nc,NG\nd,NG\n"
     for tag, passed, gate, status in [
         ("v1", "abc", "max: 0", 1),
-        ("v2", "ac", f"max: 0, {waiver}", 0),
+        ("v2", "ac", f"max: 0, {WAIVER}", 0),
         ("v3", "ac", "max: 1", 0),
     ]:
         rows = "".join(f"{name},{'OK' if name in passed else 'NG'}\n" for name in "abcd")

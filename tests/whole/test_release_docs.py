@@ -6,16 +6,22 @@ import shlex
 
 from scipy.stats import binom
 
-from .test_docs import blocks, page
+from .support import blocks, commands, page
 
 PAGE = page("docs/release.md")
 
 
 def test_every_command_does_what_the_page_says(project):
     project.copy_examples()
-    commands = re.findall(r"^killgate (.*)", "".join(blocks(PAGE, "sh")), re.MULTILINE)
-    assert {c.split()[0] for c in commands} == {"plan", "tune", "run", "gate", "verify", "compare"}
-    for command in commands:
+    assert {c.split()[0] for c in commands(PAGE)} == {
+        "plan",
+        "tune",
+        "run",
+        "gate",
+        "verify",
+        "compare",
+    }
+    for command in commands(PAGE):
         done = project.cli(*shlex.split(command, comments=True))
         assert done.exit_code == ("# blocked" in command), (command, done.stderr)
     results = project.output("results.json")
@@ -24,10 +30,8 @@ def test_every_command_does_what_the_page_says(project):
 
 def test_the_commands_on_the_page_about_tuning(project):
     project.copy_examples()
-    commands = re.findall(
-        r"^killgate (.*)", "".join(blocks(page("docs/tuning.md"), "sh")), re.MULTILINE
-    )
-    assert [project.cli(*command.split()).exit_code for command in commands] == [0, 0, 0]
+    shown = commands(page("docs/tuning.md"))
+    assert [project.cli(*command.split()).exit_code for command in shown] == [0, 0, 0]
 
 
 def test_the_table_of_sample_sizes(project):

@@ -11,22 +11,16 @@ import killgate
 from killgate.wording.numbers import percent
 
 from ..support import ROOT
-from .test_docs import blocks, page
+from .support import blocks, commands, page
 
 IN_EACH_LANGUAGE = pytest.mark.parametrize("suffix", ["", ".zh-TW", ".zh-CN"])
-
-
-def commands(text):
-    return map(
-        shlex.split, re.findall(r"^killgate (.*)", "".join(blocks(text, "sh")), re.MULTILINE)
-    )
 
 
 @IN_EACH_LANGUAGE
 def test_the_monthly_check(project, suffix):
     text = page(f"docs/tutorials/monthly-check{suffix}.md")
     project.copy_examples().write("monthly.yaml", blocks(text, "yaml")[0])
-    done = [project.cli(*command) for command in commands(text)]
+    done = [project.cli(*shlex.split(command)) for command in commands(text)]
     assert [each.exit_code for each in done] == [0, 0, 0]
     assert "1,549" in done[1].stdout and "1,549" in text
     results = project.output("results.json")

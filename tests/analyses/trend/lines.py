@@ -8,6 +8,7 @@ COUNTS = (
     "labels: {path: line.csv, count: n}\npredictions: {path: line.csv}\n"
     "classes: {good: OK, defects: [NG, dent]}\n"
 )
+GATED = COUNTS + DAILY + LATEST
 STEADY = [6, 5, 7, 6, 4, 6, 5]
 
 

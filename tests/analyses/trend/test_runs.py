@@ -4,9 +4,7 @@ import pytest
 
 import killgate
 
-from .lines import COUNTS, DAILY, LATEST, STEADY, day, line, rows_of
-
-GATED = COUNTS + DAILY + LATEST
+from .lines import COUNTS, DAILY, GATED, LATEST, STEADY, day, line, rows_of
 
 
 def chart(results, rate="reject_rate"):

@@ -8,7 +8,7 @@ import pytest
 from scipy import ndimage
 from sklearn.metrics import roc_auc_score
 
-from .test_masks import config, save
+from .support import config, save
 
 NAMES = "names: {1: scratch, 255: unsure}"
 CLASSES = "classes: {good: OK, borderline: unsure}\n"

@@ -12,8 +12,9 @@ from killgate.inputs.boxes.pixels import read_mask
 from killgate.reports.pictures.shrinking import coloured
 from killgate.tally.box_model import HeatMap
 
-from ...whole.recipes.detectors import encoded
-from .test_masks import SPOT, config, counts, drawn, save
+from ...images import encoded
+from .support import config, counts, drawn, save
+from .test_masks import SPOT
 
 EXACTLY = "iou: 1"
 

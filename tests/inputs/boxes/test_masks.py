@@ -1,7 +1,6 @@
 """Masks and heat maps, against OpenCV and pycocotools; and the size specification."""
 
 import base64
-import csv
 import json
 from collections import Counter
 
@@ -14,43 +13,11 @@ from pycocotools import mask as coco_mask
 from killgate.inputs.boxes import cutting, outlines
 from killgate.inputs.boxes.pixels import read_mask
 
-from ...whole.recipes.detectors import encoded
+from ...images import encoded
+from .support import box_mistakes, config, counts, drawn, save, shapes
 from .test_boxes import BOX, COCO_BOTH, coco_file, write_coco
 
 NAMES = "names: {1: pit, 2: scratch}"
-
-
-def drawn(text):
-    rows = [[{".": 0, "#": 255}.get(sign, sign) for sign in row] for row in text.split()]
-    return np.array(rows, dtype=int).astype(np.uint8)
-
-
-def save(project, **masks):
-    """`truth_a="##.."` is truth/a.png. The images are those that the masks name."""
-    for name, pixels in masks.items():
-        content = drawn(pixels) if isinstance(pixels, str) else pixels
-        content = content if isinstance(content, bytes) else encoded(content)
-        project.write(f"{name.replace('_', '/')}.png", content)
-    images = sorted({name.partition("_")[2].replace("_", "/") for name in masks})
-    project.write("all.txt", "".join(f"{name}.png\n" for name in images))
-    (project.folder / "truth").mkdir(exist_ok=True)
-    return project
-
-
-def config(labels="", model="", more=""):
-    return (
-        f"labels: {{path: truth, format: mask, {labels}}}\n"
-        f"predictions: {{path: found, format: mask, {model}}}\ninspected: all.txt\n{more}"
-    )
-
-
-def counts(results, *keys):
-    return [results["boxes"][key] for key in keys or ("labelled", "matched", "false_alarms")]
-
-
-def box_mistakes(project, results):
-    results.write()
-    return list(csv.DictReader(project.output("box_mistakes.csv").splitlines()))
 
 
 def opencv_regions(mask, least_area=0):
@@ -412,8 +379,8 @@ def test_sizes_hold_for_masks_and_boxes_alike(project):
 
 
 def test_a_polygons_area_is_its_own_and_a_point_has_none(project):
-    shapes = [[[0, 0], [100, 0], [0, 100]], [[0, 0], [100, 0], [100, 100], [0, 100]], [[5, 5]]]
-    content = {"shapes": [{"label": "pit", "points": points} for points in shapes]}
+    polygons = [[[0, 0], [100, 0], [0, 100]], [[0, 0], [100, 0], [100, 100], [0, 100]], [[5, 5]]]
+    content = {"shapes": [{"label": "pit", "points": points} for points in polygons]}
     save(project, found_a=".").write("truth/a.json", json.dumps(content))
     text = config().replace("truth, format: mask", "truth, format: labelme, min_area: 6000")
     assert project.evaluate(text)["boxes"]["labelled"] == 2
@@ -467,14 +434,11 @@ def test_the_review_band_touches_a_defect_whatever_it_is_joined_to(project, far_
     assert results["classes"]["defect"]["missed"] == 0
 
 
-def labelme(kind, points, side=40):
-    shapes = [{"label": "pit", "shape_type": kind, "points": points}]
-    return json.dumps({"shapes": shapes, "imageWidth": side, "imageHeight": side})
-
-
 @pytest.mark.parametrize("kind", ["line", "linestrip", "points"])
 def test_a_defect_marked_by_a_stroke_has_no_area_to_excuse_it(project, kind):
-    save(project, found_a="..").write("truth/a.json", labelme(kind, [[1, 1], [39, 30]]))
+    save(project, found_a="..").write(
+        "truth/a.json", shapes(("pit", kind, [[1, 1], [39, 30]]), side=40)
+    )
     results = project.evaluate(config("min_area: 100").replace("mask", "labelme", 1))
     assert results["missed"] == 1
 
@@ -496,7 +460,7 @@ def test_a_small_mask_of_a_good_image_is_not_sized_in_its_own_pixels(project):
 def test_a_file_may_keep_its_images_extension(project):
     save(project, found_a="#. ..", found_b=".. ..")
     (project.folder / "found/a.png").rename(project.folder / "found/a.png.png")
-    project.write("truth/a.png.json", labelme("rectangle", [[0, 0], [20, 20]]))
+    project.write("truth/a.png.json", shapes(("pit", "rectangle", [[0, 0], [20, 20]]), side=40))
     assert counts(project.evaluate(config().replace("mask", "labelme", 1))) == [1, 1, 0]
 
 
@@ -526,7 +490,7 @@ def test_boxes_that_state_another_size_are_scaled_to_the_labels(project):
     write_coco(project, [box], halved, images=2)
     assert counts(project.evaluate(COCO_BOTH % "" + "coverage: 100%")) == [1, 1, 0]
     assert "another size" in project.error(COCO_BOTH % "min_area: 5")
-    project.write("found/lot/0.v2.json", labelme("rectangle", [[20, 0], [40, 40]]))
+    project.write("found/lot/0.v2.json", shapes(("pit", "rectangle", [[20, 0], [40, 40]]), side=40))
     text = (COCO_BOTH % "").replace("found.json, format: coco", "found, format: labelme")
     assert counts(project.evaluate(text + "iou: 0.99")) == [1, 1, 0]
 
@@ -556,13 +520,13 @@ def test_an_image_that_the_labels_where_leaves_out_needs_no_mask(project):
     project.write("labels.csv", "id,label,split\na,pit,test\nb,OK,train\nc,OK,test\n")
     assert "1 image with no mask" in project.error(text)
     project.write("labels.csv", "id,label,split\na,pit,test\nb,OK,test\nc,,\n")
-    assert "c" in project.error(text).split("\n")[1]
+    assert "'c" in project.error(text).split("\n")[1]
 
 
 def test_a_mask_need_not_cover_what_hangs_over_the_images_edge(project):
     save(project, found_a="##.. ##.. .... ....", found_b=".... .... .... ...#")
-    project.write("truth/a.json", labelme("circle", [[0, 0], [2, 0]], side=4))
-    project.write("truth/b.json", labelme("rectangle", [[2, 3], [9, 9]], side=4))
+    project.write("truth/a.json", shapes(("pit", "circle", [[0, 0], [2, 0]]), side=4))
+    project.write("truth/b.json", shapes(("pit", "rectangle", [[2, 3], [9, 9]]), side=4))
     text = config().replace("mask", "labelme", 1)
     assert counts(project.evaluate(text + "coverage: 50%")) == [2, 2, 0]
     assert counts(project.evaluate(text + "coverage: 100%")) == [2, 1, 0]

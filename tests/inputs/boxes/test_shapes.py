@@ -8,16 +8,11 @@ import pytest
 
 from killgate.inputs.boxes import outlines
 
-from ...whole.recipes.detectors import encoded
-from .test_masks import box_mistakes, config, counts, drawn, save
+from ...images import encoded
+from .support import box_mistakes, config, counts, drawn, save, shapes
 
 THIN = [[0, 0], [1, 0], [101, 100], [100, 100]]
 LABELME = config().replace("mask", "labelme", 1)
-
-
-def shapes(*marks, side=12):
-    listed = [{"label": name, "shape_type": kind, "points": points} for name, kind, points in marks]
-    return json.dumps({"shapes": listed, "imageWidth": side, "imageHeight": side})
 
 
 def area(*parts):

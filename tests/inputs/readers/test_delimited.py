@@ -8,7 +8,7 @@ import pytest
 
 from killgate.engine import DuckDB
 
-from ...support import LABELS
+from ...support import LABELS, ONE_TABLE
 from ...workbooks import saved, workbook
 
 SCORED = "predictions: {path: predictions.csv, score: score, threshold: 0.5}"
@@ -155,10 +155,7 @@ def test_empty_rows_are_passed_over_and_keep_the_line_numbers_right(project, unu
 def test_a_large_file_that_needs_repair_keeps_every_row(project):
     rows = "".join(f"{'long/' * 40}{number},OK,OK\n" for number in range(350_000))
     project.write("run.csv", f"id,label,prediction\r\n{rows}")
-    assert (
-        project.evaluate("labels: {path: run.csv}\npredictions: {path: run.csv}")["samples"]
-        == 350_000
-    )
+    assert project.evaluate(ONE_TABLE)["samples"] == 350_000
 
 
 @pytest.mark.parametrize("width", [1_500, 10_000])

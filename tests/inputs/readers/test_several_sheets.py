@@ -9,6 +9,7 @@ import pytest
 
 from ...support import csv_text
 from ...workbooks import KINDS, MERGED, book_of
+from .support import misses_by
 
 HEADER = ["日期", "序號", "複判", "AI判定"]
 COVER = [["AOI 日報"], ["客戶", "甲公司"]]
@@ -33,10 +34,6 @@ DAYS = {
 def both(keys="", path="r.xlsx", id_="id: 序號"):
     keys = ", ".join(filter(None, [f"path: {path}", id_, keys]))
     return f"labels: {{{keys}, class: 複判}}\npredictions: {{{keys}, class: AI判定}}\n"
-
-
-def misses_by(results, name):
-    return {value: block["missed"] for value, block in results["slices"][name].items()}
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -14,6 +14,7 @@ import killgate
 from ...parquets import halves, instants, parquet_of, texts
 from ...support import csv_text
 from ...workbooks import saved, workbook
+from .support import misses_by
 
 BOTH = "labels: {path: t.parquet}\npredictions: {path: t.parquet}\n"
 FRAMES = "labels: {}\npredictions: {}\n"
@@ -32,10 +33,6 @@ SHOWN_IN = {
 
 def by_time(zone):
     return "slices: at\n" + (f"timezone: {zone}" if zone else "")
-
-
-def misses_by(results, name):
-    return {value: block["missed"] for value, block in results["slices"][name].items()}
 
 
 def test_a_needed_column_in_two_letter_cases_is_refused(project):

@@ -11,7 +11,7 @@ import shutil
 import numpy as np
 import pytest
 
-from ..recipes.detectors import encoded
+from ...images import encoded
 from .support import BLOCKED, outcome
 
 # By the folder of its class, each image's labelled and predicted place, which is a column.

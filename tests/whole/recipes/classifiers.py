@@ -3,14 +3,11 @@
 import json
 
 from ...workbooks import saved, workbook
+from .support import FOUR
 
 
 def lines(records):
     return "".join(json.dumps(record) + "\n" for record in records)
-
-
-# Whether each sample is defective, and whether the model rejects it.
-FOUR = [("a", 0, 0), ("b", 0, 1), ("c", 1, 0), ("d", 1, 1)]
 
 
 def rows(header, line):

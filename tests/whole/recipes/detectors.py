@@ -3,27 +3,15 @@
 Each set has one right pass, one overkill, one miss and one catch.
 """
 
-import io
 import json
 
 import numpy as np
-from PIL import Image
 
-FOUR = [("a", 0, 0), ("b", 0, 1), ("c", 1, 0), ("d", 1, 1)]
+from ...images import encoded
+from .support import FOUR
+
 SPOT = np.pad(np.ones((4, 4), np.uint8), 6)
 BOX = {"category_id": 1, "bbox": [6, 6, 4, 4]}
-
-
-def encoded(pixels, kind="PNG", palette=None):
-    file = io.BytesIO()
-    if kind == "npy":
-        np.save(file, pixels)
-    else:
-        image = Image.fromarray(pixels)
-        if palette:
-            image.putpalette(palette)
-        image.save(file, kind)
-    return file.getvalue()
 
 
 DATASET = (

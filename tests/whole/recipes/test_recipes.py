@@ -12,8 +12,7 @@ from killgate.commands.init.stages import stages_text
 from killgate.config import read_document
 
 from ...support import ROOT, Project
-from ..support import dvc_environment
-from ..test_docs import blocks, page
+from ..support import blocks, dvc_environment, page
 from . import classifiers, detectors
 
 FILES = classifiers.FILES | detectors.FILES

@@ -1,0 +1,6 @@
+"""What the tests of the analyses share."""
+
+
+def save(project, run, name="run.csv"):
+    project.write(name, run.to_csv(index=False))
+    return project

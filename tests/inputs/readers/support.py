@@ -1,0 +1,5 @@
+"""What the tests of the readers share."""
+
+
+def misses_by(results, name):
+    return {value: block["missed"] for value, block in results["slices"][name].items()}
