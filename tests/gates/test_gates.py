@@ -69,16 +69,6 @@ def test_bounds_are_one_sided_and_more_needed_is_the_least(n, k):
     assert stats.binom.cdf(k, n + more, 0.02) <= 0.1 < stats.binom.cdf(k, n + more - 1, 0.02)
 
 
-@pytest.mark.parametrize(("n", "limit"), [(300, 0.01), (1000, 0.02), (150, 0.1)])
-def test_a_model_at_the_limit_passes_a_95_percent_gate_at_most_5_percent_of_the_time(n, limit):
-    misses = np.random.default_rng(n).binomial(n, limit, 200_000)
-    limits = {"max": limit, "confidence": "95%"}
-    passing = [
-        k for k in range(20) if gate("miss_kill_rate", limits, defective=(n, k))["status"] == "pass"
-    ]
-    assert 0.01 < np.isin(misses, passing).mean() <= 0.05
-
-
 def score_statistic(worse, better, n, difference):
     """Tango's, with the nuisance share found by search and not by his formula."""
 

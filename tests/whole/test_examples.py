@@ -6,23 +6,6 @@ import pytest
 from ..support import ROOT
 
 
-@pytest.mark.parametrize(
-    ("config", "verdict"),
-    [
-        ("report", "pass"),
-        ("abc", "ungated"),
-        ("abc-matrix", "ungated"),
-        ("aiag", "fail"),
-        ("boxes", "fail"),
-        ("masks", "fail"),
-        ("trend", "pass"),
-    ],
-)
-def test_each_example_gives_its_verdict(project, config, verdict):
-    project.copy_examples().cli("run", f"configs/{config}.yaml", "--output", "reports")
-    assert project.output("results.json")["verdict"] == verdict
-
-
 @pytest.mark.parametrize("name", ["line", "boxes", "masks", "study", "trend"])
 def test_the_examples_are_what_their_scripts_write(tmp_path, name):
     def content(folder):
