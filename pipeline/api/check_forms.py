@@ -88,9 +88,12 @@ def _converted_form(
     settled = {question.name for question in asked}
     others = {name: answer for name, answer in answers.items() if name not in settled}
     with Setup(path, overrides=overrides) as setup:
-        form = _confined_form(setup, others | {"layout": "parts", "labels.where": ""})
+        form = _confined_form(
+            setup, others | {"layout": "parts", "labels.where": "", "separate_rows": ""}
+        )
     asked += [question for question in form.questions if question.name not in settled]
-    return replace(form, questions=asked, previews=own.previews + form.previews)
+    converted = [replace(preview, is_converted=True) for preview in form.previews]
+    return replace(form, questions=asked, previews=own.previews + converted)
 
 
 def _confined_form(setup: Setup, answers: dict[str, Answer]) -> Form:

@@ -58,7 +58,9 @@ def ask_good(
     offered = value_choices(counts)
     usual = [name for name in counts if reads_like_good(name)]
     if not usual:
-        offered.append(Choice(_UNLISTED, tr("None. The good parts are not listed here.")))
+        offered.append(
+            Choice(_UNLISTED, tr("None of these. A part is good if no defect is written for it."))
+        )
     if not usual and not lists_only_defects:
         offered.append(Choice(_NO_GOOD_PARTS, tr("None. The model only sorts defects into types.")))
     answer = interview.ask(

@@ -161,9 +161,19 @@ class DecisionQuestions:
             obvious.is_lower_limit(c.name) or obvious.is_upper_limit(c.name) for c in self._numbers
         ):
             return None
-        if any(column.has_fractions for column in self.free):
-            return "score"
+        if fractions := [column for column in self.free if column.has_fractions]:
+            return None if self._may_have_codes_too(fractions) else "score"
         return "class" if self._classes else None
+
+    def _may_have_codes_too(self, scores: list[TableColumn]) -> bool:
+        """Beside a class's number, a column such as `prob` is only the confidence in that class."""
+        if any(
+            obvious.high_means_defect(c.name) or "score" in obvious.words_of(c.name) for c in scores
+        ):
+            return False
+        most = max(len(self.truth.counts), 2)
+        codes = (c for c in self._classes if c.is_coded and not obvious.is_truth(c.name))
+        return any(1 < column.distinct <= most for column in codes)
 
     def _are_ranked(self, names: list[str]) -> bool:
         """prob_0 and prob_1 may be the two highest probabilities, and not those of the classes 0 and 1."""

@@ -41,6 +41,7 @@ def ask_unlabelled(
             total=format(both.rows, ","),
         ),
         _reasons_for_no_label(both, truth, good, accepted),
+        hint=_hint_if_nothing_matches(both),
     )
     if answer == _ONLY_REJECTS:
         answer = "estimate"
@@ -53,6 +54,14 @@ def ask_unlabelled(
     # An estimate reads a blank as a part that nobody checked.
     if truth and answer not in {"error", "estimate"}:
         _count_blanks_as_missing(interview, "labels", both, truth)
+
+
+def _hint_if_nothing_matches(both: InputTable) -> str:
+    if both.count(" AND ".join(f"{name} IS NOT NULL" for name in _JOINED_IDS.values())):
+        return ""
+    return tr(
+        "No part has the same name in both files. First check the columns that name the part."
+    )
 
 
 def _reasons_for_no_label(

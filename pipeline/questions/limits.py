@@ -89,12 +89,15 @@ def _ask_kill_rates(interview: Interview, gates: str) -> None:
 
 def _ask_caps(interview: Interview) -> None:
     """Asks for a limit on whatever lets parts escape judgement. A refusal may ask for an extra one."""
+    hint = tr(
+        "Such parts could hide mistakes. So this test, and each later one, fails if it has more."
+    )
     if interview.get("labels.missing") == "ignore":
         text = tr("How many parts may have no true result, at most?")
-        interview.fill("gates.audit.missing_labels.max", "count", text)
+        interview.fill("gates.audit.missing_labels.max", "count", text, hint=hint)
     if interview.get("predictions.missing") in ("reject", "ignore"):
         text = tr("How many parts may have no decision, at most?")
-        interview.fill("gates.audit.missing_predictions.max", "count", text)
+        interview.fill("gates.audit.missing_predictions.max", "count", text, hint=hint)
     if interview.has("labels.where"):
         text = tr("How many rows may be left out because a cell is blank, at most?")
         interview.offer("gates.audit.left_out_by_where.labels.max", "count", text)

@@ -35,7 +35,7 @@ _says_label = _has_one_of("""labels? class human manual 人工(?!智) 標註 标
 _says_model = _has_one_of("y?pred\\w* output ai aoi model 預測 预测 模型 機判 机判 人工智")
 _says_result = _has_one_of("results? verdict decision judge?ment 判定 判斷 判断 結果 结果")
 _says_id = _has_one_of("""id name file\\w* \\w*path image img serial sn 件號 件号 樣品 样品 零件
-    (?:[產产]品|[圖图][片像]|影像)[編编][號号]""")
+    barcode [條条][碼码] 序列[號号] (?:[產产]品|[圖图][片像]|影像)[編编][號号]""")
 _says_defect = _has_one_of("anomal\\w+ defect(ive)? ng bad 異常 异常 不良 缺陷")
 _says_good = _has_one_of("ok good normal pass no not non (?<!不)良品 正常 (?<!不)合格")
 is_defect_type = _has_one_of("defects? type category code 不良 缺陷 瑕疵")
@@ -49,6 +49,7 @@ counts_misses = _has_one_of("miss(es|ed)? escapes? underkills? fn 漏[檢检殺�
 counts_overkills = _has_one_of(
     "overkill\\w* false_(call|alarm|reject)s? fp [過过][殺杀] [誤误][判報报]"
 )
+says_decision_was_right = _has_one_of("correct agreed? match(ed)? tp tn 正[確确] 一致")
 is_lower_limit = _has_one_of("lsl lower min 下限")
 is_upper_limit = _has_one_of("usl upper max 上限")
 CORNERS = [

@@ -8,7 +8,7 @@ from ..common.language import tr
 from ..common.names import fold
 from . import obvious
 from .conversion import DEFECTIVE, GOOD, Conversion
-from .interview import Interview, needed
+from .interview import Interview, needed, only
 from .question import Choice
 from .tables import InputTable, TableColumn, column_choices
 
@@ -33,6 +33,9 @@ def ask_outcomes(interview: Interview, table: InputTable, free: list[TableColumn
         tr("Which column says how the decision turned out?"),
         column_choices(offered),
         keys=["labels.class"],
+        default=only(
+            c.name for c in offered if any(map(obvious.says_decision_was_right, c.counts))
+        ),
     )
     chosen = [table.column(needed(name))]
     name = interview.ask(

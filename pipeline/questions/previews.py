@@ -42,6 +42,7 @@ class Preview:
     roles: list[str]
     rows: list[list[str]]
     row_count: int
+    is_converted: bool = False
 
 
 def previews(interview: Interview, inputs: list[OpenInput]) -> Iterator[Preview]:
@@ -59,7 +60,10 @@ def previews(interview: Interview, inputs: list[OpenInput]) -> Iterator[Preview]
                 roles = {name: tr(_ROLES[key]) for name, key in keys.items()}
             headings = table.headings
             shown = [roles.get(fold(heading), "") for heading in headings]
-            yield Preview(source.path.as_posix(), headings, shown, table.first_rows, table.rows)
+            labels = {column.name: column.choice.label for column in table.columns}
+            headings = [labels.get(heading, heading) for heading in headings]
+            path = ", ".join(interview.names(f"{source.role}.path"))
+            yield Preview(path, headings, shown, table.first_rows, table.rows)
 
 
 def roles_of_columns(interview: Interview, inputs: list[str]) -> dict[str, str]:

@@ -89,7 +89,7 @@ def open_inputs(interview: Interview, reader: Reader) -> tuple[OpenInput, OpenIn
         table = _read_table(interview, reader, "predictions", labels.format, labels.path)
         return labels, OpenInput("predictions", labels.format, labels.path, table)
     interview.copy(*ROLES, *READING_KEYS)
-    own = labels.table
+    own, interview.topic = labels.table, "columns"
     if own and labels.format.name != "matrix" and ask_if_on_separate_rows(interview, own):
         own = reader.table("predictions", source_of(interview, "predictions"))
     return labels, OpenInput("predictions", labels.format, labels.path, own)

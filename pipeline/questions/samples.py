@@ -5,6 +5,7 @@ import re
 from dataclasses import replace
 from itertools import product
 
+from ..common.errors import KillgateError
 from ..common.language import tr
 from ..common.names import fold
 from ..config import FILE_COLUMN, SHEET_COLUMN
@@ -20,6 +21,8 @@ from .times import holds_times, time_key
 _COMPARED_IDS = 20_000
 _TRIED_COLUMNS = 3
 _DIFFERENT_PARTS = "$different"
+_OTHER_TESTS = "$other"
+_WORD = r"[^/_.]+"
 _LAST_NUMBER = r"0*([0-9]+)[^0-9/]*$"
 _FIRST_NUMBER = r"(?:^|/)[^0-9/]*0*([0-9]+)[^/]*$"
 _FROM_FIRST_DIGIT = r"(?:^|/)[^0-9/]*([0-9][^/]*?)(?:\.[a-zA-Z]\w+)?$"
@@ -52,10 +55,8 @@ def ask_id(
     return [table.column(name) for name in needed(names)]
 
 
-def put_id(
-    interview: Interview, role: str, ids: list[TableColumn], pattern: str | None = None
-) -> None:
-    keys = [{"column": c.name, "pattern": pattern} if pattern else c.key for c in ids]
+def put_id(interview: Interview, role: str, ids: list[TableColumn]) -> None:
+    keys = [column.key for column in ids]
     if keys:
         interview.put(f"{role}.id", keys[0] if len(keys) == 1 else keys)
 
@@ -81,8 +82,9 @@ def ask_shared_id(
     ids = ask_id(
         interview, source, table, likely[:1] or (None if needs_id else []), is_optional=not needs_id
     )
-    pattern = _without_common_folder(table, ids[0]) if len(ids) == 1 else None
-    put_id(interview, "predictions", ids, pattern)
+    if len(ids) == 1:
+        ids = [_cut(table, ids[0], _without_common_folder(table, ids[0]))]
+    put_id(interview, "predictions", ids)
     if ids and interview.has("labels"):
         interview.put("labels.id", interview.get("predictions.id"))
 
@@ -97,22 +99,73 @@ def ask_matching_ids(
         return
     defaults = _obvious_pair(tables) or (None, None)
     ours, theirs = map(ask_id, [interview] * 2, inputs, tables, defaults)
-    pattern = None
-    if len(ours) == len(theirs) == 1:
-        first, second = _some_ids(tables[0], ours[0]), _some_ids(tables[1], theirs[0])
-        cuts = {_without_common_folder(*pair) for pair in zip(tables, ours + theirs, strict=True)}
-        pattern = matching_pattern(first, second)
-        if not (
-            pattern or set(first) & set(second) or interview.has("labels.id", "predictions.id")
-        ):
-            pattern = _ask_matching_number(interview, first, second)
-        pattern = pattern or (cuts.pop() if len(cuts) == 1 else None)
+    if len(ours) == len(theirs):
+        pairs = zip(ours, _in_the_same_order(ours, theirs), strict=True)
+        matched = [_matched(interview, tables, pair, is_whole_id=len(ours) == 1) for pair in pairs]
+        ours, theirs = map(list, zip(*matched, strict=True))
+    else:
+        ours, theirs = (
+            _in_words(tables[0], ours, len(theirs)),
+            _in_words(tables[1], theirs, len(ours)),
+        )
     for role, ids in zip(ROLES, (ours, theirs), strict=True):
-        put_id(interview, role, ids, None if ids[0].pattern else pattern)
+        put_id(interview, role, ids)
 
 
-def _ask_matching_number(interview: Interview, ours: list[str], theirs: list[str]) -> str | None:
+def _in_the_same_order(ours: list[TableColumn], theirs: list[TableColumn]) -> list[TableColumn]:
+    """Pairs the columns that have the same name. The others keep their order."""
+    by_name, own_names = {fold(c.name): c for c in theirs}, {fold(c.name) for c in ours}
+    others = [column for column in theirs if fold(column.name) not in own_names]
+    return [by_name.get(fold(column.name)) or others.pop(0) for column in ours]
+
+
+def _in_words(table: InputTable, ids: list[TableColumn], count: int) -> list[TableColumn]:
+    """Cuts a name such as `P12_3.png` into words, where the other input has a column for each."""
+    if len(ids) > 1:
+        return ids
+    patterns = (
+        "(?:^|/)"
+        + "_".join(f"({_WORD})" if place == wanted else _WORD for place in range(count))
+        + r"(?:\.\w+)?$"
+        for wanted in range(count)
+    )
+    words = [_cut(table, ids[0], pattern) for pattern in patterns]
+    return words if words[0].filled == ids[0].filled else ids
+
+
+def _cut(table: InputTable, column: TableColumn, pattern: str | None) -> TableColumn:
+    return (
+        table.column({"column": column.name, "pattern": pattern})
+        if pattern and not column.pattern
+        else column
+    )
+
+
+def _matched(
+    interview: Interview,
+    tables: tuple[InputTable, InputTable],
+    pair: tuple[TableColumn, TableColumn],
+    *,
+    is_whole_id: bool,
+) -> list[TableColumn]:
+    """Gives a column of each input, cut by a pattern if that makes more of their values match."""
+    first, second = map(_some_ids, tables, pair)
+    pattern = matching_pattern(first, second)
+    if not (pattern or interview.has("labels.id", "predictions.id")):
+        name = "id_pattern" if is_whole_id else f"id_pattern.{pair[0].name}"
+        pattern = _ask_matching_number(interview, name, pair[0], first, second)
+    cuts = set(map(_without_common_folder, tables, pair))
+    pattern = pattern or (cuts.pop() if len(cuts) == 1 else None)
+    return [_cut(table, column, pattern) for table, column in zip(tables, pair, strict=True)]
+
+
+def _ask_matching_number(
+    interview: Interview, name: str, column: TableColumn, ours: list[str], theirs: list[str]
+) -> str | None:
     """Asks whether `IMG_0012` and `img-12.jpg` are one part. Numbers may also match by chance."""
+    same = len(set(ours) & set(theirs))
+    if same == min(len(ours), len(theirs)):
+        return None
     labels = {
         _FROM_FIRST_DIGIT: tr("By the name from its first digit on"),
         _LAST_NUMBER: tr("By the last number in the name"),
@@ -121,17 +174,24 @@ def _ask_matching_number(interview: Interview, ours: list[str], theirs: list[str
     choices, seen = [], []
     for pattern, label in labels.items():
         first, second = _by_part_of_id(pattern, ours), _by_part_of_id(pattern, theirs)
-        pairs = [f"{name} = {second[key]}" for key, name in first.items() if key in second]
-        if pairs and pairs not in seen and (len(first), len(second)) == (len(ours), len(theirs)):
+        pairs = [f"{own} = {second[key]}" for key, own in first.items() if key in second]
+        if (
+            len(pairs) > same
+            and pairs not in seen
+            and (len(first), len(second)) == (len(ours), len(theirs))
+        ):
             seen.append(pairs)
-            matched = tr("Parts that match: {count}", count=format(len(pairs), ","))
-            choices.append(Choice(pattern, label, (matched, pairs[-1])))
+            matched = tr("Values that match: {count}", count=format(len(pairs), ","))
+            choices.append(Choice(pattern, label, (matched, pairs[0])))
     if not choices:
         return None
     answer = interview.ask(
-        "id_pattern",
+        name,
         "one",
-        tr("No part has the same name in both files. How can killgate match the parts?"),
+        tr(
+            "The two files write {column} in different ways. How can killgate match the parts?",
+            column=column.name,
+        ),
         [*choices, Choice(_DIFFERENT_PARTS, tr("In no way. They are different parts."))],
         keys=["labels.id", "predictions.id"],
     )
@@ -254,6 +314,9 @@ def _ask_why_repeated(
             "They are different parts. The numbers start again, such as on each day or panel."
         )
         choices.append(Choice(_DIFFERENT_PARTS, label))
+    choices.append(
+        Choice(_OTHER_TESTS, tr("They are from different stations, inspectors or models."))
+    )
     answer = interview.ask(
         key,
         "one",
@@ -264,6 +327,14 @@ def _ask_why_repeated(
             count=format(extra, ","),
         ),
     )
+    if answer == _OTHER_TESTS:
+        raise KillgateError(
+            tr(
+                "{key}: Some rows are from other stations, inspectors or models. Choose the column "
+                "that tells the rows apart.",
+                key="predictions.where" if is_shared else f"{source.role}.where",
+            )
+        )
     if answer == "worst":
         interview.put(key, answer)
     elif answer == _DIFFERENT_PARTS:

@@ -1,36 +1,36 @@
 """Asks about a table in which a part's true result is on one row, and its decision is on another."""
 
 from ..common.language import tr
+from . import obvious
 from .interview import Interview, needed, only
-from .tables import InputTable, column_choices, likely_ids, value_choices
+from .tables import InputTable, TableColumn, column_choices, value_choices
 
-_MOST_SOURCES = 6
+# A column may name the part if it has a value for every so many rows.
+_MOST_ROWS_OF_A_PART = 12
+_TRIED_COLUMNS = 3
 
 
 def ask_if_on_separate_rows(interview: Interview, table: InputTable) -> bool:
     """If the user says so, it gives each input a `where` for its own rows."""
-    named = likely_ids(table)[:1]
-    ids = named or list(table.columns[:1])
-    if ids[0].distinct == table.rows or interview.has("labels.where", "labels.class", "study"):
-        return False
     offered = [
         column
-        for column in table.without(ids)
-        if column.has_few_values
-        and column.distinct <= _MOST_SOURCES
-        # A first column with no telling name is an id only if it names each row with this one.
-        and table.combinations(column, *ids) >= (ids[0].distinct + 1 if named else table.rows)
+        for column in table.columns
+        if column.has_few_values and 2 * column.distinct <= table.rows
     ]
-    name = offered and interview.ask(
+    if len(offered) < 2 or interview.has("labels.where", "labels.class", "study"):
+        return False
+    name = interview.ask(
         "separate_rows",
         "one",
         tr(
-            "If a part's true result and its decision are on separate rows, which column tells those rows apart?"
+            "If a part's true result and its decision are on separate rows, which column tells "
+            "those rows apart?"
         ),
         column_choices(offered),
         keys=["predictions.where"],
         default="",
         hint=tr("For example, that column says AOI on one row and QC on the other."),
+        importance="confirm" if _is_likely(table, offered) else "extra",
         is_optional=True,
     )
     if not name:
@@ -54,3 +54,21 @@ def ask_if_on_separate_rows(interview: Interview, table: InputTable) -> bool:
         interview.put(f"{role}.where", {name: needed(value)})
         del counts[value]
     return True
+
+
+def _is_likely(table: InputTable, offered: list[TableColumn]) -> bool:
+    """Tells whether no column is named as the truth, and one column tells a part's rows apart."""
+    if any(obvious.is_truth(column.name) for column in offered):
+        return False
+    ids = [
+        column
+        for column in table.columns
+        if table.rows / _MOST_ROWS_OF_A_PART <= column.distinct <= table.rows * 0.9
+        and not column.has_fractions
+    ]
+    ids.sort(key=lambda column: (not obvious.is_id(column.name), -column.distinct))
+    return any(
+        part.distinct > column.distinct and table.combinations(part, column) > table.rows * 0.9
+        for part in ids[:_TRIED_COLUMNS]
+        for column in offered
+    )

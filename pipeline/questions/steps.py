@@ -13,7 +13,7 @@ from .layouts import Layout, LayoutQuestions, ask_box
 from .previews import roles_of_columns
 from .reading import OpenInput
 from .tables import InputTable
-from .truth import ask_defect_type, ask_rows, ask_truth, kept_rows
+from .truth import ask_defect_type, ask_rows, ask_truth
 
 
 def ask_about_data(interview: Interview, labels: OpenInput, predictions: OpenInput) -> None:
@@ -22,11 +22,11 @@ def ask_about_data(interview: Interview, labels: OpenInput, predictions: OpenInp
         _ask_about_matrix(interview, labels.table)
         return
     is_shared = labels.table is not None and labels.table is predictions.table
-    rows = labels.table and ask_rows(interview, labels.table)
+    rows = labels.table and ask_rows(interview, "labels", labels.table)
     model_rows = (
         rows
         if is_shared
-        else predictions.table and kept_rows(interview, "predictions", predictions.table)
+        else predictions.table and ask_rows(interview, "predictions", predictions.table)
     )
     labels, predictions = replace(labels, table=rows), replace(predictions, table=model_rows)
     for source in () if is_shared else (labels, predictions):

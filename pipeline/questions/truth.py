@@ -19,47 +19,57 @@ _NO_TRUTH = "$none"
 _OUTCOME = "$outcome"
 
 
-def ask_rows(interview: Interview, table: InputTable) -> InputTable:
-    """Asks for `labels.where`, and gives the rows that it keeps."""
+def ask_rows(interview: Interview, role: str, table: InputTable) -> InputTable:
+    """Asks for an input's `where`, and gives the rows that it keeps."""
+    key = f"{role}.where"
     columns = [c for c in table.columns if c.has_few_values or 0 < c.filled < table.rows]
-    if columns and not interview.has("labels.where"):
+    splits, hint = [], ""
+    text = tr(
+        "If only some rows have the decisions that you want to check, which column tells them apart?"
+    )
+    if role == "labels":
         splits = [
             c.name
             for c in columns
             if obvious.is_split(c.name) and c.has_few_values and not c.is_coded
         ]
+        text = tr("If only some rows belong to the test, which column tells them apart?")
+        hint = tr("A model must not be judged on the parts that it was trained on.")
+    if columns and not interview.has(key):
         name = interview.ask(
-            "labels.where",
+            key,
             "one",
-            tr("If only some rows belong to the test, which column tells them apart?"),
+            text,
             column_choices(columns),
             default=splits[0] if splits else "",
-            hint=tr("A model must not be judged on the parts that it was trained on."),
+            hint=hint,
             importance="normal" if splits else "extra",
             is_optional=True,
         )
         if name:
-            _ask_kept_values(interview, table, table.column(name))
-    return kept_rows(interview, "labels", table)
+            _ask_kept_values(interview, key, table, table.column(name))
+    return _kept_rows(interview, role, table)
 
 
-def _ask_kept_values(interview: Interview, table: InputTable, column: TableColumn) -> None:
+def _ask_kept_values(
+    interview: Interview, key: str, table: InputTable, column: TableColumn
+) -> None:
     choices = value_choices(column.counts if column.distinct <= FEW_VALUES else {})
     if column.filled < table.rows:
         choices.append(Choice("*", tr("Any value, as long as the cell is not blank")))
     values = interview.ask(
-        f"labels.where.{column.name}",
+        f"{key}.{column.name}",
         "many",
         tr("Which values of {column} belong to the test?", column=column.name),
         choices,
-        keys=["labels.where"],
+        keys=[key],
         default=[value for value in column.counts if fold(value) == "test"] or None,
     )
     if values:
-        interview.put("labels.where", {column.name: only(values) or values})
+        interview.put(key, {column.name: only(values) or values})
 
 
-def kept_rows(interview: Interview, role: str, table: InputTable) -> InputTable:
+def _kept_rows(interview: Interview, role: str, table: InputTable) -> InputTable:
     where = interview.get(f"{role}.where")
     for name, values in where.items() if isinstance(where, dict) else ():
         column = table.column(name)
@@ -98,13 +108,17 @@ def ask_truth(
     if is_study and is_shared:
         choices.append(Choice(_NO_TRUTH, tr("Nowhere. I only want to see whether they agree.")))
     by_value = {choice.value: column for choice, column in columns.items()}
+    default = _obvious_truth(interview, table, by_value, is_shared=is_shared)
+    # If "correct" were taken for a good part, every caught defect would count as an overkill.
+    if default in by_value and any(map(obvious.says_decision_was_right, by_value[default].counts)):
+        default = only(choice.value for choice in choices if choice.value == _OUTCOME)
     answer = interview.ask(
         "labels.class",
         "one",
         tr("Where is the true result of each part?"),
         choices,
         keys=("labels.class", "labels.defect_columns"),
-        default=_obvious_truth(interview, table, by_value, is_shared=is_shared),
+        default=default,
         hint=tr("This is the reference that you trust, such as an expert's check."),
     )
     if needed(answer) == _NO_TRUTH:

@@ -260,6 +260,39 @@ CASES = {
         | THRESHOLD
         | {"decision": "defect_columns", "predictions.defect_columns": ["dent", "pit"]},
     ),
+    "a log of every station": (
+        one(
+            "工单号,产品条码,工站,过站结果,操作员",
+            "W1,G{n},镭雕,OK,L1\nW1,G{n},AOI检测,{answer},AOI-03\nW1,G{n},FQC,{truth},Q1",
+        ),
+        OK
+        | {
+            "separate_rows": "工站",
+            "separate_rows.labels": "FQC",
+            "separate_rows.predictions": "AOI检测",
+        },
+    ),
+    "two models in the model's file": (
+        two("id,version,prediction", "s{n},old,OK\ns{n},new,{answer}"),
+        OK | {"predictions.where": "version", "predictions.where.version": ["new"]},
+    ),
+    "an id of two columns, in another order and with zeros": (
+        two("x,wafer,prediction", "7,{n:02},{answer}", table("wafer,x,label", "{n},7,{truth}")),
+        OK
+        | {
+            "labels.id": ["wafer", "x"],
+            "predictions.id": ["x", "wafer"],
+            "id_pattern.wafer": "0*([0-9]+)[^0-9/]*$",
+        },
+    ),
+    "an id of two columns, against a file's name": (
+        two(
+            "file,prediction",
+            "img/P7_{n}.png,{answer}",
+            table("panel,place,label", "P7,{n},{truth}"),
+        ),
+        OK | {"labels.id": ["panel", "place"], "predictions.id": ["file"]},
+    ),
     "a score in percent": (
         one("sn,label,score", "s{n},{truth},{said}{n:02}.5%"),
         OK | {"predictions.threshold": "100"},
@@ -306,6 +339,8 @@ def test_the_answers_lead_to_the_right_counts(project, case):
         (CASES["the model's own codes"][0], "decision.0"),
         (CASES["a score that runs the other way"][0], "predictions.higher_is"),
         (CASES["counts"][0], "layout"),
+        (one("file,index,prob", "{truth}/{n}.png,{said},{sure}"), "decision"),
+        (one("sn,AOI,复判", "s{n},{answer},判定正确"), "outcome.decision"),
         (CASES["a matrix"][0], "labels.rows"),
         (CASES["retests"][0], "labels.repeated"),
         (CASES["Big5"][0], "labels.encoding"),
@@ -454,3 +489,12 @@ def test_a_log_of_escapes_counts_only_if_every_part_was_inspected(project):
     form = form_of(project, files, answers | {"labels.independent": "no"})
     assert form.question_for(*form.problems).name == "labels.independent"
     assert counts(answered(project, files, answers | {"labels.independent": "yes"})) == RIGHT
+
+
+def test_rows_of_other_stations_lead_to_the_question_that_parts_them(project):
+    files = CASES["a log of every station"][0]
+    assert question(form_of(project, files, {}), "separate_rows").importance == "confirm"
+    form = form_of(
+        project, files, {"layout": "parts", "labels.class": "过站结果", "labels.repeated": "$other"}
+    )
+    assert form.question_for(*form.problems).name == "separate_rows"

@@ -1,6 +1,7 @@
 """Finds the header among the first rows of a text file or a sheet."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice, pairwise, zip_longest
@@ -115,7 +116,12 @@ def guess(rows: Iterable[Sequence[str]], is_usual_heading: IsUsualHeading) -> Ta
     top = [[] if is_empty(row) else list(row) for row in islice(rows, SEARCHED_ROWS)]
     if not any(top):
         return TableTop(top, Header(0, 0, []))
-    usual_counts = [count_usual_headings(row, is_usual_heading) for row in top]
+    # A value such as AOI may read like a heading, but it stands on many rows.
+    rows_with = Counter(cell for row in top for cell in set(row[:_JUDGED_CELLS]))
+    usual_counts = [
+        count_usual_headings([cell for cell in row if rows_with[cell] < 4], is_usual_heading)
+        for row in top
+    ]
     most = max(usual_counts)
     start = usual_counts.index(most) if most > 1 else _first_full_row(top)
     for upper in (start, start - 1):

@@ -71,7 +71,7 @@ def test_a_class_that_is_a_number_is_not_taken_for_the_number_of_a_choice(projec
 
 def test_a_user_who_meant_another_test_can_change_any_answer(project, terminal):
     files = {"r.csv": table("lot,label,pred", "A,{truth},{answer}") + "B,NG,OK\n"}
-    done = init(project, files, "r.csv --good OK", input=f"{LIMITS}n\n4\nlot\nA\ny\n")
+    done = init(project, files, "r.csv --good OK", input=f"{LIMITS}n\n5\nlot\nA\ny\n")
     assert done.stdout.index("6 defective") < done.stdout.index("5 defective")
     assert counts_of_a_run(project) == RIGHT
 
