@@ -60,6 +60,7 @@ PAGE_OF_SECTION = {
     **dict.fromkeys(["Labels", "Predictions", "Attributes", "Column", "Threshold"], "inputs.md"),
     **dict.fromkeys(["Limits", "Waiver"], "gates.md"),
     **dict.fromkeys(["Tune", "TuningData"], "tuning.md"),
+    "ClassColumn": "inputs.md",
     "Study": "study.md",
     "Keep": "plant-tables.md",
 }
