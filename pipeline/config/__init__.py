@@ -26,7 +26,7 @@ from .tuning import (
     tuning_document,
     with_open_threshold,
 )
-from .values import ConfigSection, describe_error, portable_path
+from .values import NULLS, ConfigSection, describe_error, portable_path
 
 __all__ = [
     "ALL_SHEETS",
@@ -87,7 +87,7 @@ def read_document(source: ConfigSource, overrides: Sequence[str] = ()) -> Docume
         found.override(assignment)
     # At the top level, null means that the key is absent. Lower down, it is a name like any other.
     for key, value in found.content.items():
-        if value in ("null", "~"):
+        if value in NULLS:
             found.content[key] = None
     return found
 

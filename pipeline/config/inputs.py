@@ -14,14 +14,21 @@ from ..common.names import fold
 from .class_columns import ClassColumns
 from .columns import AnyColumn, Column, Columns, NamedColumns, refuse_doubled
 from .retests import Keep, Repeated
-from .sizes import Sizes
-from .values import NUMBER, BadKey, ConfigSection, FreeText, Name, Names, PathText, as_list
+from .sizes import DefectSize, Sizes
+from .values import (
+    NUMBER,
+    BadKey,
+    ConfigSection,
+    FreeText,
+    Name,
+    Names,
+    PathList,
+    PathText,
+    as_list,
+    repeats_a_name,
+)
 
-Paths = Annotated[
-    list[PathText],
-    BeforeValidator(as_list, json_schema_input_type=list[str] | str),
-    Field(min_length=1),
-]
+Paths = Annotated[PathList, Field(min_length=1)]
 WhereValues = Annotated[
     list[FreeText], BeforeValidator(as_list, json_schema_input_type=list[FreeText] | FreeText)
 ]
@@ -45,7 +52,7 @@ class Threshold(ConfigSection):
     @field_validator("values")
     @classmethod
     def _refuse_repeated_values(cls, values: dict[str, float]) -> dict[str, float]:
-        if len(set(map(fold, values))) < len(values):
+        if repeats_a_name(values):
             raise ValueError(
                 tr(
                     "One value is given twice. Names that differ only in letter case count as the "
@@ -109,7 +116,7 @@ class Reading(ConfigSection):
         default=True, description="If false, the columns are named 1, 2, and so on."
     )
     skip: int = Field(
-        default=0, ge=0, le=10**9, description="Lines to pass over at the top, blank ones too."
+        default=0, ge=0, le=10**9, description="Lines to skip at the top, blank ones too."
     )
     skip_last: int = Field(
         default=0,
@@ -258,6 +265,12 @@ class Input(Reading):
         return self.box is not None or self.is_annotation
 
     @property
+    def minimum_sizes(self) -> dict[str, dict[str, DefectSize]]:
+        """Gives `min_area` and `min_length` by their keys, if they are set."""
+        both = {"min_area": self.min_area, "min_length": self.min_length}
+        return {key: sizes for key, sizes in both.items() if sizes}
+
+    @property
     def has_repeats(self) -> bool:
         """Tells whether a sample may have several rows after it has been read."""
         return self.repeated == "worst" or bool(self.defect_columns) or len(self.class_ or ()) > 1
@@ -270,7 +283,7 @@ class Input(Reading):
     @field_validator("names")
     @classmethod
     def _refuse_repeated_renames(cls, names: Any) -> Any:
-        if isinstance(names, dict) and len(set(map(fold, names))) < len(names):
+        if isinstance(names, dict) and repeats_a_name(names):
             raise ValueError(
                 tr(
                     "One value is renamed twice. Names that differ only in letter case count as "
@@ -319,8 +332,8 @@ class Input(Reading):
                 ),
                 "names",
             )
-        for key in ("min_area", "min_length"):
-            if getattr(self, key) and not self.has_boxes:
+        for key, sizes in self.minimum_sizes.items():
+            if not self.has_boxes:
                 raise BadKey(
                     tr(
                         "This key is only for boxes and masks. To group the samples by a column of "
@@ -329,7 +342,7 @@ class Input(Reading):
                     key,
                 )
             wrong = "mm" if key == "min_area" else "mm2"
-            if any(size.unit == wrong for size in getattr(self, key).values()):
+            if any(size.unit == wrong for size in sizes.values()):
                 raise BadKey(
                     tr("This size has the wrong unit. An area is in mm2, and a length is in mm."),
                     key,
@@ -513,7 +526,7 @@ class Predictions(Input):
                 ),
                 "class",
             )
-        if self.is_mask and self.review_threshold and (self.min_area or self.min_length):
+        if self.is_mask and self.review_threshold and self.minimum_sizes:
             raise BadKey(
                 tr(
                     "For a heat map, this key can't be used together with min_area or min_length. "

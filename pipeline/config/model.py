@@ -37,9 +37,11 @@ from .values import (
     FreeText,
     Name,
     Names,
+    PathList,
     PathText,
     as_list,
     quantity,
+    repeats_a_name,
 )
 
 OUTPUT = "reports"
@@ -65,9 +67,6 @@ def _no_such_slice(name: str, valid: list[str]) -> str:
 
 
 Coverage = Annotated[Fraction, PlainValidator(_coverage, json_schema_input_type=float | str)]
-PathList = Annotated[
-    list[PathText], BeforeValidator(as_list, json_schema_input_type=list[str] | str)
-]
 
 
 class ClassLists(ConfigSection):
@@ -119,7 +118,7 @@ class Config(ConfigSection):
         default=None, description="A table with further columns, for slices and unit."
     )
     study: Study | None = Field(default=None, description="Each part was judged several times.")
-    slices: Slices = Field(default={}, description="Columns to break the figures down by.")
+    slices: Slices = Field(default={}, description="Columns to break the metrics down by.")
     unit: Columns | None = Field(
         default=None, description="The column or columns that group samples into parts."
     )
@@ -145,7 +144,7 @@ class Config(ConfigSection):
     )
     tune: Tune | None = Field(default=None, description="Chooses the threshold on other samples.")
     gates: Annotated[tuple[Rule, ...], PlainValidator(parse_rules, json_schema_input_type=Any)] = (
-        Field(default=(), description="Limits on the figures, in the shape of the results.")
+        Field(default=(), description="Limits on the metrics, in the shape of the results.")
     )
     assume: Assumptions = Field(
         default={}, description="For each suspicion that doesn't apply to this test, the reason."
@@ -373,7 +372,7 @@ class Config(ConfigSection):
                 "good",
             )
         offered = set(map(fold, model.probabilities))
-        if offered and len(offered) < len(model.probabilities):
+        if repeats_a_name(model.probabilities):
             raise BadKey(
                 tr("One class is given twice. Name each class once."), role, "probabilities"
             )
@@ -423,8 +422,8 @@ class Config(ConfigSection):
         if self.coverage and "iou" in self.model_fields_set:
             raise BadKey(tr("This key takes the place of iou. Give only one of them."), "coverage")
         for role, source in self.inputs.items():
-            for key in ("min_area", "min_length"):
-                if not self.mm_per_pixel and any(s.unit for s in getattr(source, key).values()):
+            for key, sizes in source.minimum_sizes.items():
+                if not self.mm_per_pixel and any(s.unit for s in sizes.values()):
                     raise BadKey(
                         tr(
                             "A size in mm needs mm_per_pixel. Add that key at the top level of the "

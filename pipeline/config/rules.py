@@ -17,6 +17,7 @@ from .values import (
     LimitValue,
     Name,
     Quantity,
+    as_day,
     describe_error,
 )
 
@@ -30,10 +31,7 @@ def _not_blank(text: str) -> str:
 
 
 def _last_day(text: object) -> date:
-    try:
-        day = date.fromisoformat(str(text))
-    except ValueError:
-        raise ValueError(tr('This is not a date. Write a day such as "2027-03-31".')) from None
+    day = as_day(text)
     if day < date.today():
         raise ValueError(
             tr("The waiver ran out on {day}. Remove it, or ask for a new waiver.", day=day)
@@ -59,7 +57,9 @@ class Limits(ConfigSection):
         default=None,
         description="The one-sided exact bound at this confidence must meet the limit too.",
     )
-    skip_below: int = Field(default=0, ge=0, description="Skip members with a smaller denominator.")
+    skip_below: int = Field(
+        default=0, ge=0, description="Skip a class or a slice's value that has fewer samples."
+    )
     blocking: bool = Field(default=True, description="Whether the gate counts towards the verdict.")
     waiver: Waiver | None = Field(default=None, description="A looser limit, for a time.")
 

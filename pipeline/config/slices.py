@@ -10,17 +10,10 @@ from ..common import limits
 from ..common.language import tr
 from .columns import as_column, by_name
 from .times import TimeColumn
-from .values import BadKey, Name, as_list
+from .values import BadKey, Name, as_day, as_list
 
 Every = Literal["day", "week", "month"]
 _NAME_OF_A_PERIOD: dict[Every, str] = {"day": "%Y-%m-%d", "week": "%G-W%V", "month": "%Y-%m"}
-
-
-def _day(text: object) -> date:
-    try:
-        return date.fromisoformat(str(text))
-    except ValueError:
-        raise ValueError(tr('This is not a date. Write a day such as "2026-11-15".')) from None
 
 
 class Slice(TimeColumn):
@@ -30,7 +23,7 @@ class Slice(TimeColumn):
     every: Every | None = Field(
         default=None, description="Cuts a time into periods, and draws control charts of them."
     )
-    reference_until: Annotated[date, BeforeValidator(_day)] | None = Field(
+    reference_until: Annotated[date, BeforeValidator(as_day)] | None = Field(
         default=None, description="The last day from which the control limits are computed."
     )
 

@@ -13,13 +13,12 @@ from ..common.errors import KillgateError
 from ..common.language import tr
 from .document import Document
 from .inputs import Threshold
-from .values import BadKey, Confidence, ConfigSection, Name, Rate, portable_path
+from .values import NULLS, BadKey, Confidence, ConfigSection, Name, Rate, portable_path
 
 THRESHOLD_KEYS = ("threshold", "review_threshold")
 # A threshold means the same on both sets only if these keys do.
 _SAME_IN_BOTH_SETS = (*THRESHOLD_KEYS, "higher_is", "at_threshold")
 _ONLY_ABOUT_THE_TEST = ("tune", "gates", "baseline")
-_REMOVES_A_KEY = (None, "~", "null")
 
 
 class TuningLimits(ConfigSection):
@@ -144,7 +143,7 @@ def merged(base: Any, changes: Any) -> Any:
         return changes
     result = dict(base) if isinstance(base, dict) else {}
     for key, value in changes.items():
-        if value in _REMOVES_A_KEY:
+        if value in NULLS:
             result.pop(key, None)
         else:
             result[key] = merged(result.get(key), value)

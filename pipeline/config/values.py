@@ -1,7 +1,9 @@
 """The kinds of value that a config holds, and how each kind is read from text."""
 
 import re
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from datetime import date
 from fractions import Fraction
 from pathlib import Path
 from typing import Annotated, Any
@@ -19,12 +21,14 @@ from pydantic_core import ErrorDetails
 
 from ..common.errors import choices, listed, quoted
 from ..common.language import tr, tr_later
-from ..common.names import trimmed
+from ..common.names import fold, trimmed
 
 _NUMBER = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,2})?)\s*(%|％|ppm)?", re.IGNORECASE)
 _INPUTS = {("labels",), ("predictions",), ("baseline",), ("attributes",)}
 _DIVISOR_OF_UNIT = {"": 1, "%": 100, "％": 100, "ppm": 1_000_000}
 
+# A value stays text when it is read, so these are the ways to write that there is none.
+NULLS = (None, "~", "null")
 REQUIRED = tr_later("This key is required. Add it to the config.")
 # What a key takes, for each type of pydantic's errors.
 _EXPECTED = {
@@ -58,6 +62,10 @@ class BadKey(ValueError):
         self.path = path
 
 
+def unknown_key(key: str, valid: Iterable[str]) -> str:
+    return tr("This is an unknown key. {choices}", choices=choices(key, valid))
+
+
 class ConfigSection(BaseModel):
     """A map of keys in the config. An unknown key is refused, and an empty one counts as absent."""
 
@@ -71,10 +79,16 @@ class ConfigSection(BaseModel):
         keys = [field.alias or name for name, field in cls.model_fields.items()]
         for key in given:
             if key not in keys:
-                raise BadKey(
-                    tr("This is an unknown key. {choices}", choices=choices(key, keys)), key
-                )
+                raise BadKey(unknown_key(key, keys), key)
         return {key: value for key, value in given.items() if value is not None}
+
+    def changed_keys(self) -> dict[str, Any]:
+        """Gives the keys that don't have their default value, as the config spells them."""
+        return {
+            field.alias or name: getattr(self, name)
+            for name, field in type(self).model_fields.items()
+            if getattr(self, name) != field.default
+        }
 
 
 def describe_error(error: ErrorDetails) -> tuple[tuple[str, ...], str]:
@@ -182,6 +196,17 @@ def _cost(text: object) -> Fraction:
     return number.value
 
 
+def as_day(text: object) -> date:
+    try:
+        return date.fromisoformat(str(text))
+    except ValueError:
+        raise ValueError(tr('This is not a date. Write a day such as "2027-03-31".')) from None
+
+
+def repeats_a_name(names: Collection[str]) -> bool:
+    return len(set(map(fold, names))) < len(names)
+
+
 def as_name(text: str) -> str:
     """Gives a name without the spaces around it. A blank name is refused."""
     if not trimmed(text) or "\n" in text or "\r" in text:
@@ -203,14 +228,17 @@ def as_list(value: Any) -> Any:
 
 # An editor reads NO as false and 001 as a number, so the schema must allow those types for text.
 _SCALAR = WithJsonSchema({"type": ["string", "number", "boolean", "null"]})
-NUMERIC = WithJsonSchema({"type": ["number", "string"]})
+_NUMERIC = WithJsonSchema({"type": ["number", "string"]})
 
 NUMBER = r"[-+]?(\d+\.?\d*|\.\d+)([eE]([-+]?\d{1,2}|-\d{3}))?"
 FreeText = Annotated[str, _SCALAR]
 Name = Annotated[str, AfterValidator(as_name), _SCALAR]
 Names = Annotated[list[Name], BeforeValidator(as_list, json_schema_input_type=list[Name] | Name)]
 PathText = Annotated[str, AfterValidator(portable_path)]
-Rate = Annotated[Fraction, PlainValidator(rate), NUMERIC]
-Cost = Annotated[Fraction, PlainValidator(_cost), NUMERIC]
-LimitValue = Annotated[Quantity, PlainValidator(quantity), NUMERIC]
-Confidence = Annotated[Fraction, PlainValidator(confidence), NUMERIC]
+PathList = Annotated[
+    list[PathText], BeforeValidator(as_list, json_schema_input_type=list[str] | str)
+]
+Rate = Annotated[Fraction, PlainValidator(rate), _NUMERIC]
+Cost = Annotated[Fraction, PlainValidator(_cost), _NUMERIC]
+LimitValue = Annotated[Quantity, PlainValidator(quantity), _NUMERIC]
+Confidence = Annotated[Fraction, PlainValidator(confidence), _NUMERIC]

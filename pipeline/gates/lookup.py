@@ -6,7 +6,7 @@ from typing import Any
 from ..common.errors import choices, quoted
 from ..common.language import tr
 from ..common.names import fold
-from ..config.values import BadKey
+from ..config.values import BadKey, unknown_key
 from ..metrics.measurement import ByName, Measurement, Tree
 from ..metrics.record import find as find_record
 from ..results.analysis import Design
@@ -49,11 +49,7 @@ def _walk(design: Design, node: Any, path: MetricPath, done: MetricPath) -> Foun
             raise BadKey(message, *path)
         yield done, node
     elif not isinstance(node, Mapping):
-        raise BadKey(
-            tr("This is an unknown key. {choices}", choices=choices(rest[0], ["max", "min"])),
-            *here,
-            rest[0],
-        )
+        raise BadKey(unknown_key(rest[0], ["max", "min"]), *here, rest[0])
     elif rest[0] == "*" and isinstance(node, ByName):
         yield from _each(design, node, path, done)
     else:

@@ -1,6 +1,5 @@
 """A detector's metrics, box by box."""
 
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -41,9 +40,7 @@ def boxes(counts: BoxCounts, images: int) -> dict[str, Any]:
             "matched": Measurement.count(labelled - missed, labelled),
             "missed": Measurement.count(missed, labelled),
             "false_alarms": Measurement.count(false_alarms, images) if typed else undefined,
-            "miss_kill_rate": Measurement(
-                "rate", Fraction(missed, labelled) if labelled else None, missed, labelled
-            ),
+            "miss_kill_rate": Measurement.rate(missed, labelled),
         }
 
     return {
@@ -72,9 +69,9 @@ def specification(config: Config) -> dict[str, Any]:
     """`sizes`, as the config writes them, if it sets any."""
     found: dict[str, Any] = {}
     for role, source in config.inputs.items():
-        for key, sizes in {"min_area": source.min_area, "min_length": source.min_length}.items():
-            if texts := {name: size.text for name, size in sizes.items()}:
-                found.setdefault(role, {})[key] = texts.get("", texts)
+        for key, sizes in source.minimum_sizes.items():
+            texts = {name: size.text for name, size in sizes.items()}
+            found.setdefault(role, {})[key] = texts.get("", texts)
     return {"sizes": {"mm_per_pixel": _scale(config.mm_per_pixel), **found}} if found else {}
 
 

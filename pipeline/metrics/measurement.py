@@ -52,6 +52,10 @@ class Measurement:
     def rate(cls, k: int, n: int) -> Self:
         return cls("rate", Fraction(k, n) if n else None, k, n)
 
+    @classmethod
+    def amount(cls, value: float | None) -> Self:
+        return cls("amount", None if value is None else Fraction(value))
+
     @property
     def value(self) -> int | float | None:
         if self.exact is None:

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import bdtr, betaincinv, ndtri
 
-_TWO_SIDED_95 = 0.975
+# Each end of a two-sided 95% interval is a one-sided bound at this confidence.
+TWO_SIDED_95 = 0.975
 _MOST_SAMPLES = 10**13
 _HALF_A_SAMPLE = 0.5
 
@@ -24,10 +25,10 @@ def intervals(k: NDArray[Any], n: NDArray[Any]) -> NDArray[np.float64]:
     pairs, places = np.unique(k + 1j * n, return_inverse=True)
     hits, others = pairs.real, pairs.imag - pairs.real
     low = np.where(
-        hits > 0, betaincinv(np.where(hits > 0, hits, 1), others + 1, 1 - _TWO_SIDED_95), 0.0
+        hits > 0, betaincinv(np.where(hits > 0, hits, 1), others + 1, 1 - TWO_SIDED_95), 0.0
     )
     high = np.where(
-        others > 0, betaincinv(hits + 1, np.where(others > 0, others, 1), _TWO_SIDED_95), 1.0
+        others > 0, betaincinv(hits + 1, np.where(others > 0, others, 1), TWO_SIDED_95), 1.0
     )
     return np.stack([low, high], axis=1)[places]
 
@@ -72,7 +73,7 @@ def paired_interval(worse: int, better: int, n: int) -> list[float] | None:
     """Tango's two-sided 95% interval as he published it, with no correction. No gate uses it."""
     if not n:
         return None
-    z = float(ndtri(_TWO_SIDED_95))
+    z = float(ndtri(TWO_SIDED_95))
     return [
         -_tango_bound(better, worse, n, z, correction=0),
         _tango_bound(worse, better, n, z, correction=0),
@@ -89,7 +90,7 @@ def mcnemar(worse: int, better: int) -> float:
 
 
 def samples_to_prove(limit: float, mistakes: int, confidence: float) -> int | None:
-    """The fewest samples among which these mistakes still prove the limit, as a gate judges it."""
+    """The fewest samples among which these mistakes still let a gate with this limit pass."""
     return least(lambda n: n > mistakes and upper_bound(mistakes, n, confidence) <= limit)
 
 

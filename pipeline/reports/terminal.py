@@ -148,7 +148,7 @@ def _metrics(say: Words, run: RunResults) -> Iterator[Text | Padding]:
         yield _kill_rates(say, say("class"), run.whole.classes, _MOST_CLASSES, groups, names)
     if "slices" not in left_out:
         for name, blocks in run.slices.items():
-            yield _kill_rates(say, name, blocks, _MOST_VALUES)
+            yield _kill_rates(say, say.slice_name(name), blocks, _MOST_VALUES)
     if extras := list(_extras(say, run)):
         yield grid(["", ""], extras)
 

@@ -67,7 +67,18 @@ class ConfusionMatrix(NamedTuple):
     counts: list[list[int]]
 
 
-class Block(Metrics):
+class _WithClasses(Metrics):
+    @cached_property
+    def matrix(self) -> ConfusionMatrix:
+        return ConfusionMatrix(**self.tree["matrix"])
+
+    @cached_property
+    def classes(self) -> dict[str, Metrics]:
+        """Any good classes come first. They have `overkill_rate`, and the defects `miss_kill_rate`."""
+        return self.by_name("classes")
+
+
+class Block(_WithClasses):
     """The metrics of the whole run, of one value of a slice, or of the baseline."""
 
     @property
@@ -92,15 +103,6 @@ class Block(Metrics):
         return self.value("mistyped") is not None
 
     @cached_property
-    def matrix(self) -> ConfusionMatrix:
-        return ConfusionMatrix(**self.tree["matrix"])
-
-    @cached_property
-    def classes(self) -> dict[str, Metrics]:
-        """The good classes come first. They have `overkill_rate`, and the defects `miss_kill_rate`."""
-        return self.by_name("classes")
-
-    @cached_property
     def groups(self) -> dict[str, Metrics]:
         return self.by_name("groups")
 
@@ -119,16 +121,8 @@ class Block(Metrics):
         return sum("overkilled" in each for each in self.classes.values())
 
 
-class BoxMetrics(Metrics):
+class BoxMetrics(_WithClasses):
     """The metrics that count boxes or regions, and not images."""
-
-    @property
-    def matrix(self) -> ConfusionMatrix:
-        return ConfusionMatrix(**self.tree["matrix"])
-
-    @property
-    def classes(self) -> dict[str, Metrics]:
-        return self.by_name("classes")
 
     @property
     def matched_by(self) -> tuple[str, float]:

@@ -1,14 +1,13 @@
 """The keys of the config that `compare` must know: those that say what is counted, and the thresholds."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Self
 
-from pydantic import BaseModel
-
 from ..config import Column, Config
 from ..config.sizes import DefectSize, PixelSize
+from ..config.values import ConfigSection
 
 # The keys that change the rates of the same predictions on the same labels.
 _OF_THE_RUN = ("unit", "study", "iou", "coverage", "mm_per_pixel", "production", "timezone")
@@ -29,10 +28,10 @@ class Settings:
     @classmethod
     def of(cls, config: Config) -> Self:
         values = {
-            **dict(_set_keys(config, _OF_THE_RUN)),
-            **dict(_set_keys(config.classes, _OF_THE_CLASSES, "classes.")),
-            **dict(_set_keys(config.labels, _OF_THE_LABELS, "labels.")),
-            **dict(_set_keys(config.predictions, _OF_THE_MODEL, "predictions.")),
+            **_set_keys(config, _OF_THE_RUN),
+            **_set_keys(config.classes, _OF_THE_CLASSES, "classes."),
+            **_set_keys(config.labels, _OF_THE_LABELS, "labels."),
+            **_set_keys(config.predictions, _OF_THE_MODEL, "predictions."),
             **{
                 f"classes.groups.{name}": sorted(own) for name, own in config.classes.groups.items()
             },
@@ -50,6 +49,10 @@ class Settings:
     def has_masks(self) -> bool:
         return self.counting.get("format") == "mask"
 
+    def is_named_after_its_period(self, slice_name: str) -> bool:
+        """Whether the slice is like `day: {every: day}`. The set-up page names a slice of time so."""
+        return f"every: {slice_name}" in self.counting.get(f"slices.{slice_name}", "").split(", ")
+
     def changes_from(self, before: "Settings") -> dict[str, tuple[str | None, str | None]]:
         """The old and the new text of each key that changes what is counted."""
         pairs = {
@@ -63,19 +66,15 @@ class Settings:
         }
 
 
-def _set_keys(
-    section: BaseModel, keys: tuple[str, ...], prefix: str = ""
-) -> Iterator[tuple[str, Any]]:
-    """Those of the keys that don't have their default value."""
-    for key in keys:
-        if (value := getattr(section, key)) != type(section).model_fields[key].default:
-            yield prefix + key, value
+def _set_keys(section: ConfigSection, keys: tuple[str, ...], prefix: str = "") -> dict[str, Any]:
+    changed = section.changed_keys()
+    return {prefix + key: changed[key] for key in keys if key in changed}
 
 
 def _as_text(value: Any) -> str:
     """One text for each value, however the config wrote it."""
-    if isinstance(value, BaseModel):
-        given = dict(_set_keys(value, tuple(type(value).model_fields)))
+    if isinstance(value, ConfigSection):
+        given = value.changed_keys()
         return value.column if isinstance(value, Column) and len(given) == 1 else _as_text(given)
     if isinstance(value, DefectSize):
         return f"{float(value.value):g}{value.unit}"

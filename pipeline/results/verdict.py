@@ -1,4 +1,4 @@
-"""What the gates' statuses come to. Light, since `killgate gate` needs it too."""
+"""The verdict that follows from the statuses of the gates."""
 
 from collections.abc import Iterable
 from typing import Literal

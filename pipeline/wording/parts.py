@@ -146,7 +146,7 @@ def scope(say: Words, path: Sequence[str]) -> Iterator[Text]:
     steps = iter(path[:-1])
     for step in steps:
         if step == "slices":
-            yield say.join([next(steps), slice_value(say, next(steps))], " = ")
+            yield say.join([say.slice_name(next(steps)), slice_value(say, next(steps))], " = ")
         elif step == "classes":
             yield next(steps)
         elif step == "groups":

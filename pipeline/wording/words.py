@@ -80,6 +80,11 @@ class Words:
         """The name of a key of the results."""
         return self(f"metric.{key}") if f"metric.{key}" in sentences("en") else key
 
+    def slice_name(self, name: str) -> Text:
+        """A slice's name is the user's text, unless a wording has it, such as `every_day.slice.day`."""
+        has_a_word = any(f"{each}.slice.{name}" in sentences("en") for each in self._wordings)
+        return self(f"slice.{name}") if has_a_word else name
+
     def join(self, parts: Iterable[Text], joint: str = _JOINT) -> Said:
         kept = [part for part in parts if part]
         return Said({name: joint.join(_in(name, part) for part in kept) for name in self.languages})

@@ -141,7 +141,7 @@ def test_boxes_in_a_narrow_range_show_the_size_that_separates(project):
     assert 3.2 in [each["from"] for each in bins] and len(bins) > 3
     results.write()
     assert "up to 3.1 mm, and found every defect from 3.2 mm" in project.output("report.md")
-    assert "this key has no effect" in project.error(config + CURVE)
+    assert "This key has no effect" in project.error(config + CURVE)
 
 
 def test_a_large_miss_is_a_warning_on_page_one(project):
@@ -237,9 +237,9 @@ class TestRefusals:
             ("gates: {detection: {largest_missed: {max: 1, blocking: false}}}", "takes no gate"),
             (
                 CURVE + "labels: {path: labels.csv, missing: estimate}",
-                "can't go with labels.missing",
+                "can't be used together with labels.missing",
             ),
-            (CURVE + "study: {}", "can't go with study"),
+            (CURVE + "study: {}", "can't be used together with study"),
         ],
     )
     def test_what_the_curve_cannot_do(self, project, config, said):

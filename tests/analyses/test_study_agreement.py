@@ -202,7 +202,7 @@ class TestLayouts:
     @pytest.mark.parametrize(
         ("study", "said"),
         [
-            ("{trial: who, columns: [first, second]}", "can't go with trial"),
+            ("{trial: who, columns: [first, second]}", "can't be used together with trial"),
             ("{appraiser: who, columns: {A: [first]}}", "give a plain list"),
             ("{columns: [first, FIRST]}", "Two entries of this key have the same column"),
             ("{columns: {A: [{colum: first}]}}", "study.columns.A.colum: This is an unknown key"),

@@ -4,13 +4,12 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from ...common.language import tr, tr_later
+from ...common.language import tr_later
 from ...metrics import statistics
 from ...metrics.block import blocks
 from ...metrics.measurement import Measurement, Tree
-from ...metrics.record import Shown, shown_in
-from ...metrics.records import BLOCK
 from .counting import BaselineCounts, Pairs
+from .records import CHANGED_RATES, CHANGED_SAMPLES, NEW_AND_FIXED
 
 _UNLIKE = tr_later(
     "Only one of the two models names its defects. So one accuracy counts classes and the other "
@@ -30,23 +29,23 @@ def _change(candidate: Tree, baseline: Tree, pairs: Pairs) -> dict[str, Any]:
     def difference(key: str) -> Measurement:
         now, before = candidate[key], baseline[key]
         defined = now.exact is not None and before.exact is not None
-        caveat = tr(_UNLIKE) if key == "accuracy" and one_is_typed else now.caveat or before.caveat
+        caveat = _UNLIKE if key == "accuracy" and one_is_typed else now.caveat or before.caveat
         return Measurement(
             "signed", now.exact - before.exact if defined else None, n=now.n, caveat=caveat
         )
 
-    good, defective = candidate["good"].k, candidate["defective"].k
+    samples = {
+        name: Measurement.count(getattr(pairs, name), candidate[record.out_of].k)
+        for name, record in CHANGED_SAMPLES.items()
+    }
     paired = {
-        "overkill_rate": (pairs.newly_overkilled, pairs.overkills_fixed, good),
-        "miss_kill_rate": (pairs.newly_missed, pairs.misses_fixed, defective),
+        rate: (getattr(pairs, new), getattr(pairs, fixed), candidate[rate].n)
+        for rate, (new, fixed) in NEW_AND_FIXED.items()
     }
     return {
-        **{key: difference(key) for key in shown_in(BLOCK, Shown.AGAINST_BASELINE)},
+        **{key: difference(key) for key in CHANGED_RATES},
         **{key: replace(difference(key), changed=counts[:2]) for key, counts in paired.items()},
-        "newly_missed": Measurement.count(pairs.newly_missed, defective),
-        "misses_fixed": Measurement.count(pairs.misses_fixed, defective),
-        "newly_overkilled": Measurement.count(pairs.newly_overkilled, good),
-        "overkills_fixed": Measurement.count(pairs.overkills_fixed, good),
+        **samples,
         "intervals": {key: statistics.paired_interval(*counts) for key, counts in paired.items()},
         "p_values": {
             key: Measurement(

@@ -16,6 +16,11 @@ CHANGED_SAMPLES = {
     "newly_overkilled": Metric("count", "good", "lower", Harm.OVERKILL),
     "overkills_fixed": Metric("count", "good", "higher", Harm.OVERKILL),
 }
+# For each kill rate, the samples that got worse and those that got better.
+NEW_AND_FIXED = {
+    "overkill_rate": ("newly_overkilled", "overkills_fixed"),
+    "miss_kill_rate": ("newly_missed", "misses_fixed"),
+}
 RECORDS: Records = {
     "baseline": of_another_model(BLOCK),
     "change": {

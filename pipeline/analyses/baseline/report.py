@@ -9,17 +9,13 @@ from ...results.run_results import RunResults
 from ...wording.numbers import interval, number_text, percent
 from ...wording.parts import Cell, Fact, Row, Section, Table, cells, count_cell, rate_cell
 from ...wording.words import Said, Words
-from .records import CHANGED_RATES, CHANGED_SAMPLES
+from .records import CHANGED_RATES, CHANGED_SAMPLES, NEW_AND_FIXED
 
 _MOST_NAMED = 3
-_NEW_AND_FIXED = {
-    "miss_kill_rate": ("newly_missed", "misses_fixed"),
-    "overkill_rate": ("newly_overkilled", "overkills_fixed"),
-}
 
 
 def new_and_fixed(say: Words, run: RunResults, rate: str) -> Said:
-    new, fixed = map(run.whole.part("change").count, _NEW_AND_FIXED[rate])
+    new, fixed = map(run.whole.part("change").count, NEW_AND_FIXED[rate])
     return say("front.change", new=new, fixed=fixed)
 
 

@@ -10,7 +10,6 @@ from ...common.names import fold
 from ...config.values import BadKey
 
 if TYPE_CHECKING:
-    from ...config.inputs import Input
     from ...config.model import Config
 
 _ABOUT_SINGLE_PARTS = tr_later("The counts don't say which part is which.")
@@ -84,7 +83,7 @@ def _check_matrix(config: Config) -> None:
                 role,
                 "format",
             )
-        for key in _given_keys(config.inputs[role]):
+        for key in config.inputs[role].changed_keys():
             if key in _ABOUT_COLUMNS:
                 raise BadKey(
                     tr("This key is for a table's columns, and a matrix has none. Remove the key."),
@@ -111,16 +110,10 @@ def _refused_keys(config: Config) -> Iterator[tuple[tuple[str, ...], str]]:
     for role, source in config.inputs.items():
         if source.is_annotation or source.format == "folder":
             yield (role, "format"), tr("The format {name} is not a table.", name=source.format)
-        given = _given_keys(source)
+        given = source.changed_keys()
         for key, reason in _REFUSED_IN_AN_INPUT.items():
             if key in given:
                 yield (role, key), tr(reason)
-
-
-def _given_keys(source: Input) -> list[str]:
-    """Gives the keys that don't have their default value, as the config spells them."""
-    fields = type(source).model_fields.items()
-    return [field.alias or name for name, field in fields if getattr(source, name) != field.default]
 
 
 def _refuse_classes_as_counts(config: Config) -> None:

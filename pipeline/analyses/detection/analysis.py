@@ -35,7 +35,7 @@ class DetectionCurve(Analysis["SizedDefects"]):
     def check_config(self, config: Config, design: Design) -> Iterable[str]:
         if any(rule.path[0] == "detection" for rule in config.gates):
             message = tr(
-                "the detection curve takes no gate. It is a fit, and its bound is wrong for a model "
+                "The detection curve takes no gate. It is a fit, and its bound is wrong for a model "
                 "that misses some defects of every size. To gate a size, cut it into a slice with "
                 "bins, and limit the miss_kill_rate of a bin. For boxes or masks, set "
                 "labels.min_length, and limit boxes.miss_kill_rate."
@@ -80,18 +80,19 @@ class DetectionCurve(Analysis["SizedDefects"]):
 def _why_no_column(config: Config) -> str | None:
     if config.has_boxes:
         return tr(
-            "this key has no effect, since both inputs have boxes or masks. The curve then uses "
+            "This key has no effect, because both inputs have boxes or masks. The curve then uses "
             "the length of each labelled defect. Remove this key."
         )
     if config.labels.missing == "estimate":
         return tr(
-            "can't go with labels.missing: estimate. An audit labels few of the accepted parts, so "
+            "This key can't be used together with labels.missing: estimate. An audit labels few "
+            "of the accepted parts, so "
             "the curve would lack most of the misses. Fit it on a test set in which every part has "
             "a label."
         )
     if config.study:
         return tr(
-            "can't go with study, since the decisions on one part aren't independent. Fit the "
+            "This key can't be used together with study, because the decisions on one part aren't independent. Fit the "
             "curve in a run of its own, with one appraiser's first trial."
         )
     return None

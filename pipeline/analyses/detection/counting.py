@@ -69,13 +69,13 @@ def _check_sizes(samples: Samples, defects: Relation) -> None:
     )
     if unsized:
         fix = tr(
-            "give each defect its measured size, as a plain number over 0. Without the missed "
+            "Give each defect its measured size, as a plain number over 0. Without the missed "
             "defects, the curve would look better than the model is. If some defects have no size, "
             "such as a missing component, leave them out with labels.where in a run of its own."
         )
         raise _error(samples, _IS_NO_SIZE, tr("a defect that has no size over 0"), fix)
     if doubtful and not commas:
-        fix = tr("write it with no thousands separator, or with a decimal point.")
+        fix = tr("Write the size with no thousands separator, or with a decimal point.")
         raise _error(samples, _MAY_BE_THOUSANDS, tr("a comma that may mark thousands"), fix)
 
 

@@ -1,6 +1,5 @@
 """The key `detection` of the results."""
 
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from ...metrics.measurement import Measurement
 from ...metrics.size_bins import FoundBySize, size_bins
 from .counting import SizedDefects
+from .fit import Fit
 from .results import FEWEST_DEFECTS, NoCurve
 
 
@@ -15,9 +15,6 @@ def detection(sized: SizedDefects) -> dict[str, Any]:
     counts, no_curve = sized.counts, _why_no_curve(sized.counts)
     a50 = a90 = a90_95 = curve = None
     if not no_curve:
-        # Imported here, since SciPy's optimisers are slow to load and most small tests have no curve.
-        from .fit import Fit
-
         fit = Fit.of(counts)
         a50, a90, a90_95 = fit.size_found(0.5), fit.size_found(0.9), fit.upper_bound(0.9)
         curve = {"intercept": float(fit.intercept), "slope": float(fit.slope)}
@@ -26,11 +23,11 @@ def detection(sized: SizedDefects) -> dict[str, Any]:
         "column": sized.column,
         "unit": sized.unit,
         "defects": Measurement.count(int(counts.defects.sum())),
-        "a50": _size(a50),
-        "a90": _size(a90),
-        "a90_95": _size(a90_95),
-        "largest_missed": _size(counts.largest_missed),
-        "smallest_found": _size(counts.smallest_found),
+        "a50": Measurement.amount(a50),
+        "a90": Measurement.amount(a90),
+        "a90_95": Measurement.amount(a90_95),
+        "largest_missed": Measurement.amount(counts.largest_missed),
+        "smallest_found": Measurement.amount(counts.smallest_found),
         **{
             key: Measurement.count(int(each[counts.sizes > a90_95].sum()))
             if a90_95
@@ -42,10 +39,6 @@ def detection(sized: SizedDefects) -> dict[str, Any]:
         "no_curve": no_curve,
         "bins": size_bins(counts),
     }
-
-
-def _size(size: float | None) -> Measurement:
-    return Measurement("amount", None if size is None else Fraction(size))
 
 
 def _why_no_curve(counts: FoundBySize) -> NoCurve | None:

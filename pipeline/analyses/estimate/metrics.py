@@ -96,7 +96,9 @@ class EstimatedRate(Measurement):
         return Needed(to_audit=in_a_longer_run, longer_run=tenths / 10)
 
     def interval(self) -> list[float] | None:
-        return None if self.exact is None else [self.bound("min", 0.975), self.bound("max", 0.975)]
+        if self.exact is None:
+            return None
+        return [self.bound(side, statistics.TWO_SIDED_95) for side in ("min", "max")]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -14,7 +14,7 @@ class Production(ConfigSection):
         default=None, description="The cost of rejecting a good part."
     )
     miss_cost: Cost | None = Field(
-        default=None, description="The cost of passing a defective part."
+        default=None, description="The cost of accepting a defective part."
     )
 
     @model_validator(mode="after")

@@ -19,7 +19,7 @@ from ...results.run_results import RunResults
 from ...wording.parts import Fact, Section, Table, scope
 from ...wording.words import Said, Text, Words
 from . import report
-from .records import PAIR_KAPPAS, RATES_BY_PART, RECORDS
+from .records import OF_AN_APPRAISER, RATES_BY_PART, RECORDS, is_of_a_pair, is_of_an_appraiser
 from .results import StudyResults
 from .standing import Standing
 
@@ -28,8 +28,6 @@ if TYPE_CHECKING:
     from ...tally.model import Counts
     from ...tally.samples import Samples
     from .counting import Trials
-
-_OF_AN_APPRAISER = ("study", "appraisers")
 
 
 class AttributeStudy(TestKind["Trials"]):
@@ -98,7 +96,7 @@ class AttributeStudy(TestKind["Trials"]):
             raise BadKey(message, *path)
 
     def places_of(self, path: tuple[str, ...]) -> list[tuple[str, ...]]:
-        return [path] if path[0] == "audit" else [path, (*_OF_AN_APPRAISER, "*", *path)]
+        return [path] if path[0] == "audit" else [path, (*OF_AN_APPRAISER, "*", *path)]
 
     def how_to_count_parts(self, column: str) -> str:
         return tr(
@@ -107,11 +105,10 @@ class AttributeStudy(TestKind["Trials"]):
         )
 
     def judge_at(self, run: RunResults, path: Sequence[str]) -> Block | None:
-        is_of_one = tuple(path[:2]) == _OF_AN_APPRAISER
-        return StudyResults.of(run).appraisers[path[2]] if is_of_one else None
+        return StudyResults.of(run).appraisers[path[2]] if is_of_an_appraiser(path) else None
 
     def usual_path(self, path: tuple[str, ...]) -> tuple[str, ...]:
-        return (*path[:2], *sorted(path[2:])) if _is_of_a_pair(path) else path
+        return (*path[:2], *sorted(path[2:])) if is_of_a_pair(path) else path
 
     def wordings(self, run: RunResults) -> Sequence[str]:
         return ["gauge", ROUTINE_CHECK]
@@ -124,14 +121,14 @@ class AttributeStudy(TestKind["Trials"]):
     def judges(self, say: Words, run: RunResults) -> list[Judge]:
         standing = Standing(say, run)
         return [
-            Judge(standing.name_cell(name), (*_OF_AN_APPRAISER, name), block)
+            Judge(standing.name_cell(name), (*OF_AN_APPRAISER, name), block)
             for name, block in StudyResults.of(run).appraisers.items()
         ]
 
     def gate_labels(self, say: Words, path: Sequence[str]) -> list[Text] | None:
         if path[0] != "study":
             return None
-        if _is_of_a_pair(path):
+        if is_of_a_pair(path):
             return [" – ".join(path[2:]), say.metric(path[1])]
         about = [path[2], *scope(say, path[3:])] if path[1] in {"appraisers", "classes"} else []
         return [*about, say.metric(path[-1])]
@@ -199,7 +196,3 @@ class StudyWithoutLabels(AttributeStudy):
     def judges(self, say: Words, run: RunResults) -> list[Judge]:
         """No appraiser has a kill rate, so one row will do."""
         return [Judge(None, (), run.whole)]
-
-
-def _is_of_a_pair(path: Sequence[str]) -> bool:
-    return path[0] == "study" and path[1] in PAIR_KAPPAS

@@ -5,9 +5,8 @@ from typing import Annotated, Any, Self
 from pydantic import Field, PlainValidator, TypeAdapter, model_validator
 
 from ...common.language import tr
-from ...common.names import fold
 from ...config.columns import AnyColumn, Column, Columns, refuse_doubled
-from ...config.values import BadKey, ConfigSection, Name
+from ...config.values import BadKey, ConfigSection, Name, repeats_a_name
 
 _ByAppraiser = dict[Name, Columns]
 
@@ -57,7 +56,10 @@ class Study(ConfigSection):
     @model_validator(mode="after")
     def _long_or_wide(self) -> Self:
         if self.columns and self.trial:
-            message = tr("can't go with trial, since each of these columns is a trial.")
+            message = tr(
+                "This key can't be used together with trial, because each of these columns is a "
+                "trial. Remove one of the two."
+            )
             raise BadKey(message, "columns")
         refuse_doubled(self.decision_columns, "columns")
         if isinstance(self.columns, dict) and self.columns:
@@ -67,11 +69,22 @@ class Study(ConfigSection):
     def _check_named_appraisers(self, columns: dict[str, list[Column]]) -> None:
         if self.appraiser:
             message = tr(
-                "names the appraisers itself, so it can't go with appraiser. If each appraiser has "
+                "This key names the appraisers, so it can't be used together with appraiser. If each appraiser has "
                 "rows of their own, give a plain list, as in columns: [Trial1, Trial2]."
             )
             raise BadKey(message, "columns")
         if len({len(trials) for trials in columns.values()}) > 1:
-            raise BadKey(tr("every appraiser needs as many trials as the others."), "columns")
-        if len(set(map(fold, columns))) < len(columns):
-            raise BadKey(tr("an appraiser is named twice (letter case is ignored)."), "columns")
+            raise BadKey(
+                tr(
+                    "Some appraisers have more trials than others. Give every appraiser the same number of columns."
+                ),
+                "columns",
+            )
+        if repeats_a_name(columns):
+            raise BadKey(
+                tr(
+                    "One appraiser is named twice. Names that differ only in letter case count as "
+                    "the same. Give each appraiser a different name."
+                ),
+                "columns",
+            )

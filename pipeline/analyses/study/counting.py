@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...common import limits
-from ...common.errors import KillgateError, counted, fault
+from ...common.errors import EXAMPLES, KillgateError, counted, fault
 from ...common.language import tr, tr_later
 from ...engine import DuckDB
 from ...inputs.needs import ID_JOINT
@@ -45,7 +45,7 @@ def count_trials(counter: SampleCounter) -> Trials:
     if samples.census.count() > limits.DECISIONS:
         raise KillgateError(
             tr(
-                "study: this is over the limit of {most:,} decisions. Split it into smaller studies.",
+                "study: The study is over the limit of {most:,} decisions. Split it into smaller studies.",
                 most=limits.DECISIONS,
             )
         )
@@ -55,7 +55,7 @@ def count_trials(counter: SampleCounter) -> Trials:
     if len(appraisers) > limits.APPRAISERS:
         raise KillgateError(
             tr(
-                "study: this is over the limit of {most} appraisers. Check the column in study.appraiser.",
+                "study: The study is over the limit of {most} appraisers. Check the column in study.appraiser.",
                 most=limits.APPRAISERS,
             )
         )
@@ -105,13 +105,13 @@ def _refuse_gaps(places: Ints, parts: list[str], appraisers: list[str], trials: 
     shape = (len(parts), len(appraisers), len(trials))
     filled, times = np.unique(places, return_counts=True)
     size = shape[0] * shape[1] * shape[2]
-    gaps = np.setdiff1d(np.arange(min(size, len(filled) + 5)), filled)
+    gaps = np.setdiff1d(np.arange(min(size, len(filled) + EXAMPLES)), filled)
     problems = []
     for wrong, count, summary, fix in (
         (
             gaps,
             size - len(filled),
-            tr_later("study: there are gaps, with {decisions} missing."),
+            tr_later("study: The study has gaps, with {decisions} missing."),
             [
                 tr(
                     "Add the missing decisions, because every appraiser must judge every part in every trial."
@@ -121,7 +121,7 @@ def _refuse_gaps(places: Ints, parts: list[str], appraisers: list[str], trials: 
         (
             filled[times > 1],
             int((times > 1).sum()),
-            tr_later("study: there are copies, with {decisions} given twice."),
+            tr_later("study: The study has copies, with {decisions} given twice."),
             [
                 tr("If they are copies, remove the copies."),
                 tr(
@@ -138,7 +138,7 @@ def _refuse_gaps(places: Ints, parts: list[str], appraisers: list[str], trials: 
                 appraiser=appraisers[who],
                 trial=trials[trial],
             )
-            for part, who, trial in zip(*np.unravel_index(wrong[:5], shape), strict=True)
+            for part, who, trial in zip(*np.unravel_index(wrong[:EXAMPLES], shape), strict=True)
         ]
         if count:
             problems.append(fault(tr(summary, decisions=counted(count, "decision")), examples, fix))

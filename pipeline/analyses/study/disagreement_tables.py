@@ -16,9 +16,8 @@ _MOST_MIX_UPS = 3
 
 def has_types(study: StudyResults) -> bool:
     """Whether a class can say more than a verdict does. With only OK and NG, it can't."""
-    is_mistyped = any(own.count("mistyped") for own in study.appraisers.values())
     types_differ = any(pair.other_class > pair.other_verdict for pair in study.pairs)
-    return len(study.by_name("classes")) > 2 or is_mistyped or types_differ
+    return len(study.by_name("classes")) > 2 or study.has_wrong_types or types_differ
 
 
 def mix_up_text(say: Words, judges: Sequence[Text], mix_up: MixUp) -> Said:
@@ -37,7 +36,7 @@ def against_the_reference(say: Words, study: StudyResults, standing: Standing) -
         return [
             standing.name_cell(name)._replace(remarks=remarks if has_types(study) else ()),
             *(rate_cell(own[rate]) for rate in KILLS),
-            *(_kappa_cell(own.value(key)) for key in kappas),
+            *(kappa_cell(own.value(key)) for key in kappas),
         ]
 
     head = cells(say("study.appraiser"), *map(say.metric, KILLS), *map(say, kappas.values()))
@@ -63,9 +62,9 @@ def by_pair(say: Words, study: StudyResults, standing: Standing) -> Table:
         found = [
             standing.name_cell(*pair.appraisers)._replace(remarks=mix_ups),
             rate_cell(Measurement.rate(pair.other_verdict, pair.decisions)),
-            _kappa_cell(study.pair_kappa("kappa", pair)),
+            kappa_cell(study.pair_kappa("kappa", pair)),
             rate_cell(Measurement.rate(pair.other_class, pair.decisions)),
-            _kappa_cell(study.pair_kappa("class_kappa", pair)),
+            kappa_cell(study.pair_kappa("class_kappa", pair)),
         ]
         return found[: len(headings)]
 
@@ -86,7 +85,7 @@ def by_class(say: Words, study: StudyResults) -> Table:
         [
             Cell(name),
             *(count_cell(classes[name].count(key)) for key in counts),
-            _kappa_cell(defined[name]),
+            kappa_cell(defined[name]),
         ]
         for name in sorted(defined, key=defined.__getitem__)[:_MOST_ROWS]
     ]
@@ -94,5 +93,5 @@ def by_class(say: Words, study: StudyResults) -> Table:
     return Table(head, rows, say("study.classes"), len(defined))
 
 
-def _kappa_cell(value: float | None) -> Cell:
+def kappa_cell(value: float | None) -> Cell:
     return Cell(number_text("coefficient", value))

@@ -1,5 +1,7 @@
 """The records of a study's metrics."""
 
+from collections.abc import Sequence
+
 from ...metrics.record import ANY_NAME, Harm, Metric, Records, size
 from ...metrics.records import BLOCK, KAPPA
 
@@ -23,12 +25,21 @@ _OF_A_CLASS = {
     "fleiss_kappa": _FLEISS_KAPPA,
 }
 # The keys under which each pair of appraisers has Cohen's kappa: by verdict, and by class.
-PAIR_KAPPAS = ("kappa", "class_kappa")
+_PAIR_KAPPAS = ("kappa", "class_kappa")
+OF_AN_APPRAISER = ("study", "appraisers")
 RECORDS: Records = {
     "study": {
         **_BY_PART,
         "appraisers": {ANY_NAME: {**BLOCK, **_BY_PART, "verdict_kappa": KAPPA}},
-        **{key: {ANY_NAME: {ANY_NAME: KAPPA}} for key in PAIR_KAPPAS},
+        **{key: {ANY_NAME: {ANY_NAME: KAPPA}} for key in _PAIR_KAPPAS},
         "classes": {ANY_NAME: _OF_A_CLASS},
     }
 }
+
+
+def is_of_a_pair(path: Sequence[str]) -> bool:
+    return path[0] == "study" and path[1] in _PAIR_KAPPAS
+
+
+def is_of_an_appraiser(path: Sequence[str]) -> bool:
+    return tuple(path[:2]) == OF_AN_APPRAISER

@@ -58,7 +58,7 @@ def by_appraiser(say: Words, run: RunResults) -> Table:
     keys = ["agreement", "fleiss_kappa", "reject_rate"]
     if study.has_labels:
         keys = ["agreement", "effectiveness", *KILLS]
-    if any(own.count("mistyped") for own in study.appraisers.values()):
+    if study.has_wrong_types:
         keys.append("mistyped")
     rows = [[name, *(_cell(own, key) for key in keys)] for name, own in [*each, *together]]
     return Table(cells(say("study.appraiser"), *map(say.metric, keys)), rows)
@@ -115,7 +115,7 @@ def _cell(metrics: Metrics, key: str) -> Cell:
     if key not in metrics:
         return Cell("")
     if key == "fleiss_kappa":
-        return Cell(number_text("coefficient", metrics.value(key)))
+        return disagreement.kappa_cell(metrics.value(key))
     if key == "mistyped":
         return count_cell(metrics[key].k)._replace(mark=key if metrics.count(key) else "")
     cell = rate_cell(metrics[key])

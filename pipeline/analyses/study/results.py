@@ -65,6 +65,10 @@ class StudyResults(Metrics):
         return self.value("defective_parts") is not None
 
     @property
+    def has_wrong_types(self) -> bool:
+        return any(own.count("mistyped") for own in self.appraisers.values())
+
+    @property
     def with_one_verdict(self) -> list[str]:
         """The appraisers who never accepted a part, or who never rejected one."""
         verdicts = {name: own.tree["verdicts"] for name, own in self.appraisers.items()}

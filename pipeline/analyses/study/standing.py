@@ -8,7 +8,7 @@ from ...results.run_results import RunResults
 from ...results.verdict import STATUSES, UNMET
 from ...wording.parts import Cell
 from ...wording.words import Text, Words
-from .records import PAIR_KAPPAS
+from .records import is_of_a_pair, is_of_an_appraiser
 from .results import StudyResults
 
 
@@ -37,8 +37,8 @@ class Standing:
 def _whose(path: Sequence[str], appraisers: Sequence[str]) -> Sequence[str]:
     if path[0] == "audit":
         return []
-    if path[0] == "study" and path[1] == "appraisers":
+    if is_of_an_appraiser(path):
         return path[2:3]
-    if path[0] == "study" and path[1] in PAIR_KAPPAS:
+    if is_of_a_pair(path):
         return path[2:]
     return appraisers if len(appraisers) == 1 else []

@@ -57,11 +57,16 @@ class Trend(Analysis[ChartsBySlice]):
             require_the_times_that_matter(run, rule)
 
     def wordings(self, run: RunResults) -> Sequence[str]:
-        """A run that names no model releases nothing."""
-        return () if run.fingerprint.artifacts else (ROUTINE_CHECK,)
+        """A slice such as `day` gets its name in the report's language.
+
+        A run that names no model releases nothing, so it is a routine check.
+        """
+        names = filter(run.settings.is_named_after_its_period, run.slices) if run.settings else ()
+        periods = [f"every_{name}" for name in names]
+        return periods if run.fingerprint.artifacts else [*periods, ROUTINE_CHECK]
 
     def gate_labels(self, say: Words, path: Sequence[str]) -> list[Text] | None:
-        return [path[1], *map(say.metric, path[2:])] if path[0] == "trend" else None
+        return [say.slice_name(path[1]), *map(say.metric, path[2:])] if path[0] == "trend" else None
 
     def explain(self, say: Words, run: RunResults, gate: Gate) -> Explanation | None:
         if gate.path[0] != "trend":
@@ -70,7 +75,7 @@ class Trend(Analysis[ChartsBySlice]):
 
     def cautions(self, say: Words, evaluation: Evaluation) -> Iterable[Fact]:
         for name, charts in charts_of(evaluation.run).items():
-            yield from front.facts(say, name, charts)
+            yield from front.facts(say, say.slice_name(name), charts)
 
     def sections(self, say: Words, evaluation: Evaluation) -> Iterable[Section]:
         return [report.trend_section(say, evaluation.run)]

@@ -12,7 +12,7 @@ from .results import Chart
 _MOST_PERIODS = 4
 
 
-def facts(say: Words, name: str, charts: Sequence[Chart]) -> Iterator[Fact]:
+def facts(say: Words, name: Text, charts: Sequence[Chart]) -> Iterator[Fact]:
     """`name` is the slice's. Its first chart is of the reject rate, which counts all the samples."""
     if last := charts[0].last_period:
         yield from _about_the_last_period(say, say("trend.last", slice=name, period=last), charts)

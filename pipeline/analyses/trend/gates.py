@@ -17,19 +17,19 @@ def problems_of_the_rules(config: Config, records: Records) -> Iterator[str]:
     for rule in own:
         if rule.confidence:
             message = tr(
-                "a control chart already allows for chance, so its gates take no confidence. "
+                "A control chart already allows for chance, so its gates take no confidence. "
                 "Remove confidence."
             )
             yield config.document.problem(("gates", *rule.path, "confidence"), message)
         if (rule.path[-1], rule.side) == ("latest", "max") and rule.limit.value >= 1:
-            message = tr("latest is 0 or 1, so this gate can never fail. Write max: 0.")
+            message = tr("The metric latest is 0 or 1, so this gate can never fail. Write max: 0.")
             yield config.document.problem(("gates", *rule.path, "max"), message)
     has_a_limit = any(_limits_the_model(rule, records) for rule in config.gates)
     if any(rule.blocking for rule in own) and not has_a_limit:
         confidence = ", confidence: 95%" if config.labels.missing == "estimate" else ""
         example = f"overkill_rate: {{max: 5%{confidence}}}"
         message = tr(
-            "a station can be stable and bad, so a gate on trend is not enough. Add a blocking "
+            "A station can be stable and bad, so a gate on trend is not enough. Add a blocking "
             "limit on a rate, such as {example}.",
             example=example,
         )
@@ -41,7 +41,7 @@ def require_the_times_that_matter(run: RunResults, rule: Rule) -> None:
         chart = Chart.of(run, slice_name, rate)
         if _needs_the_missing_times(chart):
             message = tr(
-                "some samples have no time, so they are on no chart. There are {count:,} of them, "
+                "Some samples have no time, so they are on no chart. There are {count:,} of them, "
                 "and they could change this gate's result. Fill in the column that slices.{slice} "
                 "names, on every row. A merged cell is saved on its first row alone.",
                 count=chart.without_time[1],

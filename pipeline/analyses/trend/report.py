@@ -33,7 +33,7 @@ def _figure(say: Words, name: str, chart: Chart, periods: Sequence[str]) -> Figu
         notes.append(say("trend.reference_note", period=until))
     if len(periods) > MOST_DRAWN:
         notes.append(say("trend.cut_note", count=MOST_DRAWN))
-    title = say("trend.title", rate=say.metric(chart.rate), slice=name)
+    title = say("trend.title", rate=say.metric(chart.rate), slice=say.slice_name(name))
     return Figure(title, name, notes, draw(chart, periods[-MOST_DRAWN:]))
 
 
@@ -62,7 +62,7 @@ def _summary(say: Words, name: str, charts: Sequence[Chart]) -> Table:
 
     head = cells(say("metric"), *map(say.metric, ("centre", "sigma", "detectable", "signals")))
     head.append(Cell(say("trend.last_period"), charts[0].last_period or ""))
-    return Table(head, list(map(row, charts)), say("trend.summary", slice=name))
+    return Table(head, list(map(row, charts)), say("trend.summary", slice=say.slice_name(name)))
 
 
 def _outside(say: Words, name: str, charts: Sequence[Chart]) -> Table:
@@ -80,9 +80,11 @@ def _outside(say: Words, name: str, charts: Sequence[Chart]) -> Table:
     signals = [(chart, point) for chart in charts for point in chart.outside[-MOST_EXPLAINED:]]
     signals.sort(key=lambda signal: signal[1].period, reverse=True)
     return Table(
-        cells(name, say("trend.what_moved"), say("gates.value"), say("trend.limit")),
+        cells(
+            say.slice_name(name), say("trend.what_moved"), say("gates.value"), say("trend.limit")
+        ),
         [row(*signal) for signal in signals],
-        say("trend.outside", slice=name),
+        say("trend.outside", slice=say.slice_name(name)),
         total=sum(len(chart.outside) for chart in charts),
         labels=2,
         slice=name,

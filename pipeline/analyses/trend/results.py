@@ -93,7 +93,7 @@ class Chart:
         latest = any(point.is_outside for point in self.latest_points)
         return {
             "centre": Measurement(CENTRES[self.rate].kind, self.centre),
-            "sigma": Measurement("amount", None if self.sigma is None else Fraction(self.sigma)),
+            "sigma": Measurement.amount(self.sigma),
             "outside": [point.period for point in self.outside] if has_limits else None,
             "signals": Measurement.count(len(self.outside)) if has_limits else unknown,
             "latest": Measurement.count(int(latest)) if self.latest_points else unknown,

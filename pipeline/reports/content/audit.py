@@ -34,7 +34,7 @@ def rejecting_sign(model: Predictions) -> str:
 
 
 def threshold_by(say: Words, threshold: Threshold) -> Text:
-    return say("threshold.class") if threshold.by == "class" else threshold.by
+    return say("threshold.class") if threshold.by == "class" else say.slice_name(threshold.by)
 
 
 def decision(say: Words, model: Predictions) -> Said:

@@ -135,7 +135,7 @@ def _worst_values(say: Words, run: RunResults) -> Iterator[Fact]:
             times = f"{(measured.value or 0) / whole:,.1f}"
             text = say("front.stands_out", rate=rate_cell(measured).inline(), times=times)
             more = say("front.more_values", count=len(worse) - 1) if worse[1:] else ""
-            of = say.join([slice_name, slice_value(say, worse[0])], " = ")
+            of = say.join([say.slice_name(slice_name), slice_value(say, worse[0])], " = ")
             yield Fact(
                 say.join([of, say.metric(rate)]), say.join([text, more]), mark=KILLS[rate].mistakes
             )

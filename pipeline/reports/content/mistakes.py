@@ -72,7 +72,7 @@ def columns(say: Words, evaluation: Evaluation) -> dict[str, MistakeColumn]:
         )
     for mistake in evaluation.found.shown[:1]:
         for place, (name, _) in enumerate(mistake.tags.slices):
-            head = name if name in config.slices else say(f"study.{name}")
+            head = say.slice_name(name) if name in config.slices else say(f"study.{name}")
             found[f"slice {name}"] = _slice_column(say, head, name, place)
     if any(mistake.score is not None for mistake in evaluation.found.shown):
         found["score"] = MistakeColumn(say("score"), _score_cell(evaluation))

@@ -94,7 +94,7 @@ def _table(
     elif keep_order:
         values = list(blocks)
     kills = [key for rate in KILLS for key in (rate, "interval")]
-    labels = cells(name, *([say("gates.gate")] if statuses else []))
+    labels = cells(say.slice_name(name), *([say("gates.gate")] if statuses else []))
     headings = map(say.metric, (*kills, *reviews, *counts, *shares))
     head = labels + cells(say(run.kind.count_heading), *headings)
     rows = list(map(row, values))

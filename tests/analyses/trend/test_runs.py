@@ -237,3 +237,16 @@ def test_the_plot_has_each_period_and_goes_when_the_slice_does(project):
     assert project.cli("run", "config.yaml").exit_code == 0
     project.config(COUNTS).cli("run", "config.yaml")
     assert list(project.reports.glob("plots/trend*")) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "every", "shown"), [("day", "day", "日期"), ("day", "week", "day"), ("d", "day", "d")]
+)
+def test_a_slice_that_is_named_after_its_period_is_translated(project, name, every, shown):
+    slices = f"slices: {{{name}: {{column: time, every: {every}}}}}\n"
+    gate = f"gates: {{slices: {{{name}: {{'*': {{overkill_rate: {{max: 50%}}}}}}}}}}\n"
+    line(project, [*STEADY, 22]).config(COUNTS + slices + gate + "language: zh-TW\n")
+    done, report = project.cli("run", "config.yaml"), (project.reports / "report.md")
+    for text in (done.stdout, report.read_text("utf-8")):
+        assert f"最後一期：{shown} = 2026-" in text
+        assert ("day" in text.replace("slices.day.", "")) == (shown == "day")
