@@ -32,7 +32,7 @@ from ..results.tuning import as_stored
 from ..run import count
 from ..tally.model import CurvePoint, Scores
 from ..tally.samples import Samples, decided_again, join_samples
-from ..tuning.refusals import refuse_untunable
+from ..tuning.refusals import refuse_labels_of_the_test, refuse_untunable
 from ..tuning.step import ChosenThresholds, choose
 from ..tuning.thresholds import RateLimit
 from .evaluate import frames_for
@@ -115,6 +115,8 @@ def tune(
     frames = frames_for(document, labels=labels, predictions=predictions, scores=scores)
     data, fixed = _open_config(document, limits)
     refuse_untunable(data, limits.by, "--by" if by else "tune.by")
+    if not frames:
+        refuse_labels_of_the_test(whole_config)
 
     with explained_os_errors(), TemporaryDirectory(prefix="killgate-") as scratch:
         files = RunFiles(find_files(data, frames), frames)

@@ -16,7 +16,7 @@ def unless_assumed(
     fix: str | Sequence[str],
     perhaps: str,
 ) -> list[str]:
-    """The problem, unless the config assumes it away. The sentence `perhaps` says when that is right.
+    """The problem, unless `assume` lists its `name`. The sentence `perhaps` says when that is right.
 
     The message never gives a reason to paste. The user must write one.
     """

@@ -49,12 +49,15 @@ _PLACES = {
     "line": tr_later("line {number}"),
     "row": tr_later("row {number}"),
     "record": tr_later("record {number}"),
+    "box": tr_later("box {number}"),
+    "object": tr_later("object {number}"),
+    "shape": tr_later("shape {number}"),
+    "region": tr_later("region {number}"),
 }
 
 
 def _place(noun: str, number: int) -> str:
-    """Any other noun is a file format's own word, such as COCO's `annotation`."""
-    return tr(_PLACES[noun], number=number) if noun in _PLACES else f"{noun} {number}"
+    return tr(_PLACES[noun], number=number)
 
 
 def counted_as(noun: str) -> Places:

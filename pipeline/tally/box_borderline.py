@@ -1,11 +1,11 @@
 """With boxes or masks on both sides, a borderline mark excuses only its own place."""
 
-from ..engine import Relation, sql
-from ..inputs.boxes.outlines import WHOLE_IMAGE
-from .box_matching import Array, lying_on
+from ..engine import Relation
+from ..inputs.boxes.outlines import WHOLE_IMAGE, Array
+from .box_matching import lying_on
 from .box_model import PlacedBoxes
 from .box_placing import as_arrays, detections_of, naming_crowded_images
-from .codes import BORDERLINE, GOOD, is_good, is_rejected
+from .codes import BORDERLINE, GOOD, NO_SCORE, is_good, is_rejected
 from .decision import Model
 from .join import Join
 
@@ -65,7 +65,7 @@ def _decided_again(
     """Gives each image that has an `excused` box the verdict and the score of its `counted` boxes."""
     worst = f"""(
         SELECT id, coalesce(min(code), {GOOD}) AS worst_code,
-            coalesce(max(defect_score), {sql.number(float("-inf"))}) AS worst_score
+            coalesce(max(defect_score), {NO_SCORE}) AS worst_score
         FROM (SELECT DISTINCT id FROM {excused}) LEFT JOIN {counted} USING (id) GROUP BY id)"""
     # Both functions skip the NULL of an image that has no excused box.
     columns = [f"CAST(greatest({model.code}, worst_code) AS SMALLINT) AS {model.code}"]

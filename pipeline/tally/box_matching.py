@@ -7,16 +7,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..common.language import tr
 from ..inputs.boxes import outlines
 from ..inputs.boxes.image_sizes import Size
+from ..inputs.boxes.outlines import Array
 
-Array = NDArray[Any]
 NO_MATCH = -1
 # A share of exactly one half must not be lost to a float's last bit, nor two boxes joined by it.
 TOLERANCE = 1e-9

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from ..inputs.boxes.image_sizes import Size
-from .box_matching import TOLERANCE, Array, BoxArrays, CoverageGrid
+from ..inputs.boxes.outlines import Array
+from .box_matching import TOLERANCE, BoxArrays, CoverageGrid
 
 _MOST_OF_THE_IMAGE = 0.5
 _LEAST_FILLED_BY_DEFECTS = 0.1

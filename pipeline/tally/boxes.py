@@ -11,18 +11,17 @@ from ..config import Config
 from ..engine import Relation
 from ..inputs.boxes.detections import Detections
 from ..inputs.boxes.image_sizes import Size
+from ..inputs.boxes.outlines import Array
 from ..inputs.boxes.reading import keeps_outlines
-from .box_matching import NO_MATCH, Array, BoxArrays, Matching, all_touches, by_coverage, by_overlap
+from .box_matching import NO_MATCH, BoxArrays, Matching, all_touches, by_coverage, by_overlap
 from .box_model import BoxCounts
 from .box_oversized import oversized
 from .box_placing import NOMINAL_SIDE, as_arrays, detections_of, naming_crowded_images
 from .classes import Axes
-from .codes import REJECT, REVIEW, is_defect, is_good, is_rejected
+from .codes import NO_BOX, REJECT, REVIEW, is_defect, is_good, is_rejected
 from .samples import Samples
 
 _DEFAULT_COVERAGE = 0.1
-# The class code that stands for "no box on this side" in an array. In the engine it is NULL.
-_BACKGROUND = -1
 
 
 class BoxMatches(NamedTuple):
@@ -61,9 +60,7 @@ def match_boxes(samples: Samples) -> BoxMatches:
     is_false_alarm = ~(matching.is_on_defect | is_on_borderline)
 
     rows = engine.keep_arrays(_pair_columns(matcher.labels, candidate, is_false_alarm))
-    codes = (
-        f"nullif(label, {_BACKGROUND}) AS label, nullif(prediction, {_BACKGROUND}) AS prediction"
-    )
+    codes = f"nullif(label, {NO_BOX}) AS label, nullif(prediction, {NO_BOX}) AS prediction"
     pairs = f"(SELECT image, {codes}, box, is_touched FROM {rows})"
 
     def by_image(columns: str, source: Relation) -> Relation:
@@ -101,11 +98,11 @@ def _pair_columns(
     """The rows of the labelled defects come first, and then those of the false alarms."""
     predictions, matching = candidate
     is_matched, false_alarms = matching.match != NO_MATCH, np.count_nonzero(is_false_alarm)
-    matched_code = np.full_like(labels.code, _BACKGROUND)
+    matched_code = np.full_like(labels.code, NO_BOX)
     matched_code[is_matched] = predictions.code[matching.match[is_matched]]
     columns = {
         "image": (labels.image, predictions.image[is_false_alarm]),
-        "label": (labels.code, np.full(false_alarms, _BACKGROUND, labels.code.dtype)),
+        "label": (labels.code, np.full(false_alarms, NO_BOX, labels.code.dtype)),
         "prediction": (matched_code, predictions.code[is_false_alarm]),
         "box": (labels.number, predictions.number[is_false_alarm]),
         "is_touched": (matching.is_touched, np.zeros(false_alarms, bool)),

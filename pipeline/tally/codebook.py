@@ -48,7 +48,7 @@ def make_codebook(config: Config, inputs: Inputs) -> Codebook:
     roles = inputs.roles
     names = {role: _names(roles[role]) for role in config.inputs}
     labels: Counter[str] = Counter(dict.fromkeys(config.labels.defect_columns, 0))
-    # Where the predictions give the classes, their words for a reject with no type are none of those.
+    # With no labels, the predictions give the classes. A word for a reject with no type is no class.
     untyped = set() if config.has_labels else set(map(fold, config.classes.reject))
     for value, name in names[config.leading_role].items():
         if fold(name) not in {*untyped, UNTYPED}:
@@ -135,7 +135,7 @@ def _classes_in_the_config(
     """The predicted classes that the config names, though no label may have them."""
     loaded, labels = inputs.roles[role], inputs.leading
     own = list(loaded.renaming.names.values())
-    # With no good class in sight, the names may hold a misspelt one, which would pass for a defect.
+    # If no name is a good class, one may be a misspelt good class. It must not count as a defect.
     lists_only_defects = model.absent == "pass" or model.threshold or not lists.good
     if not (
         lists_only_defects or set(map(fold, [*own, *found.values()])) & set(map(fold, lists.good))
@@ -227,12 +227,20 @@ def _fixes_for_an_unknown_class(role: str, classes: Classes) -> list[str]:
         names=listed(classes.names.values()),
     )
     if role == "labels":
-        add = tr(
-            "If it is a new class, add it to classes.good, classes.defects or classes.borderline."
-        )
-    else:
-        add = tr(
-            "If it is a new class, say what the line does with it. Add it to classes.good, "
-            "classes.defects, classes.reject or classes.review."
-        )
-    return [rename, add]
+        return [
+            rename,
+            tr("If it is a new kind of good part, add it to classes.good."),
+            tr("If it is a new defect, add it to classes.defects."),
+            tr(
+                "Only if the specification allows either verdict for such a part, add it to classes.borderline."
+            ),
+        ]
+    return [
+        rename,
+        tr("If the line accepts such a part, add the class to classes.good."),
+        tr("If the class names a defect, list it in classes.defects, with all the other defects."),
+        tr(
+            "If the line rejects such a part, and the class names no defect, add it to classes.reject."
+        ),
+        tr("If the line sends such a part to a person to decide, add the class to classes.review."),
+    ]

@@ -3,15 +3,22 @@
 A lower code is more severe, so the worst of several rows is their minimum.
 """
 
+import math
 from typing import Literal
 
 from ..common import limits
+from ..engine import sql
 
 NO_THRESHOLD = -1
 REJECT = limits.CLASSES  # the defects are 0 and up
 REVIEW = REJECT + 1
 BORDERLINE = REJECT + 2
 GOOD = 3 * limits.CLASSES  # the first good class; the others count down
+# In an array or a list of class codes, this stands for "no box on this side". In a table it is NULL.
+NO_BOX = -1
+
+# SQL for the defect score of a sample that every threshold accepts, or that every threshold rejects.
+NO_SCORE, ALWAYS_REJECTED = sql.number(-math.inf), sql.number(math.inf)
 
 Disposition = Literal["passed", "reviewed", "rejected"]
 OUTCOMES: tuple[Disposition, ...] = ("passed", "reviewed", "rejected")
@@ -20,6 +27,11 @@ OUTCOMES: tuple[Disposition, ...] = ("passed", "reviewed", "rejected")
 def outcome(code: int) -> Disposition:
     """What became of a sample with this predicted code."""
     return "passed" if code > BORDERLINE else "rejected" if code <= REJECT else "reviewed"
+
+
+def is_finite(defect_score: str) -> str:
+    """Whether the model gave this score. The others are `NO_SCORE` and `ALWAYS_REJECTED`."""
+    return f"abs({defect_score}) < {ALWAYS_REJECTED}"
 
 
 def is_defect(code: str) -> str:

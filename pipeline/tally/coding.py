@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ..engine import Relation, sql
 from ..inputs.loaded import Loaded
 from .codebook import Codebook
-from .codes import GOOD, REJECT, is_good
+from .codes import GOOD, NO_SCORE, REJECT, is_good
 from .decision import Model
 
 
@@ -47,7 +47,7 @@ class CodedInput:
             score = f"{self.model.keys.sign} * score"
         if self.model and self.model.keys.has_boxes:
             # A box around a good class is no sign of a defect, however high its score is.
-            return f"CASE WHEN {is_good(code)} THEN {sql.number(float('-inf'))} ELSE {score} END"
+            return f"CASE WHEN {is_good(code)} THEN {NO_SCORE} ELSE {score} END"
         return score
 
 

@@ -9,7 +9,7 @@ from ..config import Predictions, Threshold
 from ..engine import sql
 from .classes import Classes
 from .codebook import SliceValues
-from .codes import GOOD, NO_THRESHOLD, REJECT, REVIEW, is_good
+from .codes import ALWAYS_REJECTED, GOOD, NO_SCORE, NO_THRESHOLD, REJECT, REVIEW, is_good
 
 
 @dataclass(frozen=True)
@@ -50,22 +50,26 @@ class Model:
         """By the config's key. If the rows have no scores, their reader has applied the thresholds."""
         return self.keys.thresholds if self.is_scored else {}
 
+    @property
+    def reaches(self) -> str:
+        """The SQL operator that is true if a defect score reaches a threshold."""
+        return ">" if self.keys.at_threshold == "pass" else ">="
+
     def decision(self, prefix: str = "", unlabelled: str = "FALSE") -> str:
         """SQL for the code that the model gives a row.
 
-        An `unlabelled` sample may have no value in the threshold's slice. It then gets the median one.
+        An `unlabelled` sample may have no value in the threshold's slice. It then gets the median threshold.
         """
         code, defect_score = f"{prefix}code", f"{prefix}defect_score"
         if not self.thresholds:
             return code
         limits = [self._limit(given, code, unlabelled) for given in self.thresholds.values()]
-        reaches = ">" if self.keys.at_threshold == "pass" else ">="
         # A box around a good class rejects nothing, however sure the detector is of it.
         harmless = f"WHEN {is_good(code)} THEN {code}" if self.keys.has_boxes else ""
         return f"""CASE {harmless}
             WHEN {sql.any_of(f"{limit} IS NULL" for limit in limits)} THEN {NO_THRESHOLD}
-            WHEN {defect_score} {reaches} {limits[0]} THEN least({code}, {REJECT})
-            WHEN {defect_score} {reaches} {limits[-1]} THEN {REVIEW}
+            WHEN {defect_score} {self.reaches} {limits[0]} THEN least({code}, {REJECT})
+            WHEN {defect_score} {self.reaches} {limits[-1]} THEN {REVIEW}
             WHEN {is_good(code)} THEN {code}
             ELSE {prefix}passed_as END"""
 
@@ -78,8 +82,8 @@ class Model:
         if self.keys.absent in {"error", "ignore"}:
             return "NULL", "NULL"
         if self.keys.absent == "pass":
-            return str(GOOD), sql.number(float("-inf"))
-        return str(REJECT), sql.number(float("inf"))
+            return str(GOOD), NO_SCORE
+        return str(REJECT), ALWAYS_REJECTED
 
     def covered(self, threshold: Threshold) -> dict[int, float]:
         """The thresholds by the code of their class, or by their place in the slice."""

@@ -7,22 +7,21 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..engine import Engine, Relation, sql
-from ..inputs.needs import ID_JOINT
+from ..engine import Engine, Relation
 from .classes import Axes
-from .codes import is_missed, is_overkilled
+from .codes import NO_BOX, is_finite, is_missed, is_overkilled
 from .decision import SliceColumn
 from .mistake_kinds import as_bits, bit_of, gravest, is_mistyped, is_newly_missed
 from .mistakes_file import filters, write_mistakes
 from .model import KINDS, MISSES, Mistake, Mistakes, MistakeTags
 from .rollup import Grouping
 from .samples import Samples
+from .units import with_slashes
 
 HELD = 3000
 PICTURED = 120
 FOR_EACH_VALUE = 2
-_FINITE_SCORE = f"CASE WHEN abs(defect_score) < {sql.number(float('inf'))} THEN defect_score END"
-_BACKGROUND = -1
+_FINITE_SCORE = f"CASE WHEN {is_finite('defect_score')} THEN defect_score END"
 
 
 class BoxPairs(NamedTuple):
@@ -92,7 +91,7 @@ def _mistakes(engine: Engine, samples: Samples, boxes: BoxPairs | None) -> Relat
         kinds += " + coalesce(box_kinds, 0)"
         copied.append("box_cells")
     table = engine.keep(f"""
-        SELECT replace(id, chr({ord(ID_JOINT)}), '/') AS id, {score} AS score, {kinds} AS kinds,
+        SELECT {with_slashes("id")} AS id, {score} AS score, {kinds} AS kinds,
             {", ".join([*copied, *units.name_columns])}
         FROM {source} WHERE id IS NOT NULL AND ({kinds} > 0 OR {units.may_become_a_mistake})""")
     columns = ["id", "score", *copied]
@@ -106,7 +105,7 @@ def _wrong_boxes(boxes: BoxPairs) -> Relation:
         "mistyped_box": is_mistyped(boxes.axes),
         "false_alarm": "label IS NULL",
     }
-    pair = f"[coalesce(label, {_BACKGROUND}), coalesce(prediction, {_BACKGROUND})]"
+    pair = f"[coalesce(label, {NO_BOX}), coalesce(prediction, {NO_BOX})]"
     return f"""(
         SELECT id, bit_or({as_bits(kinds)}) AS box_kinds, list_sort(list({pair})) AS box_cells
         FROM {boxes.rows} WHERE {as_bits(kinds)} > 0 GROUP BY id)"""
@@ -176,7 +175,7 @@ class _MistakeDecoder:
 
     def mistake(self, values: Sequence[Any]) -> Mistake:
         row, names = dict(zip(self.columns, values, strict=True)), self.samples.classes.names
-        missed = [label for label, found in row.get("box_cells") or [] if found == _BACKGROUND]
+        missed = [label for label, found in row.get("box_cells") or [] if found == NO_BOX]
         return Mistake(
             id=row["id"],
             label=names[row["label"]],

@@ -44,7 +44,7 @@ class Counts:
     """One model's counts for each value of a slice. The whole run has the one value "".
 
     If rows were rolled up, a sample may have several defects, which the `cells` can't show. Then
-    `by_defect` and `by_group` count those. `lucky` counts the defective units that were stopped only
+    `by_defect` and `by_group` count those. `lucky` counts the defective units that were rejected or reviewed only
     for a good sample.
     """
 

@@ -1,9 +1,8 @@
 """A precise score that lies exactly on the threshold suggests that the threshold was taken from it."""
 
-import math
 from decimal import Decimal
 
-from ..engine import sql
+from .codes import is_finite
 from .samples import Samples
 
 _PRECISE_DIGITS = 6
@@ -23,7 +22,7 @@ def precise_scores_on_a_threshold(samples: Samples) -> list[float]:
     def highest(condition: str) -> list[float]:
         found = samples.engine.rows(f"""
             SELECT DISTINCT defect_score FROM {samples.judged} AS a
-            WHERE {condition} AND abs(defect_score) < {sql.number(math.inf)}
+            WHERE {condition} AND {is_finite("defect_score")}
             ORDER BY defect_score DESC LIMIT {_SCORES_TO_LOOK_AT}""")
         return [config.predictions.sign * defect_score + 0 for (defect_score,) in found]
 

@@ -180,9 +180,9 @@ def _without_threshold(engine: Engine, join: Join, model: Model, rows: Relation)
             ]
 
 
-def _values_among(engine: Engine, by: SliceColumn, rows: str, but: set[int]) -> list[str]:
-    """The spellings of the slice's values in these rows, except the values at the places `but`."""
+def _values_among(engine: Engine, by: SliceColumn, rows: str, covered: set[int]) -> list[str]:
+    """The spellings of the slice's values in these rows, except those whose places are `covered`."""
     places = {
         place for (place,) in engine.rows(f"SELECT DISTINCT {by.name} FROM ({rows}) AS b")
-    } - but
+    } - covered
     return [value for value, place in by.slice_values.codes.items() if place in places]

@@ -8,7 +8,8 @@ from typing import Self
 import numpy as np
 
 from ..config import Predictions
-from ..engine import Engine, Relation, sql
+from ..engine import Engine, Relation
+from .codes import is_finite
 from .model import CurvePoint, ScoreBin, Scores
 from .ranking import DefectScores, Ranking
 
@@ -26,9 +27,8 @@ class ScoreRange:
 
     @classmethod
     def of(cls, engine: Engine, rows: Relation, model: Predictions) -> Self | None:
-        finite = f"abs(defect_score) < {sql.number(math.inf)}"
         [(low, high)] = engine.rows(
-            f"SELECT min(defect_score), max(defect_score) FROM {rows} AS a WHERE {finite}"
+            f"SELECT min(defect_score), max(defect_score) FROM {rows} AS a WHERE {is_finite('defect_score')}"
         )
         if low is None:
             return None

@@ -20,6 +20,11 @@ from .rollup import Grouping
 _JOINT = f"chr({ord(ID_JOINT)})"
 
 
+def with_slashes(column: str) -> str:
+    """SQL that shows an id or a unit of several columns, as in L1/B7."""
+    return f"replace({column}, {_JOINT}, '/')"
+
+
 class Units:
     """The usual case, with no `unit`: each sample is a part of its own, so nothing is added."""
 
@@ -122,7 +127,7 @@ class NamedUnits(Units):
         hides_the_type = f"is_mistyped AND label = unit_label AND {self.may_become_a_mistake}"
         own_kinds = f"kinds - (kinds & {bit_of('newly_missed')}) + {as_bits({'unit_mistyped': hides_the_type})}"
         return self.engine.keep(f"""
-            SELECT {", ".join(columns)}, replace(unit, {_JOINT}, '/') AS unit, unit_label,
+            SELECT {", ".join(columns)}, {with_slashes("unit")} AS unit, unit_label,
                 unit_prediction, unit_outcome, {own_kinds} + unit_kinds AS kinds
             FROM {mistakes} JOIN ({units}) AS v USING (unit) WHERE {own_kinds} > 0""")
 

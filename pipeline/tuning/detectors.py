@@ -2,8 +2,8 @@
 
 from ..engine import Relation
 from ..tally.boxes import touching_predictions
+from ..tally.codes import NO_SCORE
 from ..tally.samples import Samples
-from .scores import NO_SCORE
 
 
 def touching_boxes(samples: Samples) -> Relation:

@@ -9,8 +9,9 @@ import numpy as np
 from ..engine import Relation
 from ..inputs.boxes import outlines
 from ..inputs.boxes.image_sizes import Size
-from ..inputs.boxes.pixels import as_written, read_mask
-from ..tally.box_matching import Array, BoxArrays, cells_along
+from ..inputs.boxes.outlines import Array
+from ..inputs.boxes.pixels import as_written, original_lines, read_mask
+from ..tally.box_matching import BoxArrays, cells_along
 from ..tally.box_placing import as_arrays, detections_of
 from ..tally.codes import BORDERLINE, is_defect
 from ..tally.samples import Samples
@@ -92,7 +93,7 @@ class _TuningMap:
             ends = np.clip([start, end], 0, side)
             middles, _ = cells_along(ends, np.empty(0), enlarged / side)
             line = (middles * enlarged / side).astype(int).clip(0, enlarged - 1)
-            lines.append((2 * line + 1) * pixels // (2 * enlarged))
+            lines.append(original_lines(line, pixels, enlarged))
             if filled is not None:
                 filled = outlines.cells_at(filled, middles, start, end, axis)
         if filled is None:

@@ -1,20 +1,23 @@
 """A threshold does best on the samples that chose it. So no tuning sample may be in the test too."""
 
-import math
 from collections.abc import Iterator
 
-from ..common.errors import EXAMPLES, KillgateError, counted, fault, quoted
+from ..common.errors import EXAMPLES, KillgateError, counted, fault
 from ..common.language import tr, tr_later
 from ..config import FILE_COLUMN, SHEET_COLUMN
 from ..engine import Engine, Relation, sql
+from ..evidence.can_fail.sources import MANY_SCORES, origins_of
+from ..evidence.counted_once.keys import quoted_key
 from ..inputs.backend import RunFiles
-from ..inputs.needs import ID_JOINT
+from ..tally.codes import is_finite
 from ..tally.samples import Samples
 
 _SHARED = tr_later("tune.data: the tuning data and the test data share {shared}. {why}")
 _WHY = tr_later(
     "A threshold does best on the samples that chose it, so the test would look too good."
 )
+# A name in which every number is 0 or 1, such as B001. SN1001 and 20270104-001 are not such names.
+_FIRST_UNIT = "^[^0-9]*0*[01]([^0-9]+0*[01])*[^0-9]*$"
 
 
 def share_a_file(tuning: RunFiles, test: RunFiles) -> bool:
@@ -30,13 +33,7 @@ def refuse_shared_samples(tuning: Samples, test: Samples, *, in_one_file: bool) 
 
 
 def _origins(files: RunFiles) -> set[object]:
-    found: set[object] = set()
-    for role in ("labels", "predictions"):
-        if role in files.frames:
-            found.add(id(files.frames[role]))
-        else:
-            found.update(file.identity() for file in files.listings[role].files)
-    return found
+    return origins_of("labels", *files) | origins_of("predictions", *files)
 
 
 def _labelled(samples: Samples) -> Relation:
@@ -49,6 +46,9 @@ def _same_names(tuning: Samples, test: Samples) -> Iterator[str]:
             "If they are the same samples, set tune.data so that it chooses other samples than the test does."
         ),
         tr(
+            "If the tuning data is in other files, set both labels.path and predictions.path in tune.data."
+        ),
+        tr(
             "If each set numbers its parts from 1, add the column that names the set, or {column}, to id.",
             column=SHEET_COLUMN,
         ),
@@ -59,13 +59,33 @@ def _same_names(tuning: Samples, test: Samples) -> Iterator[str]:
 
 def _same_in_two_files(tuning: Samples, test: Samples) -> Iterator[str]:
     yield from _same_ids_and_scores(tuning, test)
-    # If no id is in both files, the numbers don't start again. So a unit's name means one unit.
-    if test.join.units.key and not test.engine.rows(f"{_shared_ids(tuning, test)} LIMIT 1"):
+    yield from _copy_under_other_ids(tuning, test)
+    if test.join.units.key and not _numbers_start_again(tuning, test):
         other_units = tr(
-            "If each file numbers its units from 1, add {column} to unit, as in [{column}, board].",
+            "Only if these are different parts, because the unit numbers start again in each "
+            "file, add {column} to unit, as in [{column}, board]. If they are the same parts, "
+            "that would only hide the problem.",
             column=FILE_COLUMN,
         )
         yield from _same_units(tuning, test, other_units)
+
+
+def _numbers_start_again(tuning: Samples, test: Samples) -> bool:
+    """Whether the files share an id, and each counts its units from 0 or 1.
+
+    Otherwise, a unit's name is taken for a serial number, which means the same part in both files.
+    """
+    first_units = (
+        f"{_units(own.joined)} AND regexp_matches(unit, {sql.text(_FIRST_UNIT)})"
+        for own in (tuning, test)
+    )
+    return all(
+        test.engine.rows(f"{query} LIMIT 1") for query in (*first_units, _shared_ids(tuning, test))
+    )
+
+
+def _units(rows: Relation) -> str:
+    return f"SELECT unit AS name FROM {rows} AS a WHERE NOT is_without_unit"
 
 
 def _shared_ids(tuning: Samples, test: Samples) -> str:
@@ -75,8 +95,8 @@ def _shared_ids(tuning: Samples, test: Samples) -> str:
 
 
 def _same_units(tuning: Samples, test: Samples, *other_fixes: str) -> Iterator[str]:
-    if unit := test.join.units.key:
-        units = [f"SELECT {unit} AS name FROM {own.judged} AS a" for own in (tuning, test)]
+    if test.join.units.key:
+        units = [_units(own.judged) for own in (tuning, test)]
         fix = [
             tr("Split the data by unit, so that all the samples of one unit are in the same set."),
             *other_fixes,
@@ -94,7 +114,7 @@ def _same_ids_and_scores(tuning: Samples, test: Samples) -> Iterator[str]:
     first, second = (_scores(own) for own in (tuning, test))
     alike = engine.keep(f"""
         SELECT name, score FROM {first} AS a JOIN {second} AS b USING (name, score)
-        WHERE abs(score) < {sql.number(math.inf)}""")
+        WHERE {is_finite("score")}""")
     if not engine.rows(f"SELECT 1 FROM {alike} LIMIT 1"):
         return
     with_these_scores = sql.union(
@@ -121,6 +141,25 @@ def _same_ids_and_scores(tuning: Samples, test: Samples) -> Iterator[str]:
     )
 
 
+def _copy_under_other_ids(tuning: Samples, test: Samples) -> Iterator[str]:
+    """A copy of the test has other ids if its table has no id, or if the id has the file's name."""
+    if tuning.census.count() != test.census.count():
+        return
+    both = sql.union(
+        f"SELECT score, {sign} AS sign FROM {_scores(own)} AS a"
+        for own, sign in ((tuning, 1), (test, -1))
+    )
+    [(scores, differing)] = test.engine.rows(f"""
+        SELECT count(*), count_if(difference <> 0)
+        FROM (SELECT sum(sign) AS difference FROM ({both}) AS b GROUP BY score) AS c""")
+    if scores >= MANY_SCORES and not differing:
+        summary = tr(
+            "tune.data: the tuning data has exactly the same scores as the test data, so it looks like a copy. {why}",
+            why=tr(_WHY),
+        )
+        yield fault(summary, [], tr("Set tune.data to samples that are not in the test."))
+
+
 def _scores(samples: Samples) -> Relation:
     """Each sample's id as `name`, and its highest defect score as `score`."""
     rows, score = _labelled(samples), "predictions_defect_score"
@@ -135,4 +174,4 @@ def _problem(engine: Engine, names: str, noun: str, found: str, fix: list[str]) 
     if count:
         first = engine.rows(f"SELECT name FROM {shared} ORDER BY name LIMIT {EXAMPLES}")
         summary = tr(found, shared=counted(count, noun), why=tr(_WHY))
-        yield fault(summary, [quoted(name.replace(ID_JOINT, "/")) for (name,) in first], fix)
+        yield fault(summary, [quoted_key(name) for (name,) in first], fix)

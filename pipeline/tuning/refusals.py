@@ -1,10 +1,13 @@
 """The configs for which a threshold can't be chosen, or for which that would let a bad model pass."""
 
 from ..analyses.registry import design_of
-from ..common.errors import KillgateError, choices, quoted
+from ..common.errors import KillgateError, choices, fault, quoted
 from ..common.language import tr, tr_later
 from ..common.names import fold
 from ..config import Config, Rule
+from ..config.document import Document
+from ..config.tuning import tuning_document
+from ..evidence.can_fail.limits import limiting_side
 from ..metrics.record import Harm, find
 
 NEEDS_SCORES = tr_later(
@@ -64,6 +67,7 @@ def check_tuned_run(config: Config) -> None:
     assert config.tune and config.tuning_data
     for own in (config, config.tuning_data):
         refuse_untunable(own, config.tune.by, "tune.by")
+    refuse_labels_of_the_test(config.document)
     if config.is_gated and not any(_overkill_can_fail(config, rule) for rule in config.gates):
         message = tr(
             "With tune, any model meets the miss-kill limit, even if it must reject nearly every "
@@ -73,14 +77,34 @@ def check_tuned_run(config: Config) -> None:
         raise KillgateError(config.document.problem(("gates",), message))
 
 
+def refuse_labels_of_the_test(document: Document) -> None:
+    """Refuses a `tune.data` that gives the predictions another file, and keeps the test's labels."""
+    test, tuning = document.content, tuning_document(document).content
+    test_path, tuning_path = (own.get("predictions", {}).get("path") for own in (test, tuning))
+    if tuning_path != test_path and tuning.get("labels") == test.get("labels"):
+        summary = tr(
+            "tune.data gives the predictions another file, but it doesn't change the labels. So "
+            "the tuning predictions would be compared with the labels of the test."
+        )
+        fix = [
+            tr(
+                "If the tuning labels are in another file or folder, set tune.data.labels.path to it."
+            ),
+            tr(
+                "If one file has the labels of both sets, choose the rows of each set with "
+                "labels.where and tune.data.labels.where."
+            ),
+        ]
+        raise KillgateError(fault(summary, [], fix))
+
+
 def _overkill_can_fail(config: Config, rule: Rule) -> bool:
     record, name = find(design_of(config).records, rule.path), rule.path[-1]
     if not (rule.blocking and record) or name in _SAME_AT_ANY_THRESHOLD:
         return False
     if name == "reject_rate":
         return rule.side == "max" and rule.path[0] != "baseline"
-    limiting_side = {"lower": "max", "higher": "min"}.get(record.better)
-    if Harm.OVERKILL not in record.harmed_by or rule.side != limiting_side:
+    if Harm.OVERKILL not in record.harmed_by or rule.side != limiting_side(record):
         return False
     above = [key for key in rule.path[:-1] if key != "one_vs_rest"]
     if above[-2:-1] != ["classes"] or above[-1] == "*":

@@ -1,6 +1,5 @@
 """The scores of the tuning samples, in one form for every kind of model."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -9,12 +8,10 @@ from ..common.language import tr
 from ..common.names import fold
 from ..config import Threshold
 from ..engine import Relation, sql
-from ..tally.codes import is_defect, is_good
+from ..tally.codes import ALWAYS_REJECTED, NO_SCORE, is_defect, is_good
 from ..tally.ranking import Ranking, rank
 from ..tally.samples import Samples
 from .thresholds import NoThreshold
-
-NO_SCORE = sql.number(-math.inf)
 
 
 class Outcomes(NamedTuple):
@@ -33,7 +30,7 @@ class TuningScores:
     `slice_value` says which threshold applies to the row, and `names` has the name of each.
     A good sample is rejected by its `defect_score`. A defective one is caught by its `catch_score`.
     The two differ for a detector, whose highest box may lie beside the defect.
-    `counts_for_choice` is SQL for the rows that have a say in their threshold.
+    `counts_for_choice` is SQL for the rows on which their threshold is chosen.
     """
 
     samples: Samples
@@ -69,13 +66,12 @@ class TuningScores:
         return Outcomes(*counts)
 
     def _reaches(self, score: str, threshold: Threshold) -> str:
-        model = self.samples.join.config.predictions
+        model = self.samples.models["predictions"]
         limits = {
-            slice_value: sql.number(model.sign * threshold.values[name])
+            slice_value: sql.number(model.keys.sign * threshold.values[name])
             for slice_value, name in self.names.items()
         }
-        comparison = ">" if model.at_threshold == "pass" else ">="
-        return f"({score} {comparison} {sql.case('slice_value', limits)})"
+        return f"({score} {model.reaches} {sql.case('slice_value', limits)})"
 
 
 def tuning_scores(samples: Samples, by: str | None) -> TuningScores:
@@ -115,10 +111,10 @@ def _by_class(samples: Samples) -> TuningScores:
         touches = f"""LEFT JOIN {touching_boxes(samples)} AS t
             ON t.id = j.id AND t.label = j.label AND t.code = c.code"""
     # With `missing: reject`, a sample that has no row is rejected at every threshold.
-    infinite = sql.number(math.inf)
     labelled = f"""(
         SELECT DISTINCT id, {key} AS part, label,
-            CASE WHEN defect_score = {infinite} THEN {infinite} ELSE {NO_SCORE} END AS score_without_a_row,
+            CASE WHEN defect_score = {ALWAYS_REJECTED} THEN {ALWAYS_REJECTED}
+                ELSE {NO_SCORE} END AS score_without_a_row,
             min(label) OVER (PARTITION BY {key}) AS worst_label
         FROM {samples.judged} AS a)"""
     codes = ", ".join(f"({code})" for code in classes)

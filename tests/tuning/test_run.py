@@ -167,6 +167,43 @@ def test_units_may_start_again_in_a_file_whose_ids_do(project):
     assert project.evaluate(f"{TWO_FILES}unit: board").metrics["threshold"] == 0.6
 
 
+@pytest.mark.parametrize(
+    ("val", "test"),
+    [
+        ("SN1001 SN1002", "SN1001 SN1002"),
+        ("B1 B2", "B2 B3"),
+        ("0104-01 0104-02", "0104-01 0104-03"),
+    ],
+)
+def test_ids_that_start_again_do_not_hide_a_serial_number_in_both_files(project, val, test):
+    val = "1,NG,0.6,{} 2,OK,0.1,{}".format(*val.split())
+    test = "1,NG,0.7,{} 2,OK,0.2,{}".format(*test.split())
+    said = two_files(project, val, test, "id,label,score,board").error(f"{TWO_FILES}unit: board")
+    assert "Split the data by unit" in said
+    assert "Only if these are different parts" in said
+
+
+def test_boards_that_were_not_read_are_not_in_both_files(project):
+    val, test = "1,NG,0.6,SN5 2,OK,0.1,NOREAD", "1,NG,0.7,SN6 2,OK,0.2,NOREAD"
+    two_files(project, val, test, "id,label,score,board")
+    assert project.evaluate(f"{TWO_FILES}unit: board").metrics["threshold"] == 0.6
+
+
+def test_a_copy_of_a_test_with_no_ids_is_refused(project):
+    rows = " ".join(f"{'NG' if n > 15 else 'OK'},0.{n}" for n in range(10, 30))
+    assert "looks like a copy" in two_files(project, rows, rows, "label,score").error(TWO_FILES)
+    two_files(project, rows, rows.replace("0.29", "0.3"), "label,score")
+    assert project.evaluate(TWO_FILES).metrics["threshold"] == 0.16
+
+
+@pytest.mark.parametrize("command", ["run", "tune"])
+def test_tuning_predictions_with_the_labels_of_the_test_are_refused(project, command):
+    two_files(project, "1,OK,0.1 2,NG,0.6", "1,NG,0.7 2,OK,0.2")
+    project.config(TWO_FILES.replace("labels: {path: val.csv}, ", ""))
+    said = project.cli(command, "config.yaml")
+    assert (said.exit_code, "tune.data.labels.path" in said.stderr) == (2, True)
+
+
 def test_across_files_only_the_same_id_with_a_rare_score_is_the_same_sample(project):
     two_files(project, "1,NG,0.6 2,OK,0 3,OK,0", "1,NG,0.7 2,OK,0 3,NG,0.5")
     assert project.evaluate(TWO_FILES)["missed"] == 1

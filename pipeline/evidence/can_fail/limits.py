@@ -4,7 +4,12 @@ from collections.abc import Iterator
 
 from ...common.language import tr
 from ...config import Config
-from ...metrics.record import Records, find
+from ...metrics.record import Metric, Records, find
+
+
+def limiting_side(record: Metric) -> str | None:
+    """The side of a gate that a bad model fails, if there is one."""
+    return {"lower": "max", "higher": "min"}.get(record.better)
 
 
 def limits_on_the_wrong_side(config: Config, records: Records) -> Iterator[str]:
@@ -12,11 +17,9 @@ def limits_on_the_wrong_side(config: Config, records: Records) -> Iterator[str]:
     for rule in config.gates:
         # A path with no record is refused later, with the names that this run has.
         record = find(records, rule.path)
-        if not record or record.better == "neither":
-            continue
-        right_side = "max" if record.better == "lower" else "min"
-        if (rule.path, right_side) not in sides:
-            if record.better == "lower":
+        right_side = limiting_side(record) if record else None
+        if right_side and (rule.path, right_side) not in sides:
+            if right_side == "max":
                 message = tr(
                     "A lower {metric} is better, so a bad model would pass a gate that has only "
                     "min. Write max in place of min, or give both.",

@@ -19,12 +19,19 @@ from ..suspicions import unless_assumed
 # For each role, the digests of its files in sorted order. Two copies have the same.
 Contents = Mapping[str, list[str]]
 # Two models may agree on a few coarse scores, such as 0 and 1, but not on this many.
-_MANY_SCORES = 12
+MANY_SCORES = 12
 _POINT_AT_PRODUCTION = tr_later("Point baseline at the answers of the model in production.")
 
 
 def point_at_the_model(role: str) -> str:
     return tr("Point {role} at what the model answered.", role=role)
+
+
+def origins_of(role: str, listings: Mapping[str, Listing], frames: Frames) -> set[object]:
+    """What identifies a role's DataFrame, or each of its files, however the path is written."""
+    if role in frames:
+        return {id(frames[role])}
+    return {file.identity() for file in listings[role].files}
 
 
 def inputs_that_cannot_disagree(
@@ -34,12 +41,7 @@ def inputs_that_cannot_disagree(
     if not config.has_labels:
         return
     needs, truth = all_needs(config), listings.get("labels")
-    origins = {
-        role: {id(frames[role])}
-        if role in frames
-        else {file.identity() for file in listings[role].files}
-        for role in config.inputs
-    }
+    origins = {role: origins_of(role, listings, frames) for role in config.inputs}
     for role in config.models:
         own = listings.get(role)
         if origins[role] & origins["labels"] and (column := _shared_column(config, role, listings)):
@@ -127,9 +129,9 @@ def baseline_with_the_same_scores(samples: Samples) -> Iterator[str]:
     if samples.engine.rows(f"SELECT 1 FROM {rows} AS b WHERE {differs} LIMIT 1"):
         return
     scores = samples.engine.rows(
-        f"SELECT DISTINCT defect_score FROM {rows} AS b LIMIT {_MANY_SCORES}"
+        f"SELECT DISTINCT defect_score FROM {rows} AS b LIMIT {MANY_SCORES}"
     )
-    if len(scores) == _MANY_SCORES:
+    if len(scores) == MANY_SCORES:
         summary = tr(
             "baseline: Each sample has the same score and the same verdict as in "
             "predictions. That looks like a copy of the candidate's answers, so the gates "
@@ -190,7 +192,7 @@ def _other_rows(labels: Reading, model: Reading, listing: Listing | None) -> boo
 
 
 def _same_rows(first: Reading, second: Reading, listing: Listing | None) -> bool:
-    """Whether one's `where` at most narrows the other's."""
+    """Whether both read the same rows, or one's `where` only chooses some of the other's rows."""
     fewer, more = sorted(({*map(fold, source.where)} for source in (first, second)), key=len)
     return fewer <= more and not _other_rows(first, second, listing)
 
@@ -214,7 +216,7 @@ def _folder_gives_both(needs: Needs, listing: Listing | None) -> bool:
 
 
 def _verdicts(needs: Needs, model: Predictions) -> object:
-    """The columns, thresholds and sizes that settle which samples a model passes."""
+    """The columns, thresholds and sizes that settle which samples a model accepts."""
     beside = [*(needs.class_ if model.threshold else [needs.score]), needs.defect_type]
     deciding = [c for c in needs.answers if all(c is not other for other in beside)]
     columns = {column.identity for column in deciding}

@@ -7,6 +7,7 @@ from ...common.language import tr, tr_later
 from ...engine import Engine, Relation
 from ...tally.codes import is_good, is_rejected
 from ...tally.retests import verdicts_of_tests
+from ...tally.rollup import Grouping
 from ...tally.samples import Samples
 from ..shares import Share, differ_significantly
 
@@ -28,10 +29,7 @@ def retests_audited_unevenly(samples: Samples) -> Iterator[str]:
     if not samples.join.inputs.roles["predictions"].retests_left_out:
         return
     strata = [samples.slices[name].name for name in samples.join.config.labels.strata]
-    parts = samples.joined
-    if samples.key:
-        worst = ", ".join(f"min({name}) AS {name}" for name in ["label", "prediction", *strata])
-        parts = f"(SELECT {worst} FROM {parts} GROUP BY id)"
+    parts = Grouping(samples.joined, samples.key).rolled("label", "prediction", *strata)
     whole = _labelled_shares(samples.engine, parts, strata)
     counted_tests = f"(SELECT * FROM {verdicts_of_tests(samples)} WHERE is_counted)"
     retested = _labelled_shares(samples.engine, counted_tests, strata)

@@ -27,7 +27,7 @@ _InTwoLots = tuple[str, str, str]
 
 
 def shared_ids_that_name_no_part(samples: Samples) -> Iterator[str]:
-    """Only an input that may repeat an id is asked, since any other has been refused already."""
+    """Checks only the inputs that may repeat an id. In any other input, a repeated id is refused already."""
     config = samples.join.config
     yield from _answers_as_names(config)
     for role, source in config.inputs.items():
@@ -118,17 +118,16 @@ def _is_rounded(engine: Engine, rows: Relation, text: str, whole_column: Relatio
 
 
 def rounded_units(samples: Samples) -> Iterator[str]:
-    size = "count(DISTINCT id)" if samples.key else "count(*)"
     is_rounded = _is_rounded(samples.engine, samples.judged, "unit", samples.judged)
     found = samples.engine.rows(f"""
         SELECT unit FROM {samples.judged} AS a WHERE {is_rounded}
-        GROUP BY unit HAVING {size} > 1 ORDER BY unit LIMIT {EXAMPLES}""")
+        GROUP BY unit HAVING {samples.join.count_of_samples} > 1 ORDER BY unit LIMIT {EXAMPLES}""")
     if found:
         summary = tr(
             "unit: A spreadsheet has rounded these values, so different parts may now "
             "have the same value."
         )
-        yield fault(summary, [_readable(unit) for (unit,) in found], tr(_ROUNDED_FIX))
+        yield fault(summary, [quoted_key(unit) for (unit,) in found], tr(_ROUNDED_FIX))
 
 
 def units_in_several_lots(samples: Samples) -> Iterator[str]:
@@ -194,7 +193,7 @@ def _in_several_lots(
     examples = [
         tr(
             "{part} is in {first} and in {second}",
-            part=_readable(part),
+            part=quoted_key(part),
             first=quoted(a),
             second=quoted(b),
         )
@@ -206,5 +205,6 @@ def _in_several_lots(
     return unless_assumed(config, "units_span_lots", summary, examples, fix, perhaps)
 
 
-def _readable(unit: str) -> str:
-    return quoted(unit.replace(ID_JOINT, "/"))
+def quoted_key(key: str) -> str:
+    """An id or a unit for a message, with a slash between its columns."""
+    return quoted(key.replace(ID_JOINT, "/"))

@@ -13,7 +13,7 @@ from ..suspicions import unless_assumed
 
 
 def logs_that_may_be_cut_short(samples: Samples, tally: Tally) -> Iterator[str]:
-    """`missing: pass` says that an input lists only rejects. An accepted sample in it belies that."""
+    """`missing: pass` says that an input lists only rejects. So it should have no accepted sample."""
     config = samples.join.config
     for role, model in config.models.items():
         absent = tally.audit[f"missing_{role}"]

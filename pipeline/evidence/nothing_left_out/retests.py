@@ -36,7 +36,7 @@ def retests_ordered_by_their_answer(samples: Samples) -> Iterator[str]:
 
 
 def escapes_that_retests_hide(samples: Samples) -> Iterator[str]:
-    """An escape in the baseline's rows is not asked about. Leaving it out only flatters the baseline."""
+    """The baseline's rows are not checked. A hidden escape there only makes the baseline look better."""
     config = samples.join.config
     if not config.has_retests or "retests_do_not_count" in config.assume:
         return

@@ -16,7 +16,7 @@ from ..suspicions import unless_assumed
 # The share of the parts in which a column must differ. A retest often has its own image file, but
 # it seldom has another view.
 _SHARE_WITH_IMAGES, _SHARE_WITH_VIEWS = 0.8, 0.2
-# A smaller share of the parts is too small to speak for the whole file.
+# A smaller share of the parts says too little about the whole file.
 _TELLING_SHARE = 0.05
 
 

@@ -19,7 +19,7 @@ from ..renaming import renaming
 from . import outlines
 from .erasing import erased
 from .image_sizes import Size, usable_size
-from .outlines import WHOLE_IMAGE, Shape, around, numbers
+from .outlines import NO_PLACE, WHOLE_IMAGE, Shape, around, numbers
 from .reading import BoxRequest, BoxRows
 
 _STROKES = {"line": "line", "linestrip": "line", "point": "point", "points": "point"}
@@ -168,7 +168,7 @@ def parse_labelme(text: str, file: str) -> Annotation:
     flags = content.get("flags") or {}
     if not isinstance(flags, dict) or not all(isinstance(flag, bool) for flag in flags.values()):
         raise KillgateError(tr("{file}: flags must map each name to true or false.", file=file))
-    shapes += [MarkedShape(name, Shape((0, 0, 0, 0), WHOLE_IMAGE)) for name in flags if flags[name]]
+    shapes += [MarkedShape(name, NO_PLACE) for name in flags if flags[name]]
     return Annotation(shapes, [content.get("imageWidth"), content.get("imageHeight")])
 
 

@@ -119,21 +119,11 @@ def _names_by_id(path: Path, noun: str, entries: list[tuple[str, ...]]) -> dict[
     for key, name in entries:
         if key is None or not name or key in found:
             message = (
-                tr(
-                    "{path}: the {entry} with id {key} is there twice.",
-                    path=path.as_posix(),
-                    entry=tr(noun),
-                    key=key,
-                )
+                tr_later("{path}: the {entry} with id {key} is there twice.")
                 if key in found
-                else tr(
-                    "{path}: the {entry} with id {key} lacks its id or its name.",
-                    path=path.as_posix(),
-                    entry=tr(noun),
-                    key=key,
-                )
+                else tr_later("{path}: the {entry} with id {key} lacks its id or its name.")
             )
-            raise KillgateError(message)
+            raise KillgateError(tr(message, path=path.as_posix(), entry=tr(noun), key=key))
         found[key] = name
     return found
 

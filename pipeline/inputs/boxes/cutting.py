@@ -15,7 +15,7 @@ from .annotation import MarkedShape
 from .image_sizes import Size
 from .legend import MaskLegend
 from .minimum_sizes import minimum_size
-from .outlines import WHOLE_IMAGE, Bitmap, Shape
+from .outlines import NO_PLACE, Bitmap, Shape
 from .pixels import (
     BACKGROUND,
     Array,
@@ -131,7 +131,7 @@ class MaskCutter:
                 )
             )
         if not (is_good or mask.regions or mask.below_size):
-            mask.regions.append(MarkedShape(mask.default_class, Shape((0, 0, 0, 0), WHOLE_IMAGE)))
+            mask.regions.append(MarkedShape(mask.default_class, NO_PLACE))
 
     def _cut_by_value(self, mask: Mask) -> None:
         # Most masks are blank, and a program writes each blank one with the same bytes.
@@ -159,9 +159,9 @@ class MaskCutter:
 
     def _add_unnamed(self, mask: Mask, values: PixelValues) -> None:
         """With no `names`, any value but 0 is a defect. The caller refuses a second such value."""
-        array, as_key = values
+        array = values.array
         marked = array != 0
-        keys = {number: as_key(number) for number in np.unique(array[marked]).tolist()}
+        keys = values.keys_of(marked)
         defects = [number for number, value in keys.items() if value != BACKGROUND]
         mask.pixel_values = list(dict.fromkeys(keys[number] for number in defects))[:3]
         if len(defects) < len(keys):
@@ -177,9 +177,9 @@ class MaskCutter:
 
     def _add_named(self, mask: Mask, values: PixelValues, scores: Array | None = None) -> None:
         """Adds the regions of each class of `names`. A region's score is the highest of its `scores`."""
-        array, as_key = values
+        array = values.array
         marked = np.ones(array.shape, bool) if self._legend.zero_is_a_defect else array != 0
-        keys = {number: as_key(number) for number in np.unique(array[marked]).tolist()}
+        keys = values.keys_of(marked)
         defects = self._legend.defects(mask.file, keys)
         if sum(map(len, defects.values())) < len(keys):
             marked = np.isin(array, [number for own in defects.values() for number in own])

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 
-from ...common.errors import KillgateError, Problems, counted, fault
+from ...common.errors import KillgateError, Problems, counted, fault, joined_with_and
 from ...common.formats import without_image_extension
 from ...common.language import tr, tr_count
 from ...common.names import trimmed
@@ -101,7 +101,7 @@ class ImageNames:
         with problems.gathering():
             self.refuse_ambiguous(role, fits)
         if twice := [
-            tr("{first} and {last}", first=one, last=last[image])
+            joined_with_and([one, last[image]])
             for one, image in found.items()
             if last[image] != one
         ]:

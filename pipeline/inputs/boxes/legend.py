@@ -70,8 +70,7 @@ class MaskLegend:
 
     def values(self, pixels: MaskPixels) -> PixelValues:
         """A mask's pixels in the form that `names` uses: as numbers or as colours."""
-        if self.zero_is_a_defect:
-            self._refuse_clear_pixels(pixels)
+        self._refuse_clear_pixels(pixels)
         values = pixels.values(self.names, zero_is_named=self.zero_is_a_defect)
         if not (self._keys_by_index and pixels.is_grey):
             return values
@@ -81,7 +80,7 @@ class MaskLegend:
         return values._replace(as_key=lambda value: by_index.get(as_key(value), as_key(value)))
 
     def _refuse_clear_pixels(self, pixels: MaskPixels) -> None:
-        if pixels.has_clear_pixels:
+        if self.zero_is_a_defect and pixels.has_clear_pixels:
             raise KillgateError(
                 tr(
                     "{file} has transparent pixels. They are read as 0, which {role}.names gives "
@@ -153,8 +152,7 @@ class MaskLegend:
 
     def nearest(self, pixels: MaskPixels, is_bright: Array) -> PixelValues:
         """Each bright pixel takes the nearest colour of `names`. The other pixels are 0."""
-        if self.zero_is_a_defect:
-            self._refuse_clear_pixels(pixels)
+        self._refuse_clear_pixels(pixels)
         values = [BACKGROUND, *(value for value in self._keys if value != BACKGROUND)]
         bright = pixels.colours()[is_bright].astype(np.float32)
         best = np.zeros(len(bright), np.uint16)

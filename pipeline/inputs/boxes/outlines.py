@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 
 from ...common.language import tr
 from . import filling
+from .filling import Array as Array
 
-Array = NDArray[Any]
 Corners = tuple[float, float, float, float]
 Bitmap = NDArray[np.bool_]
 # It stands in place of an outline if a class is given to the whole image, with no place.
@@ -38,6 +38,9 @@ class Shape(NamedTuple):
     def moved(self, right: float, down: float) -> "Shape":
         x1, y1, x2, y2 = self.corners
         return Shape((x1 + right, y1 + down, x2 + right, y2 + down), self.outline)
+
+
+NO_PLACE = Shape((0, 0, 0, 0), WHOLE_IMAGE)
 
 
 def limit_pixels(pixels: int) -> None:

@@ -29,15 +29,19 @@ class PixelValues(NamedTuple):
     array: Array
     as_key: Callable[[Any], str]
 
+    def keys_of(self, marked: Array) -> dict[float, str]:
+        """The key for each number that the `marked` pixels have."""
+        return {number: self.as_key(number) for number in np.unique(self.array[marked]).tolist()}
+
 
 def pixel_key(key: str) -> str:
     """A folded key of `names`, as `PixelValues.as_key` would write it."""
-    return _colour(int(key[1:], 16)) if _COLOUR.fullmatch(key) else key
+    return _colour(int(key[1:], 16)) if is_colour(key) else key
 
 
 def channels(value: str) -> list[int]:
     """The red, green and blue of a colour or a grey, as `pixel_key` writes it."""
-    packed = int(value[1:], 16) if _COLOUR.fullmatch(value) else int(value) * _GREY
+    packed = int(value[1:], 16) if is_colour(value) else int(value) * _GREY
     return list(packed.to_bytes(3))
 
 
@@ -69,6 +73,11 @@ def as_written(levels: Array, level: float) -> float:
         level = float(str(levels.dtype.type(level)))
     # Adding 0 turns -0.0 into 0.0.
     return level + 0
+
+
+def original_lines(lines: Array, original: int, enlarged: int) -> Array:
+    """For some rows or columns of an enlarged mask, the original's nearest row or column."""
+    return np.asarray((2 * lines + 1) * original // (2 * enlarged))
 
 
 def brightest(colours: Array) -> Array:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from ...common.errors import KillgateError
 from ...common.formats import FORMATS
@@ -97,11 +98,17 @@ def classes_and_scores(format_name: str, path: Path, codec: str) -> Iterator[tup
     elif format_name == "coco":
         content = parse_json(text, path)
         full = content if isinstance(content, dict) else {"annotations": content}
-        names = {entry.get("id"): entry.get("name") for entry in full.get("categories", [])}
-        for box in full.get("annotations", []):
-            yield str(names.get(box.get("category_id"), "")), box.get("score")
+        names = {str(entry.get("id")): entry.get("name") for entry in _entries(full, "categories")}
+        for box in _entries(full, "annotations"):
+            yield str(names.get(str(box.get("category_id")), "")), box.get("score")
     else:
         parse = parse_voc if format_name == "voc" else parse_labelme
         yield from (
             (shape.class_name, shape.score) for shape in parse(text, path.as_posix()).shapes
         )
+
+
+def _entries(coco: dict[str, Any], key: str) -> list[dict[str, Any]]:
+    """The objects in one list of a COCO file. If the file has anything else there, the run says so."""
+    found = coco.get(key)
+    return [entry for entry in found if isinstance(entry, dict)] if isinstance(found, list) else []

@@ -8,7 +8,7 @@ from scipy import ndimage
 
 from . import outlines
 from .outlines import Bitmap, Shape
-from .pixels import Array
+from .pixels import Array, original_lines
 
 _EIGHT_WAYS = np.ones((3, 3), bool)
 
@@ -44,7 +44,7 @@ def _lines_to_keep(marked: Array, length: int) -> tuple[Array, Array]:
     `marked` says which of the original lines hold a marked pixel. Gives each kept line's place in
     the enlarged mask, and its place in the original.
     """
-    source = (2 * np.arange(length) + 1) * len(marked) // (2 * length)
+    source = original_lines(np.arange(length), len(marked), length)
     keep = marked[source]
     # A blank line stays after each marked one, so that regions stay apart.
     keep[1:] |= keep[:-1].copy()

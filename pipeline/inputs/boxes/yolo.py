@@ -117,9 +117,9 @@ def _refuse_faults(request: BoxRequest, lines: str, checks: list[tuple[str, str,
         problems.append(
             fault(
                 tr(
-                    "{role}: killgate found {lines} with {what}.",
+                    "{role}: killgate found {rows} with {what}.",
                     role=request.role,
-                    lines=counted(count, "line"),
+                    rows=counted(count, "line"),
                     what=what,
                 ),
                 examples,
