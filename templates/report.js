@@ -25,7 +25,7 @@ function makeSortable(table) {
     const text = (row) => row.cells[column].textContent;
     const number = (row) => parseFloat(text(row).replace(/[,≈]/g, ""));
     const byText = (a, b) => way * byName(text(a), text(b));
-    // A figure that isn't defined goes last either way.
+    // A metric that isn't defined goes last either way.
     const byNumber = (a, b) => isNaN(number(a)) - isNaN(number(b)) || way * (number(a) - number(b)) || 0;
     body.append(...[...body.rows].sort(isText ? byText : byNumber));
     heads.forEach((other) => other.removeAttribute("aria-sort"));

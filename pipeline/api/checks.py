@@ -21,13 +21,14 @@ from typing import IO, Literal, Self
 from pydantic import BaseModel, ValidationError
 
 from ..common.errors import KillgateError, explained_os_errors, quoted
-from ..common.language import current_language, tr
+from ..common.language import tr
 from ..questions.question import Answer
 from ..release import storage
 from ..release.stored import read_results
+from ..results.blocks import KILLS
 from ..results.verdict import Verdict
-from ..wording.numbers import out_of, percent
-from ..wording.words import Words
+from ..wording.numbers import NOTHING, out_of, percent
+from ..wording.words import verdict_word
 from .project_folder import confined, numbered_paths, offered_inputs, plain_name
 
 __all__ = ["Check", "Choices", "KillgateError", "SavedResult", "Slot", "explained_os_errors"]
@@ -108,7 +109,7 @@ class Check:
     def choices(self) -> Choices:
         path = self._path(_ANSWERS)
         try:
-            return Choices.model_validate_json(path.read_text("utf-8-sig", "replace"))
+            return Choices.model_validate_json(_text(path))
         except ValidationError:
             raise KillgateError(
                 tr("{path} is damaged. Restore it, or start a new check.", path=path.as_posix())
@@ -142,10 +143,7 @@ class Check:
 
     def add_converted_table(self, sheet: str, rows: list[list[str]]) -> str:
         """Stores the rows in a folder that is named after them, so an earlier run keeps its table."""
-        text = io.StringIO()
-        csv.writer(text, lineterminator="\n").writerows(map(as_cell, row) for row in rows)
-        # Excel needs the mark at the start to show Chinese.
-        content = text.getvalue().encode("utf-8-sig")
+        content = csv_for_excel(rows)
         digest = hashlib.sha256(content).hexdigest()[:10]
         path = self._path("converted", digest, f"{Path(sheet).stem}.csv")
         if not path.exists() or path.read_bytes() != content:
@@ -195,21 +193,21 @@ class Check:
             return SavedResult(name, time, problem=str(error))
         whole = run.whole
 
-        def rate(key: str, mistakes: str, total: int) -> str:
+        def rate(key: str) -> str:
             if document.get(key) is None:
-                return "—"
+                return NOTHING
+            mistakes, total = map(whole.count, KILLS[key])
             # An audit's counts are estimates.
-            counts = "" if "estimate" in run.tree else f" ({out_of(whole.count(mistakes), total)})"
+            counts = "" if "estimate" in run.tree else f" ({out_of(mistakes, total)})"
             return percent(document[key]) + counts
 
-        has_rates = "miss_kill_rate" in document
         return SavedResult(
             name,
             time,
             run.verdict,
-            str(Words([current_language()])(f"verdict.{run.verdict}")),
-            rate("miss_kill_rate", "missed", whole.defective) if has_rates else "—",
-            rate("overkill_rate", "overkilled", whole.good) if has_rates else "—",
+            verdict_word(run.verdict),
+            rate("miss_kill_rate"),
+            rate("overkill_rate"),
             ", ".join(Path(path).name for path in run.fingerprint.files),
         )
 
@@ -219,6 +217,13 @@ class Check:
 
 def _text(path: Path) -> str:
     return path.read_text("utf-8-sig", "replace")
+
+
+def csv_for_excel(rows: list[list[str]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(map(as_cell, row) for row in rows)
+    # Excel needs the mark at the start to show Chinese.
+    return text.getvalue().encode("utf-8-sig")
 
 
 def as_cell(cell: str) -> str:

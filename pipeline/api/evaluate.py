@@ -28,10 +28,9 @@ def evaluate(
 ) -> "Results":
     """Evaluates a run, and writes nothing until `Results.write`.
 
-    `config` is a path or a dict. A DataFrame takes the place of its input's `path`. Lists, arrays
-    and Series are paired by position, and so are tensors. `scores` may have a probability for each class.
-    `overrides` are `KEY=VALUE`, as for `--set`. Bad input
-    raises `KillgateError`.
+    `config` is a path or a dict. A DataFrame takes the place of its input's `path`. Lists, arrays,
+    Series and tensors are paired by position. `scores` may have a probability for each class.
+    `overrides` are `KEY=VALUE`, as for `--set`. Bad input raises `KillgateError`.
     """
     document = read_document(config, overrides)
     frames = frames_for(

@@ -14,8 +14,11 @@ from threading import Thread
 from ..common import steps
 from ..common.errors import KillgateError, explained_os_errors
 from ..common.language import Language, current_language, speak, tr
+from .faults import describe_fault
 from .region_previews import RegionPreview, region_previews
 from .setup import Form, understand
+
+__all__ = ["Job", "Outcome", "describe_fault"]
 
 _REPORTS = "reports"
 
@@ -69,10 +72,6 @@ class Job:
             return
         stopped = tr("The run stopped before its end. The computer may be out of memory.")
         self.outcome = Outcome(problems=[stopped])
-
-
-def describe_fault(error: Exception) -> str:
-    return tr("This is a fault in killgate, not in your files: {error}", error=repr(error))
 
 
 def _work(form: Form, language: Language, scratch: str, pipe: Connection) -> None:

@@ -35,7 +35,7 @@ def with_index(
         rows = _row_numbers(frames[role], config.inputs[role].id_columns, ids)
         if rows is not None:
             index = frames[role].index.take(rows)
-            # pandas takes a name that is both an index's and a column's for a mistake.
+            # pandas raises an error if a name is used that is both an index's and a column's.
             return table.set_axis(index.set_names([None if n in table else n for n in index.names]))
     return table.set_axis(list(ids)) if frames else table
 

@@ -1,4 +1,4 @@
-"""`killgate plan`: how large a test must be for a good model to prove its limit."""
+"""`killgate plan`: how large a test must be to show that a good model meets its limit."""
 
 from bisect import bisect_left
 from typing import NamedTuple
@@ -16,7 +16,7 @@ class Plan(NamedTuple):
 
 
 def smallest_test(limit: float, expected: float, confidence: float, power: float) -> Plan:
-    """The fewest samples with which a model at the expected rate proves the limit with that power."""
+    """The fewest samples with which a model at the expected rate passes, with the chance `power`."""
     if expected >= limit:
         raise KillgateError(
             tr(

@@ -11,7 +11,7 @@ import pandas as pd
 from ..common.errors import KillgateError, explained_os_errors
 from ..common.language import tr
 from ..release import storage
-from ..release.stored import Stored, read_results
+from ..release.stored import EDITED, RUN_AGAIN, Stored, read_results
 from ..reports.data import mistakes_csv
 from ..reports.html import render_html
 from ..reports.metrics import flat_metrics
@@ -150,9 +150,7 @@ class StoredResults(_Tables):
         with explained_os_errors():
             content = path.read_bytes()
         if not Stored(self.run, self.document).was_written_with(name, [content]):
-            raise KillgateError(
-                tr("{path} was edited, or is from another run.", path=path.as_posix())
-            )
+            raise KillgateError(f"{tr(EDITED, path=path.as_posix())} {tr(RUN_AGAIN)}")
         return content
 
 

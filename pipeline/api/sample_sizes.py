@@ -3,12 +3,12 @@
 from ..common.errors import KillgateError
 from ..common.language import tr
 from ..config import values
+from ..gates.status import USUAL_CONFIDENCE
 from ..wording.numbers import short_percent
 from .plan import smallest_test
 from .setup import Form, Question
 
 _POWER = 0.9
-_USUAL_CONFIDENCE = "95%"
 
 
 def sample_size_advice(form: Form, question: Question) -> list[str]:
@@ -18,7 +18,7 @@ def sample_size_advice(form: Form, question: Question) -> list[str]:
     if rate not in {"miss_kill_rate", "overkill_rate"} or not question.answer or is_audit:
         return []
     limit = values.rate(str(question.answer))
-    level = form.config["gates"][rate].get("confidence", _USUAL_CONFIDENCE)
+    level = form.config["gates"][rate].get("confidence", short_percent(USUAL_CONFIDENCE))
     if not 0 < limit < 1:
         return []
     try:

@@ -1,13 +1,12 @@
 """Turns a confusion matrix that a person has typed into a CSV file that says which way round it is."""
 
-import csv
-import io
 import re
 import unicodedata
 
 from ..common.errors import KillgateError, quoted
 from ..common.language import tr
 from ..common.names import fold
+from .checks import as_cell, csv_for_excel
 
 _CORNER = "Actual\\Predicted"
 _COUNT = re.compile(r"\d{1,12}|\d{1,3}(,\d{3}){1,3}", re.ASCII)
@@ -19,21 +18,18 @@ def matrix_csv(classes: list[str], cells: list[list[str]]) -> bytes:
     if not all(names) or len(set(map(fold, names))) < len(names):
         raise KillgateError(tr("Give each class a name, and use no name twice."))
     for name in names:
-        if name.startswith(("=", "+", "-", "@")):
+        if as_cell(name) != name:
             raise KillgateError(
                 tr(
                     "Excel would take the name {name} for a formula. Start it with a letter.",
                     name=quoted(name),
                 )
             )
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow([_CORNER, *names])
+    rows = [[_CORNER, *names]]
     for truth, row in zip(names, cells, strict=True):
         counts = (_count(cell, truth, name) for name, cell in zip(names, row, strict=True))
-        writer.writerow([truth, *counts])
-    # Excel needs the mark at the start to show Chinese.
-    return text.getvalue().encode("utf-8-sig")
+        rows.append([truth, *map(str, counts)])
+    return csv_for_excel(rows)
 
 
 def _count(cell: str, truth: str, decision: str) -> int:

@@ -28,7 +28,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-# The help is here and not in the docstrings, so that it can be translated.
+# The help is here and not in docstrings, so that it can be translated.
 _COMMANDS: dict[Callable[..., None], str] = {
     init: tr_later("Ask about your files, and write a config."),
     ui: tr_later("Set up and run checks on a page in the browser."),

@@ -13,8 +13,6 @@ from ..release import storage
 from .console import errors_exit, show_path, terminal
 from .options import DEFAULT_CONFIG, AsJson
 
-PAGE = "compare.html"
-
 
 def compare(
     names: Annotated[
@@ -41,7 +39,6 @@ def compare(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Set stored results side by side, and write compare.html."""
     with errors_exit():
         from ..config import output_folder
         from ..release import comparison
@@ -58,7 +55,7 @@ def compare(
         runs = [open_run(name, folder) for name in names]
         steps, missed = comparison.steps(runs), comparison.always_missed(runs)
         page = render_comparison(steps, missed, languages)
-        storage.store(folder, {PAGE: storage.Output(storage.PAGE_MARK, [page])})
+        storage.store(folder, {storage.COMPARISON: storage.Output(storage.PAGE_MARK, [page])})
         if as_json:
             entries = [
                 {
@@ -75,7 +72,7 @@ def compare(
         else:
             console = terminal()
             show_comparison(console, steps, missed, languages)
-            show_path(console, tr("Comparison"), folder / PAGE)
+            show_path(console, tr("Comparison"), folder / storage.COMPARISON)
 
 
 def _languages(given: list[str] | None) -> list[str]:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
+from ..api.faults import describe_fault
 from ..common import steps
 from ..common.errors import KillgateError, explained_os_errors
 from ..common.language import tr
@@ -80,7 +81,7 @@ def errors_exit(old_results: list[Path] | None = None) -> Iterator[None]:
 
 
 def _describe_internal_error(error: Exception) -> str:
-    summary = tr("This is a fault in killgate, not in your files: {error}", error=repr(error))
+    summary = describe_fault(error)
     if os.environ.get(TRACEBACK_VARIABLE) == "1":
         return f"{summary}\n{''.join(traceback.format_exception(error)).rstrip()}"
     advice = tr(

@@ -15,7 +15,6 @@ def gate(
     overrides: Overrides = None,
     language: MessageLanguage = None,
 ) -> None:
-    """Give the stored verdict, and write approved.json only if it is pass or waived."""
     with errors_exit():
         from ..release.approval import APPROVED, approve
         from ..reports.terminal import show_verdict

@@ -28,7 +28,6 @@ def plan(
     as_json: AsJson = False,
     language: MessageLanguage = None,
 ) -> None:
-    """Size a test, so that a model as good as expected proves its limit."""
     with errors_exit():
         from ..api.options import parse_option
         from ..api.plan import smallest_test

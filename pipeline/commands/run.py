@@ -26,7 +26,6 @@ def run(
     ] = False,
     language: MessageLanguage = None,
 ) -> None:
-    """Evaluate a run, check the gates and write the reports."""
     old_results: list[Path] = []
     with errors_exit(old_results):
         with progress():

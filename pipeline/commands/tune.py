@@ -47,7 +47,6 @@ def tune(
     as_json: AsJson = False,
     language: MessageLanguage = None,
 ) -> None:
-    """Find the threshold with the least overkill under a miss-kill limit."""
     with errors_exit():
         from ..api.tune import tune as find
         from ..config import read_document
@@ -70,7 +69,7 @@ def tune(
             typer.echo(printable("\n".join(reason.problems)), err=True)
             raise typer.Exit(BLOCKED) from None
         curve = storage.Output(plots.TRADEOFF_MARK, plots.tradeoff(tuned.scores))
-        storage.store(Path(tuned.config.output), {"plots/tune.json": curve})
+        storage.store(Path(tuned.config.output), {plots.TUNING_PATH: curve})
         if as_json:
             typer.echo(json.dumps(tuned.document))
         else:

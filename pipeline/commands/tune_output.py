@@ -9,10 +9,10 @@ from ..api.tune import Tuned
 from ..common.language import tr
 from ..common.yaml_text import as_yaml
 from ..config import Threshold
+from ..reports.content.classes import kill_cell
 from ..reports.terminal import grid, plain
 from ..results.blocks import KILLS, Metrics
 from ..wording.numbers import share
-from ..wording.parts import rate_cell
 
 
 def show_tuning(console: Console, tuned: Tuned) -> None:
@@ -37,7 +37,7 @@ def show_tuning(console: Console, tuned: Tuned) -> None:
         parts = {name: own for name, own in tuned.whole.classes.items() if "missed" in own}
     blocks = {f"{by} {name}": block for name, block in parts.items()}
     rows = [
-        [name, *(rate_cell(block[rate]).inline() if rate in block else "" for rate in names)]
+        [name, *(kill_cell(block, rate).inline() for rate in names)]
         for name, block in (blocks | {tr("All"): tuned.whole}).items()
     ]
     header = ["", tr("Miss-kill"), tr("Overkill"), tr("Review")][: 1 + len(names)]

@@ -9,6 +9,7 @@ import typer
 
 from ..common.language import tr, tr_later
 from ..common.names import printable
+from ..wording.words import verdict_word
 from .console import BLOCKED, errors_exit
 from .options import MessageLanguage
 
@@ -29,7 +30,6 @@ def verify(
     ] = None,
     language: MessageLanguage = None,
 ) -> None:
-    """Check that these files are the approved model, and print its thresholds."""
     with errors_exit():
         from ..release.verification import read_approval, reasons_to_refuse
 
@@ -52,7 +52,7 @@ def _describe_approval(approval: "Approval", paths: list[Path]) -> Iterator[str]
             name=name,
             digest=digest[:12],
         )
-    yield " - ".join(filter(None, [approval.verdict.upper(), approval.title]))
+    yield " - ".join(filter(None, [verdict_word(approval.verdict), approval.title]))
     yield tr("Fingerprint: {fingerprint}", fingerprint=approval.fingerprint.short)
     for gate in approval.waivers:
         yield tr("Waiver of {gate}:", gate=".".join(gate.figure))

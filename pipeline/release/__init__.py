@@ -1,1 +1,1 @@
-"""Step 7: stores a run's outputs, and approves them only while they describe the files."""
+"""Stores a run's outputs, and approves them only while they describe the files."""

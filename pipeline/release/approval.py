@@ -12,7 +12,7 @@ from ..config import Config, Threshold
 from ..results.run_results import RunResults
 from ..results.verdict import UNMET
 from . import fingerprint, storage
-from .stored import RUN_AGAIN, Stored, read_results
+from .stored import EDITED, RUN_AGAIN, Stored, read_results
 
 APPROVED = ("pass", "waived")
 
@@ -67,7 +67,7 @@ def _refuse_mixed(stored: Stored, folder: Path) -> None:
         path = folder / name
         if not path.is_file() or not stored.was_written_with(name, [path]):
             how = (
-                tr("{path} was edited, or is from another run.", path=path.as_posix())
+                tr(EDITED, path=path.as_posix())
                 if path.is_file()
                 else tr("{path} is missing.", path=path.as_posix())
             )
@@ -87,7 +87,7 @@ def _approval(stored: Stored, config: Config) -> dict[str, Any]:
     if run.tuning:
         config = config.with_thresholds(*run.tuning.thresholds)
     return {
-        "verdict": stored.run.verdict,
+        "verdict": run.verdict,
         "fingerprint": run.fingerprint.document(),
         "title": run.title,
         "metadata": run.metadata,

@@ -22,6 +22,10 @@ APPROVAL_MARK = r'^\{\s*"verdict": "(pass|waived)",\s*"fingerprint": \{\s*"killg
 RESULTS = "results.json"
 REPORT = "report.html"
 PAGE_MARK = 'content="killgate'
+MARKDOWN = "report.md"
+JUNIT = "junit.xml"
+METRICS = "metrics.json"
+COMPARISON = "compare.html"
 MISTAKES = "mistakes.csv"
 BOX_MISTAKES = "box_mistakes.csv"
 LOCK = ".killgate.lock"

@@ -1,1 +1,1 @@
-"""Step 6: one module for each way to show the results. None computes a figure."""
+"""One module for each way to show the results. No module here computes a metric."""

@@ -77,7 +77,7 @@ def charts(say: Words, evaluation: Evaluation) -> Charts | None:
 
 
 def _log_scale(most: int, start: float, end: float) -> Scale:
-    """Of a count, so that 0 has a place and a single sample shows beside a million."""
+    """A scale for counts. It has a place for 0, and a single sample shows beside a million."""
     return lambda count: round(start + (end - start) * math.log1p(count) / math.log1p(most or 1), 1)
 
 

@@ -117,7 +117,7 @@ def show_comparison(
         ]
         if lines := [*said, *worse, *_remarks(results, say)]:
             notes.append([step.run.name, "\n".join(map(str, lines))])
-    same = (say(f"compare.{key}") for key in ("labels", "counting", "limits"))
+    same = map(say, ("metric.labels", "compare.counting", "compare.limits"))
     console.print(
         grid(
             [say("compare.release"), say("gates.status"), *map(say.metric, KILLS), *same],
@@ -134,7 +134,7 @@ def show_comparison(
 
 
 def _words(steps: Sequence[Step], languages: Sequence[str]) -> Words:
-    """With the wordings that all the runs have."""
+    """Uses a special wording, such as that of a study, only if all the runs have it."""
     each = [step.run.results.wordings for step in steps]
     return Words(languages, [name for name in each[0] if all(name in own for own in each)])
 
@@ -189,7 +189,7 @@ def _unmet(say: Words, run: RunResults, gate: Gate) -> Said:
     if gate.is_within_limit and gate.bound is not None:
         parts += [
             "·",
-            say("gates.bound"),
+            say("metric.bound"),
             number_text(gate.record.notation, gate.bound, [gate.limit]),
         ]
     return say.join([*parts, f"({signed_limit(gate)})"], " ")
@@ -225,8 +225,7 @@ def _terms(say: Words, run: RunResults, gate: Gate) -> Said:
 
 
 def _some(say: Words, gates: Sequence[Said]) -> Said:
-    more = len(gates) - _MOST_GATES
-    return say.join([*gates[:_MOST_GATES], f"… (+{more:,})" if more > 0 else ""], "; ")
+    return say.some(gates, _MOST_GATES, joint="; ")
 
 
 def _rate_cell(rate: Measurement) -> Cell:

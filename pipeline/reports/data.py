@@ -1,4 +1,4 @@
-"""The outputs for programs: `evaluation.json`, `metrics.json`, `mistakes.csv` and `junit.xml`."""
+"""The outputs for programs: `results.json`, `metrics.json`, `mistakes.csv` and `junit.xml`."""
 
 import csv
 import io
@@ -15,7 +15,7 @@ from ..results.gate import Gate
 from .content.gate import as_in_config, message
 from .metrics import distinct, metrics
 
-# Without it, Excel reads Chinese names in the local code page.
+# Without this mark, Excel reads Chinese names in the local code page.
 BOM = "\ufeff"
 
 

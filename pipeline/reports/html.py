@@ -14,7 +14,7 @@ from .templating import as_data, html_templates, resource
 
 _STYLES = ("page.css", "front.css", "details.css", "views.css", "print.css")
 _SCRIPTS = ("report.js", "mistakes.js", "slider.js")
-# For the page and its data of mistakes. That leaves 70 KB for their markup, under 500 KB.
+# The page and the mistakes' data share this. With the mistakes' markup, that stays under 500 KB.
 _MOST_BYTES = 430_000
 
 

@@ -15,23 +15,23 @@ _BOX_MARK = "id.kind.class"
 def write_outputs(evaluation: Evaluation, folder: Path) -> None:
     # `gate` checks these, by their hashes in results.json.
     reports = {
-        # First, since Excel may hold it open: if it can't be replaced, nothing is.
+        # This file comes first, since Excel may hold it open. Then no other file is replaced.
         storage.MISTAKES: Output("id.kind.label.prediction", list(data.mistakes_csv(evaluation))),
         storage.REPORT: Output(storage.PAGE_MARK, [render_html(evaluation)]),
-        "report.md": Output("<!-- killgate", [render_markdown(evaluation)]),
-        "junit.xml": Output('name="killgate"', [data.junit_xml(evaluation)]),
-        "metrics.json": Output(
+        storage.MARKDOWN: Output("<!-- killgate", [render_markdown(evaluation)]),
+        storage.JUNIT: Output('name="killgate"', [data.junit_xml(evaluation)]),
+        storage.METRICS: Output(
             r'^\{\s*"verdict": "\w+",\s*"samples"', [data.metrics_json(evaluation)]
         ),
     }
     # These hold no verdict, so a DVC stage need not keep them.
     extras = {
-        "plots/confusion.json": Output(
+        plots.CONFUSION.path: Output(
             r'^\[\s*(\{"row":[0-9]+,"column"|\])', plots.confusion(evaluation)
         ),
-        "plots/confusion.vega.json": plots.template("plots/confusion.vega.json"),
-        "plots/kill_rates.json": Output(r'^\[\s*(\{"kill_rate"|\])', plots.kill_rates(evaluation)),
-        "plots/tradeoff.json": Output(plots.TRADEOFF_MARK, plots.tradeoff(evaluation.scores)),
+        plots.CONFUSION.template: plots.template(plots.CONFUSION.template),
+        plots.KILL_RATES.path: Output(r'^\[\s*(\{"kill_rate"|\])', plots.kill_rates(evaluation)),
+        plots.TRADEOFF.path: Output(plots.TRADEOFF_MARK, plots.tradeoff(evaluation.scores)),
         **plots.of_analyses(evaluation),
     }
     outdated = {

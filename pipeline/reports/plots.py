@@ -12,7 +12,13 @@ from ..release.storage import Output
 from ..results.analysis import Plot
 from ..results.evaluation import Evaluation
 from ..tally.model import Scores
+from .content.classes import kill_rate_of
 
+CONFUSION = Plot("plots/confusion.json", "plots/confusion.vega.json", "prediction", "label")
+KILL_RATES = Plot("plots/kill_rates.json", "bar_horizontal", "kill_rate", "class")
+TRADEOFF = Plot("plots/tradeoff.json", "scatter", "miss_kill_rate", "overkill_rate")
+# The same curve, as `killgate tune` writes it.
+TUNING_PATH = "plots/tune.json"
 TRADEOFF_MARK = r'"overkill_rate":.*"miss_kill_rate"|^\[\s*\]'
 _TEMPLATE_MARK = "killgate"
 
@@ -46,9 +52,7 @@ def kill_rates(evaluation: Evaluation) -> Iterator[bytes]:
     return _records(
         [
             {
-                "kill_rate": own.value(
-                    "overkill_rate" if "overkill_rate" in own else "miss_kill_rate"
-                ),
+                "kill_rate": own.value(kill_rate_of(own)),
                 "class": name,
             }
             for name, own in evaluation.run.whole.classes.items()

@@ -12,7 +12,7 @@ from ..wording.parts import slice_value
 from ..wording.words import Text, Words, tidy
 from .content.audit import rejecting_sign, threshold_by
 
-# Of all the curves together.
+# This limit is for all the curves together.
 _MOST_POINTS = 3000
 
 

@@ -21,8 +21,8 @@ from ..wording.parts import Cell, rate_cell, slice_value
 from ..wording.words import Said, Words
 from .content import gates, tuning
 from .content.cautions import cautions
-from .content.classes import kill_cell
-from .content.front import kill_cards, sample_sizes
+from .content.classes import class_notes, kill_cell, tested_classes
+from .content.front import kill_cards, range_heading, sample_sizes
 from .content.gate import metric_key
 from .content.verdict import verdict_text
 
@@ -48,6 +48,10 @@ def plain(text: str, style: str = "") -> Text:
 
 def _worded(text: str | Said, style: str = "") -> Text:
     return plain(str(text).translate(_ASCII), style)
+
+
+def _small_print(note: Said) -> Padding:
+    return Padding(_worded(note, "dim"), _INDENTED, expand=False)
 
 
 def grid(
@@ -93,9 +97,9 @@ def _show_verdict(
     if rules:
         console.print(_rule_lines(say, run, rules))
     for note in gates.left_out(say, rules):
-        console.print(Padding(_worded(note, "dim"), _INDENTED, expand=False))
+        console.print(_small_print(note))
     found = verdict_text(say, run, rules)
-    badge = Text(f" {found.key.upper()} ", f"bold reverse {_COLOURS[found.key]}")
+    badge = _worded(f" {say(f'verdict.{found.key}')} ", f"bold reverse {_COLOURS[found.key]}")
     console.print(badge, _worded(found.reason))
     console.print(_worded(found.next_step))
     console.print(
@@ -145,7 +149,8 @@ def _metrics(say: Words, run: RunResults) -> Iterator[Text | Padding]:
     groups = [(say("scope.group", name=name), block) for name, block in run.whole.groups.items()]
     if "classes" not in left_out:
         names = [metric_key(run, ("classes", "*", rate)) for rate in KILLS]
-        yield _kill_rates(say, say("class"), run.whole.classes, _MOST_CLASSES, groups, names)
+        yield _kill_rates(say, say("class"), tested_classes(run), _MOST_CLASSES, groups, names)
+        yield from (_small_print(note) for note in class_notes(say, run))
     if "slices" not in left_out:
         for name, blocks in run.slices.items():
             yield _kill_rates(say, say.slice_name(name), blocks, _MOST_VALUES)
@@ -157,7 +162,6 @@ def _headline(say: Words, run: RunResults) -> Padding:
     blocks = [run.whole, *run.other_models.values()]
     rows: list[list[str | Said | Text]] = []
     cards = kill_cards(say, run)
-    has_bounds = any(kill.readings[0].is_a_bound for kill in cards)
     for kill in cards:
         own, *others = (Cell(each.rate, each.counts).inline() for each in kill.readings)
         rows.append(
@@ -170,7 +174,7 @@ def _headline(say: Words, run: RunResults) -> Padding:
             rows.append([say.metric(key), own, "", *others])
     head = [
         run.kind.judged_name(say, run),
-        say("front.range" if has_bounds else "metric.interval"),
+        range_heading(say, cards),
         *map(say.metric, run.other_models),
     ]
     return grid(["", *head], rows, right=[1, 2, 3])

@@ -91,6 +91,11 @@ def number_text(kind: str, value: Number | None, apart_from: Iterable[Number] = 
     return percent(value, apart_from, signed=kind == "signed")
 
 
+def estimate_sign(measured: Measurement) -> str:
+    """What stands before the value of an estimate."""
+    return "≈ " if measured.is_estimate and measured.exact is not None else ""
+
+
 def metric_text(record: Metric, measured: Measurement) -> str:
     return number_text(record.notation, measured.value)
 

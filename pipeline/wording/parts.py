@@ -3,12 +3,12 @@
 import json
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
 from ..common.names import BLANK
 from ..metrics.measurement import Measurement
-from .numbers import NOTHING, interval, out_of, percent
+from .numbers import estimate_sign, interval, number_text, out_of, percent
 from .words import Text, Words
 
 Item = TypeVar("Item")
@@ -106,7 +106,7 @@ class Section:
 
     key: str
     tables: Sequence[Table]
-    notes: Sequence[Text] = field(default=())
+    notes: Sequence[Text] = ()
     drawing: Drawing | None = None
     # Whether it comes right after page one, as the sections of the kind of test always do.
     comes_first: bool = False
@@ -128,13 +128,12 @@ def cells(*texts: Text) -> list[Cell]:
 
 
 def count_cell(count: int | None) -> Cell:
-    return Cell(NOTHING if count is None else f"{count:,}")
+    return Cell(number_text("count", count))
 
 
 def rate_cell(rate: Measurement) -> Cell:
     """A rate, with its k/n in small print."""
-    sign = "≈ " if rate.is_estimate and rate.exact is not None else ""
-    return Cell(sign + percent(rate.value), out_of(rate.k, rate.n))
+    return Cell(estimate_sign(rate) + percent(rate.value), out_of(rate.k, rate.n))
 
 
 def interval_cell(ends: Sequence[float] | None) -> Cell:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
-from ..common.language import catalogue
+from ..common.language import catalogue, current_language
 from ..common.names import printable
 
 _LONGEST_TEXT = 200
@@ -89,10 +89,17 @@ class Words:
         kept = [part for part in parts if part]
         return Said({name: joint.join(_in(name, part) for part in kept) for name in self.languages})
 
-    def some(self, parts: Sequence[str], most: int, total: int | None = None) -> Said:
+    def some(
+        self, parts: Sequence[Text], most: int, total: int | None = None, joint: str = ", "
+    ) -> Said:
         """The first few, and how many more. It has no words, so two languages show it once."""
         more = (total or len(parts)) - len(parts[:most])
-        return self.join([*parts[:most], f"… (+{more:,})" if more else ""], ", ")
+        return self.join([*parts[:most], f"… (+{more:,})" if more else ""], joint)
+
+
+def verdict_word(verdict: str) -> str:
+    """A verdict, such as PASS, in the language of the messages."""
+    return sentences(current_language())[f"verdict.{verdict}"]
 
 
 def _in(language: str, value: Text | int) -> str:

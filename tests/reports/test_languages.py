@@ -71,3 +71,23 @@ def test_no_chinese_term_means_two_things(language, ambiguous):
 def test_languages(text_of, language, expected, absent):
     text = text_of(example("report", f"language={language}"))
     assert [word for word in expected + absent if word in text] == expected
+
+
+def test_the_terminal_gives_the_verdict_in_chinese(project):
+    project.write("model.onnx", "weights")
+    gates = "gates: {missed: {max: 1}, overkilled: {max: 1}}"
+    project.files().config(f"language: zh-CN\nartifacts: [model.onnx]\n{gates}")
+    verify = ("verify", "reports/approved.json", "model.onnx", "--language", "zh-CN")
+    for command in (("run", "config.yaml"), ("gate", "config.yaml"), verify):
+        done = project.cli(*command)
+        assert (done.exit_code, "合格" in done.stdout, "PASS" in done.stdout) == (0, True, False)
+
+
+def test_the_plants_own_words_for_good_give_no_empty_rows(project):
+    samples = (("OK,通过", 20), ("误报,NG", 3), ("短路,NG", 5))
+    classes = "classes: {good: [OK, 误报, 通过], defects: [短路, 开路], reject: NG}"
+    project.samples("label,prediction", *samples).config(classes)
+    for text in (project.cli("run", "config.yaml").stdout, project.output("report.md")):
+        assert "(0/0)" not in text
+        assert "no sample of these defects: 开路." in text
+        assert "rejected every sample of these good classes: 误报." in text

@@ -15,6 +15,15 @@ def test_page_one_names_the_last_period_and_those_outside():
     assert "1 of 30 2026-11-17" in front
 
 
+@pytest.mark.parametrize(("rejects", "is_outside"), [([22, *STEADY], True), (STEADY, False)])
+def test_after_a_pass_a_period_that_is_outside_is_the_next_step(project, rejects, is_outside):
+    results = line(project, rejects).evaluate(GATED)
+    front = visible(results, front=True)
+    assert results.verdict == "pass"
+    assert ("control limits (2026-11-01), and find what changed. Then sign" in front) == is_outside
+    assert ("Next: sign the report" in front) != is_outside
+
+
 def test_the_bad_day_is_explained(text_of):
     text = text_of(example("trend"))
     assert "camera = C2 · 2" in text

@@ -1,1 +1,1 @@
-"""`killgate init`: looks at two inputs and proposes a config."""
+"""`killgate init`: asks about the user's files, and writes a config."""

@@ -50,7 +50,6 @@ def init(
         typer.Option(help=tr_later("The language of the questions and of the report.")),
     ] = None,
 ) -> None:
-    """Ask about your files, and write configs/report.yaml."""
     with errors_exit():
         from ...api.setup import Setup
         from ...common.yaml_text import as_yaml

@@ -1,6 +1,5 @@
 """Writes the DVC stages for a config, and lists their outputs in .gitignore."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -13,17 +12,14 @@ from ...config import UNDECIDED, Document
 from ...config.model import OUTPUT
 from ...config.tuning import tuning_document
 from ...config.values import as_list, portable_path
-from ...release.storage import APPROVAL, BOX_MISTAKES, LOCK, MISTAKES, REPORT, RESULTS
+from ...inputs.files import glob_folder
+from ...release import storage
+from ...reports.plots import CONFUSION, KILL_RATES, TRADEOFF, TUNING_PATH
 from ...results.analysis import Plot
 
-_REPORTS = [RESULTS, REPORT, "report.md", MISTAKES, "junit.xml"]
-_OF_OTHER_COMMANDS = ["plots/tune.json", "compare.html"]
-_METRICS = "metrics.json"
-_PLOTS = [
-    Plot("plots/confusion.json", "plots/confusion.vega.json", "prediction", "label"),
-    Plot("plots/kill_rates.json", "bar_horizontal", "kill_rate", "class"),
-    Plot("plots/tradeoff.json", "scatter", "miss_kill_rate", "overkill_rate"),
-]
+_REPORTS = [storage.RESULTS, storage.REPORT, storage.MARKDOWN, storage.MISTAKES, storage.JUNIT]
+_OF_OTHER_COMMANDS = [TUNING_PATH, storage.COMPARISON]
+_PLOTS = [CONFUSION, KILL_RATES, TRADEOFF]
 _STAGES = """\
 stages:
   report:
@@ -62,10 +58,10 @@ def stages_text(content: dict[str, Any], config: Path) -> str:
         outs="".join(
             f"\n      - {output(name)}: {{persist: true}}" for name in _output_names(content)
         ),
-        metrics=output(_METRICS),
+        metrics=output(storage.METRICS),
         plots="".join(plots),
-        results=output(RESULTS),
-        approval=output(APPROVAL),
+        results=output(storage.RESULTS),
+        approval=output(storage.APPROVAL),
     )
 
 
@@ -75,7 +71,14 @@ def ignore_outputs(content: dict[str, Any]) -> None:
     Git would bring an old approval back, and DVC refuses an output that Git tracks.
     """
     plots = [plot.path for plot in _plots(content)]
-    names = [APPROVAL, *_output_names(content), _METRICS, *plots, *_OF_OTHER_COMMANDS, LOCK]
+    names = [
+        storage.APPROVAL,
+        *_output_names(content),
+        storage.METRICS,
+        *plots,
+        *_OF_OTHER_COMMANDS,
+        storage.LOCK,
+    ]
     wanted = [f"/{(_output_folder(content) / name).as_posix()}".encode() for name in names]
     with Path(".gitignore").open("a+b") as file:
         file.seek(0)
@@ -96,7 +99,7 @@ def _has_boxes(content: dict[str, Any]) -> bool:
 
 def _output_names(content: dict[str, Any]) -> list[str]:
     templates = [plot.template for plot in _plots(content) if plot.has_own_template]
-    return [*_REPORTS, *([BOX_MISTAKES] if _has_boxes(content) else []), *templates]
+    return [*_REPORTS, *([storage.BOX_MISTAKES] if _has_boxes(content) else []), *templates]
 
 
 def _plots(content: dict[str, Any]) -> list[Plot]:
@@ -134,9 +137,8 @@ def _dependencies(path: str) -> list[str]:
     DVC takes no glob, so it gets the glob's folder. If that is the whole project, it gets the
     matching files.
     """
-    if Path(path).exists() or not (wildcard := re.search(r"[*?[]", path)):
+    if not (folder := glob_folder(path)):
         return [path]
-    folder = path[: wildcard.start()].rpartition("/")[0]
-    if folder not in {"", "."}:
-        return [folder]
+    if folder != Path():
+        return [folder.as_posix()]
     return sorted(file.as_posix() for file in Path().glob(path))

@@ -37,14 +37,21 @@ def threshold_by(say: Words, threshold: Threshold) -> Text:
     return say("threshold.class") if threshold.by == "class" else say.slice_name(threshold.by)
 
 
+def threshold_values(threshold: Threshold) -> list[str]:
+    """As in `0.5`, or `0.5 (P1)` and `0.7 (P2)`."""
+    return [
+        exact(value) + (f" ({name})" if name else "") for name, value in threshold.values.items()
+    ]
+
+
 def decision(say: Words, model: Predictions) -> Said:
     """How a score becomes a verdict. Many thresholds are given by their range."""
 
     def rule(key: str, threshold: Threshold) -> Said:
         values, sign = threshold.values, rejecting_sign(model)
+        listed = ", ".join(threshold_values(threshold))
         if not threshold.by:
-            return say(key, sign=sign, value=exact(values[""]))
-        listed = ", ".join(f"{exact(value)} ({name})" for name, value in values.items())
+            return say(key, sign=sign, value=listed)
         if len(values) > _MOST_NAMED:
             listed = " – ".join(map(exact, sorted({min(values.values()), max(values.values())})))
         by = say("threshold.by", by=threshold_by(say, threshold), listed=listed)
@@ -73,15 +80,15 @@ def let_through(say: Words, evaluation: Evaluation) -> Iterator[tuple[Text, int]
         )
     for role, table in evaluation.config.tables.items():
         if table.skip_last:
-            label = say("bracketed", text=say("sheets.skip_last"), detail=say.metric(role))
-            yield label, table.skip_last
+            yield of_role(say, "sheets.skip_last", role), table.skip_last
     for role, count in counted.counts("multiline_records").items():
         if count:
-            yield _of_role(say, "multiline_records", role), count
+            yield of_role(say, "metric.multiline_records", role), count
 
 
-def _of_role(say: Words, key: str, role: str) -> Said:
-    return say("bracketed", text=say.metric(key), detail=say.metric(role))
+def of_role(say: Words, key: str, role: str) -> Said:
+    """A label with the input that it is about, as in "Filtered (Labels)"."""
+    return say("bracketed", text=say(key), detail=say.metric(role))
 
 
 def audit(say: Words, evaluation: Evaluation) -> Section:
@@ -93,7 +100,9 @@ def audit(say: Words, evaluation: Evaluation) -> Section:
     if "rows_of_counts" in counted:
         counts.append((say.metric("rows_of_counts"), counted.count("rows_of_counts")))
     for key in ("left_out_by_where", "retests"):
-        counts += [(_of_role(say, key, role), n) for role, n in counted.counts(key).items() if n]
+        counts += [
+            (of_role(say, f"metric.{key}", role), n) for role, n in counted.counts(key).items() if n
+        ]
     rows = [[Cell(label), count_cell(n)] for label, n in (*counts, *let_through(say, evaluation))]
     spellings = [(name, ", ".join(others)) for name, others in counted.merged_spellings.items()]
     unused = [

@@ -81,21 +81,20 @@ def _assumptions(say: Words, evaluation: Evaluation) -> Iterator[Fact]:
 
 
 def _overrides(say: Words, run: RunResults) -> Iterator[Fact]:
-    """Every one, since any may have turned the verdict."""
+    """Lists every `--set`, since any of them may have changed the verdict."""
     before = run.audit.before_overrides
     for key, value in run.audit.overrides.items():
         yield Fact(f"--set {key}={value}", say("front.was", was=config_text(say, before.get(key))))
 
 
 def _taken_on_trust(say: Words, evaluation: Evaluation) -> Iterator[Fact]:
-    """What the config says of the data, and no metric shows."""
+    """The config's statements about the data. No metric can show whether they are true."""
     config, counted = evaluation.config, evaluation.run.audit
     if config.labels.independent:
         yield Fact(say("front.independent"), say("front.independent_claim"))
     for role, keys in config.inputs.items():
         if keys.blank == "good":
-            label = say("bracketed", text=say("front.blanks"), detail=say.metric(role))
-            yield Fact(label, say("front.blanks_claim"))
+            yield Fact(audit.of_role(say, "front.blanks", role), say("front.blanks_claim"))
     if renamed := [f"{word}: {rows:,}" for word, rows in counted.counts("renamed_to_good").items()]:
         yield Fact(say.metric("renamed_to_good"), say.some(renamed, _MOST_RENAMED))
     for role, source in config.tables.items():
@@ -103,7 +102,7 @@ def _taken_on_trust(say: Words, evaluation: Evaluation) -> Iterator[Fact]:
             kept = [f"{key} = {', '.join(values)}" for key, values in source.where.items()]
             left_out = counted.counts("left_out_by_where")[role]
             text = say("front.filter", kept=say.join(kept, "; "), count=left_out)
-            yield Fact(say("bracketed", text=say("front.filtered"), detail=say.metric(role)), text)
+            yield Fact(audit.of_role(say, "front.filtered", role), text)
 
 
 def _unread_sheets(say: Words, run: RunResults) -> Iterator[Fact]:
@@ -121,7 +120,7 @@ def _retests(say: Words, evaluation: Evaluation) -> Iterator[Fact]:
     for role, source in evaluation.config.inputs.items():
         if (choice := source.retests) and left_out[role]:
             text = say(f"retests.{choice.keep}", by=choice.by.column, count=left_out[role])
-            yield Fact(say("bracketed", text=say("retests.title"), detail=say.metric(role)), text)
+            yield Fact(audit.of_role(say, "retests.title", role), text)
 
 
 def _worst_values(say: Words, run: RunResults) -> Iterator[Fact]:

@@ -1,5 +1,7 @@
 """The metrics of each class and each group."""
 
+from collections.abc import Iterator, Mapping
+
 from ...common import limits
 from ...results.blocks import KILLS, Metrics
 from ...results.evaluation import Evaluation
@@ -17,11 +19,12 @@ from ...wording.parts import (
     interval_cell,
     rate_cell,
 )
-from ...wording.words import Words
+from ...wording.words import Said, Words
 from .gate import metric_key
 
 _IN_MATRIX_ORDER = 30
 _MOST_CLASSES = 200
+_MOST_NAMED = 10
 _FORMULAS = {
     "accuracy": "(TP+TN) / N",
     "overkill_rate": "FN / (TP+FN)",
@@ -35,13 +38,35 @@ _OWN_FORMULAS = {"precision": "TP / (TP+FP)", "recall": "TP / (TP+FN)", "f1": "2
 
 def by_class(say: Words, evaluation: Evaluation) -> Section:
     run = evaluation.run
-    tables = [_kill_table(say, run, "classes", "class")]
+    tables = [_kill_table(say, run, tested_classes(run), "classes", "class")]
     if run.whole.groups:
-        tables.append(_kill_table(say, run, "groups", "group"))
-    notes = list(run.kind.notes(say, evaluation, "classes"))
+        tables.append(_kill_table(say, run, run.whole.groups, "groups", "group"))
+    notes = [*run.kind.notes(say, evaluation, "classes"), *class_notes(say, run)]
     if run.counts_each_defect:
         notes.append(say("note.defect_miss_rate"))
     return Section("classes", tables, notes)
+
+
+def kill_rate_of(metrics: Metrics) -> str:
+    """A good class has an overkill rate, and a defect has a miss-kill rate."""
+    return next(rate for rate in KILLS if rate in metrics)
+
+
+def tested_classes(run: RunResults) -> dict[str, Metrics]:
+    """The classes that have samples. The config may also list words that only the model writes."""
+    classes = run.whole.classes.items()
+    return {name: own for name, own in classes if own.count("samples") or own[kill_rate_of(own)].n}
+
+
+def class_notes(say: Words, run: RunResults) -> Iterator[Said]:
+    """Names the defects that were not tested, and the good classes that were always rejected."""
+    classes, tested = run.whole.classes, tested_classes(run)
+    good = [name for name, own in classes.items() if "overkill_rate" in own]
+    if untested := [name for name in classes if name not in tested and name not in good]:
+        yield say("note.untested", names=say.some(untested, _MOST_NAMED))
+    rejected = [name for name in good if classes[name].value("overkill_rate") == 1]
+    if rejected and good[1:]:
+        yield say("note.always_rejected", names=say.some(rejected, _MOST_NAMED))
 
 
 def kill_cell(metrics: Metrics, rate: str) -> Cell:
@@ -49,8 +74,10 @@ def kill_cell(metrics: Metrics, rate: str) -> Cell:
     return rate_cell(metrics[rate]) if rate in metrics else Cell("")
 
 
-def _kill_table(say: Words, run: RunResults, key: str, heading: str) -> Table:
-    named = list(run.whole.by_name(key).items())
+def _kill_table(
+    say: Words, run: RunResults, by_name: Mapping[str, Metrics], key: str, heading: str
+) -> Table:
+    named = list(by_name.items())
     if len(named) > _IN_MATRIX_ORDER:
         named.sort(key=lambda pair: worst_first(pair[1]))
         named = in_turn(named, lambda pair: "missed" in pair[1])
@@ -59,7 +86,7 @@ def _kill_table(say: Words, run: RunResults, key: str, heading: str) -> Table:
     typed = list(_OWN_FORMULAS) if key == "classes" and run.whole.names_defects else []
 
     def row(name: str, metrics: Metrics) -> Row:
-        own_rate = next(rate for rate in KILLS if rate in metrics)
+        own_rate = kill_rate_of(metrics)
         return [
             Cell(name),
             count_cell(metrics.count("samples")),

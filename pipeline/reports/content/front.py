@@ -51,6 +51,7 @@ class Front:
     title: Text
     verdict: VerdictText
     kills: list[KillCard]
+    range_heading: Said
     # What was re-inspected of a running line, or a study's appraisers.
     overview: Table | None
     gates: Table
@@ -65,10 +66,12 @@ class Front:
 
 def front(say: Words, evaluation: Evaluation, rules: Sequence[RuleResult]) -> Front:
     run = evaluation.run
+    kills = kill_cards(say, run)
     return Front(
         title=run.title or say("untitled"),
         verdict=verdict_text(say, run, rules),
-        kills=kill_cards(say, run),
+        kills=kills,
+        range_heading=range_heading(say, kills),
         overview=run.kind.overview(say, run),
         gates=gates.rule_table(say, run, rules),
         needs_attention=[rule.needs_attention for rule in rules],
@@ -91,6 +94,12 @@ def kill_cards(say: Words, run: RunResults) -> list[KillCard]:
     if "kills" in run.kind.left_out(run):
         return []
     return [_kill_card(say, run, rate) for rate in KILLS]
+
+
+def range_heading(say: Words, kills: Sequence[KillCard]) -> Said:
+    """The heading of the ranges, where the kill rates are shown in a table."""
+    has_bounds = any(kill.readings[0].is_a_bound for kill in kills)
+    return say("front.range" if has_bounds else "metric.interval")
 
 
 def _kill_card(say: Words, run: RunResults, rate: str) -> KillCard:

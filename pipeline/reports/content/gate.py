@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from ...results.gate import Gate
 from ...results.run_results import RunResults
-from ...wording.numbers import limit_text, number_text, out_of, short, short_percent
+from ...wording.numbers import estimate_sign, limit_text, number_text, out_of, short, short_percent
 from ...wording.parts import scope
 from ...wording.words import Said, Text, Words, tidy
 
@@ -31,8 +31,12 @@ def metric_key(run: RunResults, path: Sequence[str]) -> str:
         return path[-1]
     if path[0] == "boxes":
         return "box_miss_rate"
-    is_of_a_defect = tuple(path[-3:-2]) in {("classes",), ("groups",)}
-    return "defect_miss_rate" if is_of_a_defect and run.counts_each_defect else path[-1]
+    return "defect_miss_rate" if is_of_a_class(path) and run.counts_each_defect else path[-1]
+
+
+def is_of_a_class(path: Sequence[str]) -> bool:
+    """Whether a metric is that of one class, or of one group of classes."""
+    return tuple(path[-3:-2]) in {("classes",), ("groups",)}
 
 
 def name(say: Words, run: RunResults, gate: Gate) -> Said:
@@ -46,9 +50,7 @@ def as_in_config(gate: Gate) -> str:
 
 
 def shown_value(gate: Gate) -> str:
-    measured = gate.measured
-    sign = "≈ " if measured.is_estimate and measured.exact is not None else ""
-    return sign + like_the_limit(gate, measured.value)
+    return estimate_sign(gate.measured) + like_the_limit(gate, gate.measured.value)
 
 
 def like_the_limit(gate: Gate, value: float | None) -> str:
@@ -79,8 +81,8 @@ def evidence(say: Words, gate: Gate) -> Text:
     return "" if measured.n is None else f"n = {measured.n:,}"
 
 
-def signed_limit(gate: Gate) -> str:
-    return f"{SIGNS[gate.side]} {shown_limit(gate)}"
+def signed_limit(gate: Gate, limit: Fraction | None = None) -> str:
+    return f"{SIGNS[gate.side]} {shown_limit(gate, limit)}"
 
 
 def shown_bound(say: Words, gate: Gate) -> Text:
@@ -108,7 +110,7 @@ def stated_reason(say: Words, reason: str) -> Said:
 def shown_waiver(say: Words, gate: Gate) -> Said:
     assert gate.waiver
     limit, by, reason, until = gate.waiver
-    allowed = f"{SIGNS[gate.side]} {shown_limit(gate, limit)}"
+    allowed = signed_limit(gate, limit)
     return say("gates.waiver", limit=allowed, by=by, until=until, reason=stated_reason(say, reason))
 
 
@@ -144,6 +146,6 @@ def message(gate: Gate) -> str:
     value = say.join([shown_value(gate), counts and f"({counts})"], " ")
     parts: list[Text] = [say("labelled", what=say(f"status.{gate.status}"), text=value)]
     if gate.confidence and gate.shown_bound is not None:
-        bound = [say("gates.bound"), shown_bound(say, gate), shown_confidence(say, gate)]
+        bound = [say("metric.bound"), shown_bound(say, gate), shown_confidence(say, gate)]
         parts.append(say.join(bound, " "))
     return str(say.join([*parts, *remarks(say, gate)], "; "))

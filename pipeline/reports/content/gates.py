@@ -36,7 +36,7 @@ class RuleResult(NamedTuple):
 
 
 def rule_results(run: RunResults) -> list[RuleResult]:
-    """Those that count towards the verdict first, and among them those that block."""
+    """The blocking rules come first. Among those, the rules that are not met come first."""
     by_rule = defaultdict(list)
     for gate in run.gates:
         by_rule[gate.rule, gate.side].append(gate)
@@ -68,7 +68,7 @@ def _overrides(path: Sequence[str], before: Mapping[str, Any]) -> Iterator[tuple
 
 
 def rule_table(say: Words, run: RunResults, found: Sequence[RuleResult]) -> Table:
-    """Each rule by its worst gate."""
+    """A row for each rule, which shows the rule's worst gate."""
 
     def row(rule: RuleResult) -> Row:
         worst = rule.gates[0]
@@ -136,7 +136,9 @@ def status_counts(say: Words, gates: Iterable[Gate]) -> Said:
 
 
 def _head(say: Words) -> Row:
-    return cells(*(say(f"gates.{key}") for key in ("status", "gate", "value", "limit", "bound")))
+    return cells(
+        *map(say, ("gates.status", "gates.gate", "gates.value", "gates.limit", "metric.bound"))
+    )
 
 
 def _row(say: Words, run: RunResults, gate: Gate) -> Row:

@@ -1,8 +1,10 @@
 """What to do next: one step for each cause that blocks the run."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
+from ...analyses.trend.results import charts_of
 from ...metrics.record import Harm
 from ...results.analysis import Explanation
 from ...results.gate import Gate
@@ -11,11 +13,12 @@ from ...wording.words import Said, Words
 from .gate import labels, name
 
 _MOST_STEPS = 4
+_MOST_PERIODS = 4
 _DEFECTIVE = {"defective", "defective_parts", "labelled_defects"}
 
 
 class _NextStep(NamedTuple):
-    """Of the steps with one `cause`, the one with the largest `size` settles all their gates."""
+    """If several steps have the same `cause`, only the one with the largest `size` is shown."""
 
     cause: object
     text: Said
@@ -38,6 +41,15 @@ def next_steps(say: Words, run: RunResults, blocking: Sequence[Gate]) -> Said:
         if len(steps) > _MOST_STEPS
         else said
     )
+
+
+def steps_to_sign(say: Words, run: RunResults, signing: Said) -> Said:
+    """For a run that nothing blocks. A period that is outside its control limits comes first."""
+    charts = chain(*charts_of(run).values()) if "trend" in run.tree else ()
+    if outside := {point.period for chart in charts for point in chart.outside}:
+        periods = say.some(sorted(outside, reverse=True), _MOST_PERIODS)
+        signing = say("trend.next.before_signing", periods=periods, step=signing)
+    return say("next", step=signing)
 
 
 def explanation(say: Words, run: RunResults, gate: Gate) -> Explanation | None:

@@ -7,6 +7,7 @@ from ...results.run_results import RunResults
 from ...wording.numbers import exact, short_percent
 from ...wording.parts import Fact
 from ...wording.words import Said, Words
+from .audit import threshold_values
 
 _MOST_NAMED = 5
 
@@ -39,13 +40,9 @@ def summary(say: Words, run: RunResults) -> Iterator[Said]:
         return
     for key, threshold in zip(("threshold", "review"), run.tuning.thresholds, strict=True):
         if threshold:
-            values = [
-                f"{exact(value)} ({name})" if name else exact(value)
-                for name, value in threshold.values.items()
-            ]
             yield say(
                 f"tuning.chosen_{key}",
-                value=say.some(values, _MOST_NAMED),
+                value=say.some(threshold_values(threshold), _MOST_NAMED),
                 samples=run.tuning.samples,
                 noun=say(run.kind.noun),
             )

@@ -7,9 +7,9 @@ from ...results.gate import Gate
 from ...results.run_results import RunResults
 from ...wording.numbers import short_percent
 from ...wording.words import Said, Text, Words
-from .gate import labels, like_the_limit, name, shown_bound, shown_limit, shown_value
+from .gate import is_of_a_class, labels, like_the_limit, name, shown_bound, shown_limit, shown_value
 from .gates import RuleResult
-from .next_steps import explanation, next_steps, samples_behind
+from .next_steps import explanation, next_steps, samples_behind, steps_to_sign
 
 # The metrics whose mistakes a sentence can describe, with the key of that sentence.
 _SENTENCES = {
@@ -33,15 +33,15 @@ class VerdictText(NamedTuple):
 def verdict_text(say: Words, run: RunResults, rules: Sequence[RuleResult]) -> VerdictText:
     key, fingerprint = run.verdict, run.fingerprint.short
     if key in {"pass", "ungated"}:
-        return VerdictText(
-            key, say(f"reason.{key}"), say("next", step=say(f"next.{key}")), fingerprint
-        )
+        usual = say(f"next.{key}")
+        step = steps_to_sign(say, run, usual) if key == "pass" else say("next", step=usual)
+        return VerdictText(key, say(f"reason.{key}"), step, fingerprint)
     gates = [gate for rule in rules for gate in rule.gates if gate.blocking]
     worst = gates[0]
     own = explanation(say, run, worst)
     if key == "waived":
         until = min(gate.waiver.until for gate in gates if gate.waiver and gate.status == key)
-        step = say("next", step=say("next.waived", until=until))
+        step = steps_to_sign(say, run, say("next.waived", until=until))
     else:
         step = next_steps(say, run, [gate for gate in gates if gate.blocks])
     reason = say(f"reason.{key}", why=own.why if own else _why_not_met(say, run, worst))
@@ -79,7 +79,7 @@ def _describe_mistakes(say: Words, run: RunResults, gate: Gate) -> Said | None:
     defect: Text = ""
     if path[0] == "boxes":
         sentence = "missed_boxes"
-    elif sentence == "passed" and path[-3:-2] in {("classes",), ("groups",)}:
+    elif sentence == "passed" and is_of_a_class(path):
         # Its part may have been rejected all the same, for another defect or by luck.
         sentence, defect = "missed_defect", details.pop()
     if measured.kind == "rate":
