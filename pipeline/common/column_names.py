@@ -6,7 +6,7 @@ hint, so the caller must look at the column's values too.
 
 import re
 
-from .names import fold
+from .names import fold, spaced_words
 
 
 def _spellings(names: str) -> frozenset[str]:
@@ -78,5 +78,4 @@ def may_name_an_image(name: str) -> bool:
 
 def _words(name: str) -> str:
     """Gives `board count` for `BoardCount`, `board_count` and `Board (count)`."""
-    apart = re.sub("(?<=[a-z])(?=[A-Z])", " ", name)
-    return " ".join(re.findall(r"[^\W_]+", fold(apart)))
+    return spaced_words(re.sub("(?<=[a-z])(?=[A-Z])", " ", name))

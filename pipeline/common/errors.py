@@ -60,7 +60,6 @@ _COUNTED: dict[str, Callable[[int], str]] = {
     "blank mask": lambda count: tr_count("{count:,} blank mask", "{count:,} blank masks", count),
     "box": lambda count: tr_count("{count:,} box", "{count:,} boxes", count),
     "cell": lambda count: tr_count("{count:,} cell", "{count:,} cells", count),
-    "column": lambda count: tr_count("{count:,} column", "{count:,} columns", count),
     "decision": lambda count: tr_count("{count:,} decision", "{count:,} decisions", count),
     "defective sample": lambda count: tr_count(
         "{count:,} defective sample", "{count:,} defective samples", count
@@ -68,7 +67,6 @@ _COUNTED: dict[str, Callable[[int], str]] = {
     "good sample": lambda count: tr_count("{count:,} good sample", "{count:,} good samples", count),
     "field": lambda count: tr_count("{count:,} field", "{count:,} fields", count),
     "file": lambda count: tr_count("{count:,} file", "{count:,} files", count),
-    "id": lambda count: tr_count("{count:,} id", "{count:,} ids", count),
     "image": lambda count: tr_count("{count:,} image", "{count:,} images", count),
     "line": lambda count: tr_count("{count:,} line", "{count:,} lines", count),
     "mask": lambda count: tr_count("{count:,} mask", "{count:,} masks", count),
@@ -79,16 +77,12 @@ _COUNTED: dict[str, Callable[[int], str]] = {
     "reject": lambda count: tr_count("{count:,} reject", "{count:,} rejects", count),
     "row": lambda count: tr_count("{count:,} row", "{count:,} rows", count),
     "sample": lambda count: tr_count("{count:,} sample", "{count:,} samples", count),
-    "sheet": lambda count: tr_count("{count:,} sheet", "{count:,} sheets", count),
     "unit": lambda count: tr_count("{count:,} unit", "{count:,} units", count),
-    "value": lambda count: tr_count("{count:,} value", "{count:,} values", count),
 }
 
 
 def counted(number: int, noun: str) -> str:
     """Gives a number with its noun, as in `1 row` or `1,200 boxes`."""
-    if noun not in _COUNTED:
-        return f"{number:,} {noun}{'' if number == 1 else 's'}"
     return _COUNTED[noun](number)
 
 

@@ -32,6 +32,11 @@ def fold(name: str) -> str:
     return spelling(unicodedata.normalize("NFKC", name)).replace("\\", "/").casefold()
 
 
+def spaced_words(name: str) -> str:
+    """Gives the folded words with one space between them: `Total_(pcs)` gives `total pcs`."""
+    return " ".join(re.findall(r"[^\W_]+", fold(name)))
+
+
 def printable(text: str) -> str:
     """Replaces each control character with its escape, such as `\\x1b`.
 

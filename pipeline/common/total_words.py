@@ -2,7 +2,7 @@
 
 import re
 
-from .names import fold
+from .names import spaced_words
 from .verdict_words import letters
 
 _WHOLE_NAMES = {"all", "overall", "sum", "ttl", "σ", "全部", "全體", "全体", "計", "计"}
@@ -14,7 +14,7 @@ _OF_A_PART = re.compile("^sub|小[計计]")
 
 def is_total(name: str) -> bool:
     """Tells whether a row or a column with this name holds sums, as Total and 合計 do."""
-    joined, words = letters(name), " ".join(re.findall(r"[^\W_]+", fold(name)))
+    joined, words = letters(name), spaced_words(name)
     return bool(
         joined in _WHOLE_NAMES or _IN_CHINESE.search(joined) or _IN_ENGLISH.fullmatch(words)
     )

@@ -1,4 +1,4 @@
-"""Users' values enter a query only through these, so that text stays text."""
+"""Users' values enter a query only through these functions, so that text stays text."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -18,10 +18,6 @@ def texts(values: Iterable[str]) -> str:
 def number(value: float) -> str:
     # A bare literal would pass through DECIMAL, which can move the last bit.
     return f"CAST('{value!r}' AS DOUBLE)".replace("inf", "Infinity")
-
-
-def identifier(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
 
 
 def named(columns: Mapping[str, str]) -> str:

@@ -111,7 +111,7 @@ def canonical(engine: Engine, needs: Needs, cells: Cells, extras: Sequence[Extra
     if needs.defect_columns or needs.trials:
         spread = _trials(select, needs) if needs.trials else define_defect_columns(select, needs)
         columns += [f"answer_{index}" for index in range(len(needs.answers))]
-    select.headings.setdefault("class", ", ".join(column.column for column in needs.answers[:8]))
+    select.headings.setdefault("class", _answer_headings(needs))
     faulty = sql.any_of(check.condition for check in select.checks)
     flaw = f"CAST(CASE WHEN {faulty} THEN {FAULTY} ELSE {style} END AS TINYINT)"
     select.define("flaw", flaw, TOP_LAYER)
@@ -125,6 +125,10 @@ def canonical(engine: Engine, needs: Needs, cells: Cells, extras: Sequence[Extra
         spread,
         rejecting_verdicts,
     )
+
+
+def _answer_headings(needs: Needs) -> str:
+    return ", ".join(column.column for column in needs.answers[:8])
 
 
 def _id(select: Selection, needs: Needs) -> str:
@@ -264,7 +268,7 @@ def _probabilities(select: Selection, needs: Needs) -> list[str]:
     }
     if len(passing) < len(cells):
         total = select.define("total", sql.total(list(cells.values())), 3)
-        columns = ", ".join(column.column for column in needs.answers[:8])
+        columns = _answer_headings(needs)
         fixes = [
             tr("If a class is missing from probabilities, add its column there."),
             tr("If each column is a separate score for one defect, use defect_columns instead."),

@@ -4,16 +4,21 @@ from ..engine import sql
 
 _SPACES = sql.text(" \t\r\n\xa0\u3000\ufeff\u200b")
 # A pattern for a number like 1,234, whose comma may be a decimal mark or may mark thousands.
-THOUSANDS = sql.text("^ *-?[1-9][0-9]{0,2},[0-9]{3} *$")
+THOUSANDS_PATTERN = "^ *-?[1-9][0-9]{0,2},[0-9]{3} *$"
+THOUSANDS = sql.text(THOUSANDS_PATTERN)
 _ERRORS = "#N/A #REF! #VALUE! #DIV/0! #NAME? #NULL! #NUM! #SPILL! #CALC! #ERROR!"
 # Latin letters and Chinese characters are in NFC already, and asking is 4 times quicker than doing.
 _MAY_CHANGE = sql.text("[^ -\u02ff\u4e00-\u9fff]")
 
 
+def is_error(cell: str) -> str:
+    """True for a spreadsheet's error, such as #N/A. Saving a sheet as text keeps its errors."""
+    return f"(contains({cell}, '#') AND trim({cell}) IN ({sql.texts(_ERRORS.split())}))"
+
+
 def without_errors(cell: str) -> str:
-    """A spreadsheet's error, such as #N/A, becomes a blank. Saving a sheet as text keeps its errors."""
-    is_error = f"contains({cell}, '#') AND trim({cell}) IN ({sql.texts(_ERRORS.split())})"
-    return f"CASE WHEN {is_error} THEN NULL ELSE {cell} END"
+    """The cell, with a blank in place of a spreadsheet's error."""
+    return f"CASE WHEN {is_error(cell)} THEN NULL ELSE {cell} END"
 
 
 def is_blank(cell: str) -> str:
@@ -55,7 +60,7 @@ def as_id(cell: str) -> str:
 
 
 def as_number(cell: str) -> str:
-    """With a decimal point or a decimal comma. The result needs `not_a_number`."""
+    """The cell as a number, with a decimal point or a decimal comma. Check it with `not_a_number`."""
     return (
         f"coalesce(TRY_CAST({cell} AS DOUBLE), TRY_CAST(replace({cell}, ',', '.') AS DOUBLE)) + 0"
     )

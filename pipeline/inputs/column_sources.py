@@ -15,7 +15,7 @@ ColumnSources = dict[str, list[str]]
 def find_column_sources(
     config: Config, extras: Sequence[Extra], tables: Mapping[str, Cells]
 ) -> ColumnSources:
-    """For each extra, the roles to read it from. A sample gets its value from the first that lists it."""
+    """Gives the roles to read each extra from. A sample's value is from the first role that has it."""
     # In an estimate and in a study, only the predictions have a row for everything that is counted.
     by_model = config.study or config.labels.missing == "estimate"
     order = ["predictions", "labels"] if by_model else ["labels", "predictions"]

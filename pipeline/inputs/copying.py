@@ -93,7 +93,7 @@ class Copier:
             table = _read_each_time(query, size) if stays_in_its_files else engine.keep(query)
         found = survey(engine, needs, rows, table, extras)
         if found.rows or found.left_out:
-            where.refuse_unmatched_values(engine, role, keys, table)
+            where.refuse_unmatched_values(engine, role, keys, rows, table)
         loaded = Loaded(
             engine=engine,
             needs=needs,

@@ -17,7 +17,8 @@ def define_defect_columns(select: Selection, needs: Needs) -> list[dict[str, str
             select.number(cells[name], column, "score")
         return [{"class": sql.text(name), "score": cell} for name, cell in cells.items()]
     texts = {
-        name: select.text(cells[name], column) for name, column in needs.defect_columns.items()
+        name: select.text(cells[name], column, may_be_blank=needs.blank_is_good)
+        for name, column in needs.defect_columns.items()
     }
     unlabelled = " AND ".join(map(is_blank, texts.values())) if needs.may_be_blank else "FALSE"
     fix = [tr("Write 1 or true if the sample has the defect, and 0 or false if it doesn't.")]

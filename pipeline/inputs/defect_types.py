@@ -15,6 +15,7 @@ from ..common.verdict_words import is_unknown_word, reads_like_good, reads_like_
 from ..config import Column, Input
 from ..config.model import ClassLists
 from ..engine import sql
+from .class_columns import describe_too_many_classes
 from .needs import Needs
 from .renaming import Renaming, renaming
 from .selection import Selection
@@ -31,20 +32,17 @@ class _Meanings:
     lists: ClassLists
     renaming: Renaming
 
-    def name(self, cell: str) -> str:
-        return self.renaming.apply(cell) or cell
-
     def is_in(self, cell: str, *lists: Iterable[str] | None) -> bool:
-        return any(fold(self.name(cell)) in map(fold, names or ()) for names in lists)
+        return any(fold(self.renaming.name_of(cell)) in map(fold, names or ()) for names in lists)
 
     def says_good(self, cell: str) -> bool:
-        looks_good = reads_like_good(self.name(cell), self.lists.good)
+        looks_good = reads_like_good(self.renaming.name_of(cell), self.lists.good)
         is_listed_otherwise = self.is_in(cell, self.lists.defects, self.lists.reject)
         return self.is_in(cell, self.lists.good) or (looks_good and not is_listed_otherwise)
 
     def names_a_defect(self, defect_type: str) -> bool:
         """People write -, N/A, none or 無 in this column when there is no defect."""
-        name = fold(self.name(defect_type))
+        name = fold(self.renaming.name_of(defect_type))
         is_empty = not name or stands_for_blank(name) or name in {"none", "nil", "na"}
         is_listed = self.is_in(defect_type, self.lists.defects)
         return is_listed or not (is_empty or self.says_good(defect_type))
@@ -55,11 +53,13 @@ class _Meanings:
             return False
         is_undecided = self.is_in(verdict, self.lists.borderline, self.lists.review)
         is_listed = self.is_in(verdict, self.lists.defects, self.lists.reject)
-        return not is_undecided and (is_listed or not is_unknown_word(self.name(verdict)))
+        return not is_undecided and (
+            is_listed or not is_unknown_word(self.renaming.name_of(verdict))
+        )
 
     def surely_rejects(self, verdict: str) -> bool:
         is_listed = self.is_in(verdict, self.lists.defects, self.lists.reject)
-        return is_listed or reads_like_reject(self.name(verdict))
+        return is_listed or reads_like_reject(self.renaming.name_of(verdict))
 
 
 def define_typed_class(select: Selection, needs: Needs) -> list[str]:
@@ -86,7 +86,7 @@ def define_typed_class(select: Selection, needs: Needs) -> list[str]:
     typed = f"""CASE WHEN NOT {sql.is_among("verdict", rejecting)} THEN verdict
         WHEN {has_type} THEN defect_type ELSE {sql.text(UNTYPED)} END"""
     select.define("class", typed, 3)
-    return sorted(map(meanings.name, rejecting))
+    return sorted(map(meanings.renaming.name_of, rejecting))
 
 
 def _pairs(select: Selection, role: str) -> list[tuple[str, str]]:
@@ -96,13 +96,7 @@ def _pairs(select: Selection, role: str) -> list[tuple[str, str]]:
         f"SELECT DISTINCT verdict, defect_type FROM ({rows}) AS a LIMIT {_MOST_PAIRS}"
     )
     if len(found) == _MOST_PAIRS:
-        summary = tr(
-            "{role}: The column {column} has too many different values. It is over the limit of "
-            "{limit:,} classes.",
-            role=role,
-            column=select.headings["class"],
-            limit=limits.CLASSES,
-        )
+        summary = describe_too_many_classes(role, select.headings["class"])
         fix = tr(
             "The column may hold ids or notes. Check that {role}.class and {role}.defect_type "
             "name the right columns.",

@@ -113,8 +113,7 @@ def format_of(role: str, stated: str | None, named: Iterable[tuple[str, bool]]) 
 
 def _by_extension(role: str, name: str) -> str:
     tables = [record for record in FORMATS.values() if record.holds == "table"]
-    inner = name if is_uri(name) else unpacked_name(Path(name))
-    for candidate in (inner, name):
+    for candidate in (_inner_name(name), name):
         for record in tables:
             if candidate.lower().endswith(record.extensions):
                 return record.name
@@ -129,12 +128,15 @@ def _by_extension(role: str, name: str) -> str:
     )
 
 
+def _inner_name(name: str) -> str:
+    return name if is_uri(name) else unpacked_name(Path(name))
+
+
 def stored_as(kind: Format, name: str) -> str:
     """The format of the file itself. A matrix is stored as excel, or else as csv."""
     if kind.name != "matrix":
         return kind.name
-    inner = name if is_uri(name) else unpacked_name(Path(name))
-    return "excel" if inner.lower().endswith(FORMATS["excel"].extensions) else "csv"
+    return "excel" if _inner_name(name).lower().endswith(FORMATS["excel"].extensions) else "csv"
 
 
 def local_files(role: str, patterns: list[str], stated: str | None) -> tuple[Format, list[Path]]:
@@ -149,18 +151,22 @@ def local_files(role: str, patterns: list[str], stated: str | None) -> tuple[For
     for path in _each_once(named):
         inside = _shards(path, kind) if path.is_dir() else [path]
         if not inside:
-            raise KillgateError(
-                tr(
-                    "{role}.path: The folder {folder} holds no {format} file. Check the path and the format.",
-                    role=role,
-                    folder=path.as_posix(),
-                    format=kind.name,
-                )
-            )
+            raise no_shards(role, path.as_posix(), kind)
         files += inside
     for folder in sorted({file.parent for file in files}):
         refuse_managed(role, folder.absolute().as_posix(), os.path.isdir)
     return kind, _each_once(files)
+
+
+def no_shards(role: str, folder: str, kind: Format) -> KillgateError:
+    return KillgateError(
+        tr(
+            "{role}.path: The folder {folder} holds no {format} file. Check the path and the format.",
+            role=role,
+            folder=folder,
+            format=kind.name,
+        )
+    )
 
 
 def _shards(folder: Path, kind: Format) -> list[Path]:

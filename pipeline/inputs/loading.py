@@ -187,7 +187,7 @@ def _referred_to(samples: Mapping[str, Loaded], column_sources: ColumnSources) -
 
 
 def _check_patterns(engine: Engine, columns: list[tuple[str, Column]], extras: list[Extra]) -> None:
-    """The engine's regular expressions are plainer than Python's."""
+    """Refuses a pattern that Python accepts, but that the engine can't run."""
     for key, column in [*columns, *((extra.key, extra.column) for extra in extras)]:
         try:
             if column.pattern:

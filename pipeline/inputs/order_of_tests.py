@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 
-from ..common.language import tr
 from ..config.times import TimeColumn
 from .cleaning import THOUSANDS
 from .needs import Needs
@@ -28,12 +27,8 @@ def order_of_tests(select: Selection, by: TimeColumn, needs: Needs) -> list[str]
     """Defines `TEST_ORDER`, and `TEST_ZONE` where it applies. Gives their names."""
     if not by.time_format and _are_numbers(first_times(select, TEST_ORDER, by)):
         text = select.number(TEST_ORDER, by, "test number", may_be_blank=True)
-        fix = tr(
-            "Write the number with no thousands separator, as in 1200. If it is a decimal, write "
-            "it with a point, as in 1.2."
-        )
         has_comma = f"contains({text}, ',') AND regexp_matches({text}, {THOUSANDS})"
-        select.check(tr("a comma that may mark thousands"), by, has_comma, fix)
+        select.refuse_thousands(by, has_comma)
         return [TEST_ORDER]
     times = read_times(select, TEST_ORDER, by, f"{needs.role}.repeated.by", needs.timezone)
     columns = {TEST_ORDER: times.moment} | ({} if needs.timezone else {TEST_ZONE: times.zone})

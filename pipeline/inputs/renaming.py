@@ -1,12 +1,14 @@
 """The key `names`: from what an input writes to the names of classes."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..common.errors import KillgateError, quoted
 from ..common.language import tr
 from ..common.names import fold, trimmed
+from ..common.verdict_words import reads_like_good
 from ..config import Input, document
 from .readers.text import open_text
 
@@ -34,6 +36,14 @@ class Renaming:
         if fold(value) in self.names:
             return self.names[fold(value)]
         return None if self.closed and fold(value) not in map(fold, self.names.values()) else value
+
+    def name_of(self, value: str) -> str:
+        """As `apply`, but a value that a closed list lacks stays as it is."""
+        return self.apply(value) or value
+
+    def may_mean_good(self, value: str, good: Iterable[str]) -> bool:
+        """True if the value names one of the `good` classes, or is a usual word such as PASS."""
+        return fold(self.name_of(value)) in map(fold, good) or reads_like_good(value)
 
 
 def renaming(source: Input) -> Renaming:

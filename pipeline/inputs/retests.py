@@ -102,9 +102,7 @@ def _ties_between_answers(
     answer = {name: name for name in loaded.canonical.answer_columns}
     answer |= {extra.name: extra.name for extra in extras if extra.key in deciding}
     if "class" in answer:
-        names = {
-            value: fold(loaded.renaming.apply(value) or value) for value in loaded.survey.classes
-        }
+        names = {value: fold(loaded.renaming.name_of(value)) for value in loaded.survey.classes}
         answer["class"] = sql.case("class", {sql.text(v): sql.text(n) for v, n in names.items()})
     answers = f"""SELECT DISTINCT id, {sql.named(answer)} FROM {tests}
         WHERE is_counted AND {TEST_ORDER} IS NOT NULL"""

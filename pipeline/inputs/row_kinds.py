@@ -17,6 +17,7 @@ from ..common.footer_words import (
     names_a_total,
 )
 from ..common.names import fold, trimmed
+from ..common.verdict_words import MARKS
 from ..config import Column, Input
 from ..config.model import ClassLists
 from .needs import Needs
@@ -132,7 +133,10 @@ def _is_complete(needs: Needs, row: Named) -> bool:
     classes = [] if needs.may_be_blank or needs.blank_is_good else _cells(row, needs.class_columns)
     filled = [*_cells(row, needs.ids), *classes]
     numbers = _cells(row, needs.number_columns)
-    return bool(filled or numbers) and all(filled) and all(map(_is_a_number, numbers))
+    if needs.blank_is_good and any(numbers):
+        numbers = list(filter(None, numbers))
+    are_usable = all(_is_a_number(cell) or fold(cell) in MARKS for cell in numbers)
+    return bool(filled or numbers) and all(filled) and are_usable
 
 
 def _cells(row: Named, columns: Iterable[Column], *, is_cut: bool = True) -> list[str]:
@@ -149,4 +153,4 @@ def _cells(row: Named, columns: Iterable[Column], *, is_cut: bool = True) -> lis
 
 
 def _is_a_number(cell: str) -> bool:
-    return bool(re.fullmatch(r"[-+]?[\d.,]+(e[-+]?\d+)?|true|false", fold(cell)))
+    return bool(re.fullmatch(r"[-+]?[\d.,]+(e[-+]?\d+)?", fold(cell)))

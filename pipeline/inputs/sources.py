@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
+from ..common.formats import READING_KEYS
 from ..common.names import fold, frame_name, trimmed
 from ..config import FILE_COLUMN, Column, Input
 from ..config.model import ClassLists
@@ -38,7 +39,7 @@ class Source:
 
     def with_columns(self, headings: Sequence[str]) -> Self:
         """The same source, read with these columns too."""
-        wanted = set(map(fold, self.request.needed | self.request.optional))
+        wanted = set(map(fold, self.request.wanted))
         added = [heading for heading in headings if fold(heading) not in wanted]
         needed = self.request.needed | dict.fromkeys(added, f"{self.roles[0]}.path")
         return replace(self, request=replace(self.request, needed=needed))
@@ -55,15 +56,8 @@ def find_sources(
     for role, own in needs.items():
         source, listing = own.source, listings.get(role)
         origin = (listing.format, frozenset(listing.files)) if listing else id(frames[role])
-        reading = (
-            source.encoding,
-            source.separator,
-            source.header,
-            source.skip,
-            source.skip_last,
-            frozenset(map(fold, source.sheet)),
-            source.records,
-        )
+        keys = {key: getattr(source, key) for key in READING_KEYS}
+        reading = tuple((keys | {"sheet": frozenset(map(fold, source.sheet))}).values())
         alone = role if not isinstance(source, Input) or source.has_boxes else None
         sharing.setdefault((origin, reading, alone), []).append(role)
     if needs["predictions"].count and len(sharing) > 1:
@@ -94,7 +88,7 @@ def unused_columns(sources: Sequence[Source], tables: Mapping[str, Cells]) -> di
         if source.listing and source.listing.format.holds != "table":
             continue
         requests = [other.request for other in sources if other.origin == source.origin]
-        used = {fold(name) for request in requests for name in request.needed | request.optional}
+        used = {fold(name) for request in requests for name in request.wanted}
         for role in source.roles:
             headings = filter(None, map(trimmed, tables[role].header))
             found[role] = list(dict.fromkeys(name for name in headings if fold(name) not in used))

@@ -11,6 +11,7 @@ from ..common.language import tr
 from ..common.names import fold
 from ..engine import Engine, Relation, sql
 from .canonical import DECIMAL_POINT, FAULTY, MAYBE_THOUSANDS, Canonical
+from .class_columns import describe_too_many_classes
 from .needs import Extra, Needs
 from .weight import Weight
 
@@ -94,13 +95,7 @@ def _limit_classes(role: str, rows: Canonical, spellings: Collection[str]) -> No
     if _exceeds(spellings, limits.CLASSES):
         raise KillgateError(
             fault(
-                tr(
-                    "{role}: The column {column} has too many different values. It is over the limit of "
-                    "{limit:,} classes.",
-                    role=role,
-                    column=rows.headings["class"],
-                    limit=limits.CLASSES,
-                ),
+                describe_too_many_classes(role, rows.headings["class"]),
                 [tr("It holds {values} and so on.", values=listed(sorted(spellings)[:3]))],
                 [
                     tr(

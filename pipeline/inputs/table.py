@@ -1,16 +1,18 @@
 """What a reader is asked for, and the one shape that every reader gives back."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple, Self, TypeVar
+from typing import NamedTuple, Self, TextIO, TypeVar
 
 from ..common.errors import KillgateError, fault, listed, quoted
 from ..common.language import tr, tr_later
 from ..common.names import fold
 from ..config import SHEET_COLUMN, Reading
 from ..engine import DuckDB
+from .readers.text import open_text
 from .row_kinds import RowJudge
 
 # The column that stands in for the id in a table that has none.
@@ -56,12 +58,13 @@ _PLACES = {
 }
 
 
-def _place(noun: str, number: int) -> str:
+def place(noun: str, number: int) -> str:
+    """Gives words such as `line 12`."""
     return tr(_PLACES[noun], number=number)
 
 
 def counted_as(noun: str) -> Places:
-    return lambda _file, positions: {position: _place(noun, position) for position in positions}
+    return lambda _file, positions: {position: place(noun, position) for position in positions}
 
 
 lines, rows = counted_as("line"), counted_as("row")
@@ -71,7 +74,7 @@ def on_lines(places: dict[int, str], line_numbers: Iterable[int]) -> dict[int, s
     """`places`, with each position given as its line. `line_numbers` has one for each record."""
     found = enumerate(islice(line_numbers, max(places)), 1)
     return places | {
-        position: _place("line", line) for position, line in found if position in places
+        position: place("line", line) for position, line in found if position in places
     }
 
 
@@ -154,6 +157,13 @@ class Request:
         """All the roles that share this reading. A key that says how to read must be set in each."""
         return self.judge.roles if self.judge else [self.role]
 
+    @property
+    def wanted(self) -> dict[str, str]:
+        return self.needed | self.optional
+
+    def open_text(self, path: Path) -> AbstractContextManager[TextIO]:
+        return open_text(path, self.source.codec, *self.roles)
+
     def holds_needed(self, header: Iterable[str]) -> bool:
         return set(map(fold, header)) >= set(map(fold, self.needed))
 
@@ -161,7 +171,7 @@ class Request:
         """Where each wanted column stands in a file's header."""
         folded = [fold(name) for name in header]
         found, problems = {}, []
-        for name, key in (self.needed | self.optional).items():
+        for name, key in self.wanted.items():
             if folded.count(fold(name)) == 1:
                 found[name] = folded.index(fold(name))
             elif fold(name) in folded:
@@ -211,8 +221,7 @@ class Request:
 
     def settled(self, found: Iterable[str]) -> Self:
         """The request for later shards, which must have just the columns `found` in the first."""
-        wanted = self.needed | self.optional
-        needed = {name: wanted[name] for name in found}
+        needed = {name: self.wanted[name] for name in found}
         absent = (*self.absent, *(name for name in self.optional if name not in needed))
         return replace(self, needed=needed, optional={}, absent=absent)
 

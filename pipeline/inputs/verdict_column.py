@@ -2,8 +2,6 @@
 
 from ..common.errors import KillgateError
 from ..common.language import tr
-from ..common.names import fold
-from ..common.verdict_words import reads_like_good
 from ..common.yaml_text import as_yaml
 from .cleaning import is_blank
 from .loaded import Loaded
@@ -64,9 +62,8 @@ def _fit(loaded: Loaded, unused: Loaded, column: str) -> float:
         FROM (SELECT id, {is_blank("class")} AS is_blank FROM {loaded.rows} AS a) AS b
         JOIN (SELECT id, min({column}) AS {column} FROM {unused.rows} AS c GROUP BY id) AS d ON b.id = d.id
         GROUP BY is_blank, {column} ORDER BY share DESC LIMIT {_COMMONEST}""")
-    good = set(map(fold, loaded.needs.good))
     return sum(
         float(share if is_blank_row else -share)
         for is_blank_row, value, share in found
-        if fold(loaded.renaming.apply(value) or value) in good or reads_like_good(value)
+        if loaded.renaming.may_mean_good(value, loaded.needs.good)
     )

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 
-from ..common.errors import KillgateError, quoted
+from ..common.errors import KillgateError, listed, quoted
 from ..common.language import tr
 from ..common.names import fold
 from ..config import Labels, Reading
 from ..engine import Engine, Relation
+from .canonical import Canonical
+from .cleaning import is_blank
 from .loaded import Loaded
 
 
@@ -31,8 +33,10 @@ def with_kept(query: str, source: Reading, left_out_ids: Relation | None) -> str
         FROM ({query}) AS a LEFT JOIN {left_out_ids} AS b ON a.id = b.id"""
 
 
-def refuse_unmatched_values(engine: Engine, role: str, source: Reading, table: Relation) -> None:
-    """A misspelt value would leave its rows out without a word."""
+def refuse_unmatched_values(
+    engine: Engine, role: str, source: Reading, rows: Canonical, table: Relation
+) -> None:
+    """A misspelt value would leave its rows out unnoticed. `table` is the copy of the `rows`."""
     wanted = [
         (index, column, place, value)
         for index, (column, values) in enumerate(source.where.items())
@@ -47,16 +51,23 @@ def refuse_unmatched_values(engine: Engine, role: str, source: Reading, table: R
     problems = [
         tr(
             "{role}.where: No row has {value} in the column {column}. Check the spelling of the "
-            "value, and that the file is complete.",
+            "value, and that the file is complete. The column has these values: {values}.",
             role=role,
             value=quoted(value),
             column=column,
+            values=listed(_commonest_first(engine, rows, f"where_{index}_text")),
         )
-        for (_, column, _, value), count in zip(wanted, found, strict=True)
+        for (index, column, _, value), count in zip(wanted, found, strict=True)
         if not count
     ]
     if problems:
         raise KillgateError(*problems)
+
+
+def _commonest_first(engine: Engine, rows: Canonical, cell: str) -> list[str]:
+    found = engine.rows(f"""SELECT {cell}, count(*) FROM ({rows.query}) AS a
+        WHERE NOT {is_blank(cell)} GROUP BY 1 ORDER BY 2 DESC, 1""")
+    return [value for value, _ in found]
 
 
 def count_left_out_for_a_blank(labels: Loaded, source: Labels) -> int:

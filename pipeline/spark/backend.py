@@ -112,18 +112,11 @@ def _refuse_others(role: str, source: Reading, listing: Listing) -> None:
     if name == "folder":
         fix = tr("If the folder holds part files, set {role}.format to parquet or csv.", role=role)
         raise _refusal(role, tr("a folder of images"), fix)
-    if name == "matrix":
-        raise _refusal(
-            role,
-            tr("the format {name}", name=name),
-            tr("To stay on Spark, write it as a table with labels.count."),
-        )
     if name not in {"csv", "parquet"}:
-        raise _refusal(
-            role,
-            tr("the format {name}", name=name),
-            tr("To stay on Spark, convert it to Parquet or CSV."),
-        )
+        fix = tr("To stay on Spark, convert it to Parquet or CSV.")
+        if name == "matrix":
+            fix = tr("To stay on Spark, write it as a table with labels.count.")
+        raise _refusal(role, tr("the format {name}", name=name), fix)
     if name == "csv" and source.encoding != "utf-8":
         encoding = ENCODING_NAMES.get(source.encoding, source.encoding)
         raise _refusal(

@@ -12,14 +12,20 @@ from pathlib import Path
 
 from pyspark.sql import DataFrame
 
-from ..common.errors import KillgateError, counted, fault
-from ..common.language import tr, tr_count
+from ..common.errors import KillgateError
+from ..common.language import tr
 from ..engine import sql
 from ..inputs import table
 from ..inputs.readers import header
 from ..inputs.readers.footer import check_ending
 from ..inputs.readers.last_records import last_records
-from ..inputs.readers.layout import TextLayout, describe_ragged_rows, layout_of
+from ..inputs.readers.layout import (
+    TextLayout,
+    describe_ragged_rows,
+    describe_stray_quotes,
+    layout_of,
+    ragged_example,
+)
 from ..inputs.readers.text import bounded_lines
 from ..inputs.table import Cells, Request
 from .dialect import text, texts
@@ -123,7 +129,7 @@ def _split(lines: DataFrame, layout: TextLayout) -> DataFrame:
 
 
 def _pattern(layout: TextLayout) -> str:
-    """In the form that Java splits by without a regular expression."""
+    """The separator as a pattern. In this form, Java splits a line without its slow matcher."""
     return layout.separator if layout.separator.isalnum() else "\\" + layout.separator
 
 
@@ -154,37 +160,13 @@ def _cells(rows: DataFrame, layout: TextLayout) -> DataFrame:
 def _refuse_broken_rows(role: str, layout: TextLayout, rows: DataFrame) -> None:
     count, first = first_of(rows.where(_STRAY_QUOTE), "NULL")
     if count:
-        raise KillgateError(
-            fault(
-                tr_count(
-                    "{role}: there is {count:,} stray quote.",
-                    "{role}: there are {count:,} stray quotes.",
-                    count,
-                    role=role,
-                ),
-                [
-                    tr("{place}: a quote is never closed, or text follows it", place=place)
-                    for place, _ in first
-                ],
-                [
-                    tr("If the quote is a mistake, remove it."),
-                    tr(
-                        'If the quote belongs to the value, write it twice inside a quoted value: "5"" scratch".'
-                    ),
-                    tr("If a value has several lines, set engine: duckdb."),
-                ],
-            )
-        )
+        examples = [
+            tr("{place}: a quote is never closed, or text follows it", place=place)
+            for place, _ in first
+        ]
+        fix = tr("If a value has several lines, set engine: duckdb.")
+        raise KillgateError(describe_stray_quotes(role, count, examples, fix))
     count, first = first_of(rows.where(f"NOT {_fits(layout)}"), "size(fields)")
     if count:
-        width = len(layout.header)
-        examples = [
-            tr(
-                "{place}: {fields}, not {width}",
-                place=place,
-                fields=counted(size, "field"),
-                width=width,
-            )
-            for place, size in first
-        ]
+        examples = [ragged_example(place, size, len(layout.header)) for place, size in first]
         raise KillgateError(describe_ragged_rows(role, count, examples))

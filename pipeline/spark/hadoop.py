@@ -18,7 +18,7 @@ from ..common.language import tr
 from ..config import Reading
 from ..engine.base import UnreadableRows
 from ..inputs.backend import File, Listing
-from ..inputs.files import HIDDEN, format_of, refuse_managed
+from ..inputs.files import HIDDEN, format_of, no_shards, refuse_managed
 from .session import explained_spark_errors, private_session
 
 
@@ -73,9 +73,7 @@ class Hadoop:
         named = []
         for uri in source.path:
             if not (found := self.matches(uri)):
-                raise KillgateError(
-                    tr("{role}.path: there is no file at {uri}.", role=role, uri=uri)
-                )
+                raise KillgateError(f"{role}.path: " + tr("There is no file at {path}.", path=uri))
             named += found
         kind = format_of(role, source.format, ((entry.name, entry.is_folder) for entry in named))
         files: list[File] = []
@@ -85,14 +83,7 @@ class Hadoop:
                 refuse_managed(role, entry.name, self.matches)
                 inside = [f for f in self.walk(entry) if f.name.lower().endswith(kind.extensions)]
             if not inside:
-                raise KillgateError(
-                    tr(
-                        "{role}.path: {folder} holds no {format} file.",
-                        role=role,
-                        folder=entry.name,
-                        format=kind.name,
-                    )
-                )
+                raise no_shards(role, entry.name, kind)
             files += inside
         for folder in {file.name.rpartition("/")[0] for file in files}:
             refuse_managed(role, folder, self.matches)

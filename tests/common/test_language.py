@@ -6,6 +6,7 @@ from string import Formatter
 
 import pytest
 
+from killgate.common.errors import counted
 from killgate.common.language import for_the_console, system_language
 from tools.translations import LOCALES, ROOT, catalogue_files, messages, translations
 from tools.untranslated import untranslated
@@ -78,3 +79,9 @@ def test_help_is_translated(project, arguments):
 
 def test_every_sentence_in_the_source_can_be_translated():
     assert list(untranslated(ROOT / "pipeline")) == []
+
+
+def test_each_noun_that_is_counted_has_a_plural():
+    source = "".join(path.read_text("utf-8") for path in (ROOT / "pipeline").rglob("*.py"))
+    nouns = set(re.findall(r'\bcounted\(.+?, "([a-z ]+)"\)', source))
+    assert len(nouns) > 10 and all(counted(2, noun).startswith(f"2 {noun}") for noun in nouns)

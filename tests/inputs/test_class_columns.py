@@ -1,5 +1,6 @@
 """`class` may name several columns, or a measurement with its limits. A blank may mean good."""
 
+import json
 import random
 
 import duckdb
@@ -164,3 +165,65 @@ def test_a_blank_is_not_good_where_it_may_mean_unchecked(project, keys, cell, sa
 def test_a_signature_under_a_table_with_blanks_is_no_good_part(project):
     project.write("run.csv", "id,label,prediction\na,,\nb,V,V\nApproved by,,\n")
     assert "skip_last" in project.error(BLANKS)
+
+
+@pytest.mark.parametrize(
+    ("limits", "row", "said"),
+    [
+        ("max: 10", '"1,200",0,10', "may mark thousands"),
+        ("min: low, max: high", "50,0,#REF!", "a spreadsheet's error"),
+        ("min: 0, max: high", "50,0,", "has no limit"),
+    ],
+)
+def test_a_defect_is_not_taken_for_within_its_limits(project, limits, row, said):
+    project.write("run.csv", f"prediction,gap,low,high\nOK,3,0,10\nOK,{row}\nNG,12,0,10\n")
+    error = project.error(
+        f"labels: {{path: run.csv, class: {{column: gap, {limits}}}}}\npredictions: {{path: run.csv}}"
+    )
+    assert said in error and error.count("line 3") == 1
+
+
+@pytest.mark.parametrize("good", ["9,950", "9,95"])
+def test_a_gauge_may_write_three_decimals_after_a_comma(project, good):
+    project.write("run.csv", f"label;gap\nOK;{good}\nNG;10,020\nNG;10,250\n")
+    results = project.evaluate(GAP.replace("low", "9.9").replace("high", "10.1"))
+    assert four_counts(results) == [[1, 0], [1, 1]]
+
+
+def test_in_an_audit_an_error_beside_a_good_word_is_no_good_part(project):
+    rows = "a,b,prediction\nOK,OK,OK\nOK,%s,OK\n#N/A,#N/A,OK\n,,OK\nOK,NG,NG\n"
+    config = (
+        "labels: {path: run.csv, class: [a, b], missing: estimate}\npredictions: {path: run.csv}"
+    )
+    project.write("run.csv", rows % "")
+    assert project.evaluate(config)["estimate"]["passed"]["samples"] == 4
+    project.write("run.csv", rows % "#REF!")
+    assert "line 3" in project.error(config)
+
+
+@pytest.mark.parametrize("keys", ["", ", records: rows"])
+def test_a_list_of_defects_in_json_is_no_blank(project, keys):
+    labels = [None, [], "dent", ["dent", "crack"]]
+    rows = [{"label": label, "prediction": "dent" * (label == "dent")} for label in labels]
+    project.write("run.json", json.dumps({"rows": rows} if keys else rows))
+    error = project.error(BLANKS.replace("run.csv", "run.json" + keys))
+    assert "1 row with a blank class" in error and "record 4" in error
+
+
+@pytest.mark.parametrize(
+    ("keys", "rows"), [("", "N,N,N,N\nY,N,Y,N\nN,Y,N,N"), (", blank: good", "V,,V,\n,,V,\n,1,,")]
+)
+def test_skip_last_does_not_skip_a_row_of_marks(project, keys, rows):
+    project.write("run.csv", f"dent,crack,a,b\n{rows}\n")
+    error = project.error(
+        f"labels: {{path: run.csv, skip_last: 1, defect_columns: [dent, crack]{keys}}}\n"
+        f"predictions: {{path: run.csv, skip_last: 1, defect_columns: {{dent: a, crack: b}}{keys}}}"
+    )
+    assert "can be read as a sample" in error
+
+
+@pytest.mark.parametrize("word", ["none", "N/A", "-"])
+def test_a_word_for_no_second_defect_is_no_defect(project, word):
+    project.write("run.csv", f"a,b,prediction\nOK,{word},dent\nOK,,OK\ndent,,dent\n")
+    config = "labels: {path: run.csv, class: [a, b]}\npredictions: {path: run.csv}\n"
+    assert word in project.error(config + "gates: {overkill_rate: {max: 10%}}")

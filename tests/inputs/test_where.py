@@ -56,3 +56,8 @@ def test_where_compares_names_as_slices_do(project, wanted, written):
         f"labels: {{path: labels.csv, where: {{line: '{wanted}'}}}}\nslices: line"
     )
     assert [block["samples"] for block in results["slices"]["line"].values()] == [5]
+
+
+def test_a_value_that_no_row_has_is_shown_beside_the_columns_values(project):
+    project.write("r.csv", "id,label,prediction,part\na,OK,OK,A\nb,NG,OK,B\nc,NG,OK,B\nd,OK,OK,\n")
+    assert "has these values: 'B', 'A'." in project.error(CONFIG % "part: C")

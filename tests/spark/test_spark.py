@@ -390,7 +390,7 @@ gates: {{missed: {{max: 1}}}}""")
         ("config", "said"),
         [
             ("labels: {path: 'URI/labels.csv'}", "set engine: spark"),
-            (SPARK + "labels: {path: 'URI/none*.csv'}", "there is no file at"),
+            (SPARK + "labels: {path: 'URI/none*.csv'}", "There is no file at"),
             (SPARK + "labels: {path: 'URI/**/*.csv'}", "only one level"),
             (SPARK + "labels: {path: ['URI/labels.csv', more.csv]}", "mixes URIs and paths"),
             (SPARK + "labels: {path: 'URI/predictions.csv', class: prediction}", "score 100%"),

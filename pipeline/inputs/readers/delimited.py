@@ -23,7 +23,7 @@ from .header import is_empty
 from .last_records import last_records
 from .layout import TextLayout, find_layout, records
 from .line_by_line import LineByLine
-from .text import copy_as_utf8, is_packed, open_text
+from .text import copy_as_utf8, is_packed
 
 _MOST_FIELDS_CHECKED = 20
 # The engine's memory grows with the columns, whether they are wanted or not.
@@ -150,7 +150,7 @@ def _copy_of_rows(engine: DuckDB, request: Request, path: Path, layout: TextLayo
 
     The engine's own `skip` won't do, because it counts records and not lines.
     """
-    with open_text(path, request.source.codec, request.role) as file:
+    with request.open_text(path) as file:
         for _ in range(layout.lines_above):
             file.readline()
         return copy_as_utf8(file, engine.new_file())
@@ -185,7 +185,7 @@ def _find_lines(
 ) -> dict[int, str]:
     """Names the line of each position. A position counts only the records that aren't empty."""
     layout = layouts[Path(file)]
-    with open_text(Path(file), request.source.codec, request.role) as text:
+    with request.open_text(Path(file)) as text:
         body = records(islice(text, layout.lines_above, None), layout.separator)
         filled = (layout.lines_above + count for count, fields in body if not is_empty(fields))
         return table.on_lines(table.rows(file, positions), filled)

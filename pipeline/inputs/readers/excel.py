@@ -172,7 +172,7 @@ def _name_places(names: dict[int, str], _file: str, positions: list[int]) -> dic
     places = {}
     for position in positions:
         index, number = divmod(position, _ROWS_OF_A_SHEET)
-        places[position] = ", ".join(filter(None, [names[index], tr("row {row}", row=number)]))
+        places[position] = ", ".join(filter(None, [names[index], table.place("row", number)]))
     return places
 
 
@@ -183,7 +183,7 @@ def _with_sheet_columns(request: Request, cells: Cells) -> Cells:
         return f"[{sql.texts(values)}][position // {_ROWS_OF_A_SHEET} + 1]"
 
     added = {}
-    if SHEET_COLUMN in map(fold, request.needed | request.optional):
+    if SHEET_COLUMN in map(fold, request.wanted):
         added["sheet_name"] = of_own_sheet(sheet.name for sheet in cells.sheets)
         cells = replace(cells, columns=cells.columns | {SHEET_COLUMN: "sheet_name"})
     if request.source.has_several_sheets:

@@ -85,7 +85,7 @@ def join_two_rows(
 def two_row_candidates(request: Request, rows: Sequence[Sequence[str]]) -> list[Header]:
     """Gives each pair of neighbouring rows as a header, for a file in which no one row fits."""
     return [
-        Header(start, start + 2, join_two_rows(upper, lower, request.needed | request.optional))
+        Header(start, start + 2, join_two_rows(upper, lower, request.wanted))
         for start, (upper, lower) in enumerate(pairwise(rows[:SEARCHED_ROWS]))
     ]
 

@@ -41,7 +41,7 @@ def records(request: Request, path: Path, lists: Lists) -> Iterator[dict[str, An
     The wanted lists must have one length. A list of another length, such as the classes' names, is
     no column.
     """
-    names = [f"{fold(name)}." for name in request.needed | request.optional]
+    names = [f"{fold(name)}." for name in request.wanted]
     wanted = {
         key: items
         for key, items in lists.items()

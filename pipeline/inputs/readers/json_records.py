@@ -13,7 +13,6 @@ from ...common.language import tr
 from ...common.names import fold
 from ..table import Request
 from . import header, json_columns
-from .text import open_text
 
 SAMPLED_RECORDS = 200
 # As `records`, this says that the document is itself the one record, or the object of lists.
@@ -29,7 +28,7 @@ def shape_of(request: Request, path: Path) -> str:
 
     `array` is one list. `newline_delimited` is an object on each line. `document` is anything else.
     """
-    with open_text(path, request.source.codec, request.role) as file:
+    with request.open_text(path) as file:
         head = file.read(2**16).strip()
     if not head:
         raise header.no_rows(path.as_posix())
@@ -168,7 +167,7 @@ def _named_table(request: Request, path: Path, document: Any, key: str) -> Any:
 
 
 def _parse_each_line(request: Request, path: Path) -> Iterator[Any]:
-    with open_text(path, request.source.codec, request.role) as file:
+    with request.open_text(path) as file:
         for above, line in enumerate(file):
             if line.strip():
                 yield parse_json(line.rstrip(), path, above)
@@ -176,7 +175,7 @@ def _parse_each_line(request: Request, path: Path) -> Iterator[Any]:
 
 def _parse_whole_file(request: Request, path: Path) -> list[Any]:
     """Gives the file's value, or its several values if they follow each other, as jq writes them."""
-    with open_text(path, request.source.codec, request.role) as file:
+    with request.open_text(path) as file:
         text = file.read()
     values, end = [], 0
     with _explained_json_errors(path, None):

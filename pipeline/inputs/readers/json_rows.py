@@ -20,7 +20,7 @@ from ...engine.duck import paths
 from .. import table
 from ..table import Cells, Request
 from . import header, json_records
-from .cell_text import as_text
+from .cell_text import SHEET_ERROR, as_text
 from .json_records import SAMPLED_RECORDS, Keys, columns_of, parse_json, shape_of
 from .text import copy_as_utf8, is_packed, open_bytes, open_text
 
@@ -78,9 +78,10 @@ def _read_in_python(request: Request, path: Path) -> table.Shard:
                     )
                 )
             value = value.get(key)
+        if isinstance(value, list | dict):
+            return SHEET_ERROR if value else ""
         is_nan = value != value
-        is_blank = value is None or isinstance(value, list | dict) or is_nan
-        return "" if is_blank else as_text(value)
+        return "" if value is None or is_nan else as_text(value)
 
     rows = (
         [file, number, *(cell(number, record, keys) for keys in wanted.values())]
@@ -159,13 +160,15 @@ def _json_pointers(places: Iterable[Keys]) -> str:
 
 
 def _text_sql(value: str) -> str:
-    """Gives SQL for a JSON value's text. A list, an object or Python's NaN is blank.
+    """Gives SQL for a JSON value's text. Python's NaN, `[]` and `{}` are blank.
 
+    Any other list or object is like a spreadsheet's error, so that `blank: good` can't make it good.
     Numbers keep their digits. As doubles, two long ids could become one.
     """
     raw = f"CAST({value} AS VARCHAR)"
     return f"""CASE WHEN starts_with({raw}, '"') OR {raw} = 'null' THEN json_extract_string({value}, '$')
-        WHEN starts_with({raw}, '[') OR starts_with({raw}, '{{') OR {raw} = 'NaN' THEN NULL
+        WHEN {raw} IN ('NaN', '[]', '{{}}') THEN NULL
+        WHEN starts_with({raw}, '[') OR starts_with({raw}, '{{') THEN {sql.text(SHEET_ERROR)}
         ELSE {as_digits(raw)} END"""
 
 
@@ -175,19 +178,19 @@ def as_digits(number: str) -> str:
 
 
 def _scan(engine: DuckDB, request: Request, path: Path, shape: str) -> str:
-    path = plain_json(engine, path, request.source.codec, request.role)
+    path = plain_json(engine, path, request.source.codec, *request.roles)
     if shape == "array":
         check_list_is_closed(path)
     return f"""read_json_objects({paths([path])}, format = '{shape}', hive_partitioning = false,
         compression = 'uncompressed')"""
 
 
-def plain_json(engine: DuckDB, path: Path, codec: str, role: str) -> Path:
+def plain_json(engine: DuckDB, path: Path, codec: str, *roles: str) -> Path:
     """Gives the file if the engine can read it as it is. Otherwise gives an unpacked copy in UTF-8."""
     with open_bytes(path) as file:
         if codec == "utf-8-sig" and file.read(1) in b"[{" and not is_packed(path):
             return path
-    with open_text(path, codec, role) as text:
+    with open_text(path, codec, *roles) as text:
         return copy_as_utf8(text, engine.new_file())
 
 
@@ -204,5 +207,5 @@ def _name_places(request: Request, file: str, positions: list[int]) -> dict[int,
     places = table.counted_as("record")(file, positions)
     if request.source.records or shape_of(request, Path(file)) != "newline_delimited":
         return places
-    with open_text(Path(file), request.source.codec, request.role) as text:
+    with request.open_text(Path(file)) as text:
         return table.on_lines(places, (n for n, line in enumerate(text, 1) if line.strip()))

@@ -7,12 +7,12 @@ from itertools import islice
 from pathlib import Path
 
 from ...common import limits
-from ...common.errors import KillgateError, fault
+from ...common.errors import KillgateError, counted, fault
 from ...common.language import tr, tr_count
 from ..table import Request
 from . import header, top_five
 from .header import Header, IsUsualHeading, TableTop
-from .text import bounded_lines, not_text, open_text
+from .text import bounded_lines, not_text
 
 # The comma comes last because it may be a decimal comma.
 SEPARATORS = ("\t", ";", "|", ",")
@@ -66,6 +66,29 @@ def count_swallowed_rows(fields: list[str], separator: str, width: int) -> int:
     return len(lines) if are_whole_rows else 0
 
 
+def describe_stray_quotes(role: str, count: int, examples: list[str], *more_fixes: str) -> str:
+    summary = tr_count(
+        "{role}: The file has {count:,} stray quote. The rows after it would be read as part of one value.",
+        "{role}: The file has {count:,} stray quotes. The rows after each would be read as part of one value.",
+        count,
+        role=role,
+    )
+    fixes = [
+        tr("If the quote is a typing mistake, remove it."),
+        tr(
+            'If it belongs to the value, write it twice and put the value in quotes: "5"" scratch".'
+        ),
+    ]
+    return fault(summary, examples, [*fixes, *more_fixes])
+
+
+def ragged_example(place: str, size: int, width: int) -> str:
+    """Shows a row with `size` fields under a header with `width` fields."""
+    return tr(
+        "{place}: {fields}, not {width}", place=place, fields=counted(size, "field"), width=width
+    )
+
+
 def describe_ragged_rows(role: str, count: int, examples: list[str], offer: str = "") -> str:
     """Words the error for rows that don't have as many fields as the header."""
     summary = tr_count(
@@ -112,10 +135,10 @@ def guess_top(request: Request, path: Path, is_usual_heading: IsUsualHeading) ->
 def _top_lines(request: Request, path: Path) -> list[str]:
     """Gives the lines in which the header is looked for, from `skip` on."""
     source = request.source
-    with open_text(path, source.codec, request.role) as file:
+    with request.open_text(path) as file:
         head = list(islice(bounded_lines(file, path), source.skip, source.skip + header.HEAD_ROWS))
     if head and "\0" in head[0]:
-        raise not_text(path, source.codec, request.role)
+        raise not_text(path, source.codec, *request.roles)
     return head
 
 

@@ -7,13 +7,22 @@ from itertools import chain, islice
 from operator import itemgetter
 from pathlib import Path
 
-from ...common.errors import EXAMPLES, KillgateError, counted, fault
-from ...common.language import tr, tr_count
+from ...common.errors import EXAMPLES, KillgateError
+from ...common.language import tr
+from .. import table
 from ..table import Request
 from . import footer
 from .header import is_empty
-from .layout import TextLayout, count_swallowed_rows, describe_ragged_rows, has_content, records
-from .text import bounded_lines, open_text
+from .layout import (
+    TextLayout,
+    count_swallowed_rows,
+    describe_ragged_rows,
+    describe_stray_quotes,
+    has_content,
+    ragged_example,
+    records,
+)
+from .text import bounded_lines
 
 # This is added after the last line. If it turns up inside a value, a quote was never closed.
 _END = "\ufdd0"
@@ -52,24 +61,18 @@ class LineByLine:
                 continue
             self.ragged_count += 1
             if self.ragged_count <= EXAMPLES:
-                example = tr(
-                    "{file}, line {line}: {fields}, not {width}",
-                    file=name,
-                    line=line,
-                    fields=counted(size, "field"),
-                    width=width,
-                )
-                self.ragged_examples.append(example)
+                place = tr("{file}, line {line}", file=name, line=line)
+                self.ragged_examples.append(ragged_example(place, size, width))
         # A stray quote takes in rows, so the last records may not be the last rows.
         if not self.stray_quotes:
-            rows = [footer.LastRow(tr("line {line}", line=line), fields) for line, fields in last]
+            rows = [footer.LastRow(table.place("line", line), fields) for line, fields in last]
             offer = footer.check_ending(self.request, name, layout.wanted, rows)
             self.footer_offer = self.footer_offer or offer
 
     def _records(self, path: Path, layout: TextLayout) -> Iterator[tuple[int, list[str]]]:
         """Gives each record that isn't empty, with the line on which it starts."""
         name, line = path.as_posix(), layout.lines_above + 1
-        with open_text(path, self.request.source.codec, self.request.role) as file:
+        with self.request.open_text(path) as file:
             lines = chain(islice(bounded_lines(file, path), layout.lines_above, None), [_END])
             try:
                 for lines_read, fields in records(lines, layout.separator):
@@ -110,19 +113,7 @@ class LineByLine:
                 role, self.ragged_count, self.ragged_examples, self.footer_offer
             )
         if self.stray_quotes:
-            summary = tr_count(
-                "{role}: The file has {count:,} stray quote. The rows after it would be read as part of one value.",
-                "{role}: The file has {count:,} stray quotes. The rows after each would be read as part of one value.",
-                len(self.stray_quotes),
-                role=role,
-            )
-            fixes = [
-                tr("If the quote is a typing mistake, remove it."),
-                tr(
-                    'If it belongs to the value, write it twice and put the value in quotes: "5"" scratch".'
-                ),
-            ]
-            yield fault(summary, self.stray_quotes, fixes)
+            yield describe_stray_quotes(role, len(self.stray_quotes), self.stray_quotes)
 
 
 def _never_closed(file: str, line: int) -> str:

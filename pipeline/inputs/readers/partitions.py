@@ -25,8 +25,9 @@ def with_folder_columns(
     """
     values = {file: _folder_values(file) for file in files}
     folder_names = dict.fromkeys(name for found in values.values() for name in found)
-    wanted = request.needed | request.optional
-    may_be_in_folder = {name: key for name, key in wanted.items() if fold(name) in folder_names}
+    may_be_in_folder = {
+        name: key for name, key in request.wanted.items() if fold(name) in folder_names
+    }
     needed = {name: key for name, key in request.needed.items() if name not in may_be_in_folder}
     cells = read(replace(request, needed=needed, optional=request.optional | may_be_in_folder))
     file_headings = set(map(fold, cells.header))

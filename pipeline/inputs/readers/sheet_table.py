@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from ...common.errors import KillgateError, fault
 from ...common.language import tr
+from .. import table
 from ..table import Request, Shard
 from . import footer, header
 from .header import Header
@@ -80,9 +81,7 @@ def _batches(
         texts = [_as_texts([row[column] for _, row in batch]) for column in columns]
         positions = [sheet.offset + number for number, _ in batch]
         yield zip(repeat(sheet.file), positions, *texts, strict=False)
-    last_rows = [
-        footer.LastRow(tr("row {row}", row=number), _as_texts(row)) for number, row in last
-    ]
+    last_rows = [footer.LastRow(table.place("row", number), _as_texts(row)) for number, row in last]
     offer = footer.check_ending(request, sheet.title, wanted.items(), last_rows)
     offers.append(offer)
     skipped = [number for number, _ in islice(reversed(last), request.source.skip_last)]

@@ -12,7 +12,7 @@ from typing import IO, TextIO
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from ...common import limits
-from ...common.errors import KillgateError, fault, listed
+from ...common.errors import KillgateError, fault, joined_with_and, listed
 from ...common.language import tr
 
 PACKED = (".gz", ".zip")
@@ -107,20 +107,20 @@ def _only_table_in(path: Path, archive: ZipFile) -> ZipInfo:
 
 
 @contextmanager
-def open_text(path: Path, codec: str = "utf-8-sig", role: str = "") -> Iterator[TextIO]:
-    """Opens a file as text, with a line feed for every kind of line end. `role` is for the error."""
+def open_text(path: Path, codec: str = "utf-8-sig", *roles: str) -> Iterator[TextIO]:
+    """Opens a file as text, with a line feed for every kind of line end. See `not_text` for `roles`."""
     try:
         with open_bytes(path) as file:
             yield io.TextIOWrapper(file, encoding=codec)
     except UnicodeError:
-        raise not_text(path, codec, role) from None
+        raise not_text(path, codec, *roles) from None
 
 
-def not_text(path: Path, codec: str, role: str) -> KillgateError:
+def not_text(path: Path, codec: str, *roles: str) -> KillgateError:
     """Gives the error for a file that isn't text in this encoding.
 
-    With a `role`, it advises to set that input's `encoding`. With none, the file has no such key,
-    and it advises to save the file again.
+    It advises to set `encoding` in each of the `roles` that read the file. A file with no role has
+    no such key, so the advice is then to save the file again.
     """
     with open_bytes(path) as file:
         if file.read(4) in _WORKBOOK_STARTS:
@@ -138,21 +138,22 @@ def not_text(path: Path, codec: str, role: str) -> KillgateError:
             line=line,
             encoding=encoding,
         )
-    if not role:
+    if not roles:
         fix = tr("Save the file with the encoding {encoding}.", encoding=encoding.upper())
         return KillgateError(fault(summary, [], fix))
+    keys = joined_with_and(f"{role}.encoding" for role in roles)
     fixes = [
-        tr("If it was saved on Simplified Chinese Windows, set {role}.encoding to gbk.", role=role),
+        tr("If it was saved on Simplified Chinese Windows, set {keys} to gbk.", keys=keys),
         tr(
-            "If it was saved on Traditional Chinese Windows, set {role}.encoding to big5.",
-            role=role,
+            "If it was saved on Traditional Chinese Windows, set {keys} to big5.",
+            keys=keys,
         ),
-        tr("If Excel saved it as Unicode Text, set {role}.encoding to utf-16.", role=role),
+        tr("If Excel saved it as Unicode Text, set {keys} to utf-16.", keys=keys),
     ]
     if encoding != "utf-8":
         fixes.insert(
             0,
-            tr("If it was saved as UTF-8, set {role}.encoding to utf-8 (the default).", role=role),
+            tr("If it was saved as UTF-8, set {keys} to utf-8 (the default).", keys=keys),
         )
     return KillgateError(fault(summary, [], fixes))
 

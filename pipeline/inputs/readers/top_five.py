@@ -154,7 +154,7 @@ def _filled_lines(request: Request, file: str) -> list[str]:
     try:
         text = _start_of(file).decode(request.source.codec)
     except UnicodeError:
-        raise not_text(Path(file), request.source.codec, request.role) from None
+        raise not_text(Path(file), request.source.codec, *request.roles) from None
     return list(filter(None, map(str.strip, text.splitlines())))
 
 

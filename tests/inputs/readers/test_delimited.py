@@ -238,3 +238,9 @@ def test_a_run_leaves_no_temporary_file(project, tmp_path_factory, monkeypatch):
     project.files("title\n" + LABELS + "e\n").error()
     assert not list(scratch.iterdir())
     assert sorted(os.listdir()) == ["config.yaml", "labels.csv", "predictions.csv"]  # noqa: PTH208
+
+
+def test_one_file_for_both_inputs_needs_its_encoding_in_both(project):
+    project.write("run.csv", "label,prediction\n良品,良品\n", "gbk")
+    error = project.error("labels: {path: run.csv}\npredictions: {path: run.csv}")
+    assert "labels.encoding and predictions.encoding to gbk" in error

@@ -12,10 +12,11 @@ from ....common import limits
 from ....common.errors import KillgateError, fault
 from ....common.language import tr
 from ....common.names import trimmed
+from ... import table
 from ...table import Request
 from .. import header, layout
 from ..ods import Place
-from ..text import bounded_lines, not_text, open_text
+from ..text import bounded_lines, not_text
 from ..workbook import Sheet, text_of
 
 # Besides its classes, a matrix may have titles, totals and notes.
@@ -58,12 +59,7 @@ class Grid:
         return f"{self.file}, {self.row_name(row)}"
 
     def row_name(self, row: int) -> str:
-        number = self.rows[row].number
-        return (
-            tr("line {number}", number=number)
-            if self.noun == "line"
-            else tr("row {number}", number=number)
-        )
+        return table.place(self.noun, self.rows[row].number)
 
 
 def is_a_number(cell: str) -> bool:
@@ -83,11 +79,11 @@ def sheet_grid(title: str, top: list[list[str]], rest: Sheet, skip: int) -> Grid
 def text_grids(request: Request, path: Path) -> list[Grid]:
     """Gives a grid for each separator that the file may have."""
     file, source = path.as_posix(), request.source
-    with open_text(path, source.codec, request.role) as text:
+    with request.open_text(path) as text:
         filled_or_not = islice(bounded_lines(text, path), source.skip, None)
         lines = list(_at_most_a_matrix(file, filled_or_not))
     if "\0" in "".join(lines[:1]):
-        raise not_text(path, source.codec, request.role)
+        raise not_text(path, source.codec, *request.roles)
     separators = [source.separator] if source.separator else layout.SEPARATORS
     return [
         Grid(file, "line", _filled_rows(file, _text_rows(file, lines, separator, source.skip)))

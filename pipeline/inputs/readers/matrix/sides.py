@@ -32,9 +32,8 @@ class GridLine(NamedTuple):
 
 @dataclass(frozen=True)
 class GridSide:
-    """The rows of a matrix, or its columns. `noun` says which."""
+    """The rows of a matrix, or its columns."""
 
-    noun: str
     lines: Sequence[GridLine]
 
     @property
@@ -67,9 +66,9 @@ def find_sides(corner: Corner) -> tuple[GridSide, GridSide]:
     # A column that has no name and stands apart belongs to some other table on the sheet.
     columns = [line for line in columns if line.name or not line.is_apart]
     named = [line for line in columns if line.name and not names_a_remark(line.name)]
-    rows = _without_remarks(rows, named, lambda row, column: grid.cell(row, column))
+    rows = _without_remarks(rows, named, grid.cell)
     columns = _without_remarks(columns, rows, lambda column, row: grid.cell(row, column))
-    return GridSide("row", rows), GridSide("column", columns)
+    return GridSide(rows), GridSide(columns)
 
 
 def _rows(corner: Corner) -> Iterator[GridLine]:
