@@ -2,8 +2,7 @@
 
 from ..common import limits
 from ..common.language import tr
-from ..config.values import as_list
-from .interview import Interview, needed
+from .interview import Interview, named_columns, needed
 from .question import Choice
 from .tables import InputTable, TableColumn, column_choices
 from .times import holds_times, time_key
@@ -37,8 +36,7 @@ def _add_slice_of_thresholds(interview: Interview) -> None:
     """A column by which the thresholds differ must be a slice."""
     by, slices = interview.get("predictions.threshold.by"), interview.get("slices") or []
     if by not in {None, "class"} and by not in slices:
-        named = slices if isinstance(slices, dict) else {name: name for name in as_list(slices)}
-        interview.replace("slices", named | {by: by})
+        interview.replace("slices", named_columns(slices) | {by: by})
 
 
 def _ask_slices(
@@ -85,8 +83,6 @@ def _ask_periods(
     every = needed(interview.ask("every", "one", text, choices, keys=["slices"], default="day"))
     column = next(column for column in times if column.name == name)
     keys = time_key(interview, f"slices.{every}", times[column], column)
-    interview.replace(
-        "slices", {other: other for other in others} | {every: keys | {"every": every}}
-    )
+    interview.replace("slices", named_columns(others) | {every: keys | {"every": every}})
     text = tr("If the times are in UTC, what is the plant's time zone, such as Asia/Taipei?")
     interview.offer("timezone", "text", text)

@@ -4,11 +4,10 @@ from dataclasses import dataclass, replace
 
 from ..common.language import tr
 from ..common.names import fold
-from ..config.values import as_list
 from ..inputs.cleaning import as_number
 from . import obvious
 from .class_columns import Classes, ClassQuestions
-from .interview import Interview, needed, only
+from .interview import Interview, named_columns, needed, only
 from .question import Choice
 from .tables import InputTable, TableColumn, column_choices
 from .thresholds import ask_threshold, ask_thresholds, offer_tuning
@@ -338,8 +337,7 @@ class DecisionQuestions:
             self.interview.put(
                 key, {name: self.table.column(c).key for name, c in chosen.items() if needed(c)}
             )
-        given = self.interview.get(key)
-        keys = given if isinstance(given, dict) else {name: name for name in as_list(given)}
+        keys = named_columns(self.interview.get(key))
         chosen_columns = tuple(map(self.table.column, keys.values()))
         return Classes(dict.fromkeys(keys, 0), None, chosen_columns)
 

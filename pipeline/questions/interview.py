@@ -146,3 +146,8 @@ def only(values: Iterable[str]) -> str | None:
     """Gives the value if there is exactly one, since that makes it the obvious answer."""
     found = list(values)
     return found[0] if len(found) == 1 else None
+
+
+def named_columns(value: Any) -> dict[str, Any]:
+    """Gives the value of a key as a map, if that key may also be a list of columns."""
+    return value if isinstance(value, dict) else {str(name): name for name in as_list(value)}

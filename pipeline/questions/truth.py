@@ -9,7 +9,7 @@ from ..config.values import as_list
 from . import obvious
 from .class_columns import Classes, ClassQuestions
 from .conversion import MustBeConverted
-from .interview import Interview, needed, only
+from .interview import Interview, named_columns, needed, only
 from .outcomes import ask_outcomes, outcome_columns
 from .question import Choice
 from .tables import FEW_VALUES, InputTable, TableColumn, column_choices, value_choices
@@ -143,7 +143,7 @@ def _ask_defect_columns(
         hint=tr("Choose every defect. A part with no mark in these columns counts as good."),
         importance="confirm",
     )
-    keys = given if isinstance(given, dict) else {name: name for name in as_list(needed(given))}
+    keys = named_columns(needed(given))
     return Classes(dict.fromkeys(keys, 0), None, tuple(map(table.column, keys.values())))
 
 

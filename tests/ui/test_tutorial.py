@@ -5,7 +5,7 @@ import re
 import pandas as pd
 import pytest
 
-from ..whole.test_docs import page as read_page
+from ..whole.support import page as read_page
 from .test_browser import give, page, run, save, say_that_ok_is_good, settle  # noqa: F401
 
 pytestmark = pytest.mark.needs("chromium")
