@@ -5,10 +5,11 @@ from contextlib import ExitStack
 from dataclasses import replace
 
 from ..common.errors import KillgateError
+from ..common.formulas import guarded
 from ..common.yaml_text import as_yaml
 from ..config.values import as_list
 from ..questions.conversion import GOOD, Conversion
-from .checks import Check, as_cell
+from .checks import Check
 from .project_folder import confined_input
 from .setup import Answer, Form, Setup
 from .workbooks import answers_for_template
@@ -70,7 +71,7 @@ def _converted_form(
     """
     path = check.add_converted_table(own.config["labels"]["path"], conversion.rows)
     where = {
-        as_cell(name.removeprefix("$")): list(map(as_cell, as_list(values)))
+        guarded(name.removeprefix("$")): list(map(guarded, as_list(values)))
         for name, values in own.config["labels"].get("where", {}).items()
     }
     keys = {

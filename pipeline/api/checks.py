@@ -21,6 +21,7 @@ from typing import IO, Literal, Self
 from pydantic import BaseModel, ValidationError
 
 from ..common.errors import KillgateError, explained_os_errors, quoted
+from ..common.formulas import guarded
 from ..common.language import tr
 from ..questions.question import Answer
 from ..release import storage
@@ -221,11 +222,6 @@ def _text(path: Path) -> str:
 
 def csv_for_excel(rows: list[list[str]]) -> bytes:
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(map(as_cell, row) for row in rows)
+    csv.writer(text, lineterminator="\n").writerows(map(guarded, row) for row in rows)
     # Excel needs the mark at the start to show Chinese.
     return text.getvalue().encode("utf-8-sig")
-
-
-def as_cell(cell: str) -> str:
-    """An apostrophe keeps a spreadsheet from running the cell as a formula."""
-    return f"'{cell}" if cell.startswith(("=", "+", "-", "@")) else cell

@@ -7,10 +7,10 @@ from typing import Any
 
 import pandas as pd
 
+from ..common.formulas import FORMULA_GUARD
 from ..common.names import fold, trimmed
 from ..config import Column, Config
 from ..inputs.readers.cell_text import as_text
-from ..release.stored import FORMULA_GUARD
 from ..results.run_results import RunResults
 
 

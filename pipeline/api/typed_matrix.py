@@ -4,9 +4,10 @@ import re
 import unicodedata
 
 from ..common.errors import KillgateError, quoted
+from ..common.formulas import guarded
 from ..common.language import tr
 from ..common.names import fold
-from .checks import as_cell, csv_for_excel
+from .checks import csv_for_excel
 
 _CORNER = "Actual\\Predicted"
 _COUNT = re.compile(r"\d{1,12}|\d{1,3}(,\d{3}){1,3}", re.ASCII)
@@ -18,7 +19,7 @@ def matrix_csv(classes: list[str], cells: list[list[str]]) -> bytes:
     if not all(names) or len(set(map(fold, names))) < len(names):
         raise KillgateError(tr("Give each class a name, and use no name twice."))
     for name in names:
-        if as_cell(name) != name:
+        if guarded(name) != name:
             raise KillgateError(
                 tr(
                     "Excel would take the name {name} for a formula. Start it with a letter.",

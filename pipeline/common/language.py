@@ -15,6 +15,7 @@ from typing import IO, Literal, get_args
 
 Language = Literal["en", "zh-TW", "zh-CN"]
 LANGUAGES: tuple[Language, ...] = get_args(Language)
+LANGUAGE_NAMES: dict[Language, str] = {"en": "English", "zh-TW": "繁體中文", "zh-CN": "简体中文"}
 # A console that can show these characters can show the language.
 _SAMPLES = {"en": "", "zh-TW": "過殺漏殺", "zh-CN": "过杀漏杀"}
 _TRADITIONAL = ("tw", "hk", "mo", "hant")

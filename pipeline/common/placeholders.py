@@ -22,3 +22,8 @@ def stands_for_blank(value: str) -> bool:
 def is_placeholder(name: str) -> bool:
     """Tells whether an id or a unit names no real part, as when a barcode reader writes NOREAD."""
     return stands_for_blank(name) or letters(name) in _NOT_READ_WORDS
+
+
+def names_no_defect(value: str) -> bool:
+    """Tells whether a cell in a column of defect types is empty, or says so with a word such as none."""
+    return stands_for_blank(value) or fold(value) in {"", "none", "nil", "na"}

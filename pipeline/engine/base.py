@@ -31,6 +31,10 @@ class Engine(Protocol):
     def rows(self, sql: str) -> list[tuple[Any, ...]]:
         """The result of a query. Callers keep it small."""
 
+    def has_rows(self, sql: str) -> bool:
+        """Tells whether a query gives any row. It stops at the first one."""
+        return bool(self.rows(f"{sql} LIMIT 1"))
+
     def keep(self, sql: str) -> str:
         """Runs a query and keeps its result in the engine. Gives a name to select from."""
 

@@ -13,7 +13,7 @@ from ..common import background, limits
 from ..common.errors import DISK_FULL, KillgateError
 from ..common.language import tr
 from . import sql
-from .base import Relation, UnreadableRows
+from .base import Engine, Relation, UnreadableRows
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -59,7 +59,7 @@ def scan_csv(files: Iterable[Path], types: dict[str, str], separator: str, optio
         hive_partitioning = false, {options})"""
 
 
-class DuckDB:
+class DuckDB(Engine):
     limits_cheaply = True
 
     def __init__(

@@ -10,7 +10,7 @@ from ..common import limits
 from ..common.errors import KillgateError, fault
 from ..common.language import tr
 from ..common.names import fold, trimmed
-from ..common.placeholders import stands_for_blank
+from ..common.placeholders import names_no_defect
 from ..common.verdict_words import is_unknown_word, reads_like_good, reads_like_reject
 from ..config import Column, Input
 from ..config.model import ClassLists
@@ -42,8 +42,7 @@ class _Meanings:
 
     def names_a_defect(self, defect_type: str) -> bool:
         """People write -, N/A, none or 無 in this column when there is no defect."""
-        name = fold(self.renaming.name_of(defect_type))
-        is_empty = not name or stands_for_blank(name) or name in {"none", "nil", "na"}
+        is_empty = names_no_defect(self.renaming.name_of(defect_type))
         is_listed = self.is_in(defect_type, self.lists.defects)
         return is_listed or not (is_empty or self.says_good(defect_type))
 

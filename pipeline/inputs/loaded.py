@@ -11,7 +11,7 @@ from ..common.language import tr
 from ..common.placeholders import is_placeholder
 from ..engine import Engine, Relation
 from .canonical import MAYBE_THOUSANDS, Canonical
-from .needs import ID_JOINT, Needs
+from .needs import Needs, shown_id
 from .renaming import Renaming
 from .selection import RowCheck
 from .survey import Survey
@@ -195,6 +195,6 @@ class Loaded:
         column = "" if self.cells.rows_are_cells else tr("column {column}", column=check.column)
         return [
             ", ".join(filter(None, [file, places[file][position], column]))
-            + f": {quoted(str('' if value is None else value).replace(ID_JOINT, '/'))}"
+            + f": {quoted(shown_id(str('' if value is None else value)))}"
             for file, position, value in found
         ]

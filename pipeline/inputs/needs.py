@@ -16,6 +16,11 @@ ID_JOINT = "\x1f"
 DEFECT_SIZE = "defect_size"
 
 
+def shown_id(key: str) -> str:
+    """Gives an id or a unit as people read it, with a slash between its columns."""
+    return key.replace(ID_JOINT, "/")
+
+
 @dataclass(frozen=True)
 class Extra:
     """A column beside the id and the answer. `name` is its name in the engine, `key` in the config.

@@ -130,7 +130,7 @@ def _rows_of_ids(
     loaded: Loaded, ids: str, what: str, fix: str | Sequence[str], among: str = "TRUE"
 ) -> list[str]:
     """The message for the rows of these ids, if there are any."""
-    if not loaded.engine.rows(f"{ids} LIMIT 1"):
+    if not loaded.engine.has_rows(ids):
         return []
     is_listed = f"{among} AND id IN (SELECT id FROM {loaded.engine.keep(ids)})"
     return loaded.problem("id", what, is_listed, fix, order="id")

@@ -109,7 +109,7 @@ class UnlabelledStay(Unlabelled):
             f"kept AND NOT EXISTS (SELECT 1 FROM {labels.table} AS b WHERE b.id = a.id)"
         )
         if all(
-            other.engine.rows(f"SELECT 1 FROM {other.table} AS a WHERE {condition} LIMIT 1")
+            other.engine.has_rows(f"SELECT 1 FROM {other.table} AS a WHERE {condition}")
             for condition in (is_left_out_by_labels, is_not_in_labels)
         ):
             summary = tr(

@@ -29,7 +29,7 @@ def renamed(interview: Interview, role: str, counts: dict[str, int]) -> dict[str
     names = renaming(Input.model_validate(keys))
     found = Counter(dict.fromkeys(names.names.values(), 0))
     for value, count in counts.items():
-        found[names.apply(value) or value] += count
+        found[names.name_of(value)] += count
     return dict(found)
 
 

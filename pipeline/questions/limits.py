@@ -1,6 +1,6 @@
 """Asks for the limits, and for the reasons that lift a suspicion."""
 
-from ..common.language import current_language, tr, tr_later
+from ..common.language import LANGUAGE_NAMES, current_language, tr, tr_later
 from ..config.assumptions import SUSPICIONS
 from .interview import Interview
 from .question import Choice
@@ -120,7 +120,7 @@ def ask_reasons(interview: Interview) -> None:
 def ask_title_and_language(interview: Interview) -> None:
     interview.offer("title", "text", tr("What is the title of the report?"))
     if not interview.has("language"):
-        names = {"en": "English", "zh-TW": "繁體中文", "zh-CN": "简体中文"}
+        names = {str(code): name for code, name in LANGUAGE_NAMES.items()}
         names |= {f"{code}+en": f"{names[code]} + English" for code in ("zh-TW", "zh-CN")}
         text = tr("In which language do you want the report?")
         choices = [Choice(*item) for item in names.items()]

@@ -5,8 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterable
 
 from ..common.column_names import ID_NAMES, is_named_like
-from ..common.names import fold
-from ..common.placeholders import stands_for_blank
+from ..common.placeholders import names_no_defect
 from ..common.verdict_words import is_unknown_word, letters, reads_like_good, reads_like_reject
 from ..config.values import NUMBER
 
@@ -120,8 +119,7 @@ def is_verdict(value: str) -> bool:
 
 def says_no_type(value: str, good_classes: Iterable[str]) -> bool:
     """Tells whether a cell in a column of defect types stands for a blank, as `-` and `無` do."""
-    is_empty = stands_for_blank(fold(value)) or fold(value) in {"none", "nil", "na"}
-    return is_empty or reads_like_good(value, good_classes)
+    return names_no_defect(value) or reads_like_good(value, good_classes)
 
 
 def may_be_no_defect(value: str, good_classes: Iterable[str] = ()) -> bool:

@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..common.errors import KillgateError
+from ..common.formulas import FORMULA_GUARD
 from ..common.language import tr
 from ..common.paths import relative_path
 from ..results.run_results import RunResults
 from . import storage
-from .stored import FORMULA_GUARD, parse_results
+from .stored import parse_results
 
 
 @dataclass(frozen=True)

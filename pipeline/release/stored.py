@@ -16,8 +16,6 @@ from . import storage
 
 RUN_AGAIN = tr_later("Make the results with `killgate run`, with the same config and options.")
 EDITED = tr_later("{path} was edited, or is from another run.")
-# What mistakes.csv puts before a cell that a spreadsheet would run.
-FORMULA_GUARD = "^'(?=[=+@-])"
 _REQUIRED = {"title", "metadata", "samples", "intervals", "matrix", "classes", "groups", "audit"}
 
 

@@ -13,7 +13,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql.functions import expr
 
 from ..common.errors import KillgateError
-from ..engine import Relation
+from ..engine import Engine, Relation
 from .dialect import translate
 from .session import explained_spark_errors, private_session
 
@@ -21,7 +21,7 @@ _BATCH = 2**19
 _NEEDS_QUOTES = re.compile('[,"#\r\n]|^$')
 
 
-class Spark:
+class Spark(Engine):
     limits_cheaply = False
 
     def __init__(self, timezone: str | None = None) -> None:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from ..common.formulas import guarded
 from ..engine import Relation, sql
 from ..inputs.boxes import outlines
 from ..inputs.boxes.outlines import WHOLE_IMAGE
@@ -13,7 +14,7 @@ from .box_placing import detections_of
 from .boxes import BoxMatches
 from .mistake_kinds import is_mistyped
 from .mistakes import PICTURED
-from .mistakes_file import guarded, spreadsheet_text
+from .mistakes_file import spreadsheet_text
 from .model import Mistakes
 from .samples import Samples
 

@@ -37,7 +37,7 @@ def _repeated_ids(rule: OnceEach) -> str:
 def has_repeated_ids(engine: Engine, sides: Iterable[Side]) -> bool:
     """Whether one of these inputs repeats an id that it may have only once."""
     rules = [side.once_each for side in sides if side.once_each]
-    return any(engine.rows(f"{_repeated_ids(rule)} LIMIT 1") for rule in rules)
+    return any(engine.has_rows(_repeated_ids(rule)) for rule in rules)
 
 
 def id_problems(engine: Engine, join: Join) -> Iterator[str]:
@@ -67,7 +67,7 @@ def no_overlap(engine: Engine, model: Loaded, labels: Loaded) -> KillgateError:
 
 def _keep_if_any(engine: Engine, query: str) -> Relation | None:
     table = engine.keep(query)
-    return table if engine.rows(f"SELECT 1 FROM {table} LIMIT 1") else None
+    return table if engine.has_rows(f"SELECT 1 FROM {table}") else None
 
 
 def _unmatched(
@@ -108,7 +108,7 @@ def _unmatched(
 def _have_only_different_ids(engine: Engine, one: Loaded, other: Loaded) -> bool:
     ids = f"SELECT id FROM {other.rows} AS b WHERE id <> ''"
     shared = f"SELECT id FROM {one.rows} AS a WHERE id IN ({ids})"
-    return bool(engine.rows(f"{ids} LIMIT 1")) and not engine.rows(f"{shared} LIMIT 1")
+    return engine.has_rows(ids) and not engine.has_rows(shared)
 
 
 def _no_id_matches(*inputs: Loaded) -> str:

@@ -1,9 +1,9 @@
 """The rows of `mistakes.csv`, which the engine writes, since they may be millions."""
 
-import re
 from collections.abc import Mapping
 from pathlib import Path
 
+from ..common.formulas import FORMULA_SIGNS, HARMLESS, guarded
 from ..engine import Engine, Relation, sql
 from .classes import Axes
 from .decision import SliceColumn
@@ -71,14 +71,8 @@ def _predicted(axes: Axes) -> dict[int, str]:
     }
 
 
-def guarded(value: str) -> str:
-    """Does in Python what `spreadsheet_text` does in SQL."""
-    is_formula = value.startswith(tuple("=+-@")) and not re.fullmatch("-[0-9]+", value)
-    return f"'{value}" if is_formula else value
-
-
 def spreadsheet_text(value: str) -> str:
-    """A spreadsheet runs a cell that starts like a formula, but not one behind an apostrophe."""
-    formula = sql.any_of(f"starts_with({value}, '{sign}')" for sign in "=+-@")
-    return f"""CASE WHEN {formula} AND NOT regexp_matches({value}, '^-[0-9]+$')
+    """Does in SQL what `guarded` does in Python."""
+    formula = sql.any_of(f"starts_with({value}, '{sign}')" for sign in FORMULA_SIGNS)
+    return f"""CASE WHEN {formula} AND NOT regexp_matches({value}, {sql.text(HARMLESS)})
         THEN chr(39) || {value} ELSE {value} END"""

@@ -141,7 +141,7 @@ def _called_borderline(engine: Engine, join: Join, model: Model, rows: Relation)
 def _without_threshold(engine: Engine, join: Join, model: Model, rows: Relation) -> Iterator[str]:
     undecided = f"SELECT * FROM {rows} AS a WHERE {model.code} = {NO_THRESHOLD}"
     for key, threshold in model.thresholds.items():
-        if not threshold.by or not engine.rows(f"{undecided} LIMIT 1"):
+        if not threshold.by or not engine.has_rows(undecided):
             continue
         covered, by = model.covered(threshold), model.slices.get(threshold.by)
         if by:

@@ -79,9 +79,7 @@ def _numbers_start_again(tuning: Samples, test: Samples) -> bool:
         f"{_units(own.joined)} AND regexp_matches(unit, {sql.text(_FIRST_UNIT)})"
         for own in (tuning, test)
     )
-    return all(
-        test.engine.rows(f"{query} LIMIT 1") for query in (*first_units, _shared_ids(tuning, test))
-    )
+    return all(test.engine.has_rows(query) for query in (*first_units, _shared_ids(tuning, test)))
 
 
 def _units(rows: Relation) -> str:
@@ -115,7 +113,7 @@ def _same_ids_and_scores(tuning: Samples, test: Samples) -> Iterator[str]:
     alike = engine.keep(f"""
         SELECT name, score FROM {first} AS a JOIN {second} AS b USING (name, score)
         WHERE {is_finite("score")}""")
-    if not engine.rows(f"SELECT 1 FROM {alike} LIMIT 1"):
+    if not engine.has_rows(f"SELECT 1 FROM {alike}"):
         return
     with_these_scores = sql.union(
         f"SELECT name, score FROM {own} AS a WHERE score IN (SELECT score FROM {alike})"

@@ -32,7 +32,7 @@ def refuse_untunable(config: Config, by: str | None, by_key: str) -> None:
                 "maps, remove predictions.names."
             )
         )
-    if model.is_mask and (model.min_area or model.min_length):
+    if model.is_mask and model.minimum_sizes:
         raise KillgateError(
             tr(
                 "tune can't be used with min_area or min_length on a heat map, because one score "

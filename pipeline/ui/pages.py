@@ -24,12 +24,11 @@ from ..api.project_folder import confined_input
 from ..api.setup import Answer, Question
 from ..api.typed_matrix import matrix_csv
 from ..api.workbooks import TEMPLATES, blank_workbook
-from ..common.language import Language, speak, tr
+from ..common.language import LANGUAGE_NAMES, speak, tr
 from .sections import FormSection, arrange
 from .session import Session
 
 UPLOAD_BYTES = 10**9
-LANGUAGE_NAMES: dict[Language, str] = {"en": "English", "zh-TW": "繁體中文", "zh-CN": "简体中文"}
 _MOST_TYPED_CLASSES = 20
 _SHOWN_RESULTS = 5
 _MATRIX_FILE = "matrix.csv"

@@ -14,8 +14,8 @@ from werkzeug.exceptions import HTTPException
 
 from ..api.checks import KillgateError, explained_os_errors
 from ..api.jobs import describe_fault
-from ..common.language import current_language, tr
-from .pages import LANGUAGE_NAMES, UPLOAD_BYTES, pages
+from ..common.language import LANGUAGE_NAMES, current_language, tr
+from .pages import UPLOAD_BYTES, pages
 from .session import Session
 
 _HOST = "127.0.0.1"

@@ -1,7 +1,4 @@
-"""The logistic curve of found against log size, fitted by maximum likelihood.
-
-It has its own two searches, because importing `scipy.optimize` takes longer than the whole fit.
-"""
+"""The logistic curve of found against log size, fitted by maximum likelihood."""
 
 import math
 from dataclasses import dataclass
@@ -9,6 +6,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.optimize import brentq, minimize
 from scipy.special import expit, logit, ndtri
 
 from ...metrics.size_bins import FoundBySize
@@ -18,9 +16,6 @@ Floats = NDArray[np.float64]
 # A two-sided 95% likelihood-ratio interval ends where twice the loss has risen by this much.
 _CRITICAL_RISE = float(ndtri(TWO_SIDED_95)) ** 2
 _MOST_SIZES = 10_000
-_PRECISION_OF_A_LOG_SIZE = 1e-9
-# Newton's method usually takes under ten steps. It ends when a step gains under this share of the loss.
-_MOST_STEPS, _LEAST_GAIN = 200, 1e-13
 
 
 @dataclass(frozen=True)
@@ -63,10 +58,7 @@ class Fit:
         start, end = max(self._log_size_found(share), logs[0]), logs[-1]
         if start >= end or excess(start) > 0 or excess(end) < 0:
             return None
-        while end - start > _PRECISION_OF_A_LOG_SIZE:
-            middle = (start + end) / 2
-            start, end = (start, middle) if excess(middle) > 0 else (middle, end)
-        return math.exp(end)
+        return math.exp(brentq(excess, start, end, xtol=1e-9))
 
     def _log_size_found(self, share: float) -> float:
         return (float(logit(share)) - self.intercept) / self.slope
@@ -85,22 +77,22 @@ def _most_likely(counts: FoundBySize, terms: Floats, offset: float) -> tuple[lis
     total = counts.defects.sum()
     found, missed = counts.found / total, counts.missed / total
 
-    def loss(coefficients: Floats) -> float:
+    def loss_and_gradient(coefficients: Floats) -> tuple[float, Floats]:
         logits = offset + terms @ coefficients
-        return float(found @ np.logaddexp(0, -logits) + missed @ np.logaddexp(0, logits))
+        loss = found @ np.logaddexp(0, -logits) + missed @ np.logaddexp(0, logits)
+        return float(loss), terms.T @ ((found + missed) * expit(logits) - found)
 
-    best = np.zeros(terms.shape[1])
-    lowest = loss(best)
-    for _ in range(_MOST_STEPS):
-        logits = offset + terms @ best
-        hit, miss = expit(logits), expit(-logits)
-        gradient = terms.T @ (missed * hit - found * miss)
-        step = np.linalg.solve((terms.T * ((found + missed) * hit * miss)) @ terms, gradient)
-        if gradient @ step < _LEAST_GAIN * lowest:
-            best = best - step
-            break
-        # Far from the best curve, a whole step can go too far.
-        while (after := loss(best - step)) > lowest:
-            step /= 2
-        best, lowest = best - step, after
-    return best.tolist(), lowest * int(total)
+    def hessian(coefficients: Floats) -> Floats:
+        share = expit(offset + terms @ coefficients)
+        weighted: Floats = terms.T * ((found + missed) * share * (1 - share))
+        return weighted @ terms
+
+    best = minimize(
+        loss_and_gradient,
+        np.zeros(terms.shape[1]),
+        method="trust-exact",
+        jac=True,
+        hess=hessian,
+        options={"gtol": 1e-12},
+    )
+    return best.x.tolist(), float(best.fun * total)

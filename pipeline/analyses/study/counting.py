@@ -8,7 +8,7 @@ from ...common import limits
 from ...common.errors import EXAMPLES, KillgateError, counted, fault
 from ...common.language import tr, tr_later
 from ...engine import DuckDB
-from ...inputs.needs import ID_JOINT
+from ...inputs.needs import shown_id
 from ...tally.classes import Axes
 from ...tally.codes import OUTCOMES, REJECT, REVIEW, outcome
 from ...tally.counter import SampleCounter
@@ -63,7 +63,7 @@ def count_trials(counter: SampleCounter) -> Trials:
         SELECT id, label, prediction, dense_rank() OVER (ORDER BY id) - 1 AS part, appraiser, trial
         FROM {samples.judged}""")
     first = np.unique(found["part"], return_index=True)[1]
-    parts = [name.replace(ID_JOINT, "/") for name in found["id"][first]]
+    parts = [shown_id(name) for name in found["id"][first]]
     shape = (len(parts), len(appraisers), len(trials))
     places = np.ravel_multi_index((found["part"], found["appraiser"], found["trial"]), shape)
     _refuse_gaps(places, parts, appraisers, trials)

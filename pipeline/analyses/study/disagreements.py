@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from ...common.formulas import guarded
 from ...metrics.measurement import ByName, Measurement
-from ...tally.mistakes_file import guarded
 from ...tally.model import Mistakes
 from ...tally.ranking import Ints
 from .counting import Trials

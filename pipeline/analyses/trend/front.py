@@ -1,6 +1,6 @@
 """What page one says about the control charts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from ...results.analysis import Explanation
 from ...results.gate import Gate
@@ -9,17 +9,21 @@ from ...wording.words import Said, Text, Words
 from . import phrases
 from .results import Chart
 
-_MOST_PERIODS = 4
+MOST_PERIODS = 4
+
+
+def periods_outside(charts: Iterable[Chart]) -> list[str]:
+    """Gives the periods that are outside the control limits of any chart, with the latest first."""
+    return sorted({point.period for chart in charts for point in chart.outside}, reverse=True)
 
 
 def facts(say: Words, name: Text, charts: Sequence[Chart]) -> Iterator[Fact]:
     """`name` is the slice's. Its first chart is of the reject rate, which counts all the samples."""
     if last := charts[0].last_period:
         yield from _about_the_last_period(say, say("trend.last", slice=name, period=last), charts)
-    if outside := {point.period for chart in charts for point in chart.outside}:
-        periods = say.some(sorted(outside, reverse=True), _MOST_PERIODS)
+    if outside := periods_outside(charts):
         label = say("trend.outside_of", slice=name, count=len(outside), total=len(charts[0].points))
-        yield Fact(label, periods)
+        yield Fact(label, say.some(outside, MOST_PERIODS))
     if without_time := charts[0].without_time[1]:
         yield Fact(say("trend.without_time", slice=name), f"{without_time:,}")
 

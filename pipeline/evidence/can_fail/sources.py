@@ -126,7 +126,7 @@ def baseline_with_the_same_scores(samples: Samples) -> Iterator[str]:
     rows = Grouping(samples.judged, samples.key).rolled(
         "defect_score", "baseline_defect_score", "prediction", "baseline"
     )
-    if samples.engine.rows(f"SELECT 1 FROM {rows} AS b WHERE {differs} LIMIT 1"):
+    if samples.engine.has_rows(f"SELECT 1 FROM {rows} AS b WHERE {differs}"):
         return
     scores = samples.engine.rows(
         f"SELECT DISTINCT defect_score FROM {rows} AS b LIMIT {MANY_SCORES}"

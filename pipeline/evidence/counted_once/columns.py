@@ -124,7 +124,7 @@ def _seems_to_count_parts(samples: Samples, role: str, heading: str) -> bool:
     clean = f"""SELECT id FROM {join.coded("labels")} AS e
         WHERE {is_good("code")} AND id NOT IN ({mistakes})"""
     clean_cells = f"(SELECT * FROM {cells} AS c WHERE id IN ({clean}))"
-    has_clean_rows = samples.engine.rows(f"{clean} LIMIT 1")
+    has_clean_rows = samples.engine.has_rows(clean)
     return any(_commonest_counts(samples, clean_cells) if has_clean_rows else counts)
 
 

@@ -10,7 +10,7 @@ from ...common.placeholders import stands_for_blank
 from ...config import Column, Config
 from ...engine import Engine, Relation, sql
 from ...inputs.loaded import Loaded
-from ...inputs.needs import ID_JOINT, all_needs, slice_column
+from ...inputs.needs import ID_JOINT, all_needs, shown_id, slice_column
 from ...tally.samples import Samples
 from ..suspicions import unless_assumed
 
@@ -88,7 +88,7 @@ def _answers_as_names(config: Config) -> Iterator[str]:
 
 def _shared(loaded: Loaded, condition: str, what: str, fix: str) -> list[str]:
     ids = f"SELECT id FROM {loaded.rows_that_may_share_an_id} AS b WHERE {condition} GROUP BY id HAVING count(*) > 1"
-    if not loaded.engine.rows(f"{ids} LIMIT 1"):
+    if not loaded.engine.has_rows(ids):
         return []
     return loaded.problem("id", what, f"id IN ({ids})", fix)
 
@@ -105,7 +105,7 @@ def _is_rounded(engine: Engine, rows: Relation, text: str, whole_column: Relatio
         return f"regexp_matches({text}, {sql.text(f'(^|{edge})({pattern})($|{edge})')})"
 
     def some_row(among: Relation, condition: str) -> bool:
-        return bool(engine.rows(f"SELECT 1 FROM {among} AS a WHERE {condition} LIMIT 1"))
+        return engine.has_rows(f"SELECT 1 FROM {among} AS a WHERE {condition}")
 
     # `contains` is much quicker than a pattern, and rules out most serial numbers.
     forms = [f"((contains({text}, '+') OR contains({text}, '.')) AND {has(_WITH_EXPONENT)})"]
@@ -207,4 +207,4 @@ def _in_several_lots(
 
 def quoted_key(key: str) -> str:
     """An id or a unit for a message, with a slash between its columns."""
-    return quoted(key.replace(ID_JOINT, "/"))
+    return quoted(shown_id(key))

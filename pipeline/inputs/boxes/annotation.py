@@ -50,7 +50,7 @@ def read_labelme(request: BoxRequest) -> BoxRows:
 
     @cache
     def is_good(name: str) -> bool:
-        return fold(names.apply(name) or name) in good
+        return fold(names.name_of(name)) in good
 
     def parse(text: str, file: str) -> Annotation:
         shapes, sides = parse_labelme(text, file)

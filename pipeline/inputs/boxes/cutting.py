@@ -252,7 +252,7 @@ class MaskCutter:
                 band = reaches(patch.values, limit) & ~reaches(patch.values, last_limit)
                 found += self._regions(mask, patch, band, mask.default_class)
                 last_limit = limit
-        if model.min_area or model.min_length:
+        if model.minimum_sizes:
             mask.regions = [MarkedShape(mask.default_class, shape) for shape, _ in found]
             return
         found.sort(key=lambda region: -region[1])
@@ -274,7 +274,7 @@ class MaskCutter:
         If the image's slice has none, no pixel reaches it. The join then reports that image.
         """
         slice_value = self._request.slice_values.get(image, BLANK)
-        if model.heat_map_slice and (model.min_area or model.min_length):
+        if model.heat_map_slice and model.minimum_sizes:
             slice_value = self._slice_value_in_path(image, model)
         found = (threshold.at(slice_value) for threshold in model.thresholds.values())
         return [model.sign * np.inf if value is None else value for value in found]

@@ -149,7 +149,7 @@ class Detections:
         """The image files whose size may have changed a metric that can be gated."""
         # The overlap of two YOLO boxes is the same at any size.
         size_matters = self.config.coverage or any(
-            source.has_boxes and (source.format != "yolo" or source.min_area or source.min_length)
+            source.has_boxes and (source.format != "yolo" or source.minimum_sizes)
             for source in self.config.inputs.values()
         )
         return self.sizes.headers.used_for_results if size_matters else []
@@ -210,11 +210,11 @@ def _has_scores(detections: Detections, role: str) -> bool:
     if not isinstance(source, Predictions):
         return False
     if source.is_mask:
-        return bool(source.threshold and not (source.min_area or source.min_length))
+        return bool(source.threshold and not source.minimum_sizes)
     query = detections.rows[role].query
-    if detections.engine.rows(f"SELECT 1 FROM ({query}) WHERE score IS NOT NULL LIMIT 1"):
+    if detections.engine.has_rows(f"SELECT 1 FROM ({query}) WHERE score IS NOT NULL"):
         return True
-    has_boxes = bool(detections.engine.rows(f"SELECT 1 FROM ({query}) LIMIT 1"))
+    has_boxes = detections.engine.has_rows(f"SELECT 1 FROM ({query})")
     if has_boxes and source.threshold:
         raise KillgateError(
             tr(

@@ -11,7 +11,7 @@ def image_rows(detections: Detections, role: str, query: str) -> ImageRows:
     if role not in detections.rows:
         query = _with_image_ids(detections, role, detections.engine.keep(query))
     source = detections.config.inputs.get(role)
-    if not (source and (source.min_area or source.min_length)):
+    if not (source and source.minimum_sizes):
         return ImageRows(query)
     rows = detections.engine.keep(query)
     numbers = small_boxes(detections, role, rows)

@@ -19,7 +19,6 @@ from .outlines import WHOLE_IMAGE, Array
 
 # 0.5 mm at 0.1 mm a pixel must be 5 pixels, whatever a float's last bit says.
 _TOLERANCE = 1e-9
-_KEYS = ("min_area", "min_length")
 
 
 class MinimumSize(NamedTuple):
@@ -73,7 +72,7 @@ def small_boxes(detections: Detections, role: str, rows: Relation) -> list[int]:
         WHERE kept AND flaw < {FAULTY} AND outline IS DISTINCT FROM '{WHOLE_IMAGE}'""")
     names = renaming(source)
     spellings, class_of_box = np.unique(boxes["class"].astype(str), return_inverse=True)
-    classes = [names.apply(spelling) or spelling for spelling in spellings.tolist()]
+    classes = [names.name_of(spelling) for spelling in spellings.tolist()]
     known = {*classes, *names.names.values(), *(config.classes.defects or [])}
     if role in detections.rows:
         known.update(detections.rows[role].declared_classes)
@@ -123,8 +122,8 @@ def _areas_and_sides(
 def _refuse_unknown_classes(config: Config, role: str, classes: Collection[str]) -> None:
     """A size for a misspelt class would never apply, so the boxes that the line drops would count."""
     known = set(map(fold, classes))
-    for key in _KEYS:
-        for name in getattr(config.inputs[role], key):
+    for key, sizes in config.inputs[role].minimum_sizes.items():
+        for name in sizes:
             if name and fold(name) not in known:
                 raise KillgateError(
                     tr(

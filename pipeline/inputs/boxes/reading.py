@@ -60,7 +60,7 @@ class BoxRequest:
         """The factors that bring boxes from this input's `own` size of an image to the labels'."""
         source, earlier = self.source, self.sizes.stated.get(image)
         scale = (earlier[0] / own[0], earlier[1] / own[1]) if earlier and own else (1, 1)
-        if scale != (1, 1) and (source.min_area or source.min_length):
+        if scale != (1, 1) and source.minimum_sizes:
             raise KillgateError(
                 tr(
                     "{role} gives {image} another size than the labels do. So killgate can't tell "

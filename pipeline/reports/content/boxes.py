@@ -47,14 +47,14 @@ def _matching(say: Words, found: BoxMetrics) -> Said:
 def size_limits(say: Words, evaluation: Evaluation) -> Iterator[Fact]:
     """The size specification of each input, and how many boxes or regions it left out."""
     config, left_out = evaluation.config, evaluation.run.audit.counts("below_size")
-    limited = {role: own for role, own in config.inputs.items() if own.min_area or own.min_length}
+    limited = {role: own for role, own in config.inputs.items() if own.minimum_sizes}
     if limited and (pixel := config.mm_per_pixel):
         label = say(f"sizes.scale_of_{pixel.of}" if pixel.of else "sizes.scale")
         yield Fact(label, f"{float(pixel.mm):g} mm/px")
     for role, source in limited.items():
         each = [
             say(f"sizes.{key}", size=_size_text(key, size.text) + (f" ({name})" if name else ""))
-            for key, sizes in {"min_area": source.min_area, "min_length": source.min_length}.items()
+            for key, sizes in source.minimum_sizes.items()
             for name, size in sizes.items()
         ]
         label = (

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import NamedTuple
 
+from ...analyses.trend.front import MOST_PERIODS, periods_outside
 from ...analyses.trend.results import charts_of
 from ...metrics.record import Harm
 from ...results.analysis import Explanation
@@ -13,7 +14,6 @@ from ...wording.words import Said, Words
 from .gate import labels, name
 
 _MOST_STEPS = 4
-_MOST_PERIODS = 4
 _DEFECTIVE = {"defective", "defective_parts", "labelled_defects"}
 
 
@@ -46,8 +46,8 @@ def next_steps(say: Words, run: RunResults, blocking: Sequence[Gate]) -> Said:
 def steps_to_sign(say: Words, run: RunResults, signing: Said) -> Said:
     """For a run that nothing blocks. A period that is outside its control limits comes first."""
     charts = chain(*charts_of(run).values()) if "trend" in run.tree else ()
-    if outside := {point.period for chart in charts for point in chart.outside}:
-        periods = say.some(sorted(outside, reverse=True), _MOST_PERIODS)
+    if outside := periods_outside(charts):
+        periods = say.some(outside, MOST_PERIODS)
         signing = say("trend.next.before_signing", periods=periods, step=signing)
     return say("next", step=signing)
 
