@@ -8,7 +8,7 @@ from ..common.errors import KillgateError
 from ..common.formulas import guarded
 from ..common.yaml_text import as_yaml
 from ..config.values import as_list
-from ..questions.conversion import GOOD, Conversion
+from ..questions.conversion import Conversion
 from .checks import Check
 from .project_folder import confined_input
 from .setup import Answer, Form, Setup
@@ -16,6 +16,12 @@ from .workbooks import answers_for_template
 
 # No file has this name, so a question that is given it stays open.
 _NO_PATH = "\0"
+_OF_A_PLAIN_TABLE = {
+    "layout": "parts",
+    "labels.format": "table",
+    "labels.where": "",
+    "separate_rows": "",
+}
 _ABOUT_THE_DATA = ("files", "columns", "classes")
 
 
@@ -78,7 +84,6 @@ def _converted_form(
         "labels.where": where,
         "labels.skip": "0",
         "labels.skip_last": "0",
-        "classes.good": [GOOD],
     }
     overrides = [
         f"{key}={json.dumps(value, ensure_ascii=False)}"
@@ -88,10 +93,9 @@ def _converted_form(
     asked = [question for question in own.questions if question.topic in _ABOUT_THE_DATA]
     settled = {question.name for question in asked}
     others = {name: answer for name, answer in answers.items() if name not in settled}
+    plain = {name: answer for name, answer in _OF_A_PLAIN_TABLE.items() if name in settled}
     with Setup(path, overrides=overrides) as setup:
-        form = _confined_form(
-            setup, others | {"layout": "parts", "labels.where": "", "separate_rows": ""}
-        )
+        form = _confined_form(setup, others | plain)
     asked += [question for question in form.questions if question.name not in settled]
     converted = [replace(preview, is_converted=True) for preview in form.previews]
     return replace(form, questions=asked, previews=own.previews + converted)

@@ -22,6 +22,16 @@ def matching_pattern(ours: Sequence[str], theirs: Sequence[str]) -> str | None:
     return best
 
 
+def pattern_for_known_ids(ours: Sequence[str], known: Sequence[str]) -> str | None:
+    """The pattern with which the most of our ids are among the `known` ones, which take no pattern."""
+    best, most = None, len(set(ours) & set(known))
+    for pattern in _PATTERNS:
+        keys = _keys(pattern, ours)
+        if len(keys) == len(ours) and (matched := len(keys.intersection(known))) > most:
+            best, most = pattern, matched
+    return best
+
+
 def _keys(pattern: str, ids: Sequence[str]) -> set[str]:
     search = re.compile(pattern).search
     return {found[1] for name in ids if (found := search(name))}

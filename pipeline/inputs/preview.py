@@ -170,8 +170,8 @@ def _usable_headings(file: str, names: Sequence[str]) -> list[str]:
     if not headings:
         raise KillgateError(
             tr(
-                "In {file}, no column has a name of its own. The headings are: {names}. Give each "
-                "column a different heading.",
+                "In {file}, no column has a name of its own. The headings are: {names}. If the table "
+                "goes on in a second block of columns, move that block under the first one.",
                 file=file,
                 names=listed(names),
             )

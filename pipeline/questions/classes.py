@@ -11,7 +11,7 @@ from ..config.class_columns import WITHIN
 from ..inputs.renaming import renaming
 from . import obvious
 from .class_columns import Classes
-from .interview import Interview
+from .interview import Interview, needed
 from .question import Choice
 from .tables import FLAGS, value_choices
 
@@ -19,6 +19,7 @@ _LISTS = ("good", "defects", "borderline", "reject", "review")
 _ACCEPT, _REJECT, _REVIEW = "$accept", "$reject", "$review"
 _NO_GOOD_PARTS = "$none"
 _UNLISTED = "$unlisted"
+_MANY_WORDS = 10
 
 
 def renamed(interview: Interview, role: str, counts: dict[str, int]) -> dict[str, int]:
@@ -149,6 +150,9 @@ class _ClassQuestions:
             if c.values <= set(map(fold, decisions.counts))
         )
         can_rename = any(written.values()) and not self.interview.has("predictions.names")
+        self._ask_if_all_reject(
+            [name for name, count in written.items() if count and fold(name) not in known]
+        )
         names = {}
         for name, count in written.items():
             is_known = fold(name) in known
@@ -168,6 +172,31 @@ class _ClassQuestions:
                 names[name] = new_name
         if names:
             self.interview.put("predictions.names", names)
+
+    def _ask_if_all_reject(self, unknown: list[str]) -> None:
+        """A model may write a place or a remark for each reject. One question then settles them all."""
+        words = [
+            name
+            for name in unknown
+            if not (self._is_placed(name) or obvious.may_be_no_defect(name))
+        ]
+        if len(words) < _MANY_WORDS:
+            return
+        answer = self.interview.ask(
+            "all_reject",
+            "one",
+            tr(
+                "The decisions have {count} values that no true result has. Does each mean a reject?",
+                count=format(len(words), ","),
+            ),
+            [
+                Choice("yes", tr("Yes. The part is rejected."), tuple(words[:4])),
+                Choice("no", tr("No. Ask me about each value.")),
+            ],
+            keys=["classes.reject"],
+        )
+        if needed(answer) == "yes":
+            self.lists["reject"] += words
 
     def _obvious_meaning(self, name: str, decisions: Classes, *, is_same: bool) -> str | None:
         if decisions.one_is_reject and fold(name) in FLAGS:

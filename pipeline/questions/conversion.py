@@ -1,4 +1,4 @@
-"""Some tables have no column of true results, so no config can read them. The page converts them."""
+"""Some tables have a layout that no config can read. The page converts them."""
 
 from dataclasses import dataclass
 
@@ -10,9 +10,9 @@ GOOD, DEFECTIVE = "OK", "NG"
 
 @dataclass(frozen=True)
 class Conversion:
-    """A table that a run can read. Its classes are `GOOD` and `DEFECTIVE`.
+    """A table that a run can read.
 
-    `rows` start with the header. `keys` are the config keys that name the new columns.
+    `rows` start with the header. `keys` are the config keys that say what the new columns hold.
     """
 
     rows: list[list[str]]
@@ -25,8 +25,8 @@ class MustBeConverted(KillgateError):
     def __init__(self, conversion: Conversion) -> None:
         super().__init__(
             tr(
-                "A config can't read this table, because it has no column of true results. Open "
-                "the file in killgate ui, which converts it to a table that has one."
+                "A config can't read this table. It needs one row for each part, with a column of "
+                "true results. Open the file in killgate ui, which converts the table."
             )
         )
         self.conversion = conversion

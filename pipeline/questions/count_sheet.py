@@ -86,7 +86,12 @@ def ask_count_sheet(interview: Interview, table: InputTable) -> Conversion:
         ],
         keys=["labels.count"],
     )
-    keys = {"labels.class": LABEL, "predictions.class": PREDICTION, "labels.count": COUNT}
+    keys = {
+        "labels.class": LABEL,
+        "predictions.class": PREDICTION,
+        "labels.count": COUNT,
+        "classes.good": GOOD,
+    }
     return Conversion(list(_table_of_counts(interview, table, chosen, needed(meaning))), keys)
 
 

@@ -108,8 +108,8 @@ def fill_form(reader: Reader, given: Mapping[str, Any], answers: Mapping[str, An
     inputs: list[OpenInput] = []
     has_more, conversion = True, None
     with problems.gathering(), explained_os_errors(), suppress(NeedsAnswer):
-        inputs += open_inputs(interview, reader)
         try:
+            inputs += open_inputs(interview, reader)
             ask_about_data(interview, *inputs)
         except MustBeConverted as refusal:
             conversion = refusal.conversion

@@ -10,7 +10,7 @@ from .interview import ROLES, Interview, needed, only
 from .question import Choice
 
 _LABELS = {
-    "folder": tr_later("Photographs, sorted into a folder for each class"),
+    "folder": tr_later("Photographs, with the result in the name of each folder or file"),
     "mask": tr_later("Masks or heat maps: images that show where the defects are"),
     "yolo": tr_later("Boxes or outlines in YOLO text files"),
     "yolo_cls": tr_later("The likeliest classes of each image, in YOLO text files"),

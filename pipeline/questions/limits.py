@@ -5,6 +5,7 @@ from ..config.assumptions import SUSPICIONS
 from .interview import Interview
 from .question import Choice
 
+_OUTGOING = "gates.estimate.outgoing_ppm"
 _SUSPICIONS = {
     "model_is_perfect": tr_later("If the model really made no mistake at all, how do you know?"),
     "columns_are_not_needed": tr_later(
@@ -43,6 +44,7 @@ def ask_limits(interview: Interview) -> None:
     if interview.has("classes.review", "predictions.review_threshold"):
         text = tr("What share of the parts may be sent to review, at most?")
         interview.fill(f"{gates}.review_rate.max", "percent", text)
+    _ask_if_stable(interview)
     _ask_caps(interview)
 
 
@@ -60,9 +62,17 @@ def _ask_kill_rates(interview: Interview, gates: str) -> None:
     _ask_limit(interview, f"{gates}.overkill_rate.max", text, "5%")
     rates = [f"{gates}.{rate}" for rate in ("miss_kill_rate", "overkill_rate")]
     keys = [f"{rate}.confidence" for rate in rates if interview.has(f"{rate}.max")]
+    is_audit = interview.get("labels.missing") == "estimate"
+    hint = tr(
+        "For example, it takes 149 defective parts with no miss to show 2% at 95% confidence."
+    )
+    if is_audit:
+        hint = tr("In a line audit, that depends on how many of the accepted parts were checked.")
+        text = tr("How many defective parts may be among a million accepted parts (ppm), at most?")
+        if interview.offer(f"{_OUTGOING}.max", "count", text, importance="normal"):
+            keys.append(f"{_OUTGOING}.confidence")
     if not keys or interview.has("study"):
         return
-    is_audit = interview.get("labels.missing") == "estimate"
     choices = [
         Choice(level, tr("Yes, at {level} confidence", level=level))
         for level in ("90%", "95%", "99%")
@@ -78,13 +88,32 @@ def _ask_kill_rates(interview: Interview, gates: str) -> None:
         choices,
         keys=keys,
         default="95%" if is_audit else "no",
-        hint=tr(
-            "For example, it takes 149 defective parts with no miss to show 2% at 95% confidence."
-        ),
+        hint=hint,
         importance="confirm",
     )
     for key in keys if level and level != "no" else ():
         interview.put(key, level)
+
+
+def _ask_if_stable(interview: Interview) -> None:
+    """Offers a gate on the control chart, if the user asked for one."""
+    every = next((q.answer for q in interview.questions if q.name == "every"), None)
+    if not every or not interview.has("gates"):
+        return
+    key = f"gates.trend.{every}.reject_rate.latest.max"
+    interview.fill(
+        key,
+        "one",
+        tr(
+            "Must the reject rate at the last point of the control chart be inside its control limits?"
+        ),
+        [
+            Choice("0", tr("Yes. Otherwise the check fails.")),
+            Choice("no", tr("No. Only show the chart.")),
+        ],
+        default="no",
+        usual="no",
+    )
 
 
 def _ask_caps(interview: Interview) -> None:

@@ -58,7 +58,7 @@ def ask_outcomes(interview: Interview, table: InputTable, free: list[TableColumn
     headings = [column.name.removeprefix("$") for column in others]
     label, prediction = (_new_heading(name, headings) for name in ("label", "prediction"))
     body = [[*row[len(chosen) :], *classes[tuple(map(fold, row[: len(chosen)]))]] for row in rows]
-    keys = {"labels.class": label, "predictions.class": prediction}
+    keys = {"labels.class": label, "predictions.class": prediction, "classes.good": GOOD}
     if interview.has("labels.count"):
         keys["labels.count"] = interview.get("labels.count")
     return Conversion([[*headings, label, prediction], *body], keys)

@@ -25,6 +25,8 @@ from ..inputs.readers.text import open_text
 from ..inputs.readers.workbook import open_workbook
 from ..inputs.table import Request
 from . import obvious
+from .blocks import blocks_of, stacked
+from .conversion import Conversion, MustBeConverted
 from .formats import ask_format
 from .interview import ROLES, Interview, needed, only
 from .matrix import ask_if_a_matrix, read_matrix
@@ -250,6 +252,8 @@ def _read_table(
     if top := read_top(role, source_of(interview, role), is_heading):
         if top.needs_whitespace_separator:
             interview.put(f"{role}.separator", "whitespace")
+        if _is_one_file(interview) and blocks_of(top.header.names):
+            raise MustBeConverted(_stack_blocks(interview, reader, role, path, top))
         if top.header.names and not interview.has(f"{role}.header", f"{role}.skip"):
             is_heading = _ask_header(interview, role, path, top)
 
@@ -264,6 +268,18 @@ def _read_table(
         own = ("id", role.removesuffix("s"))
         return replace(table, columns=tuple(c for c in table.columns if c.name in own))
     return table
+
+
+def _stack_blocks(
+    interview: Interview, reader: Reader, role: str, path: Path, top: TableTop
+) -> Conversion:
+    def read(**changes: int) -> InputTable:
+        return reader.table(
+            role, source_of(interview, role, header=False, skip=top.header.end, **changes)
+        )
+
+    _ask_footer(interview, role, path, read)
+    return stacked(top.header.names, read())
 
 
 def _ask_header(interview: Interview, role: str, path: Path, top: TableTop) -> IsUsualHeading:

@@ -4,13 +4,15 @@ import posixpath
 import re
 from dataclasses import replace
 from itertools import product
+from pathlib import Path
 
 from ..common.errors import KillgateError
 from ..common.language import tr
 from ..common.names import fold
 from ..config import FILE_COLUMN, SHEET_COLUMN
 from ..config.values import as_list
-from ..inputs.id_patterns import matching_pattern
+from ..inputs import files
+from ..inputs.id_patterns import STEM, matching_pattern, pattern_for_known_ids
 from . import obvious
 from .interview import ROLES, Interview, needed, only
 from .question import Choice
@@ -23,6 +25,7 @@ _TRIED_COLUMNS = 3
 _DIFFERENT_PARTS = "$different"
 _OTHER_TESTS = "$other"
 _WORD = r"[^/_.]+"
+_WITHOUT_LAST_WORD = r"([^/]+?)(?:\.[a-zA-Z]\w+)?[_-][^/_-]+$"
 _LAST_NUMBER = r"0*([0-9]+)[^0-9/]*$"
 _FIRST_NUMBER = r"(?:^|/)[^0-9/]*0*([0-9]+)[^/]*$"
 _FROM_FIRST_DIGIT = r"(?:^|/)[^0-9/]*([0-9][^/]*?)(?:\.[a-zA-Z]\w+)?$"
@@ -64,7 +67,18 @@ def put_id(interview: Interview, role: str, ids: list[TableColumn]) -> None:
 def ask_own_id(interview: Interview, source: OpenInput, table: InputTable) -> None:
     """Asks for the id of a table whose other input has a file for each image."""
     likely = [column.name for column in likely_ids(table)[:1]]
-    put_id(interview, source.role, ask_id(interview, source, table, likely or None))
+    ids = ask_id(interview, source, table, likely or None)
+    if len(ids) == 1:
+        ids = [_cut(table, ids[0], _pattern_for_images(interview, table, ids[0]))]
+    put_id(interview, source.role, ids)
+
+
+def _pattern_for_images(interview: Interview, table: InputTable, ids: TableColumn) -> str | None:
+    """A table may name each image by its path on another computer."""
+    folder = Path(interview.get("inspected") or "")
+    if not (interview.has("inspected") and folder.is_dir()):
+        return _without_common_folder(table, ids)
+    return pattern_for_known_ids(_some_ids(table, ids), files.members(folder, "folder"))
 
 
 def ask_shared_id(
@@ -150,42 +164,45 @@ def _matched(
 ) -> list[TableColumn]:
     """Gives a column of each input, cut by a pattern if that makes more of their values match."""
     first, second = map(_some_ids, tables, pair)
-    pattern = matching_pattern(first, second)
-    if not (pattern or interview.has("labels.id", "predictions.id")):
-        name = "id_pattern" if is_whole_id else f"id_pattern.{pair[0].name}"
-        pattern = _ask_matching_number(interview, name, pair[0], first, second)
     cuts = set(map(_without_common_folder, tables, pair))
-    pattern = pattern or (cuts.pop() if len(cuts) == 1 else None)
-    return [_cut(table, column, pattern) for table, column in zip(tables, pair, strict=True)]
+    patterns = [matching_pattern(first, second)] * 2
+    if not (patterns[0] or interview.has("labels.id", "predictions.id")):
+        name = "id_pattern" if is_whole_id else f"id_pattern.{pair[0].name}"
+        patterns = _ask_how_to_match(interview, name, pair[0], first, second)
+    if not any(patterns) and len(cuts) == 1:
+        patterns = [cuts.pop()] * 2
+    return list(map(_cut, tables, pair, patterns))
 
 
-def _ask_matching_number(
+def _ask_how_to_match(
     interview: Interview, name: str, column: TableColumn, ours: list[str], theirs: list[str]
-) -> str | None:
-    """Asks whether `IMG_0012` and `img-12.jpg` are one part. Numbers may also match by chance."""
+) -> list[str | None]:
+    """Asks whether `IMG_0012` and `img-12.jpg` are one part, since numbers may also match by chance.
+
+    It gives a pattern for each input. One input may have several names for a part, as with several images.
+    """
     same = len(set(ours) & set(theirs))
     if same == min(len(ours), len(theirs)):
-        return None
-    labels = {
-        _FROM_FIRST_DIGIT: tr("By the name from its first digit on"),
-        _LAST_NUMBER: tr("By the last number in the name"),
-        _FIRST_NUMBER: tr("By the first number in the name"),
+        return [None, None]
+    shortened = tr("By the longer name, without its last word")
+    ways: dict[str, tuple[str, list[str | None]]] = {
+        "digits": (tr("By the name from its first digit on"), [_FROM_FIRST_DIGIT] * 2),
+        "last": (tr("By the last number in the name"), [_LAST_NUMBER] * 2),
+        "first": (tr("By the first number in the name"), [_FIRST_NUMBER] * 2),
+        "theirs": (shortened, [STEM, _WITHOUT_LAST_WORD]),
+        "ours": (shortened, [_WITHOUT_LAST_WORD, STEM]),
     }
     choices, seen = [], []
-    for pattern, label in labels.items():
-        first, second = _by_part_of_id(pattern, ours), _by_part_of_id(pattern, theirs)
+    for way, (label, patterns) in ways.items():
+        first, second = map(_by_part_of_id, patterns, (ours, theirs))
         pairs = [f"{own} = {second[key]}" for key, own in first.items() if key in second]
-        if (
-            len(pairs) > same
-            and pairs not in seen
-            and (len(first), len(second)) == (len(ours), len(theirs))
-        ):
+        apart = [len(first) == len(ours), len(second) == len(theirs)]
+        keeps_parts_apart = any(apart) if label == shortened else all(apart)
+        if len(pairs) > same and pairs not in seen and keeps_parts_apart:
             seen.append(pairs)
             matched = tr("Values that match: {count}", count=format(len(pairs), ","))
-            choices.append(Choice(pattern, label, (matched, pairs[0])))
-    if not choices:
-        return None
-    answer = interview.ask(
+            choices.append(Choice(way, label, (matched, pairs[0])))
+    answer = choices and interview.ask(
         name,
         "one",
         tr(
@@ -195,11 +212,11 @@ def _ask_matching_number(
         [*choices, Choice(_DIFFERENT_PARTS, tr("In no way. They are different parts."))],
         keys=["labels.id", "predictions.id"],
     )
-    return None if needed(answer) == _DIFFERENT_PARTS else str(answer)
+    return ways[answer][1] if needed(answer) and answer in ways else [None, None]
 
 
-def _by_part_of_id(pattern: str, ids: list[str]) -> dict[str, str]:
-    search = re.compile(pattern).search
+def _by_part_of_id(pattern: str | None, ids: list[str]) -> dict[str, str]:
+    search = re.compile(pattern or "(.*)").search
     return {found[1]: name for name in ids if (found := search(name))}
 
 

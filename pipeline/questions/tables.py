@@ -227,7 +227,7 @@ def column_choices(columns: Iterable[TableColumn]) -> list[Choice]:
 def value_choices(counts: dict[str, int]) -> list[Choice]:
     """Gives a choice for each value, with the number of times that it was seen."""
     return [
-        Choice(value, value, (f"× {count:,}",) if count else ()) for value, count in counts.items()
+        Choice(value, value, (f"({count:,})",) if count else ()) for value, count in counts.items()
     ]
 
 

@@ -76,9 +76,12 @@ def gallery(report: Report, evaluation: Evaluation, room: int) -> Gallery:
     places = [place for place, mistake in enumerate(rows) if id(mistake) in pictured]
     cards = []
     if folder and places:
-        from .pictures.thumbnails import thumbnails
+        from .pictures.thumbnails import thumbnails, with_file_names
 
-        for place, views in zip(places, thumbnails(folder, [rows[p] for p in places]), strict=True):
+        ids = [source.id_columns for source in evaluation.config.inputs.values()]
+        patterns = [own[0].pattern for own in ids if len(own) == 1 and own[0].pattern]
+        named = with_file_names(folder, [rows[place] for place in places], patterns)
+        for place, views in zip(places, thumbnails(folder, named), strict=True):
             cells = {key: column.cell(rows[place]) for key, column in columns.items()}
             cards.append(Card(rows[place], place, cells, views, mistakes.remarks(say, rows[place])))
     rest = [mistake for mistake in rows if id(mistake) not in pictured]

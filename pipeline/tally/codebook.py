@@ -213,7 +213,10 @@ def _fixes_for_an_unknown_label() -> list[str]:
 
 def _unknown_class(role: str, classes: Classes, names: str) -> str:
     if classes.lists.defects is not None:
-        return tr("a class outside classes.defects ({names})", names=names)
+        return tr(
+            "the class {names}, which is neither in classes.good nor in classes.defects",
+            names=names,
+        )
     if role == "labels":
         return tr("a class that is in classes.review ({names})", names=names)
     return tr("a class that no label has ({names})", names=names)
@@ -221,8 +224,8 @@ def _unknown_class(role: str, classes: Classes, names: str) -> str:
 
 def _fixes_for_an_unknown_class(role: str, classes: Classes) -> list[str]:
     rename = tr(
-        "If it is another word or spelling for a known class, map it with {role}.names. The "
-        "classes are {names}.",
+        "If it is another word or spelling for a known class, map it with {role}.names, as in "
+        "{{PASS: OK}}. The classes are {names}.",
         role=role,
         names=listed(classes.names.values()),
     )

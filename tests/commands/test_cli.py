@@ -217,7 +217,7 @@ def test_the_gate_that_blocks_is_shown_before_many_that_do_not(project):
         "  overkill_rate: {max: 5%, confidence: 95%}"
     )
     printed = project.cli("run", "config.yaml").stdout
-    assert "which is 50 larger" in printed
+    assert "which is 50 more" in printed
     assert "no image_folder nowhere" in printed
 
 

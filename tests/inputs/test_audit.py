@@ -150,7 +150,7 @@ def test_spellings_are_merged_and_shown(project):
     ("groups", "config", "said"),
     [
         (["fine,fine", "bad,fine"], "", "No label is in classes.good"),
-        (["OK,OK", "pit,pit"], "classes: {good: OK, defects: burr}", "outside classes.defects"),
+        (["OK,OK", "pit,pit"], "classes: {good: OK, defects: burr}", "nor in classes.defects"),
         (["OK,OK", "pit,crashed"], "", "that no label has ('crashed')"),
         (["OK,0", "NG,1"], "predictions: {path: predictions.csv, names: [good, NG]}", "('good')"),
         (

@@ -99,7 +99,7 @@ def test_blanks_beside_good_labels_are_no_sign_of_a_second_column(project):
         ("6,OK,dent,OK,", "although the column label is good or blank"),
         ("6,PASS,dent,OK,", "although the column label is good or blank"),
         ("6,pending,,OK,", "reads like unknown"),
-        ("6,NG,dnet,OK,", "outside classes.defects ('dnet')"),
+        ("6,NG,dnet,OK,", "the class 'dnet', which is neither"),
     ],
 )
 def test_a_label_whose_two_cells_disagree_is_refused(project, row, said):

@@ -199,3 +199,30 @@ def test_a_folder_of_images_that_lacks_a_labelled_one_is_not_suggested(project):
     files = each("images/{n}.png", PHOTO, NUMBERS[:-1]) | each("xml/{n}.xml", VOC, BAD)
     form = form_of(project, files | {"p.csv": BOXES}, THRESHOLD, ["xml", "p.csv"])
     assert open_names(form) == ["inspected"]
+
+
+def test_a_table_of_boxes_may_have_the_paths_of_another_computer(project):
+    boxes = "image,class,xmin,ymin,xmax,ymax\n" + "".join(
+        f"D:\\set\\{n}.png,pit,0,0,8,8\n" for n in SAID
+    )
+    files = each("set/{n}.png", PHOTO) | each("set/{n}.json", LABELME, BAD) | {"found.csv": boxes}
+    answers = {"labels.format": "labelme"}
+    assert counts(answered(project, files, answers, ["set", "found.csv"])) == RIGHT
+
+
+def test_a_mistake_keeps_its_picture_when_a_pattern_cuts_its_id(project):
+    files = {f"shots/cam_{n}_{['Pass', 'Fail'][n in SAID]}.png": PHOTO for n in NUMBERS}
+    files["qc.csv"] = "id,label\n" + "".join(f"{n},{['OK', 'NG'][n in BAD]}\n" for n in NUMBERS)
+    answers = {
+        "predictions.format": "folder",
+        "labels.id": ["id"],
+        "predictions.id": ["id"],
+        "id_pattern": "last",
+        "classes.good": ["OK"],
+        "predictions.class": "$last_word:id",
+        "decision.Pass": "$accept",
+    }
+    results = answered(project, files, answers, ["qc.csv", "shots"])
+    results.write()
+    assert counts(results) == RIGHT
+    assert project.output("report.html").count("data:image/jpeg") == 3

@@ -282,7 +282,7 @@ CASES = {
         | {
             "labels.id": ["wafer", "x"],
             "predictions.id": ["x", "wafer"],
-            "id_pattern.wafer": "0*([0-9]+)[^0-9/]*$",
+            "id_pattern.wafer": "last",
         },
     ),
     "an id of two columns, against a file's name": (
@@ -292,6 +292,29 @@ CASES = {
             table("panel,place,label", "P7,{n},{truth}"),
         ),
         OK | {"labels.id": ["panel", "place"], "predictions.id": ["file"]},
+    ),
+    "several images for each part": (
+        two("file,prediction", "s{n}_top.png,OK\ns{n}_side.png,{answer}"),
+        OK
+        | {
+            "labels.id": ["id"],
+            "predictions.id": ["file"],
+            "id_pattern": "theirs",
+            "predictions.repeated": "worst",
+        },
+    ),
+    "a place for each find, and a blank for none": (
+        two(
+            "id,prediction",
+            lambda n, said, **_: "\n".join(f"s{n},{f'{n} {k}' * said}" for k in range(3)),
+        ),
+        OK
+        | {
+            "predictions.class": "prediction",
+            "predictions.repeated": "worst",
+            "all_reject": "yes",
+            "predictions.missing": "pass",
+        },
     ),
     "a score in percent": (
         one("sn,label,score", "s{n},{truth},{said}{n:02}.5%"),
@@ -438,7 +461,7 @@ def test_ids_that_share_only_a_number_are_matched_once_the_user_agrees(project, 
     answers = OK | {"labels.id": ["id"], "predictions.id": ["file"]}
     form = form_of(project, files, answers)
     assert open_names(form) == ["id_pattern"]
-    by_number, _different_parts = question(form, "id_pattern").choices
+    by_number, *_ = question(form, "id_pattern").choices
     assert counts(answered(project, files, answers | {"id_pattern": by_number.value})) == RIGHT
 
 
@@ -498,3 +521,18 @@ def test_rows_of_other_stations_lead_to_the_question_that_parts_them(project):
         project, files, {"layout": "parts", "labels.class": "过站结果", "labels.repeated": "$other"}
     )
     assert form.question_for(*form.problems).name == "separate_rows"
+
+
+def test_a_monthly_check_can_gate_the_outgoing_defects_and_the_last_day(project):
+    rows = table("time,label,prediction", "2026-11-{n:02},{truth},{answer}") + "".join(
+        f"2026-11-{n % 9 + 1:02},,OK\n" for n in range(24)
+    )
+    limits = {
+        "gates.estimate.outgoing_ppm.max": "5000",
+        "gates.trend.day.reject_rate.latest.max": "0",
+    }
+    answers = OK | limits | {"labels.missing": "estimate", "time": "time"}
+    gates = {
+        gate["figure"][-1]: gate for gate in answered(project, {"run.csv": rows}, answers)["gates"]
+    }
+    assert (gates["outgoing_ppm"]["confidence"], gates["latest"]["blocking"]) == (0.95, True)

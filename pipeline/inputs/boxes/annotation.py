@@ -117,8 +117,9 @@ def parse_voc(text: str, file: str) -> Annotation:
     if root.tag.rpartition("}")[2] != "annotation":
         raise KillgateError(
             tr(
-                "{file} is not Pascal VOC: its root is not <annotation>. Export the file again, "
-                "or move it out of the folder.",
+                "{file} is not Pascal VOC: its root is not <annotation>. killgate reads no other "
+                "kind of XML. If it has a machine's results, export them as CSV or Excel. If it "
+                "doesn't belong to the test, move it out of the folder.",
                 file=file,
             )
         )

@@ -126,8 +126,9 @@ def _explained_damage(path: Path) -> Iterator[None]:
     except (CalamineError, *damage) as error:
         raise KillgateError(
             tr(
-                "{file} can't be read as a workbook: {reason}. Open it in Excel and save it as "
-                ".xlsx, with no password.",
+                "{file} can't be read as a workbook: {reason}. It may be damaged, or have a "
+                "password. If another program exported it, it may be a web page or a text file "
+                "under a workbook's name. Open it in Excel, and save it as .xlsx with no password.",
                 file=path.as_posix(),
                 reason=error,
             )

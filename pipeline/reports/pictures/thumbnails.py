@@ -3,15 +3,20 @@
 import base64
 import io
 import os
+import re
 import warnings
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
 from PIL import Image, ImageOps
 
+from ...inputs import files
 from ...inputs.boxes.image_files import find_image, is_turned, open_image
 from ...tally.model import Mistake
 from ...wording.numbers import score
@@ -41,6 +46,23 @@ class Thumbnail(NamedTuple):
     lines: list[SvgLine]
     names: list[BoxCaption]
     peak: str = ""
+
+
+def with_file_names(
+    folder: Path, mistakes: Sequence[Mistake], patterns: Sequence[str]
+) -> list[Mistake]:
+    """If a pattern cut an id from a file's name, it gives the mistake that name again."""
+    if not patterns or all(find_image(folder, mistake.id) for mistake in mistakes):
+        return list(mistakes)
+    names_by_id = defaultdict(set)
+    for name, pattern in product(
+        files.members(folder, "folder") if folder.is_dir() else [], patterns
+    ):
+        if found := re.search(pattern, name):
+            names_by_id[found[1]].add(name)
+    # Of several files, any one might be another part's.
+    known = {key: names.pop() for key, names in names_by_id.items() if len(names) == 1}
+    return [replace(mistake, id=known.get(mistake.id, mistake.id)) for mistake in mistakes]
 
 
 def thumbnails(folder: Path, mistakes: Sequence[Mistake]) -> list[list[Thumbnail]]:
