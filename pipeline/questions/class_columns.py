@@ -24,7 +24,7 @@ _WORD, _GAP = r"[^/_\-. ]+", r"[_\-. ]+"
 
 
 @dataclass(frozen=True)
-class Classes:
+class WrittenClasses:
     """The classes as an input writes them, and the `columns` that they are read from.
 
     `column` has each row's answer, or one of them if the row has several. It is None where each
@@ -47,7 +47,7 @@ class Classes:
 
 
 @dataclass(frozen=True)
-class ClassQuestions:
+class ClassColumnQuestions:
     """`free` are the columns of the input's `table` that have no other role."""
 
     interview: Interview
@@ -81,7 +81,7 @@ class ClassQuestions:
             label = tr("A measurement or a number of defects, which must be within its limits")
             yield Choice(_MEASURED, label, tuple(measurements[:4]))
 
-    def choose(self, answer: str) -> Classes:
+    def choose(self, answer: str) -> WrittenClasses:
         """Takes the value of one of the choices above, asks what follows from it, and sets the key."""
         keys: list[Any]
         if answer == _SEVERAL:
@@ -101,7 +101,7 @@ class ClassQuestions:
         self.interview.put(self._key, keys if keys[1:] else keys[0])
         return self.given()
 
-    def given(self) -> Classes:
+    def given(self) -> WrittenClasses:
         """Gives the classes that the config's key names."""
         keys = self.interview.get(self._key)
         each = [self._of_key(key) for key in (keys if isinstance(keys, list) else [keys])]
@@ -113,13 +113,13 @@ class ClassQuestions:
         name = next((column.name for column in columns if column.filled == first.filled), "")
         counts = merged_counts(columns)
         read = tuple(column for own in each for column in own.columns)
-        return Classes(counts, replace(first, name=name, counts=counts), read)
+        return WrittenClasses(counts, replace(first, name=name, counts=counts), read)
 
-    def _of_key(self, key: Any) -> Classes:
+    def _of_key(self, key: Any) -> WrittenClasses:
         column = self.table.column(key)
         given = [key.get(side) for side in ("min", "max")] if isinstance(key, dict) else []
         if all(limit is None for limit in given):
-            return Classes.of(column)
+            return WrittenClasses.of(column)
         read, limits = [column], []
         for limit in given:
             if limit is None or (isinstance(limit, str) and obvious.is_number(limit)):
@@ -128,7 +128,7 @@ class ClassQuestions:
                 read.append(self.table.column(limit))
                 limits.append(as_number(read[-1].cell))
         verdict = self.table.derived(column.name, measured_class(as_number(column.cell), *limits))
-        return Classes(verdict.counts, verdict, tuple(read))
+        return WrittenClasses(verdict.counts, verdict, tuple(read))
 
     def _ask_columns(
         self, name: str, text: str, hint: str, offered: list[TableColumn]

@@ -10,7 +10,7 @@ from ..config import UNDECIDED, Input
 from ..config.class_columns import WITHIN
 from ..inputs.renaming import renaming
 from . import obvious
-from .class_columns import Classes
+from .class_columns import WrittenClasses
 from .interview import Interview, needed
 from .question import Choice
 from .tables import FLAGS, value_choices
@@ -34,7 +34,7 @@ def renamed(interview: Interview, role: str, counts: dict[str, int]) -> dict[str
     return dict(found)
 
 
-def written_as_good(interview: Interview, role: str, classes: Classes) -> list[str]:
+def written_as_good(interview: Interview, role: str, classes: WrittenClasses) -> list[str]:
     """Gives the input's own words for a good part, once the questions about the classes are answered."""
     good = set(map(fold, interview.names("classes.good")))
     return [
@@ -82,7 +82,7 @@ def ask_classes(
     interview: Interview,
     good: list[str],
     labelled: dict[str, int],
-    decisions: Classes,
+    decisions: WrittenClasses,
     *,
     expects_good: bool,
 ) -> None:
@@ -139,7 +139,7 @@ class _ClassQuestions:
             )
             self.lists[meaning or "defects"].append(name if meaning else UNDECIDED)
 
-    def ask_model_classes(self, decisions: Classes, labelled: dict[str, int]) -> None:
+    def ask_model_classes(self, decisions: WrittenClasses, labelled: dict[str, int]) -> None:
         written = renamed(self.interview, "predictions", decisions.counts)
         borderline = set(map(fold, self.lists["borderline"]))
         known = set(map(fold, [*labelled, *self.lists["good"]])) - borderline
@@ -198,7 +198,9 @@ class _ClassQuestions:
         if needed(answer) == "yes":
             self.lists["reject"] += words
 
-    def _obvious_meaning(self, name: str, decisions: Classes, *, is_same: bool) -> str | None:
+    def _obvious_meaning(
+        self, name: str, decisions: WrittenClasses, *, is_same: bool
+    ) -> str | None:
         if decisions.one_is_reject and fold(name) in FLAGS:
             return _REJECT if FLAGS[fold(name)] else _ACCEPT
         if is_same:

@@ -6,7 +6,7 @@ from ..common.language import tr
 from ..common.names import fold
 from ..inputs.cleaning import as_number
 from . import obvious
-from .class_columns import Classes, ClassQuestions
+from .class_columns import ClassColumnQuestions, WrittenClasses
 from .interview import Interview, named_columns, needed, only
 from .question import Choice
 from .tables import InputTable, TableColumn, column_choices
@@ -24,11 +24,11 @@ class DecisionQuestions:
     table: InputTable
     both: InputTable
     free: list[TableColumn]
-    truth: Classes
+    truth: WrittenClasses
     good: list[str]
     is_shared: bool
 
-    def ask(self) -> Classes:
+    def ask(self) -> WrittenClasses:
         ways = {
             "class": self._ask_class,
             "score": self._ask_score,
@@ -38,7 +38,7 @@ class DecisionQuestions:
         way = self._given_way() or needed(self._ask_way())
         return ways[way]() if way in ways else self._of_classes.choose(way)
 
-    def ask_about_boxes(self) -> Classes:
+    def ask_about_boxes(self) -> WrittenClasses:
         """A table of boxes has a class for each box, and often a score."""
         key = self.interview.fill(
             "predictions.class",
@@ -62,11 +62,11 @@ class DecisionQuestions:
             importance="normal",
         ):
             ask_threshold(self.interview, self._score(name), may_review=False)
-        return Classes.of(classes)
+        return WrittenClasses.of(classes)
 
     @property
-    def _of_classes(self) -> ClassQuestions:
-        return ClassQuestions(self.interview, "predictions", self.table, self.free)
+    def _of_classes(self) -> ClassColumnQuestions:
+        return ClassColumnQuestions(self.interview, "predictions", self.table, self.free)
 
     def _score(self, key: str) -> TableColumn:
         """Gives the chosen column. If its numbers have a unit, the config gets the pattern that cuts it off."""
@@ -210,7 +210,7 @@ class DecisionQuestions:
         is_copy = truth and not self.interview.has("study") and self.both.are_alike(truth, column)
         return None if is_copy and not obvious.is_model(column.name) else column.name
 
-    def _ask_class(self) -> Classes:
+    def _ask_class(self) -> WrittenClasses:
         questions = self._of_classes
         if self.interview.has("predictions.class"):
             found = questions.given()
@@ -255,7 +255,7 @@ class DecisionQuestions:
         test = f"max({number}) FILTER ({accepted}) < min({number}) FILTER (NOT {accepted})"
         return bool(self.table.select(test)[0][0]) and score.filled == self.table.rows
 
-    def _ask_score(self) -> Classes:
+    def _ask_score(self) -> WrittenClasses:
         fractions = [column for column in self._numbers if column.has_fractions]
         named = [column for column in self._numbers if obvious.is_score(column.name)]
         key = self.interview.fill(
@@ -283,7 +283,7 @@ class DecisionQuestions:
         ask_thresholds(self.interview, score, groups)
         if self.interview.has("predictions.class"):
             return self._of_classes.given()
-        return Classes({}, score, (score,) if score else ())
+        return WrittenClasses({}, score, (score,) if score else ())
 
     def _ask_direction(self, score: TableColumn) -> None:
         is_doubtful = obvious.high_may_mean_good(score.name)
@@ -320,7 +320,7 @@ class DecisionQuestions:
 
     def _ask_column_for_each(
         self, key: str, classes: list[str], columns: list[TableColumn]
-    ) -> Classes:
+    ) -> WrittenClasses:
         if not self.interview.has(key):
             chosen = {
                 name: self.interview.ask(
@@ -339,9 +339,9 @@ class DecisionQuestions:
             )
         keys = named_columns(self.interview.get(key))
         chosen_columns = tuple(map(self.table.column, keys.values()))
-        return Classes(dict.fromkeys(keys, 0), None, chosen_columns)
+        return WrittenClasses(dict.fromkeys(keys, 0), None, chosen_columns)
 
-    def _ask_probabilities(self) -> Classes:
+    def _ask_probabilities(self) -> WrittenClasses:
         classes = list(self.truth.counts)
         found = self._ask_column_for_each("predictions.probabilities", classes, self._shares)
         found = self._ask_other_probabilities(found)
@@ -353,7 +353,7 @@ class DecisionQuestions:
         )
         return found
 
-    def _ask_other_probabilities(self, found: Classes) -> Classes:
+    def _ask_other_probabilities(self, found: WrittenClasses) -> WrittenClasses:
         """The model may know a class that no part in this test has."""
         key = "predictions.probabilities"
         total = " + ".join(as_number(column.cell) for column in found.columns) or "1"
@@ -372,7 +372,7 @@ class DecisionQuestions:
             self.interview.get(key).setdefault("_".join(words) or name, name)
         return self._ask_column_for_each(key, [], [])
 
-    def _ask_defect_columns(self) -> Classes:
+    def _ask_defect_columns(self) -> WrittenClasses:
         columns = [column for column in self.free if column.is_coded or column.has_marks]
         key = "predictions.defect_columns"
         # Labels that only say NG don't name the defects that the model has columns for.

@@ -3,7 +3,7 @@
 from ..common.errors import KillgateError
 from ..common.language import tr
 from ..common.verdict_words import MARKS
-from .class_columns import Classes
+from .class_columns import WrittenClasses
 from .interview import Interview
 from .question import Choice
 from .tables import InputTable, TableColumn
@@ -168,7 +168,9 @@ def _take_blanks_for_good(interview: Interview, role: str, both: InputTable) -> 
     return True
 
 
-def ask_blank_marks(interview: Interview, role: str, table: InputTable, marks: Classes) -> None:
+def ask_blank_marks(
+    interview: Interview, role: str, table: InputTable, marks: WrittenClasses
+) -> None:
     """Asks about the blanks in the columns of the defects, if those only ever mark a defect."""
     if not interview.has(f"{role}.defect_columns") or interview.has(
         f"{role}.threshold", f"{role}.missing"

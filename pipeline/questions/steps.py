@@ -6,7 +6,7 @@ from ..common.names import fold
 from . import classes, gaps, regions, samples
 from .baseline import ask_baseline
 from .breakdown import ask_breakdown
-from .class_columns import Classes, merged_counts
+from .class_columns import WrittenClasses, merged_counts
 from .decisions import DecisionQuestions
 from .interview import ROLES, Interview
 from .layouts import Layout, LayoutQuestions, ask_box
@@ -54,7 +54,7 @@ def _ask_about_matrix(interview: Interview, table: InputTable) -> None:
     )
     good = classes.ask_good(interview, dict.fromkeys(labelled, 0))
     classes.ask_classes(
-        interview, good, dict.fromkeys(labelled, 0), Classes(predicted), expects_good=True
+        interview, good, dict.fromkeys(labelled, 0), WrittenClasses(predicted), expects_good=True
     )
 
 
@@ -117,18 +117,20 @@ def _ask_about_tables(
 def _ask_about_agreement(interview: Interview, table: InputTable, layout: Layout) -> None:
     """In a study with no reference, the decisions are all the classes that there are."""
     free = table.without([*layout.taken, *samples.id_columns(interview, "predictions", table)])
-    questions = DecisionQuestions(interview, table, table, free, Classes({}), [], is_shared=True)
+    questions = DecisionQuestions(
+        interview, table, table, free, WrittenClasses({}), [], is_shared=True
+    )
     found = (_of_a_wide_study(layout) if layout.decisions else questions.ask()).counts
     good = classes.ask_good(interview, found, lists_only_defects=not found)
-    classes.ask_classes(interview, good, found, Classes({}), expects_good=False)
+    classes.ask_classes(interview, good, found, WrittenClasses({}), expects_good=False)
 
 
-def _of_a_wide_study(layout: Layout) -> Classes:
-    return Classes(merged_counts(layout.decisions), None, layout.decisions)
+def _of_a_wide_study(layout: Layout) -> WrittenClasses:
+    return WrittenClasses(merged_counts(layout.decisions), None, layout.decisions)
 
 
 def _ask_about_gaps(
-    interview: Interview, both: InputTable, truth: Classes, decisions: Classes
+    interview: Interview, both: InputTable, truth: WrittenClasses, decisions: WrittenClasses
 ) -> None:
     accepting = classes.written_as_good(interview, "predictions", decisions)
     accepted = (
@@ -155,7 +157,7 @@ def _ask_about_regions(interview: Interview, labels: OpenInput, predictions: Ope
         corners = list(map(labels.table.column, interview.names("labels.box")))
         truth = ask_truth(interview, labels.table, corners, is_shared=False)
     else:
-        truth = Classes(regions.ask_about_annotations(interview, labels, labels))
+        truth = WrittenClasses(regions.ask_about_annotations(interview, labels, labels))
     labelled = classes.renamed(interview, "labels", truth.counts)
     good = classes.ask_good(
         interview, labelled, lists_only_defects=interview.has("labels.box") or not truth.column
@@ -163,8 +165,10 @@ def _ask_about_regions(interview: Interview, labels: OpenInput, predictions: Ope
     if table := predictions.table:
         corners = list(map(table.column, interview.names("predictions.box")))
         free = table.without([*corners, *samples.id_columns(interview, "predictions", table)])
-        questions = DecisionQuestions(interview, table, table, free, Classes(labelled), good, False)
+        questions = DecisionQuestions(
+            interview, table, table, free, WrittenClasses(labelled), good, False
+        )
         decisions = questions.ask_about_boxes() if corners else questions.ask()
     else:
-        decisions = Classes(regions.ask_about_annotations(interview, predictions, labels))
+        decisions = WrittenClasses(regions.ask_about_annotations(interview, predictions, labels))
     classes.ask_classes(interview, good, labelled, decisions, expects_good=False)

@@ -7,7 +7,7 @@ from ..common.names import fold
 from ..common.verdict_words import reads_like_good, reads_like_reject
 from ..config.values import as_list
 from . import obvious
-from .class_columns import Classes, ClassQuestions
+from .class_columns import ClassColumnQuestions, WrittenClasses
 from .conversion import MustBeConverted
 from .interview import Interview, named_columns, needed, only
 from .outcomes import ask_outcomes, outcome_columns
@@ -86,10 +86,10 @@ def _kept_rows(interview: Interview, role: str, table: InputTable) -> InputTable
 
 def ask_truth(
     interview: Interview, table: InputTable, taken: list[TableColumn], *, is_shared: bool
-) -> Classes:
+) -> WrittenClasses:
     """`is_shared` says that the table has the decisions too. `taken` are columns with another role."""
     free, is_study = table.without(taken), interview.has("study")
-    questions = ClassQuestions(interview, "labels", table, free)
+    questions = ClassColumnQuestions(interview, "labels", table, free)
     if interview.has("labels.class"):
         return questions.given()
     flags = [column for column in free if column.has_marks]
@@ -123,7 +123,7 @@ def ask_truth(
     )
     if needed(answer) == _NO_TRUTH:
         del interview.config["labels"]
-        return Classes({})
+        return WrittenClasses({})
     if answer == _OUTCOME:
         raise MustBeConverted(ask_outcomes(interview, table, free))
     if answer == _EACH_DEFECT:
@@ -133,7 +133,7 @@ def ask_truth(
 
 def _ask_defect_columns(
     interview: Interview, table: InputTable, flags: list[TableColumn]
-) -> Classes:
+) -> WrittenClasses:
     given = interview.fill(
         "labels.defect_columns",
         "many",
@@ -144,7 +144,7 @@ def _ask_defect_columns(
         importance="confirm",
     )
     keys = named_columns(needed(given))
-    return Classes(dict.fromkeys(keys, 0), None, tuple(map(table.column, keys.values())))
+    return WrittenClasses(dict.fromkeys(keys, 0), None, tuple(map(table.column, keys.values())))
 
 
 def holds_good(interview: Interview, column: TableColumn) -> bool:
