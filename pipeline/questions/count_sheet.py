@@ -118,9 +118,13 @@ def _table_of_counts(
         if min(caught, accepted) < 0:
             raise KillgateError(
                 tr(
-                    "The counts in the row {row} don't add up, because some parts would be more "
-                    "than their total. Check that row, and check what each column counts.",
+                    "The counts in the row {row} don't add up: {counts}. The mistakes can't be more "
+                    "than the total that includes them. Correct that row, or check what each "
+                    "column counts.",
                     row=place,
+                    counts=", ".join(
+                        f"{c.name} = {n}" for c, n in zip(chosen, written, strict=True)
+                    ),
                 )
             )
         yield [*groups, GOOD, GOOD, str(accepted)]
