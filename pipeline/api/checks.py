@@ -87,7 +87,7 @@ class Check:
         if check._path().exists():
             raise KillgateError(
                 tr(
-                    "The name {name} is taken. Open that check, or choose another name.",
+                    "The name {name} is taken by another check. Open that check, or choose another name.",
                     name=quoted(check.name),
                 )
             )

@@ -130,7 +130,8 @@ def _checked_matrix(
     if is_total(rows[-1]) and (numbers[-1] == numbers[:-1].sum(axis=0)).all():
         raise KillgateError(
             tr(
-                "The row {name} holds totals, so its parts would count twice. Give the matrix without margins.",
+                "The row {name} holds totals, so its parts would count twice. Remove the row and "
+                "the column of totals (the margins) from the matrix.",
                 name=rows[-1],
             )
         )

@@ -20,8 +20,8 @@ def smallest_test(limit: float, expected: float, confidence: float, power: float
     if expected >= limit:
         raise KillgateError(
             tr(
-                "--expect must be below --max. If a model only just meets a limit, or breaks it, "
-                "no test is likely to show that it meets the limit."
+                "--expect must be below --max. A test can show that a model meets a limit only if "
+                "the model's true rate is clearly below the limit."
             )
         )
     allowed = 0

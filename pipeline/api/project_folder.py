@@ -63,8 +63,9 @@ def confined_input(typed: str) -> str:
 def _outside(path: str) -> KillgateError:
     return KillgateError(
         tr(
-            "{path} leads out of the project folder, and this page uses only what is inside. "
-            "Drop the file or the folder on the page, and it will be copied in.",
+            "{path} leads out of the project folder. This page can use only the files inside that "
+            "folder. Drag the file or the folder onto the page, and killgate will copy it into "
+            "the project folder.",
             path=quoted(path),
         )
     )

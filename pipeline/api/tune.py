@@ -165,8 +165,8 @@ def _limits(
     if found["confidence"] and 0 in (found["max_miss_kill"], found["max_overkill"]):
         raise KillgateError(
             tr(
-                "No number of samples can show a limit of 0 with confidence. Set a limit above 0, "
-                "or leave out --confidence."
+                "A limit of 0 can never be met with --confidence, even with very many samples. "
+                "Set a limit above 0, or leave out --confidence."
             )
         )
     found["by"] = by or found["by"]
@@ -187,7 +187,8 @@ def _open_config(document: Document, limits: TuningLimits) -> tuple[Config, Thre
     if limits.by and fixed and fixed.by not in {"", limits.by}:
         raise KillgateError(
             tr(
-                "--by {by}: the band's threshold is by {other}, so it can't be kept. Add "
+                "--by {by}: The config has a threshold for each {other}, not for each {by}. So "
+                "tune can't keep that threshold and choose only review_threshold. Add "
                 "--max-overkill, so that tune chooses both thresholds.",
                 by=limits.by,
                 other=fixed.by,

@@ -22,7 +22,7 @@ def matrix_csv(classes: list[str], cells: list[list[str]]) -> bytes:
         if guarded(name) != name:
             raise KillgateError(
                 tr(
-                    "Excel would take the name {name} for a formula. Start it with a letter.",
+                    "Excel would read the name {name} as a formula. Start the name with a letter.",
                     name=quoted(name),
                 )
             )
@@ -38,7 +38,7 @@ def _count(cell: str, truth: str, decision: str) -> int:
     if not _COUNT.fullmatch(cell := unicodedata.normalize("NFKC", cell).strip()):
         raise KillgateError(
             tr(
-                "The cell in row {row} and column {column} needs a whole number. Write 0 for none.",
+                "The cell in row {row} and column {column} needs a whole number. If there are no such parts, write 0.",
                 row=quoted(truth),
                 column=quoted(decision),
             )

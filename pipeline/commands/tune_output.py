@@ -49,7 +49,7 @@ def show_tuning(console: Console, tuned: Tuned) -> None:
 def advice(tuned: Tuned) -> Iterator[str]:
     if tuned.config.has_boxes:
         yield tr(
-            "The limit is met without lucky catches: an image counted as missed unless a "
+            "The limit is met without lucky catches. A defective image counts as missed unless a "
             "prediction touches one of its defects."
         )
     if tuned.limits.max_overkill is not None and tuned.review_threshold is None:

@@ -10,8 +10,8 @@ from .language import tr, tr_count, tr_later
 # A problem shows at most this many examples.
 EXAMPLES = 5
 DISK_FULL = tr_later(
-    "The disk is full. Free some space for the output folder and for the temporary folder, or "
-    "point TMPDIR (TEMP on Windows) at a larger disk."
+    "The disk is full. Free some space for the output folder and for the temporary folder. Or set "
+    "the environment variable TMPDIR (TEMP on Windows) to a folder on a larger disk."
 )
 
 

@@ -150,7 +150,7 @@ def validate_section(
     ]
     if undecided:
         message = tr(
-            "This value is still to be chosen. Write the value in place of {mark}.", mark=UNDECIDED
+            "This value has not been chosen yet. Replace {mark} with your value.", mark=UNDECIDED
         )
         raise KillgateError(*(found.problem(path, message) for path in undecided))
     try:

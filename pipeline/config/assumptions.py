@@ -27,7 +27,9 @@ _NO_REASONS = {"", "true", "false", "yes", "no", "on", "off", "y", "n", "null", 
 
 def _parse_assumptions(given: object) -> dict[str, str]:
     if not isinstance(given, dict):
-        raise ValueError(tr("This key takes a map, with a reason after each name."))
+        raise ValueError(
+            tr("Under this key, write each assumption on its own line, as NAME: REASON.")
+        )
     for name, reason in given.items():
         if name not in SUSPICIONS:
             raise BadKey(

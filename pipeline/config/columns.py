@@ -44,8 +44,7 @@ class Column(ConfigSection):
         if not groups:
             raise ValueError(
                 tr(
-                    "The pattern doesn't say which part of the text to keep. Put ( ) around that "
-                    "part."
+                    "The pattern doesn't say which text to keep. Put ( ) around the text to keep, as in '(.+)_top'."
                 )
             )
         return pattern
@@ -85,8 +84,6 @@ NamedColumns = Annotated[
 def refuse_doubled(columns: Sequence[Column], key: str) -> None:
     if len({column.identity for column in columns}) < len(columns):
         raise BadKey(
-            tr(
-                "Two entries of this key have the same column. Give each entry a column of its own."
-            ),
+            tr("This key names the same column twice. Use a different column for each entry."),
             key,
         )

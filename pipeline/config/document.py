@@ -78,8 +78,8 @@ class Document:
             if not isinstance(node, dict):
                 raise KillgateError(
                     tr(
-                        "--set {key}: The key {parent} holds no keys, so you can't set a part of it. "
-                        "Set {parent} as a whole.",
+                        "--set {key}: The key {parent} has no keys under it. Set {parent} as a "
+                        "whole, as in --set {parent}=VALUE.",
                         key=key,
                         parent=head,
                     )

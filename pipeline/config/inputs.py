@@ -214,8 +214,7 @@ class Attributes(Reading):
         if self.by and len(self.id_columns) > 1:
             raise BadKey(
                 tr(
-                    "This id must be one column, because it is matched to the one column in "
-                    "attributes.by."
+                    "attributes.by names one column, so this id must be one column too. Give only one column here."
                 ),
                 "id",
             )
@@ -298,7 +297,8 @@ class Input(Reading):
             raise BadKey(
                 tr(
                     "This key can't be used together with class, names or boxes, because each "
-                    "defect column already gives its class. Remove one or the other."
+                    "defect column already gives its class. Remove defect_columns, or remove "
+                    "those other keys."
                 ),
                 "defect_columns",
             )
@@ -327,8 +327,9 @@ class Input(Reading):
         if self.is_mask and self.class_ and self.names and not isinstance(self.names, dict):
             raise BadKey(
                 tr(
-                    "This key must be a map, as in {255: defect}, because the key class takes the "
-                    "classes from the folders."
+                    "This key must be a map from pixel values to names, as in {255: defect}. A "
+                    "list of classes can't be used here, because the key class already takes the "
+                    "classes from the folder names."
                 ),
                 "names",
             )
@@ -381,9 +382,9 @@ class Labels(Input):
         if self.missing == "estimate" and self.independent:
             raise BadKey(
                 tr(
-                    "This key can't be used together with missing: estimate. In an estimate, the "
-                    "model's verdict chose which samples were labelled. Remove the one that isn't "
-                    "true of this test."
+                    "This key can't be used together with missing: estimate. If the model's "
+                    "verdict decided which samples were labelled, remove independent. If it did "
+                    "not, remove missing: estimate."
                 ),
                 "independent",
             )
@@ -493,8 +494,8 @@ class Predictions(Input):
             raise BadKey(
                 tr(
                     "This key can't be used together with score, class, names or higher_is, "
-                    "because the probabilities already give the class and the score. Remove one "
-                    "or the other."
+                    "because the probabilities already give the class and the score. Remove "
+                    "probabilities, or remove those other keys."
                 ),
                 "probabilities",
             )
@@ -502,16 +503,17 @@ class Predictions(Input):
             raise BadKey(
                 tr(
                     "This key can't be used together with score or probabilities, because the "
-                    "defect columns already hold the model's answers. Remove one or the other."
+                    "defect columns already hold the model's answers. Remove defect_columns, or "
+                    "remove those other keys."
                 ),
                 "defect_columns",
             )
         if self.defect_type and (self.probabilities or (self.threshold and not self.class_)):
             raise BadKey(
                 tr(
-                    "This key needs a column of verdicts too, which the key class names. If a "
-                    "threshold decides, set class to the column that names the defect, and remove "
-                    "defect_type."
+                    "This key needs a column of verdicts too, such as OK and NG. Set class to "
+                    "that column. If a threshold gives the verdict, set class to the column of "
+                    "defect names, and remove defect_type."
                 ),
                 "defect_type",
             )
@@ -521,8 +523,8 @@ class Predictions(Input):
         if self.is_mask and self.class_:
             raise BadKey(
                 tr(
-                    "For masks, this key would take the model's class from the folder, which "
-                    "shows the true class. Remove this key."
+                    "For masks, this key would take the model's class from the folder name. But "
+                    "the folder name is the true class, not the model's answer. Remove this key."
                 ),
                 "class",
             )
@@ -530,8 +532,8 @@ class Predictions(Input):
             raise BadKey(
                 tr(
                     "For a heat map, this key can't be used together with min_area or min_length. "
-                    "With a minimum size, no single score decides the verdict. Remove one or the "
-                    "other."
+                    "With a minimum size, no single score decides the verdict. Remove "
+                    "review_threshold, or remove the minimum size."
                 ),
                 "review_threshold",
             )
@@ -559,9 +561,9 @@ class Predictions(Input):
         if threshold.by or self.review_threshold or self.sign < 0 or self.at_threshold == "pass":
             raise BadKey(
                 tr(
-                    "For masks with names, the threshold only cleans up soft edges. Give one "
-                    "number, and remove review_threshold, higher_is and at_threshold. If the "
-                    "files are heat maps, remove names."
+                    "These masks have the key names, so the threshold is only used to remove "
+                    "blurred edges. Set threshold to one number, and remove review_threshold, "
+                    "higher_is and at_threshold. If the files are heat maps, remove names."
                 ),
                 "threshold",
             )
@@ -575,8 +577,8 @@ class Predictions(Input):
         if review.by and self.threshold.by not in {"", review.by}:
             raise BadKey(
                 tr(
-                    "This key must use the same slice as threshold. Give both the same value for "
-                    "by."
+                    "This key must use the same slice as threshold. Set review_threshold.by and "
+                    "threshold.by to the same slice."
                 ),
                 "review_threshold",
             )

@@ -270,10 +270,10 @@ class Config(ConfigSection):
         elif isinstance(source, Predictions) and source.missing == "ignore":
             raise BadKey(
                 tr(
-                    "This key can't be ignore for boxes. A detector writes nothing for an image "
-                    "that it accepts, so killgate can't tell which images it never saw. Run the "
-                    "model on every image, or take the other images out of the labels and out of "
-                    "inspected."
+                    "This key can't be ignore for boxes. A detector writes nothing when it "
+                    "accepts an image. So killgate can't tell an accepted image from an image "
+                    "that the model never saw. Run the model on every image, or remove the images "
+                    "that it never saw from the labels and from inspected."
                 ),
                 "missing",
             )
@@ -291,8 +291,8 @@ class Config(ConfigSection):
         for path, _ in leaves(metadata):
             if "gates" in path:
                 message = tr(
-                    "These gates are inside metadata, where they are never checked. Move the word "
-                    "gates to the start of its line."
+                    "These gates are inside metadata, where they are never checked. Remove the "
+                    "spaces before the word gates in the config."
                 )
                 raise BadKey(message, *path[: path.index("gates") + 1])
         return metadata
@@ -355,8 +355,9 @@ class Config(ConfigSection):
             raise BadKey(
                 tr(
                     "The baseline can't ignore samples, because both models are compared on the "
-                    "same samples. Write pass if the line accepts a part that gets no answer. "
-                    "Write reject if the line rejects that part."
+                    "same samples. What does the production line do with a part that gets no "
+                    "answer? If it accepts the part, write pass. If it rejects the part, write "
+                    "reject."
                 ),
                 role,
                 "missing",
@@ -364,8 +365,8 @@ class Config(ConfigSection):
         if not good and (model.threshold or model.missing == "pass" or model.defect_columns):
             raise BadKey(
                 tr(
-                    "This key needs a class, for the samples that the model in {role} accepts. "
-                    "Name the good class, as in [OK].",
+                    "This key needs a class. When the model in {role} accepts a sample, killgate "
+                    "gives the sample that class. Name the good class, as in [OK].",
                     role=role,
                 ),
                 "classes",
@@ -420,7 +421,9 @@ class Config(ConfigSection):
 
     def _check_sizes(self) -> None:
         if self.coverage and "iou" in self.model_fields_set:
-            raise BadKey(tr("This key takes the place of iou. Give only one of them."), "coverage")
+            raise BadKey(
+                tr("coverage and iou can't be used together. Remove one of the two."), "coverage"
+            )
         for role, source in self.inputs.items():
             for key, sizes in source.minimum_sizes.items():
                 if not self.mm_per_pixel and any(s.unit for s in sizes.values()):

@@ -27,10 +27,10 @@ def _parse_repeated(given: Any) -> Any:
     if given not in ("error", "worst"):
         raise ValueError(
             tr(
-                "{value} is not a choice for this key. Write error if each id must have only "
-                "one row. Write worst if there is a row for each defect. For retests, write "
-                "{{keep: first, by: time}} or {{keep: last, by: time}}, with your column of "
-                "times or test numbers.",
+                "{value} is not a choice for this key. Write error if each id must have only one "
+                "row. Write worst if there is a row for each defect. For retests, write {{keep: "
+                "first, by: time}} or {{keep: last, by: time}}. Replace time with the name of "
+                "your column of times or test numbers.",
                 value=quoted(str(given)),
             )
         )

@@ -19,6 +19,7 @@ from .values import (
     Quantity,
     as_day,
     describe_error,
+    is_quantity,
 )
 
 LimitSide = Literal["max", "min"]
@@ -34,7 +35,7 @@ def _last_day(text: object) -> date:
     day = as_day(text)
     if day < date.today():
         raise ValueError(
-            tr("The waiver ran out on {day}. Remove it, or ask for a new waiver.", day=day)
+            tr("The waiver expired on {day}. Remove it, or ask for a new waiver.", day=day)
         )
     return day
 
@@ -88,7 +89,7 @@ def _rules_below(node: Any, path: tuple[str, ...]) -> Iterator[Rule]:
             raise BadKey(
                 tr("This key takes a map of metrics to limits, as in {miss_kill_rate: {max: 1%}}.")
             )
-        example = node if isinstance(node, str) else "5%"
+        example = node if is_quantity(node) else "5%"
         raise BadKey(
             tr(
                 "A gate must say whether its limit is a maximum or a minimum. Write {{max: "
@@ -121,22 +122,27 @@ def _rules_of_one_gate(node: dict[str, Any], path: tuple[str, ...]) -> Iterator[
             )
         raise BadKey(message, *path, *inner) from None
     if limits.max is None and limits.min is None:
-        raise BadKey(tr("This gate has no limit. It needs a max or a min."), *path)
+        raise BadKey(tr("This gate has no limit. It needs a max or a min, as in {max: 1%}."), *path)
     sides: dict[LimitSide, Quantity | None] = {"max": limits.max, "min": limits.min}
     if waiver := limits.waiver:
         waived_sides = [side for side in sides if waiver.limit(side)]
         if "*" in path:
             raise BadKey(
                 tr(
-                    'A waiver is for one gate, so it can\'t be used with "*". Write the name in '
-                    'place of "*".'
+                    'A waiver is for one gate, so it can\'t be used with "*". Replace '
+                    '"*" with the one name that the waiver is for, such as a class or a lot.'
                 ),
                 *path,
                 "waiver",
             )
         if not waived_sides or not all(sides[side] for side in waived_sides):
             raise BadKey(
-                tr("The waiver needs a max or a min, the same as its gate has."), *path, "waiver"
+                tr(
+                    "The waiver needs a max or a min. If the gate has a max, give the waiver a "
+                    "max. If the gate has a min, give the waiver a min."
+                ),
+                *path,
+                "waiver",
             )
     # The rules keep the order in which the config gives max and min.
     for side in (key for key in node if key in sides):

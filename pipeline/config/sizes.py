@@ -59,8 +59,9 @@ def _parse_pixel_size(given: object) -> PixelSize:
         if list(given) not in (["labels"], ["images"]):
             raise ValueError(
                 tr(
-                    "Give the side of one pixel in mm, as a number. To say whose pixels you mean, "
-                    "write either {labels: 0.4} or {images: 0.05}."
+                    "Give the side of one pixel in mm, as a number. For a pixel of the labels, "
+                    "write {labels: 0.4}. For a pixel of the images, write {images: 0.05}. Give "
+                    "only one of the two."
                 )
             )
         [(of, given)] = given.items()

@@ -47,7 +47,8 @@ class Slice(TimeColumn):
     def _is_cut_in_one_way(self) -> Self:
         if self.every and self.bins:
             message = tr(
-                "The key bins cuts a number, and the key every cuts a time. Give only one of them."
+                "A slice can't have both bins and every. Use bins for a column of numbers, or "
+                "every for a column of times. Give only one of them."
             )
             raise BadKey(message, "every")
         for key in ("reference_until", "time_format"):

@@ -81,7 +81,10 @@ class TimeColumn(Column):
         places = [place for place, part in enumerate(_LARGEST_FIRST) if part in parts]
         if not places:
             raise ValueError(
-                tr("Write a code for each part of the time. {example}", example=tr(_EXAMPLE))
+                tr(
+                    "Write the format with codes, such as %Y for the year. {example}",
+                    example=tr(_EXAMPLE),
+                )
             )
         for part in _LARGEST_FIRST[places[0] : places[-1] + 1]:
             if parts.count(part) != 1:

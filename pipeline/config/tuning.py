@@ -51,8 +51,8 @@ class TuningData(ConfigSection):
         for key in _SAME_IN_BOTH_SETS:
             if key in self.predictions:
                 message = tr(
-                    "This key must be the same for the tuning data and the test data, because one "
-                    "threshold serves both. Remove it from tune.data."
+                    "This key must be the same for the tuning data and the test data, because "
+                    "both use the same threshold. Remove it from tune.data."
                 )
                 raise BadKey(message, "predictions", key)
         return self
@@ -67,8 +67,8 @@ class Tune(TuningLimits):
     def _limits_can_be_shown(self) -> Self:
         if self.confidence and 0 in (self.max_miss_kill, self.max_overkill):
             message = tr(
-                "No number of samples can show a limit of 0 at a confidence. Set a limit a "
-                "little over 0, or remove confidence."
+                "A limit of 0 can never be met with confidence, even with very many samples. Set "
+                "a limit a little over 0, or remove confidence."
             )
             raise BadKey(message, "confidence")
         return self

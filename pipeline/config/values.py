@@ -130,6 +130,10 @@ class Quantity:
     unit: str
 
 
+def is_quantity(text: object) -> bool:
+    return isinstance(text, str) and bool(_NUMBER.fullmatch(text.strip()))
+
+
 def quantity(text: object) -> Quantity:
     """Reads a number such as 0.01, 1% or 10000ppm."""
     found = _NUMBER.fullmatch(text.strip()) if isinstance(text, str) else None

@@ -58,8 +58,8 @@ def check_sense(rule: Rule, measured: Measurement) -> None:
 
 def _can_never_fail(limit: Quantity) -> str:
     return tr(
-        "A gate with the limit {limit} can never fail, so any model would pass it. "
-        "Set a stricter limit.",
+        "A gate with the limit {limit} can never fail, so it tests nothing. Even a bad model "
+        "would pass it. Set a stricter limit.",
         limit=limit.text,
     )
 
@@ -73,8 +73,8 @@ def check_waiver(rule: Rule, waived: Rule, measured: Measurement) -> None:
     gain = exact_limit(waived, measured) - exact_limit(rule, measured)
     if (gain if rule.side == "max" else -gain) <= 0:
         message = tr(
-            "The waiver's limit, {waived}, is no looser than the gate's own limit, "
-            "{limit}. Give the waiver a looser limit, or remove the waiver.",
+            "The waiver's limit, {waived}, is no looser than the gate's own limit, {limit}. So "
+            "the waiver has no effect. Give the waiver a looser limit, or remove the waiver.",
             waived=waived.limit.text,
             limit=rule.limit.text,
         )
@@ -89,13 +89,14 @@ def exact_limit(rule: Rule, measured: Measurement) -> Fraction:
 def _why_no_bound_can_meet_it(rule: Rule, measured: Measurement) -> str:
     if not measured.has_bound:
         return tr(
-            "This metric has no confidence bound. Only a rate that counts k cases out of "
-            "n has one, and so does the change in a kill rate. Remove confidence."
+            "This metric has no confidence bound. Remove confidence from this gate. You can use "
+            "confidence only on a rate of counted cases, such as miss_kill_rate, or on the change "
+            "in a kill rate."
         )
     if not measured.changed and rule.limit.value == (0 if rule.side == "max" else 1):
         return tr(
-            "No number of samples can show {side}: {limit} at a confidence. Set a "
-            "slightly looser limit, or remove confidence.",
+            "A gate with {side}: {limit} and confidence can never pass, even with very many "
+            "samples. Set a slightly looser limit, or remove confidence.",
             side=rule.side,
             limit=rule.limit.text,
         )

@@ -98,7 +98,10 @@ def _key(design: Design, node: Tree, wanted: str, here: MetricPath) -> str:
         raise BadKey(message, *here, wanted)
     if not here and wanted.removesuffix("s") == design.kind.switch == "unit":
         raise BadKey(
-            tr("The metrics directly under gates already count units. Move this gate there."),
+            tr(
+                "The metrics directly under gates already count units. Move this gate directly "
+                "under gates, as in gates.miss_kill_rate."
+            ),
             wanted,
         )
     if not here and wanted == "boxes":

@@ -16,9 +16,9 @@ from .measurement import ByName
 from .series import Plain, Series, Stack, StackEntry, Undefined, count, rate, with_intervals
 
 _PARTLY_TYPED = tr_later(
-    "Some of this model's rejects have no type. So accuracy counts only the "
-    "verdicts, and would hide the wrong types. Put limits on overkill_rate and "
-    "miss_kill_rate instead, or give every reject a type."
+    "Some of this model's rejects have no defect type. So accuracy checks only the verdicts "
+    "(accept or reject), and would hide wrong defect types. Put limits on overkill_rate and "
+    "miss_kill_rate instead, or give every reject a defect type."
 )
 
 

@@ -74,8 +74,8 @@ def _refuse_mixed(stored: Stored, folder: Path) -> None:
             raise KillgateError(
                 tr(
                     "{found} killgate approves a run only if all its outputs are there, "
-                    "unchanged. {run_again} That replaces the file, so first copy any notes out "
-                    "of it.",
+                    "unchanged. {run_again} The new run replaces the file. If you wrote notes in "
+                    "the file, copy them first.",
                     found=how,
                     run_again=tr(RUN_AGAIN),
                 )

@@ -82,7 +82,8 @@ def reasons_to_refuse(approval: Approval, paths: Sequence[Path]) -> Iterator[str
     elif len(paths) != len(artifacts):
         yield (
             tr(
-                "The approval is for {artifacts}, not {given}. Give a path for each, in this order: {names}.",
+                "The approval is for {artifacts}, but the number of paths that you gave is "
+                "{given}. Give one path for each artifact, in this order: {names}.",
                 artifacts=counted(len(artifacts), "artifact"),
                 given=len(paths),
                 names=listed(artifacts),
@@ -102,7 +103,7 @@ def reasons_to_refuse(approval: Approval, paths: Sequence[Path]) -> Iterator[str
     for gate in approval.waivers:
         if gate.waiver.until < date.today():
             yield tr(
-                "The waiver of {gate} ran out on {date}.",
+                "The waiver of {gate} expired on {date}.",
                 gate=".".join(gate.figure),
                 date=gate.waiver.until,
             )

@@ -203,7 +203,7 @@ def test_a_row_of_totals_is_refused(project, row):
     said = error(project, f"{TABLE}{row}\n")
     assert "skip_last to 1" in said and "matrix" not in said
     said = error(project, f"{TABLE}{row}\n" + "C,OK,OK,1\n" * 40)
-    assert "a word for a total" in said and "line 8" in said
+    assert 'a word that means "total"' in said and "line 8" in said
 
 
 def test_a_total_at_the_end_may_be_skipped(project):
@@ -282,7 +282,7 @@ def test_a_count_in_a_merged_cell_is_refused(project):
         ("attributes={path: run.csv}", "attributes: This key can't be used"),
         ("predictions.format=yolo", "predictions.format: This key can't be used"),
         ("predictions.where={lot: A}", "Put this key under labels"),
-        ("labels.count=Label", "the column of the labels"),
+        ("labels.count=Label", "holds the classes of the labels"),
         ("labels.count=pcs", "Set labels.count to one of these columns"),
         ("predictions.path=predictions.csv", "one table must be both"),
         ("labels.encoding=big5", "one table must be both"),

@@ -204,7 +204,7 @@ class TestLayouts:
         [
             ("{trial: who, columns: [first, second]}", "can't be used together with trial"),
             ("{appraiser: who, columns: {A: [first]}}", "give a plain list"),
-            ("{columns: [first, FIRST]}", "Two entries of this key have the same column"),
+            ("{columns: [first, FIRST]}", "This key names the same column twice"),
             ("{columns: {A: [{colum: first}]}}", "study.columns.A.colum: This is an unknown key"),
             ("{columns: []}", "study.columns"),
         ],

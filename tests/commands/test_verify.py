@@ -64,7 +64,7 @@ def replace(project, old, new):
         (lambda p: p.write("extra/new.txt", ""), "extra is not the approved assets"),
         (lambda p: shutil.rmtree("extra/sub"), "no file"),
         (lambda p: (p.folder / "current.onnx").unlink(), "no file"),
-        (lambda p: replace(p, "2099", "2020"), "ran out on 2020-12-31"),
+        (lambda p: replace(p, "2099", "2020"), "expired on 2020-12-31"),
         (lambda p: replace(p, '"artifacts"', '"other"'), "names no model"),
     ],
 )

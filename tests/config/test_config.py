@@ -116,7 +116,7 @@ def test_set_reaches_any_key_and_is_recorded(project):
     }
     assert "--set gates.missed.max" in project.error(config, overrides=["gates.missed.max=x"])
     assert "KEY=VALUE" in project.error(config, overrides=["gates"])
-    assert "holds no keys" in project.error(config, overrides=["labels.path.x=1"])
+    assert "has no keys under it" in project.error(config, overrides=["labels.path.x=1"])
 
 
 def test_the_committed_schema_is_current():

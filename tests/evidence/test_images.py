@@ -121,7 +121,7 @@ def test_ignore_is_refused_if_the_absent_masks_are_those_of_the_defects(project)
 
 def test_boxes_do_not_take_ignore(project):
     text = YOLO.replace("path: found", "path: found, missing: ignore") + "inspected: all.txt"
-    assert "which images it never saw" in project.error(text)
+    assert "an image that the model never saw" in project.error(text)
 
 
 @pytest.mark.parametrize("inspected", ["data", "listed.txt\nimage_folder: data"])

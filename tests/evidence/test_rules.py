@@ -130,7 +130,9 @@ class TestSamplesWithoutALabel:
 
     def test_a_threshold_by_a_slice_of_the_labels_does_not_hide_the_choice(self, project):
         groups = [("NG,a,0.9", 90), ("OK,a,0.1", 10), ("-,a,0.1", 900)]
-        assert "follow the verdict" in labelled(project, *groups, header="label,lot,score").error(
+        assert "decided which samples were labelled" in labelled(
+            project, *groups, header="label,lot,score"
+        ).error(
             "labels: {path: labels.csv, missing: ignore}\nslices: lot\n"
             "predictions: {path: predictions.csv, score: score, threshold: {by: lot, values: {a: 0.5}}}"
         )
@@ -302,7 +304,7 @@ class TestValues:
         assert "line 3: metadata.gates" in project.files().error(
             "metadata:\n  model: v2\n  gates: {missed: {max: 0}}"
         )
-        assert "classes.defects: This value is still to be chosen" in project.error(
+        assert "classes.defects: This value has not been chosen yet" in project.error(
             "classes: {good: OK, defects: [NG, '???']}"
         )
 

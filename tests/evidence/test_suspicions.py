@@ -16,7 +16,7 @@ def test_the_error_ends_with_a_line_that_does_not_work_until_it_has_a_reason(pro
     said = project.error(ONE_TABLE + NO_MISS)
     assert said.index("Fix:") < said.index("assume:")
     config = f"{ONE_TABLE}{NO_MISS}\n{said.splitlines()[-1].strip()}"
-    assert "still to be chosen" in project.error(config)
+    assert "has not been chosen yet" in project.error(config)
     assert project.evaluate(config.replace("???", "It is the serial of the tray")).verdict == "pass"
 
 

@@ -197,6 +197,7 @@ def test_figures_that_need_a_type_are_no_evidence_for_an_untyped_model(project):
             "pit.recall: A gate must say whether its limit is a maximum or a minimum. Write {max: 0.9}",
         ),
         ("{missed: 0}", "{max: 0}"),
+        ("{missed: max}", "Write {max: 5%} or {min: 5%}"),
         ("{missed: {maximum: 0}}", "Did you mean 'max'?"),
         ("{missed: {confidence: 95%}}", "needs a max or a min"),
         ("{mised: {max: 0}}", "Did you mean 'missed'?"),
@@ -209,8 +210,8 @@ def test_figures_that_need_a_type_are_no_evidence_for_an_untyped_model(project):
         ("{change: {newly_missed: {max: 0}}}", "need baseline"),
         ("{intervals: {accuracy: {max: 0.5}}}", "not a number"),
         ("{macro_f1: {min: 0.5, confidence: 95%}}", "no confidence bound"),
-        ("{miss_kill_rate: {max: 0, confidence: 95%}}", "No number of samples can show"),
-        ("{defect_recall: {min: 100%, confidence: 95%}}", "No number of samples can show"),
+        ("{miss_kill_rate: {max: 0, confidence: 95%}}", "and confidence can never pass"),
+        ("{defect_recall: {min: 100%, confidence: 95%}}", "and confidence can never pass"),
         ("{miss_kill_rate: {max: 1%, confidence: 95}}", "Did you mean 95%?"),
         ("{miss_kill_rate: {max: 1%, confidence: 5%}}", "not a confidence"),
         ("{per_sample: {miss_kill_rate: {max: 9%, confidence: 95%}}}", "aren't independent"),
@@ -255,7 +256,7 @@ def test_average_precision_on_its_limit_passes(project):
 def test_accuracy_cannot_be_gated_where_it_would_hide_wrong_types(project):
     labels, swapped = "id,label\na,OK\nb,pit\nc,burr\n", "id,prediction\na,OK\nb,burr\n"
     project.files(labels, swapped).write("old.csv", swapped + "c,pit\n")
-    assert "no type" in project.error(
+    assert "no defect type" in project.error(
         "predictions: {path: predictions.csv, missing: reject}\n"
         "classes: {good: OK, defects: [pit, burr]}\n"
         "gates: {accuracy: {min: 95%}, audit: {missing_predictions: {max: 1}}}"
@@ -292,10 +293,10 @@ def test_a_waivers_limit_must_be_proved_too():
 @pytest.mark.parametrize(
     ("waiver", "said"),
     [
-        ({"max": "5%", "until": "2020-01-31"}, "ran out on 2020-01-31"),
+        ({"max": "5%", "until": "2020-01-31"}, "expired on 2020-01-31"),
         ({"max": "5%", "until": "next week"}, "not a date"),
         ({"max": "5%", "reason": " "}, "can't be blank"),
-        ({"min": "5%"}, "as its gate has"),
+        ({"min": "5%"}, "If the gate has a max, give the waiver a max"),
         ({"max": "1%"}, "no looser"),
         ({"max": "100%"}, "can never fail"),
     ],

@@ -162,7 +162,7 @@ def test_days_need_a_whole_date(read):
 @pytest.mark.parametrize(
     ("time_format", "said"),
     [
-        ("dd/MM/yyyy", "Write a code for each part"),
+        ("dd/MM/yyyy", "Write the format with codes"),
         ("%d/%M/%Y", "one code for the month"),
         ("%d/%m/%Y %H:%m", "one code for the month"),
         ("%d/%m/%Y %I:%M", "both %I for the hour and %p"),

@@ -15,4 +15,4 @@ def test_the_curve_is_the_same(project):
 
 def test_a_defect_with_no_size_is_refused(project):
     save(project, table([1, "-"], [True, False]))
-    assert "no size over 0" in same_error(project, SIZED)
+    assert "is not a number over 0" in same_error(project, SIZED)

@@ -108,7 +108,7 @@ def test_with_a_review_band_the_answer_is_where_review_starts(project):
         ),
         (model("missing: pass, where: {score: 0.1}"), ["5%"], 1, "no score"),
         (model(), ["5"], 2, "Did you mean 5%?"),
-        (model(), ["0", "--confidence", "95%"], 2, "can show a limit of 0"),
+        (model(), ["0", "--confidence", "95%"], 2, "A limit of 0 can never be met"),
         ("", ["5%"], 2, "Set predictions.score"),
         (model(), ["5%", "--by", "lot"], 2, "not in the config's slices"),
         (model() + "\nslices: label", ["5%", "--by", "label"], 1, "label 'OK': No threshold"),

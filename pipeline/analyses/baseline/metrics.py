@@ -12,9 +12,9 @@ from .counting import BaselineCounts, Pairs
 from .records import CHANGED_RATES, CHANGED_SAMPLES, NEW_AND_FIXED
 
 _UNLIKE = tr_later(
-    "Only one of the two models names its defects. So one accuracy counts classes and the other "
-    "counts verdicts, and they can't be compared. Limit the change of overkill_rate and "
-    "miss_kill_rate instead."
+    "Only one of the two models names its defects. That model's accuracy checks the classes, but "
+    "the other model's accuracy checks only the verdicts. So the two can't be compared. Put "
+    "limits on change.overkill_rate and change.miss_kill_rate instead."
 )
 
 

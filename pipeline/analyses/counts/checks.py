@@ -15,7 +15,8 @@ from ...inputs.loaded import Loaded
 from ...inputs.loading import Inputs
 
 _LEAVE_OUT = tr_later(
-    "Remove these rows, or leave them out with labels.where. Their parts would count twice."
+    "If these rows are totals, their parts would be counted twice. Remove these rows, or leave "
+    "them out with labels.where."
 )
 
 
@@ -52,8 +53,7 @@ def _blank_labels(labels: Loaded) -> list[str]:
     if not (blanks := [value for value in labels.survey.classes if not trimmed(value)]):
         return []
     fix = tr(
-        "Write the true class on every row. A pivot table shows it only on the first row of each "
-        "class, and so does a merged cell that is saved as text."
+        "Write the true class on every row. A pivot table or a merged cell often has the class only on its first row."
     )
     condition = f"class IN ({sql.texts(blanks)}) AND flaw <> {FAULTY}"
     return labels.problem("class", tr("a count but no label"), condition, fix)
@@ -86,11 +86,11 @@ def _named_totals(table: Loaded, column: str, values: Sequence[str]) -> list[str
     if not (totals := list(filter(is_total, values))):
         return []
     fix = tr(
-        "{leave_out} If they are not totals, write another word in the file.",
+        "{leave_out} If they are not totals, replace that word in the file with another name.",
         leave_out=tr(_LEAVE_OUT),
     )
     return table.problem(
-        column, tr("a word for a total"), f"{column} IN ({sql.texts(totals)})", fix
+        column, tr('a word that means "total"'), f"{column} IN ({sql.texts(totals)})", fix
     )
 
 
@@ -107,7 +107,10 @@ def _unnamed_totals(
         FROM {table.rows} AS a GROUP BY {", ".join(classes)}""")
     if len(sums) < 2 or any(in_blank_rows != in_others for in_blank_rows, in_others in sums):
         return []
-    what = tr("a blank cell, and a count that is the sum of the other rows of the same classes")
+    what = tr(
+        "a blank cell and a count that looks like a total. The count equals the sum of the other "
+        "rows with the same classes"
+    )
     return table.problem(
         column,
         what,
@@ -137,7 +140,7 @@ def _tables_of_totals(table: Loaded, classes: Sequence[str]) -> list[str]:
     if not totals:
         return []
     summary = tr(
-        "{table} sums up the other sheets or files, so their parts would count twice.",
+        "{table} holds the totals of the other sheets or files, so each part would be counted twice.",
         table=totals[0],
     )
     return [
@@ -145,7 +148,8 @@ def _tables_of_totals(table: Loaded, classes: Sequence[str]) -> list[str]:
             summary,
             [],
             tr(
-                "Read either the totals or the others, but not both. Choose them with sheet or path."
+                "Read either the totals or the other tables, but not both. Choose them with "
+                "labels.sheet or labels.path."
             ),
         )
     ]

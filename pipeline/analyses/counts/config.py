@@ -12,7 +12,7 @@ from ...config.values import BadKey
 if TYPE_CHECKING:
     from ...config.model import Config
 
-_ABOUT_SINGLE_PARTS = tr_later("The counts don't say which part is which.")
+_ABOUT_SINGLE_PARTS = tr_later("A table of counts has no id for each part.")
 _ABOUT_SCORES = tr_later(
     "Each part has a score of its own, and the counts don't have those scores."
 )
@@ -93,9 +93,10 @@ def _check_matrix(config: Config) -> None:
     if not labels.rows:
         raise BadKey(
             tr(
-                "This key is required for a matrix. Write rows: labels if the true classes run "
-                "down the side, or rows: predictions if the model's answers do. killgate never "
-                "guesses this, because a wrong guess would swap the misses and the overkills."
+                "This key is required for a matrix. If each row is a true class, write rows: "
+                "labels. If each row is an answer of the model, write rows: predictions. killgate "
+                "never guesses this, because a wrong guess would swap the misses and the "
+                "overkills."
             ),
             "labels",
             "rows",
@@ -125,7 +126,8 @@ def _refuse_classes_as_counts(config: Config) -> None:
         classes += [column.column for column in source.defect_columns.values()]
         if count and not count.pattern and fold(count.column) in map(fold, classes):
             message = tr(
-                "This is the column of the {role}. Name the column with the number of parts.",
+                "This column holds the classes of the {role}, not counts. Set this key to the "
+                "column with the number of parts.",
                 role=role,
             )
             raise BadKey(message, "labels", "count")

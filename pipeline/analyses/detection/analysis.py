@@ -35,10 +35,11 @@ class DetectionCurve(Analysis["SizedDefects"]):
     def check_config(self, config: Config, design: Design) -> Iterable[str]:
         if any(rule.path[0] == "detection" for rule in config.gates):
             message = tr(
-                "The detection curve takes no gate. It is a fit, and its bound is wrong for a model "
-                "that misses some defects of every size. To gate a size, cut it into a slice with "
-                "bins, and limit the miss_kill_rate of a bin. For boxes or masks, set "
-                "labels.min_length, and limit boxes.miss_kill_rate."
+                "The detection curve takes no gate. The curve is only an estimate, and its "
+                "confidence bound is wrong if the model misses some defects of every size. To put "
+                "a gate on a size, add a slice of the sizes with bins. Then limit the "
+                "miss_kill_rate of one bin. For boxes or masks, set labels.min_length, and limit "
+                "boxes.miss_kill_rate."
             )
             yield config.document.problem(("gates", "detection"), message)
         if config.detection and (reason := _why_no_column(config)):
@@ -85,14 +86,14 @@ def _why_no_column(config: Config) -> str | None:
         )
     if config.labels.missing == "estimate":
         return tr(
-            "This key can't be used together with labels.missing: estimate. An audit labels few "
-            "of the accepted parts, so "
-            "the curve would lack most of the misses. Fit it on a test set in which every part has "
-            "a label."
+            "This key can't be used together with labels.missing: estimate. An audit labels only "
+            "a few of the accepted parts, so the curve would leave out most of the misses. Use "
+            "this key on a test set in which every part has a label."
         )
     if config.study:
         return tr(
-            "This key can't be used together with study, because the decisions on one part aren't independent. Fit the "
-            "curve in a run of its own, with one appraiser's first trial."
+            "This key can't be used together with study, because the decisions on one part aren't "
+            "independent. Make the curve in a separate run, and use only the first trial of one "
+            "appraiser."
         )
     return None

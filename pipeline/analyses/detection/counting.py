@@ -69,13 +69,19 @@ def _check_sizes(samples: Samples, defects: Relation) -> None:
     )
     if unsized:
         fix = tr(
-            "Give each defect its measured size, as a plain number over 0. Without the missed "
-            "defects, the curve would look better than the model is. If some defects have no size, "
-            "such as a missing component, leave them out with labels.where in a run of its own."
+            "Give each defect its measured size, as a plain number over 0. Include the defects "
+            "that the model missed, or the model will look better than it is. Some defects can't "
+            "have a size, such as a missing component. For those, make the curve in a separate "
+            "run, and leave them out with labels.where."
         )
-        raise _error(samples, _IS_NO_SIZE, tr("a defect that has no size over 0"), fix)
+        raise _error(
+            samples,
+            _IS_NO_SIZE,
+            tr("a defect size that is missing, or is not a number over 0"),
+            fix,
+        )
     if doubtful and not commas:
-        fix = tr("Write the size with no thousands separator, or with a decimal point.")
+        fix = tr("If 1,250 means 1250, remove the comma. If it means 1.25, write a decimal point.")
         raise _error(samples, _MAY_BE_THOUSANDS, tr("a comma that may mark thousands"), fix)
 
 

@@ -46,8 +46,9 @@ class Estimate(TestKind["Counts"]):
 
     def why_not_tunable(self) -> str:
         return tr(
-            "tune can't be used with labels.missing: estimate, because with another threshold "
-            "other parts would have been re-inspected. Tune on samples that all have a label."
+            "tune can't be used with labels.missing: estimate. The labels depend on the threshold "
+            "that was used, because it decided which parts were inspected again. Tune on samples "
+            "that all have a label."
         )
 
     def counter(self, samples: Samples) -> SampleCounter:
@@ -90,9 +91,10 @@ class Estimate(TestKind["Counts"]):
         if record_of(run.design.records, rule.path).needs_labels and not is_bounded:
             raise BadKey(
                 tr(
-                    "With missing: estimate, this metric rests on the few accepted parts that "
-                    "were audited, so it needs confidence, such as 95%. Only miss_kill_rate, "
-                    "overkill_rate and estimate.outgoing_ppm take a confidence."
+                    "With missing: estimate, this metric is estimated from an audit of only a few "
+                    "accepted parts, so it needs confidence. Add confidence: 95% to this gate. "
+                    "Only miss_kill_rate, overkill_rate and estimate.outgoing_ppm take a "
+                    "confidence, so put the gate on one of these."
                 ),
                 *rule.path,
             )

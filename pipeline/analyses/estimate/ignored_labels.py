@@ -28,9 +28,9 @@ def between_verdicts(samples: Samples, tally: Tally) -> Iterator[UnevenShares]:
     if not (matters and differ_significantly(accepted, others)):
         return
     summary = tr(
-        "labels has missing: ignore, but the labels follow the verdict of the model. Of the "
-        "accepted samples, {accepted} have a label. Of the others, {others} have one. The kill "
-        "rates would be wrong.",
+        "labels has missing: ignore, but the model's verdict seems to have decided which samples "
+        "were labelled. Of the accepted samples, {accepted} have a label. Of the other samples, "
+        "{others} have a label. So the kill rates would be wrong.",
         accepted=accepted,
         others=others,
     )

@@ -59,8 +59,9 @@ def _audited_in_different_shares(
         matters = is_twofold or samples.join.config.is_gated
         if matters and differ_significantly(own, rest, len(counts.slice_values)):
             summary = tr(
-                "{key}: its values were audited in different shares. Of the {verdict} samples, "
-                "{own} have a label in {value}, and {rest} in the others.",
+                "{key}: Some values of this slice were audited more often than others. In "
+                "{value}, {own} {verdict} samples have a label. In the other values, {rest} have "
+                "a label.",
                 key="slices." + strata[-1],
                 verdict=tr(_VERDICTS[group.verdict]),
                 own=own,
@@ -68,9 +69,13 @@ def _audited_in_different_shares(
                 rest=rest,
             )
             fix = [
-                tr("If the audit of each value was random, set {key}.", key=_strata_key(strata)),
                 tr(
-                    "If the inspector fills in this column, remove the slice, because strata would hide misses."
+                    "If the audited samples were chosen at random within each value, set {key}.",
+                    key=_strata_key(strata),
+                ),
+                tr(
+                    "If the inspector fills in this column, remove the slice. Using this column "
+                    "in strata would hide misses."
                 ),
             ]
             weighted = None if is_twofold else _with_strata(samples, strata)

@@ -79,7 +79,7 @@ class AttributeStudy(TestKind["Trials"]):
     def why_no_confidence(self, path: Sequence[str]) -> str:
         return tr(
             "The decisions on one part aren't independent, so this metric takes no confidence. "
-            "These metrics count parts, so they take one: {names}.",
+            "Remove confidence, or put the gate on a metric that counts parts: {names}.",
             names=", ".join(RATES_BY_PART),
         )
 
@@ -90,7 +90,8 @@ class AttributeStudy(TestKind["Trials"]):
         if record_of(run.design.records, path).better != "neither":
             own = "<metric>" if path[0] in {"slices", "production", "trend"} else ".".join(path)
             message = tr(
-                'With this gate, good appraisers would hide a bad one. Put the gate on study.appraisers."*".{metric}.',
+                "This gate counts all appraisers together, so good appraisers would hide a bad one. "
+                'Put the gate on study.appraisers."*".{metric}.',
                 metric=own,
             )
             raise BadKey(message, *path)

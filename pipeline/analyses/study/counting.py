@@ -125,8 +125,8 @@ def _refuse_gaps(places: Ints, parts: list[str], appraisers: list[str], trials: 
             [
                 tr("If they are copies, remove the copies."),
                 tr(
-                    "If they are by other appraisers or of other trials, name those columns in "
-                    "study.appraiser and study.trial."
+                    "If the decisions come from different appraisers or trials, set "
+                    "study.appraiser and study.trial to the columns that show this."
                 ),
             ],
         ),

@@ -17,20 +17,22 @@ def problems_of_the_rules(config: Config, records: Records) -> Iterator[str]:
     for rule in own:
         if rule.confidence:
             message = tr(
-                "A control chart already allows for chance, so its gates take no confidence. "
-                "Remove confidence."
+                "A control chart already includes random variation in its limits, so its gates "
+                "take no confidence. Remove confidence."
             )
             yield config.document.problem(("gates", *rule.path, "confidence"), message)
         if (rule.path[-1], rule.side) == ("latest", "max") and rule.limit.value >= 1:
-            message = tr("The metric latest is 0 or 1, so this gate can never fail. Write max: 0.")
+            message = tr(
+                "The metric latest is always 0 or 1. So this gate can never fail, and it tests nothing. Write max: 0."
+            )
             yield config.document.problem(("gates", *rule.path, "max"), message)
     has_a_limit = any(_limits_the_model(rule, records) for rule in config.gates)
     if any(rule.blocking for rule in own) and not has_a_limit:
         confidence = ", confidence: 95%" if config.labels.missing == "estimate" else ""
         example = f"overkill_rate: {{max: 5%{confidence}}}"
         message = tr(
-            "A station can be stable and bad, so a gate on trend is not enough. Add a blocking "
-            "limit on a rate, such as {example}.",
+            "A gate on trend is not enough, because it only checks that a rate is stable. A rate "
+            "that is always bad would pass. Add a blocking limit on a rate, such as {example}.",
             example=example,
         )
         yield config.document.problem(("gates", "trend"), message)
@@ -42,8 +44,9 @@ def require_the_times_that_matter(run: RunResults, rule: Rule) -> None:
         if _needs_the_missing_times(chart):
             message = tr(
                 "Some samples have no time, so they are on no chart. There are {count:,} of them, "
-                "and they could change this gate's result. Fill in the column that slices.{slice} "
-                "names, on every row. A merged cell is saved on its first row alone.",
+                "and they could change this gate's result. Write a time on every row, in the "
+                "column of slices.{slice}. If the column has merged cells, only the first row of "
+                "each has the time.",
                 count=chart.without_time[1],
                 slice=slice_name,
             )

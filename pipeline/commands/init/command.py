@@ -85,8 +85,9 @@ def init(
         elif form.has_more:
             say(
                 tr(
-                    "Wrote {name}, but it is not complete. More questions follow from these. "
-                    "Delete it and run init again, in a terminal or with --set KEY=VALUE.",
+                    "Wrote {name}, but it is not complete. Your answers to the open questions "
+                    "will lead to more questions. Delete the file and run init again, in a "
+                    "terminal or with --set KEY=VALUE.",
                     name=name,
                 )
             )

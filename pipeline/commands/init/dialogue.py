@@ -79,7 +79,7 @@ class Dialogue:
         if problems := form.problems or show_understood(form):
             settling = {q.name: q for problem in problems for q in form.questions_for(problem)}
             if settling:
-                say(tr("These questions may settle it:"))
+                say(tr("Your answers to these questions may fix the problem:"))
             return self._change(form, list(settling.values()) or form.questions)
         if fold(_reply(tr("Is this the test that you meant? (y/n)"), "y")) in _YES:
             return False

@@ -163,7 +163,7 @@ def test_a_blocking_gate_on_trend_needs_a_limit_on_the_model(project, other, is_
     if is_enough:
         assert project.evaluate(config).verdict == "pass"
     else:
-        assert "stable and bad" in project.error(config)
+        assert "only checks that a rate is stable" in project.error(config)
 
 
 @pytest.mark.parametrize(
@@ -190,7 +190,7 @@ def test_samples_with_no_time_cannot_hide_a_signal(project, row):
 
 def test_merged_dates_are_named_as_the_cause(project):
     rows = [row for n in range(1, 9) for row in (f"{day(n)},OK,OK,190", ",OK,NG,10")]
-    assert "A merged cell" in line(project, [], *rows).error(GATED)
+    assert "has merged cells" in line(project, [], *rows).error(GATED)
 
 
 def test_a_day_whose_counts_are_all_0_is_not_the_last_period(project):

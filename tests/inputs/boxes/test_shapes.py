@@ -157,7 +157,7 @@ def test_the_images_scale_holds_for_each_axis_of_a_squeezed_label(project):
 
 def test_a_scale_that_cannot_be_known_is_refused(halved):
     assert "image_folder" in halved.error(scaled("{images: 0.1}").replace("image_folder", "title"))
-    assert "write either {labels" in halved.error(scaled("{images: 0.1, labels: 0.2}"))
+    assert "of the labels, write {labels" in halved.error(scaled("{images: 0.1, labels: 0.2}"))
     halved.write("all.txt", "a.png\nb.png\nc.png\n")
     for folder in ("images", "truth", "found"):
         halved.write(f"{folder}/c.png", encoded(drawn("..")))

@@ -299,8 +299,8 @@ def test_a_sheet_for_each_day(project):
     assert "m.xlsx [Tue]" in project.error(config("m.xlsx") + "gates: {missed: {max: 2}}")
     assert "sheet 'Tue', row 3" in project.error(every + "\nclasses: {good: OK, defects: pit}")
     for sheets, said in (
-        ([("Tue", 3), ("November", 4)], "[November] sums up"),
-        ([("合計", 5)], "[合計] sums up"),
+        ([("Tue", 3), ("November", 4)], "[November] holds the totals"),
+        ([("合計", 5)], "[合計] holds the totals"),
         ([("Mon (2)", 1)], "same content"),
     ):
         days(("Mon", 1), *sheets)
