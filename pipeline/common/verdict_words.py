@@ -18,7 +18,7 @@ _UNKNOWN = """unknown unlabelled unlabeled unsure uncertain undecided unchecked 
     tbd todo nan 未知 未判 未判定 未检 未檢 未标注 未標註 待定 待判 待确认 待確認 待复判 待複判 不确定 不確定 不明"""
 _GOOD_WORDS, _UNKNOWN_WORDS = frozenset(_GOOD.split()), frozenset(_UNKNOWN.split())
 _REJECT = re.compile(
-    "ng|nok|nogo|notok|defect(ive)?|bad|fail(ed)?|reject(ed)?|anomaly|anomalous|abnormal|"
+    "ng|nok|nio|nogo|notok|defect(ive)?|bad|fail(ed)?|reject(ed)?|anomaly|anomalous|abnormal|"
     "不良品?|不合格品?|異常|异常"
 )
 # What a cell says in a column for one defect. X and ○ are left out, since plants use each both ways.

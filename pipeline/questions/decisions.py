@@ -112,7 +112,9 @@ class DecisionQuestions:
             (
                 "class",
                 tr("A column with a verdict or a class, such as OK, NG or scratch"),
-                list(self._of_classes.columns().values()),
+                sorted(
+                    self._of_classes.columns().values(), key=lambda c: (c.distinct < 2, c.distinct)
+                ),
             ),
             (
                 "score",

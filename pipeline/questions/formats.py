@@ -1,13 +1,17 @@
 """Asks what a file or a folder holds, where its extension doesn't tell."""
 
+import re
+from collections import Counter
 from pathlib import Path, PurePosixPath
 
 from ..common.formats import FORMATS, Format
 from ..common.language import tr, tr_later
 from ..common.verdict_words import reads_like_good
 from ..inputs import files
+from ..inputs.boxes.reading import describes_an_image
 from .interview import ROLES, Interview, needed, only
 from .question import Choice
+from .tables import value_choices
 
 _LABELS = {
     "folder": tr_later("Photographs, with the result in the name of each folder or file"),
@@ -18,6 +22,7 @@ _LABELS = {
     "labelme": tr_later("Shapes in LabelMe files"),
 }
 _EXAMPLES = 3
+_FOLDER_OF_BOXES = re.compile(r"([^/]+/)*?(labels|Annotations)(/(train|val|test)[^/]*)?(?=/)")
 
 
 def ask_format(interview: Interview, role: str, path: Path) -> None:
@@ -42,6 +47,29 @@ def ask_format(interview: Interview, role: str, path: Path) -> None:
         text = tr("What does the folder {folder} hold?", folder=path.as_posix())
         default = _obvious_format(interview, path, {c.value: members[c.value] for c in choices})
         needed(interview.fill(key, "one", text, choices, default=default, usual="folder"))
+
+
+def ask_folder_of_boxes(interview: Interview, role: str, path: Path) -> None:
+    """In the top folder of a whole data set or of a run, it finds the folder that has the boxes."""
+    kind = interview.get(f"{role}.format")
+    if kind not in {"yolo", "yolo_cls", "voc"} or not path.is_dir() or interview.has(f"{role}.id"):
+        return
+    names = [name for name in files.members(path, kind) if "/" in name and describes_an_image(name)]
+    folders = Counter(found[0] for name in names if (found := _FOLDER_OF_BOXES.match(name)))
+    # A file in any other folder would be lost without notice.
+    if not names or folders.total() < len(names) or len(interview.names(f"{role}.path")) > 1:
+        return
+    answer = interview.ask(
+        f"{role}.folder",
+        "one",
+        tr("Which folder in {folder} belongs to the test?", folder=path.name),
+        value_choices(dict(folders)),
+        keys=[f"{role}.path"],
+        default=only(folders),
+        hint=tr("A model must not be judged on the parts that it was trained on."),
+        importance="extra" if len(folders) == 1 else "normal",
+    )
+    interview.replace(f"{role}.path", (path / needed(answer)).as_posix())
 
 
 def _folder_formats(role: str) -> list[Format]:

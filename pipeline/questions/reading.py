@@ -27,7 +27,7 @@ from ..inputs.table import Request
 from . import obvious
 from .blocks import blocks_of, stacked
 from .conversion import Conversion, MustBeConverted
-from .formats import ask_format
+from .formats import ask_folder_of_boxes, ask_format
 from .interview import ROLES, Interview, needed, only
 from .matrix import ask_if_a_matrix, read_matrix
 from .question import Choice
@@ -114,6 +114,7 @@ def source_of(interview: Interview, role: str, **changes: Any) -> Reading:
 def _open(interview: Interview, reader: Reader, role: str) -> OpenInput:
     path = files.matches(role, source_of(interview, role).path)[0]
     ask_format(interview, role, path)
+    ask_folder_of_boxes(interview, role, path)
     source = source_of(interview, role)
     kind, paths = files.local_files(role, source.path, source.format)
     if kind.name in {"csv", "json", "jsonl"}:

@@ -226,7 +226,15 @@ def _obvious_pair(tables: tuple[InputTable, InputTable]) -> tuple[list[str], lis
         (likely_ids(table) or [c for c in table.columns[:1] if c.distinct == table.rows])
         for table in tables
     )
-    for pair in product(ours[:_TRIED_COLUMNS], theirs[:_TRIED_COLUMNS]):
+    by_name = {fold(column.name): column for column in tables[1].columns}
+    same_name = [
+        (column, by_name[fold(column.name)])
+        for column in tables[0].columns
+        if fold(column.name) in by_name
+        and column.distinct == tables[0].rows
+        and not column.has_fractions
+    ]
+    for pair in [*product(ours[:_TRIED_COLUMNS], theirs[:_TRIED_COLUMNS]), *same_name[:1]]:
         # Any two columns of row numbers match, so they must not hide that the real ids don't.
         are_only_ids = len(ours) == len(theirs) == 1 and all(obvious.is_id(c.name) for c in pair)
         if any(map(is_counter, pair)) and not are_only_ids:

@@ -29,6 +29,8 @@ def what_was_understood(results: RunResults, config: Config) -> Iterator[str]:
     classes = [f"{name} ({each.count('samples'):,})" for name, each in whole.classes.items()]
     if classes and "study" not in results.tree:
         yield tr("The true results are: {classes}.", classes=abridged(classes))
+        if sum(each.count("samples") for each in whole.classes.values()) > whole.samples:
+            yield tr("A part with several defects counts under each of them.")
     notes = {
         "missing_labels": tr("Parts with no true result: {count}."),
         "missing_predictions": tr("Parts with no decision: {count}."),
@@ -36,11 +38,11 @@ def what_was_understood(results: RunResults, config: Config) -> Iterator[str]:
     }
     if config.labels.missing == "good":
         notes["missing_labels"] = tr(
-            "Parts that count as good, since no defect is written for them: {count}."
+            "Parts that the true results don't list, and that so count as good: {count}."
         )
     if config.predictions.absent == "pass":
         notes["missing_predictions"] = tr(
-            "Parts that count as accepted, since no reject is written for them: {count}."
+            "Parts that the decisions don't list, and that so count as accepted: {count}."
         )
     for key, note in notes.items():
         if count := audit.count(key):

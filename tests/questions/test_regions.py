@@ -226,3 +226,15 @@ def test_a_mistake_keeps_its_picture_when_a_pattern_cuts_its_id(project):
     results.write()
     assert counts(results) == RIGHT
     assert project.output("report.html").count("data:image/jpeg") == 3
+
+
+def test_the_top_folders_of_a_data_set_and_of_a_run_lead_to_their_boxes(project):
+    files, _, answers = yolo("set/labels/val", "set/images/val", "set/data.yaml")
+    files |= each("set/labels/train/t{n}.txt", "0 .5 .5 .1 .1") | each(
+        "set/images/train/t{n}.png", PHOTO
+    )
+    paths = ["set", "runs/predict"]
+    assert "labels.folder" in open_names(form_of(project, files, answers, paths))
+    assert (
+        counts(answered(project, files, answers | {"labels.folder": "labels/val"}, paths)) == RIGHT
+    )

@@ -316,6 +316,10 @@ CASES = {
             "predictions.missing": "pass",
         },
     ),
+    "a header of two rows": (
+        one("Line 3,,,,\nsn,AOI,,Manual,\n,Result,Note,Result,Note", "s{n},{answer},,{truth},"),
+        OK | {"labels.class": "Manual.Result"},
+    ),
     "a score in percent": (
         one("sn,label,score", "s{n},{truth},{said}{n:02}.5%"),
         OK | {"predictions.threshold": "100"},

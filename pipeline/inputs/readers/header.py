@@ -125,7 +125,10 @@ def guess(rows: Iterable[Sequence[str]], is_usual_heading: IsUsualHeading) -> Ta
     most = max(usual_counts)
     start = usual_counts.index(most) if most > 1 else _first_full_row(top)
     for upper in (start, start - 1):
-        if 0 <= upper < len(top) - 1 and _are_appraisers_over_trials(top[upper], top[upper + 1]):
+        if 0 <= upper < len(top) - 1 and (
+            _are_appraisers_over_trials(top[upper], top[upper + 1])
+            or _are_groups_over_names(top[upper:])
+        ):
             return TableTop(
                 top, Header(upper, upper + 2, join_two_rows(top[upper], top[upper + 1]))
             )
@@ -149,6 +152,29 @@ def _first_full_row(rows: list[list[str]]) -> int:
     # One cell may be blank, because pandas writes no heading over its index.
     enough = width - 1 if width > 2 else width
     return next(index for index, count in enumerate(filled) if count >= enough)
+
+
+def _are_groups_over_names(rows: Sequence[Sequence[str]]) -> bool:
+    """Tells whether the first two rows are one header, as with AOI merged over Result and Defect."""
+    upper, lower, *below = ([cell.strip() for cell in row] for row in rows)
+    pairs = list(zip_longest(upper, lower, fillvalue=""))
+    spans_columns = any(
+        above and left and right and not beside
+        for (above, left), (beside, right) in pairwise(pairs)
+    )
+    spans_rows = any(above and name in {"", above} for above, name in pairs)
+    values = {(place, cell) for row in below for place, cell in enumerate(row)}
+    has_values = any(
+        name and ((place, name) in values or not re.search(r"[^\W\d]", name))
+        for place, name in enumerate(lower)
+    )
+    return (
+        spans_columns
+        and spans_rows
+        and bool(below)
+        and not has_values
+        and sum(map(bool, upper)) > 1
+    )
 
 
 def _are_appraisers_over_trials(upper: Sequence[str], lower: Sequence[str]) -> bool:
