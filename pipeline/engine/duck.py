@@ -191,7 +191,9 @@ def _explained(error: duckdb.Error) -> KillgateError:
     ):
         return KillgateError(
             tr(
-                "Out of memory. Raise memory_limit, or set one if there is none. The engine said: {said}",
+                "killgate ran out of memory. Set a higher memory_limit in the config. If the "
+                "config has no memory_limit, add one, as in memory_limit: 4GB. The engine said: "
+                "{said}",
                 said=said,
             )
         )

@@ -16,7 +16,7 @@ def refuse_blanks_beside_good(
     if not good_words:
         return
     what = tr(
-        "a blank, although other rows say {word} for a good part", word=quoted(min(good_words))
+        "a blank cell, although other rows say {word} for a good part", word=quoted(min(good_words))
     )
     fixes = [
         tr("If these parts were inspected, fill in their results."),

@@ -147,7 +147,10 @@ def _id(select: Selection, needs: Needs) -> str:
     elif needs.role != "attributes":
         # The readers find a total in the last rows. A subtotal may stand anywhere.
         is_a_total = sql.any_of(f"{part} IN ({sql.texts(PLAIN_TOTALS)})" for part in parts)
-        fix = tr("A total is not a sample. Remove the row, or leave it out with the key where.")
+        fix = tr(
+            "A total is not a sample. Remove the row, or set {role}.where so that it leaves the row out.",
+            role=needs.role,
+        )
         select.check(tr("a total in place of an id"), needs.ids[0], is_a_total, fix)
     select.headings["id"] = ", ".join(column.column for column in needs.ids)
     return select.define("id", f" || chr({ord(needs.joint)}) || ".join(parts), 3)
@@ -216,7 +219,7 @@ def _refuse_second_header(select: Selection, needs: Needs, classes: Column) -> N
             "files together, you can list those files in {role}.path instead.",
             role=needs.role,
         )
-        select.check(tr("the header again"), classes, again, fix)
+        select.check(tr("a second copy of the header"), classes, again, fix)
 
 
 def _decimal_mark(score: str) -> str:
@@ -236,18 +239,18 @@ def _box(select: Selection, needs: Needs) -> Sequence[str]:
         select.define(corner, f"coalesce({corner}_number, 0)", 3)
         blank = f"{corner}_number IS NULL AND NOT {is_good}"
         select.check(
-            tr("no coordinate"),
+            tr("a missing coordinate"),
             column,
             blank,
             tr(
-                "Fill in all four coordinates of the box. Only a good sample in a table can have no box."
+                "Fill in all four coordinates of the box. In a table, the box may be blank only on a good sample."
             ),
         )
     fix = tr(
         "Check that `box` lists the corners in the order x1, y1, x2, y2. In a COCO file, "
         "check that no width or height is negative."
     )
-    select.check(tr("a box that ends before it starts"), columns[2], "x2 < x1 OR y2 < y1", fix)
+    select.check(tr("a box of negative width or height"), columns[2], "x2 < x1 OR y2 < y1", fix)
     return CORNERS
 
 
@@ -270,8 +273,13 @@ def _probabilities(select: Selection, needs: Needs) -> list[str]:
         total = select.define("total", sql.total(list(cells.values())), 3)
         columns = _answer_headings(needs)
         fixes = [
-            tr("If a class is missing from probabilities, add its column there."),
-            tr("If each column is a separate score for one defect, use defect_columns instead."),
+            tr(
+                "If the key probabilities doesn't list every class, add the columns of the missing classes to it."
+            ),
+            tr(
+                "If each column is a separate score for one defect, list the columns in "
+                "defect_columns, and not in probabilities."
+            ),
         ]
         off = f"abs({total} - 1) > {_SUM_TOLERANCE + 1e-9}"
         select.checks.append(

@@ -107,14 +107,17 @@ def _check_limits(select: Selection, column: ClassColumn, value: str, low: str, 
         tr("a lower limit that is above the upper limit"),
         shown,
         f"{low} > {high}",
-        tr("Correct the limits, or swap the columns in min and max."),
+        tr(
+            "If the limits are wrong, correct them. If the keys min and max name the wrong "
+            "columns, swap the two columns in the config."
+        ),
     )
 
 
 def _refuse_errors(select: Selection, column: Column, among: str) -> None:
     """A blank in this column is skipped. An error such as #REF! must not be skipped like one."""
     select.check(
-        tr("a spreadsheet's error"),
+        tr("a spreadsheet's error in place of a value"),
         column,
         f"{is_error(select.written(column))} AND {among}",
         tr("Correct the formula, or type in the value. The missing value could hide a defect."),
@@ -155,8 +158,8 @@ def define_several_classes(select: Selection, needs: Needs) -> list[dict[str, st
 
 def describe_too_many_classes(role: str, column: str) -> str:
     return tr(
-        "{role}: The column {column} has too many different values. It is over the limit of "
-        "{limit:,} classes.",
+        "{role}: The column {column} has too many different values. Each value would be a class, "
+        "and that is over the limit of {limit:,} classes.",
         role=role,
         column=column,
         limit=limits.CLASSES,

@@ -70,8 +70,9 @@ def find_column_sources(
                 )
                 fix = [
                     tr(
-                        "Name a column that a person measured, in the labels or in attributes. A column of "
-                        "the predictions won't do, since a model can't measure what it missed."
+                        "Name a column that a person measured, in the labels or in attributes. "
+                        "You can't use a column of the predictions, since the model has no "
+                        "measurement for a defect that it missed."
                     )
                 ]
             problems.append(fault(summary, headers, fix))

@@ -41,7 +41,7 @@ def define_weight(select: Selection, column: Column, *, reports_faults: bool) ->
     count = f"TRY_CAST({digits} AS BIGINT)"
     is_usable = f"coalesce({count} <= {limits.COUNTED_PARTS}, FALSE)"
     if reports_faults:
-        fix = tr("Write how many parts the row stands for, or 0 if there are none.")
+        fix = tr("Write the number of parts in this cell, or 0 if there are none.")
         select.check(tr("a blank count"), column, is_blank(text), fix)
         is_no_count = f"{digits} = '' AND NOT {is_blank(text)}"
         select.check(tr(NOT_A_COUNT), column, is_no_count, tr(HOW_TO_WRITE_A_COUNT))
@@ -59,7 +59,7 @@ def _refuse_doubtful_commas(select: Selection, column: Column, text: str) -> Non
     """Beside a count such as 12, the comma in 1,234 marks thousands. If all have one, it may not."""
     has_one_comma = f"regexp_matches({text}, {_MAY_BE_A_FRACTION})"
     if select.distinct_values(f"CASE WHEN {has_one_comma} THEN 'yes' END") == ["yes"]:
-        what = tr("a comma that may mark thousands or decimals")
+        what = tr("a comma that could be a thousands separator or a decimal comma")
         select.check(
             what, column, has_one_comma, tr("Write each count without a comma, as in 1234.")
         )
@@ -69,7 +69,8 @@ def not_one_table() -> KillgateError:
     """Gives the error for counts whose labels and predictions are not read from the same rows."""
     summary = tr(
         "With labels.count or format: matrix, one table must be both the labels and the "
-        "predictions. Here they are different tables, or one table that is read in two ways."
+        "predictions. In this config, labels and predictions name different tables, or have "
+        "different keys for reading the table."
     )
     fix = tr(
         "Give labels and predictions the same path, and the same keys for reading it, such "

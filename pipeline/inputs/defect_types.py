@@ -114,7 +114,7 @@ def _check_labels(
     not_defective: set[str],
 ) -> None:
     select.check(
-        tr("a defective part whose column {column} names no defect", column=types.column),
+        tr("a defective part, but no defect name in the column {column}", column=types.column),
         verdicts,
         f"{sql.is_among('verdict', rejecting)} AND NOT {has_type}",
         [
@@ -124,14 +124,16 @@ def _check_labels(
     )
     select.check(
         tr(
-            "a defect's name, although the column {column} is good or blank", column=verdicts.column
+            "a defect's name, although the verdict in the column {column} is good or blank",
+            column=verdicts.column,
         ),
         types,
         f"{sql.is_among('verdict', not_defective)} AND {has_type}",
         [
             tr("If the verdict or the defect's name is wrong, correct that cell."),
             tr(
-                "If this value means that there is no defect, map it to a good class with labels.names."
+                "If this value means that there is no defect, add it to labels.names, and give it "
+                "the name of a good class there."
             ),
         ],
     )

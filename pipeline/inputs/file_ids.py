@@ -47,21 +47,22 @@ def _ids_of_files(engine: Engine, role: str, rows: str, samples: str) -> Relatio
 
 def _several_samples_fit(role: str, samples_by_file: dict[str, list[str]]) -> KillgateError:
     summary = tr(
-        "{role}: killgate found {files} that several samples fit, so it can't tell which "
-        "sample the model's answer is for. Ultralytics names a file after its image, without "
-        "the folder or the extension.",
+        "{role}: killgate can't tell which sample the model's answer is for in {files}. Several "
+        "samples match the file's name. Ultralytics names a file after its image, without the "
+        "folder or the extension.",
         role=role,
         files=counted(len(samples_by_file), "file"),
     )
     examples = [
-        tr("{file} fits {samples}", file=file, samples=", ".join(samples[:3]))
+        tr("{file} matches {samples}", file=file, samples=", ".join(samples[:3]))
         for file, samples in sorted(samples_by_file.items())
     ]
     fixes = [
         tr("If you can rename the images, give each one a different name."),
         tr(
-            "Otherwise run predict once for each folder of images, with that folder's name as "
-            "name=. Then set {role}.path to the folder that holds all those runs.",
+            "Otherwise, run Ultralytics' predict once for each folder of images. Each time, set "
+            "its argument name= to the name of that folder. Then set {role}.path to the folder "
+            "that holds all those runs.",
             role=role,
         ),
     ]

@@ -227,8 +227,8 @@ def walk(
         if real in above:
             raise KillgateError(
                 tr(
-                    "{path} is a link to a folder that holds it, so the search for files would never "
-                    "end. Remove the link.",
+                    "{path} is a link to one of its own parent folders, so the search for files "
+                    "would never end. Remove the link.",
                     path=place,
                 )
             )

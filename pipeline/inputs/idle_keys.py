@@ -32,9 +32,9 @@ def _at_the_top(config: Config) -> Iterator[_IdleKey]:
             yield (
                 (key,),
                 tr(
-                    "This key has no effect, since the labels and the predictions don't both have boxes "
-                    "or masks. Remove the key. If both files do have them, set format or box on each "
-                    "input."
+                    "This key has no effect, since it needs boxes or masks in both the labels and "
+                    "the predictions. Remove the key. If both files do have boxes or masks, set "
+                    "format or box under labels and under predictions."
                 ),
             )
     if config.mm_per_pixel and not config.reads_boxes:
@@ -89,8 +89,8 @@ def _of_a_model(role: str, model: Predictions) -> Iterator[_IdleKey]:
             yield (
                 (role, key),
                 tr(
-                    "This key has no effect, since no scores are read for {role}. Remove the key. If the "
-                    "file has scores, set score and threshold.",
+                    "This key has no effect, since no scores are read for {role}. Remove the key. "
+                    "If the file has scores, set {role}.score and {role}.threshold.",
                     role=role,
                 ),
             )
@@ -98,8 +98,9 @@ def _of_a_model(role: str, model: Predictions) -> Iterator[_IdleKey]:
         yield (
             (role, "names"),
             tr(
-                "This key has no effect, since the threshold decides, and no column of classes is "
-                "read. Remove the key. If the file has a column of classes, name it in {role}.class.",
+                "This key has no effect, since killgate compares the model's scores with the "
+                "threshold, and reads no column of classes. Remove the key. If the file has a "
+                "column of classes, name it in {role}.class.",
                 role=role,
             ),
         )

@@ -154,7 +154,9 @@ class Loaded:
         checks = list(self.canonical.checks) if self.survey.faulty else []
         if self.survey.mixes_decimal_marks:
             column = self.canonical.headings["score"]
-            what = tr("a comma that may mark thousands, since other scores have a decimal point")
+            what = tr(
+                "a comma in the score. Other scores have a decimal point, so this comma may be a thousands separator"
+            )
             fix = tr(
                 "Write all the scores with the same decimal mark, and with no thousands separator."
             )

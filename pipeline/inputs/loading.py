@@ -218,9 +218,10 @@ def _no_rows(loaded: Loaded) -> KillgateError:
     if loaded.role == "baseline" and isinstance(keys, Input) and keys.has_boxes:
         return KillgateError(
             tr(
-                "baseline: {file} finds nothing in any image, so no miss of the new model could "
-                "count as a new miss. Check that it has the answers of the model in production, and "
-                "that no size limit removes all its boxes.",
+                "baseline: {file} has no box in any image. So the model in production would seem "
+                "to miss every defect, and no miss of the new model would count as a new miss. "
+                "Check that the file has the answers of the model in production. Also check that "
+                "no size limit removes all its boxes.",
                 file=loaded.name,
             )
         )
@@ -231,8 +232,8 @@ def _no_rows(loaded: Loaded) -> KillgateError:
     chooser = loaded.role if keys.where else "labels"
     return KillgateError(
         tr(
-            "{file} has no rows that {role}.where keeps. It leaves out {rows}, which is the "
-            "whole file. Check the values in {role}.where.",
+            "{role}.where leaves out every row of {file} ({rows}), so there are no rows to test. "
+            "Check the values in {role}.where.",
             file=loaded.name,
             role=chooser,
             rows=counted(left_out, "row"),

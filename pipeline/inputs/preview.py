@@ -170,8 +170,9 @@ def _usable_headings(file: str, names: Sequence[str]) -> list[str]:
     if not headings:
         raise KillgateError(
             tr(
-                "In {file}, no column has a name of its own. The headings are: {names}. If the table "
-                "goes on in a second block of columns, move that block under the first one.",
+                "In {file}, every column's name is blank or repeated. The headings are: {names}. "
+                "If the table continues in a second block of columns, move that block under the "
+                "first one.",
                 file=file,
                 names=listed(names),
             )
@@ -179,8 +180,8 @@ def _usable_headings(file: str, names: Sequence[str]) -> list[str]:
     if len(headings) > limits.PREVIEW_COLUMNS:
         raise KillgateError(
             tr(
-                "{file} has {count:,} columns. killgate looks through at most {limit:,} to set up a "
-                "config, so write this config by hand.",
+                "{file} has {count:,} columns. killgate can set up a config only for a file with "
+                "at most {limit:,} columns, so write this config by hand.",
                 file=file,
                 count=len(headings),
                 limit=limits.PREVIEW_COLUMNS,

@@ -80,9 +80,9 @@ def _checked(path: Path, names: object) -> list[str]:
     if not (isinstance(names, list) and names and all(isinstance(n, str) and n for n in names)):
         raise KillgateError(
             tr(
-                "{file} is not a names file. Write one class on each line, with no blank line "
-                "between them. In a YAML file, put a list or a map of the classes under the key "
-                "names.",
+                "{file} is not a names file (a list of class names). Write one class on each "
+                "line, with no blank line between them. In a YAML file, put a list or a map of "
+                "the classes under the key names.",
                 file=path.as_posix(),
             )
         )

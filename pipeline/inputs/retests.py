@@ -14,10 +14,12 @@ from .order_of_tests import TEST_ORDER, TEST_ZONE
 
 _TIED = {
     "first": tr_later(
-        "a repeated id whose first tests have the same {column}, but different answers"
+        "a repeated id. Its first tests have the same {column} but different answers, so killgate "
+        "can't tell which test came first"
     ),
     "last": tr_later(
-        "a repeated id whose last tests have the same {column}, but different answers"
+        "a repeated id. Its last tests have the same {column} but different answers, so killgate "
+        "can't tell which test came last"
     ),
 }
 
@@ -71,7 +73,10 @@ def _problems(
         yield from _rows_of_ids(
             loaded,
             _ids_with_several(tests, TEST_ZONE),
-            tr("a repeated id whose times in the column {column} have different zones", column=by),
+            tr(
+                "a repeated id. Its times in the column {column} are in different time zones",
+                column=by,
+            ),
             tr(
                 "Set timezone at the top of the config, as in timezone: Asia/Taipei. Then killgate "
                 "can put these times in order."
@@ -85,9 +90,9 @@ def _problems(
             _ids_with_several(with_a_unit, unit.name),
             tr("an id that is in two units"),
             tr(
-                "Add the column {column} to the id. Otherwise different parts would count as tests "
-                "of one part.",
+                "Add the column {column} to {role}.id. Otherwise different parts would count as tests of one part.",
                 column=unit.column.column,
+                role=loaded.role,
             ),
         )
 

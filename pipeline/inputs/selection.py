@@ -38,13 +38,13 @@ _KEY_FAULTS = {
         tr_later("a null byte in the unit"),
     ),
     "key": (
-        tr_later("a blank key"),
-        tr_later("a line break in the key"),
-        tr_later("a null byte in the key"),
+        tr_later("a blank cell that needs a value"),
+        tr_later("a line break in a cell"),
+        tr_later("a null byte in a cell"),
     ),
 }
 STRAY_QUOTE_FIX = tr_later(
-    "Look in the file for a stray quote, which joins several lines into one cell, and remove it."
+    'A stray quote (") can join several lines into one cell. Find that quote in the file, and remove it.'
 )
 # The checks are made in this layer, so a check may use the names of every other.
 TOP_LAYER = 8
@@ -126,7 +126,7 @@ class Selection:
             "Write the number with no thousands separator, as in 1200. If it is a decimal, write "
             "it with a point, as in 1.2."
         )
-        self.check(tr("a comma that may mark thousands"), column, is_doubtful, fix)
+        self.check(tr("a comma that may be a thousands separator"), column, is_doubtful, fix)
 
     def text(self, name: str, column: Column, *, may_be_blank: bool = False) -> str:
         """Gives the expression for a column's text, cut by its pattern."""
@@ -146,7 +146,8 @@ class Selection:
             "a value that doesn't match the pattern {pattern}", pattern=quoted(column.pattern)
         )
         fix = tr(
-            "Correct the value or the pattern. The pattern sees each backslash in the value as /."
+            "Correct the value or the pattern. killgate changes each backslash in the value to / "
+            "before it applies the pattern."
         )
         self.check(what, column, f"{part} IS NULL{excused}", fix)
         return part

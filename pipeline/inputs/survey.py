@@ -103,7 +103,7 @@ def _limit_classes(role: str, rows: Canonical, spellings: Collection[str]) -> No
                         role=role,
                     ),
                     tr(
-                        "If the model gives only a score, name the column in score, and set threshold."
+                        "If the model gives only a score, set the key score to this column, and set the key threshold."
                     ),
                 ],
             )
@@ -120,17 +120,20 @@ def limit_slice(key: str, spellings: Collection[str]) -> None:
         raise KillgateError(
             fault(
                 tr(
-                    "{key} is over the limit of {limit:,} values in a slice.",
+                    "{key} has too many different values. It is over the limit of {limit:,} values in a slice.",
                     key=key,
                     limit=limits.SLICE_VALUES,
                 ),
                 [],
                 [
                     tr(
-                        "If the column holds ids, name a column with fewer values, or take a part of each id "
-                        "with a pattern."
+                        "If the column holds ids, name a column with fewer values. Or add the key "
+                        "pattern to the slice, to use only a piece of each id."
                     ),
-                    tr("If the column holds numbers, group them into ranges with bins."),
+                    tr(
+                        "If the column holds numbers, group them into ranges. Add the key bins to "
+                        "the slice, as in bins: [1, 5]."
+                    ),
                 ],
             )
         )

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, Self, TextIO, TypeVar
 
-from ..common.errors import KillgateError, fault, listed, quoted
+from ..common.errors import KillgateError, fault, joined_with_and, listed, quoted
 from ..common.language import tr, tr_later
 from ..common.names import fold
 from ..config import SHEET_COLUMN, Reading
@@ -27,8 +27,8 @@ _WHICH_COLUMN = {
     **dict.fromkeys(
         ["predictions.class", "baseline.class"],
         tr_later(
-            "Set {key} to the column that the model wrote, and never to a copy of the labels. "
-            "For a score, set score and threshold."
+            "Set {key} to the column that the model wrote, and never to a copy of the labels. If "
+            "the model wrote a score, set score and threshold instead."
         ),
     ),
     **dict.fromkeys(
@@ -156,6 +156,10 @@ class Request:
     def roles(self) -> list[str]:
         """All the roles that share this reading. A key that says how to read must be set in each."""
         return self.judge.roles if self.judge else [self.role]
+
+    def in_each_role(self, setting: str) -> str:
+        """Names a key or a setting for all the `roles`, as in `labels.skip: 2 and predictions.skip: 2`."""
+        return joined_with_and(f"{role}.{setting}" for role in self.roles)
 
     @property
     def wanted(self) -> dict[str, str]:

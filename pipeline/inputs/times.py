@@ -37,10 +37,9 @@ _YEAR_FIRST_FIX = tr_later(
     "31/12/2026 15:04, write {key}: {{column: {column}, time_format: '%d/%m/%Y %H:%M'}}."
 )
 _FORMAT_FIX = tr_later(
-    "Correct the value, or the time_format in {key}. The format must fit the whole "
-    "value, with any hours and seconds. If a spreadsheet has turned only some values "
-    "into dates, it may have swapped their days and months. In that case, export the "
-    "file again."
+    "Correct the value, or the time_format in {key}. The format must match the whole value, "
+    "including any hours and seconds. If a spreadsheet has turned only some values into dates, it "
+    "may have swapped their days and months. In that case, export the file again."
 )
 
 
@@ -77,8 +76,9 @@ def plant_clock(
     if not timezone:
         is_utc = f"{times.zone} IN ('Z', '+00', '+0000', '+00:00', '-00', '-0000', '-00:00')"
         fix = tr(
-            "A day in UTC may not be the plant's day. Set timezone at the top of the config, as "
-            "in timezone: Asia/Taipei. If the plant's clocks show UTC, write timezone: UTC."
+            "The date in UTC may differ from the date at the plant. Set timezone at the top of "
+            "the config, as in timezone: Asia/Taipei. If the plant's clocks show UTC, write "
+            "timezone: UTC."
         )
         select.check(tr("a time in UTC"), column, is_utc, fix)
     return times.clock
@@ -93,7 +93,7 @@ def read_times(
     if column.time_format and not _are_own_times(first, column.time_format):
         shown, zone = _by_format(select, name, cell, column.time_format)
         what, fix = (
-            tr("a time that doesn't fit {format}", format=quoted(column.time_format)),
+            tr("a time that doesn't match {format}", format=quoted(column.time_format)),
             _FORMAT_FIX,
         )
     else:

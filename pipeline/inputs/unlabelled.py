@@ -90,8 +90,9 @@ class UnlabelledStay(Unlabelled):
         unlabelled_left_out = unlabelled - unlabelled_kept
         if unlabelled_kept / kept < unlabelled_left_out / (total - kept) / 10:
             summary = tr(
-                "labels.where leaves out {left_out:,} unlabelled rows and keeps only {kept:,}, so it "
-                "may be choosing the audited parts. An estimate needs the unlabelled rows too.",
+                "labels.where leaves out {left_out:,} unlabelled rows and keeps only {kept:,}. It "
+                "seems to keep only the audited parts, but an estimate needs the unlabelled rows "
+                "too.",
                 left_out=unlabelled_left_out,
                 kept=unlabelled_kept,
             )
@@ -113,12 +114,15 @@ class UnlabelledStay(Unlabelled):
             for condition in (is_left_out_by_labels, is_not_in_labels)
         ):
             summary = tr(
-                "labels.where leaves out labelled samples, but not the unlabelled ones like them. In "
-                "an estimate, the audited parts would then stand for parts of another kind."
+                "labels.where leaves out some labelled samples, but the unlabelled samples of the "
+                "same kind stay in the run. The estimate would then apply the audit's results to "
+                "a kind of part that the audit leaves out."
             )
-            fix = tr("Give {role} the same where as the labels.", role=other.role)
+            fix = tr("Copy the conditions of labels.where to {role}.where.", role=other.role)
             if other.role == "inspected":
-                fix = tr("List in inspected only the parts that labels.where would keep.")
+                fix = tr(
+                    "In the file that the key inspected names, list only the parts that match labels.where."
+                )
             raise KillgateError(fault(summary, [], fix))
 
     def rows_in_the_run(self, joined: Relation, judged: Relation) -> Relation:
@@ -129,15 +133,16 @@ class UnlabelledStay(Unlabelled):
 
     def explain_missing_value(self, key: str, count: int) -> str:
         summary = tr(
-            "{key}: killgate found {samples} with no value. An estimate needs a value for the "
-            "unlabelled samples too, to know which audited samples stand for them.",
+            "{key}: killgate found {samples} with no value. In an estimate, the unlabelled "
+            "samples need a value too. killgate estimates their results from the audited samples "
+            "with the same value.",
             key=key,
             samples=counted(count, "sample"),
         )
         fix = tr(
-            "Use a column that every sample has, from the predictions or from attributes. A "
-            "value that only an inspection shows, such as a defect's size, can't be a slice in "
-            "an estimate."
+            "Use a column that every sample has, from the predictions or from attributes. Some "
+            "values, such as a defect's size, are known only for audited parts. An estimate can't "
+            "use those values as a slice."
         )
         return fault(summary, [], fix)
 

@@ -97,7 +97,8 @@ def _hadoop(key: str, uris: list[str]) -> "Hadoop":
     if any("**" in uri for uri in uris):
         raise KillgateError(
             tr(
-                "{key}: in a URI, ** would search only one level of folders. Name the folder, and set format.",
+                "{key}: In a URI, ** searches only one level of folders, so some files could be "
+                "left out. Give the URI of the folder, without **, and set the key format.",
                 key=key,
             )
         )
@@ -110,7 +111,10 @@ def _hadoop(key: str, uris: list[str]) -> "Hadoop":
 def _refuse_others(role: str, source: Reading, listing: Listing) -> None:
     name = listing.format.name
     if name == "folder":
-        fix = tr("If the folder holds part files, set {role}.format to parquet or csv.", role=role)
+        fix = tr(
+            "If the folder holds one table that is split into several files, set {role}.format to parquet or csv.",
+            role=role,
+        )
         raise _refusal(role, tr("a folder of images"), fix)
     if name not in {"csv", "parquet"}:
         fix = tr("To stay on Spark, convert it to Parquet or CSV.")

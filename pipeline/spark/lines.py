@@ -52,6 +52,6 @@ def first_of(numbered: DataFrame, detail: str) -> tuple[int, list[tuple[str, Any
 
 def not_utf8(place: str) -> KillgateError:
     fix = tr(
-        "Save the file as UTF-8, or set engine: duckdb, which reads a table in any stated encoding."
+        "Save the file as UTF-8. Or set engine: duckdb, and name the file's encoding in the key encoding."
     )
     return KillgateError(fault(tr("{place}, is not utf-8 text.", place=place), [], fix))

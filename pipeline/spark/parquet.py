@@ -64,7 +64,7 @@ def _refuse_sparks_own_name(schema: ParquetSchema, file: str) -> None:
     """Spark would take this column for the rows' numbers, whether the run needs it or not."""
     if _ROW_NUMBERS in map(str.lower, schema.names):
         summary = tr(
-            "{file} has the column {name}. Spark keeps that name for itself.",
+            "{file} has the column {name}. Spark uses that name for its own data, so it can't read the column.",
             file=file,
             name=quoted(_ROW_NUMBERS),
         )

@@ -58,8 +58,9 @@ class Shards:
         if (taken := len(frame.inputFiles())) != len(shards):
             raise KillgateError(
                 tr(
-                    "Spark reads only {taken:,} of the {count:,} files that start with {file}. "
-                    "Give the files plainer names, or set engine: duckdb.",
+                    "Spark reads only {taken:,} of the {count:,} files, so some rows would be "
+                    "missing. The first file is {file}. Remove special characters from the files' "
+                    "names, or set engine: duckdb.",
                     taken=taken,
                     count=len(shards),
                     file=shards[0].name,

@@ -177,7 +177,7 @@ def test_a_bad_count_is_refused_once_with_its_line(project, cell, said):
 
 def test_commas_that_may_be_decimal_are_refused(project):
     table = "label;prediction;n\nOK;OK;93,456\nOK;NG;6,544\nNG;NG;100,000\nNG;OK;0,000\n"
-    assert "thousands or decimals" in error(project, table)
+    assert "a thousands separator or a decimal comma" in error(project, table)
 
 
 def test_a_row_of_no_parts_is_not_there(project):

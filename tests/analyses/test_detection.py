@@ -228,7 +228,7 @@ class TestRefusals:
 
     def test_the_model_cannot_give_the_size(self, project):
         project.files("id,label\na,OK\nb,NG\n", "id,prediction,length\na,OK,1\nb,NG,2\n")
-        assert "a model can't measure what it missed" in project.error(CURVE)
+        assert "has no measurement for a defect that it missed" in project.error(CURVE)
 
     @pytest.mark.parametrize(
         ("config", "said"),

@@ -170,10 +170,15 @@ def test_a_value_that_only_an_inspection_gives_is_no_slice(keys, unknown, strata
 @pytest.mark.parametrize(
     ("blank", "model", "more", "said"),
     [
-        ("", "", "", "Give predictions the same where"),
-        ("a9,A,\n", "", "", "Give predictions the same where"),
-        ("", ", where: {status: done}", "", "Give predictions the same where"),
-        ("", ", where: {line: A}, missing: pass", "inspected: all.txt", "List in inspected only"),
+        ("", "", "", "labels.where to predictions.where"),
+        ("a9,A,\n", "", "", "labels.where to predictions.where"),
+        ("", ", where: {status: done}", "", "labels.where to predictions.where"),
+        (
+            "",
+            ", where: {line: A}, missing: pass",
+            "inspected: all.txt",
+            "the key inspected names, list only",
+        ),
         ("", ", where: {line: A}", "", None),
     ],
 )

@@ -71,8 +71,8 @@ def test_each_row_may_have_its_own_limits_and_a_blank_is_no_limit(project):
         ("NG,1,2,1", "above the upper limit"),
         ("NG,wide,1,2", "isn't a finite number"),
         ("NG,,1,2", "blank"),
-        ('NG,"1,200",,900', "may mark thousands"),
-        ('NG,950,,"1,200"', "may mark thousands"),
+        ('NG,"1,200",,900', "may be a thousands separator"),
+        ('NG,950,,"1,200"', "may be a thousands separator"),
     ],
 )
 def test_a_row_that_cannot_be_judged_is_named(project, row, said):
@@ -170,7 +170,7 @@ def test_a_signature_under_a_table_with_blanks_is_no_good_part(project):
 @pytest.mark.parametrize(
     ("limits", "row", "said"),
     [
-        ("max: 10", '"1,200",0,10', "may mark thousands"),
+        ("max: 10", '"1,200",0,10', "may be a thousands separator"),
         ("min: low, max: high", "50,0,#REF!", "a spreadsheet's error"),
         ("min: 0, max: high", "50,0,", "has no limit"),
     ],
@@ -219,7 +219,7 @@ def test_skip_last_does_not_skip_a_row_of_marks(project, keys, rows):
         f"labels: {{path: run.csv, skip_last: 1, defect_columns: [dent, crack]{keys}}}\n"
         f"predictions: {{path: run.csv, skip_last: 1, defect_columns: {{dent: a, crack: b}}{keys}}}"
     )
-    assert "can be read as a sample" in error
+    assert "looks like a sample" in error
 
 
 @pytest.mark.parametrize("word", ["none", "N/A", "-"])

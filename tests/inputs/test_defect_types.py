@@ -93,11 +93,11 @@ def test_blanks_beside_good_labels_are_no_sign_of_a_second_column(project):
 @pytest.mark.parametrize(
     ("row", "said"),
     [
-        ("6,NG,,NG,dent", "column defect names no defect"),
-        ("6,NG,OK,NG,dent", "column defect names no defect"),
+        ("6,NG,,NG,dent", "no defect name in the column defect"),
+        ("6,NG,OK,NG,dent", "no defect name in the column defect"),
         ("6,0K,,OK,", "add it to classes.good"),
-        ("6,OK,dent,OK,", "although the column label is good or blank"),
-        ("6,PASS,dent,OK,", "although the column label is good or blank"),
+        ("6,OK,dent,OK,", "although the verdict in the column label is good or blank"),
+        ("6,PASS,dent,OK,", "although the verdict in the column label is good or blank"),
         ("6,pending,,OK,", "reads like unknown"),
         ("6,NG,dnet,OK,", "the class 'dnet', which is neither"),
     ],

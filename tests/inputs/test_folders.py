@@ -104,7 +104,7 @@ def test_a_loop_of_links_is_refused(project, path):
     project.files().write("t/a/l.csv", LABELS)
     for name in ("up", "again"):
         (project.folder / "t/a" / name).symlink_to("..")
-    assert "a link to a folder that holds it" in project.error(f"labels: {{path: {path}}}")
+    assert "a link to one of its own parent folders" in project.error(f"labels: {{path: {path}}}")
 
 
 @pytest.mark.parametrize("target", ["gone", "NG"])

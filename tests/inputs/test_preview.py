@@ -100,7 +100,7 @@ def test_a_header_has_two_rows_only_in_a_study(preview, text, headings):
     ("name", "content", "keys", "said"),
     [
         ("run.csv", "id,label\n", {}, "has no rows"),
-        ("run.csv", ",,\n,,\n", {"separator": ","}, "no column has a name"),
+        ("run.csv", ",,\n,,\n", {"separator": ","}, "every column's name is blank or repeated"),
         ("run.csv", "id,label\na,OK\nb,OK,OK\nc,OK\n", {}, "line 3: 3 fields, not 2"),
         ("run.csv", "序號,判定\na,良品\n".encode("big5"), {}, "labels.encoding"),
         ("run.csv", csv_text([range(1101), range(1101)]), {}, "1,101 columns"),

@@ -64,7 +64,7 @@ def test_a_time_may_be_cut_from_a_name(project):
 def test_zones_that_differ_need_the_plants_zone(project):
     """The clocks go back at 03:00 in this night, so 02:10 comes after 02:50."""
     write_two_tests(project, "2026-10-25T02:50+02:00", "2026-10-25T02:10+01:00")
-    assert "have different zones" in project.error(keep())
+    assert "are in different time zones" in project.error(keep())
     assert project.evaluate(keep() + "timezone: Europe/Berlin")["missed"] == 1
 
 
@@ -81,7 +81,7 @@ def test_only_a_repeated_id_needs_a_time(project):
 @pytest.mark.parametrize(
     ("earlier", "later", "said"),
     [
-        ("999", "1,000", "may mark thousands"),
+        ("999", "1,000", "may be a thousands separator"),
         ("again", "2", "a test number that isn't a finite number"),
         ("46330", "2026-11-05", "column time: '46330'"),
         ("23:50:00", "00:10:00", "a time that killgate can't read"),
@@ -93,7 +93,7 @@ def test_an_order_in_doubt_is_refused(project, earlier, later, said):
 
 def test_a_tie_between_different_answers_is_refused(project):
     said = write_two_tests(project, "2026-11-04", "2026-11-04").error(keep())
-    assert "the same time, but different answers" in said and "line 2" in said and "line 3" in said
+    assert "the same time but different answers" in said and "line 2" in said and "line 3" in said
 
 
 def test_a_tie_does_no_harm_if_the_answers_agree_or_neither_counts(project):
@@ -132,7 +132,7 @@ def test_the_baseline_may_be_the_first_test_of_the_same_file(project):
 def test_an_id_in_two_units_is_no_retest(project):
     table = "id,board,time,label,prediction\nR1,B1,1,NG,OK\nR1,{},2,NG,NG\nR2,B1,1,OK,OK\n"
     config = keep() + keep(role="labels") + "unit: board"
-    assert "Add the column board to the id" in project.files(*[table.format("B2")] * 2).error(
+    assert "Add the column board to labels.id" in project.files(*[table.format("B2")] * 2).error(
         config
     )
     assert project.files(*[table.format("NOREAD")] * 2).evaluate(config)["missed"] == 0

@@ -146,7 +146,7 @@ def test_a_format_gives_any_other_order(read, time_format, text, time):
 
 def test_a_value_must_fit_its_format(read):
     wrong = ["11/13/2026", "3/11/26", "3/11/2026 08:03", "infinity", "2026-03-11"]
-    assert set(read(wrong, time_format="%d/%m/%Y")) == {"a time that doesn't fit '%d/%m/%Y'"}
+    assert set(read(wrong, time_format="%d/%m/%Y")) == {"a time that doesn't match '%d/%m/%Y'"}
 
 
 def test_text_among_a_sheets_own_dates_is_refused(read):

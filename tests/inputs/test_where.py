@@ -34,7 +34,7 @@ def test_an_estimate_keeps_the_rows_that_were_not_audited(project):
     config = CONFIG.replace("where", "missing: estimate, where")
     assert project.evaluate(config % "line: A")["estimate"]["passed"]["samples"] == 42
     assert project.evaluate(config % "line: A, label: '*'")["estimate"]["passed"]["samples"] == 42
-    assert "choosing the audited parts" in project.error(config % "audited: y")
+    assert "keep only the audited parts" in project.error(config % "audited: y")
 
 
 @pytest.mark.parametrize(

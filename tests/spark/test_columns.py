@@ -37,7 +37,7 @@ def test_a_column_may_have_any_name_that_is_used_inside(project):
 def test_the_name_of_sparks_row_numbers_is_refused(project):
     project.write("t.parquet", parquet_of(**TWO, _tmp_metadata_row_index=texts("7", "8")))
     assert project.evaluate(BOTH)["missed"] == 1
-    assert "Spark keeps that name for itself" in project.error(SPARK + BOTH)
+    assert "Spark uses that name for its own data" in project.error(SPARK + BOTH)
 
 
 def test_a_needed_column_in_two_letter_cases_is_refused(project):

@@ -36,7 +36,7 @@ def test_times_are_read_as_on_duckdb():
             assert read_on(engine, [text], "Asia/Taipei", time_format) == times([time])
         wrong = ["11/13/2026", "3/11/26", "3/11/2026 08:03", "2026-03-11"]
         assert set(read_on(engine, wrong, None, "%d/%m/%Y")) == {
-            "a time that doesn't fit '%d/%m/%Y'"
+            "a time that doesn't match '%d/%m/%Y'"
         }
 
 

@@ -23,7 +23,7 @@ def test_a_total_does_not_count_and_skip_last_is_refused_by_name(project):
     ("keys", "said"),
     [
         ("path: found, format: yolo_cls", "not the format yolo_cls"),
-        ("path: found/*.txt", "set format: yolo_cls"),
+        ("path: found/*.txt", "predictions.format: yolo_cls"),
         ('path: r.xlsx, sheet: "*"', "not the format excel"),
         ("path: r.json", "not the format json"),
     ],

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from ...common.errors import KillgateError, choices, fault, joined_with_and, listed, quoted
+from ...common.errors import KillgateError, choices, fault, listed, quoted
 from ...common.language import tr, tr_count
 from ...common.names import fold
 from ...common.yaml_text import as_yaml
@@ -128,8 +128,8 @@ def _read_sheet(offers: list[str], request: Request, chosen: ChosenSheet) -> tab
         _refuse_cover_sheet(request, chosen)
         if others := [name for name in chosen.book.names if name != chosen.name]:
             hint = " " + tr(
-                "If this sheet has no samples, set {role}.sheet to another sheet. The other sheets are {names}.",
-                role=request.role,
+                "If this sheet has no samples, set {keys} to another sheet. The other sheets are {names}.",
+                keys=request.in_each_role("sheet"),
                 names=listed(others, 8),
             )
     return sheet_table.read(request, chosen.opened, hint, offers)
@@ -155,7 +155,7 @@ def _refuse_cover_sheet(request: Request, chosen: ChosenSheet) -> None:
         sheet=sheet.title,
         columns=listed(request.needed),
     )
-    keys = joined_with_and(f"{role}.sheet" for role in request.roles)
+    keys = request.in_each_role("sheet")
     names = ", ".join(map(as_yaml, suitable))
     fixes = [tr("If this sheet has no samples, set {keys} to {name}.", keys=keys, name=names)]
     if suitable[1:]:

@@ -71,7 +71,7 @@ def _image_names(role: str, folder: Path) -> list[str]:
         raise KillgateError(
             tr(
                 "{role}: The folder {folder} holds no images. If it holds tables or annotations, "
-                "name their format with the key format.",
+                "set {role}.format to their format, such as csv or yolo.",
                 role=role,
                 folder=path,
             )

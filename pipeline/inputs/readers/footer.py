@@ -86,25 +86,29 @@ class _Ending:
         if not (samples := [index for index in skipped if self._reads_as_a_sample(index)]):
             return None
         summary = tr_count(
-            "{role}.skip_last: {skip_last} skips {count:,} row that can be read as a sample. A "
-            "mistake in that row would not be counted.",
-            "{role}.skip_last: {skip_last} skips {count:,} rows that can be read as a sample. A "
-            "mistake in those rows would not be counted.",
+            "{role}.skip_last: {skip_last} skips {count:,} row that looks like a sample. If the "
+            "model made a mistake in that row, it would not be counted.",
+            "{role}.skip_last: {skip_last} skips {count:,} rows that look like samples. If the "
+            "model made mistakes in those rows, they would not be counted.",
             len(samples),
             role=self.judge.roles[0],
             skip_last=self.skip_last,
         )
         fixes = [
             tr(
-                "If these rows are samples, set {keys} to {number}. Empty rows don't count. Every "
-                "file and sheet must have the same number of rows under its samples.",
+                "If these rows are samples, set {keys} to {number}. This number doesn't include "
+                "empty rows. Every file and sheet must have the same number of rows under its "
+                "samples.",
                 **self._setting(samples[-1] + 1),
             )
         ]
         are_doubtful = all(self._kinds[index] is RowKind.MAYBE_A_SAMPLE for index in samples)
         if are_doubtful and self.judge.lists.defects is None:
             fixes.append(
-                tr("If these rows are not samples, list all the real defects in classes.defects.")
+                tr(
+                    "If these rows are not samples, list all the real defects in classes.defects. "
+                    "killgate can then tell a sample from a note."
+                )
             )
         return fault(summary, list(map(self._shown, samples)), fixes)
 
@@ -124,8 +128,9 @@ class _Ending:
         )
         if RowKind.SAMPLE in self._kinds[found[0] :]:
             fix = tr(
-                "Remove each of these rows, or leave it out with the key where. There are samples "
-                "below it, so skip_last can't skip it."
+                "Remove each of these rows, or leave it out with {keys}. There are samples below "
+                "it, so skip_last can't skip it.",
+                keys=joined_with_and(f"{role}.where" for role in self.judge.roles),
             )
         return fault(summary, list(map(self._shown, found)), fix)
 
@@ -137,7 +142,7 @@ class _Ending:
         if not start or not any(index >= start for index in self._counted):
             return ""
         return " " + tr(
-            "Only if {table} has no samples from the row {row} to its end, set {keys} to {number}.",
+            "Only if the row {row} and all the rows below it in {table} are totals or notes, set {keys} to {number}.",
             table=self.title,
             row=self._text(start),
             **self._setting(start),

@@ -213,24 +213,23 @@ def refuse_samples_above(
             fixes = [
                 tr("If the line is a sample, move the header to the top."),
                 tr(
-                    "Only if none of the lines above the header is a sample, set {role}.skip: "
-                    "{number}. killgate then skips those lines without checking them.",
-                    role=request.role,
-                    number=line - 1,
+                    "Only if none of the lines above the header is a sample, set {settings}. "
+                    "killgate then skips those lines without checking them.",
+                    settings=request.in_each_role(f"skip: {line - 1}"),
                 ),
             ]
             raise KillgateError(fault(summary, [], fixes))
 
 
-def hint_to_look_lower(role: str, rows_read: int) -> str:
+def hint_to_look_lower(request: Request, rows_read: int) -> str:
     """Gives a sentence for the error of a missing header, if some rows were not searched."""
     if rows_read <= SEARCHED_ROWS:
         return ""
     return " " + tr(
-        "If the header is below line {line}, move it to the top. You can set {role}.skip instead, "
-        "but only if no sample is above the header.",
+        "If the header is below line {line}, move it to the top. You can set {keys} instead, but "
+        "only if no sample is above the header.",
         line=SEARCHED_ROWS,
-        role=role,
+        keys=request.in_each_role("skip"),
     )
 
 

@@ -134,9 +134,12 @@ def _likeliest_table(request: Request, path: Path, document: Any) -> str:
             file=path.as_posix(),
             places=listed(suitable),
         )
-        fix = tr("Set {role}.records to the place that has the test's samples.", role=request.role)
+        fix = tr(
+            "Set {keys} to the place that has the samples to test.",
+            keys=request.in_each_role("records"),
+        )
         if WHOLE_DOCUMENT in suitable:
-            fix += " " + tr("The place '.' is the document itself.")
+            fix += " " + tr("The place '.' means the top level of the file.")
         raise KillgateError(fault(summary, [], fix))
     needed = set(map(fold, request.needed))
     return max(found, key=lambda key: len(needed & set(map(fold, found[key]))))

@@ -47,9 +47,9 @@ def _find_columns(
     names = list(columns)
     hint = " " + tr(
         "The file must have one object for each sample, or one object with a list for each "
-        "column. If each line is an object of lists, set {role}.records: '.'. If it is a COCO "
-        "file, set format: coco.",
-        role=request.role,
+        "column. If each line is an object of lists, set {settings}. If it is a COCO file, set "
+        "format: coco.",
+        settings=request.in_each_role("records: '.'"),
     )
     found = request.find(names, path.as_posix(), hint)
     return names, {name: columns[names[index]] for name, index in found.items()}
@@ -69,9 +69,9 @@ def _read_in_python(request: Request, path: Path) -> table.Shard:
             if _is_ambiguous(key, tuple(value)):
                 raise KillgateError(
                     tr(
-                        "{file}, {place}: The file writes the key {name} in more than one letter "
-                        "case, so killgate can't tell which value to read. Write the key in the "
-                        "same way everywhere.",
+                        "{file}, {place}: The key {name} is written in several ways that differ "
+                        "only in letter case (capital or small letters). killgate can't tell "
+                        "which value to read. Write the key in the same way everywhere.",
                         file=file,
                         place=_name_places(request, file, [number])[number],
                         name=quoted(key),
@@ -199,7 +199,7 @@ def check_list_is_closed(path: Path) -> None:
     with path.open("rb") as file:
         file.seek(max(path.stat().st_size - 2**16, 0))
         if not file.read().rstrip().endswith(b"]"):
-            raise UnreadableRows(tr("Its list is never closed, so the file may be cut off."))
+            raise UnreadableRows(tr("Its list has no closing ], so the file may be cut off."))
 
 
 def _name_places(request: Request, file: str, positions: list[int]) -> dict[int, str]:

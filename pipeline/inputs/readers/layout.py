@@ -76,7 +76,8 @@ def describe_stray_quotes(role: str, count: int, examples: list[str], *more_fixe
     fixes = [
         tr("If the quote is a typing mistake, remove it."),
         tr(
-            'If it belongs to the value, write it twice and put the value in quotes: "5"" scratch".'
+            "If the quote belongs to the value, write the quote twice, and put quotes around the value. "
+            'For example, write 5" scratch as "5"" scratch".'
         ),
     ]
     return fault(summary, examples, [*fixes, *more_fixes])
@@ -146,20 +147,21 @@ def layout_of(request: Request, file: str, head: list[str]) -> TextLayout:
     """Finds the layout from `head`, which has the first lines of the file after `skip`."""
     if header.is_empty(head):
         raise header.no_rows(file)
-    source, role = request.source, request.role
+    source = request.source
     _refuse_top_five_file(request, file, head)
     separators = [source.separator] if source.separator else SEPARATORS
     find = _find_named_header if source.header else _find_numbered_header
     separator, found = find(request, head, separators)
     hint = " " + tr(
-        "If the file has no header, set {role}.header: false, and name the columns by their numbers.",
-        role=role,
+        "If the file has no header, set {settings}, and name the columns by their numbers, as in id: 1.",
+        settings=request.in_each_role("header: false"),
     )
     if len(found.names) == 1:
         hint = " " + tr(
-            "If spaces separate its columns, set {role}.separator: whitespace.", role=role
+            "If spaces separate its columns, set {settings}.",
+            settings=request.in_each_role("separator: whitespace"),
         )
-    hint += header.hint_to_look_lower(role, len(head))
+    hint += header.hint_to_look_lower(request, len(head))
     wanted = request.find(found.names, file, hint if source.header or len(found.names) == 1 else "")
     has_line_break = "\n" in "".join(found.names)
     is_never_closed = has_line_break and found.end == len(head) > found.start + 1
@@ -189,7 +191,8 @@ def _refuse_top_five_file(request: Request, file: str, head: list[str]) -> None:
             file=file,
         )
         fix = tr(
-            "If a classifier wrote these files, set path to their folder, and set format: yolo_cls."
+            "If a classifier wrote these files, set {role}.path to their folder, and set {role}.format: yolo_cls.",
+            role=request.role,
         )
         raise KillgateError(fault(summary, [], fix))
 

@@ -136,7 +136,7 @@ def _as_texts(cells: list[Any]) -> list[str]:
 
 def _find_header(request: Request, sheet: OpenSheet, hint: str) -> tuple[Header, dict[str, int]]:
     """Gives the header among the first rows, and the index of each wanted column in it."""
-    top, lower = sheet.top, header.hint_to_look_lower(request.role, len(sheet.top))
+    top, lower = sheet.top, header.hint_to_look_lower(request, len(sheet.top))
     if not any(map(is_filled, top)):
         raise KillgateError(tr("{sheet} has no rows.", sheet=sheet.title) + hint + lower)
     found = _likeliest_header(request, top)

@@ -32,9 +32,9 @@ _BOX = re.compile(r"\S+(\s+[-+.\de]+){4,}")
 _Fault = tuple[str, str]
 _EMPTY = (
     tr_later(
-        "{role}: killgate found {files} with no answer. An empty file gives its image no class."
+        "{role}: killgate found {files} with no answer. The file is empty, so its image has no class from the model."
     ),
-    tr_later("Run predict again, into a new folder."),
+    tr_later("Run Ultralytics' predict again, and save the results in a new folder."),
 )
 _BOXES = (
     tr_later(
@@ -50,18 +50,20 @@ _OTHER_LINE = (
 )
 _APPENDED = (
     tr_later(
-        "{role}: killgate found {files} with more than one answer. Ultralytics adds to a file "
-        "that is already there, so the first answer may be an older model's."
+        "{role}: killgate found {files} with more than one answer. If a file already exists, "
+        "Ultralytics adds the new answer at its end. So the first answer may be from an older "
+        "model."
     ),
     tr_later(
-        "Run predict again, into a new folder. If images in different folders have the same name, "
-        "run it once for each of those folders."
+        "Run Ultralytics' predict again, and save the results in a new folder. If images in "
+        "different folders have the same name, run predict once for each of those folders."
     ),
 )
 _OUT_OF_ORDER = (
     tr_later(
-        "{role}: killgate found {files} with a likelier class below the first line. The first "
-        "line must have the model's answer."
+        "{role}: killgate found {files} with a higher probability below the first line. killgate "
+        "reads the first line as the model's answer, so that line must have the highest "
+        "probability."
     ),
     tr_later("Use the files as Ultralytics wrote them."),
 )
@@ -69,7 +71,9 @@ _OUT_OF_ORDER = (
 
 def read(engine: DuckDB, request: Request) -> Cells:
     """Gives a row for each file. Its id is its path in the folder, without `.txt`."""
-    hint = " " + tr("The format yolo_cls gives only each image's likeliest class.")
+    hint = " " + tr(
+        "For each image, the format yolo_cls gives only the class with the highest probability."
+    )
     found = request.find(_COLUMNS, tr("The folder {path}", path=request.source.path[0]), hint)
 
     def rows() -> Iterator[list[object]]:

@@ -127,8 +127,8 @@ def _explained_damage(path: Path) -> Iterator[None]:
         raise KillgateError(
             tr(
                 "{file} can't be read as a workbook: {reason}. It may be damaged, or have a "
-                "password. If another program exported it, it may be a web page or a text file "
-                "under a workbook's name. Open it in Excel, and save it as .xlsx with no password.",
+                "password. If another program exported it, it may really be a web page or a text "
+                "file. Open it in Excel, and save it as .xlsx with no password.",
                 file=path.as_posix(),
                 reason=error,
             )
@@ -226,8 +226,8 @@ def _refuse_too_many_cells(path: Path, height: int, width: int) -> None:
         )
         fixes = [
             tr(
-                "If a stray cell lies far from the table, delete its row and its column. In "
-                "Excel, Ctrl+End goes to that cell."
+                "If a cell far from the table was filled in by mistake, delete its row and its "
+                "column. In Excel, Ctrl+End goes to that cell."
             ),
             tr("If the table really is that large, save it as CSV."),
         ]

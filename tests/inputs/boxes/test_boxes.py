@@ -306,7 +306,7 @@ BOX = {"image_id": 0, "category_id": 0, "bbox": [0, 0, 8, 8]}
         ({"image_id": 5}, "unknown image"),
         ({"category_id": 3}, "unknown category"),
         ({"bbox": [0, 0, 8]}, "bbox must be [x, y, width, height]"),
-        ({"bbox": [9, 0, -8, 8]}, "ends before it starts"),
+        ({"bbox": [9, 0, -8, 8]}, "negative width or height"),
         ({"score": "high"}, "found.json, box 1, column score"),
     ],
 )

@@ -424,7 +424,9 @@ def test_a_peak_on_the_threshold_lies_on_it(project, dtype, level, higher_is, ru
 
 def test_a_baseline_that_finds_nothing_is_named_as_such(project):
     save(project, truth_a="#.", found_a="#.", old_a="..")
-    assert "finds nothing" in project.error(config(more="baseline: {path: old, format: mask}"))
+    assert "has no box in any image" in project.error(
+        config(more="baseline: {path: old, format: mask}")
+    )
 
 
 @pytest.mark.parametrize("far_end", "59")

@@ -77,6 +77,22 @@ def test_no_header_skip_and_whitespace(project):
     assert "separator: whitespace" in project.error(f"labels: {{path: list.txt, {keys}}}")
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "setting"),
+    [
+        ("run.csv", "a,OK,OK\nb,NG,NG\n", "header: false"),
+        ("run.csv", "id label prediction\na OK OK\n", "separator: whitespace"),
+        ("run.csv", "z,NG,NG\nid,label,prediction\na,OK,OK\n", "skip: 1"),
+        ("run.csv", "a,OK,OK\n" * 60 + "id,label,prediction\n", "skip"),
+        ("run.json", '{"val": [ROW], "test": [ROW]}', "records"),
+    ],
+)
+def test_a_hint_names_the_key_of_each_input_that_reads_the_file(project, name, text, setting):
+    project.write(name, text.replace("ROW", '{"id": "a", "label": "OK", "prediction": "OK"}'))
+    error = project.error(f"labels: {{path: {name}}}\npredictions: {{path: {name}}}")
+    assert f"labels.{setting} and predictions.{setting}" in error
+
+
 def test_decimal_commas_without_a_header(project):
     project.files(predictions="a;0,1\nb;0,75\nc;1,5e-1\nd;1,000\n")
     assert four(
@@ -126,7 +142,7 @@ def test_such_a_comma_is_refused_where_it_would_decide_a_bin(project):
             ["blank id", "labels.csv, line 8, column id"],
         ),
         ("id,label,note\na,OK,\nb,OK,\nc,NG,\nd,NG,\n,,lost\n", ["blank id", "line 6"]),
-        (LABELS + "id,label\n", ["the header again", "line 6"]),
+        (LABELS + "id,label\n", ["a second copy of the header", "line 6"]),
         (
             'id,label,"note\na,OK,x\nb,OK,5"\nc,NG,x\nd,NG,x\n',
             ["line 1: There is a stray quote in the header"],

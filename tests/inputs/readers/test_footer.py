@@ -86,14 +86,16 @@ def test_a_subtotal_among_the_samples_is_not_for_skip_last(project, samples_belo
     write(project, "r.csv", [HEADER, ["a", 1, 1], ["小計", 1, 1], *below])
     error = project.error(both("r.csv") + "classes: {good: 0}")
     assert "r.csv, line 3" in error
-    assert "leave it out with the key where" in error
+    assert all(word in error for word in ("Remove", "labels.where", "predictions.where"))
 
 
 @pytest.mark.parametrize("name", ["r.csv", "r.txt", "r.xlsx"])
 @pytest.mark.parametrize("last", [["(3 rows affected)"], ["Printed by MES", None, None]])
 def test_an_error_in_the_last_rows_offers_skip_last(project, name, last):
     write(project, name, [*ROWS, last])
-    assert f"from the row '{last[0]}' to its end, set labels.skip_last" in project.error(both(name))
+    error = project.error(both(name))
+    assert f"Only if the row '{last[0]}' and all the rows below it" in error
+    assert "are totals or notes, set labels.skip_last" in error
     assert project.evaluate(both(name, ", skip_last: 1"))["samples"] == 3
 
 
@@ -101,7 +103,7 @@ def test_an_error_in_the_last_rows_offers_skip_last(project, name, last):
 def test_a_faulty_sample_is_not_offered_and_can_not_be_skipped(project, last):
     write(project, "r.csv", [*ROWS, last])
     assert "skip_last" not in project.error(both("r.csv") + "classes: {good: OK, defects: NG}")
-    assert "read as a sample" in project.error(
+    assert "like a sample" in project.error(
         both("r.csv", ", skip_last: 1") + "classes: {good: OK, defects: NG}"
     )
 

@@ -54,7 +54,7 @@ GOOD_LINE = '{"id": "a", "label": "OK"}\n'
         (
             "l.jsonl",
             GOOD_LINE * 300 + '{"id": "b", "Label": "NG"}',
-            "line 301: The file writes the key 'label' in more than one letter case",
+            "line 301: The key 'label' is written in several ways that differ only in letter case",
         ),
         ("l.json", "[]", "no rows"),
         ("l.json", '[{"id": "a", "label": "良品"}]'.encode("gbk"), "labels.encoding"),

@@ -84,7 +84,7 @@ def test_errors_name_the_record_and_the_columns(project):
 
 def test_each_line_may_be_a_batch(project):
     project.write("r.json", f"{json.dumps(TABLE)}\n" * 3)
-    assert "set labels.records: '.'" in project.error(both())
+    assert "set labels.records: '.' and predictions.records: '.'" in project.error(both())
     assert counts(project.evaluate(both("records: ."))) == (12, 3, 3)
 
 

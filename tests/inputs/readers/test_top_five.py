@@ -60,7 +60,7 @@ def test_random_answers_give_the_result_of_a_table_of_the_likeliest_classes(proj
         (FILES["b"] + FILES["c.v2"], "more than one answer"),
         (FILES["b"] * 2, "more than one answer"),
         ("0.90 OK\n0.80 cold solder\n", "more than one answer"),
-        ("0.10 OK\n0.90 cold solder\n", "a likelier class below"),
+        ("0.10 OK\n0.90 cold solder\n", "a higher probability below"),
         ("\n", "no answer"),
         ("nan OK\nnan cold solder\n", "not a probability and a class"),
         ("0 0.5 0.5 0.1 0.1 0.9\n", "set format: yolo."),
@@ -75,7 +75,7 @@ def test_a_file_without_one_clear_answer_is_refused(project, text, said):
 @pytest.mark.parametrize("twins", [("good/0.png", "bad/0.png"), ("0.png", "0.jpg"), ("0", "a/0")])
 def test_one_file_is_not_the_answer_for_two_samples(project, twins):
     write(project, {"0": answer("NG")}, "id,label\n{},OK\n{},NG\n".format(*twins))
-    assert "1 file that several samples fit" in project.error(CONFIG)
+    assert "in 1 file. Several samples match" in project.error(CONFIG)
 
 
 def test_a_run_for_each_folder_keeps_images_of_one_name_apart(project):
@@ -145,7 +145,7 @@ def test_the_files_are_no_labels_and_have_no_scores(project):
     write(project)
     assert "can't be the labels" in project.error("labels: {path: found, format: yolo_cls}")
     config = "predictions: {path: found, format: yolo_cls, score: OK, threshold: 0.5}"
-    assert "gives only each image's likeliest class" in project.error(config)
+    assert "gives only the class with the highest probability" in project.error(config)
 
 
 def test_the_fingerprint_covers_what_the_files_say(project):
