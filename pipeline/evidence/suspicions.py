@@ -23,8 +23,8 @@ def unless_assumed(
     if name in config.assume:
         return []
     way_through = tr(
-        "{perhaps} Only if that is true, add this line to the config. Write your "
-        "reason in place of {mark}, for the person who signs.",
+        "{perhaps} Only if that is true, add the line below to the config. Replace {mark} with "
+        "your reason. The person who signs the report will read it.",
         perhaps=perhaps,
         mark=UNDECIDED,
     )

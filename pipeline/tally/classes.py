@@ -153,8 +153,9 @@ def find_classes(lists: ClassLists, labels: Mapping[str, int], named: Iterable[s
     if len(lists.good) + len(defects) > limits.CLASSES:
         raise KillgateError(
             tr(
-                "This run is over the limit of {limit:,} classes. Check that the columns of classes "
-                "hold no ids, or merge similar classes with names.",
+                "This run is over the limit of {limit:,} classes. Check that the column of "
+                "classes is not a column of ids. To merge similar classes, use labels.names and "
+                "predictions.names.",
                 limit=limits.CLASSES,
             )
         )

@@ -171,7 +171,7 @@ def _class_problems(
             fixes = fix_for_blank_good_parts(inputs, role, otherwise=fixes)
         faults.append((blank, tr("a blank class"), fixes))
     if unjudged:
-        what = tr("a label that reads like unknown")
+        what = tr("a label that seems to mean unknown")
         faults.append((unjudged, what, _fixes_for_an_unknown_label()))
     if broken:
         what = tr("a line break or a null byte in the class")
@@ -191,7 +191,12 @@ def _class_problems(
 
 def _fixes_for_a_blank(role: str) -> list[str]:
     if role != "labels":
-        return [tr("Fill in what the line does with such a part, such as accept it or reject it.")]
+        return [
+            tr(
+                "Fill in each blank cell with what the production line does with that part, such "
+                "as accept it or reject it."
+            )
+        ]
     return [
         tr("If these samples were inspected, fill in their labels."),
         tr(
@@ -240,10 +245,12 @@ def _fixes_for_an_unknown_class(role: str, classes: Classes) -> list[str]:
         ]
     return [
         rename,
-        tr("If the line accepts such a part, add the class to classes.good."),
+        tr("If the production line accepts such a part, add the class to classes.good."),
         tr("If the class names a defect, list it in classes.defects, with all the other defects."),
         tr(
-            "If the line rejects such a part, and the class names no defect, add it to classes.reject."
+            "If the production line rejects such a part, and the class names no defect, add it to classes.reject."
         ),
-        tr("If the line sends such a part to a person to decide, add the class to classes.review."),
+        tr(
+            "If the production line sends such a part to a person to decide, add the class to classes.review."
+        ),
     ]

@@ -59,8 +59,9 @@ def id_problems(engine: Engine, join: Join) -> Iterator[str]:
 
 def no_overlap(engine: Engine, model: Loaded, labels: Loaded) -> KillgateError:
     fix = tr(
-        "No id is in both inputs, and the key `missing` would hide that. Check that both "
-        "files write their ids in the same way."
+        "No id is in both inputs, so no sample has both a label and a prediction. The key "
+        "`missing` would hide this problem. Check that both files write their ids in the same "
+        "way."
     )
     return KillgateError(*_unmatched(engine, model, labels, fix, takes_patterns=True))
 
@@ -128,7 +129,8 @@ def _no_id_matches(*inputs: Loaded) -> str:
     fixes = [
         tr(
             "If the two columns name different things, change {other_role}.id or {role}.id, so "
-            "that both have the same ids. If an id is only a part of the cell, take it with a pattern.",
+            "that both have the same ids. If a cell has other text around the id, take the id out "
+            "with a pattern.",
             role=first.role,
             other_role=second.role,
         ),

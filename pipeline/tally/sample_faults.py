@@ -79,7 +79,7 @@ def _other_sources() -> list[str]:
     return [
         tr("If another input lists all the samples, add the column to that input."),
         tr("If a third file has the values, add that file to the config under attributes."),
-        tr("If the value is a part of the id, take it from the id with a pattern."),
+        tr("If the id contains the value, take the value from the id with a pattern."),
     ]
 
 
@@ -87,7 +87,7 @@ def _without_attributes(join: Join) -> list[str]:
     roles = join.inputs.roles
     column, table = "link" if "link" in join.inputs.column_sources else "id", roles["attributes"]
     absent = f"NOT EXISTS (SELECT 1 FROM {table.rows} AS b WHERE b.id = a.{column})"
-    what = tr("a value that attributes ({file}) has no row for", file=table.name)
+    what = tr("a value that has no row in attributes ({file})", file=table.name)
     for role in ("labels", "predictions", "inspected", "baseline"):
         if role in roles and roles[role].has(column):
             found = roles[role].problem(
@@ -105,8 +105,9 @@ def _without_attributes(join: Join) -> list[str]:
     return [
         fault(
             tr(
-                "attributes.by: Some samples are in no input that has this column, so killgate can't "
-                "look up their attributes."
+                "attributes.by: Some samples have no value in this column, because they are "
+                "missing from every input that has the column. So killgate can't look up their "
+                "attributes."
             ),
             [],
             _other_sources(),
@@ -125,11 +126,11 @@ def _called_borderline(engine: Engine, join: Join, model: Model, rows: Relation)
     fix = [
         tr(
             "Some of these samples aren't labelled borderline, so they need a verdict. If the "
-            "line rejects or reviews such a part, list the class in classes.reject or "
+            "production line rejects or reviews such a part, list the class in classes.reject or "
             "classes.review too."
         ),
         tr(
-            "If the line accepts such a part, map the class to a good class with {role}.names.",
+            "If the production line accepts such a part, map the class to a good class with {role}.names.",
             role=role,
         ),
     ]

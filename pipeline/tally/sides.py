@@ -55,12 +55,12 @@ def _fixes_for_no_label() -> list[str]:
     return [
         tr("If these samples have labels, add the missing rows."),
         tr(
-            "If this model's verdict chose which parts were labelled (all the rejects, and a "
-            "random share of the accepted parts), set labels.missing: estimate."
+            "If the parts were chosen for labelling by this model's verdict (all the rejects, and "
+            "a random share of the accepted parts), set labels.missing: estimate."
         ),
         tr(
-            "Only if the model's verdict played no part, set labels.missing to ignore, "
-            "which leaves these samples out."
+            "Only if the model's verdict was not used to choose the labelled parts, set "
+            "labels.missing to ignore. That leaves these samples out."
         ),
         tr(
             "Only if every part was inspected, whatever its verdict, and the file lists every "
@@ -77,8 +77,8 @@ def _fixes_for_no_prediction(role: str) -> list[str]:
             role=role,
         ),
         tr(
-            "Only if the file is complete and the line rejects a part that gets no answer, set "
-            "{role}.missing to reject.",
+            "Only if the file is complete and the production line rejects a part that gets no "
+            "answer, set {role}.missing to reject.",
             role=role,
         ),
     ]
@@ -102,8 +102,8 @@ def _fixes_for_a_repeat(role: str, keys: Input) -> list[str]:
             role=role,
         ),
         tr(
-            "If parts were tested again, set {role}.repeated: {{keep: last, by: time}} to count "
-            "the final verdict, or keep: first to count the first one. In place of time, write "
+            "If parts were tested again, set {role}.repeated: {{keep: last, by: time}} to use the "
+            "final verdict. Write keep: first to use the first verdict. In place of time, write "
             "your column of times or test numbers.",
             role=role,
         ),

@@ -14,7 +14,7 @@ from ..tally.samples import Samples
 
 _SHARED = tr_later("tune.data: the tuning data and the test data share {shared}. {why}")
 _WHY = tr_later(
-    "A threshold does best on the samples that chose it, so the test would look too good."
+    "The threshold would be chosen and tested on the same samples, so the result would look too good."
 )
 # A name in which every number is 0 or 1, such as B001. SN1001 and 20270104-001 are not such names.
 _FIRST_UNIT = "^[^0-9]*0*[01]([^0-9]+0*[01])*[^0-9]*$"
@@ -49,7 +49,8 @@ def _same_names(tuning: Samples, test: Samples) -> Iterator[str]:
             "If the tuning data is in other files, set both labels.path and predictions.path in tune.data."
         ),
         tr(
-            "If each set numbers its parts from 1, add the column that names the set, or {column}, to id.",
+            "If the tuning data and the test data each number their parts from 1, make the ids "
+            "different. Add {column} to id, or add the column that says which set a row is in.",
             column=SHEET_COLUMN,
         ),
     ]

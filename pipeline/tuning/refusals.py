@@ -11,7 +11,8 @@ from ..evidence.can_fail.limits import limiting_side
 from ..metrics.record import Harm, find
 
 NEEDS_SCORES = tr_later(
-    "tune needs predictions.score, the column of scores, and a good class. Set predictions.score and classes.good."
+    "tune needs scores and a good class. Set predictions.score to the column of scores, and set "
+    "classes.good to the label that means good."
 )
 # These rank the scores, so they are the same at every threshold.
 _SAME_AT_ANY_THRESHOLD = {"auroc", "average_precision"}
@@ -28,16 +29,16 @@ def refuse_untunable(config: Config, by: str | None, by_key: str) -> None:
     if model.is_mask and model.names:
         raise KillgateError(
             tr(
-                "tune needs scores, but masks with names hold classes. If these files are heat "
-                "maps, remove predictions.names."
+                "tune needs scores. But predictions.names is set, so killgate reads the pixels of "
+                "the masks as classes. If these files are heat maps, remove predictions.names."
             )
         )
     if model.is_mask and model.minimum_sizes:
         raise KillgateError(
             tr(
-                "tune can't be used with min_area or min_length on a heat map, because one score "
-                "then doesn't decide an image. Try each threshold with `killgate run --set "
-                "predictions.threshold=...`."
+                "tune can't be used with min_area or min_length on a heat map. With these keys, "
+                "an image's verdict depends on sizes too, and not only on one score. Try each "
+                "threshold with `killgate run --set predictions.threshold=...`."
             )
         )
     if by is None or by in config.slices:
@@ -70,9 +71,10 @@ def check_tuned_run(config: Config) -> None:
     refuse_labels_of_the_test(config.document)
     if config.is_gated and not any(_overkill_can_fail(config, rule) for rule in config.gates):
         message = tr(
-            "With tune, any model meets the miss-kill limit, even if it must reject nearly every "
-            "part. No blocking gate would fail for that. Add a blocking gate on overkill_rate, "
-            "with the highest rate that you allow. For example:\n  overkill_rate: {max: 5%}"
+            "With tune, even a bad model meets the miss-kill limit, because the threshold "
+            "can reject nearly every part. No blocking gate in the config would catch that. "
+            "Add a blocking gate on overkill_rate, with the highest rate that you allow. "
+            "For example:\n  overkill_rate: {max: 5%}"
         )
         raise KillgateError(config.document.problem(("gates",), message))
 

@@ -42,14 +42,16 @@ class RateLimit:
             needed = samples_to_prove(float(self.rate), 0, level) if level else 1
             message = (
                 tr(
-                    "No threshold meets the limit with {samples}: it takes at least {needed} in "
-                    "all, with no mistake. Add samples, or raise the limit.",
+                    "No threshold meets the limit with {samples}. The tuning data needs at least "
+                    "{needed} such samples, with no mistake among them. Add samples, or raise the "
+                    "limit.",
                     samples=counted(among, noun),
                     needed=needed,
                 )
                 if needed
                 else tr(
-                    "No threshold meets the limit with {samples}: it takes more than any test has. Raise the limit.",
+                    "No threshold meets the limit with {samples}. The limit is so low that no "
+                    "real test has enough samples for it. Raise the limit.",
                     samples=counted(among, noun),
                 )
             )

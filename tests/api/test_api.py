@@ -234,7 +234,7 @@ def test_an_array_that_is_given_twice_could_not_disagree():
     for given, said in [
         ({"labels": LABELS["label"], "predictions": LABELS["label"]}, "would score 100%"),
         ({"labels": LABELS, "predictions": LABELS["label"]}, "would score 100%"),
-        ({"labels": LABELS, "predictions": answers, "baseline": answers}, "candidate again"),
+        ({"labels": LABELS, "predictions": answers, "baseline": answers}, "same as the new model"),
     ]:
         with pytest.raises(killgate.KillgateError, match=said):
             killgate.evaluate(config, **given)

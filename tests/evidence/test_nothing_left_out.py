@@ -147,7 +147,7 @@ class TestSlices:
     def test_no_size_for_each_miss_looks_like_the_models_size(self, project, size):
         groups = [("OK,,OK", 5), ("NG,0.8,NG", 3), ("NG,0.2,NG", 1), (f"NG,{size},OK", 4)]
         project.samples("label,length,prediction", *groups)
-        assert "the size which the model measured" in project.error(self.BINS)
+        assert "these sizes seem to come from the model" in project.error(self.BINS)
         assert project.evaluate(self.BINS + assuming("sizes_are_measured")).verdict == "pass"
 
     @pytest.mark.parametrize("other", ["NG,0.1,OK", "NG,0,NG"])
@@ -168,6 +168,6 @@ class TestSlices:
         )
         config = "slices: [machine]\ngates: {slices: {machine: {M1: {missed: {max: 0}}}}}"
         if is_blank:
-            assert "may belong here" in project.error(config)
+            assert "may really belong to" in project.error(config)
         else:
             assert project.evaluate(config).verdict == "pass"

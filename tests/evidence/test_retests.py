@@ -101,10 +101,12 @@ def test_the_baselines_retests_are_not_asked_about(project):
 def test_a_defect_in_a_label_that_is_left_out_is_refused(project, rows, which):
     config = one_table(project, rows, which) + "classes: {good: OK, defects: [NG, dent]}"
     said = project.error(config)
-    assert (
-        "For 1 part, labels.repeated leaves out a label that shows a defect" in said
-        and SUSPICION in said
-    )
+    ignored, other = {"first": ("later", "last"), "last": ("earlier", "first")}[which]
+    assert "For 1 part, " in said and f"{ignored} label shows a defect" in said
+    assert f"labels.repeated.keep: {which}, so killgate uses the {which} label" in said
+    assert f"ignores the {ignored} labels" in said
+    assert f"set labels.repeated.keep to {other}" in said
+    assert SUSPICION in said
 
 
 def test_a_label_that_is_only_written_again_hides_nothing(project):
@@ -125,7 +127,7 @@ def test_a_second_label_in_another_file_shows_no_repair(project):
 def test_the_answer_must_not_choose_the_test(project):
     project.files(LABELS, "id,score\na,0.9\na,0.1\nb,0.1\nc,0.9\n")
     config = keep(by="score", more=", score: score, threshold: 0.5") + GATED
-    assert "the answer would choose which test counts" in project.error(config)
+    assert "would be sorted by result and not by time" in project.error(config)
 
 
 @pytest.mark.parametrize(
@@ -152,7 +154,9 @@ def test_an_audit_of_the_first_rejects_is_no_sample_of_the_last_accepts(project)
     gate = "gates: {miss_kill_rate: {max: 99%, confidence: 95%}}\n"
     estimate = gate + "labels: {path: labels.csv, missing: estimate}\n"
     said = project.error(estimate + keep("last"))
-    assert "80 of 80 that were tested again have a label, but 40 of 2,000" in said
+    assert (
+        "tested again, 80 of 80 have a label. Of those that were tested once, 40 of 2,000" in said
+    )
     in_strata = estimate.replace("estimate", "estimate, strata: time") + "slices: time\n"
     for config in (estimate + keep("first"), in_strata + keep("last")):
         # The 2 audited defects stand for 100, and 15 were caught.

@@ -80,7 +80,7 @@ class TestSources:
             ", class: PREDICTION",
             ", where: {id: '*'}",
         ):
-            assert "candidate again" in project.error(
+            assert "same as the new model" in project.error(
                 f"baseline: {{path: ./predictions.csv{keys}}}"
             )
         other = "baseline: {path: predictions.csv, score: score, threshold: 0.6}"
@@ -125,7 +125,7 @@ class TestSamplesWithoutALabel:
         )
         assert (
             "labels.missing: estimate" in said
-            and "Only if the model's verdict played no part" in said
+            and "Only if the model's verdict was not used to choose the labelled" in said
         )
 
     def test_a_threshold_by_a_slice_of_the_labels_does_not_hide_the_choice(self, project):
@@ -335,7 +335,7 @@ def test_a_blank_slice_value_may_hide_only_what_the_gate_does_not_count(
     project.samples("label,lot,prediction", ("OK,x,OK", 2), ("NG,x,NG", 2), (blank, 1))
     config = f"slices: [lot]\ngates: {{slices: {{lot: {{{gates}}}}}}}"
     if refused:
-        assert "may belong here" in project.error(config)
+        assert "may really belong to" in project.error(config)
     else:
         assert project.evaluate(config).verdict == "pass"
 

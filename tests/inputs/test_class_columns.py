@@ -99,7 +99,7 @@ def test_a_baseline_may_differ_only_in_its_limits(project):
         for role, most in (("predictions", 2), ("baseline", 4))
     )
     assert project.evaluate(ONE_FILE + models)["baseline"]["missed"] == 1
-    assert "the candidate again" in project.error(ONE_FILE + models.replace("4", "2"))
+    assert "the same as the new model" in project.error(ONE_FILE + models.replace("4", "2"))
 
 
 @pytest.mark.parametrize(

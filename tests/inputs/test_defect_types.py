@@ -98,7 +98,7 @@ def test_blanks_beside_good_labels_are_no_sign_of_a_second_column(project):
         ("6,0K,,OK,", "add it to classes.good"),
         ("6,OK,dent,OK,", "although the verdict in the column label is good or blank"),
         ("6,PASS,dent,OK,", "although the verdict in the column label is good or blank"),
-        ("6,pending,,OK,", "reads like unknown"),
+        ("6,pending,,OK,", "seems to mean unknown"),
         ("6,NG,dnet,OK,", "the class 'dnet', which is neither"),
     ],
 )
@@ -178,7 +178,7 @@ def test_tied_retests_must_name_the_same_defect(project):
         ),
         (both(model=", defect_type: found, score: s, threshold: 1"), "needs a column of verdicts"),
         (both(model=", defect_type: kind"), "Set predictions.defect_type to"),
-        (both() + "baseline: {path: run.csv}", "is the candidate again"),
+        (both() + "baseline: {path: run.csv}", "is the same as the new model"),
     ],
 )
 def test_a_wrong_key_is_named(project, config, said):

@@ -126,7 +126,7 @@ def test_the_baseline_may_be_the_first_test_of_the_same_file(project):
     baseline = "baseline: {path: predictions.csv, repeated: {keep: first, by: time}}"
     results = project.evaluate(keep() + baseline)
     assert (results["missed"], results["baseline"]["missed"]) == (1, 0)
-    assert "is the candidate again" in project.error(keep("first") + baseline)
+    assert "is the same as the new model" in project.error(keep("first") + baseline)
 
 
 def test_an_id_in_two_units_is_no_retest(project):

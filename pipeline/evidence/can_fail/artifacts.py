@@ -23,7 +23,7 @@ def hollow_artifacts(config: Config) -> Iterator[str]:
         for path in [artifact] if sizes and not any(sizes.values()) else empty:
             yield fault(
                 tr(
-                    "artifacts: {path} is empty, so the approval would name no model.",
+                    "artifacts: {path} is empty, so the approval could not show which model was tested.",
                     path=path.as_posix(),
                 ),
                 [],
@@ -34,7 +34,7 @@ def hollow_artifacts(config: Config) -> Iterator[str]:
             yield fault(
                 tr(
                     "artifacts: These files are only Git LFS pointers, and not the real files. So "
-                    "the approval would name no model."
+                    "the approval could not show which model was tested."
                 ),
                 [path.as_posix() for path in pointers],
                 tr("Run `git lfs pull` before killgate."),

@@ -72,10 +72,10 @@ def require_a_working_baseline(run: RunResults, rule: Rule) -> None:
         return
     raise BadKey(
         tr(
-            "{found} Even a bad model is no worse than that, so it would pass this gate. "
-            "Check the baseline's file and its higher_is. Also check that its threshold "
-            "is on the same scale as its scores. If the baseline really is that bad, put "
-            "limits on the candidate's own kill rates instead.",
+            "{found} So even a bad model would pass this gate. Check the baseline's file and "
+            "baseline.higher_is. Also check that the baseline's threshold is on the same scale as "
+            "its scores. If the baseline really is so bad, replace this gate with gates on "
+            "overkill_rate and miss_kill_rate of the new model (predictions).",
             found=found,
         ),
         *rule.path,

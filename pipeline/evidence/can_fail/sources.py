@@ -20,11 +20,13 @@ from ..suspicions import unless_assumed
 Contents = Mapping[str, list[str]]
 # Two models may agree on a few coarse scores, such as 0 and 1, but not on this many.
 MANY_SCORES = 12
-_POINT_AT_PRODUCTION = tr_later("Point baseline at the answers of the model in production.")
+_POINT_AT_PRODUCTION = tr_later(
+    "Set baseline to the answers of the model that is now in production."
+)
 
 
 def point_at_the_model(role: str) -> str:
-    return tr("Point {role} at what the model answered.", role=role)
+    return tr("Set {role} to the file or column that has the model's own answers.", role=role)
 
 
 def origins_of(role: str, listings: Mapping[str, Listing], frames: Frames) -> set[object]:
@@ -56,8 +58,9 @@ def inputs_that_cannot_disagree(
             yield fault(summary, [], point_at_the_model(role))
         elif _folder_gives_both(needs["labels"], truth) and _folder_gives_both(needs[role], own):
             summary = tr(
-                "The inputs labels and {role} both take the class from a folder that is part "
-                "of the id, so they could never disagree.",
+                "The inputs labels and {role} both take the class from the folder's name. The id "
+                "contains that name too, so the two inputs could never disagree, and the model "
+                "would score 100%.",
                 role=role,
             )
             fixes = [
@@ -74,8 +77,8 @@ def inputs_that_cannot_disagree(
         config, listings
     ):
         summary = tr(
-            "The baseline is the candidate again. Both have the same source, columns and "
-            "thresholds, so the comparison could never show a change."
+            "The baseline is the same as the new model (predictions). Both have the same source, "
+            "columns and thresholds, so the comparison could never show a change."
         )
         yield fault(summary, [], tr(_POINT_AT_PRODUCTION))
 
@@ -100,7 +103,9 @@ def copied_inputs(
                 path=", ".join(config.inputs[role].path),
             )
             fix = point_at_the_model(role)
-            perhaps = tr("Perhaps the model wrote this itself, and made no mistake.")
+            perhaps = tr(
+                "Perhaps these really are the model's own answers, and the model made no mistake."
+            )
             yield from unless_assumed(config, "model_is_perfect", summary, [], fix, perhaps)
     baseline = config.baseline
     # Two different models can give the same classes, but never the same scores or places.
@@ -110,8 +115,9 @@ def copied_inputs(
         return
     if contents["baseline"] == contents["predictions"] and _baseline_reads_alike(config, listings):
         summary = tr(
-            "baseline: {path} is a copy of the candidate's answers, and is read with the "
-            "same columns and thresholds. So the gates on change could not fail.",
+            "baseline: {path} is a copy of the answers of the new model (predictions). Both are "
+            "read with the same columns and thresholds. So gates.change would always pass, and "
+            "test nothing.",
             path=", ".join(baseline.path),
         )
         yield fault(summary, [], tr(_POINT_AT_PRODUCTION))
@@ -133,9 +139,9 @@ def baseline_with_the_same_scores(samples: Samples) -> Iterator[str]:
     )
     if len(scores) == MANY_SCORES:
         summary = tr(
-            "baseline: Each sample has the same score and the same verdict as in "
-            "predictions. That looks like a copy of the candidate's answers, so the gates "
-            "on change could not fail."
+            "baseline: Each sample has the same score and the same verdict as in predictions. The "
+            "baseline looks like a copy of the new model's answers. So gates.change would always "
+            "pass, and test nothing."
         )
         yield fault(summary, [], tr(_POINT_AT_PRODUCTION))
 

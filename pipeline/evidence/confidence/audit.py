@@ -23,7 +23,8 @@ def estimate_with_nothing_to_estimate(samples: Samples) -> Iterator[str]:
                     "all the parts in inspected."
                 ),
                 tr(
-                    "Only if every part that was made was also inspected, remove missing: estimate."
+                    "Only if every part that was made was also inspected, remove labels.missing: "
+                    "estimate from the config."
                 ),
             ],
         )
@@ -36,9 +37,9 @@ def log_of_confirmed_rejects(samples: Samples) -> Iterator[str]:
     good = census.having(lambda batch: batch.outcome == "rejected" and batch.is_good)
     if unlabelled and defective and not good:
         summary = tr(
-            "labels: There is no label for {rejects}, and none of the labelled rejects is "
-            "good. That looks like a log of the confirmed defects. The estimate would "
-            "take every reject for a defect, and show no overkill.",
+            "labels: There is no label for {rejects}, and none of the labelled rejects is good. "
+            "The labels seem to list only the confirmed defects. The estimate would then count "
+            "every reject as defective, and hide all overkill.",
             rejects=counted(unlabelled, "reject"),
         )
         fix = tr("Also label the rejects that were found to be good.")

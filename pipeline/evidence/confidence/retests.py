@@ -39,8 +39,8 @@ def retests_audited_unevenly(samples: Samples) -> Iterator[str]:
             yield fault(
                 tr(
                     "labels: The audit is not a random sample of {parts}, so the estimate would "
-                    "be wrong. Among these parts, {again} that were tested again have a label, "
-                    "but {once} that were tested once.",
+                    "be wrong. Of those that were tested again, {again} have a label. Of those "
+                    "that were tested once, {once} have a label.",
                     parts=tr(_PARTS_BY_VERDICT[str(group[0])]),
                     again=again,
                     once=once,
@@ -48,8 +48,8 @@ def retests_audited_unevenly(samples: Samples) -> Iterator[str]:
                 [],
                 [
                     tr(
-                        "If the first verdict chose the parts to inspect, set keep: first in "
-                        "predictions.repeated."
+                        "If the parts were chosen for the audit by their first verdict, set "
+                        "predictions.repeated.keep to first."
                     ),
                     tr(
                         "Otherwise, add a slice that separates the retested parts from the others, "

@@ -91,7 +91,9 @@ def _finding(samples: Samples, role: str, heading: str, kind: TestKind[Any]) -> 
             why, [], tr("Set labels.id and predictions.id to {heading}.", heading=heading)
         )
     if not has_ids and _seems_to_count_parts(samples, role, heading):
-        why = tr("Each row would count as one part, however many parts it stands for.")
+        why = tr(
+            "The column seems to give the number of parts in each row. Without it, each row would count as one part."
+        )
         return _Finding(why, [], tr("Set labels.count: {heading}.", heading=heading))
     is_a_defect = fold(heading) in map(fold, config.classes.defects or [])
     if is_a_defect and isinstance(source, Input) and source.defect_columns:
@@ -151,7 +153,7 @@ def _beside_counts(config: Config, heading: str) -> _Finding | None:
         return _Finding(why, [], fix)
     if is_named_like(heading, column_names.COUNT_NAMES):
         why = tr(
-            "It may be the number of parts, which is now taken from {column}.",
+            "This column may be the number of parts. But labels.count now takes that number from the column {column}.",
             column=quoted(count.column),
         )
         return _Finding(why, [], tr("Set labels.count: {heading}.", heading=heading))
@@ -160,9 +162,9 @@ def _beside_counts(config: Config, heading: str) -> _Finding | None:
 
 def _views_of_one_part(inputs: Inputs, role: str, heading: str, fix: str) -> _Finding | None:
     why = tr(
-        "It seems to name a part that has several samples. A gate with confidence "
-        "counts each sample as a different part, so the test would look larger than "
-        "it is."
+        "This column seems to name the parts, and some parts have several samples. A gate with "
+        "confidence counts each sample as a different part, so the test would look larger than it "
+        "is."
     )
     try:
         sizes = _samples_by_value(inputs, role, heading)

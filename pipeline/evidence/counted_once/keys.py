@@ -185,8 +185,8 @@ def _in_several_lots(
     if not found:
         return []
     summary = tr(
-        "{key}: Some parts are in more than one value of slices.{name}. If the "
-        "numbers start again in each lot, then different parts are counted as one.",
+        "{key}: The same part number appears with different values of slices.{name}. If the part "
+        "numbers start again in each lot, different parts would count as one part.",
         key=key,
         name=name,
     )

@@ -53,7 +53,7 @@ def labels_that_may_be_no_defect(samples: Samples) -> Iterator[str]:
     ]
     if doubtful:
         summary = tr(
-            "{role}: {names} would count as a defect, but reads like good or unknown.",
+            "{role}: {names} would count as a defect, but seems to mean good or unknown.",
             role=config.leading_role,
             names=listed(doubtful),
         )
@@ -74,7 +74,7 @@ def labels_that_may_be_no_defect(samples: Samples) -> Iterator[str]:
         summary,
         [
             tr(
-                "These labels aren't good, and each has its number of rows in brackets: {counts}.",
+                "These labels are not in classes.good: {counts}. The number of rows is in brackets.",
                 counts=counts,
             )
         ],

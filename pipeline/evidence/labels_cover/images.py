@@ -115,9 +115,9 @@ def _beside_good_folders(config: Config, unlabelled: list[str], images: set[str]
         and sorted_by_class.intersection(map(_parent, _folders(image)))
     ]
     summary = tr(
-        "labels: There is no label for {images} outside the folder of the good "
-        "images. The folders beside that folder seem to hold defects. An image with "
-        "no label counts as good, so a miss on it would not show.",
+        "labels: There is no label for {images} outside the folder of the good images. The other "
+        "folders next to that folder seem to hold images with defects. An image with no label "
+        "counts as good, so a miss on that image would be hidden.",
         images=counted(len(found), "image"),
     )
     fix = [
@@ -140,10 +140,9 @@ def _blank_masks(samples: Samples, judged: set[str], without_mask: int) -> list[
         if image in judged and not any(map(is_good, _folders(image)))
     ]
     summary = tr(
-        "labels: The test has {masks}, and {images} with no mask. If good images get "
-        "no mask, a blank mask may have lost its defect. If good images get a blank "
-        "mask, the absent masks may have been lost. A miss on such an image would not "
-        "show.",
+        "labels: The test has {masks}, and {images} with no mask. Both kinds count as good, but "
+        "an export usually writes only one kind. So a blank mask may have lost its defect, or "
+        "some masks may be lost. A miss on such an image would be hidden.",
         masks=counted(len(found), "blank mask"),
         images=counted(without_mask, "image"),
     )

@@ -14,14 +14,14 @@ from ...tally.samples import Samples
 def fixes_by_how_labels_were_chosen() -> list[str]:
     return [
         tr(
-            "If this model's verdict chose which samples were labelled, set "
-            "labels.missing: estimate. An example is all the rejects, and a random share "
-            "of the accepted parts."
+            "If the samples were chosen for labelling by this model's verdict, set "
+            "labels.missing: estimate. For example, people labelled all the rejects, and a random "
+            "share of the accepted parts."
         ),
         tr(
-            "Only if the model's verdict played no part, set labels.independent: true. "
-            "Examples are a set of known defects, or the log of a full inspection. In any "
-            "other case, this key would hide the misses."
+            "Only if the model's verdict was not used to choose the labelled samples, set "
+            "labels.independent: true. Examples are a set of known defects, or the log of a full "
+            "inspection. In any other case, this key would hide the misses."
         ),
     ]
 
@@ -35,9 +35,9 @@ def defect_log_with_good_rows(samples: Samples) -> Iterator[str]:
         return
     if any(_is_good(samples, value) for value in _labels_before_where(samples)):
         summary = tr(
-            "The config has labels.missing: good, which is for labels that list only "
-            "defects. But the labels have good rows too. That looks like a review of the "
-            "rejects, which can't show a miss."
+            "The config has labels.missing: good, which is for labels that list only defects. But "
+            "the labels have good rows too. So the labels seem to come from a review of only the "
+            "rejects. Such labels can't show a miss."
         )
         yield fault(summary, [], fixes_by_how_labels_were_chosen())
 

@@ -52,17 +52,20 @@ def _uncapped(config: Config, design: Design, needs: Iterable[_Need]) -> Iterato
 def _needed_by_keys(config: Config) -> Iterator[_Need]:
     if config.gates and config.has_review(config.predictions):
         yield _Need(
-            ("review_rate",), tr("A model could pass by sending everything to review."), "10%"
+            ("review_rate",),
+            tr("A bad model could pass the gates by sending everything to review."),
+            "10%",
         )
     missing = config.predictions.missing
     if (config.gates and missing == "reject") or (config.is_gated and missing == "ignore"):
         danger = tr(
-            "With missing: {missing}, a model could pass by not answering.", missing=missing
+            "With missing: {missing}, a bad model could pass the gates by not answering.",
+            missing=missing,
         )
         yield _Need(("audit", "missing_predictions"), danger)
     if config.is_gated and config.labels.missing == "ignore":
         danger = tr(
-            "With missing: ignore, a model could pass because the file of labels is incomplete."
+            "With missing: ignore, a bad model could pass the gates because the file of labels is incomplete."
         )
         yield _Need(("audit", "missing_labels"), danger)
     if config.is_gated and config.baseline and config.baseline.missing == "reject":
@@ -111,9 +114,10 @@ def _needed_by_data(samples: Samples, tally: Tally) -> Iterator[_Need]:
     excused = audit.get("on_borderline", 0)
     if excused > overkilled and excused >= _FEWEST_ON_BORDERLINE:
         danger = tr(
-            "Borderline marks excuse more rejected images ({excused:,}) than are "
-            "overkilled ({overkilled:,}). Check that those marks are really borderline. "
-            "If they are, decide how many images may be excused, at most.",
+            "Some rejected images don't count as overkill, because their labels have a borderline "
+            "mark. There are more such images ({excused:,}) than overkilled images "
+            "({overkilled:,}). Check that those marks are really borderline. If they are, decide "
+            "how many such images you allow, at most.",
             excused=excused,
             overkilled=overkilled,
         )

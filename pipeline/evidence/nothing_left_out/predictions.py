@@ -22,8 +22,8 @@ def logs_that_may_be_cut_short(samples: Samples, tally: Tally) -> Iterator[str]:
         if accepted := _accepted_samples_listed(samples, role, model):
             summary = tr(
                 "The config has {role}.missing: pass, which is for an input that lists only "
-                "rejects. But this input has {accepted}, and lacks {samples}. It may have "
-                "been cut short, and then those samples would count as accepted.",
+                "rejects. But this input has {accepted}, and lacks {samples}. The input may be "
+                "incomplete, and the missing samples would count as accepted.",
                 role=role,
                 accepted=accepted,
                 samples=counted(absent, "sample"),
@@ -63,17 +63,17 @@ def defects_ignored_more_often(samples: Samples) -> Iterator[str]:
     )
     if defective.is_over(good) and differ_significantly(defective, good):
         summary = tr(
-            "The config has predictions.missing: ignore, which leaves out {defective} "
-            "defective samples, but only {good} good ones. The absent samples may be "
-            "those that the model found hard.",
+            "The config has predictions.missing: ignore, which leaves out the samples with no "
+            "prediction. It leaves out {defective} defective samples, but only {good} good ones. "
+            "These may be the hardest samples for the model, so misses may be hidden.",
             defective=defective,
             good=good,
         )
         fix = [
             tr("Give the model's answer for every sample."),
             tr(
-                "If the model gave no answer, set predictions.missing to what the line does "
-                "then: pass or reject."
+                "If the model gave no answer, set predictions.missing to pass or reject. Choose "
+                "what the production line does with a part that gets no answer."
             ),
             tr(
                 "If the model was tested on only some of the labelled samples, choose those "

@@ -25,8 +25,9 @@ def retests_ordered_by_their_answer(samples: Samples) -> Iterator[str]:
         if any(column.identity == by.identity for column in needs.answers):
             yield fault(
                 tr(
-                    "{role}.repeated.by: The column {column} holds the answer, so the answer "
-                    "would choose which test counts.",
+                    "{role}.repeated.by: The column {column} holds the test's result. The tests "
+                    "of a part would be sorted by result and not by time, so killgate could use "
+                    "the wrong test.",
                     role=role,
                     column=quoted(by.column),
                 ),
@@ -52,22 +53,33 @@ def _defects_left_out(samples: Samples, labels: Loaded) -> list[str]:
     tests = _labels_of_tests(samples, labels)
     hidden = f"""SELECT id, {TEST_ORDER} FROM {tests} AS a WHERE {is_defect("code")} AND NOT EXISTS (
         SELECT 1 FROM {tests} AS b WHERE b.id = a.id AND b.code = a.code AND b.is_counted)"""
+    assert labels.needs.retests
+    if labels.needs.retests.keep == "first":
+        summary = tr_later(
+            "For {parts}, a later label shows a defect, but the first label doesn't show that "
+            "defect. The config has labels.repeated.keep: first, so killgate uses the first label "
+            "and ignores the later labels. A miss of that defect would be hidden. These rows have "
+            "the ignored labels:"
+        )
+        use_the_other = tr("If the last label is the right one, set labels.repeated.keep to last.")
+    else:
+        summary = tr_later(
+            "For {parts}, an earlier label shows a defect, but the last label doesn't show that "
+            "defect. The config has labels.repeated.keep: last, so killgate uses the last label "
+            "and ignores the earlier labels. A miss of that defect would be hidden. These rows "
+            "have the ignored labels:"
+        )
+        use_the_other = tr(
+            "If the first label is the right one, set labels.repeated.keep to first."
+        )
     return _suspicion(
         samples,
         labels,
         hidden,
-        tr_later(
-            "For {parts}, labels.repeated leaves out a label that shows a defect. The "
-            "label that counts doesn't have that defect, so the run can't show whether "
-            "the model missed it."
-        ),
-        [
-            tr("If the other label is the right one, change keep in labels.repeated."),
-            tr("To count every defect that was found, set labels.repeated: worst."),
-        ],
+        summary,
+        [use_the_other, tr("To count every defect that was found, set labels.repeated: worst.")],
         perhaps=tr(
-            "Perhaps those labels were wrong, or the parts were repaired before the test "
-            "that counts."
+            "Perhaps the ignored labels were wrong, or the parts were repaired before the test that killgate uses."
         ),
     )
 
@@ -86,14 +98,13 @@ def _later_accepts(samples: Samples, labels: Loaded, model: Loaded) -> list[str]
         model,
         hidden,
         tr_later(
-            "The key predictions.repeated keeps the first test, but the model accepted "
-            "{parts} with a defect in a later test. The line would ship such a part, and "
-            "the run would count it as caught."
+            "The config has predictions.repeated.keep: first, so killgate uses only the first "
+            "test of each part. But the model accepted {parts} with a defect in a later test. The "
+            "production line would ship such a part, and killgate would not count the miss."
         ),
-        tr("Set keep: last, so that the final verdict counts."),
+        tr("To use the final verdict, set keep: last in predictions.repeated."),
         perhaps=tr(
-            "Perhaps those parts were repaired before the later test, or that test "
-            "released no part."
+            "Perhaps those parts were repaired before the later test, or the later test is never used to ship a part."
         ),
     )
 

@@ -32,9 +32,9 @@ def sizes_that_the_model_measured(samples: Samples) -> Iterator[str]:
         missed_with_no_size, caught_with_a_size = (True, False), (False, True)
         if set(found) == {missed_with_no_size, caught_with_a_size}:
             summary = tr(
-                "{key}: The column {column} is 0 or less for every missed defect, and over 0 "
-                "for every caught one. That looks like the size which the model measured. A "
-                "gate on the larger defects could then never see a miss.",
+                "{key}: The column {column} is 0 or less for every missed defect, and over 0 for "
+                "every caught defect. So these sizes seem to come from the model. A gate on the "
+                "larger defects would then never count a miss, even for a bad model.",
                 key=extra.key,
                 column=quoted(extra.column.column),
             )
@@ -68,9 +68,9 @@ def refuse_mistakes_under_a_like_value(
         counts = [metric] if record.counts_mistakes else [("missed",), ("overkilled",)]
         if mistakes := sum(_total(block.tree, each) for each in counts):
             message = tr(
-                "This gate sees only the rows that have {gated}. But {mistakes} under the "
-                "value {value} may belong here too. Correct those rows, or put the same gate "
-                "on {value} too.",
+                "This gate checks only the rows with the value {gated}. But the rows with the "
+                "value {value} have {mistakes}, and some of these rows may really belong to "
+                "{gated}. Correct those rows, or put the same gate on {value} too.",
                 gated=quoted(path[2]),
                 mistakes=counted(mistakes, "mistake"),
                 value=quoted(value),

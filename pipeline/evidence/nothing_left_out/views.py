@@ -69,7 +69,10 @@ def _differing(samples: Samples, model: Loaded, heading: str, share: float) -> l
     )
     fixes = [
         tr("If the rows are several images of one part, set {role}.repeated: worst.", role=role),
-        tr("If a test has a row for each view, add the view's column to {role}.id.", role=role),
+        tr(
+            "If each test has one row for each camera view, add the column that names the view to {role}.id.",
+            role=role,
+        ),
     ]
     perhaps = tr("Perhaps each row is a new test of the whole part.")
     examples = model.examples("id", f"id IN (SELECT id FROM {differing})")

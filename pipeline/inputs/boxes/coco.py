@@ -91,7 +91,7 @@ def _with_listed_images(
         FROM {file.image_table} LEFT JOIN {renamed} USING (image_id))"""
     boxes = f"(SELECT * FROM {file.boxes} LEFT JOIN {images} USING (image_id))"
     _refuse_unknown_images(
-        request, file, boxes, tr("In the COCO file, list each image under images.")
+        request, file, boxes, tr('In the COCO file, add each of these images to the list "images".')
     )
     return boxes
 
@@ -107,8 +107,8 @@ def _with_result_images(request: BoxRequest, file: CocoFile) -> Relation:
     boxes = f"""(SELECT a.*, image FROM {file.boxes} a LEFT JOIN {images} b
         ON a.image_id IS NOT DISTINCT FROM b.image_id AND a.file_name IS NOT DISTINCT FROM b.file_name)"""
     fix = tr(
-        "Give each box the id of one of the COCO labels' images, or a file_name that fits exactly "
-        "one image. Add the image's folder if two images have the same name."
+        "Give each box an image_id from the COCO labels, or a file_name that matches exactly one "
+        "image. If two images have the same name, add the folder to the file_name."
     )
     _refuse_unknown_images(request, file, images, fix)
     return boxes
@@ -126,8 +126,8 @@ def _classes(request: BoxRequest, file: CocoFile) -> Relation:
     classes = file.categories if file.is_full else _result_classes(request, file, used)
     categories = listed(f"{key}: {name}" for key, name in classes.items())
     fix = tr(
-        "The categories are: {categories}. If the model counts them another way (from 0 or from "
-        "1), map its ids with {role}.names.",
+        "The categories are: {categories}. If the model gives them other ids (for example, it "
+        "starts at 0 and not at 1), set {role}.names to the class of each id.",
         categories=categories,
         role=request.role,
     )
@@ -221,8 +221,9 @@ def _choose_meaning_of_ids(
         raise KillgateError(
             fault(
                 tr(
-                    "{file}: each image_id could be an image's id in the labels, or an image's file "
-                    "name. These two readings put the boxes on different images.",
+                    "{file}: killgate can't tell whether each image_id is an image's id in the "
+                    "labels, or an image's file name. The boxes would be on different images in "
+                    "the two cases.",
                     file=file.name,
                 ),
                 examples,
@@ -262,12 +263,20 @@ def _first_id(role: str, file: CocoFile, names: dict[str, str], used: set[str]) 
     maps = []
     for first in (0, 1):
         pairs = ", ".join(f"{int(key) + first}: {name}" for key, name in names.items())
-        maps.append(tr("from {first}: {{{pairs}}}", first=first, pairs=pairs))
+        maps.append(tr("If they start at {first}: {{{pairs}}}", first=first, pairs=pairs))
     summary = tr(
-        "{file}: its categories may count from 0, or from 1 as Ultralytics' do.", file=file.name
+        "{file}: killgate can't tell whether the category ids start at 0 or at 1. Ultralytics starts them at 1.",
+        file=file.name,
     )
     raise KillgateError(
-        fault(summary, maps, tr("Set {role}.names to the map that the model has.", role=role))
+        fault(
+            summary,
+            maps,
+            tr(
+                "Choose the line above that is right for the model, and copy its map to {role}.names.",
+                role=role,
+            ),
+        )
     )
 
 
@@ -283,8 +292,9 @@ def _refuse_shifted(
     if ids and ids[0] in used - labelled and ids[-1] in labelled - used:
         lowest, highest = (f"{key} ({labels_file.categories[key]})" for key in (ids[0], ids[-1]))
         summary = tr(
-            "{file}: its category ids look shifted. {lowest} is predicted but never labelled, and "
-            "{highest} is labelled but never predicted.",
+            "{file}: its category ids look shifted by one from the ids in the labels. The "
+            "category {lowest} is predicted but never labelled, and {highest} is labelled but "
+            "never predicted.",
             file=file.name,
             lowest=lowest,
             highest=highest,

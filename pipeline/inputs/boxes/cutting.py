@@ -124,8 +124,9 @@ class MaskCutter:
         if is_good and mask.regions:
             raise KillgateError(
                 tr(
-                    "{file} marks a defect, but its folder says {name}. Move the image and the "
-                    "mask to the defect's folder, or clear the mask.",
+                    "{file} marks a defect, but it is in the folder {name}, which means good. "
+                    "Move the image and the mask to the defect's folder. If the image is good, "
+                    "clear the mask.",
                     file=mask.file,
                     name=quoted(mask.default_class),
                 )
@@ -221,9 +222,9 @@ class MaskCutter:
         if 0 < highest < threshold and not self._legend.zero_is_a_defect:
             raise KillgateError(
                 tr(
-                    "{file} marks something, but its highest value, {highest:g}, is under "
-                    "labels.threshold, so its image would be good. Lower the threshold, or set "
-                    "labels.names in its place. If the image is good, clear the mask.",
+                    "{file} is not blank, but its highest value, {highest:g}, is under "
+                    "labels.threshold. So its image would count as good. Lower labels.threshold, "
+                    "or replace it with labels.names. If the image is good, clear the mask.",
                     file=label.file,
                     highest=highest,
                 )
@@ -346,7 +347,8 @@ class MaskCutter:
             raise KillgateError(
                 tr(
                     "{file} is over the limit of {most:,} regions in a mask, so it may hold "
-                    "noise. Set {role}.threshold, or {role}.min_area, to what the line uses.",
+                    "noise. Set {role}.threshold or {role}.min_area to the value that the "
+                    "production line uses.",
                     file=mask.file,
                     most=MOST_REGIONS,
                     role=role,

@@ -80,11 +80,11 @@ class ImageNames:
             some = ", ".join(list(self.ids)[:3])
             fix = [
                 tr(
-                    "If the name is wrong, name each by its image's path, without the extension. "
-                    "The images are {some} and so on.",
+                    "If a name is wrong, correct it. Each name must be the image's path, without "
+                    "the extension. Some images of this test are: {some}.",
                     some=some,
                 ),
-                tr("If the image is part of the test, list it in inspected."),
+                tr("If the image belongs to the test, list it in inspected."),
             ]
             problems.append(
                 fault(
@@ -106,7 +106,7 @@ class ImageNames:
             if last[image] != one
         ]:
             summary = tr(
-                "{role}: killgate found {pairs} for the same image.",
+                "{role}: killgate found {pairs} of files or entries. In each pair, both are for the same image.",
                 role=role,
                 pairs=counted(len(twice), "pair"),
             )
@@ -118,7 +118,7 @@ class ImageNames:
     def refuse_ambiguous(self, role: str, fits: Mapping[str, list[str]]) -> None:
         ambiguous = [
             tr(
-                "{name} fits {first} and {others}",
+                "{name} matches {first} and {others}",
                 name=name,
                 first=images[0],
                 others=", ".join(images[1:3]),
@@ -128,7 +128,7 @@ class ImageNames:
         ]
         if ambiguous:
             summary = tr(
-                "{role}: killgate found {names} that several images fit.",
+                "{role}: killgate can't tell which image is meant by {names}. Each name below matches several images.",
                 role=role,
                 names=counted(len(ambiguous), "name"),
             )

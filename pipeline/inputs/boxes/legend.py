@@ -57,9 +57,9 @@ class MaskLegend:
             raise KillgateError(
                 tr(
                     "{role}.names: 0 is the background of a mask, but it is named as the defect "
-                    "{name}. Start a list with the background's name. If the masks draw their "
-                    "defects with 0, give another value a good class, as in {{0: {zero}, 255: "
-                    "OK}}.",
+                    "{name}. If {role}.names is a list, put the background's name first. If the "
+                    "masks really draw their defects with 0, give another value a good class, as "
+                    "in {{0: {zero}, 255: OK}}.",
                     role=self._role,
                     name=quoted(zero),
                     zero=zero,
@@ -83,8 +83,8 @@ class MaskLegend:
         if self.zero_is_a_defect and pixels.has_clear_pixels:
             raise KillgateError(
                 tr(
-                    "{file} has transparent pixels. They are read as 0, which {role}.names gives "
-                    "to a defect. Save the mask without transparency.",
+                    "{file} has transparent pixels. killgate reads them as 0, and {role}.names "
+                    "says that 0 is a defect. Save the mask without transparency.",
                     file=pixels.file,
                     role=self._role,
                 )
@@ -101,9 +101,10 @@ class MaskLegend:
             role = self._role
             raise KillgateError(
                 tr(
-                    "{file} has pixels of {values}, which {role}.names lacks. Name each value. If "
-                    "they are soft edges or JPEG noise, set {role}.threshold. With a threshold, "
-                    "names can only give colours, so leave names out for grey masks.",
+                    "{file} has pixels of {values}, which {role}.names lacks. Add each value to "
+                    "{role}.names. If these pixels are soft edges or JPEG noise, set "
+                    "{role}.threshold. With a threshold, {role}.names can list only colours, so "
+                    "remove that key if the masks are grey.",
                     file=file,
                     values=listed(unknown, 8),
                     role=role,

@@ -99,8 +99,8 @@ def _areas_and_sides(
         raise KillgateError(
             tr(
                 "{role}: every box lies within one pixel, so the minimum size would leave them "
-                "all out. If the coordinates are shares of the image, write them in pixels, or as "
-                "YOLO files.",
+                "all out. If the coordinates go from 0 to 1, write them in pixels, or save the "
+                "boxes as YOLO files.",
                 role=role,
             )
         )

@@ -62,7 +62,7 @@ def around(points: Sequence[float]) -> Corners:
     """The box around x, y, x, y and so on."""
     xs, ys = points[::2], points[1::2]
     if not xs or len(xs) != len(ys):
-        raise ValueError(tr("points come in pairs of numbers"))
+        raise ValueError(tr("each point must be a pair of numbers"))
     return min(xs), min(ys), max(xs), max(ys)
 
 
@@ -71,7 +71,7 @@ def polygons(parts: Sequence[Sequence[Any]], kind: str = "polygon") -> Shape:
     points = [numbers(part) for part in parts]
     corners = around([value for part in points for value in part])
     if any(not part or len(part) % 2 for part in points):
-        raise ValueError(tr("points come in pairs of numbers"))
+        raise ValueError(tr("each point must be a pair of numbers"))
     return Shape(corners, json.dumps([kind, points]))
 
 

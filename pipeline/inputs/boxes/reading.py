@@ -63,9 +63,9 @@ class BoxRequest:
         if scale != (1, 1) and source.minimum_sizes:
             raise KillgateError(
                 tr(
-                    "{role} gives {image} another size than the labels do. So killgate can't tell "
-                    "in which pixels its min_area or min_length is. Save the boxes at the labels' "
-                    "size.",
+                    "{image} has one size in {role}, and another size in the labels. So killgate "
+                    "can't tell which size min_area or min_length refers to. Save the boxes at "
+                    "the image size that the labels use.",
                     role=self.role,
                     image=image,
                 )
@@ -159,7 +159,8 @@ class BoxRequest:
                     unread.append((root / name).as_posix())
         if unread:
             summary = tr(
-                "labels: killgate found {files} that would be ignored, so an image would count as good.",
+                "labels: killgate found {files} that would be ignored. Each such file seems to be "
+                "the label of an image. Without its label, that image would count as good.",
                 files=counted(len(unread), "file"),
             )
             raise KillgateError(

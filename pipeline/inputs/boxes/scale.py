@@ -50,7 +50,8 @@ class PixelScale:
             and own != stated
         ):
             summary = tr(
-                "mm_per_pixel could be the size of a pixel of the labels or of the images, and the two differ in size."
+                "The labels were drawn at another size than the images have. killgate can't tell "
+                "whether mm_per_pixel is for a pixel of the labels or for a pixel of the images."
             )
             example = tr(
                 "{image} has {own} pixels, but its annotation has {stated}",

@@ -49,7 +49,7 @@ def read_tiff(path: Path) -> StoredPixels | None:
             raise ValueError(tr("it doesn't hold one plain number for each pixel"))
         # tifffile would fill the absent parts with 0, and so hide their defects.
         if min(len(page.dataoffsets), len(page.databytecounts)) < math.prod(page.chunked):
-            raise ValueError(tr("a part of its pixels is missing"))
+            raise ValueError(tr("some of its pixels are missing"))
         array = page.asarray().reshape(page.imagelength, page.imagewidth)
         turns, is_mirrored = _UPRIGHT.get(page.tags.valueof("Orientation", 1), (0, False))
         colours = page.colormap if page.photometric == tifffile.PHOTOMETRIC.PALETTE else None

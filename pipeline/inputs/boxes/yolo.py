@@ -85,7 +85,7 @@ def _checks(is_model: bool, keypoints: int) -> list[tuple[str, str, str]]:
         (wrong_count, tr("the wrong number of fields"), fields_fix),
         (
             has_track_id,
-            tr("a last field that is no score from 0 to 1"),
+            tr("a last field that is not a score from 0 to 1"),
             tr("If the last field is a track id, save the boxes with predict, not with track."),
         ),
         (
@@ -97,7 +97,7 @@ def _checks(is_model: bool, keypoints: int) -> list[tuple[str, str, str]]:
             f"list_min(points) < -{margin} OR list_max(points) > 1 + {margin}",
             tr("a coordinate outside the image"),
             tr(
-                "YOLO coordinates are shares of the image's size, from 0 to 1, not pixels. {pose}",
+                "YOLO coordinates must be from 0 to 1, not pixels. Divide each by the image's width or height. {pose}",
                 pose=pose,
             ),
         ),

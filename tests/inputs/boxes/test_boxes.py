@@ -255,7 +255,7 @@ def test_a_detector_that_finds_nothing_misses_everything(yolo):
         (
             "found/u1_b.txt",
             "0 120 80 30 30 .9",
-            "YOLO coordinates are shares",
+            "YOLO coordinates must be from 0 to 1",
         ),
         ("found/u1_b.txt", "\n0 .5 .5", "found/u1_b.txt, line 2"),
         ("found/u1_b.txt", "0 .5 .5 .1 .1", "found/u1_b.txt, line 1, column score"),
@@ -575,4 +575,4 @@ def test_only_a_good_row_may_leave_its_box_blank(project):
 
 def test_a_size_does_not_excuse_boxes_that_are_shares_of_the_image(project):
     said = box_labels(project, "p,NG,0.1,0.1,0.9,0.9\n").error(BOX_LABELS % ", min_area: 4")
-    assert "shares of the image" in said
+    assert "If the coordinates go from 0 to 1" in said

@@ -200,7 +200,7 @@ def test_the_folder_gives_the_class_and_must_agree_with_the_mask(project):
     assert "pit/b.png" in save(project, truth_pit_a="#.", **found).error(by_folder)
     results = save(project, truth_pit_b="..", **found).evaluate(by_folder)
     assert (results["good"], results["classes"]["pit"]["missed"]) == (1, 1)
-    assert "its folder says 'OK'" in save(project, truth_OK_a="#.", **found).error(by_folder)
+    assert "it is in the folder 'OK'" in save(project, truth_OK_a="#.", **found).error(by_folder)
 
 
 def test_blank_heat_maps_never_score_well(project):

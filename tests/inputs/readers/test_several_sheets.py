@@ -179,7 +179,7 @@ def test_a_sheet_that_another_input_reads_is_not_left_out(project):
 def test_a_baseline_on_the_candidates_sheets_is_refused(project):
     project.write("r.xlsx", book_of("xlsx", DAYS))
     baseline = "baseline: {path: r.xlsx, id: 序號, class: AI判定, sheet: [11-04, 11-03, 11-02]}"
-    assert "baseline is the candidate again" in project.error(both('sheet: "*"') + baseline)
+    assert "baseline is the same as the new model" in project.error(both('sheet: "*"') + baseline)
 
 
 @pytest.mark.parametrize("kind", KINDS)
