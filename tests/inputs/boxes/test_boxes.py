@@ -479,7 +479,7 @@ def test_a_result_finds_the_one_image_that_fits(project, found, names):
 
 def test_a_name_that_fits_two_images_is_refused(yolo):
     yolo.write("all.txt", "x/u1_a.jpg\ny/u1_a.jpg\nu2_a.jpg\nu2_b.jpg\nu3_a.jpg")
-    assert "truth/u1_a.txt fits x/u1_a.jpg and y/u1_a.jpg" in yolo.error(yolo_config())
+    assert "truth/u1_a.txt matches x/u1_a.jpg and y/u1_a.jpg" in yolo.error(yolo_config())
 
 
 def test_categories_that_look_shifted_need_names(project):
@@ -499,7 +499,7 @@ def test_results_count_from_zero_or_one_as_their_ids_show(yolo, keys):
 
     for categories, pits in {(0, 0, 1): 2, (1, 3): 1}.items():
         assert yolo.evaluate(config(*categories))["boxes"]["classes"]["pit"]["predicted"] == pits
-    assert "from 1: {1: pit, 2: burr, 3: limit}" in yolo.error(config(1, 2))
+    assert "If they start at 1: {1: pit, 2: burr, 3: limit}" in yolo.error(config(1, 2))
     assert "unknown category" in yolo.error(config(0, 3))
 
 
