@@ -196,7 +196,7 @@ class _ClassQuestions:
             keys=["classes.reject"],
         )
         if needed(answer) == "yes":
-            self.lists["reject"] += words
+            self.lists["reject"] += ["reject"] * (not self._is_placed("reject")) + words
 
     def _obvious_meaning(
         self, name: str, decisions: WrittenClasses, *, is_same: bool
@@ -255,6 +255,8 @@ class _ClassQuestions:
             return name if fold(meaning) == fold(name) else meaning
         # A code such as 1 would say nothing in the report, and may be a true class too.
         is_unclear = self._is_placed(name, ("good", "defects")) or obvious.is_code(name)
+        # The report shows all the words for a reject as the first one, so that must not be E102.
+        is_unclear |= key == "reject" and not reads_like_reject(name)
         new_name = key if is_unclear and can_rename else name
         if not self._is_placed(new_name, (key,)):
             self.lists[key].append(new_name)

@@ -22,6 +22,7 @@ _LABELS = {
     "labelme": tr_later("Shapes in LabelMe files"),
 }
 _EXAMPLES = 3
+_MVTEC_MASKS = "ground_truth"
 _FOLDER_OF_BOXES = re.compile(r"([^/]+/)*?(labels|Annotations)(/(train|val|test)[^/]*)?(?=/)")
 
 
@@ -49,9 +50,11 @@ def ask_format(interview: Interview, role: str, path: Path) -> None:
         needed(interview.fill(key, "one", text, choices, default=default, usual="folder"))
 
 
-def ask_folder_of_boxes(interview: Interview, role: str, path: Path) -> None:
-    """In the top folder of a whole data set or of a run, it finds the folder that has the boxes."""
+def ask_inner_folder(interview: Interview, role: str, path: Path) -> None:
+    """In the top folder of a whole data set or of a run, it finds the folder that has the boxes or masks."""
     kind = interview.get(f"{role}.format")
+    if kind == "mask" and role == "labels" and (path / _MVTEC_MASKS).is_dir():
+        interview.replace("labels.path", (path / _MVTEC_MASKS).as_posix())
     if kind not in {"yolo", "yolo_cls", "voc"} or not path.is_dir() or interview.has(f"{role}.id"):
         return
     names = [name for name in files.members(path, kind) if "/" in name and describes_an_image(name)]
@@ -85,11 +88,14 @@ def _label(name: str) -> str:
 
 def _obvious_format(interview: Interview, path: Path, members: dict[str, list[str]]) -> str | None:
     """A mask with soft edges looks like a photograph, so other images are seldom obvious."""
+    if "mask" in members and (path / _MVTEC_MASKS).is_dir():
+        return None
     for kind in (FORMATS[name] for name in members):
         if kind.recogniser and kind.function("recogniser")(path):
             return kind.name
     if "folder" not in members:
-        return only(members)
+        # Their recognisers have said no to the formats of boxes.
+        return only(members) or only(name for name in members if FORMATS[name].holds == "table")
     paths = [Path(interview.names(f"{role}.path")[0]) for role in ROLES]
     other_has_images = all(path.is_dir() and files.members(path, "mask") for path in paths)
     folders = {PurePosixPath(name).parent.name for name in members["folder"]}

@@ -39,6 +39,11 @@ class Interview:
         """Tells whether the config has any of these keys."""
         return any(self.get(key) is not None for key in keys)
 
+    @property
+    def is_one_file(self) -> bool:
+        """Tells whether the labels and the predictions have the same path."""
+        return bool(self.get("labels.path") == self.get("predictions.path"))
+
     def names(self, key: str) -> list[str]:
         """Gives the names in a key that holds one name or a list."""
         return [name for name in as_list(self.get(key) or []) if isinstance(name, str)]

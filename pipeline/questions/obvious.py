@@ -55,6 +55,10 @@ CORNERS = [
     _has_one_of(names)
     for names in ("x_1 x_?min left", "y_1 y_?min top$", "x_2 x_?max right", "y_2 y_?max bottom")
 ]
+_OUTCOMES = {
+    "fn|miss(ed)?|escape|漏[檢检殺杀]": (True, False),
+    "fp|overkill|false(call|alarm|reject)|[過过][殺杀]": (False, True),
+}
 _DOUBTFUL = re.compile(
     "none|background|borderline|marginal|limit|(needs?)?review|限度.*|臨界|临界|無|无"
 )
@@ -94,6 +98,13 @@ def is_value(cell: str) -> bool:
     """Tells whether a cell is a file's name, a number, a flag or a verdict."""
     files_or_numbers = r".*\.(png|jpe?g|bmp|tiff?|wav)|-?[\d.]+|true|false"
     return bool(re.fullmatch(files_or_numbers, cell.strip(), re.I)) or is_verdict(cell)
+
+
+def usual_outcome(word: str) -> tuple[bool, bool] | None:
+    """For a word such as FN or 過殺, tells whether the part is defective and whether it was rejected."""
+    return next(
+        (case for pattern, case in _OUTCOMES.items() if re.fullmatch(pattern, letters(word))), None
+    )
 
 
 def is_number(text: str) -> bool:

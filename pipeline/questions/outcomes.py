@@ -27,15 +27,14 @@ def outcome_columns(columns: list[TableColumn]) -> list[TableColumn]:
 def ask_outcomes(interview: Interview, table: InputTable, free: list[TableColumn]) -> Conversion:
     """Gives the whole table, with a column of true results and a column of decisions in place of those."""
     offered = outcome_columns(free)
+    telling = (c.name for c in offered if any(map(obvious.says_decision_was_right, c.counts)))
     name = interview.ask(
         "outcome.column",
         "one",
         tr("Which column says how the decision turned out?"),
         column_choices(offered),
         keys=["labels.class"],
-        default=only(
-            c.name for c in offered if any(map(obvious.says_decision_was_right, c.counts))
-        ),
+        default=only(telling) or only(column.name for column in offered),
     )
     chosen = [table.column(needed(name))]
     name = interview.ask(
@@ -59,6 +58,8 @@ def ask_outcomes(interview: Interview, table: InputTable, free: list[TableColumn
     label, prediction = (_new_heading(name, headings) for name in ("label", "prediction"))
     body = [[*row[len(chosen) :], *classes[tuple(map(fold, row[: len(chosen)]))]] for row in rows]
     keys = {"labels.class": label, "predictions.class": prediction, "classes.good": GOOD}
+    if interview.get("predictions.format") == "folder":
+        keys["image_folder"] = interview.names("labels.path")[0]
     if interview.has("labels.count"):
         keys["labels.count"] = interview.get("labels.count")
     return Conversion([[*headings, label, prediction], *body], keys)
@@ -84,11 +85,13 @@ def _ask_meaning(
     }
     pairs, blank = zip(columns, cells, strict=True), tr("(blank)")
     case = ", ".join(f"{column.name} = {cell or blank}" for column, cell in pairs)
+    usual = obvious.usual_outcome(cells[-1])
     answer: str | None = interview.ask(
         f"outcome.meaning.{'/'.join(map(fold, cells))}",
         "one",
         tr("What happened to a part that has {case}?", case=case),
         [Choice("/".join(classes), label) for classes, label in meanings.items()],
         keys=["labels.class"],
+        default="/".join(DEFECTIVE if is_bad else GOOD for is_bad in usual) if usual else None,
     )
     return answer

@@ -20,14 +20,14 @@ from ..inputs import files
 from ..inputs.preview import preview_table, read_top
 from ..inputs.readers import header
 from ..inputs.readers.header import IsUsualHeading, TableTop
-from ..inputs.readers.json_records import record_lists
+from ..inputs.readers.json_records import WHOLE_DOCUMENT, record_lists
 from ..inputs.readers.text import open_text
 from ..inputs.readers.workbook import open_workbook
 from ..inputs.table import Request
 from . import obvious
 from .blocks import blocks_of, stacked
 from .conversion import Conversion, MustBeConverted
-from .formats import ask_folder_of_boxes, ask_format
+from .formats import ask_format, ask_inner_folder
 from .interview import ROLES, Interview, needed, only
 from .matrix import ask_if_a_matrix, read_matrix
 from .question import Choice
@@ -78,7 +78,9 @@ class Reader:
 def open_inputs(interview: Interview, reader: Reader) -> tuple[OpenInput, OpenInput]:
     """Opens the labels and the predictions. If they are the same rows, both have the same `table`."""
     labels = _open(interview, reader, "labels")
-    if not _is_one_file(interview) or labels.format.holds != "table":
+    if interview.is_one_file and labels.format.holds == "images":
+        interview.put("predictions.format", labels.format.name)
+    if not interview.is_one_file or labels.format.holds != "table":
         return labels, _open(interview, reader, "predictions")
     interview.copy(*ROLES, "format", "encoding")
     if labels.format.name == "matrix":
@@ -97,10 +99,6 @@ def open_inputs(interview: Interview, reader: Reader) -> tuple[OpenInput, OpenIn
     return labels, OpenInput("predictions", labels.format, labels.path, own)
 
 
-def _is_one_file(interview: Interview) -> bool:
-    return bool(interview.get("labels.path") == interview.get("predictions.path"))
-
-
 def source_of(interview: Interview, role: str, **changes: Any) -> Reading:
     """Gives the keys that the config has so far for reading an input."""
     keys = {key: interview.get(f"{role}.{key}") for key in ("path", "format", *READING_KEYS)}
@@ -114,7 +112,7 @@ def source_of(interview: Interview, role: str, **changes: Any) -> Reading:
 def _open(interview: Interview, reader: Reader, role: str) -> OpenInput:
     path = files.matches(role, source_of(interview, role).path)[0]
     ask_format(interview, role, path)
-    ask_folder_of_boxes(interview, role, path)
+    ask_inner_folder(interview, role, path)
     source = source_of(interview, role)
     kind, paths = files.local_files(role, source.path, source.format)
     if kind.name in {"csv", "json", "jsonl"}:
@@ -124,7 +122,7 @@ def _open(interview: Interview, reader: Reader, role: str) -> OpenInput:
     if (
         role == "labels"
         and kind.name in {"csv", "excel"}
-        and _is_one_file(interview)
+        and interview.is_one_file
         and not interview.has("labels.class")
     ):
         ask_if_a_matrix(
@@ -184,8 +182,14 @@ def _ask_table_in_file(interview: Interview, role: str, kind: Format, path: Path
             raise header.no_rows(path.as_posix())
         if list(sheets) != open_workbook(path).visible_names[:1]:
             _ask_sheets(interview, role, path, sheets)
-    elif kind.name == "json" and (lists := record_lists(Request(role, source, [], {}, {}), path)):
-        choices = [Choice(name, name, _shown(names)) for name, names in lists.items()]
+    elif kind.name == "json":
+        _, paths = files.local_files(role, source.path, source.format)
+        if not (lists := record_lists(Request(role, source, paths, {}, {}), path)):
+            return
+        labels = {WHOLE_DOCUMENT: tr("The whole file")}
+        choices = [
+            Choice(name, labels.get(name, name), _shown(names)) for name, names in lists.items()
+        ]
         default = _obvious_table(role, lists)
         text = _which_table(role, path)
         importance = "normal" if len(lists) > 1 else "extra"
@@ -204,7 +208,7 @@ def _ask_sheets(interview: Interview, role: str, path: Path, sheets: dict[str, l
     if len(sheets) > 1 and len({frozenset(filter(None, names)) for names in sheets.values()}) == 1:
         choices.insert(0, Choice(ALL_SHEETS, tr("All the sheets, as one table")))
     default = [name] if (name := _obvious_table(role, sheets)) else None
-    if role == "predictions" and _is_one_file(interview):
+    if role == "predictions" and interview.is_one_file:
         chosen = interview.names("labels.sheet")
         headings = sheets.get(only(chosen) or "")
         if headings is None or (
@@ -253,7 +257,7 @@ def _read_table(
     if top := read_top(role, source_of(interview, role), is_heading):
         if top.needs_whitespace_separator:
             interview.put(f"{role}.separator", "whitespace")
-        if _is_one_file(interview) and blocks_of(top.header.names):
+        if interview.is_one_file and blocks_of(top.header.names):
             raise MustBeConverted(_stack_blocks(interview, reader, role, path, top))
         if top.header.names and not interview.has(f"{role}.header", f"{role}.skip"):
             is_heading = _ask_header(interview, role, path, top)

@@ -100,7 +100,8 @@ def ask_truth(
     if flags and not is_study:
         label = tr("There is a column for each defect, with 1 and 0 or with ticks")
         choices.append(Choice(_EACH_DEFECT, label, tuple(flag.name for flag in flags[:4])))
-    if is_shared and not is_study and outcome_columns(free):
+    is_one_folder = interview.is_one_file and interview.get("predictions.format") == "folder"
+    if (is_shared or is_one_folder) and not is_study and outcome_columns(free):
         label = tr(
             "A column says how each decision turned out, such as right, wrong, overkill or FN"
         )
@@ -110,7 +111,9 @@ def ask_truth(
     by_value = {choice.value: column for choice, column in columns.items()}
     default = _obvious_truth(interview, table, by_value, is_shared=is_shared)
     # If "correct" were taken for a good part, every caught defect would count as an overkill.
-    if default in by_value and any(map(obvious.says_decision_was_right, by_value[default].counts)):
+    words = by_value[default].counts if default in by_value else {}
+    is_sorted_by_outcome = is_one_folder and any(map(obvious.usual_outcome, words))
+    if is_sorted_by_outcome or any(map(obvious.says_decision_was_right, words)):
         default = only(choice.value for choice in choices if choice.value == _OUTCOME)
     answer = interview.ask(
         "labels.class",

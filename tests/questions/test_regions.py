@@ -238,3 +238,39 @@ def test_the_top_folders_of_a_data_set_and_of_a_run_lead_to_their_boxes(project)
     assert (
         counts(answered(project, files, answers | {"labels.folder": "labels/val"}, paths)) == RIGHT
     )
+
+
+def test_the_top_folder_of_mvtec_leads_to_its_masks(project):
+    files = {f"tile/{name}": content for name, content in MVTEC.items()}
+    files |= each("tile/train/good/t{n}.png", PHOTO) | each(
+        "found/{kind}/{n}.png", lambda n: mask(255 * (n in SAID))
+    )
+    answers = {"labels.format": "mask", "classes.good": ["good"]}
+    assert counts(answered(project, files, answers, ["tile", "found"])) == RIGHT
+
+
+def test_a_json_file_for_each_part_may_have_a_list_inside(project):
+    def document(n):
+        return json.dumps(
+            {"id": str(n), "passed": n not in SAID, "defects": [{"x": 1}] * (n in SAID)}, indent=1
+        )
+
+    files = each("out/{n}.json", document)
+    files["qc.csv"] = "id,label\n" + "".join(f"{n},{['OK', 'NG'][n in BAD]}\n" for n in NUMBERS)
+    answers = {
+        "classes.good": ["OK"],
+        "predictions.class": "passed",
+        "decision.true": "$accept",
+        "decision.false": "$reject",
+    }
+    assert (
+        counts(
+            answered(
+                project,
+                files,
+                answers | {"predictions.format": "json", "predictions.records": "."},
+                ["qc.csv", "out"],
+            )
+        )
+        == RIGHT
+    )

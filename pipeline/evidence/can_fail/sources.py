@@ -146,6 +146,35 @@ def baseline_with_the_same_scores(samples: Samples) -> Iterator[str]:
         yield fault(summary, [], tr(_POINT_AT_PRODUCTION))
 
 
+def answers_cut_from_the_truth(samples: Samples) -> Iterator[str]:
+    """Two patterns may cut the same word from one name. The model then makes no mistake at all."""
+    config, roles = samples.join.config, samples.join.inputs.roles
+    if not config.has_labels or config.labels.path != config.predictions.path:
+        return
+    labels, model = roles["labels"], roles["predictions"]
+    if labels.survey.classes != model.survey.classes or config.labels.places_that_differ_from(
+        config.predictions
+    ):
+        return
+    # In a folder of images, the columns label and prediction are a part of the id.
+    is_folder = Path(config.labels.path[0]).is_dir() and config.labels.format in {None, "folder"}
+    pairs = [
+        (truth, answer)
+        for truth, answer in product(labels.needs.class_, model.needs.class_)
+        if (truth.pattern or answer.pattern)
+        and (is_folder or fold(truth.column) == fold(answer.column))
+    ]
+    if pairs and not samples.census.having(lambda group: group.label != group.prediction):
+        summary = tr(
+            "The labels and the predictions both take their class from the same names, and they "
+            "agree on every sample. They may be reading the same word, and then the model would "
+            "always score 100%."
+        )
+        perhaps = tr("Perhaps the model wrote this itself, and made no mistake.")
+        fix = point_at_the_model("predictions")
+        yield from unless_assumed(config, "model_is_perfect", summary, [], fix, perhaps)
+
+
 def _has_a_gate_on_change(config: Config) -> bool:
     return any(rule.blocking and rule.path[0] == "change" for rule in config.gates)
 

@@ -60,7 +60,11 @@ def records(request: Request, path: Path) -> Iterator[Any]:
 def record_lists(request: Request, path: Path) -> dict[str, list[str]]:
     """Gives the dotted key of each table in a document, with the names of its columns."""
     values = _parse_whole_file(request, path) if shape_of(request, path) == "document" else []
-    return _columns_by_table(request, values[0]) if len(values) == 1 else {}
+    if len(values) != 1:
+        return {}
+    # Among several files, each document may be the record of one part.
+    whole = {WHOLE_DOCUMENT: list(columns_of([_with_short_lists(values[0])]))}
+    return (whole if request.files[1:] else {}) | _columns_by_table(request, values[0])
 
 
 def columns_of(sample: Iterable[Any]) -> dict[str, Keys]:
