@@ -78,6 +78,7 @@ def _problems_of_the_labels(samples: Samples) -> Iterator[str]:
 
 def _problems_of_a_gated_run(design: Design, samples: Samples, tally: Tally) -> Iterator[str]:
     yield from boxes.copies_of_the_labels(samples)
+    yield from sources.answers_cut_from_the_truth(samples)
     yield from columns.columns_that_seem_needed(samples, design.kind)
     yield from files.files_read_twice(samples)
     yield from keys.shared_ids_that_name_no_part(samples)
