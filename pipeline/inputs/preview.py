@@ -23,7 +23,7 @@ from ..engine import Engine, Relation, UnreadableRows
 from .backend import Listing
 from .cleaning import without_errors
 from .local import BACKEND
-from .readers import excel, header, layout
+from .readers import excel, header, json_records, layout
 from .readers.header import IsUsualHeading, TableTop
 from .table import Cells, Request
 
@@ -98,6 +98,8 @@ def preview_table(
         source = source.model_copy(update={"separator": "whitespace"})
     request = _request(role, source, listing)
     names = top.header.names if top else []
+    if listing.format.name in {"json", "jsonl"} and request.files[1:]:
+        names = json_records.columns_in_every_file(request)
     if not source.header:
         names = header.numbered_names(len(names))
     try:

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -65,6 +66,14 @@ def record_lists(request: Request, path: Path) -> dict[str, list[str]]:
     # Among several files, each document may be the record of one part.
     whole = {WHOLE_DOCUMENT: list(columns_of([_with_short_lists(values[0])]))}
     return (whole if request.files[1:] else {}) | _columns_by_table(request, values[0])
+
+
+def columns_in_every_file(request: Request) -> list[str]:
+    """A run can read only these. A file for one part has other columns if it lists no defect."""
+    first, *others = (
+        columns_of(islice(records(request, path), SAMPLED_RECORDS)) for path in request.files
+    )
+    return [name for name in first if all(name in columns for columns in others)]
 
 
 def columns_of(sample: Iterable[Any]) -> dict[str, Keys]:
