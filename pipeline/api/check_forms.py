@@ -1,13 +1,16 @@
 """The questions of a saved check. No answer, and no default, may lead out of the project folder."""
 
 import json
+import re
 from contextlib import ExitStack
 from dataclasses import replace
+from pathlib import Path
 
 from ..common.errors import KillgateError
 from ..common.formulas import guarded
 from ..common.yaml_text import as_yaml
 from ..config.values import as_list
+from ..inputs import files
 from ..questions.conversion import Conversion
 from .checks import Check
 from .project_folder import confined_input
@@ -51,6 +54,10 @@ class CheckForms:
         form = _confined_form(setup, answers | choices.answers)
         if form.conversion:
             return _converted_form(check, form, form.conversion, keys, answers | choices.answers)
+        if images := _images_beside_masks(form):
+            listed = check.add_list_of_images(form.config["inspected"], images)
+            given = {"inspected": listed, "image_folder": form.config["inspected"]}
+            return replace(form, config=form.config | given)
         if implied := answers_for_template(form):
             return _confined_form(setup, answers | implied | choices.answers)
         return form
@@ -62,6 +69,22 @@ class CheckForms:
             setup = Setup(labels, predictions, overrides=overrides)
             self._setups[arguments] = self._open.enter_context(setup)
         return self._setups[arguments]
+
+
+def _images_beside_masks(form: Form) -> list[str]:
+    """If the folder of images has the masks too, it gives the names of the images alone."""
+    folder = Path(form.config.get("inspected", ""))
+    if not (form.is_ready and "inspected" in form.config and folder.is_dir()):
+        return []
+    sources = form.checked_config().inputs.values()
+    endings = [own.id_columns[0].pattern for own in sources if own.is_mask]
+    names = files.members(folder, "folder")
+    images = [
+        name
+        for name in names
+        if not any(ending and re.fullmatch(ending, name.rpartition(".")[0]) for ending in endings)
+    ]
+    return images if len(images) < len(names) else []
 
 
 def _converted_form(

@@ -143,10 +143,15 @@ class Check:
         return self._path("files", place, names[0]).as_posix()
 
     def add_converted_table(self, sheet: str, rows: list[list[str]]) -> str:
-        """Stores the rows in a folder that is named after them, so an earlier run keeps its table."""
-        content = csv_for_excel(rows)
+        return self._add_converted(f"{Path(sheet).stem}.csv", csv_for_excel(rows))
+
+    def add_list_of_images(self, folder: str, names: list[str]) -> str:
+        return self._add_converted(f"{Path(folder).name}.txt", "\n".join(names).encode())
+
+    def _add_converted(self, name: str, content: bytes) -> str:
+        """Stores a file in a folder that is named after its content, so an earlier run keeps its own."""
         digest = hashlib.sha256(content).hexdigest()[:10]
-        path = self._path("converted", digest, f"{Path(sheet).stem}.csv")
+        path = self._path("converted", digest, name)
         if not path.exists() or path.read_bytes() != content:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)

@@ -63,7 +63,8 @@ _IMAGE_FORMS = re.compile(
 
 def may_name_a_count(name: str) -> bool:
     """True for `boards`, `num_boards`, `BoardCount` and `板數`, but not for `分數`, which is a score."""
-    return bool(_COUNT_FORMS.search(_words(name)))
+    # N° is a part's number in French and Italian.
+    return bool(_COUNT_FORMS.search(_words(re.sub("(?i)\\bn[°º]", "", name))))
 
 
 def may_name_a_view(name: str) -> bool:

@@ -128,6 +128,8 @@ class _ClassQuestions:
         ]
         for name in [name for name in counts if not self._is_placed(name)]:
             is_doubtful = lacks_good or obvious.may_be_no_defect(name, self.lists["good"])
+            # Beside OK and NG, a number is more likely a subtotal than a defect.
+            is_doubtful |= name.isdigit() and any(map(reads_like_reject, counts))
             meaning = self.interview.ask(
                 f"true_class.{name}",
                 "one",
@@ -196,7 +198,7 @@ class _ClassQuestions:
             keys=["classes.reject"],
         )
         if needed(answer) == "yes":
-            self.lists["reject"] += ["reject"] * (not self._is_placed("reject")) + words
+            self.lists["reject"] += [tr("reject")] * (not self._is_placed(tr("reject"))) + words
 
     def _obvious_meaning(
         self, name: str, decisions: WrittenClasses, *, is_same: bool
@@ -222,9 +224,9 @@ class _ClassQuestions:
     def _ask_meaning(self, name: str, default: str | None, *, can_rename: bool) -> str | None:
         offered = [
             Choice(_ACCEPT, tr("The part is accepted.")),
-            Choice(_REJECT, tr("The part is rejected, with no type of defect.")),
+            Choice(_REJECT, tr("The part is rejected. The type of defect is not compared.")),
             Choice(_REVIEW, tr("The part is sent to a person for review.")),
-        ][0 if self.lists["good"] else 1 :]
+        ][1 if self.interview.get("classes.good") == [] else 0 :]
         same = self._true_classes if can_rename else []
         offered += [Choice(c, tr("The same as the true result {name}", name=c)) for c in same]
         if not self._is_placed(name):
@@ -247,7 +249,7 @@ class _ClassQuestions:
                 self.lists["defects"].append(UNDECIDED)
             return UNDECIDED if can_rename else name
         if meaning == _ACCEPT and can_rename:
-            return self.lists["good"][0]
+            return next(iter(self.lists["good"]), UNDECIDED)
         key = {_ACCEPT: "good", _REJECT: "reject", _REVIEW: "review"}.get(meaning)
         if not key:
             if not self._is_placed(meaning):
@@ -257,7 +259,8 @@ class _ClassQuestions:
         is_unclear = self._is_placed(name, ("good", "defects")) or obvious.is_code(name)
         # The report shows all the words for a reject as the first one, so that must not be E102.
         is_unclear |= key == "reject" and not reads_like_reject(name)
-        new_name = key if is_unclear and can_rename else name
+        plain = {"reject": tr("reject"), "review": tr("review")}.get(key, key)
+        new_name = plain if is_unclear and can_rename else name
         if not self._is_placed(new_name, (key,)):
             self.lists[key].append(new_name)
         return new_name

@@ -167,13 +167,17 @@ class DecisionQuestions:
         return "class" if self._classes else None
 
     def _may_have_codes_too(self, scores: list[TableColumn]) -> bool:
-        """Beside a class's number, a column such as `prob` is only the confidence in that class."""
+        """Beside a column of classes, a column such as `prob` is only the confidence in that class."""
         if any(
             obvious.high_means_defect(c.name) or "score" in obvious.words_of(c.name) for c in scores
         ):
             return False
         most = max(len(self.truth.counts), 2)
-        codes = (c for c in self._classes if c.is_coded and not obvious.is_truth(c.name))
+        codes = (
+            c
+            for c in self._classes
+            if not obvious.is_truth(c.name) and not obvious.is_split(c.name)
+        )
         return any(1 < column.distinct <= most for column in codes)
 
     def _are_ranked(self, names: list[str]) -> bool:

@@ -95,7 +95,7 @@ def _obvious_format(interview: Interview, path: Path, members: dict[str, list[st
             return kind.name
     if "folder" not in members:
         # Their recognisers have said no to the formats of boxes.
-        return only(members) or only(name for name in members if FORMATS[name].holds == "table")
+        return only(name for name in members if not FORMATS[name].recogniser) or only(members)
     paths = [Path(interview.names(f"{role}.path")[0]) for role in ROLES]
     other_has_images = all(path.is_dir() and files.members(path, "mask") for path in paths)
     folders = {PurePosixPath(name).parent.name for name in members["folder"]}

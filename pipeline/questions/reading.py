@@ -25,7 +25,7 @@ from ..inputs.readers.text import open_text
 from ..inputs.readers.workbook import open_workbook
 from ..inputs.table import Request
 from . import obvious
-from .blocks import blocks_of, stacked
+from .blocks import ask_if_sideways, blocks_of, stacked, turned
 from .conversion import Conversion, MustBeConverted
 from .formats import ask_format, ask_inner_folder
 from .interview import ROLES, Interview, needed, only
@@ -148,6 +148,9 @@ def _ask_encoding(interview: Interview, role: str, path: Path, stated: str | Non
         "big5": ("cp950", tr("Traditional Chinese (Big5)")),
         "gbk": ("gb18030", tr("Simplified Chinese (GBK)")),
         "cp932": ("cp932", tr("Japanese (Shift JIS)")),
+        "cp949": ("cp949", tr("Korean")),
+        "cp874": ("cp874", tr("Thai")),
+        "cp1250": ("cp1250", tr("Central European")),
         "cp1252": ("cp1252", tr("Western European")),
     }
     choices = [
@@ -257,6 +260,16 @@ def _read_table(
     if top := read_top(role, source_of(interview, role), is_heading):
         if top.needs_whitespace_separator:
             interview.put(f"{role}.separator", "whitespace")
+        if interview.is_one_file and ask_if_sideways(interview, top):
+            full = (
+                n
+                for n, row in enumerate(top.rows)
+                if 2 * sum(map(bool, row)) > len(top.header.names)
+            )
+            first = next(full, top.header.start)
+            raise MustBeConverted(
+                turned(reader.table(role, source_of(interview, role, header=False, skip=first)))
+            )
         if interview.is_one_file and blocks_of(top.header.names):
             raise MustBeConverted(_stack_blocks(interview, reader, role, path, top))
         if top.header.names and not interview.has(f"{role}.header", f"{role}.skip"):
@@ -345,13 +358,16 @@ def _ask_footer(
     """Asks for `skip_last`. In a text file, a footer with too few cells makes the table unreadable."""
     hint = tr("Empty rows don't count.")
     try:
-        default: str | None = str(_count_footer_rows(read()))
+        table = read()
+        default: str | None = str(_count_footer_rows(table))
+        lines = [f"[{' '.join(_shown(row))[:40]}]" for row in table.last_rows[-_MOST_FOOTER_ROWS:]]
     except KillgateError:
         if not any(_can_be_read(read, rows) for rows in range(1, _MOST_FOOTER_ROWS)):
             raise
         default = None
-        if lines := _last_lines(path, source_of(interview, role).codec):
-            hint += " " + tr("The file ends with these rows: {rows}", rows=" ".join(lines))
+        lines = _last_lines(path, source_of(interview, role).codec)
+    if lines:
+        hint += " " + tr("The file ends with these rows: {rows}", rows=" ".join(lines))
     answer = interview.fill(
         f"{role}.skip_last",
         "count",

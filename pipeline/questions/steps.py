@@ -91,14 +91,15 @@ def _ask_about_tables(
     questions = DecisionQuestions(interview, model_rows, both, free, truth, good, is_shared)
     decisions = _of_a_wide_study(layout) if layout.decisions else questions.ask()
     if truth.column and truth.is_one_column and not interview.has("study"):
-        taken = [*layout.taken, *truth.columns, *decisions.columns]
+        own_ids = samples.id_columns(interview, "labels", rows)
+        taken = [*layout.taken, *own_ids, *truth.columns, *decisions.columns]
         truth = replace(
             truth, counts=ask_defect_type(interview, "labels", rows, truth.column, good, taken)
         )
     has_classes = interview.has("predictions.class") and decisions.is_one_column
     if has_classes and decisions.column and not interview.has("study"):
         types = [rows.column(name) for name in interview.names("labels.defect_type")]
-        taken = [*layout.taken, *truth.columns, *types, decisions.column]
+        taken = [*layout.taken, *ids, *truth.columns, *types, decisions.column]
         counts = ask_defect_type(
             interview, "predictions", model_rows, decisions.column, good, taken
         )

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from ..common.errors import quoted
+from ..common.footer_words import names_a_total
 from ..common.language import tr
 from ..common.names import fold
 from ..common.verdict_words import reads_like_good, reads_like_reject
@@ -35,6 +37,13 @@ def ask_rows(interview: Interview, role: str, table: InputTable) -> InputTable:
         ]
         text = tr("If only some rows belong to the test, which column tells them apart?")
         hint = tr("A model must not be judged on the parts that it was trained on.")
+    totals = [value for column in table.columns for value in column.counts if names_a_total(value)]
+    if totals and role == "labels":
+        hint = tr(
+            "Some rows say {word}, so they may be totals and not parts. To leave them out, choose "
+            "the column of true results, and then only its real values.",
+            word=quoted(totals[0]),
+        )
     if columns and not interview.has(key):
         name = interview.ask(
             key,
@@ -43,7 +52,7 @@ def ask_rows(interview: Interview, role: str, table: InputTable) -> InputTable:
             column_choices(columns),
             default=splits[0] if splits else "",
             hint=hint,
-            importance="normal" if splits else "extra",
+            importance="confirm" if totals else "normal" if splits else "extra",
             is_optional=True,
         )
         if name:

@@ -44,11 +44,11 @@ def form_of(project, files, answers, paths=None):
         return setup.form(answers)
 
 
-def page_form(project, sheet, answers, path="daily.csv"):
+def page_form(project, sheet, answers, path="daily.csv", **others):
     """The form that the page shows, which may be that of a converted table."""
     project.write("daily.csv", sheet)
     check = next(iter(Check.all()), None) or Check.create("line")
-    check.keep(Choices(paths={"labels": path}, answers=answers))
+    check.keep(Choices(paths={"labels": path, **others}, answers=answers))
     with closing(CheckForms()) as forms:
         return forms.form(check)
 

@@ -21,3 +21,10 @@ def test_both_blocks_are_counted(project):
 def test_away_from_the_page_no_block_is_read_alone(project):
     [problem] = form_of(project, {"form.csv": FORM}, {}).problems
     assert "killgate ui" in problem
+
+
+def test_a_table_that_runs_sideways(project):
+    columns = zip(*(row.split(",") for row in [HEADER, *ROWS]), strict=True)
+    sheet = "Line 3\n" + "".join(",".join(column) + "\n" for column in columns)
+    form = page_form(project, sheet, {"sideways": "sideways", "classes.good": ["OK"]})
+    assert counts(understand(form).results) == RIGHT

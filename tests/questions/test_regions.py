@@ -7,7 +7,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from .support import RIGHT, SAMPLES, answered, counts, form_of, open_names
+from killgate.api.setup import understand
+
+from .support import RIGHT, SAMPLES, answered, counts, form_of, open_names, page_form
 
 NUMBERS = range(len(SAMPLES))
 BAD, SAID = ([n for n in NUMBERS if SAMPLES[n][side]] for side in (0, 1))
@@ -274,3 +276,15 @@ def test_a_json_file_for_each_part_may_have_a_list_inside(project):
         )
         == RIGHT
     )
+
+
+def test_the_page_lists_the_images_of_a_folder_that_has_their_masks_too(project):
+    files = each("set/{n}.png", PHOTO) | each("set/{n}_GT.png", lambda n: mask(255 * (n in BAD)))
+    files["model.csv"] = "id,score\n" + "".join(
+        f"{n}.png,0.{1 + 8 * (n in SAID)}\n" for n in NUMBERS
+    )
+    for name, content in files.items():
+        project.write(name, content)
+    answers = THRESHOLD | {"labels.format": "mask", "labels.ending": "_GT", "inspected": "set"}
+    form = page_form(project, "", answers, "set", predictions="model.csv")
+    assert counts(understand(form).results) == RIGHT

@@ -540,3 +540,10 @@ def test_a_monthly_check_can_gate_the_outgoing_defects_and_the_last_day(project)
         gate["figure"][-1]: gate for gate in answered(project, {"run.csv": rows}, answers)["gates"]
     }
     assert (gates["outgoing_ppm"]["confidence"], gates["latest"]["blocking"]) == (0.95, True)
+
+
+def test_a_subtotal_is_not_taken_for_a_defect(project):
+    rows = table("lot,no,label,pred", "A,s{n},{truth},{answer}") + "小計,all,5,4\nB,s0,OK,OK\n"
+    form = form_of(project, {"run.csv": rows}, OK)
+    assert "小計" in question(form, "labels.where").hint
+    assert "true_class.5" in open_names(form)
