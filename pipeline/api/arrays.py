@@ -30,10 +30,11 @@ def as_array(name: str, values: Any) -> Any:
         return array
     raise KillgateError(
         tr(
-            "{name}= takes a pandas DataFrame, or a list, array or Series with one value for each "
-            "sample. This has the shape {shape}. Give a table of probabilities as scores=, with a "
-            "row for each sample. Give a file's path in the config. If these are batches, join "
-            "them first, for example with torch.cat.",
+            "The argument {name}= has the shape {shape}. It must be a pandas DataFrame, or a "
+            "list, array or Series with one value for each sample.\n  - If these are batches, join "
+            "them first, for example with torch.cat.\n  - If these are probabilities, give them "
+            "as scores=, with a row for each sample.\n  - If this is a file's path, write it in "
+            "the config.",
             name=name,
             shape=array.shape,
         )

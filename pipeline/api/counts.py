@@ -66,7 +66,8 @@ def _config(
     if unknown := [name for name in good_names if fold(name) not in known]:
         raise KillgateError(
             tr(
-                "good: the matrix has no class {unknown}. It has {names}.",
+                "The argument good= names {unknown}, but the matrix has no such class. Give the "
+                "class of the good parts. The classes are {names}.",
                 unknown=listed(unknown),
                 names=listed(rows),
             )
@@ -91,7 +92,10 @@ def _checked_matrix(
         numbers = np.asarray(counts, dtype=float)
     except (TypeError, ValueError):
         raise KillgateError(
-            tr("The counts must be a table of numbers, with rows of one length.")
+            tr(
+                "The counts must be a table of numbers, such as [[970, 30], [3, 453]]. Every row "
+                "must have the same length."
+            )
         ) from None
     if (
         numbers.ndim != 2
@@ -107,7 +111,9 @@ def _checked_matrix(
     if not 0 < numbers.sum() <= limits.COUNTED_PARTS:
         raise KillgateError(
             tr(
-                "The counts must add up to between 1 and {most:,} samples.",
+                "The counts add up to {total:,.0f}. They must add up to between 1 and {most:,} "
+                "samples. Check that they are numbers of parts.",
+                total=numbers.sum(),
                 most=limits.COUNTED_PARTS,
             )
         )
@@ -120,8 +126,10 @@ def _checked_matrix(
         height, width = numbers.shape
         raise KillgateError(
             tr(
-                "The matrix is {height} by {width}, so it needs a different class name for each "
-                "row and each column. It has {names}.",
+                "The matrix has {height} rows and {width} columns, but its class names don't fit "
+                "that. The names are {names}. For a square matrix, give classes= one name for "
+                "each row, and use no name twice. For any other matrix, give a DataFrame whose "
+                "index and columns are the class names.",
                 height=height,
                 width=width,
                 names=listed(rows),

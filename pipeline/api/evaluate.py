@@ -41,8 +41,9 @@ def evaluate(
     if scores is not None and predictions is None and not can_decide:
         raise KillgateError(
             tr(
-                "scores= needs predictions.threshold in the config, or predictions=. A score "
-                "alone doesn't say whether the model rejects a part."
+                "A score alone doesn't say whether the model rejects a part. Set "
+                "predictions.threshold in the config. Or give the model's classes too, in the "
+                "argument predictions=."
             )
         )
     evaluation = run(checked, frames)

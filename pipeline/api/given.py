@@ -82,13 +82,14 @@ def _with_probabilities(table: pd.DataFrame, model: dict[str, Any], scores: Any)
     if not is_one_each or (names.closed and len(names.names) != width):
         raise KillgateError(
             tr(
-                "scores= has {width:,} columns, but predictions.names has {names}. Give a "
-                "different name for each column, in the order of the columns.",
+                "scores= has {width:,} columns, so predictions.names must have {width:,} "
+                "different names. It has {names}. Give one name for each column, in the order of "
+                "the columns.",
                 width=width,
                 names=listed(names.names.values()),
             )
         )
-    model["probabilities"] = {name: f"scores[{index}]=" for index, name in enumerate(classes)}
+    model["probabilities"] = {name: f"scores[:, {index}]" for index, name in enumerate(classes)}
     columns = pd.DataFrame(scores, table.index, list(model["probabilities"].values()))
     return pd.concat([table, columns], axis=1)
 
@@ -106,8 +107,8 @@ def _as_one_table(
         raise KillgateError(
             tr(
                 "A list, array or Series has no ids, so it can't be matched to the rows of a "
-                "file. Give both labels= and predictions= or scores=, or a DataFrame with an id "
-                "column."
+                "file. Give both the labels and the model's answers as lists, in the same order. "
+                "Or give a DataFrame with an id column."
             )
         )
     index = _shared_index(({owner: frames[owner]} if owner else {}) | arrays)

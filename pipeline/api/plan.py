@@ -35,7 +35,7 @@ def smallest_test(limit: float, expected: float, confidence: float, power: float
     raise KillgateError(
         tr(
             "This test is too large to plan: it is over the limit of {most:,} mistakes or 10^13 "
-            "samples. --expect is too close to --max, or --max is too close to 0.",
+            "samples. Lower --expect, or raise --max.",
             most=MOST_MISTAKES,
         )
     )

@@ -40,8 +40,9 @@ def sample_size_advice(form: Form, question: Question) -> list[str]:
             **fields,
         )
     second = tr(
-        "If the true rate is {rate}, plan for {count} such parts. Mistakes allowed: {allowed}. "
-        "The test then passes at least 9 times in 10.",
+        "A real model makes some mistakes, so plan for more. For example, a model whose true rate is "
+        "{rate} needs {count} such parts to pass at least 9 times in 10. "
+        "In a test of that size, the number of mistakes may be up to {allowed}.",
         rate=short_percent(limit / 2),
         count=f"{likely.samples:,}",
         allowed=f"{likely.allowed:,}",

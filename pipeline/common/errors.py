@@ -136,6 +136,13 @@ def explained_os_errors() -> Iterator[None]:
             raise KillgateError(tr(DISK_FULL)) from None
         if isinstance(error, FileNotFoundError) and error.filename:
             raise KillgateError(tr("There is no file at {path}.", path=error.filename)) from None
+        if error.errno == errno.ELOOP and error.filename:
+            raise KillgateError(
+                tr(
+                    "{path} is a link that leads back to itself. Remove the link.",
+                    path=error.filename,
+                )
+            ) from None
         name, reason = error.filename or tr("A file"), error.strerror or error
         raise KillgateError(
             tr("{path} can't be used: {reason}.", path=name, reason=reason)

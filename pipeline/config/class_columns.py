@@ -3,7 +3,14 @@
 import re
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, FiniteFloat, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    FiniteFloat,
+    PlainValidator,
+    TypeAdapter,
+    model_validator,
+)
 
 from ..common.language import tr
 from .columns import AnyColumn, Column, as_column
@@ -13,18 +20,19 @@ from .values import NUMBER, BadKey, Name, as_list
 WITHIN, OUTSIDE = "OK", "NG"
 
 
-def _as_limit(value: Any) -> Any:
+def _as_limit(value: Any) -> float | Column:
     """A decimal comma would be taken for a column's name, so it gets a message of its own."""
-    if not isinstance(value, str):
-        return value
-    if re.fullmatch(r"[-+]?\d+,\d+", value.strip()):
+    text = value.strip() if isinstance(value, str) else ""
+    if re.fullmatch(r"[-+]?\d+,\d+", text):
         raise ValueError(tr("Write this number with a decimal point, and with no comma."))
-    return float(value) if re.fullmatch(NUMBER, value.strip()) else as_column(value)
+    if re.fullmatch(NUMBER, text):
+        return TypeAdapter(FiniteFloat).validate_python(text)
+    return Column.model_validate(as_column(value))
 
 
+# A plain union would put the name of each type that it tried into the key of an error.
 Limit = Annotated[
-    FiniteFloat | Column,
-    BeforeValidator(_as_limit, json_schema_input_type=float | Name | AnyColumn),
+    float | Column, PlainValidator(_as_limit, json_schema_input_type=float | Name | AnyColumn)
 ]
 
 

@@ -81,7 +81,7 @@ class Document:
                         "--set {key}: The key {parent} has no keys under it. Set {parent} as a "
                         "whole, as in --set {parent}=VALUE.",
                         key=key,
-                        parent=head,
+                        parent=key.removesuffix(f".{rest}"),
                     )
                 )
         self.before_overrides.setdefault(key, node.get(head))
@@ -195,8 +195,13 @@ def _describe_syntax_error(error: yaml.MarkedYAMLError, text: str, name: str) ->
         hint = tr(
             "The file has a full-width or non-breaking colon or space. Use plain colons and spaces."
         )
+    hint = hint or tr(
+        "Look at line {line} and the line above it. Check the spaces at the start of each line, the "
+        "space after each colon, and that each bracket and quote is closed.",
+        line=max(marks, default=1),
+    )
     message = tr("This is not valid YAML. The YAML reader says: {reason}.", reason=said)
-    return f"{place}: {message} {hint}".strip()
+    return f"{place}: {message} {hint}"
 
 
 class _ContentBuilder:

@@ -327,9 +327,9 @@ class Input(Reading):
         if self.is_mask and self.class_ and self.names and not isinstance(self.names, dict):
             raise BadKey(
                 tr(
-                    "This key must be a map from pixel values to names, as in {255: defect}. A "
-                    "list of classes can't be used here, because the key class already takes the "
-                    "classes from the folder names."
+                    "This key must be a map from pixel values to names, as in {255: defect}. It "
+                    "can't be a list of classes here, because the classes already come from the "
+                    "folder names."
                 ),
                 "names",
             )
@@ -391,8 +391,8 @@ class Labels(Input):
         if self.blank == "good" and self.missing != "error":
             raise BadKey(
                 tr(
-                    "This key is for labels that have a row for every sample, so it can't be used "
-                    "together with missing. Remove one of the two."
+                    "This key can't be used together with labels.missing. If the labels have a "
+                    "row for every sample, remove labels.missing. Otherwise, remove this key."
                 ),
                 "blank",
             )
@@ -511,9 +511,10 @@ class Predictions(Input):
         if self.defect_type and (self.probabilities or (self.threshold and not self.class_)):
             raise BadKey(
                 tr(
-                    "This key needs a column of verdicts too, such as OK and NG. Set class to "
-                    "that column. If a threshold gives the verdict, set class to the column of "
-                    "defect names, and remove defect_type."
+                    "This key needs a column of verdicts too. If the file has a column with words "
+                    "such as OK and NG, set the key class to that column. If a threshold gives "
+                    "the verdict, remove defect_type, and set the key class to the column of "
+                    "defect names."
                 ),
                 "defect_type",
             )
@@ -561,9 +562,10 @@ class Predictions(Input):
         if threshold.by or self.review_threshold or self.sign < 0 or self.at_threshold == "pass":
             raise BadKey(
                 tr(
-                    "These masks have the key names, so the threshold is only used to remove "
-                    "blurred edges. Set threshold to one number, and remove review_threshold, "
-                    "higher_is and at_threshold. If the files are heat maps, remove names."
+                    "This input has the key 'names', so its files are masks of classes and not "
+                    "heat maps. For such masks, the threshold only removes blurred edges. Set "
+                    "threshold to one number, and remove review_threshold, higher_is and "
+                    "at_threshold. If the files are heat maps, remove 'names'."
                 ),
                 "threshold",
             )

@@ -18,7 +18,7 @@ from ..analyses.counts.config import check_keys_beside_counts
 from ..analyses.detection.config import Detection
 from ..analyses.production.config import Production
 from ..analyses.study.config import Study
-from ..common.errors import choices, quoted
+from ..common.errors import quoted
 from ..common.language import Language, tr
 from ..common.names import fold
 from .assumptions import Assumptions
@@ -27,7 +27,7 @@ from .document import Document, leaves
 from .inputs import Attributes, Input, Labels, Predictions, Reading, Threshold
 from .rules import Rule, parse_rules
 from .sizes import MmPerPixel
-from .slices import Slices
+from .slices import Slices, no_such_slice
 from .times import TimeZone
 from .tuning import Tune
 from .values import (
@@ -56,14 +56,6 @@ def _coverage(text: object) -> Fraction:
     if not 0 < (share := quantity(text).value) <= 1:
         raise ValueError(tr("Give a share over 0 and up to 100%, such as 10%."))
     return share
-
-
-def _no_such_slice(name: str, valid: list[str]) -> str:
-    return tr(
-        "The name {name} is not in slices. Add it there, or correct the name. {choices}",
-        name=quoted(name),
-        choices=choices(name, valid),
-    )
 
 
 Coverage = Annotated[Fraction, PlainValidator(_coverage, json_schema_input_type=float | str)]
@@ -270,10 +262,11 @@ class Config(ConfigSection):
         elif isinstance(source, Predictions) and source.missing == "ignore":
             raise BadKey(
                 tr(
-                    "This key can't be ignore for boxes. A detector writes nothing when it "
-                    "accepts an image. So killgate can't tell an accepted image from an image "
-                    "that the model never saw. Run the model on every image, or remove the images "
-                    "that it never saw from the labels and from inspected."
+                    "The value 'ignore' can't be used for boxes. A detector writes nothing when "
+                    "it accepts an image. So killgate can't tell an accepted image from an image "
+                    "that the model never saw. Remove this key. Then run the model on every "
+                    "image, or remove the images that it never saw from the labels and from "
+                    "inspected."
                 ),
                 "missing",
             )
@@ -389,8 +382,8 @@ class Config(ConfigSection):
         if offered and good and not offered & good:
             raise BadKey(
                 tr(
-                    "This key names no class of classes.good, so the model could never accept a "
-                    "part. Add the column of the good class."
+                    "This key has no column for a good class, so the model could never accept a "
+                    "part. Add the column that has the probability of a class in classes.good."
                 ),
                 role,
                 "probabilities",
@@ -416,7 +409,7 @@ class Config(ConfigSection):
         valid = [*self.slices, *(["class"] if model.names_defects else [])]
         for key, threshold in model.thresholds.items():
             if threshold.by and threshold.by not in valid:
-                message = _no_such_slice(threshold.by, valid)
+                message = no_such_slice(threshold.by, valid)
                 raise BadKey(message, role, key, "by")
 
     def _check_sizes(self) -> None:
@@ -455,7 +448,7 @@ class Config(ConfigSection):
                 )
         for name in self.labels.strata:
             if name not in self.slices:
-                message = _no_such_slice(name, list(self.slices))
+                message = no_such_slice(name, list(self.slices))
                 raise BadKey(message, "labels", "strata")
         if not self.study:
             return

@@ -1,5 +1,6 @@
 """How a config names a slice, and how it cuts a number into bins or a time into periods."""
 
+from collections.abc import Collection
 from datetime import date
 from itertools import pairwise
 from typing import Annotated, Literal, Self
@@ -7,6 +8,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, FiniteFloat, field_validator, model_validator
 
 from ..common import limits
+from ..common.errors import choices, quoted
 from ..common.language import tr
 from .columns import as_column, by_name
 from .times import TimeColumn
@@ -76,3 +78,10 @@ Slices = Annotated[
     dict[Name, AnySlice],
     BeforeValidator(by_name, json_schema_input_type=dict[str, AnySlice] | list[Name] | Name),
 ]
+
+
+def no_such_slice(name: str, valid: Collection[str]) -> str:
+    message = tr(
+        "The name {name} is not in slices. Add it there, or correct the name.", name=quoted(name)
+    )
+    return f"{message} {choices(name, valid)}" if valid else message

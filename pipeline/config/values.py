@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from fractions import Fraction
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 from pydantic import (
     AfterValidator,
@@ -20,11 +20,18 @@ from pydantic import (
 from pydantic_core import ErrorDetails
 
 from ..common.errors import choices, listed, quoted
-from ..common.language import tr, tr_later
+from ..common.language import tr, tr_count, tr_later
 from ..common.names import fold, trimmed
 
 _NUMBER = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,2})?)\s*(%|％|ppm)?", re.IGNORECASE)
-_INPUTS = {("labels",), ("predictions",), ("baseline",), ("attributes",)}
+_EXAMPLES_OF_MAPS = {
+    **{
+        role: f"{{path: {role}.csv}}"
+        for role in ("labels", "predictions", "baseline", "attributes")
+    },
+    "classes": "{good: OK}",
+    "where": "{split: test}",
+}
 _DIVISOR_OF_UNIT = {"": 1, "%": 100, "％": 100, "ppm": 1_000_000}
 
 # A value stays text when it is read, so these are the ways to write that there is none.
@@ -76,11 +83,33 @@ class ConfigSection(BaseModel):
     def _refuse_unknown_keys(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
-        keys = [field.alias or name for name, field in cls.model_fields.items()]
+        keys = cls._keys()
         for key in given:
             if key not in keys:
-                raise BadKey(unknown_key(key, keys), key)
+                raise BadKey(cls._misplaced(key) or unknown_key(key, keys), key)
         return {key: value for key, value in given.items() if value is not None}
+
+    @classmethod
+    def _keys(cls) -> list[str]:
+        return [field.alias or name for name, field in cls.model_fields.items()]
+
+    @classmethod
+    def _misplaced(cls, key: str) -> str:
+        """Gives a message if the key belongs one level lower, as when its indentation was lost."""
+        sections = [
+            field.alias or name
+            for name, field in cls.model_fields.items()
+            for kind in get_args(field.annotation) or [field.annotation]
+            if isinstance(kind, type) and issubclass(kind, ConfigSection) and key in kind._keys()
+        ]
+        if not sections:
+            return ""
+        return tr_count(
+            "This key is in the wrong place. Move it under {sections}, and indent it.",
+            "This key is in the wrong place. Move it under one of {sections}, and indent it.",
+            len(sections),
+            sections=", ".join(sections),
+        )
 
     def changed_keys(self) -> dict[str, Any]:
         """Gives the keys that don't have their default value, as the config spells them."""
@@ -99,7 +128,7 @@ def describe_error(error: ErrorDetails) -> tuple[tuple[str, ...], str]:
     if error["type"] == "missing":
         return path, tr(REQUIRED)
     if error["type"] in {"model_type", "dict_type"}:
-        example = "{path: data/labels.csv}" if path[-1:] in _INPUTS else "{key: value}"
+        example = _EXAMPLES_OF_MAPS.get(path[-1] if path else "", "{key: value}")
         return path, tr("This key takes a map of keys, as in {example}.", example=example)
     expected = _what_is_expected(error["type"], error.get("ctx", {}))
     if not isinstance(error["input"], str):

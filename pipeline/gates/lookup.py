@@ -43,9 +43,12 @@ def _walk(design: Design, node: Any, path: MetricPath, done: MetricPath) -> Foun
     here, rest = path[: len(done)], path[len(done) :]
     if not rest:
         if not isinstance(node, Measurement):
-            message = tr("This is not a number that a gate can limit.")
+            message = tr("This key names a group of values, but a gate can limit only one number.")
             if isinstance(node, Mapping) and node:
-                message += " " + tr("Put the limit on one of: {names}.", names=", ".join(node))
+                message += " " + tr(
+                    "Add one of these metrics under this key, and put the limit there: {names}.",
+                    names=", ".join(node),
+                )
             raise BadKey(message, *path)
         yield done, node
     elif not isinstance(node, Mapping):

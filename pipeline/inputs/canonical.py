@@ -284,7 +284,11 @@ def _probabilities(select: Selection, needs: Needs) -> list[str]:
         off = f"abs({total} - 1) > {_SUM_TOLERANCE + 1e-9}"
         select.checks.append(
             RowCheck(
-                tr("probabilities that don't sum to 1"), columns, f"round({total}, 3)", off, fixes
+                tr("probabilities that don't sum to 1 (their sum is shown)"),
+                columns,
+                f"round({total}, 3)",
+                off,
+                fixes,
             )
         )
     # With a threshold the score decides, and the classes only name the answer on each side.

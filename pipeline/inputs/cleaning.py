@@ -43,10 +43,15 @@ def _starts_with_a_space(cell: str) -> str:
     return f"({cell} NOT BETWEEN '!' AND '~~' AND {first_is_a_space})"
 
 
+def always_tidy(cell: str) -> str:
+    """Like `tidy`, with no quick tests. It is slower to run, but much smaller to plan."""
+    return f"nfc_normalize(trim({cell}, {_SPACES}))"
+
+
 def tidy(cell: str) -> str:
     """The cell with no spaces at its ends, and in Unicode NFC."""
     is_padded = f"{_starts_with_a_space(cell)} OR contains({_SPACES}, substring({cell}, -1))"
-    return f"""CASE WHEN {is_padded} THEN nfc_normalize(trim({cell}, {_SPACES}))
+    return f"""CASE WHEN {is_padded} THEN {always_tidy(cell)}
         WHEN is_ascii({cell}) THEN {cell}
         WHEN regexp_matches({cell}, {_MAY_CHANGE}) THEN nfc_normalize({cell}) ELSE {cell} END"""
 

@@ -17,9 +17,8 @@ _WHOLE_NUMBER = "^([1-9][0-9]{0,2}(?:[, '\xa0\u202f][0-9]{3})+|[0-9]+)(?:[.,](?:
 _MAY_BE_A_FRACTION = sql.text("^[0-9]{1,3},[0-9]{3}$")
 NOT_A_COUNT = tr_later("a count that isn't a whole number of 0 or more")
 HOW_TO_WRITE_A_COUNT = tr_later(
-    "Write the number of parts in plain digits, such as 1234, with no point and no "
-    "exponent. A share or a percentage can't be used, since it doesn't show how many "
-    "parts were tested."
+    "Write the number of parts, in plain digits such as 1234. A share or a percentage can't be "
+    "used, since it doesn't show how many parts were tested."
 )
 
 

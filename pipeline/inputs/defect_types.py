@@ -132,8 +132,8 @@ def _check_labels(
         [
             tr("If the verdict or the defect's name is wrong, correct that cell."),
             tr(
-                "If this value means that there is no defect, add it to labels.names, and give it "
-                "the name of a good class there."
+                "If this value means that there is no defect, map it to a good class with "
+                "labels.names, as in {none: OK}."
             ),
         ],
     )

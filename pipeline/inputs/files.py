@@ -119,8 +119,8 @@ def _by_extension(role: str, name: str) -> str:
                 return record.name
     raise KillgateError(
         tr(
-            "killgate can't tell the format of {name} from its extension. Set {role}.format to "
-            "one of these: {formats}.",
+            "{role}.path names the file {name}, and killgate can't tell its format from its "
+            "extension. If it is the right file, set {role}.format to one of these: {formats}.",
             name=name,
             role=role,
             formats=", ".join([*(record.name for record in tables), "coco"]),

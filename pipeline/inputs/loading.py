@@ -218,10 +218,10 @@ def _no_rows(loaded: Loaded) -> KillgateError:
     if loaded.role == "baseline" and isinstance(keys, Input) and keys.has_boxes:
         return KillgateError(
             tr(
-                "baseline: {file} has no box in any image. So the model in production would seem "
-                "to miss every defect, and no miss of the new model would count as a new miss. "
-                "Check that the file has the answers of the model in production. Also check that "
-                "no size limit removes all its boxes.",
+                "baseline: The input '{file}' has no box in any image. The model in production "
+                "would seem to miss every defect, so even a bad model would look no worse. Check "
+                "that the file has the answers of the model in production. Also check that no "
+                "size limit removes all its boxes.",
                 file=loaded.name,
             )
         )

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from ..common.errors import KillgateError
+from ..common.errors import KillgateError, fault
 from ..common.language import tr
 from ..common.names import fold
 from ..config import Column
@@ -49,9 +49,9 @@ class Opener:
             return use(opened or self._read(source))
         except UnreadableRows as error:
             if source.request.careful or source.is_annotation:
-                raise KillgateError(
-                    tr("{file} can't be read: {reason}", file=source.name, reason=error)
-                ) from None
+                summary = tr("{file} can't be read: {reason}", file=source.name, reason=error)
+                fix = tr("The file may be damaged or cut off. Copy or write the file again.")
+                raise KillgateError(fault(summary, [], fix)) from None
         return self.with_cells(replace(source, request=replace(source.request, careful=True)), use)
 
     def open_inspected(self, listing: Listing | None, label_id: Column) -> Cells | None:

@@ -88,7 +88,8 @@ def preview_table(
     if listing.format.is_annotation:
         raise KillgateError(
             tr(
-                "{role}: The format {format} has no columns to show.",
+                "{role}: The format {format} holds boxes or masks, so it can't be shown as a "
+                "table. Give a table here, such as a CSV file.",
                 role=role,
                 format=listing.format.name,
             )

@@ -97,8 +97,9 @@ def _cvat(path: Path, lines: list[str], *, for_masks: bool) -> Renaming:
         if not (entry := _CVAT_LINE.fullmatch(line)):
             raise KillgateError(
                 tr(
-                    "{file} looks like CVAT's labelmap.txt, but line {number} is {line}. Write a class "
-                    "and its colour, as in scratch:250,50,83::",
+                    "{file} looks like CVAT's labelmap.txt, but line {number} is {line}. Write "
+                    "the class, a colon, and three numbers with commas between them, as in "
+                    "scratch:250,50,83::",
                     file=path.as_posix(),
                     number=number,
                     line=quoted(line),

@@ -192,6 +192,9 @@ class Selection:
             what,
             column,
             wrong,
-            tr("Write a number such as 0.93 or 0,93. Use plain digits, not full-width ones."),
+            tr(
+                "Write a number in every such cell, such as 2, 0.93 or 0,93. Use plain digits, "
+                "not full-width ones."
+            ),
         )
         return text

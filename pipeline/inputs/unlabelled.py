@@ -90,9 +90,9 @@ class UnlabelledStay(Unlabelled):
         unlabelled_left_out = unlabelled - unlabelled_kept
         if unlabelled_kept / kept < unlabelled_left_out / (total - kept) / 10:
             summary = tr(
-                "labels.where leaves out {left_out:,} unlabelled rows and keeps only {kept:,}. It "
-                "seems to keep only the audited parts, but an estimate needs the unlabelled rows "
-                "too.",
+                "labels.where leaves out {left_out:,} unlabelled rows, and keeps only {kept:,} "
+                "unlabelled rows. It seems to keep only the audited parts, but an estimate needs "
+                "the unlabelled rows too.",
                 left_out=unlabelled_left_out,
                 kept=unlabelled_kept,
             )
@@ -114,9 +114,9 @@ class UnlabelledStay(Unlabelled):
             for condition in (is_left_out_by_labels, is_not_in_labels)
         ):
             summary = tr(
-                "labels.where leaves out some labelled samples, but the unlabelled samples of the "
-                "same kind stay in the run. The estimate would then apply the audit's results to "
-                "a kind of part that the audit leaves out."
+                "labels.where filters the labelled samples, but not the unlabelled ones. For "
+                "example, the audit of one product would be used to estimate the misses of all "
+                "products."
             )
             fix = tr("Copy the conditions of labels.where to {role}.where.", role=other.role)
             if other.role == "inspected":
@@ -133,16 +133,15 @@ class UnlabelledStay(Unlabelled):
 
     def explain_missing_value(self, key: str, count: int) -> str:
         summary = tr(
-            "{key}: killgate found {samples} with no value. In an estimate, the unlabelled "
-            "samples need a value too. killgate estimates their results from the audited samples "
-            "with the same value.",
+            "{key}: This column is blank for {samples}. With labels.missing: estimate, the "
+            "unlabelled samples need this column too. killgate estimates their results from the "
+            "audited samples of the same group, such as the same lot.",
             key=key,
             samples=counted(count, "sample"),
         )
         fix = tr(
-            "Use a column that every sample has, from the predictions or from attributes. Some "
-            "values, such as a defect's size, are known only for audited parts. An estimate can't "
-            "use those values as a slice."
+            "Fill in this column for every sample, in the predictions or in attributes. If it is "
+            "known only for the audited parts, as a defect's size is, remove the slice."
         )
         return fault(summary, [], fix)
 

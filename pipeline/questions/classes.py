@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from ..common.errors import KillgateError, choices
+from ..common.errors import KillgateError, choices, quoted
 from ..common.language import tr
 from ..common.names import fold
 from ..common.verdict_words import reads_like_good, reads_like_reject
@@ -92,11 +92,12 @@ def ask_classes(
     is_given = not any(question.name == "classes.good" for question in interview.questions)
     if expects_good and is_given and good and not set(map(fold, good)) & set(map(fold, written)):
         summary = tr(
-            "classes.good: no part has the class {name}. For a model that only sorts defects, "
-            "set classes.good to [].",
-            name=good[0],
+            "classes.good: No part has the class {name}. Set this key to the class of the good "
+            "parts. {choices} If the test has only defective parts, set classes.good to [].",
+            name=quoted(good[0]),
+            choices=choices(good[0], labelled),
         )
-        raise KillgateError(f"{summary} {choices(good[0], labelled)}")
+        raise KillgateError(summary)
     questions = _ClassQuestions(interview, good)
     questions.ask_true_classes(labelled, expects_good=expects_good and is_given)
     questions.ask_model_classes(decisions, labelled)

@@ -78,7 +78,7 @@ def _reasons_for_no_label(
             "but it says how many accepted parts to check."
         ),
         "ignore": tr(
-            "The checked parts were chosen without regard to the decision. Leave the others out."
+            "They were not checked, for a reason that has nothing to do with the decision. Leave them out."
         ),
         "good": tr("They are good. Every part was checked, and each defect was written down."),
         "error": tr("It is a mistake. Show me those parts."),
@@ -112,9 +112,11 @@ def _ask_if_all_were_inspected(interview: Interview) -> str | None:
     if answer == "no":
         raise KillgateError(
             tr(
-                "labels.independent: A part that nobody inspected can't count as good, because that "
-                "would hide the misses. Inspect a random share of the accepted parts, and add their "
-                "true results to the file. Then choose the line audit."
+                "labels.independent: You answered that most accepted parts were not inspected "
+                "again. They can't count as good, because that would hide the misses. Inspect a "
+                "random share of the accepted parts, and add their true results to the file. Then "
+                'answer "This is a line audit" to the question about the parts with no true '
+                "result."
             )
         )
     if answer:

@@ -65,7 +65,14 @@ class Interview:
         for head in above:
             section = section.setdefault(head, {})
             if not isinstance(section, dict):
-                raise KillgateError(tr("{key} takes a map of keys.", key=head))
+                raise KillgateError(
+                    tr(
+                        "{key} can't be a single value or a list. Set a key under it, as in --set "
+                        "{example}=VALUE.",
+                        key=head,
+                        example=key,
+                    )
+                )
         section[name] = value
 
     def ask(

@@ -84,7 +84,7 @@ def _ask_kill_rates(interview: Interview, gates: str) -> None:
     level = interview.ask(
         "confidence",
         "one",
-        tr("Must the test have enough parts to show that these limits hold on the line?"),
+        tr("Do you also want killgate to check that the test has enough parts for these limits?"),
         choices,
         keys=keys,
         default="95%" if is_audit else "no",

@@ -330,7 +330,11 @@ def _ask_why_repeated(
         for c in others
         if c.filled == table.rows and c.distinct > 1 and (holds_times(c) or c.number_range)
     ]
-    choices = [Choice("worst", tr("A part has a row for each defect or view. The worst counts."))]
+    choices = [
+        Choice(
+            "worst", tr("A part has a row for each camera, view or defect. Its worst row counts.")
+        )
+    ]
     if orders:
         choices.append(Choice("first", tr("They were tested again. The first test counts.")))
         choices.append(Choice("last", tr("They were tested again. The last test counts.")))
@@ -340,7 +344,12 @@ def _ask_why_repeated(
         )
         choices.append(Choice(_DIFFERENT_PARTS, label))
     choices.append(
-        Choice(_OTHER_TESTS, tr("They are from different stations, inspectors or models."))
+        Choice(
+            _OTHER_TESTS,
+            tr(
+                "They are from different stations, inspectors or models. Only one of those is to be judged."
+            ),
+        )
     )
     answer = interview.ask(
         key,
@@ -355,8 +364,10 @@ def _ask_why_repeated(
     if answer == _OTHER_TESTS:
         raise KillgateError(
             tr(
-                "{key}: Some rows are from other stations, inspectors or models. Choose the column "
-                "that tells the rows apart.",
+                "{key}: You answered that the rows are from different stations, inspectors or "
+                "models. killgate judges one of them at a time, so choose the column that names "
+                "them. If the rows are from the cameras of one machine, change that earlier "
+                "answer instead.",
                 key="predictions.where" if is_shared else f"{source.role}.where",
             )
         )

@@ -13,7 +13,7 @@ from ..common.names import fold
 from ..common.verdict_words import MARKS
 from ..config import FILE_COLUMN, SHEET_COLUMN
 from ..engine import Engine, sql
-from ..inputs.cleaning import as_number
+from ..inputs.cleaning import always_tidy, as_number
 from ..inputs.preview import TablePreview, count_values
 from . import obvious
 from .question import Choice
@@ -115,7 +115,7 @@ class InputTable:
     @classmethod
     def of(cls, preview: TablePreview) -> Self:
         # This is plainer than a run's cleaning, which takes gigabytes to plan for a thousand columns.
-        clean = "nullif(replace(trim(COLUMNS(*)), chr(92), '/'), '')"
+        clean = f"nullif(replace({always_tidy('COLUMNS(*)')}, chr(92), '/'), '')"
         relation = preview.engine.keep(f"SELECT {clean} FROM {preview.relation}")
         ends = preview.first_rows(_SHOWN_ROWS), preview.last_rows(_SHOWN_ROWS)
         table = cls(preview.engine, relation, relation, preview.headings, *ends)

@@ -27,7 +27,8 @@ def ask_rows(interview: Interview, role: str, table: InputTable) -> InputTable:
     columns = [c for c in table.columns if c.has_few_values or 0 < c.filled < table.rows]
     splits, hint = [], ""
     text = tr(
-        "If only some rows have the decisions that you want to check, which column tells them apart?"
+        "Do you want to judge only some of the decisions, such as those of one station? "
+        "Then choose the column that tells them apart."
     )
     if role == "labels":
         splits = [
@@ -250,7 +251,9 @@ def ask_defect_type(
     if role == "labels":
         text = tr("Which column names the type of each true defect, if any?")
     else:
-        text = tr("Which column names the type of defect in each decision to reject, if any?")
+        text = tr(
+            "When a part is rejected, does a column say which defect was found? If so, choose it."
+        )
     says_only_ng = any(map(reads_like_reject, verdict.counts))
     default = only(c.name for c in fitting if says_only_ng and obvious.is_defect_type(c.name))
     name = interview.offer(

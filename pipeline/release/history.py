@@ -50,8 +50,8 @@ def open_run(name: str, output: Path) -> Run:
         reason = str(error).partition(". ")[0]
         raise KillgateError(
             tr(
-                "{name} is not a folder with a {file}, nor a Git revision that DVC can read. "
-                "Check the name. DVC says: {reason}.",
+                "The run '{name}' is not a folder with a {file}. DVC can't read it as a Git "
+                "revision either. Check the name. DVC says: {reason}.",
                 name=name,
                 file=storage.RESULTS,
                 reason=reason,

@@ -61,8 +61,8 @@ def read_approval(path: Path) -> Approval:
     except ValidationError:
         raise KillgateError(
             tr(
-                "{path} is damaged, or is not an approved.json from `killgate gate`. Give the "
-                "file that `killgate gate` wrote.",
+                "{path} is not an approval, or it is damaged. Give the file approved.json, which "
+                "`killgate gate` writes in the output folder.",
                 path=path.as_posix(),
             )
         ) from None

@@ -98,7 +98,8 @@ def _hadoop(key: str, uris: list[str]) -> "Hadoop":
         raise KillgateError(
             tr(
                 "{key}: In a URI, ** searches only one level of folders, so some files could be "
-                "left out. Give the URI of the folder, without **, and set the key format.",
+                "left out. Give the URI of the folder, without **. Then name the files' format, "
+                "as in format: parquet.",
                 key=key,
             )
         )
@@ -151,7 +152,8 @@ def _refuse_others(role: str, source: Reading, listing: Listing) -> None:
 
 def _refusal(role: str, what: str, fix: str) -> KillgateError:
     summary = tr(
-        "{role}: engine: spark reads Parquet and plain UTF-8 CSV, and not {what}.",
+        "{role}: With engine: spark, killgate can't read {what}. It reads only Parquet and plain "
+        "UTF-8 CSV there.",
         role=role,
         what=what,
     )

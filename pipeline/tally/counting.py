@@ -65,8 +65,9 @@ def _limit_matrices(name: str, column: SliceColumn, samples: Samples) -> None:
     if values * len(axes.rows) * len(axes.columns) > limits.SLICE_MATRIX_CELLS:
         raise KillgateError(
             tr(
-                "slices.{name} has {values:,} values, and the run has {classes:,} classes. That is "
-                "over the limit of {limit:,} matrix cells in a slice. Use a column with fewer values.",
+                "slices.{name} has {values:,} values, and each needs a matrix of {classes:,} by "
+                "{classes:,} classes. Together, that is over the limit of {limit:,} matrix cells "
+                "in a slice. Use a column with fewer values.",
                 name=name,
                 values=values,
                 classes=len(axes.rows),

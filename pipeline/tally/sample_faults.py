@@ -66,8 +66,8 @@ def _without_value(join: Join, key: str, count: int) -> str:
     columns = [extra.name for extra in join.inputs.extras if extra.key == key]
     roles = dict.fromkeys(role for name in columns for role in join.inputs.column_sources[name])
     summary = tr(
-        "{key}: killgate found {samples} with no value. These samples have no row in the "
-        "inputs that have this column: {roles}.",
+        "{key}: killgate found {samples} with no value. The column is only in the {roles}, and "
+        "these samples have no row there.",
         key=key,
         samples=counted(count, "sample"),
         roles=", ".join(roles),
@@ -79,7 +79,10 @@ def _other_sources() -> list[str]:
     return [
         tr("If another input lists all the samples, add the column to that input."),
         tr("If a third file has the values, add that file to the config under attributes."),
-        tr("If the id contains the value, take the value from the id with a pattern."),
+        tr(
+            "If the id contains the value, take it from there with a pattern. For example, "
+            "{column: id, pattern: '^([^_]+)'} gives L1 for the id L1_0042."
+        ),
     ]
 
 
@@ -125,9 +128,8 @@ def _called_borderline(engine: Engine, join: Join, model: Model, rows: Relation)
     values = [value for value, code in join.codebook.codes[role].items() if code == BORDERLINE]
     fix = [
         tr(
-            "Some of these samples aren't labelled borderline, so they need a verdict. If the "
-            "production line rejects or reviews such a part, list the class in classes.reject or "
-            "classes.review too."
+            "If the production line rejects or reviews such a part, list the class in "
+            "classes.reject or classes.review too."
         ),
         tr(
             "If the production line accepts such a part, map the class to a good class with {role}.names.",
@@ -135,7 +137,10 @@ def _called_borderline(engine: Engine, join: Join, model: Model, rows: Relation)
         ),
     ]
     return join.inputs.roles[role].problem(
-        "class", tr("a borderline class"), f"class IN ({sql.texts(values)})", fix
+        "class",
+        tr("a borderline class, which doesn't say whether the part is accepted or rejected"),
+        f"class IN ({sql.texts(values)})",
+        fix,
     )
 
 
@@ -157,7 +162,7 @@ def _without_threshold(engine: Engine, join: Join, model: Model, rows: Relation)
             ]
         if lacking:
             what = tr(
-                "a {by} that has no {key} ({values})",
+                "a value of '{by}' that has no {key} ({values})",
                 by=threshold.by,
                 key=key,
                 values=listed(lacking),
@@ -165,8 +170,8 @@ def _without_threshold(engine: Engine, join: Join, model: Model, rows: Relation)
             fix = tr("Add each of these values to {role}.{key}.values.", role=model.role, key=key)
             if join.config.tune and model.role == "predictions":
                 fix = tr(
-                    "Add defective samples of this {by} to the tuning data. To use one threshold for all "
-                    "samples, remove tune.by instead.",
+                    "Add defective samples with these values of '{by}' to the tuning data. To use "
+                    "one threshold for all samples, remove tune.by instead.",
                     by=threshold.by,
                 )
             found = join.inputs.roles[source_role].problem(

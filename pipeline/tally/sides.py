@@ -55,16 +55,16 @@ def _fixes_for_no_label() -> list[str]:
     return [
         tr("If these samples have labels, add the missing rows."),
         tr(
-            "If the parts were chosen for labelling by this model's verdict (all the rejects, and "
-            "a random share of the accepted parts), set labels.missing: estimate."
+            "If this is a line audit, set labels.missing: estimate. In an audit, people label the "
+            "rejects and a random share of the accepted parts."
         ),
         tr(
-            "Only if the model's verdict was not used to choose the labelled parts, set "
-            "labels.missing to ignore. That leaves these samples out."
+            "To leave these samples out, set labels.missing to ignore. Do that only if the "
+            "model's verdict had no part in choosing which parts were labelled."
         ),
         tr(
-            "Only if every part was inspected, whatever its verdict, and the file lists every "
-            "defect that was found, set labels.missing to good."
+            "To count these samples as good, set labels.missing to good. Do that only if people "
+            "inspected every part, and the file lists every defect that they found."
         ),
     ]
 

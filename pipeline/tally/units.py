@@ -101,7 +101,12 @@ class NamedUnits(Units):
         )
         return [
             fault(
-                summary, [], tr("If different units use the same ids, add the unit's column to id.")
+                summary,
+                [],
+                tr(
+                    "If different units use the same ids, add the unit's column to the id of each "
+                    "input, as in id: [board, id]."
+                ),
             )
         ]
 

@@ -1,11 +1,12 @@
 """The configs for which a threshold can't be chosen, or for which that would let a bad model pass."""
 
 from ..analyses.registry import design_of
-from ..common.errors import KillgateError, choices, fault, quoted
+from ..common.errors import KillgateError, fault
 from ..common.language import tr, tr_later
 from ..common.names import fold
 from ..config import Config, Rule
 from ..config.document import Document
+from ..config.slices import no_such_slice
 from ..config.tuning import tuning_document
 from ..evidence.can_fail.limits import limiting_side
 from ..metrics.record import Harm, find
@@ -44,20 +45,13 @@ def refuse_untunable(config: Config, by: str | None, by_key: str) -> None:
     if by is None or by in config.slices:
         return
     if by != "class":
-        raise KillgateError(
-            tr(
-                "{key}: {name} is not in the config's slices. {choices}",
-                key=by_key,
-                name=quoted(by),
-                choices=choices(by, config.slices),
-            )
-        )
+        raise KillgateError(f"{by_key}: {no_such_slice(by, config.slices)}")
     if model.is_mask or not (model.has_boxes or model.defect_columns):
         raise KillgateError(
             tr(
-                "{key}: a threshold for each class needs a score for each class. Only boxes and "
-                "defect_columns have such scores. Choose one threshold for all classes, or one "
-                "for each value of a slice.",
+                "{key}: A threshold for each class needs a score for each class. Only boxes and "
+                "defect_columns have such scores. To get a single threshold, remove {key}. To get "
+                "a threshold for each product, set it to the name of that slice.",
                 key=by_key,
             )
         )
@@ -85,8 +79,8 @@ def refuse_labels_of_the_test(document: Document) -> None:
     test_path, tuning_path = (own.get("predictions", {}).get("path") for own in (test, tuning))
     if tuning_path != test_path and tuning.get("labels") == test.get("labels"):
         summary = tr(
-            "tune.data gives the predictions another file, but it doesn't change the labels. So "
-            "the tuning predictions would be compared with the labels of the test."
+            "The config sets tune.data.predictions to another file, but it doesn't change the "
+            "labels. So the tuning predictions would be compared with the labels of the test."
         )
         fix = [
             tr(

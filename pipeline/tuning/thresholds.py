@@ -30,6 +30,14 @@ class RateLimit:
 
     def allowed(self, among: int, noun: str) -> int:
         """The most mistakes allowed `among` so many samples, which an error calls `noun`."""
+        if not among:
+            raise NoThreshold(
+                tr(
+                    "The tuning data has {samples} here, so no threshold can be chosen. Add such "
+                    "samples to the tuning data.",
+                    samples=counted(among, noun),
+                )
+            )
         level = float(self.confidence or 0)
 
         def bound(mistakes: int) -> Fraction:
@@ -39,11 +47,12 @@ class RateLimit:
 
         most = bisect_right(range(among), self.rate, key=bound) - 1
         if most < 0:
-            needed = samples_to_prove(float(self.rate), 0, level) if level else 1
+            needed = samples_to_prove(float(self.rate), 0, level)
             message = (
                 tr(
-                    "No threshold meets the limit with {samples}. The tuning data needs at least "
-                    "{needed} such samples, with no mistake among them. Add samples, or raise the "
+                    "The tuning data has only {samples}. That is too few to show that any "
+                    "threshold meets the limit. It needs at least {needed}, even if the model "
+                    "judges them all correctly. Add samples to the tuning data, or raise the "
                     "limit.",
                     samples=counted(among, noun),
                     needed=needed,
@@ -78,10 +87,10 @@ class Candidates:
             never_caught = int(ranking.defects[ranking.levels == -math.inf].sum())
             raise NoThreshold(
                 tr(
-                    "No threshold meets the limit, because too many defects have no score. "
-                    "{missed:,} of {samples} are missed at every threshold, and the limit allows "
-                    "{allowed:,}. Raise the limit, or let the model write its predictions with "
-                    "low scores too.",
+                    "No threshold meets the miss-kill limit. The model gave no score to "
+                    "{missed:,} of {samples}, so it misses those at every threshold. The limit "
+                    "allows {allowed:,}. Run the model again with a lower confidence cut-off, so "
+                    "that it also saves its weak predictions. Or raise the limit.",
                     missed=never_caught,
                     samples=counted(ranking.defective, "defective sample"),
                     allowed=allowed,
@@ -96,8 +105,9 @@ class Candidates:
         if not len(fitting):
             raise NoThreshold(
                 tr(
-                    "No threshold meets the overkill limit: too many good samples score as high "
-                    "as every defect. Raise the limit, or improve the model."
+                    "No threshold meets the overkill limit. Even a threshold that catches only "
+                    "the clearest defect rejects too many good samples. Raise the limit, or "
+                    "improve the model."
                 )
             )
         return self._threshold(int(fitting[0]))

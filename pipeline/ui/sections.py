@@ -1,10 +1,12 @@
 """Arranges a form for the page: its questions by topic, each with the refusals that it settles."""
 
 import hashlib
+import re
 from dataclasses import dataclass, field
 
 from ..api.sample_sizes import sample_size_advice
 from ..api.setup import Answer, Form, Question
+from ..common.language import tr
 
 
 @dataclass
@@ -59,7 +61,17 @@ def arrange(
     unsettled: list[str] = []
     for problem in dict.fromkeys([*form.problems, *refusals]):
         named = [fields[question.name] for question in form.questions_for(problem)]
-        (named[0].problems if named else unsettled).append(problem)
+        if named:
+            named[0].problems.append(_without_its_place(problem, named[0].question))
+        else:
+            unsettled.append(problem)
         for other in named[1:]:
             other.may_help = True
     return list(sections.values()), unsettled
+
+
+def _without_its_place(problem: str, question: Question) -> str:
+    """Beside its question, a refusal needs neither a line of the config nor the question's own key."""
+    line = rf"{re.escape(tr('The answers'))}[^:]*: "
+    keys = "|".join(map(re.escape, ["gates", *question.keys]))
+    return re.sub(rf"^(?:{line})?(?:(?:{keys})[:：] ?)?", "", problem)

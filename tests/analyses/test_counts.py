@@ -112,7 +112,10 @@ def test_so_do_counts_with_a_column_for_each_defect(project, seed):
 @pytest.mark.parametrize(
     ("rows", "said"),
     [
-        ([["x", "limit", "OK", 9], ["x", "NG", "NG", 2], ["x", "NG", "OK", 2]], "borderline (9)"),
+        (
+            [["x", "limit", "OK", 9], ["x", "NG", "NG", 2], ["x", "NG", "OK", 2]],
+            "9 borderline samples",
+        ),
         ([["", "NG", "OK", 70], ["x", "NG", "NG", 2]], "leaves out 70 rows"),
         ([["x", "NG", "NG", 70], ["x", "pit", "NG", 3]], "'NG' (70), 'pit' (3)"),
     ],
@@ -132,7 +135,7 @@ def test_the_rules_of_evidence_count_parts(project, rows, said):
 def test_a_board_with_many_samples_is_noticed_in_one_row(project):
     table = "board,label,prediction,n\nB1,OK,OK,500\nB2,NG,NG,400\n"
     said = error(project, table, COUNTS + "gates: {miss_kill_rate: {max: 1%, confidence: 95%}}")
-    assert "'B1' has 500 samples" in said and "Count each board once" in said
+    assert "'B1' has 500 samples" in said and "numbers of whole parts" in said
 
 
 @pytest.mark.parametrize(
@@ -270,7 +273,7 @@ def test_a_count_in_a_merged_cell_is_refused(project):
         ("unit=lot", "unit: This key can't be used with labels.count"),
         ("baseline={path: run.csv}", "baseline: This key can't be used"),
         ("study={appraiser: lot}", "study: This key can't be used"),
-        ("labels.missing=estimate", "labels.missing: The value estimate can't be used"),
+        ("labels.missing=estimate", "labels.missing: The value 'estimate' can't be used"),
         ("predictions.score=n", "predictions.score: This key can't be used"),
         (
             "predictions.probabilities={OK: a, NG: b}",

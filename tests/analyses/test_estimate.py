@@ -132,10 +132,13 @@ def test_where_chooses_the_unlabelled_parts_with_the_labelled():
     [
         ({"gates": {"miss_kill_rate": {"max": "20%"}}}, "needs confidence"),
         ({"gates": {"missed": {"max": 1}}}, "needs confidence"),
-        ({"gates": {"defect_recall": {"min": "80%", "confidence": "95%"}}}, "Only miss_kill_rate"),
+        (
+            {"gates": {"defect_recall": {"min": "80%", "confidence": "95%"}}},
+            "use one of these three",
+        ),
         (
             {"gates": {"classes": {"NG": {"one_vs_rest": {"overkill_rate": PROVEN}}}}},
-            "Only miss_kill_rate",
+            "use one of these three",
         ),
         ({"unit": "label"}, "can't be used together with unit"),
         ({"study": {"trial": "label"}}, "can't be used together with study"),
@@ -147,7 +150,7 @@ def test_what_an_estimate_refuses(keys, said):
 
 def test_a_slice_that_only_the_inspected_parts_have(project):
     project.files("id,label,lot\na,OK,1\nd,NG,1\n")
-    assert "slices.lot: killgate found 2 samples" in project.error(
+    assert "slices.lot: This column is blank for 2 samples" in project.error(
         "labels: {path: labels.csv, missing: estimate}\nslices: lot"
     )
 
@@ -155,9 +158,9 @@ def test_a_slice_that_only_the_inspected_parts_have(project):
 @pytest.mark.parametrize(
     ("keys", "unknown", "strata", "said"),
     [
-        ({"bins": [0.5]}, "", None, "9,800 samples with no value"),
-        ({}, "", "size", "9,800 samples with no value"),
-        ({"bins": [0.5]}, "0", None, "all 301 samples in '>=0.5' have a label"),
+        ({"bins": [0.5]}, "", None, "blank for 9,800 samples"),
+        ({}, "", "size", "blank for 9,800 samples"),
+        ({"bins": [0.5]}, "0", None, "All 301 samples in '>=0.5' have a label"),
     ],
 )
 def test_a_value_that_only_an_inspection_gives_is_no_slice(keys, unknown, strata, said):

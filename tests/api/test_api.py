@@ -43,7 +43,7 @@ def test_a_dataframe_is_audited_like_a_file():
         killgate.evaluate(
             CONFIG | {"predictions": {"class": "label"}}, labels=LABELS, predictions=LABELS
         )
-    with pytest.raises(killgate.KillgateError, match="takes a pandas DataFrame"):
+    with pytest.raises(killgate.KillgateError, match="must be a pandas DataFrame"):
         killgate.evaluate(CONFIG, labels="labels.csv", predictions=PREDICTIONS)
 
 
@@ -72,13 +72,13 @@ def test_a_matrix_in_any_form_gives_the_figures_of_its_rows(project):
 @pytest.mark.parametrize(
     ("counts", "options", "said"),
     [
-        ([[1, 2], [3]], {}, "one length"),
+        ([[1, 2], [3]], {}, "the same length"),
         ([[0.9, 0.1], [0.2, 0.8]], {}, "Shares and percentages"),
         ([[1, -1], [0, 1]], {}, "0 or more"),
         ([[0, 0], [0, 0]], {}, "add up"),
-        ([[1, 2, 3], [4, 5, 6]], {}, "2 by 3"),
-        ([[1, 2], [3, 4]], {"classes": ["a", "A"]}, "different class name"),
-        ([[1, 2], [3, 4]], {"classes": ["a", "b"]}, "no class '0'"),
+        ([[1, 2, 3], [4, 5, 6]], {}, "2 rows and 3 columns"),
+        ([[1, 2], [3, 4]], {"classes": ["a", "A"]}, "no name twice"),
+        ([[1, 2], [3, 4]], {"classes": ["a", "b"]}, "'0', but the matrix has no such class"),
         (pd.crosstab(pd.Series([0, 1]), pd.Series([0, 1]), margins=True), {}, "holds totals"),
         (pd.DataFrame([[1, 2]], [0], [0, "timeout"]), {}, "no row for 'timeout'"),
     ],
@@ -148,7 +148,7 @@ def test_arrays_take_the_place_of_a_configs_files_and_columns(project):
         ({"labels": TRUTH, "scores": SCORES[1:]}, "labels 5, scores 4"),
         ({"labels": TRUTH, "scores": np.ones((5, 2, 2))}, "one value for each sample"),
         ({"labels": TRUTH, "scores": set(SCORES)}, "one value for each sample"),
-        ({"labels": TRUTH, "scores": SCORES}, "needs predictions.threshold"),
+        ({"labels": TRUTH, "scores": SCORES}, "Set predictions.threshold"),
         ({"labels": ["0", np.nan], "predictions": [0, 1]}, "row 2"),
         ({"predictions": ANSWERS}, "no ids"),
         ({"labels": pd.Series(TRUTH)[::-1], "predictions": pd.Series(ANSWERS)}, "indexes"),

@@ -111,7 +111,7 @@ def test_the_page_keeps_text_as_text_in_the_configs_language(project, language, 
     ("arguments", "said"),
     [
         ("r1", "two runs"),
-        ("r1 nowhere", "nowhere is not a folder"),
+        ("r1 nowhere", "'nowhere' is not a folder"),
         ("r1 cut", "damaged"),
         ("r1 newer", "newer killgate"),
         ("r1 r1 --language fr", "zh-TW"),

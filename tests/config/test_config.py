@@ -5,6 +5,7 @@ import pytest
 import yaml
 
 import killgate
+from killgate.config import read_document
 from killgate.config.schema import schema_text
 
 from ..support import ROOT
@@ -32,7 +33,7 @@ def test_scalars_are_read_as_written(project):
             "line 3: labels.clas: This is an unknown key. Did you mean 'class'?",
         ),
         ("title: x\ntitle: y", "line 2: The key title is given twice (first on line 1)"),
-        ("labels: labels.csv", "{path: data/labels.csv}"),
+        ("labels: labels.csv", "{path: labels.csv}"),
         ("labels: {id: id}", "labels.path: This key is required"),
         ("labels: {path: nowhere.csv}", "no file at nowhere.csv"),
         ("labels: {path: config.yaml}", "labels.format"),
@@ -64,10 +65,14 @@ def test_scalars_are_read_as_written(project):
         ),
         (
             "predictions: {path: predictions.csv, probabilities: {good: a, NG: b}}",
-            "no class of classes.good",
+            "no column for a good class",
         ),
         ("production: {defect_rate: 2}", "Did you mean 2%?"),
         ("language: zh", "zh-TW"),
+        ("trial: t", "line 1: trial: This key is in the wrong place. Move it under study,"),
+        ("missing: good", "Move it under one of labels, predictions, baseline,"),
+        ("title: a\n  b: c", "Look at line 2 and the line above it"),
+        ("predictions: {path: p.csv, class: {column: a, max: [1]}}", "predictions.class.max: This"),
         ("memory_limit: lots", "like 500MB"),
         ("slices: [shift]", "The columns of labels are: 'id', 'label'"),
         ("metadata: &loop [*loop]", "alias that refers to itself"),
@@ -139,3 +144,8 @@ def test_bins_are_held_to_the_limit_of_a_slices_values(project):
         config % [*range(10_000)]
     )
     assert project.evaluate(config % [*range(9_999)])["missed"] == 1
+
+
+def test_set_names_the_whole_key_that_has_no_keys_under_it():
+    with pytest.raises(killgate.KillgateError, match=r"as in --set labels\.path=VALUE"):
+        read_document({"labels": {"path": "a.csv"}}, ["labels.path.x=1"])

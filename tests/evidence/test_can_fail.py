@@ -70,7 +70,7 @@ class TestBaseline:
 
     def test_one_that_rejects_everything_is_a_rival_for_the_misses_alone(self, project):
         overkills = "gates: {change: {newly_overkilled: {max: 0}}}"
-        assert "accepts no sample" in project.error(self.config(0, overkills))
+        assert "rejects or reviews every sample" in project.error(self.config(0, overkills))
         assert project.evaluate(self.config(0)).verdict == "fail"
 
     @pytest.mark.parametrize(("each", "is_refused"), [(20, True), (3, False)])

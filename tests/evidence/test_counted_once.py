@@ -63,6 +63,7 @@ class TestUnusedColumns:
             ("units", ("mm", "mm", "um")),
             ("分數", (12, 97, 60)),
             ("discount", (5, 10, 5)),
+            ("N°", (7, 8, 12)),
         ],
     )
     def test_a_column_that_describes_one_part_is_no_count(self, project, heading, cells):

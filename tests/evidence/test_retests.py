@@ -103,8 +103,8 @@ def test_a_defect_in_a_label_that_is_left_out_is_refused(project, rows, which):
     said = project.error(config)
     ignored, other = {"first": ("later", "last"), "last": ("earlier", "first")}[which]
     assert "For 1 part, " in said and f"{ignored} label shows a defect" in said
-    assert f"labels.repeated.keep: {which}, so killgate uses the {which} label" in said
-    assert f"ignores the {ignored} labels" in said
+    assert f"labels.repeated.keep: {which}, killgate uses only the {which} label" in said
+    assert f"These rows have the {ignored} labels" in said
     assert f"set labels.repeated.keep to {other}" in said
     assert SUSPICION in said
 
@@ -155,7 +155,8 @@ def test_an_audit_of_the_first_rejects_is_no_sample_of_the_last_accepts(project)
     estimate = gate + "labels: {path: labels.csv, missing: estimate}\n"
     said = project.error(estimate + keep("last"))
     assert (
-        "tested again, 80 of 80 have a label. Of those that were tested once, 40 of 2,000" in said
+        "retested parts, 80 of 80 have a label. Of the parts that were tested once, 40 of 2,000"
+        in said
     )
     in_strata = estimate.replace("estimate", "estimate, strata: time") + "slices: time\n"
     for config in (estimate + keep("first"), in_strata + keep("last")):

@@ -125,7 +125,7 @@ class TestSamplesWithoutALabel:
         )
         assert (
             "labels.missing: estimate" in said
-            and "Only if the model's verdict was not used to choose the labelled" in said
+            and "only if the model's verdict had no part in choosing" in said
         )
 
     def test_a_threshold_by_a_slice_of_the_labels_does_not_hide_the_choice(self, project):
@@ -139,7 +139,7 @@ class TestSamplesWithoutALabel:
 
     def test_good_rows_count_before_where(self, project):
         project.files("id,label,kind\nb,OK,false call\nd,NG,real\n")
-        assert "good rows" in project.error(
+        assert "list good parts too" in project.error(
             "labels: {path: labels.csv, missing: good, where: {kind: real}}"
         )
 
@@ -312,7 +312,7 @@ class TestValues:
 @pytest.mark.parametrize("word", ["PASS", "OK.", "良好"])
 def test_good_rows_are_seen_under_a_word_that_where_drops(project, word):
     project.samples("label,prediction", ("NG,NG", 8), (f"{word},NG", 2))
-    assert "have good rows too" in project.error(
+    assert "list good parts too" in project.error(
         "labels: {path: labels.csv, missing: good, where: {label: NG}}"
     )
 

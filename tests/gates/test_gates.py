@@ -204,11 +204,11 @@ def test_figures_that_need_a_type_are_no_evidence_for_an_untyped_model(project):
         ("{classes: {'*': {recal: {min: 0.5}}}}", "Did you mean 'recall'?"),
         ("{classes: {pitt: {missed: {max: 0}}}}", "Did you mean 'pit'?"),
         ("{classes: {OK: {missed: {max: 0}}}}", "no such metric"),
-        ("{classes: {pit: {max: 0}}}", "not a number that a gate can limit"),
+        ("{classes: {pit: {max: 0}}}", "a group of values"),
         ("{slices: {lot: {3: {missed: {max: 0}}}}}", "This run has no '3'"),
         ("{groups: {'*': {missed: {max: 0}}}}", "no groups"),
         ("{change: {newly_missed: {max: 0}}}", "need baseline"),
-        ("{intervals: {accuracy: {max: 0.5}}}", "not a number"),
+        ("{intervals: {accuracy: {max: 0.5}}}", "a group of values"),
         ("{macro_f1: {min: 0.5, confidence: 95%}}", "no confidence bound"),
         ("{miss_kill_rate: {max: 0, confidence: 95%}}", "and confidence can never pass"),
         ("{defect_recall: {min: 100%, confidence: 95%}}", "and confidence can never pass"),
@@ -265,7 +265,7 @@ def test_accuracy_cannot_be_gated_where_it_would_hide_wrong_types(project):
     config = (
         "classes: {good: OK, defects: [pit, burr], reject: NG}\nbaseline: {path: old.csv}\ngates: "
     )
-    assert "Only one of the two" in project.error(config + "{change: {accuracy: {min: 0}}}")
+    assert "One of the two models names" in project.error(config + "{change: {accuracy: {min: 0}}}")
     assert project.evaluate(config + "{accuracy: {min: 0.6}}").verdict == "pass"
 
 

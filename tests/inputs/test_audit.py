@@ -263,7 +263,7 @@ def test_where_keeps_a_row_that_has_the_value(project, written, cell):
 
 def test_a_slice_that_only_a_log_of_rejects_has_would_hide_the_misses(project):
     project.files(predictions="id,prediction,line\nd,NG,A\n")
-    assert "no row in the inputs that have this column: predictions" in project.error(
+    assert "The column is only in the predictions" in project.error(
         "predictions: {path: predictions.csv, missing: pass}\nslices: line"
     )
 

@@ -154,7 +154,7 @@ def test_a_blank_may_mean_good_and_page_one_says_so(project, keys):
         ("class: label", "#N/A", "line 3"),
         ("class: [label, more]", "#N/A", "line 3"),
         ("defect_columns: [label, more]", "#N/A", "line 3"),
-        ("missing: estimate", "V", "together with missing"),
+        ("missing: estimate", "V", "together with labels.missing"),
     ],
 )
 def test_a_blank_is_not_good_where_it_may_mean_unchecked(project, keys, cell, said):

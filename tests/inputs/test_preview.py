@@ -106,7 +106,7 @@ def test_a_header_has_two_rows_only_in_a_study(preview, text, headings):
         ("run.csv", csv_text([range(1101), range(1101)]), {}, "1,101 columns"),
         ("run.xlsx", saved(workbook([])), {}, "run.xlsx has no rows"),
         ("run.xlsx", FILES["titled.xlsx"], {"sheet": "other"}, "has no sheet 'other'"),
-        ("run.json", "{}", {"format": "coco"}, "has no columns"),
+        ("run.json", "{}", {"format": "coco"}, "can't be shown as a table"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 30 else "",
 )

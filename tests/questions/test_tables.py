@@ -547,3 +547,11 @@ def test_a_subtotal_is_not_taken_for_a_defect(project):
     form = form_of(project, {"run.csv": rows}, OK)
     assert "小計" in question(form, "labels.where").hint
     assert "true_class.5" in open_names(form)
+
+
+@pytest.mark.parametrize("padding", ["\t", "\u200b", "\u3000"])
+def test_an_invisible_mark_after_an_id_raises_no_question(project, padding):
+    files = two("id,pred", "s{n}" + padding + ",{answer}")
+    form = form_of(project, files, OK)
+    assert (open_names(form), form.config["predictions"].get("id", "id")) == ([], "id")
+    assert counts(understand(form).results) == RIGHT

@@ -29,4 +29,4 @@ def test_bad_counts_and_totals(project):
 
 def test_a_matrix_is_refused_by_name(project):
     project.write("m.csv", PLAIN)
-    assert "not the format matrix" in project.error(SPARK + config())
+    assert "read the format matrix" in project.error(SPARK + config())

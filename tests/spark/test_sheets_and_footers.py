@@ -16,16 +16,16 @@ def test_a_total_does_not_count_and_skip_last_is_refused_by_name(project):
     project.write("r.csv", f"{rows}合計,1,1\n")
     assert "r.csv, near its end: '合計, 1, 1'" in project.error(SPARK + BOTH % ("", ""))
     skipping = BOTH % (", skip_last: 1", ", skip_last: 1")
-    assert "not a file with skip_last" in project.error(SPARK + skipping)
+    assert "read a file with skip_last" in project.error(SPARK + skipping)
 
 
 @pytest.mark.parametrize(
     ("keys", "said"),
     [
-        ("path: found, format: yolo_cls", "not the format yolo_cls"),
+        ("path: found, format: yolo_cls", "read the format yolo_cls"),
         ("path: found/*.txt", "predictions.format: yolo_cls"),
-        ('path: r.xlsx, sheet: "*"', "not the format excel"),
-        ("path: r.json", "not the format json"),
+        ('path: r.xlsx, sheet: "*"', "read the format excel"),
+        ("path: r.json", "read the format json"),
     ],
 )
 def test_the_other_formats_are_refused_by_name(project, keys, said):

@@ -318,7 +318,7 @@ class TestRefusals:
             ("labels: {path: labels.csv.gz}", "the compressed file labels.csv.gz"),
             ("labels: {path: _labels.csv}", "_labels.csv: Spark skips"),
             ("labels: {path: labels.csv, format: coco}", "boxes"),
-            ("inspected: images", "inspected: engine: spark"),
+            ("inspected: images", "inspected: With engine: spark"),
             ("study: {trial: id}", "a study"),
             ("memory_limit: 1GB", "memory_limit"),
         ],
@@ -331,7 +331,7 @@ class TestRefusals:
 
     def test_a_dataframe(self, project):
         labels = pd.DataFrame({"id": ["a"], "label": ["OK"]})
-        assert "not a pandas DataFrame" in project.files().error(SPARK, labels=labels)
+        assert "read a pandas DataFrame" in project.files().error(SPARK, labels=labels)
 
     @pytest.mark.parametrize("cell", ["uuid()", "[1]"])
     def test_a_parquet_type(self, project, cell):
@@ -356,7 +356,7 @@ class TestRefusals:
         path = write_parquet(project.files(), "l.parquet", query)
         path.write_bytes(b"PAR1" + b"\xff" * 200 + path.read_bytes()[204:])
         said = project.error(SPARK + "labels: {path: l.parquet}")
-        assert said.startswith("l.parquet can't be read") and "\n" not in said
+        assert said.startswith("l.parquet can't be read") and said.count("\n") == 1
 
 
 @pytest.mark.usefixtures("spark")

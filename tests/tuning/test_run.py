@@ -114,10 +114,10 @@ def test_a_tuned_run_is_the_command_and_then_a_plain_run(project, seed):
         ("tune.confidence=95%", "limit of 0"),
         ("tune={max_miss_kill: 1%, confidence: 95%, data: {}}", "at least 299"),
         ("tune.max_overkill=0", "review_rate"),
-        ("tune.by=lot", "tune.by: 'lot' is not in"),
+        ("tune.by=lot", "tune.by: The name 'lot' is not in"),
         ("tune.by=class", "boxes and defect_columns"),
         ("labels.missing=estimate", "estimate"),
-        ("gates.tuning.missed.max=0", "not a number that a gate can limit"),
+        ("gates.tuning.missed.max=0", "a group of values"),
     ],
 )
 def test_refusals(split, override, said):

@@ -165,7 +165,7 @@ def test_three_releases_are_compared_by_tag(project, shell):
     (project.folder / "deep").mkdir()
     with chdir("deep"):
         assert "WAIVED" in shell("killgate compare v1 v2 --output ../reports")
-    assert "v9 is not a folder" in shell("killgate compare v1 v9", status=1)
+    assert "'v9' is not a folder" in shell("killgate compare v1 v9", status=1)
 
     shell("git checkout -q v2")
     shell("dvc checkout")

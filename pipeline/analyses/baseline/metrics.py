@@ -12,9 +12,9 @@ from .counting import BaselineCounts, Pairs
 from .records import CHANGED_RATES, CHANGED_SAMPLES, NEW_AND_FIXED
 
 _UNLIKE = tr_later(
-    "Only one of the two models names its defects. That model's accuracy checks the classes, but "
-    "the other model's accuracy checks only the verdicts. So the two can't be compared. Put "
-    "limits on change.overkill_rate and change.miss_kill_rate instead."
+    "One of the two models names the type of each defect, and the other only accepts or rejects. "
+    "So their accuracies measure different things, and can't be compared. Put limits on "
+    "change.overkill_rate and change.miss_kill_rate instead."
 )
 
 

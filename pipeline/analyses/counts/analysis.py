@@ -47,7 +47,8 @@ class TableOfCounts(TestKind[None]):
 
     def how_to_count_parts(self, column: str) -> str:
         return tr(
-            "Count each {column} once, or give a row for each sample and set unit: {column}.",
+            "Make the table again, so that its counts are numbers of whole parts. Or replace the "
+            "counts with one row for each sample, and set unit: {column}.",
             column=column,
         )
 

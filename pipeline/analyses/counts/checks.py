@@ -24,13 +24,13 @@ def problems_of_the_table(inputs: Inputs) -> Iterator[str]:
     labels = inputs.roles["labels"]
     if labels.cells.has_own_ids:
         summary = tr(
-            "labels.count is for a table with no id, but {file} has the column id. If each row is "
-            "one part, then its count is not a number of parts.",
+            "labels.count says that each row stands for several parts. But {file} has the column "
+            "id, so each row seems to be one part.",
             file=labels.name,
         )
         fix = [
             tr("If each row is one part, remove labels.count."),
-            tr("If the column id only numbers the rows, give it another name."),
+            tr("If the column id only numbers the rows, rename that column in the file."),
         ]
         yield fault(summary, [], fix)
     elif totals := _rows_of_totals(inputs):

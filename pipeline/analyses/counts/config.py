@@ -47,8 +47,8 @@ def check_keys_beside_counts(config: Config) -> None:
         )
         if path == ("labels", "missing"):
             message = tr(
-                "The value {value} can't be used with {switch}. {reason} Remove this key, or give "
-                "a table with a row for each sample.",
+                "The value '{value}' can't be used with {switch}. {reason} Remove labels.missing, "
+                "or give a table with a row for each sample.",
                 value=labels.missing,
                 switch=switch,
                 reason=reason,

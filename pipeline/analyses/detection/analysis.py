@@ -35,11 +35,10 @@ class DetectionCurve(Analysis["SizedDefects"]):
     def check_config(self, config: Config, design: Design) -> Iterable[str]:
         if any(rule.path[0] == "detection" for rule in config.gates):
             message = tr(
-                "The detection curve takes no gate. The curve is only an estimate, and its "
-                "confidence bound is wrong if the model misses some defects of every size. To put "
-                "a gate on a size, add a slice of the sizes with bins. Then limit the "
-                "miss_kill_rate of one bin. For boxes or masks, set labels.min_length, and limit "
-                "boxes.miss_kill_rate."
+                "The detection curve takes no gate, because it is only an estimate. Remove this "
+                "gate. To limit the misses of larger defects, add a slice such as size: {bins: "
+                "[0.5]}. Then limit the miss_kill_rate of one bin. For boxes or masks, set "
+                "labels.min_length, and limit boxes.miss_kill_rate."
             )
             yield config.document.problem(("gates", "detection"), message)
         if config.detection and (reason := _why_no_column(config)):

@@ -81,7 +81,10 @@ def _check_sizes(samples: Samples, defects: Relation) -> None:
             fix,
         )
     if doubtful and not commas:
-        fix = tr("If 1,250 means 1250, remove the comma. If it means 1.25, write a decimal point.")
+        fix = tr(
+            "If the comma marks thousands, remove it. If it is a decimal comma, write a decimal "
+            "point in its place."
+        )
         raise _error(samples, _MAY_BE_THOUSANDS, tr("a comma that may mark thousands"), fix)
 
 
@@ -98,6 +101,11 @@ def _error(samples: Samples, condition: str, what: str, fix: str) -> KillgateErr
     return KillgateError(
         *inputs.roles[role].problem(DEFECT_SIZE, what, is_wrong, fix),
         *inputs.leading.problem(
-            "id", tr("a defect that has no row in attributes"), has_no_row, fix
+            "id",
+            tr(
+                "a defect that is missing from attributes, where the detection curve gets its sizes"
+            ),
+            has_no_row,
+            fix,
         ),
     )

@@ -92,9 +92,10 @@ class Estimate(TestKind["Counts"]):
             raise BadKey(
                 tr(
                     "With missing: estimate, this metric is estimated from an audit of only a few "
-                    "accepted parts, so it needs confidence. Add confidence: 95% to this gate. "
-                    "Only miss_kill_rate, overkill_rate and estimate.outgoing_ppm take a "
-                    "confidence, so put the gate on one of these."
+                    "accepted parts, so it needs confidence. If the gate is on miss_kill_rate, "
+                    "overkill_rate or estimate.outgoing_ppm, add confidence: 95% to it. Any other "
+                    "estimated metric takes no confidence, so use one of these three in its "
+                    "place."
                 ),
                 *rule.path,
             )

@@ -61,7 +61,7 @@ def _audited_in_different_shares(
             summary = tr(
                 "{key}: Some values of this slice were audited more often than others. In "
                 "{value}, {own} {verdict} samples have a label. In the other values, {rest} have "
-                "a label.",
+                "a label. The estimate would count the more audited parts too heavily.",
                 key="slices." + strata[-1],
                 verdict=tr(_VERDICTS[group.verdict]),
                 own=own,
@@ -70,12 +70,14 @@ def _audited_in_different_shares(
             )
             fix = [
                 tr(
-                    "If the audited samples were chosen at random within each value, set {key}.",
+                    "If the audited samples were chosen at random within each value, set {key}. "
+                    "killgate then makes a separate estimate for each value.",
                     key=_strata_key(strata),
                 ),
+                tr("If this column is filled in during the audit, remove the slice."),
                 tr(
-                    "If the inspector fills in this column, remove the slice. Using this column "
-                    "in strata would hide misses."
+                    "If the samples were not chosen at random, no estimate can be made. Do a new "
+                    "audit."
                 ),
             ]
             weighted = None if is_twofold else _with_strata(samples, strata)
@@ -109,13 +111,15 @@ def _faults_of_values_set_by_audit(counts: AuditCounts, strata: list[str]) -> It
         is_mostly_unseen = group.verdict == "passed" and 2 * whole.some < whole.samples
         if is_mostly_unseen and inspected[group.slice_value] == size >= _MANY:
             summary = tr(
-                "slices.{name}: all {size:,} samples in {value} have a label, though most accepted samples have none.",
+                "slices.{name}: All {size:,} samples in {value} have a label, though most "
+                "accepted samples have none. So this value may have been written during the "
+                "audit. The estimate of the misses would then be too low.",
                 name=strata[-1],
                 size=size,
                 value=quoted(counts.slice_values[group.slice_value]),
             )
             fix = [
-                tr("If the inspector fills in this column, remove the slice."),
+                tr("If this column is filled in during the audit, remove the slice."),
                 tr(
                     "Only if the value is known before the audit, and all these samples were inspected, set {key}.",
                     key=_strata_key(strata),

@@ -44,7 +44,8 @@ class AttributeStudy(TestKind["Trials"]):
 
     def why_not_tunable(self) -> str:
         return tr(
-            "tune can't be used with a study, because its trials are not independent samples."
+            "tune can't be used with a study, because its trials are not independent samples. "
+            "Choose the threshold in a separate run that has no study."
         )
 
     def counter(self, samples: Samples) -> SampleCounter:
@@ -78,8 +79,9 @@ class AttributeStudy(TestKind["Trials"]):
 
     def why_no_confidence(self, path: Sequence[str]) -> str:
         return tr(
-            "The decisions on one part aren't independent, so this metric takes no confidence. "
-            "Remove confidence, or put the gate on a metric that counts parts: {names}.",
+            "In a study, each part is judged several times. This metric counts all those "
+            "decisions, so the test would look larger than it is. Remove confidence, or put the "
+            "gate on a metric that counts parts: {names}.",
             names=", ".join(RATES_BY_PART),
         )
 

@@ -69,8 +69,9 @@ class Study(ConfigSection):
     def _check_named_appraisers(self, columns: dict[str, list[Column]]) -> None:
         if self.appraiser:
             message = tr(
-                "This key names the appraisers, so it can't be used together with appraiser. If each appraiser has "
-                "rows of their own, give a plain list, as in columns: [Trial1, Trial2]."
+                "This map names the appraisers, and study.appraiser names them too. If each "
+                "appraiser has columns of their own, remove study.appraiser. If each appraiser "
+                "has rows of their own, give a plain list, as in columns: [Trial1, Trial2]."
             )
             raise BadKey(message, "columns")
         if len({len(trials) for trials in columns.values()}) > 1:

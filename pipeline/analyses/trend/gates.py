@@ -23,7 +23,8 @@ def problems_of_the_rules(config: Config, records: Records) -> Iterator[str]:
             yield config.document.problem(("gates", *rule.path, "confidence"), message)
         if (rule.path[-1], rule.side) == ("latest", "max") and rule.limit.value >= 1:
             message = tr(
-                "The metric latest is always 0 or 1. So this gate can never fail, and it tests nothing. Write max: 0."
+                "The metric 'latest' is 1 if the last period is outside the control limits, and "
+                "otherwise 0. So with this limit, the gate can never fail. Write max: 0."
             )
             yield config.document.problem(("gates", *rule.path, "max"), message)
     has_a_limit = any(_limits_the_model(rule, records) for rule in config.gates)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ...common.errors import fault
 from ...common.language import tr
 from ...config import Rule
 from ...config.values import BadKey
@@ -65,21 +66,26 @@ def require_a_working_baseline(run: RunResults, rule: Rule) -> None:
     if doubt == "nothing_stopped":
         found = tr("The baseline accepts every sample, although some are defective.")
     elif doubt == "nothing_passed" and Harm.OVERKILL in harmed_by:
-        found = tr("The baseline accepts no sample, although some are good.")
+        found = tr("The baseline rejects or reviews every sample, although some are good.")
     elif _is_reversed(baseline):
         found = tr("The baseline rejects good samples more often than defective ones.")
     else:
         return
-    raise BadKey(
-        tr(
-            "{found} So even a bad model would pass this gate. Check the baseline's file and "
-            "baseline.higher_is. Also check that the baseline's threshold is on the same scale as "
-            "its scores. If the baseline really is so bad, replace this gate with gates on "
-            "overkill_rate and miss_kill_rate of the new model (predictions).",
-            found=found,
-        ),
-        *rule.path,
+    summary = tr(
+        "{found} This gate compares the new model with the baseline, so even a bad model "
+        "would pass it.",
+        found=found,
     )
+    fixes = [
+        tr("If the baseline's file or column is the wrong one, correct it."),
+        tr("If its scores are read the wrong way round, change baseline.higher_is."),
+        tr("If its threshold is on another scale than its scores, correct baseline.threshold."),
+        tr(
+            "If the baseline really is so bad, replace this gate with gates on overkill_rate and "
+            "miss_kill_rate."
+        ),
+    ]
+    raise BadKey(fault(summary, [], fixes), *rule.path)
 
 
 def _is_reversed(block: Block) -> bool:

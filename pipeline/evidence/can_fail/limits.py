@@ -21,14 +21,14 @@ def limits_on_the_wrong_side(config: Config, records: Records) -> Iterator[str]:
         if right_side and (rule.path, right_side) not in sides:
             if right_side == "max":
                 message = tr(
-                    "A lower {metric} is better, so a bad model would pass a gate that has only "
-                    "min. Write max in place of min, or give both.",
+                    "For the metric '{metric}', lower is better. So a bad model would pass a gate "
+                    "that has only min. Write max in place of min, or give both.",
                     metric=rule.path[-1],
                 )
             else:
                 message = tr(
-                    "A higher {metric} is better, so a bad model would pass a gate that has only "
-                    "max. Write min in place of max, or give both.",
+                    "For the metric '{metric}', higher is better. So a bad model would pass a gate "
+                    "that has only max. Write min in place of max, or give both.",
                     metric=rule.path[-1],
                 )
             yield config.document.problem(("gates", *rule.path, rule.side), message)

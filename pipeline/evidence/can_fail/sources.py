@@ -67,8 +67,9 @@ def inputs_that_cannot_disagree(
                 point_at_the_model(role),
                 tr("If these files are masks or heat maps, set {role}.format: mask.", role=role),
                 tr(
-                    "If the model sorted the images into these folders, use a pattern in "
-                    "{role}.id that takes only the file's name.",
+                    "If the model sorted the images into these folders, use only the file's name "
+                    "as the id. Set {role}.id to {{column: id, pattern: '([^/]+)$'}}, and do the "
+                    "same for the labels.",
                     role=role,
                 ),
             ]
@@ -166,9 +167,9 @@ def answers_cut_from_the_truth(samples: Samples) -> Iterator[str]:
     ]
     if pairs and not samples.census.having(lambda group: group.label != group.prediction):
         summary = tr(
-            "The labels and the predictions both take their class from the same names, and they "
-            "agree on every sample. They may be reading the same word, and then the model would "
-            "always score 100%."
+            "The labels and the predictions both take their class from the same text, such as a "
+            "file's path. They agree on every sample, so they may be reading the same word of "
+            "that text. The model would then always score 100%."
         )
         perhaps = tr("Perhaps the model wrote this itself, and made no mistake.")
         fix = point_at_the_model("predictions")

@@ -23,7 +23,7 @@ def estimate_with_nothing_to_estimate(samples: Samples) -> Iterator[str]:
                     "all the parts in inspected."
                 ),
                 tr(
-                    "Only if every part that was made was also inspected, remove labels.missing: "
+                    "Only if people checked every part that was made, remove labels.missing: "
                     "estimate from the config."
                 ),
             ],
@@ -37,8 +37,8 @@ def log_of_confirmed_rejects(samples: Samples) -> Iterator[str]:
     good = census.having(lambda batch: batch.outcome == "rejected" and batch.is_good)
     if unlabelled and defective and not good:
         summary = tr(
-            "labels: There is no label for {rejects}, and none of the labelled rejects is good. "
-            "The labels seem to list only the confirmed defects. The estimate would then count "
+            "labels: There is no label for {rejects}, and every labelled reject is defective. So "
+            "the labels seem to list only the confirmed defects. The estimate would then count "
             "every reject as defective, and hide all overkill.",
             rejects=counted(unlabelled, "reject"),
         )

@@ -38,9 +38,10 @@ def retests_audited_unevenly(samples: Samples) -> Iterator[str]:
         if differ_significantly(again, once, len(retested)):
             yield fault(
                 tr(
-                    "labels: The audit is not a random sample of {parts}, so the estimate would "
-                    "be wrong. Of those that were tested again, {again} have a label. Of those "
-                    "that were tested once, {once} have a label.",
+                    "labels: The retested parts were audited at another rate than the other "
+                    "parts. Of the retested parts, {again} have a label. Of the parts that were "
+                    "tested once, {once} have a label. So the audit is not a random sample of "
+                    "{parts}, and the estimate would be wrong.",
                     parts=tr(_PARTS_BY_VERDICT[str(group[0])]),
                     again=again,
                     once=once,

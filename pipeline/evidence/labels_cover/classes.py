@@ -74,18 +74,18 @@ def labels_that_may_be_no_defect(samples: Samples) -> Iterator[str]:
         summary,
         [
             tr(
-                "These labels are not in classes.good: {counts}. The number of rows is in brackets.",
+                "These labels are not in classes.good, each with its number of rows: {counts}.",
                 counts=counts,
             )
         ],
         tr(
-            "Check each of these labels. If it is another word for good, add it to "
-            "classes.good. If it is misspelt, correct it with {role}.names. If it means "
-            "unknown, have those parts inspected, because they are neither good nor "
-            "borderline. Then list the real defects under classes, most severe first:",
+            "Check each of these labels.\n  - If it is another word for good, add it to "
+            "classes.good.\n  - If it is misspelt, correct it with {role}.names.\n  - If it means "
+            "unknown, have those parts inspected. They are neither good nor borderline.\n  - If it "
+            "is a real defect, list it in classes.defects, with the most severe defect first.",
             role=config.leading_role,
         )
-        + f"\n    defects: [{line}]",
+        + (f"\n    defects: [{line}]" if line else ""),
     )
 
 

@@ -39,7 +39,7 @@ def masks_among_the_images(config: Config, listings: Mapping[str, Listing]) -> I
         masks = listed.keys() & map(place, _masks(listings[role]))
         if masks and len(masks) < len(listed):
             summary = tr(
-                "inspected: {path} holds {masks} of the {role}, and {images}. Each "
+                "inspected: In '{path}', killgate found {masks} of the {role}, and {images}. Each "
                 "mask would count as one more part.",
                 path=config.inspected,
                 masks=counted(len(masks), "mask"),
@@ -49,8 +49,8 @@ def masks_among_the_images(config: Config, listings: Mapping[str, Listing]) -> I
                 ),
             )
             fix = tr(
-                "Set inspected to a folder that holds only the images, or to a text file that "
-                "lists them."
+                "Set inspected to a folder or a text file that has only the images, and none of "
+                "the masks."
             )
             yield fault(summary, sorted(listed[mask] for mask in masks), fix)
 
@@ -140,15 +140,16 @@ def _blank_masks(samples: Samples, judged: set[str], without_mask: int) -> list[
         if image in judged and not any(map(is_good, _folders(image)))
     ]
     summary = tr(
-        "labels: The test has {masks}, and {images} with no mask. Both kinds count as good, but "
-        "an export usually writes only one kind. So a blank mask may have lost its defect, or "
-        "some masks may be lost. A miss on such an image would be hidden.",
+        "labels: The test has {masks}, and {images} with no mask. All these images count as good. "
+        "But an export usually writes a blank mask either for every good image, or for none. So "
+        "a blank mask may have lost its defect, or some masks may be lost. A miss on such an "
+        "image would be hidden.",
         masks=counted(len(found), "blank mask"),
         images=counted(without_mask, "image"),
     )
     fix = tr(
-        "Check these images, and export their masks again. Then give every good image "
-        "a blank mask, or give no good image a mask."
+        "Check these images, and export their masks again. Then give every good image a blank "
+        "mask, or delete all the blank masks."
     )
     perhaps = tr("Perhaps the images with a blank mask and those with no mask are all good.")
     return _suspect(config, summary, found, fix, perhaps)

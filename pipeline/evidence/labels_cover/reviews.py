@@ -36,8 +36,9 @@ def defect_log_with_good_rows(samples: Samples) -> Iterator[str]:
     if any(_is_good(samples, value) for value in _labels_before_where(samples)):
         summary = tr(
             "The config has labels.missing: good, which is for labels that list only defects. But "
-            "the labels have good rows too. So the labels seem to come from a review of only the "
-            "rejects. Such labels can't show a miss."
+            "these labels list good parts too, as a review of the rejects does. If people "
+            "reviewed only the rejects, nobody looked at the accepted parts. The labels then "
+            "can't show a miss."
         )
         yield fault(summary, [], fixes_by_how_labels_were_chosen())
 

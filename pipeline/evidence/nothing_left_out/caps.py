@@ -40,9 +40,10 @@ def _uncapped(config: Config, design: Design, needs: Iterable[_Need]) -> Iterato
             for key in reversed(paths[-1]):
                 gate = f'{{"*": {gate}}}' if key == "*" else f"{{{key}: {gate}}}"
             message = tr(
-                "{danger} Add a blocking gate on {metric}, with the highest value that you "
-                "allow. For example:",
+                "{danger} Add a blocking gate on {metric}. To do that, put the line below under "
+                "gates. Replace {example} with the highest value that you allow.",
                 danger=danger,
+                example=limit,
                 metric=".".join(paths[-1]),
             )
             message += f"\n  {gate[1:-1]}"
@@ -65,7 +66,8 @@ def _needed_by_keys(config: Config) -> Iterator[_Need]:
         yield _Need(("audit", "missing_predictions"), danger)
     if config.is_gated and config.labels.missing == "ignore":
         danger = tr(
-            "With missing: ignore, a bad model could pass the gates because the file of labels is incomplete."
+            "With missing: ignore, a sample with no label is left out. If the file of labels were "
+            "ever cut short, a bad model could pass the gates."
         )
         yield _Need(("audit", "missing_labels"), danger)
     if config.is_gated and config.baseline and config.baseline.missing == "reject":
@@ -81,19 +83,20 @@ def _needed_by_data(samples: Samples, tally: Tally) -> Iterator[_Need]:
         blanks := count_left_out_for_a_blank(labels, config.labels)
     ):
         danger = tr(
-            "The filter labels.where leaves out {rows} only because a cell is blank, or "
-            "has a word like NULL. These rows may belong to the test, because a merged "
-            "cell is saved only on its first row. If they do, fill in those cells. If "
-            "they don't, decide how many rows may be left out, at most.",
+            "The filter labels.where leaves out {rows} only because a cell is blank, or has a "
+            "word like NULL. Merged cells often cause this, since only their first row has the "
+            "value. If these rows belong to the test, fill in those cells. Otherwise, you must "
+            "limit how many rows may be left out.",
             rows=counted(blanks, "row"),
         )
         yield _Need(("audit", "left_out_by_where", "labels"), danger)
     defective = samples.census.having(lambda batch: batch.is_defective)
     if audit["borderline"] > defective:
         danger = tr(
-            "More samples are borderline ({borderline:,}) than defective ({defective:,}), "
-            "and a borderline sample never counts as a miss. Check classes.borderline. "
-            "If it is right, decide how many samples may be borderline, at most.",
+            "The test has {borderline:,} borderline samples, but only {defective:,} defective "
+            "ones. A borderline sample never counts as a miss, so misses may be hidden. Check "
+            "that classes.borderline lists no real defect. If it is right, you must limit how "
+            "many samples may be borderline.",
             borderline=audit["borderline"],
             defective=defective,
         )
@@ -102,10 +105,10 @@ def _needed_by_data(samples: Samples, tally: Tally) -> Iterator[_Need]:
     over = sum(n for value, n in labels.survey.classes.items() if codes.get(value, REJECT) < REJECT)
     if (under := audit.get("below_size", {}).get("labels", 0)) > over:
         danger = tr(
-            "More labelled defects are under the minimum size ({under:,}) than over it "
-            "({over:,}), and a defect under that size never counts as a miss. Check the "
-            "size and mm_per_pixel. If they are right, decide how many defects may be under "
-            "that size, at most.",
+            "Most labelled defects are under the minimum size: {under:,} are under it, and "
+            "{over:,} are not. A defect under that size never counts as a miss. Check "
+            "labels.min_area, labels.min_length and mm_per_pixel. If they are right, you must "
+            "limit how many defects may be under that size.",
             under=under,
             over=over,
         )
@@ -114,10 +117,10 @@ def _needed_by_data(samples: Samples, tally: Tally) -> Iterator[_Need]:
     excused = audit.get("on_borderline", 0)
     if excused > overkilled and excused >= _FEWEST_ON_BORDERLINE:
         danger = tr(
-            "Some rejected images don't count as overkill, because their labels have a borderline "
-            "mark. There are more such images ({excused:,}) than overkilled images "
-            "({overkilled:,}). Check that those marks are really borderline. If they are, decide "
-            "how many such images you allow, at most.",
+            "{excused:,} rejected images don't count as overkill, because their labels have a box "
+            "or region of a borderline class. Only {overkilled:,} images count as overkill, so "
+            "the overkill rate may be far too low. Check that those boxes or regions are really "
+            "borderline. If they are, you must limit the number of such images.",
             excused=excused,
             overkilled=overkilled,
         )

@@ -22,8 +22,8 @@ def logs_that_may_be_cut_short(samples: Samples, tally: Tally) -> Iterator[str]:
         if accepted := _accepted_samples_listed(samples, role, model):
             summary = tr(
                 "The config has {role}.missing: pass, which is for an input that lists only "
-                "rejects. But this input has {accepted}, and lacks {samples}. The input may be "
-                "incomplete, and the missing samples would count as accepted.",
+                "rejects. But this input lists accepted samples too: it has {accepted}. It lacks "
+                "{samples}, so it may be incomplete. The absent samples would count as accepted.",
                 role=role,
                 accepted=accepted,
                 samples=counted(absent, "sample"),

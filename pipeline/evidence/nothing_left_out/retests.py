@@ -56,18 +56,16 @@ def _defects_left_out(samples: Samples, labels: Loaded) -> list[str]:
     assert labels.needs.retests
     if labels.needs.retests.keep == "first":
         summary = tr_later(
-            "For {parts}, a later label shows a defect, but the first label doesn't show that "
-            "defect. The config has labels.repeated.keep: first, so killgate uses the first label "
-            "and ignores the later labels. A miss of that defect would be hidden. These rows have "
-            "the ignored labels:"
+            "For {parts}, a later label shows a defect that the first label doesn't show. With "
+            "labels.repeated.keep: first, killgate uses only the first label. So a miss of that "
+            "defect would be hidden. These rows have the later labels:"
         )
         use_the_other = tr("If the last label is the right one, set labels.repeated.keep to last.")
     else:
         summary = tr_later(
-            "For {parts}, an earlier label shows a defect, but the last label doesn't show that "
-            "defect. The config has labels.repeated.keep: last, so killgate uses the last label "
-            "and ignores the earlier labels. A miss of that defect would be hidden. These rows "
-            "have the ignored labels:"
+            "For {parts}, an earlier label shows a defect that the last label doesn't show. With "
+            "labels.repeated.keep: last, killgate uses only the last label. So a miss of that "
+            "defect would be hidden. These rows have the earlier labels:"
         )
         use_the_other = tr(
             "If the first label is the right one, set labels.repeated.keep to first."
@@ -79,7 +77,8 @@ def _defects_left_out(samples: Samples, labels: Loaded) -> list[str]:
         summary,
         [use_the_other, tr("To count every defect that was found, set labels.repeated: worst.")],
         perhaps=tr(
-            "Perhaps the ignored labels were wrong, or the parts were repaired before the test that killgate uses."
+            "Perhaps those labels were wrong, or the parts didn't have the defect when the model "
+            "judged them."
         ),
     )
 

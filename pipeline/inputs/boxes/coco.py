@@ -299,7 +299,11 @@ def _refuse_shifted(
             lowest=lowest,
             highest=highest,
         )
-        fix = tr("Use {role}.names to map each of the model's ids to its class.", role=request.role)
+        fix = tr(
+            "Set {role}.names to the class of each id that the model writes, as in {{0: scratch, "
+            "1: pit}}.",
+            role=request.role,
+        )
         raise KillgateError(fault(summary, [], fix))
 
 

@@ -287,8 +287,10 @@ class MaskCutter:
         if fold(column.column) != "id":
             raise KillgateError(
                 tr(
-                    "{role}.threshold: for a heat map with min_area or min_length, slices.{name} "
-                    "must come from the image's path, as in {{column: id, pattern: '([^/]+)/'}}.",
+                    "{role}.threshold differs by {name}, and killgate needs the threshold before "
+                    "it can measure a heat map's regions. At that point it knows only the image's "
+                    "path. Set slices.{name} to a part of the path, as in {{column: id, pattern: "
+                    "'([^/]+)/'}}. Or use one threshold for all images.",
                     role=role,
                     name=name,
                 )

@@ -94,8 +94,8 @@ class ImageSizes:
 def unknown_size(image: str, purpose: str) -> KillgateError:
     return KillgateError(
         tr(
-            "The size of {image} is needed {purpose}. No annotation gives it, and the image can't "
-            "be opened. Set image_folder to the folder of the images.",
+            "killgate needs the width and height of {image} {purpose}. No annotation gives them, "
+            "and the image can't be opened. Set image_folder to the folder of the images.",
             image=image,
             purpose=purpose,
         )

@@ -80,8 +80,8 @@ class ImageNames:
             some = ", ".join(list(self.ids)[:3])
             fix = [
                 tr(
-                    "If a name is wrong, correct it. Each name must be the image's path, without "
-                    "the extension. Some images of this test are: {some}.",
+                    "If a name is wrong, correct it. For the image a/b.jpg, the name must be a/b, "
+                    "with any extension. Some images of this test are: {some}.",
                     some=some,
                 ),
                 tr("If the image belongs to the test, list it in inspected."),
@@ -89,8 +89,8 @@ class ImageNames:
             problems.append(
                 fault(
                     tr_count(
-                        "{role}: there is {count:,} unknown image.",
-                        "{role}: there are {count:,} unknown images.",
+                        "{role}: {count:,} name matches no image of this test.",
+                        "{role}: {count:,} names match no image of this test.",
                         len(unknown),
                         role=role,
                     ),

@@ -46,8 +46,8 @@ class MaskLegend:
         for name in filter(_is_background, others - self._good - self._defects):
             raise KillgateError(
                 tr(
-                    "{role}.names: only 0 and black count as background automatically, so {name} "
-                    "would be a defect. If it is not a defect, add it to classes.good.",
+                    "{role}.names: {name} would count as a defect, because its pixels in the "
+                    "masks are not 0 or black. If it is not a defect, add it to classes.good.",
                     role=self._role,
                     name=quoted(name),
                 )
@@ -58,7 +58,7 @@ class MaskLegend:
                 tr(
                     "{role}.names: 0 is the background of a mask, but it is named as the defect "
                     "{name}. If {role}.names is a list, put the background's name first. If the "
-                    "masks really draw their defects with 0, give another value a good class, as "
+                    "masks really draw their defects with 0, name the background's value too, as "
                     "in {{0: {zero}, 255: OK}}.",
                     role=self._role,
                     name=quoted(zero),
@@ -101,10 +101,10 @@ class MaskLegend:
             role = self._role
             raise KillgateError(
                 tr(
-                    "{file} has pixels of {values}, which {role}.names lacks. Add each value to "
-                    "{role}.names. If these pixels are soft edges or JPEG noise, set "
-                    "{role}.threshold. With a threshold, {role}.names can list only colours, so "
-                    "remove that key if the masks are grey.",
+                    "{file} has pixel values that are not in {role}.names: {values}. Add each "
+                    "value to {role}.names. If these pixels are soft edges or JPEG noise, set "
+                    "{role}.threshold instead. With a threshold and grey masks, also remove "
+                    "{role}.names.",
                     file=file,
                     values=listed(unknown, 8),
                     role=role,
@@ -124,9 +124,9 @@ class MaskLegend:
             if not (is_colour(key) or key in {"0", "255"}):
                 raise KillgateError(
                     tr(
-                        "{role}.names: with a threshold, each pixel takes the nearest colour, but "
-                        "{key} is not a colour. Write colours, as in {{'#ff0000': pit}}, or 0 and "
-                        "255. If the masks hold class numbers, remove {role}.threshold.",
+                        "{role}.names: {key} is not a colour. Together with a threshold, this key "
+                        "takes only colours, as in {{'#ff0000': pit}}, or black and white, as in "
+                        "{{255: pit}}. If the masks hold class numbers, remove {role}.threshold.",
                         role=self._role,
                         key=quoted(key),
                     )
@@ -135,8 +135,9 @@ class MaskLegend:
             if (is_defect or self.zero_is_a_defect) and 0 < max(channels(value)) < threshold:
                 raise KillgateError(
                     tr(
-                        "{role}.names: the brightest channel of {key} is {level}, which is under "
-                        "{role}.threshold. No pixel of {name} would be seen. Lower the threshold.",
+                        "{role}.names: The colour {key} is too dark for {role}.threshold, so no "
+                        "pixel of {name} would be seen. Its brightest channel is {level}. Set the "
+                        "threshold to a number below {level}.",
                         role=self._role,
                         key=quoted(key),
                         level=max(channels(value)),

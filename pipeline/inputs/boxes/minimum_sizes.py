@@ -127,9 +127,9 @@ def _refuse_unknown_classes(config: Config, role: str, classes: Collection[str])
             if name and fold(name) not in known:
                 raise KillgateError(
                     tr(
-                        "{role}.{key}: {name} is not a class of {role}. {choices} For a model "
-                        "that names no class, give one size. If the class is real but has no "
-                        "samples, list it in classes.defects.",
+                        "{role}.{key}: {name} is not a class of {role}. {choices} If the class is "
+                        "real but has no samples, list it in classes.defects. If this input "
+                        "names no classes, give a single size for all defects.",
                         role=role,
                         key=key,
                         name=quoted(name),

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from PIL import Image, ImageOps
 
-from ...common.errors import KillgateError
+from ...common.errors import KillgateError, fault
 from ...common.language import tr
 from .image_files import open_image
 from .outlines import Array as Array
@@ -165,9 +165,15 @@ def read_mask(path: Path) -> MaskPixels:
     # A decoder may raise anything on a damaged file.
     except Exception as error:
         cause = str(error).partition(". ")[0].rstrip(".")
-        raise KillgateError(
-            tr("{path} can't be read as a mask: {cause}.", path=path.as_posix(), cause=cause)
-        ) from None
+        summary = tr("{path} can't be read as a mask: {cause}.", path=path.as_posix(), cause=cause)
+        fixes = [
+            tr("If the file is damaged or cut off, copy it or export it again."),
+            tr(
+                "Otherwise, save it with one number for each pixel: as a grey PNG, a TIFF with one "
+                "page, or a .npy array of numbers."
+            ),
+        ]
+        raise KillgateError(fault(summary, [], fixes)) from None
     is_boolean = pixels.array.dtype == bool
     return pixels._replace(array=pixels.array.astype(np.uint8)) if is_boolean else pixels
 
@@ -211,7 +217,7 @@ def _image(path: Path, *, is_lossy_webp: bool) -> MaskPixels:
         if getattr(image, "is_animated", False):
             raise ValueError(tr("it has several pages"))
         if image.mode.startswith("RGB") and ";16" in str(getattr(image, "tile", "")):
-            raise ValueError(tr("it has 16 bits in each of several channels. Save one channel"))
+            raise ValueError(tr("it has 16 bits in each of several channels"))
         is_lossy = (
             is_lossy_webp or image.format == "JPEG" or image.info.get("compression") == "jpeg"
         )

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ...common.errors import KillgateError, counted, fault
 from ...common.formats import FORMATS
-from ...common.language import tr
+from ...common.language import tr, tr_later
 from ...config import Config, Labels, Predictions
 from ...engine import DuckDB
 from .. import files
@@ -117,15 +117,18 @@ class BoxRequest:
                 names = [name for name in chosen if name.lower().endswith(kind.extensions)]
             names = list(filter(describes_an_image, names))
             if not names and any(map(describes_an_image, chosen or files.walk(root))):
-                place = tr("what the glob matches in {folder}", folder=folder) if chosen else folder
-                raise KillgateError(
-                    tr(
-                        "{role}.path: {place} holds no {format} file.",
-                        role=self.role,
-                        place=place,
-                        format=kind.name,
+                message = (
+                    tr_later(
+                        "{role}.path matches files in the folder '{folder}', but none of them is a "
+                        "{format} file. Check the path and the format."
+                    )
+                    if chosen
+                    else tr_later(
+                        "{role}.path: The folder '{folder}' holds no {format} file. Check the "
+                        "path and the format."
                     )
                 )
+                raise KillgateError(tr(message, role=self.role, folder=folder, format=kind.name))
             yield from ((f"{folder}/{name}", name) for name in names)
 
     def images_by_file(self) -> dict[str, str]:
@@ -159,8 +162,9 @@ class BoxRequest:
                     unread.append((root / name).as_posix())
         if unread:
             summary = tr(
-                "labels: killgate found {files} that would be ignored. Each such file seems to be "
-                "the label of an image. Without its label, that image would count as good.",
+                "labels: killgate found {files} that would be ignored, because the format is not "
+                "the same as the other labels have. Each seems to be the label of an image. "
+                "Without its label, that image would count as good.",
                 files=counted(len(unread), "file"),
             )
             raise KillgateError(
@@ -168,7 +172,8 @@ class BoxRequest:
                     summary,
                     unread,
                     tr(
-                        "Save each file as {format}. For a .dvc file, run dvc pull.",
+                        "Convert each file to the format {format}. If a name ends in .dvc, run "
+                        "dvc pull to get the real file.",
                         format=kind.name,
                     ),
                 )

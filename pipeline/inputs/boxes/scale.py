@@ -78,10 +78,10 @@ class PixelScale:
         if not (own := self._sizes.headers.size(image)):
             raise KillgateError(
                 tr(
-                    "mm_per_pixel gives the size of a pixel of the images, but the image {image} "
-                    "can't be opened to compare its size. Set image_folder to the folder of the "
-                    "images, or give the size of a pixel of the labels, as in mm_per_pixel: "
-                    "{{labels: 0.4}}.",
+                    "killgate can't open the image {image}. To use mm_per_pixel, it must check "
+                    "that the labels were drawn at the image's own width and height. Set "
+                    "image_folder to the folder of the images. Or give the mm for one pixel of "
+                    "the labels, as in mm_per_pixel: {{labels: 0.4}}.",
                     image=image,
                 )
             )

@@ -68,7 +68,10 @@ def _checks(is_model: bool, keypoints: int) -> list[tuple[str, str, str]]:
             keypoints=keypoints,
         )
         wrong_count = f"coordinates <> {4 + keypoints}"
-    pose = tr("For pose labels, set names to the data.yaml that has kpt_shape.")
+    pose = tr(
+        "If the files have the keypoints of a pose model, set the key names of this input to that "
+        "model's data.yaml, which has kpt_shape."
+    )
     fields_fix = form if keypoints else f"{form} {pose}"
     # The corners of a rotated box may lie well over the edge.
     margin = "CASE WHEN len(points) = 4 THEN 0.01 ELSE 0.5 END"

@@ -61,11 +61,12 @@ def _image_names(role: str, folder: Path) -> list[str]:
     unknown = [name for name in names if not name.lower().endswith(FORMATS["folder"].extensions)]
     if len(unknown) == len(names) and is_top_five_folder(folder):
         summary = tr(
-            "{role}: The folder {folder} holds no images. It holds a classifier's answers, as Ultralytics writes them.",
+            "{role}: The folder '{folder}' holds no images. It holds a classifier's answers, as "
+            "Ultralytics writes them.",
             role=role,
             folder=path,
         )
-        fix = tr("If this input is a model, set format: yolo_cls.")
+        fix = tr("To read them as the model's answers, set format: yolo_cls.")
         raise KillgateError(fault(summary, [], fix))
     if len(unknown) == len(names):
         raise KillgateError(

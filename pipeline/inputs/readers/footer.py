@@ -86,19 +86,19 @@ class _Ending:
         if not (samples := [index for index in skipped if self._reads_as_a_sample(index)]):
             return None
         summary = tr_count(
-            "{role}.skip_last: {skip_last} skips {count:,} row that looks like a sample. If the "
-            "model made a mistake in that row, it would not be counted.",
-            "{role}.skip_last: {skip_last} skips {count:,} rows that look like samples. If the "
-            "model made mistakes in those rows, they would not be counted.",
+            "{role}.skip_last is {skip_last}, so killgate skips {count:,} row that looks like a "
+            "sample. If the model made a mistake in that row, it would not be counted.",
+            "{role}.skip_last is {skip_last}, so killgate skips {count:,} rows that look like "
+            "samples. If the model made mistakes in those rows, they would not be counted.",
             len(samples),
             role=self.judge.roles[0],
             skip_last=self.skip_last,
         )
         fixes = [
             tr(
-                "If these rows are samples, set {keys} to {number}. This number doesn't include "
-                "empty rows. Every file and sheet must have the same number of rows under its "
-                "samples.",
+                "To count these samples, set {keys} to {number}. This number doesn't include "
+                "empty rows. If you read several files or sheets, each must end with the same "
+                "number of rows to skip.",
                 **self._setting(samples[-1] + 1),
             )
         ]

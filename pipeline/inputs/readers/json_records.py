@@ -213,14 +213,16 @@ def _explained_json_errors(path: Path, lines_above: int | None) -> Iterator[None
         yield
     except json.JSONDecodeError as error:
         summary = tr(
-            "{file}, line {line}, column {column} is not valid JSON: {reason}.",
+            "{file}, line {line}, column {column} is not valid JSON. The JSON reader says: "
+            "{reason}.",
             file=path.as_posix(),
             line=(lines_above or 0) + error.lineno,
             column=error.colno,
-            reason=error.msg,
+            reason=error.msg.removesuffix(" at").removesuffix(" starting"),
         )
         fixes = [
             tr("If the file was cut off, write it again."),
+            tr("If a quote or a bracket is missing there, add it."),
             tr(
                 "If it has a comment, or a comma before a closing bracket, remove that. JSON doesn't allow them."
             ),

@@ -43,9 +43,10 @@ _BOXES = (
     tr_later("If the model is a detector, set format: yolo."),
 )
 _OTHER_LINE = (
-    tr_later("{role}: killgate found {files} with a line that is not a probability and a class."),
+    tr_later("{role}: killgate found {files} with a line that it can't read."),
     tr_later(
-        "Each line must look like 0.93 scratch. If the model didn't write the file, move it out of the folder."
+        "Each line must have a probability from 0 to 1 and then a class, as in '0.93 scratch'. If "
+        "the model didn't write the file, move it out of the folder."
     ),
 )
 _APPENDED = (
@@ -61,9 +62,8 @@ _APPENDED = (
 )
 _OUT_OF_ORDER = (
     tr_later(
-        "{role}: killgate found {files} with a higher probability below the first line. killgate "
-        "reads the first line as the model's answer, so that line must have the highest "
-        "probability."
+        "{role}: killgate found {files} whose first line doesn't have the highest probability. "
+        "killgate reads the first line as the model's answer, so it would read the wrong class."
     ),
     tr_later("Use the files as Ultralytics wrote them."),
 )
@@ -72,7 +72,8 @@ _OUT_OF_ORDER = (
 def read(engine: DuckDB, request: Request) -> Cells:
     """Gives a row for each file. Its id is its path in the folder, without `.txt`."""
     hint = " " + tr(
-        "For each image, the format yolo_cls gives only the class with the highest probability."
+        "The format yolo_cls has no scores, and gives only the likeliest class of each image. So "
+        "remove any key that names another column."
     )
     found = request.find(_COLUMNS, tr("The folder {path}", path=request.source.path[0]), hint)
 

@@ -172,7 +172,7 @@ def test_a_blocking_gate_on_trend_needs_a_limit_on_the_model(project, other, is_
         ("latest: {max: 1}", "can never fail"),
         ("latest: {min: 1}", "Write max"),
         ("latest: {max: 0, confidence: 95%}", "take no confidence"),
-        ("outside: {max: 0}", "not a number"),
+        ("outside: {max: 0}", "a group of values"),
     ],
 )
 def test_a_gate_that_makes_no_sense_is_refused(project, gate, said):

@@ -110,7 +110,7 @@ def test_the_stages_and_gitignore_are_only_for_a_repository(project, marker):
 @pytest.mark.parametrize(
     ("arguments", "said"),
     [
-        ("--good fine", "no part has the class fine"),
+        ("--good fine", "No part has the class 'fine'"),
         ("--good OK --set predictions.treshold=1", "Did you mean 'threshold'"),
         ("--good OK --set labels.class=lable", "Did you mean 'label'"),
         ("--good OK --set labels=l.csv", "labels"),

@@ -277,7 +277,7 @@ def test_what_cannot_be_matched_for_certain_names_its_file(yolo, name, content, 
 
 
 def test_a_class_without_a_threshold_is_an_error(yolo):
-    assert "a class that has no threshold" in yolo.error(
+    assert "a value of 'class' that has no threshold" in yolo.error(
         yolo_config("threshold: {by: class, values: {pit: 0.5}}")
     )
 

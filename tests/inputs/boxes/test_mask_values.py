@@ -195,9 +195,9 @@ def test_a_models_black_defects_count_under_a_threshold(project):
     ("labels", "model", "said"),
     [
         ("threshold: 1, names: {1: pit}", "", "'1' is not a colour"),
-        ("threshold: 128, names: {'#400000': pit}", "", "Lower the threshold"),
+        ("threshold: 128, names: {'#400000': pit}", "", "a number below 64"),
         ("threshold: 128, names: {0: OK}", "", "no colour other than black"),
-        ("", f"{COLOURS}, review_threshold: 9", "only used to remove blurred edges"),
+        ("", f"{COLOURS}, review_threshold: 9", "only removes blurred edges"),
     ],
 )
 def test_names_that_cannot_go_with_a_threshold(project, labels, model, said):

@@ -149,7 +149,7 @@ def test_every_kind_of_mask_gives_the_same_regions(project, extension, content, 
     ("extension", "content", "keys", "said"),
     [
         ("jpg", encoded(255 * SPOT, "JPEG"), "", "predictions.threshold"),
-        ("png", encoded(3 * SPOT), "names: {1: pit}", "pixels of '3'"),
+        ("png", encoded(3 * SPOT), "names: {1: pit}", "not in predictions.names: '3'"),
         ("png", encoded(RED), "threshold: 9", "in colour"),
         ("png", cv2.imencode(".png", RED.astype("u2"))[1].tobytes(), "", "16 bits"),
         ("png", encoded(SPOT)[:50], "", "can't be read as a mask"),
@@ -453,7 +453,7 @@ def test_a_prediction_with_no_area_is_under_min_area(project):
 
 def test_a_small_mask_of_a_good_image_is_not_sized_in_its_own_pixels(project):
     save(project, truth_a="##.. ##.. .... ....", found_a="#. ..", found_b="#. ..")
-    assert "size of b.png is needed" in project.error(config(model="min_area: 4"))
+    assert "width and height of b.png" in project.error(config(model="min_area: 4"))
     project.write("images/b.png", encoded(np.zeros((4, 4), np.uint8)))
     results = project.evaluate(config(model="min_area: 4", more="image_folder: images"))
     assert results["overkill_rate"] == 1

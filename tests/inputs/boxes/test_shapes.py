@@ -196,7 +196,7 @@ def test_a_glob_chooses_box_files_too(project):
     project.write("a.json", shapes(("pit", "rectangle", [[0, 0], [3, 12]])))
     assert counts(project.evaluate(LABELME.replace("truth", "'?.json'"))) == [1, 1, 0]
     assert "a folder or a glob" in project.error(LABELME.replace("truth", "a.json"))
-    assert "holds no labelme file" in project.error(LABELME.replace("truth", "'*.txt'"))
+    assert "none of them is a labelme file" in project.error(LABELME.replace("truth", "'*.txt'"))
 
 
 def block(width, height):

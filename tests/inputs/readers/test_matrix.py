@@ -117,7 +117,7 @@ def test_a_signed_sheet_with_merged_cells(project):
     assert counts(project, saved(book), "m.xlsx") == RIGHT
     assert "Set labels.rows: labels" in project.error(config("m.xlsx", "predictions"))
     book.create_sheet("cover", 0)["A1"] = "Report"
-    assert "set sheet" in error(project, saved(book), "m.xlsx")
+    assert "set the key sheet" in error(project, saved(book), "m.xlsx")
     assert counts(project, saved(book), "m.xlsx", keys=", sheet: Sheet") == RIGHT
 
 
@@ -205,7 +205,7 @@ def test_several_files_add_up_and_can_be_slices(project):
         (",OK,NG,Total\nOK,90,3,93\nNG,2,45,47\nTotal,92,48,141\n", "add up to 140"),
         (PLAIN + ",92,48\n", "a row with no name"),
         (",OK,NG,\nOK,90,3,93\nNG,2,45,47\n", "a column with no name"),
-        ("OK,NG\nOK,90,3\nNG,2,45\n", "needs a cell above"),
+        ("OK,NG\nOK,90,3\nNG,2,45\n", "the top left cell"),
         (PLAIN + "漏殺數,2,\n", "may be a note"),
         (PLAIN + "\nBoards tested,140,\n", "skip_last: 1"),
         (",OK,NG,,Week\nOK,90,3,,45\nNG,2,45,,45\n", "the column 'Week' has numbers"),
@@ -310,4 +310,4 @@ def test_a_sheet_for_each_day(project):
 def test_skip_last_never_skips_a_class_whose_row_has_a_blank(project):
     project.write("m.csv", ",OK,FAIL\nOK,90,3\ncrack,,45\ndent,1,\n")
     text = config(keys=", skip_last: 1") + "classes: {good: OK, reject: FAIL}"
-    assert "skips 1 row of counts" in project.error(text)
+    assert "skips 1 row of the matrix" in project.error(text)

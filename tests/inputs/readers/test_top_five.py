@@ -60,9 +60,9 @@ def test_random_answers_give_the_result_of_a_table_of_the_likeliest_classes(proj
         (FILES["b"] + FILES["c.v2"], "more than one answer"),
         (FILES["b"] * 2, "more than one answer"),
         ("0.90 OK\n0.80 cold solder\n", "more than one answer"),
-        ("0.10 OK\n0.90 cold solder\n", "a higher probability below"),
+        ("0.10 OK\n0.90 cold solder\n", "first line doesn't have the highest"),
         ("\n", "no answer"),
-        ("nan OK\nnan cold solder\n", "not a probability and a class"),
+        ("nan OK\nnan cold solder\n", "a line that it can't read"),
         ("0 0.5 0.5 0.1 0.1 0.9\n", "set format: yolo."),
     ],
 )
@@ -145,7 +145,7 @@ def test_the_files_are_no_labels_and_have_no_scores(project):
     write(project)
     assert "can't be the labels" in project.error("labels: {path: found, format: yolo_cls}")
     config = "predictions: {path: found, format: yolo_cls, score: OK, threshold: 0.5}"
-    assert "gives only the class with the highest probability" in project.error(config)
+    assert "gives only the likeliest class" in project.error(config)
 
 
 def test_the_fingerprint_covers_what_the_files_say(project):

@@ -82,7 +82,11 @@ class TypedMatrix:
                 yield fault(
                     summary,
                     [],
-                    tr("Remove format and rows, and set labels.count: {column}.", column=counts[0]),
+                    tr(
+                        "Remove format: matrix from labels and from predictions. Remove "
+                        "labels.rows too, and set labels.count: {column}.",
+                        column=counts[0],
+                    ),
                 )
 
     def _lines_with_no_name(self) -> Iterator[str]:
@@ -96,9 +100,9 @@ class TypedMatrix:
                         text=text,
                     )
                     fix = tr(
-                        "Write its class at the start of the column, or write Total if it holds "
-                        "sums. The top row needs a cell above the names of the rows too, even an "
-                        "empty one."
+                        "Write its class at the top of the column, or write Total if it holds "
+                        "sums. Also check that the top left cell of the matrix is there. That "
+                        "cell may be empty."
                     )
                 else:
                     summary = tr(

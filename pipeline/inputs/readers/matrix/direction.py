@@ -26,8 +26,8 @@ def refuse_wrong_direction(corner: Corner, rows: GridSide, columns: GridSide, st
     if signs and all(sign.rows != stated for sign in signs):
         cell, shown = signs[0]
         summary = tr(
-            "labels.rows says that {stated} run down the side of {file}. But its heading "
-            "{heading} says that {shown} do. The misses and the overkills would be swapped.",
+            "labels.rows says that the rows of {file} are {stated}. But its heading {heading} "
+            "says that the rows are {shown}. The misses and the overkills would be swapped.",
             stated=tr(_IN_WORDS[stated]),
             file=corner.grid.file,
             heading=quoted(cell),

@@ -35,14 +35,16 @@ def without_last_rows(request: Request, corner: Corner) -> Corner:
 
     if lost := [row for row in rows.classes if row.place >= kept and holds_counts(row)]:
         summary = tr(
-            "{role}.skip_last: {skip_last} skips {rows} of counts. The mistakes there would not be counted.",
+            "{role}.skip_last is {skip_last}, so killgate skips {rows} of the matrix. The "
+            "mistakes there would not be counted.",
             role=request.role,
             skip_last=skip_last,
             rows=counted(len(lost), "row"),
         )
         below = len(grid.rows) - lost[-1].place - 1
         fix = tr(
-            "Set skip_last to {below} in labels and in predictions. Empty rows don't count.",
+            "Set skip_last to {below} in labels and in predictions. This number doesn't include "
+            "empty rows.",
             below=below,
         )
         examples = [f"{grid.place(row.place)}: {quoted(row.name)}" for row in lost]

@@ -58,7 +58,8 @@ def read(engine: DuckDB, request: Request) -> Cells:
             others = sheets_with_a_matrix(request, chosen.book, chosen.book.visible_names)
             hint = (
                 tr(
-                    "There is one on {sheets}. To choose sheets, set sheet in labels and in predictions.",
+                    "killgate found a matrix on {sheets}. To read that, set the key sheet in "
+                    "labels and in predictions.",
                     sheets=listed(others),
                 )
                 if others
@@ -141,11 +142,12 @@ def counted_cells(corner: Corner, stated: Role) -> Iterator[tuple[str, tuple[str
 def _no_matrix(title: str, hint: str) -> KillgateError:
     fix = [
         tr(
-            "Write the classes along the top and down the side, and the numbers of parts between them."
+            "If this should be the matrix, write the classes in its top row and its first column. "
+            "Write the numbers of parts in the other cells."
         )
     ]
     if hint:
-        fix += [hint]
+        fix.insert(0, hint)
     return KillgateError(
         fault(tr("{title} has no confusion matrix with counts in it.", title=title), [], fix)
     )
