@@ -166,7 +166,11 @@ def decisions():
         "unit": "board",
         "baseline": {"path": "baseline.csv"},
     }
-    by_lot = {"slices": {"lot": {"*": {"overkill_rate": {"max": "50%", "confidence": "95%"}}}}}
+    by_lot = {
+        "slices": ["lot"],
+        "gates": {"slices": {"lot": {"*": {"overkill_rate": {"max": "50%", "confidence": "95%"}}}}},
+        "assume": {"columns_are_not_needed": "The boards are made up, and only one job uses them."},
+    }
     plain = cli("plain run", folder)
     scored = cli("with a score", folder, predictions=SCORED)
     compare(
@@ -174,7 +178,7 @@ def decisions():
         [
             plain,
             cli("three slices, units and a baseline", folder, **together),
-            cli("a slice of 5,000 lots, each gated", folder, slices=["lot"], gates=by_lot),
+            cli("a slice of 5,000 lots, each gated", folder, **by_lot),
             scored,
             Job(
                 "tune",
