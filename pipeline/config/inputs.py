@@ -315,8 +315,9 @@ class Input(Reading):
         if not is_one_word and (self.defect_type or self.has_boxes):
             raise BadKey(
                 tr(
-                    "With defect_type, boxes or masks, this key takes only one column, with no "
-                    "min or max."
+                    "This key names several columns, or has a min or a max. That doesn't work "
+                    "together with defect_type, boxes or masks. Set this key to the name of one "
+                    "column."
                 ),
                 "class",
             )
@@ -511,10 +512,10 @@ class Predictions(Input):
         if self.defect_type and (self.probabilities or (self.threshold and not self.class_)):
             raise BadKey(
                 tr(
-                    "This key needs a column of verdicts too. If the file has a column with words "
-                    "such as OK and NG, set the key class to that column. If a threshold gives "
-                    "the verdict, remove defect_type, and set the key class to the column of "
-                    "defect names."
+                    "This key needs a column of verdicts too. If the file has a column with "
+                    "words such as OK and NG, name that column under `class`. If a threshold "
+                    "gives the verdict, remove `defect_type`, and name the column of defect "
+                    "names under `class`."
                 ),
                 "defect_type",
             )

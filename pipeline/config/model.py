@@ -71,6 +71,11 @@ class ClassLists(ConfigSection):
     groups: dict[Name, Names] = Field(default={}, description="A map of name to defects.")
     borderline: Names = Field(default=[], description="Labels for which either verdict is fine.")
 
+    @property
+    def folded_good(self) -> set[str]:
+        """The good classes, in the form in which names are compared."""
+        return set(map(fold, self.good))
+
     @model_validator(mode="after")
     def _one_meaning_each(self) -> Self:
         # A label and a prediction may share a word: NG for both, or unsure for both.
@@ -343,7 +348,7 @@ class Config(ConfigSection):
             )
 
     def _check_model(self, role: str, model: Predictions) -> None:
-        good = set(map(fold, self.classes.good))
+        good = self.classes.folded_good
         if role == "baseline" and model.missing == "ignore":
             raise BadKey(
                 tr(

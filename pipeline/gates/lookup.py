@@ -113,7 +113,11 @@ def _key(design: Design, node: Tree, wanted: str, here: MetricPath) -> str:
         )
     if not here and (switch := _SWITCHES.get(wanted) or design.switches.get(wanted)):
         raise BadKey(
-            tr("These metrics need {key} in the config. Add it, or remove this gate.", key=switch),
+            tr(
+                "These metrics need a setting such as `{key}` in the config. Add that setting, or "
+                "remove this gate.",
+                key=switch,
+            ),
             wanted,
         )
     raise BadKey(

@@ -174,8 +174,8 @@ def _usable_headings(file: str, names: Sequence[str]) -> list[str]:
         raise KillgateError(
             tr(
                 "In {file}, every column's name is blank or repeated. The headings are: {names}. "
-                "If the table continues in a second block of columns, move that block under the "
-                "first one.",
+                "Give each column its own name. If the table continues in a second block of "
+                "columns, move that block under the first one.",
                 file=file,
                 names=listed(names),
             )

@@ -14,7 +14,9 @@ from ..results.document import StoredDocument, from_document
 from ..results.run_results import RunResults
 from . import storage
 
-RUN_AGAIN = tr_later("Make the results with `killgate run`, with the same config and options.")
+RUN_AGAIN = tr_later(
+    "To make new results, use `killgate run` with the same config and options as this command."
+)
 EDITED = tr_later("{path} was edited, or is from another run.")
 _REQUIRED = {"title", "metadata", "samples", "intervals", "matrix", "classes", "groups", "audit"}
 

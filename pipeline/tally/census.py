@@ -6,7 +6,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..engine import Engine, Relation, sql
-from .codes import BORDERLINE, NO_THRESHOLD, REJECT, Disposition, outcome
+from .codes import (
+    BORDERLINE,
+    NO_THRESHOLD,
+    Disposition,
+    is_defect_label,
+    is_good_label,
+    outcome,
+)
 from .join import BITS, Join
 from .sample_faults import faults_of_a_row
 
@@ -26,11 +33,11 @@ class SampleGroup(NamedTuple):
 
     @property
     def is_defective(self) -> bool:
-        return self.label is not None and self.label < REJECT
+        return is_defect_label(self.label)
 
     @property
     def is_good(self) -> bool:
-        return self.label is not None and self.label > BORDERLINE
+        return is_good_label(self.label)
 
     @property
     def outcome(self) -> Disposition | None:

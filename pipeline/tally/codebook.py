@@ -109,7 +109,7 @@ def _slice_values(inputs: Inputs) -> dict[str, SliceValues]:
 
 def renamed_to_good(labels: Loaded, codes: Mapping[str, int], classes: Classes) -> dict[str, int]:
     """The labels' rows that `names` makes good, by the word that they have. A number is no word."""
-    good = set(map(fold, classes.good)) | {"true", "false"}
+    good = classes.lists.folded_good | {"true", "false"}
     return {
         trimmed(value): labels.survey.classes[value]
         for value, code in codes.items()
@@ -137,9 +137,7 @@ def _classes_in_the_config(
     own = list(loaded.renaming.names.values())
     # If no name is a good class, one may be a misspelt good class. It must not count as a defect.
     lists_only_defects = model.absent == "pass" or model.threshold or not lists.good
-    if not (
-        lists_only_defects or set(map(fold, [*own, *found.values()])) & set(map(fold, lists.good))
-    ):
+    if not (lists_only_defects or set(map(fold, [*own, *found.values()])) & lists.folded_good):
         own = []
     by_class = model.threshold.values if model.threshold and model.threshold.by == "class" else {}
     grouped = [name for group in lists.groups.values() for name in group]

@@ -29,6 +29,15 @@ def outcome(code: int) -> Disposition:
     return "passed" if code > BORDERLINE else "rejected" if code <= REJECT else "reviewed"
 
 
+def is_defect_label(code: int | None) -> bool:
+    """None stands for a sample that has no label. It is neither defective nor good."""
+    return code is not None and code < REJECT
+
+
+def is_good_label(code: int | None) -> bool:
+    return code is not None and code > BORDERLINE
+
+
 def is_finite(defect_score: str) -> str:
     """Whether the model gave this score. The others are `NO_SCORE` and `ALWAYS_REJECTED`."""
     return f"abs({defect_score}) < {ALWAYS_REJECTED}"

@@ -60,7 +60,7 @@ def _fixes_for_no_label() -> list[str]:
         ),
         tr(
             "To leave these samples out, set labels.missing to ignore. Do that only if the "
-            "model's verdict had no part in choosing which parts were labelled."
+            "model's verdict was not used to choose the labelled parts."
         ),
         tr(
             "To count these samples as good, set labels.missing to good. Do that only if people "

@@ -105,5 +105,5 @@ def _overkill_can_fail(config: Config, rule: Rule) -> bool:
     above = [key for key in rule.path[:-1] if key != "one_vs_rest"]
     if above[-2:-1] != ["classes"] or above[-1] == "*":
         return True
-    is_good = fold(above[-1]) in map(fold, config.classes.good)
+    is_good = fold(above[-1]) in config.classes.folded_good
     return name not in (_OF_A_GOOD_CLASS if is_good else _OF_A_DEFECT)

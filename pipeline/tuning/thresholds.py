@@ -33,7 +33,7 @@ class RateLimit:
         if not among:
             raise NoThreshold(
                 tr(
-                    "The tuning data has {samples} here, so no threshold can be chosen. Add such "
+                    "The tuning data has {samples}, so no threshold can be chosen. Add such "
                     "samples to the tuning data.",
                     samples=counted(among, noun),
                 )
@@ -160,6 +160,15 @@ def choose_thresholds(
                 reject_from[name] = max(review_from[name], own.for_overkills(overkills))
         except NoThreshold as reason:
             problems.append(f"{by} {quoted(name)}: {reason}" if by else str(reason))
+    if problems and by:
+        problems.append(
+            tr(
+                "Each value of '{by}' gets its own threshold, so each value needs enough samples "
+                "of its own. To choose one threshold for all the samples, remove tune.by or the "
+                "option --by.",
+                by=by,
+            )
+        )
     if problems:
         raise NoThreshold(*problems)
 

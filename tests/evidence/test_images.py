@@ -79,7 +79,7 @@ def test_a_blank_mask_belies_a_folder_of_rejects(project, keys, written, is_refu
     project.write("all.txt", "a.png\nb.png\nc.png\n")
     if is_refused:
         error = project.error(text)
-        assert "has 1 blank mask. It lacks 1 sample" in error
+        assert "(1 blank mask)" in error and "it lacks 1 sample" in error
         assert "predictions.missing: ignore" in error
         text += assuming("absent_means_accepted")
     results = project.evaluate(text)

@@ -20,7 +20,8 @@ class TestLogOfRejects:
     def test_an_accepted_row_suggests_that_the_log_was_cut_short(self, project):
         without(project, "predictions", "label,prediction", *self.CUT)
         config = f"predictions: {{path: predictions.csv, missing: pass}}\n{FEW_OVERKILLS}"
-        assert "4 rows of a good class. It lacks 36 samples" in project.error(config)
+        error = project.error(config)
+        assert "(4 rows of a good class)" in error and "it lacks 36 samples" in error
         assert project.evaluate(config + assuming("absent_means_accepted"))["good"] == 40
         assert (
             project.evaluate(config.replace("pass}", "pass, where: {prediction: NG}}"))["good"]

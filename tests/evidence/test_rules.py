@@ -65,7 +65,7 @@ class TestSources:
         key = f"id: {{column: id, pattern: '{pattern}'}}"
         config = f"labels: {{path: test, {key}}}\npredictions: {{path: maps, {key}}}"
         if refused:
-            assert "could never disagree" in project.error(config)
+            assert "would always have the same class" in project.error(config)
         else:
             assert project.evaluate(config)["samples"] == 2
 
@@ -125,7 +125,7 @@ class TestSamplesWithoutALabel:
         )
         assert (
             "labels.missing: estimate" in said
-            and "only if the model's verdict had no part in choosing" in said
+            and "verdict was not used to choose the labelled" in said
         )
 
     def test_a_threshold_by_a_slice_of_the_labels_does_not_hide_the_choice(self, project):

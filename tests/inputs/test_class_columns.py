@@ -110,7 +110,7 @@ def test_a_baseline_may_differ_only_in_its_limits(project):
         ("class: {column: gap, max: [1]}", "predictions.class.max"),
         ("class: [a, A]", "same column"),
         ("class: []", "predictions.class"),
-        ("class: [a, b], defect_type: c", "only one column"),
+        ("class: [a, b], defect_type: c", "the name of one column"),
     ],
 )
 def test_keys_that_cannot_work_are_refused(project, keys, said):

@@ -117,6 +117,7 @@ def test_with_a_review_band_the_answer_is_where_review_starts(project):
             1,
             "label 'OK': The tuning data has 0",
         ),
+        (model() + "\nslices: label", ["5%", "--by", "label"], 1, "remove tune.by or the option"),
         (model("higher_is: good"), ["5%", "--max-overkill", "1%"], 1, "overkill limit"),
         (model(), ["50%", "--max-overkill", "5%", "--confidence", "95%"], 1, "5 good samples"),
         (model() + "\nlabels: {path: labels.csv, missing: estimate}", ["5%"], 2, "estimate"),

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from ...evidence.shares import Share
-from ...tally.codes import BORDERLINE, REJECT, outcome
+from ...tally.codes import REJECT, is_defect_label, is_good_label, outcome
 from ...tally.samples import Samples
 
 
@@ -30,11 +30,11 @@ class Batch(NamedTuple):
 
     @property
     def is_good(self) -> bool:
-        return self.label is not None and self.label > BORDERLINE
+        return is_good_label(self.label)
 
     @property
     def is_defective(self) -> bool:
-        return self.label is not None and self.label < REJECT
+        return is_defect_label(self.label)
 
     @property
     def defect(self) -> int | None:

@@ -58,9 +58,9 @@ def inputs_that_cannot_disagree(
             yield fault(summary, [], point_at_the_model(role))
         elif _folder_gives_both(needs["labels"], truth) and _folder_gives_both(needs[role], own):
             summary = tr(
-                "The inputs labels and {role} both take the class from the folder's name. The id "
-                "contains that name too, so the two inputs could never disagree, and the model "
-                "would score 100%.",
+                "The inputs labels and {role} both take the class from the folder's name. They "
+                "are matched by a path that includes this folder. So a matched label and "
+                "prediction would always have the same class, and the model would score 100%.",
                 role=role,
             )
             fixes = [

@@ -37,9 +37,9 @@ def log_of_confirmed_rejects(samples: Samples) -> Iterator[str]:
     good = census.having(lambda batch: batch.outcome == "rejected" and batch.is_good)
     if unlabelled and defective and not good:
         summary = tr(
-            "labels: There is no label for {rejects}, and every labelled reject is defective. So "
-            "the labels seem to list only the confirmed defects. The estimate would then count "
-            "every reject as defective, and hide all overkill.",
+            "labels: There is no label for {rejects}. All the other rejects are labelled as "
+            "defective. So the labels seem to list only the confirmed defects, and to leave out "
+            "the good parts that were rejected. The estimate would then show no overkill at all.",
             rejects=counted(unlabelled, "reject"),
         )
         fix = tr("Also label the rejects that were found to be good.")

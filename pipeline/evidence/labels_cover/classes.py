@@ -16,7 +16,7 @@ def labels_that_may_be_no_defect(samples: Samples) -> Iterator[str]:
     labels, rows_by_label = config.labels, samples.join.codebook.labels
     if classes.lists.defects is not None:
         return
-    good = set(map(fold, classes.good))
+    good = classes.lists.folded_good
     # With no labels, the predictions give the classes. Under a threshold they need no word for good.
     writes_good = config.has_labels or not config.predictions.threshold
     if (

@@ -165,7 +165,7 @@ def _suspect(
 
 def _names_a_good_class(config: Config) -> Callable[[str], bool]:
     """Gives the test for a folder. MVTec's `good` counts even if the config calls the class OK."""
-    good = set(map(fold, config.classes.good))
+    good = config.classes.folded_good
     return cache(lambda folder: fold(_name(folder)) in good or reads_like_good(_name(folder)))
 
 

@@ -22,8 +22,9 @@ def logs_that_may_be_cut_short(samples: Samples, tally: Tally) -> Iterator[str]:
         if accepted := _accepted_samples_listed(samples, role, model):
             summary = tr(
                 "The config has {role}.missing: pass, which is for an input that lists only "
-                "rejects. But this input lists accepted samples too: it has {accepted}. It lacks "
-                "{samples}, so it may be incomplete. The absent samples would count as accepted.",
+                "rejects. But this input also lists accepted samples ({accepted}). So it should "
+                "list every sample, but it lacks {samples}. The absent samples would count as "
+                "accepted, though the model may never have seen them.",
                 role=role,
                 accepted=accepted,
                 samples=counted(absent, "sample"),

@@ -46,7 +46,7 @@ def read_voc(request: BoxRequest) -> BoxRows:
 
 
 def read_labelme(request: BoxRequest) -> BoxRows:
-    names, good = renaming(request.source), set(map(fold, request.config.classes.good))
+    names, good = renaming(request.source), request.config.classes.folded_good
 
     @cache
     def is_good(name: str) -> bool:

@@ -90,7 +90,7 @@ class MaskCutter:
         self._legend = MaskLegend(request.config, request.role)
         self._scale = PixelScale(request.config.mm_per_pixel, request.sizes)
         self._blank_sizes: dict[str, Size] = {}
-        self._good = set(map(fold, request.config.classes.good))
+        self._good = request.config.classes.folded_good
         if self._legend.names and request.source.threshold is not None:
             self._legend.check_colours(self._least_brightness)
 

@@ -30,7 +30,7 @@ class MaskLegend:
         self._keys = {pixel_key(key): key for key in self.names}
         self._defects = set(map(fold, classes.defects or []))
         listed_classes = self._defects | set(map(fold, classes.borderline))
-        self._good = set(map(fold, classes.good))
+        self._good = classes.folded_good
         self._good |= {LABELME_IGNORE, *map(fold, given.background)} - listed_classes
         self.zero_is_a_defect = self._is_zero_a_defect()
 
@@ -147,7 +147,8 @@ class MaskLegend:
         if not self._keys.keys() - {BACKGROUND}:
             raise KillgateError(
                 tr(
-                    "{role}.names gives no colour other than black. Add the other colours.",
+                    "{role}.names lists only black, which is the background. So no pixel could "
+                    "count as a defect. Add the colour of each defect to {role}.names.",
                     role=self._role,
                 )
             )

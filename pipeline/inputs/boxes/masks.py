@@ -103,7 +103,7 @@ def _list_masks(request: BoxRequest) -> list[Mask]:
 def _refuse_unmarked_defects(request: BoxRequest, column: Column, lacking: list[str]) -> None:
     """If folders give the classes, an image in a defect's folder must have a mask."""
     key, folder = f"{request.role}.class", request.config.inspected
-    good = set(map(fold, request.config.classes.good))
+    good = request.config.classes.folded_good
     refuse_images_without_mask(
         request.role,
         [i for i in lacking if fold(value_in_path(key, column, f"{folder}/{i}", i)) not in good],
@@ -162,12 +162,12 @@ def _refuse_several_values(role: str, first_file_with: dict[str, str]) -> None:
         raise KillgateError(
             fault(
                 tr(
-                    "{role}: the masks have more than one value other than 0, and killgate "
-                    "doesn't know what each value means.",
+                    "{role}: the masks use several pixel values besides the background, 0. "
+                    "killgate doesn't know what each value means.",
                     role=role,
                 ),
                 [
-                    tr("{file} has {value}", file=file, value=value)
+                    tr("{file} has the pixel value {value}", file=file, value=value)
                     for value, file in first_file_with.items()
                 ],
                 [

@@ -98,9 +98,9 @@ def _areas_and_sides(
     elif not source.is_mask and 0 < boxes["far_edge"].max(initial=0) <= 1:
         raise KillgateError(
             tr(
-                "{role}: every box lies within one pixel, so the minimum size would leave them "
-                "all out. If the coordinates go from 0 to 1, write them in pixels, or save the "
-                "boxes as YOLO files.",
+                "{role}: every coordinate is between 0 and 1, so the boxes don't seem to be "
+                "measured in pixels. The minimum size is in pixels, so it would leave out every "
+                "box. Write the coordinates in pixels, or save the boxes as YOLO files.",
                 role=role,
             )
         )

@@ -164,7 +164,11 @@ def read_mask(path: Path) -> MaskPixels:
             raise ValueError(tr("it holds NaN or infinity"))
     # A decoder may raise anything on a damaged file.
     except Exception as error:
-        cause = str(error).partition(". ")[0].rstrip(".")
+        # Only these errors have a text that is meant for people. A KeyError may say just "0".
+        if isinstance(error, (ValueError, OSError)):
+            cause = str(error).partition(". ")[0].rstrip(".")
+        else:
+            cause = tr("its content is damaged")
         summary = tr("{path} can't be read as a mask: {cause}.", path=path.as_posix(), cause=cause)
         fixes = [
             tr("If the file is damaged or cut off, copy it or export it again."),

@@ -575,4 +575,4 @@ def test_only_a_good_row_may_leave_its_box_blank(project):
 
 def test_a_size_does_not_excuse_boxes_that_are_shares_of_the_image(project):
     said = box_labels(project, "p,NG,0.1,0.1,0.9,0.9\n").error(BOX_LABELS % ", min_area: 4")
-    assert "If the coordinates go from 0 to 1" in said
+    assert "every coordinate is between 0 and 1" in said

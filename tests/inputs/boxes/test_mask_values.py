@@ -196,7 +196,7 @@ def test_a_models_black_defects_count_under_a_threshold(project):
     [
         ("threshold: 1, names: {1: pit}", "", "'1' is not a colour"),
         ("threshold: 128, names: {'#400000': pit}", "", "a number below 64"),
-        ("threshold: 128, names: {0: OK}", "", "no colour other than black"),
+        ("threshold: 128, names: {0: OK}", "", "lists only black"),
         ("", f"{COLOURS}, review_threshold: 9", "only removes blurred edges"),
     ],
 )

@@ -169,7 +169,7 @@ def test_a_mask_that_is_in_doubt_is_refused(project, extension, content, keys, s
 
 def test_two_values_in_two_files_need_names(project):
     save(project, truth_a="1.", truth_b="2.", found_a="..", found_b="..")
-    assert "truth/b.png has 2" in project.error(config())
+    assert "truth/b.png has the pixel value 2" in project.error(config())
 
 
 def test_zero_is_no_defect_unless_another_value_is_good(project):
