@@ -158,6 +158,6 @@ def validate_section(
     except ValidationError as error:
         # Each key gets only its first error.
         messages: dict[KeyPath, str] = {}
-        for path, problem in map(describe_error, error.errors()):
-            messages.setdefault((*place, *path), problem)
+        for each in error.errors():
+            messages.setdefault(*describe_error(each, *place))
         raise KillgateError(*(found.problem(*item) for item in messages.items())) from None

@@ -31,7 +31,6 @@ from .slices import Slices, no_such_slice
 from .times import TimeZone
 from .tuning import Tune
 from .values import (
-    REQUIRED,
     BadKey,
     ConfigSection,
     FreeText,
@@ -42,6 +41,7 @@ from .values import (
     as_list,
     quantity,
     repeats_a_name,
+    required_key,
 )
 
 OUTPUT = "reports"
@@ -310,7 +310,7 @@ class Config(ConfigSection):
     @model_validator(mode="after")
     def _sections_agree(self) -> Self:
         if not (self.has_labels or self.study):
-            raise BadKey(tr(REQUIRED), "labels")
+            raise BadKey(required_key("labels"), "labels")
         check_keys_beside_counts(self)
         self._check_samples_are_known()
         for role, model in self.models.items():

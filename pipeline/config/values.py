@@ -24,6 +24,7 @@ from ..common.language import tr, tr_count, tr_later
 from ..common.names import fold, trimmed
 
 _NUMBER = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,2})?)\s*(%|％|ppm)?", re.IGNORECASE)
+# An example of each key that takes a map. It shows all the keys that the map requires.
 _EXAMPLES_OF_MAPS = {
     **{
         role: f"{{path: {role}.csv}}"
@@ -31,12 +32,17 @@ _EXAMPLES_OF_MAPS = {
     },
     "classes": "{good: OK}",
     "where": "{split: test}",
+    "repeated": "{keep: last, by: time}",
+    "threshold": "{by: product, values: {A: 0.4, B: 0.6}}",
+    "tune": "{max_miss_kill: 1%, data: {labels: {where: {split: val}}}}",
+    "detection": "{size: length}",
+    "production": "{defect_rate: 0.5%}",
+    "waiver": "{max: 1, by: QM, reason: DEV-41, until: 2027-03-31}",
 }
 _DIVISOR_OF_UNIT = {"": 1, "%": 100, "％": 100, "ppm": 1_000_000}
 
 # A value stays text when it is read, so these are the ways to write that there is none.
 NULLS = (None, "~", "null")
-REQUIRED = tr_later("This key is required. Add it to the config.")
 # What a key takes, for each type of pydantic's errors.
 _EXPECTED = {
     **dict.fromkeys(["bool_parsing", "bool_type"], tr_later("Write true or false.")),
@@ -71,6 +77,19 @@ class BadKey(ValueError):
 
 def unknown_key(key: str, valid: Iterable[str]) -> str:
     return tr("This is an unknown key. {choices}", choices=choices(key, valid))
+
+
+def required_key(*path: str) -> str:
+    """The config has no line to look at for an absent key, so the message gives an example."""
+    if path[-1] == "column":
+        return tr("This key is required. Add it, and give it the name of a column in your file.")
+    section = next((key for key in reversed(path) if key in _EXAMPLES_OF_MAPS), None)
+    if not section:
+        return tr("This key is required. Add it to the config.")
+    return tr(
+        "This key is required. Add it, as in this example: {example}",
+        example=f"{section}: {_EXAMPLES_OF_MAPS[section]}",
+    )
 
 
 class ConfigSection(BaseModel):
@@ -120,13 +139,16 @@ class ConfigSection(BaseModel):
         }
 
 
-def describe_error(error: ErrorDetails) -> tuple[tuple[str, ...], str]:
-    """Gives the key that one of pydantic's errors is about, and a plain sentence for the error."""
-    path = tuple(part for part in error["loc"] if isinstance(part, str) and "[" not in part)
+def describe_error(error: ErrorDetails, *place: str) -> tuple[tuple[str, ...], str]:
+    """Gives the key that one of pydantic's errors is about, and a plain sentence for the error.
+
+    `place` is the path of the section that was checked.
+    """
+    path = (*place, *(part for part in error["loc"] if isinstance(part, str) and "[" not in part))
     if cause := error.get("ctx", {}).get("error"):
         return (*path, *getattr(cause, "path", ())), str(cause)
     if error["type"] == "missing":
-        return path, tr(REQUIRED)
+        return path, required_key(*path)
     if error["type"] in {"model_type", "dict_type"}:
         example = _EXAMPLES_OF_MAPS.get(path[-1] if path else "", "{key: value}")
         return path, tr("This key takes a map of keys, as in {example}.", example=example)

@@ -41,8 +41,10 @@ def define_defect_columns(select: Selection, needs: Needs) -> list[dict[str, str
             fix,
         )
     highest = f"greatest({', '.join([*cells.values(), '-1'])})"
+    # A row whose cells can't be read has its own error. It must not be reported as blank too.
+    no_mark = f"CASE WHEN {unlabelled} THEN '' END"
     return [
-        {"class": sql.case(highest, {"0": sql.text(needs.good[0]), "-1": "''"})},
+        {"class": sql.case(highest, {"0": sql.text(needs.good[0]), "-1": no_mark})},
         *(
             {"class": f"CASE WHEN {cell} = 1 THEN {sql.text(name)} END"}
             for name, cell in cells.items()

@@ -105,8 +105,8 @@ def source_of(interview: Interview, role: str, **changes: Any) -> Reading:
     try:
         return Reading.model_validate(keys | changes)
     except ValidationError as error:
-        path, message = describe_error(error.errors()[0])
-        raise KillgateError(f"{'.'.join([role, *path])}: {message}") from None
+        path, message = describe_error(error.errors()[0], role)
+        raise KillgateError(f"{'.'.join(path)}: {message}") from None
 
 
 def _open(interview: Interview, reader: Reader, role: str) -> OpenInput:

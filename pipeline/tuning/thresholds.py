@@ -88,9 +88,10 @@ class Candidates:
             raise NoThreshold(
                 tr(
                     "No threshold meets the miss-kill limit. The model gave no score to "
-                    "{missed:,} of {samples}, so it misses those at every threshold. The limit "
-                    "allows {allowed:,}. Run the model again with a lower confidence cut-off, so "
-                    "that it also saves its weak predictions. Or raise the limit.",
+                    "{missed:,} of {samples}. A sample with no score is missed at every "
+                    "threshold, and the limit allows at most {allowed:,} misses. Run the model "
+                    "again with a lower confidence cut-off, so that it also saves its weak "
+                    "predictions. Or raise the limit.",
                     missed=never_caught,
                     samples=counted(ranking.defective, "defective sample"),
                     allowed=allowed,

@@ -149,3 +149,32 @@ def test_bins_are_held_to_the_limit_of_a_slices_values(project):
 def test_set_names_the_whole_key_that_has_no_keys_under_it():
     with pytest.raises(killgate.KillgateError, match=r"as in --set labels\.path=VALUE"):
         read_document({"labels": {"path": "a.csv"}}, ["labels.path.x=1"])
+
+
+@pytest.mark.parametrize(
+    ("text", "key"),
+    [
+        ("predictions: {path: predictions.csv, repeated: {keep: last}}", "by"),
+        ("predictions: {path: predictions.csv, score: s, threshold: {by: lot}}", "values"),
+        ("predictions: {id: id}", "path"),
+        ("classes: {defects: [NG]}", "good"),
+        ("tune: {data: {labels: {where: {id: a}}}}", "max_miss_kill"),
+        ("tune: {max_miss_kill: 1%}", "data"),
+        ("detection: {}", "size"),
+        ("production: {}", "defect_rate"),
+        ("gates: {missed: {max: 0, waiver: {max: 1, by: QM, reason: x}}}", "until"),
+    ],
+)
+def test_an_absent_key_is_shown_in_an_example(project, text, key):
+    said = project.files().error(text)
+    assert f".{key}: This key is required" in said
+    assert f"{key}: " in said.partition("as in this example: ")[2]
+
+
+def test_scores_in_columns_of_marks_are_not_also_called_blank(project):
+    project.write("run.csv", "id,label,p1,p2\na,OK,0.1,0.2\nb,NG,0.9,0.3\n")
+    said = project.error(
+        "labels: {path: run.csv}\npredictions: {path: run.csv, defect_columns: {NG: p1, pit: p2}}"
+    )
+    assert "set predictions.threshold" in said
+    assert len(said.split("\n\n")) == 2 and "blank" not in said

@@ -188,7 +188,7 @@ def boards(project, heading, verdicts):
 def test_images_of_one_part_are_no_retests(project, heading, verdicts, more):
     config = keep("last") + GATED + more
     said = boards(project, heading, verdicts).error(config)
-    assert f"'{heading}' differs" in said and "predictions.repeated: worst" in said
+    assert f"in the column '{heading}'" in said and "predictions.repeated: worst" in said
     reason = "assume: {columns_are_not_needed: Each board was run again.}"
     assert project.evaluate(config + reason)["overkilled"] == 0
 

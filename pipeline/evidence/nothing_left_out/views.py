@@ -59,9 +59,9 @@ def _differing(samples: Samples, model: Loaded, heading: str, share: float) -> l
     if not doubted or doubted < share * parts:
         return []
     summary = tr(
-        "{role}.repeated counts only one row of each part, and leaves out {rows}. But the column "
-        "{column} differs between the rows of {parts}, so these rows look like several images "
-        "from one test. A reject in an image that is left out would not count.",
+        "The rows of {parts} have different values in the column {column}. So these rows seem to "
+        "be several images of one part, and not retests. But {role}.repeated counts only one row "
+        "of each part, and leaves out {rows}. A reject in one of those rows would be lost.",
         role=role,
         rows=counted(model.retests_left_out, "row"),
         column=quoted(heading),

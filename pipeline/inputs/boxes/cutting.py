@@ -287,10 +287,10 @@ class MaskCutter:
         if fold(column.column) != "id":
             raise KillgateError(
                 tr(
-                    "{role}.threshold differs by {name}, and killgate needs the threshold before "
-                    "it can measure a heat map's regions. At that point it knows only the image's "
-                    "path. Set slices.{name} to a part of the path, as in {{column: id, pattern: "
-                    "'([^/]+)/'}}. Or use one threshold for all images.",
+                    "{role}.threshold differs by {name}. With heat maps, killgate can read "
+                    "{name} only from the image's path. If the first folder gives it, as in "
+                    "A/001.png, set slices.{name} to {{column: id, pattern: '([^/]+)/'}}. "
+                    "Otherwise, use one threshold for all images.",
                     role=role,
                     name=name,
                 )

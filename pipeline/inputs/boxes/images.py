@@ -133,6 +133,8 @@ class ImageNames:
                 names=counted(len(ambiguous), "name"),
             )
             fix = tr(
-                "Add the image's folder to each name, or rename images that differ only by extension."
+                "If the images are in different folders, put each annotation file in a subfolder "
+                "with the same name. In a table, write the folder in the id. If the images "
+                "differ only by their extension, rename one of them."
             )
             raise KillgateError(fault(summary, ambiguous, fix))

@@ -109,7 +109,9 @@ def _refuse_unmarked_defects(request: BoxRequest, column: Column, lacking: list[
         [i for i in lacking if fold(value_in_path(key, column, f"{folder}/{i}", i)) not in good],
         [
             tr(
-                "Add the masks. With {key}, only an image in the folder of one of classes.good may lack a mask.",
+                "Add the masks. {key} takes the class from the image's folder, and these images "
+                "are in the folder of a defect. If an image is good, move it to the folder of a "
+                "good class.",
                 key=key,
             )
         ],
@@ -128,7 +130,7 @@ def _require_sizes_of_images(request: BoxRequest, masks: list[Mask]) -> None:
 
     unknown = [m.image for m in masks if m.below_size and not request.sizes.frame(m.image)]
     if unknown and any(map(is_smaller_than_image, masks)):
-        raise unknown_size(unknown[0], tr("for the sizes of {role}", role=request.role))
+        raise unknown_size(unknown[0], tr("to measure the defects in {role}", role=request.role))
 
 
 def _refuse_inverted(masks: list[Mask]) -> None:

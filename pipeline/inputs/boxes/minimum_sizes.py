@@ -93,7 +93,7 @@ def _areas_and_sides(
     source = detections.config.inputs[role]
     sides = np.column_stack([boxes["width"], boxes["height"]])
     if source.format == "yolo":
-        purpose = tr("for the sizes of {role}", role=role)
+        purpose = tr("to measure the defects in {role}", role=role)
         sides *= np.reshape([detections.sizes.required(i, purpose) for i in boxes["id"]], (-1, 2))
     elif not source.is_mask and 0 < boxes["far_edge"].max(initial=0) <= 1:
         raise KillgateError(

@@ -112,8 +112,9 @@ class MaskPixels(NamedTuple):
             raise KillgateError(
                 tr(
                     "{file} is in colour, so a pixel has no single value to compare with a "
-                    "threshold. Save a heat map's own values, as grey or .npy. For a mask in "
-                    "colours, set names.",
+                    "threshold. If it is a heat map, save the raw scores as a grey image or a "
+                    ".npy file. If it is a mask with a colour for each class, give each colour's "
+                    "class under the key `names`.",
                     file=self.file,
                 )
             )

@@ -46,9 +46,9 @@ def _find_columns(
     columns = columns_of(sample)
     names = list(columns)
     hint = " " + tr(
-        "The file must have one object for each sample, or one object with a list for each "
-        "column. If each line is an object of lists, set {settings}. If it is a COCO file, set "
-        "format: coco.",
+        "If each line of the file has lists with one item for each sample, set {settings}. If it "
+        "is a COCO file, set format: coco. Otherwise, save the file with one object for each "
+        "sample.",
         settings=request.in_each_role("records: '.'"),
     )
     found = request.find(names, path.as_posix(), hint)

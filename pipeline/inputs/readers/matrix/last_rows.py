@@ -35,8 +35,9 @@ def without_last_rows(request: Request, corner: Corner) -> Corner:
 
     if lost := [row for row in rows.classes if row.place >= kept and holds_counts(row)]:
         summary = tr(
-            "{role}.skip_last is {skip_last}, so killgate skips {rows} of the matrix. The "
-            "mistakes there would not be counted.",
+            "{role}.skip_last is {skip_last}, which is too large. It skips the rows under the "
+            "matrix, but it also skips {rows} of the matrix itself. The mistakes there would not "
+            "be counted.",
             role=request.role,
             skip_last=skip_last,
             rows=counted(len(lost), "row"),

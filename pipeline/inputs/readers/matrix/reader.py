@@ -102,9 +102,10 @@ def advice_if_a_matrix(request: Request) -> list[str]:
                 path=path.as_posix(),
             )
             fix = tr(
-                "Set format: matrix in both labels and predictions, and remove their keys about "
-                "columns. Then set labels.rows: labels if the true classes run down the side, or "
-                "labels.rows: predictions if the model's answers do."
+                "Set format: matrix in both labels and predictions, and remove any key that "
+                "names a column, such as `id` or `class`. If each row is a true class, set "
+                "labels.rows: labels. If each row is an answer of the model, set labels.rows: "
+                "predictions."
             )
             return [fault(summary, [], fix)]
     return []
