@@ -563,10 +563,10 @@ class Predictions(Input):
         if threshold.by or self.review_threshold or self.sign < 0 or self.at_threshold == "pass":
             raise BadKey(
                 tr(
-                    "This input has the key 'names', so its files are masks of classes and not "
-                    "heat maps. For such masks, the threshold only removes blurred edges. Set "
-                    "threshold to one number, and remove review_threshold, higher_is and "
-                    "at_threshold. If the files are heat maps, remove 'names'."
+                    "The key `names` is for masks of classes, but this threshold is set as for "
+                    "heat maps. If the files are heat maps, remove `names`. If they are masks of "
+                    "classes, the threshold only removes blurred edges. Then set threshold to "
+                    "one number, and remove review_threshold, higher_is and at_threshold."
                 ),
                 "threshold",
             )

@@ -114,8 +114,8 @@ def _key(design: Design, node: Tree, wanted: str, here: MetricPath) -> str:
     if not here and (switch := _SWITCHES.get(wanted) or design.switches.get(wanted)):
         raise BadKey(
             tr(
-                "These metrics need a setting such as `{key}` in the config. Add that setting, or "
-                "remove this gate.",
+                "This gate needs a setting that the config lacks. Add `{key}`, or remove this "
+                "gate.",
                 key=switch,
             ),
             wanted,

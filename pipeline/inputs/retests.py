@@ -14,12 +14,12 @@ from .order_of_tests import TEST_ORDER, TEST_ZONE
 
 _TIED = {
     "first": tr_later(
-        "a repeated id. Its first tests have the same {column} but different answers, so killgate "
-        "can't tell which test came first"
+        "a repeated id. That part's first tests have different answers, but the same value in "
+        "the column {column}. So killgate can't tell which test came first"
     ),
     "last": tr_later(
-        "a repeated id. Its last tests have the same {column} but different answers, so killgate "
-        "can't tell which test came last"
+        "a repeated id. That part's last tests have different answers, but the same value in the "
+        "column {column}. So killgate can't tell which test came last"
     ),
 }
 

@@ -33,8 +33,8 @@ def fix_for_blank_good_parts(inputs: Inputs, role: str, otherwise: list[str]) ->
         ]
     return [
         tr(
-            "No row has a good class. If a blank means a good part, set {role}.class to the "
-            "column that has the verdict, and set {second}.",
+            "If a blank means a good part, and another column says OK or NG, set {role}.class to "
+            "that other column. Then set {second}.",
             role=role,
             second=second,
         ),

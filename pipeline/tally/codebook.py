@@ -191,8 +191,8 @@ def _fixes_for_a_blank(role: str) -> list[str]:
     if role != "labels":
         return [
             tr(
-                "Fill in each blank cell with what the production line does with that part, such "
-                "as accept it or reject it."
+                "Write a class in each blank cell. Write a good class if the production line "
+                "accepts that part, and a defect or a reject class if it rejects the part."
             )
         ]
     return [

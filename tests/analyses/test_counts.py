@@ -135,7 +135,7 @@ def test_the_rules_of_evidence_count_parts(project, rows, said):
 def test_a_board_with_many_samples_is_noticed_in_one_row(project):
     table = "board,label,prediction,n\nB1,OK,OK,500\nB2,NG,NG,400\n"
     said = error(project, table, COUNTS + "gates: {miss_kill_rate: {max: 1%, confidence: 95%}}")
-    assert "'B1' has 500 samples" in said and "numbers of whole parts" in said
+    assert "'B1' has 500 samples" in said and "count each part only once" in said
 
 
 @pytest.mark.parametrize(

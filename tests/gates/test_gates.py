@@ -207,7 +207,7 @@ def test_figures_that_need_a_type_are_no_evidence_for_an_untyped_model(project):
         ("{classes: {pit: {max: 0}}}", "a group of values"),
         ("{slices: {lot: {3: {missed: {max: 0}}}}}", "This run has no '3'"),
         ("{groups: {'*': {missed: {max: 0}}}}", "no groups"),
-        ("{change: {newly_missed: {max: 0}}}", "such as `baseline`"),
+        ("{change: {newly_missed: {max: 0}}}", "Add `baseline: "),
         ("{intervals: {accuracy: {max: 0.5}}}", "a group of values"),
         ("{macro_f1: {min: 0.5, confidence: 95%}}", "no confidence bound"),
         ("{miss_kill_rate: {max: 0, confidence: 95%}}", "and confidence can never pass"),

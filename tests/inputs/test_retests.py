@@ -93,7 +93,11 @@ def test_an_order_in_doubt_is_refused(project, earlier, later, said):
 
 def test_a_tie_between_different_answers_is_refused(project):
     said = write_two_tests(project, "2026-11-04", "2026-11-04").error(keep())
-    assert "the same time but different answers" in said and "line 2" in said and "line 3" in said
+    assert (
+        "different answers, but the same value in the column time" in said
+        and "line 2" in said
+        and "line 3" in said
+    )
 
 
 def test_a_tie_does_no_harm_if_the_answers_agree_or_neither_counts(project):

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 class Baseline(Analysis["BaselineCounts"]):
-    switch = "baseline"
+    switch = "baseline: {path: old_model.csv}"
     records = RECORDS
     other_models = ("baseline",)
 

@@ -47,8 +47,8 @@ class TableOfCounts(TestKind[None]):
 
     def how_to_count_parts(self, column: str) -> str:
         return tr(
-            "Make the table again, so that its counts are numbers of whole parts. Or replace the "
-            "counts with one row for each sample, and set unit: {column}.",
+            "Make the table again, and count each part only once. Or replace the counts with one "
+            "row for each sample, and set unit: {column}.",
             column=column,
         )
 

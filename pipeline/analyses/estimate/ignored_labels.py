@@ -28,9 +28,10 @@ def between_verdicts(samples: Samples, tally: Tally) -> Iterator[UnevenShares]:
     if not (matters and differ_significantly(accepted, others)):
         return
     summary = tr(
-        "labels has missing: ignore, but the model's verdict seems to have decided which samples "
-        "were labelled. Of the accepted samples, {accepted} have a label. Of the other samples, "
-        "{others} have a label. So the kill rates would be wrong.",
+        "The config has labels.missing: ignore, but the model's verdict seems to have decided "
+        "which samples were labelled. Of the samples that the model accepted, {accepted} have a "
+        "label. Of those that it did not accept, {others} have a label. So the kill rates would "
+        "be wrong.",
         accepted=accepted,
         others=others,
     )

@@ -25,7 +25,7 @@ PLOT = Plot("plots/trend.json", "plots/trend.vega.json", x="period", y="value")
 
 
 class Trend(Analysis[ChartsBySlice]):
-    switch = "slices: {day: {column: time, every: day}}"
+    switch = "slices: {day: {column: YOUR_TIME_COLUMN, every: day}}"
     records = RECORDS
     plot = PLOT
 

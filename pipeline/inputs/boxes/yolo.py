@@ -69,8 +69,8 @@ def _checks(is_model: bool, keypoints: int) -> list[tuple[str, str, str]]:
         )
         wrong_count = f"coordinates <> {4 + keypoints}"
     pose = tr(
-        "If the files have the keypoints of a pose model, set the key names of this input to that "
-        "model's data.yaml, which has kpt_shape."
+        "If the files have the keypoints of a pose model, set this input's `names` to the path "
+        "of that model's data.yaml, which has kpt_shape."
     )
     fields_fix = form if keypoints else f"{form} {pose}"
     # The corners of a rotated box may lie well over the edge.
