@@ -41,8 +41,8 @@ def define_defect_columns(select: Selection, needs: Needs) -> list[dict[str, str
             fix,
         )
     highest = f"greatest({', '.join([*cells.values(), '-1'])})"
-    # A row whose cells can't be read has its own error. It must not be reported as blank too.
-    no_mark = f"CASE WHEN {unlabelled} THEN '' END"
+    # Unless blanks are allowed, the check above refuses a row with no mark. One error is enough.
+    no_mark = "''" if needs.may_be_blank else "NULL"
     return [
         {"class": sql.case(highest, {"0": sql.text(needs.good[0]), "-1": no_mark})},
         *(

@@ -227,3 +227,22 @@ def test_a_word_for_no_second_defect_is_no_defect(project, word):
     project.write("run.csv", f"a,b,prediction\nOK,{word},dent\nOK,,OK\ndent,,dent\n")
     config = "labels: {path: run.csv, class: [a, b]}\npredictions: {path: run.csv}\n"
     assert word in project.error(config + "gates: {overkill_rate: {max: 10%}}")
+
+
+def test_an_audit_may_leave_all_the_marks_of_a_part_blank(project):
+    rows = ["a,1,0,NG", "b,0,0,NG", "c,0,1,OK", "d,0,0,OK", "e,,#N/A,OK", "f, ,,OK"]
+    project.write("run.csv", "\n".join(["id,crack,pit,prediction", *rows]))
+    results = project.evaluate(
+        "labels: {path: run.csv, defect_columns: [crack, pit], missing: estimate}\n"
+        "predictions: {path: run.csv}\nclasses: {good: OK, reject: NG}"
+    )
+    # Half of the accepted parts were inspected, and one of those was defective.
+    assert (results["missed"], results["estimate"]["missed"]) == (1, 2)
+
+
+@pytest.mark.parametrize("missing", ["error", "pass", "ignore"])
+@pytest.mark.parametrize("marks", [",", "?,?", "#N/A, "])
+def test_a_prediction_with_no_readable_mark_is_refused(project, marks, missing):
+    project.write("run.csv", f"id,label,p1,p2\na,OK,0,0\nb,NG,1,0\nc,NG,{marks}\n")
+    model = f"{{path: run.csv, defect_columns: {{NG: p1, pit: p2}}, missing: {missing}}}"
+    assert "line 4" in project.error(f"labels: {{path: run.csv}}\npredictions: {model}")
