@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..common.errors import KillgateError
+from ..common.errors import KillgateError, fault
 from ..common.language import tr
 
 # A 32-bit float holds every bfloat16 exactly.
@@ -28,17 +28,18 @@ def as_array(name: str, values: Any) -> Any:
         return array[:, 0]
     if array.ndim == 1 or (array.ndim == 2 and name == "scores"):
         return array
-    raise KillgateError(
-        tr(
-            "The argument {name}= has the shape {shape}. It must be a pandas DataFrame, or a "
-            "list, array or Series with one value for each sample.\n  - If these are batches, join "
-            "them first, for example with torch.cat.\n  - If these are probabilities, give them "
-            "as scores=, with a row for each sample.\n  - If this is a file's path, write it in "
-            "the config.",
-            name=name,
-            shape=array.shape,
-        )
+    summary = tr(
+        "The argument {name}= has the shape {shape}. It must be a pandas DataFrame, or a list, "
+        "array or Series with one value for each sample.",
+        name=name,
+        shape=array.shape,
     )
+    fixes = [
+        tr("If these are batches, join them first, for example with torch.cat."),
+        tr("If these are probabilities, give them as scores=, with a row for each sample."),
+        tr("If this is a file's path, write it in the config."),
+    ]
+    raise KillgateError(fault(summary, [], fixes))
 
 
 def _holds_arrays(values: Any) -> bool:

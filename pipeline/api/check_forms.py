@@ -77,12 +77,14 @@ def _images_beside_masks(form: Form) -> list[str]:
     if not (form.is_ready and "inspected" in form.config and folder.is_dir()):
         return []
     sources = form.checked_config().inputs.values()
-    endings = [own.id_columns[0].pattern for own in sources if own.is_mask]
+    endings = [pattern for own in sources if own.is_mask and (pattern := own.id_columns[0].pattern)]
+    if not endings:
+        return []
     names = files.members(folder, "folder")
     images = [
         name
         for name in names
-        if not any(ending and re.fullmatch(ending, name.rpartition(".")[0]) for ending in endings)
+        if not any(re.fullmatch(ending, name.rpartition(".")[0]) for ending in endings)
     ]
     return images if len(images) < len(names) else []
 

@@ -261,15 +261,7 @@ def _read_table(
         if top.needs_whitespace_separator:
             interview.put(f"{role}.separator", "whitespace")
         if interview.is_one_file and ask_if_sideways(interview, top):
-            full = (
-                n
-                for n, row in enumerate(top.rows)
-                if 2 * sum(map(bool, row)) > len(top.header.names)
-            )
-            first = next(full, top.header.start)
-            raise MustBeConverted(
-                turned(reader.table(role, source_of(interview, role, header=False, skip=first)))
-            )
+            raise MustBeConverted(_turn(interview, reader, role, top))
         if interview.is_one_file and blocks_of(top.header.names):
             raise MustBeConverted(_stack_blocks(interview, reader, role, path, top))
         if top.header.names and not interview.has(f"{role}.header", f"{role}.skip"):
@@ -286,6 +278,14 @@ def _read_table(
         own = ("id", role.removesuffix("s"))
         return replace(table, columns=tuple(c for c in table.columns if c.name in own))
     return table
+
+
+def _turn(interview: Interview, reader: Reader, role: str, top: TableTop) -> Conversion:
+    """A sideways table starts at its first row that is over half full. Rows above that are titles."""
+    width = len(top.header.names)
+    full_rows = (n for n, row in enumerate(top.rows) if 2 * sum(map(bool, row)) > width)
+    first = next(full_rows, top.header.start)
+    return turned(reader.table(role, source_of(interview, role, header=False, skip=first)))
 
 
 def _stack_blocks(

@@ -89,8 +89,8 @@ class Candidates:
                 tr(
                     "No threshold meets the miss-kill limit. The model gave no score to "
                     "{missed:,} of {samples}. A sample with no score is missed at every "
-                    "threshold, and the limit allows at most {allowed:,} misses. Run the model "
-                    "again with a lower confidence cut-off, so that it also saves its weak "
+                    "threshold, and the number of misses may be at most {allowed:,}. Run the "
+                    "model again with a lower confidence cut-off, so that it also saves its weak "
                     "predictions. Or raise the limit.",
                     missed=never_caught,
                     samples=counted(ranking.defective, "defective sample"),

@@ -125,7 +125,7 @@ class TestSamplesWithoutALabel:
         )
         assert (
             "labels.missing: estimate" in said
-            and "verdict was not used to choose the labelled" in said
+            and "only if the model's verdict was not used to choose the labelled" in said.lower()
         )
 
     def test_a_threshold_by_a_slice_of_the_labels_does_not_hide_the_choice(self, project):

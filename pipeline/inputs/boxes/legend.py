@@ -30,8 +30,8 @@ class MaskLegend:
         self._keys = {pixel_key(key): key for key in self.names}
         self._defects = set(map(fold, classes.defects or []))
         listed_classes = self._defects | set(map(fold, classes.borderline))
-        self._good = classes.folded_good
-        self._good |= {LABELME_IGNORE, *map(fold, given.background)} - listed_classes
+        background = {LABELME_IGNORE, *map(fold, given.background)} - listed_classes
+        self._good = classes.folded_good | background
         self.zero_is_a_defect = self._is_zero_a_defect()
 
     def _is_zero_a_defect(self) -> bool:
