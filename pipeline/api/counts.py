@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from ..analyses.counts.analysis import MATRIX_FROM_PYTHON
 from ..common import limits
-from ..common.errors import KillgateError, listed
+from ..common.errors import KillgateError, fault, listed
 from ..common.footer_words import can_be_no_class
 from ..common.language import tr
 from ..common.names import fold, frame_name, spelling
@@ -124,17 +124,21 @@ def _checked_matrix(
     distinct = tuple(len(set(map(fold, axis))) for axis in (rows, columns))
     if distinct != numbers.shape or len(rows) != len(numbers):
         height, width = numbers.shape
-        raise KillgateError(
-            tr(
-                "The matrix has {height} rows and {width} columns, but its class names don't fit "
-                "that. The names are {names}. For a square matrix, give classes= one name for "
-                "each row, and use no name twice. For any other matrix, give a DataFrame whose "
-                "index and columns are the class names.",
-                height=height,
-                width=width,
-                names=listed(rows),
-            )
+        summary = tr(
+            "The matrix has {height} rows and {width} columns, but its class names don't fit "
+            "that. The names are {names}.",
+            height=height,
+            width=width,
+            names=listed(rows),
         )
+        fixes = [
+            tr("For a square matrix, give classes= one name for each row, and use no name twice."),
+            tr(
+                "For any other matrix, give a DataFrame whose index and columns are the class "
+                "names."
+            ),
+        ]
+        raise KillgateError(fault(summary, [], fixes))
     if is_total(rows[-1]) and (numbers[-1] == numbers[:-1].sum(axis=0)).all():
         raise KillgateError(
             tr(
@@ -144,12 +148,13 @@ def _checked_matrix(
             )
         )
     if totals := [name for name in dict.fromkeys([*rows, *columns]) if can_be_no_class(name)]:
-        raise KillgateError(
-            tr(
-                "The matrix has the class {names}, which looks like a total or a signature. If it "
-                "is one, give the matrix without that row and column. If it is a real class, give "
-                "it another name.",
-                names=listed(totals),
-            )
+        summary = tr(
+            "The matrix has the class {names}, which looks like a total or a signature.",
+            names=listed(totals),
         )
+        fixes = [
+            tr("If it is a total or a signature, give the matrix without that row and column."),
+            tr("If it is a real class, give it another name."),
+        ]
+        raise KillgateError(fault(summary, [], fixes))
     return rows, columns, numbers.astype(np.int64)

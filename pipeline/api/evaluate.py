@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from ..common.errors import KillgateError
+from ..common.errors import KillgateError, fault
 from ..common.language import tr
 from ..config import ConfigSource, Document, read_document, validate
 from ..run import run
@@ -39,13 +39,12 @@ def evaluate(
     checked = validate(document)
     can_decide = checked.predictions.threshold or checked.predictions.probabilities
     if scores is not None and predictions is None and not can_decide:
-        raise KillgateError(
-            tr(
-                "A score alone doesn't say whether the model rejects a part. Set "
-                "predictions.threshold in the config. Or give the model's classes too, in the "
-                "argument predictions=."
-            )
-        )
+        summary = tr("A score alone doesn't say whether the model rejects a part.")
+        fixes = [
+            tr("If a threshold gives the verdict, set predictions.threshold in the config."),
+            tr("If the model also gives a class, give those classes in the argument predictions=."),
+        ]
+        raise KillgateError(fault(summary, [], fixes))
     evaluation = run(checked, frames)
     from .results import Results
 

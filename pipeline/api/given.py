@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
 
-from ..common.errors import KillgateError, listed
+from ..common.errors import KillgateError, fault, listed
 from ..common.language import tr
 from ..common.names import fold, frame_name
 from ..config import Document, Predictions, validate_section
@@ -37,12 +37,12 @@ _ABOUT_A_FILE = {
 def as_frames(document: Document, given: Mapping[str, Any]) -> dict[str, pd.DataFrame]:
     """A DataFrame for each input that was given. The config is changed to read them."""
     if isinstance(given.get("scores"), pd.DataFrame):
-        raise KillgateError(
-            tr(
-                "scores= takes no DataFrame. Give one of its columns. If it has a probability for "
-                "each class, give its .to_numpy()."
-            )
-        )
+        summary = tr("scores= takes no DataFrame.")
+        fixes = [
+            tr("If one of its columns has the scores, give that column."),
+            tr("If it has a probability for each class, give its .to_numpy()."),
+        ]
+        raise KillgateError(fault(summary, [], fixes))
     content = document.content
     frames = {name: value for name, value in given.items() if isinstance(value, pd.DataFrame)}
     arrays = {name: as_array(name, value) for name, value in given.items() if name not in frames}
@@ -104,13 +104,14 @@ def _as_one_table(
     owner = next((role for role in ("predictions", "labels") if role in frames), None)
     roles = {_COLUMNS[name][0] for name in arrays}
     if not owner and not roles >= {"labels", "predictions"}:
-        raise KillgateError(
-            tr(
-                "A list, array or Series has no ids, so it can't be matched to the rows of a "
-                "file. Give both the labels and the model's answers as lists, in the same order. "
-                "Or give a DataFrame with an id column."
-            )
+        summary = tr(
+            "A list, array or Series has no ids, so it can't be matched to the rows of a file."
         )
+        fixes = [
+            tr("If the labels and the model's answers are in the same order, give both as lists."),
+            tr("If their orders may differ, give a DataFrame with an id column."),
+        ]
+        raise KillgateError(fault(summary, [], fixes))
     index = _shared_index(({owner: frames[owner]} if owner else {}) | arrays)
     if owner:
         table = frames[owner].copy(deep=False)
@@ -126,12 +127,15 @@ def _as_one_table(
         content[role] = {key: content[role][key] for key in kept} | reading
     if "scores" in arrays and arrays["scores"].ndim == 2:
         if "predictions" in given:
-            raise KillgateError(
-                tr(
-                    "scores= has a probability for each class, and those already give the "
-                    "predicted class. Leave out predictions=, or give one score for each sample."
-                )
+            summary = tr(
+                "scores= has a probability for each class, and those already give the "
+                "predicted class."
             )
+            fixes = [
+                tr("If the highest probability gives the class, leave out predictions=."),
+                tr("If another rule gives the class, give one score for each sample in scores=."),
+            ]
+            raise KillgateError(fault(summary, [], fixes))
         table = _with_probabilities(table, content["predictions"], arrays.pop("scores"))
     for name, array in arrays.items():
         # Named like the argument, so that it takes the place of none of the frame's own.
@@ -183,13 +187,14 @@ def _shared_index(tables: dict[str, Any]) -> "pd.Index[Any]":
     # then one of the two was reordered.
     others = [index for index in indexes.values() if not index.equals(shared)]
     if others and (not all(map(numbering.equals, others)) or set(shared) == set(numbering)):
-        raise KillgateError(
-            tr(
-                "{first} and {last} have different indexes, so their rows may not be the same "
-                "samples. Put them in one order with reindex. If they are already in one order, "
-                "give .to_numpy().",
-                first=", ".join(list(indexes)[:-1]),
-                last=list(indexes)[-1],
-            )
+        summary = tr(
+            "{first} and {last} have different indexes, so their rows may not be the same samples.",
+            first=", ".join(list(indexes)[:-1]),
+            last=list(indexes)[-1],
         )
+        fixes = [
+            tr("If their rows are in different orders, put them in one order with reindex."),
+            tr("If they are already in one order, give .to_numpy()."),
+        ]
+        raise KillgateError(fault(summary, [], fixes))
     return shared

@@ -5,14 +5,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
 
-from .language import tr, tr_count, tr_later
+from .language import tr, tr_count
 
 # A problem shows at most this many examples.
 EXAMPLES = 5
-DISK_FULL = tr_later(
-    "The disk is full. Free some space for the output folder and for the temporary folder. Or set "
-    "the environment variable TMPDIR (TEMP on Windows) to a folder on a larger disk."
-)
 
 
 class KillgateError(Exception):
@@ -53,6 +49,17 @@ def fault(summary: str, examples: Sequence[str], fix: str | Sequence[str]) -> st
     else:
         advice = [tr("Fix it in one of these ways:"), *(f"- {each}" for each in fixes)]
     return "\n".join([summary, *(f"  {line}" for line in [*examples[:EXAMPLES], *advice])])
+
+
+def disk_full() -> str:
+    fixes = [
+        tr("If you can free some space, do so for the output folder and the temporary folder."),
+        tr(
+            "If you have a larger disk, set the environment variable TMPDIR (TEMP on Windows) to a "
+            "folder on that disk."
+        ),
+    ]
+    return fault(tr("The disk is full."), [], fixes)
 
 
 _COUNTED: dict[str, Callable[[int], str]] = {
@@ -133,7 +140,7 @@ def explained_os_errors() -> Iterator[None]:
         yield
     except OSError as error:
         if error.errno == errno.ENOSPC:
-            raise KillgateError(tr(DISK_FULL)) from None
+            raise KillgateError(disk_full()) from None
         if isinstance(error, FileNotFoundError) and error.filename:
             raise KillgateError(tr("There is no file at {path}.", path=error.filename)) from None
         if error.errno == errno.ELOOP and error.filename:

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, FiniteFloat, field_validator, model_validator
 
-from ..common.errors import choices, quoted
+from ..common.errors import choices, fault, quoted
 from ..common.formats import FORMATS
 from ..common.language import tr, tr_later
 from ..common.names import fold
@@ -294,14 +294,15 @@ class Input(Reading):
     @model_validator(mode="after")
     def _one_source_of_classes(self) -> Self:
         if self.defect_columns and (self.class_ or self.names or self.has_boxes):
-            raise BadKey(
-                tr(
-                    "This key can't be used together with class, names or boxes, because each "
-                    "defect column already gives its class. Remove defect_columns, or remove "
-                    "those other keys."
-                ),
-                "defect_columns",
+            summary = tr(
+                "This key can't be used together with class, names or boxes, because each "
+                "defect column already gives its class."
             )
+            fixes = [
+                tr("If the file has a column for each defect, remove those other keys."),
+                tr("If the file has no such columns, remove defect_columns."),
+            ]
+            raise BadKey(fault(summary, [], fixes), "defect_columns")
         if self.defect_type and (self.defect_columns or self.has_boxes):
             raise BadKey(
                 tr(
@@ -381,22 +382,22 @@ class Labels(Input):
     @model_validator(mode="after")
     def _refuse_conflicting_keys(self) -> Self:
         if self.missing == "estimate" and self.independent:
-            raise BadKey(
+            summary = tr("This key can't be used together with missing: estimate.")
+            fixes = [
                 tr(
-                    "This key can't be used together with missing: estimate. If the model's "
-                    "verdict decided which samples were labelled, remove independent. If it did "
-                    "not, remove missing: estimate."
+                    "If the model's verdict decided which samples were labelled, remove "
+                    "independent."
                 ),
-                "independent",
-            )
+                tr("If the model's verdict did not decide that, remove missing: estimate."),
+            ]
+            raise BadKey(fault(summary, [], fixes), "independent")
         if self.blank == "good" and self.missing != "error":
-            raise BadKey(
-                tr(
-                    "This key can't be used together with labels.missing. If the labels have a "
-                    "row for every sample, remove labels.missing. Otherwise, remove this key."
-                ),
-                "blank",
-            )
+            summary = tr("This key can't be used together with labels.missing.")
+            fixes = [
+                tr("If the labels have a row for every sample, remove labels.missing."),
+                tr("If some samples have no row in the labels, remove this key."),
+            ]
+            raise BadKey(fault(summary, [], fixes), "blank")
         if self.format == "yolo_cls":
             raise BadKey(
                 tr(
@@ -492,33 +493,41 @@ class Predictions(Input):
     @model_validator(mode="after")
     def _one_way_to_decide(self) -> Self:
         if self.probabilities and (self.score or self.class_ or self.names or self.sign < 0):
-            raise BadKey(
-                tr(
-                    "This key can't be used together with score, class, names or higher_is, "
-                    "because the probabilities already give the class and the score. Remove "
-                    "probabilities, or remove those other keys."
-                ),
-                "probabilities",
+            summary = tr(
+                "This key can't be used together with score, class, names or higher_is, "
+                "because the probabilities already give the class and the score."
             )
+            fixes = [
+                tr("If the file has a probability for each class, remove those other keys."),
+                tr(
+                    "If the file has only one score or one class for each sample, remove "
+                    "probabilities."
+                ),
+            ]
+            raise BadKey(fault(summary, [], fixes), "probabilities")
         if self.defect_columns and (self.score or self.probabilities):
-            raise BadKey(
-                tr(
-                    "This key can't be used together with score or probabilities, because the "
-                    "defect columns already hold the model's answers. Remove defect_columns, or "
-                    "remove those other keys."
-                ),
-                "defect_columns",
+            summary = tr(
+                "This key can't be used together with score or probabilities, because the "
+                "defect columns already hold the model's answers."
             )
+            fixes = [
+                tr("If the file has a column for each defect, remove those other keys."),
+                tr("If the file has no such columns, remove defect_columns."),
+            ]
+            raise BadKey(fault(summary, [], fixes), "defect_columns")
         if self.defect_type and (self.probabilities or (self.threshold and not self.class_)):
-            raise BadKey(
+            summary = tr("This key needs a column of verdicts too.")
+            fixes = [
                 tr(
-                    "This key needs a column of verdicts too. If the file has a column with "
-                    "words such as OK and NG, name that column under `class`. If a threshold "
-                    "gives the verdict, remove `defect_type`, and name the column of defect "
-                    "names under `class`."
+                    "If the file has a column with words such as OK and NG, name that column "
+                    "under `class`."
                 ),
-                "defect_type",
-            )
+                tr(
+                    "If a threshold gives the verdict, remove `defect_type`, and name the "
+                    "column of defect names under `class`."
+                ),
+            ]
+            raise BadKey(fault(summary, [], fixes), "defect_type")
         if self.blank == "good" and (self.threshold or self.probabilities):
             raise BadKey(tr(_BLANK_NEEDS_CLASSES), "blank")
         refuse_doubled(list(self.probabilities.values()), "probabilities")
@@ -531,14 +540,18 @@ class Predictions(Input):
                 "class",
             )
         if self.is_mask and self.review_threshold and self.minimum_sizes:
-            raise BadKey(
-                tr(
-                    "For a heat map, this key can't be used together with min_area or min_length. "
-                    "With a minimum size, no single score decides the verdict. Remove "
-                    "review_threshold, or remove the minimum size."
-                ),
-                "review_threshold",
+            summary = tr(
+                "For a heat map, this key can't be used together with min_area or min_length. "
+                "With a minimum size, no single score decides the verdict."
             )
+            fixes = [
+                tr("If the production line ignores small regions, remove review_threshold."),
+                tr(
+                    "If the production line judges each image by its highest score, remove "
+                    "the minimum size."
+                ),
+            ]
+            raise BadKey(fault(summary, [], fixes), "review_threshold")
         if self.is_mask and self.names and self.threshold:
             self._check_threshold_of_colours(self.threshold)
         if self.match_by and self.format != "coco":
@@ -561,15 +574,19 @@ class Predictions(Input):
 
     def _check_threshold_of_colours(self, threshold: Threshold) -> None:
         if threshold.by or self.review_threshold or self.sign < 0 or self.at_threshold == "pass":
-            raise BadKey(
-                tr(
-                    "The key `names` is for masks of classes, but this threshold is set as for "
-                    "heat maps. If the files are heat maps, remove `names`. If they are masks of "
-                    "classes, the threshold only removes blurred edges. Then set threshold to "
-                    "one number, and remove review_threshold, higher_is and at_threshold."
-                ),
-                "threshold",
+            summary = tr(
+                "The key `names` is for masks of classes, but this threshold is set as for "
+                "heat maps."
             )
+            fixes = [
+                tr("If the files are heat maps, remove `names`."),
+                tr(
+                    "If they are masks of classes, the threshold only removes blurred edges. "
+                    "Then set threshold to one number, and remove review_threshold, higher_is "
+                    "and at_threshold."
+                ),
+            ]
+            raise BadKey(fault(summary, [], fixes), "threshold")
 
     def _check_review_threshold(self, review: Threshold) -> None:
         if not self.threshold:

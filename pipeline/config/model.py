@@ -18,7 +18,7 @@ from ..analyses.counts.config import check_keys_beside_counts
 from ..analyses.detection.config import Detection
 from ..analyses.production.config import Production
 from ..analyses.study.config import Study
-from ..common.errors import quoted
+from ..common.errors import fault, quoted
 from ..common.language import Language, tr
 from ..common.names import fold
 from .assumptions import Assumptions
@@ -265,16 +265,22 @@ class Config(ConfigSection):
         if source.is_mask and isinstance(source, Predictions) and source.missing != "reject":
             del always["missing"]
         elif isinstance(source, Predictions) and source.missing == "ignore":
-            raise BadKey(
-                tr(
-                    "The value 'ignore' can't be used for boxes. A detector writes nothing when "
-                    "it accepts an image. So killgate can't tell an accepted image from an image "
-                    "that the model never saw. Remove this key. Then run the model on every "
-                    "image, or remove the images that it never saw from the labels and from "
-                    "inspected."
-                ),
-                "missing",
+            summary = tr(
+                "The value 'ignore' can't be used for boxes. A detector writes nothing when "
+                "it accepts an image. So killgate can't tell an accepted image from an image "
+                "that the model never saw."
             )
+            fixes = [
+                tr(
+                    "If every image belongs to the test, remove this key, and run the model "
+                    "on every image."
+                ),
+                tr(
+                    "If some images don't belong to the test, remove this key. Then remove "
+                    "those images from the labels and from inspected."
+                ),
+            ]
+            raise BadKey(fault(summary, [], fixes), "missing")
         for key, value in always.items():
             if key in source.model_fields_set and getattr(source, key) != value:
                 given = getattr(source, key)
@@ -350,16 +356,15 @@ class Config(ConfigSection):
     def _check_model(self, role: str, model: Predictions) -> None:
         good = self.classes.folded_good
         if role == "baseline" and model.missing == "ignore":
-            raise BadKey(
-                tr(
-                    "The baseline can't ignore samples, because both models are compared on the "
-                    "same samples. What does the production line do with a part that gets no "
-                    "answer? If it accepts the part, write pass. If it rejects the part, write "
-                    "reject."
-                ),
-                role,
-                "missing",
+            summary = tr(
+                "The baseline can't ignore samples, because both models are compared on the same "
+                "samples."
             )
+            fixes = [
+                tr("If the production line accepts a part that gets no answer, write pass."),
+                tr("If the production line rejects a part that gets no answer, write reject."),
+            ]
+            raise BadKey(fault(summary, [], fixes), role, "missing")
         if not good and (model.threshold or model.missing == "pass" or model.defect_columns):
             raise BadKey(
                 tr(
@@ -376,14 +381,14 @@ class Config(ConfigSection):
                 tr("One class is given twice. Name each class once."), role, "probabilities"
             )
         if offered and offered <= good and not model.threshold:
-            raise BadKey(
-                tr(
-                    "This key names only good classes, so the model could never reject a part. "
-                    "Add a threshold, or add the columns of the defects."
-                ),
-                role,
-                "probabilities",
+            summary = tr(
+                "This key names only good classes, so the model could never reject a part."
             )
+            fixes = [
+                tr("If the model gives a score only for the good class, add a threshold."),
+                tr("If the model also gives scores for the defects, add their columns."),
+            ]
+            raise BadKey(fault(summary, [], fixes), role, "probabilities")
         if offered and good and not offered & good:
             raise BadKey(
                 tr(

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, PlainValidator
 
-from ..common.errors import quoted
+from ..common.errors import fault, quoted
 from ..common.language import tr
 from .times import AnyTimeColumn
 from .values import ConfigSection
@@ -25,15 +25,16 @@ def _parse_repeated(given: Any) -> Any:
     if isinstance(given, dict):
         return Keep.model_validate(given)
     if given not in ("error", "worst"):
-        raise ValueError(
+        summary = tr("{value} is not a choice for this key.", value=quoted(str(given)))
+        fixes = [
+            tr("Write error if each id must have only one row."),
+            tr("Write worst if there is a row for each defect."),
             tr(
-                "{value} is not a choice for this key. Write error if each id must have only one "
-                "row. Write worst if there is a row for each defect. For retests, write {{keep: "
-                "first, by: time}} or {{keep: last, by: time}}. Replace time with the name of "
-                "your column of times or test numbers.",
-                value=quoted(str(given)),
-            )
-        )
+                "For retests, write {keep: first, by: time} or {keep: last, by: time}. "
+                "Replace time with the name of your column of times or test numbers."
+            ),
+        ]
+        raise ValueError(fault(summary, [], fixes))
     return given
 
 

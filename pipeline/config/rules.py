@@ -137,10 +137,7 @@ def _rules_of_one_gate(node: dict[str, Any], path: tuple[str, ...]) -> Iterator[
             )
         if not waived_sides or not all(sides[side] for side in waived_sides):
             raise BadKey(
-                tr(
-                    "The waiver needs a max or a min. If the gate has a max, give the waiver a "
-                    "max. If the gate has a min, give the waiver a min."
-                ),
+                tr("The waiver needs a max or a min. Give it the same key that the gate has."),
                 *path,
                 "waiver",
             )

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from ..common.errors import KillgateError
+from ..common.errors import KillgateError, fault
 from ..common.language import tr
 from .document import Document
 from .inputs import Threshold
@@ -78,13 +78,14 @@ def refuse_threshold_beside_tune(document: Document) -> None:
     model = document.content.get("predictions")
     for key in THRESHOLD_KEYS:
         if isinstance(model, dict) and model.get(key) is not None:
-            message = tr(
-                "The section tune chooses the threshold, so this {key} would not be used. "
-                "Remove {key}. To judge at a threshold of your own, remove tune, or add --set "
-                "tune=null.",
-                key=key,
+            summary = tr(
+                "The section tune chooses the threshold, so this {key} would not be used.", key=key
             )
-            raise KillgateError(document.problem(("predictions", key), message))
+            fixes = [
+                tr("To use the tuned threshold, remove {key}.", key=key),
+                tr("To judge at a threshold of your own, remove tune, or add --set tune=null."),
+            ]
+            raise KillgateError(document.problem(("predictions", key), fault(summary, [], fixes)))
 
 
 def with_open_threshold(content: dict[str, Any], by: object) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 import duckdb
 
 from ..common import background, limits
-from ..common.errors import DISK_FULL, KillgateError
+from ..common.errors import KillgateError, disk_full
 from ..common.language import tr
 from . import sql
 from .base import Engine, Relation, UnreadableRows
@@ -199,5 +199,5 @@ def _explained(error: duckdb.Error) -> KillgateError:
         )
     # no message: this is the engine's own text.
     if isinstance(error, duckdb.OutOfMemoryException) or "No space left" in said:
-        return KillgateError(tr(DISK_FULL))
+        return KillgateError(disk_full())
     return UnreadableRows(said)

@@ -103,15 +103,11 @@ def _check_limits(select: Selection, column: ClassColumn, value: str, low: str, 
         f"{value} IS NOT NULL AND {are_blank}",
         tr("Fill in the limits on every row. A merged cell is saved only on its first row."),
     )
-    select.check(
-        tr("a lower limit that is above the upper limit"),
-        shown,
-        f"{low} > {high}",
-        tr(
-            "If the limits are wrong, correct them. If the keys min and max name the wrong "
-            "columns, swap the two columns in the config."
-        ),
-    )
+    fixes = [
+        tr("If the limits are wrong, correct them."),
+        tr("If the keys min and max name the wrong columns, swap the two columns in the config."),
+    ]
+    select.check(tr("a lower limit that is above the upper limit"), shown, f"{low} > {high}", fixes)
 
 
 def _refuse_errors(select: Selection, column: Column, among: str) -> None:

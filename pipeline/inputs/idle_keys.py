@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from ..common.errors import KillgateError
+from ..common.errors import KillgateError, fault
 from ..common.formats import READING_KEYS
 from ..common.language import tr
 from ..config import Config, Input, Predictions, Reading
@@ -29,14 +29,18 @@ def refuse_idle_keys(config: Config, listings: Mapping[str, Listing]) -> None:
 def _at_the_top(config: Config) -> Iterator[_IdleKey]:
     for key in ("iou", "coverage"):
         if key in config.model_fields_set and not config.has_boxes:
-            yield (
-                (key,),
-                tr(
-                    "This key has no effect, since it needs boxes or masks in both the labels and "
-                    "the predictions. Remove the key. If both files do have boxes or masks, set "
-                    "format or box under labels and under predictions."
-                ),
+            summary = tr(
+                "This key has no effect, since it needs boxes or masks in both the labels and "
+                "the predictions."
             )
+            fixes = [
+                tr("If one of the files has no boxes or masks, remove the key."),
+                tr(
+                    "If both files do have boxes or masks, set format or box under labels and "
+                    "under predictions."
+                ),
+            ]
+            yield ((key,), fault(summary, [], fixes))
     if config.mm_per_pixel and not config.reads_boxes:
         yield (
             ("mm_per_pixel",),
@@ -70,37 +74,37 @@ def _of_a_file(role: str, source: Reading, format_name: str) -> Iterator[_IdleKe
     for key, formats in READING_KEYS.items():
         is_read = format_name in formats or (key == "encoding" and has_names_file)
         if key in source.model_fields_set and not is_read:
-            yield (
-                (role, key),
-                tr(
-                    "This key has no effect, since {role}.path is read as {format}, and {key} is only "
-                    "for {formats}. Remove the key, or check that {role}.path names the right file.",
-                    role=role,
-                    format=format_name,
-                    key=key,
-                    formats=", ".join(formats),
-                ),
+            summary = tr(
+                "This key has no effect, since {role}.path is read as {format}, and {key} is "
+                "only for {formats}.",
+                role=role,
+                format=format_name,
+                key=key,
+                formats=", ".join(formats),
             )
+            fixes = [
+                tr("If {role}.path names the right file, remove the key.", role=role),
+                tr("If you meant another file, correct {role}.path.", role=role),
+            ]
+            yield ((role, key), fault(summary, [], fixes))
 
 
 def _of_a_model(role: str, model: Predictions) -> Iterator[_IdleKey]:
     for key in ("at_threshold", "higher_is"):
         if key in model.model_fields_set and not model.has_scores:
-            yield (
-                (role, key),
-                tr(
-                    "This key has no effect, since no scores are read for {role}. Remove the key. "
-                    "If the file has scores, set {role}.score and {role}.threshold.",
-                    role=role,
-                ),
-            )
+            summary = tr("This key has no effect, since no scores are read for {role}.", role=role)
+            fixes = [
+                tr("If the file has no scores, remove the key."),
+                tr("If the file has scores, set {role}.score and {role}.threshold.", role=role),
+            ]
+            yield ((role, key), fault(summary, [], fixes))
     if model.names and not model.names_defects:
-        yield (
-            (role, "names"),
-            tr(
-                "This key has no effect, since killgate compares the model's scores with the "
-                "threshold, and reads no column of classes. Remove the key. If the file has a "
-                "column of classes, name it in {role}.class.",
-                role=role,
-            ),
+        summary = tr(
+            "This key has no effect, since killgate compares the model's scores with the "
+            "threshold, and reads no column of classes."
         )
+        fixes = [
+            tr("If the file has only scores, remove the key."),
+            tr("If the file has a column of classes, name it in {role}.class.", role=role),
+        ]
+        yield ((role, "names"), fault(summary, [], fixes))

@@ -11,7 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, cast
 
-from ..common.errors import KillgateError
+from ..common.errors import KillgateError, fault
 from ..common.formats import Format
 from ..common.language import tr
 from ..common.paths import relative_path
@@ -146,14 +146,12 @@ class Local:
 
 def _refuse_uris(key: str, paths: list[str]) -> None:
     for uri in filter(files.is_uri, paths):
-        raise KillgateError(
-            tr(
-                "{key}: {uri} is a URI, and only Spark can read from a URI. Give the path of a file "
-                "on this computer, or set engine: spark.",
-                key=key,
-                uri=uri,
-            )
-        )
+        summary = tr("{key}: {uri} is a URI, and only Spark can read from a URI.", key=key, uri=uri)
+        fixes = [
+            tr("If you can copy the file to this computer, give the path of the copy."),
+            tr("If you have Spark, set engine: spark."),
+        ]
+        raise KillgateError(fault(summary, [], fixes))
 
 
 BACKEND: Backend = Local()

@@ -15,7 +15,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..common import limits
-from ..common.errors import KillgateError, choices, listed, quoted
+from ..common.errors import KillgateError, choices, fault, listed, quoted
 from ..common.language import tr
 from ..common.names import fold, spelling
 from ..config import FILE_COLUMN, SHEET_COLUMN, Reading
@@ -171,15 +171,19 @@ def _usable_headings(file: str, names: Sequence[str]) -> list[str]:
     times = Counter(map(fold, names))
     headings = [name.strip() for name in names if fold(name) and times[fold(name)] == 1]
     if not headings:
-        raise KillgateError(
-            tr(
-                "In {file}, every column's name is blank or repeated. The headings are: {names}. "
-                "Give each column its own name. If the table continues in a second block of "
-                "columns, move that block under the first one.",
-                file=file,
-                names=listed(names),
-            )
+        summary = tr(
+            "In {file}, every column's name is blank or repeated. The headings are: {names}.",
+            file=file,
+            names=listed(names),
         )
+        fixes = [
+            tr("If the columns hold different things, give each column its own name."),
+            tr(
+                "If the table continues in a second block of columns, move that block under "
+                "the first one."
+            ),
+        ]
+        raise KillgateError(fault(summary, [], fixes))
     if len(headings) > limits.PREVIEW_COLUMNS:
         raise KillgateError(
             tr(

@@ -126,9 +126,10 @@ def limit_slice(key: str, spellings: Collection[str]) -> None:
                 ),
                 [],
                 [
+                    tr("If the column holds ids, name a column with fewer values."),
                     tr(
-                        "If the column holds ids, name a column with fewer values. Or add the key "
-                        "pattern to the slice, to use only a piece of each id."
+                        "If only a piece of each id is the slice's value, add the key pattern to the "
+                        "slice."
                     ),
                     tr(
                         "If the column holds numbers, group them into ranges. Add the key bins to "

@@ -171,8 +171,11 @@ class Request:
     def holds_needed(self, header: Iterable[str]) -> bool:
         return set(map(fold, header)) >= set(map(fold, self.needed))
 
-    def find(self, header: Sequence[str], file: str, hint: str = "") -> dict[str, int]:
-        """Where each wanted column stands in a file's header."""
+    def find(self, header: Sequence[str], file: str, hints: Sequence[str] = ()) -> dict[str, int]:
+        """Where each wanted column stands in a file's header.
+
+        `hints` are other fixes that the file's format offers for a missing column.
+        """
         folded = [fold(name) for name in header]
         found, problems = {}, []
         for name, key in self.wanted.items():
@@ -203,8 +206,8 @@ class Request:
                     name=quoted(name),
                     names=there,
                 )
-                fix = tr(_WHICH_COLUMN.get(key, _ANY_COLUMN), key=key) + hint
-                problems.append(fault(summary, [], fix))
+                fix = tr(_WHICH_COLUMN.get(key, _ANY_COLUMN), key=key)
+                problems.append(fault(summary, [], [fix, *hints]))
         only_here = _NOT_IN_FIRST_SHEET if self.source.has_several_sheets else _NOT_IN_FIRST_FILE
         problems += [
             tr(only_here, file=file, name=quoted(name), role=self.role)

@@ -139,11 +139,17 @@ class UnlabelledStay(Unlabelled):
             key=key,
             samples=counted(count, "sample"),
         )
-        fix = tr(
-            "Fill in this column for every sample, in the predictions or in attributes. If it is "
-            "known only for the audited parts, as a defect's size is, remove the slice."
-        )
-        return fault(summary, [], fix)
+        fixes = [
+            tr(
+                "If the value is known for every sample, fill in this column in the "
+                "predictions or in attributes."
+            ),
+            tr(
+                "If it is known only for the audited parts, as a defect's size is, remove the "
+                "slice."
+            ),
+        ]
+        return fault(summary, [], fixes)
 
 
 def unlabelled_of(config: Config) -> Unlabelled:

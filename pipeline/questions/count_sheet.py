@@ -5,7 +5,7 @@ Such a sheet has columns such as inspected, rejected, overkills and misses.
 
 from collections.abc import Iterator
 
-from ..common.errors import KillgateError, quoted
+from ..common.errors import KillgateError, fault, quoted
 from ..common.language import tr
 from ..common.names import fold
 from ..inputs.counts import parse_count
@@ -116,17 +116,17 @@ def _table_of_counts(
         caught = other - {"rejected": overkilled, "caught": 0, "defective": missed}[meaning]
         accepted = inspected - caught - missed - overkilled
         if min(caught, accepted) < 0:
-            raise KillgateError(
-                tr(
-                    "The counts in the row {row} don't add up: {counts}. The mistakes can't be more "
-                    "than the total that includes them. Correct that row, or check what each "
-                    "column counts.",
-                    row=place,
-                    counts=", ".join(
-                        f"{c.name} = {n}" for c, n in zip(chosen, written, strict=True)
-                    ),
-                )
+            summary = tr(
+                "The counts in the row {row} don't add up: {counts}. The mistakes can't be "
+                "more than the total that includes them.",
+                row=place,
+                counts=", ".join(f"{c.name} = {n}" for c, n in zip(chosen, written, strict=True)),
             )
+            fixes = [
+                tr("If a number is wrong, correct that row."),
+                tr("If the numbers are right, change your answers about what each column counts."),
+            ]
+            raise KillgateError(fault(summary, [], fixes))
         yield [*groups, GOOD, GOOD, str(accepted)]
         yield [*groups, GOOD, DEFECTIVE, str(overkilled)]
         yield [*groups, DEFECTIVE, GOOD, str(missed)]

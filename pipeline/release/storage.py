@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from ..common.errors import DISK_FULL, KillgateError
+from ..common.errors import KillgateError, disk_full
 from ..common.language import tr
 from ..common.names import printable
 
@@ -101,7 +101,7 @@ def store(folder: Path, outputs: Mapping[str, Output], outdated: Mapping[str, st
                 (staging / str(index)).replace(target)
     except OSError as error:
         if error.errno == errno.ENOSPC:
-            raise KillgateError(tr(DISK_FULL)) from None
+            raise KillgateError(disk_full()) from None
         advice = (
             " " + tr("If it is open in Excel or another program, close it.")
             if target.is_file()

@@ -97,7 +97,7 @@ class TestKind(Analysis[Counted]):
         """The paths at which a gate can limit this metric of the whole run. The best one is last."""
         return [path]
 
-    def how_to_count_parts(self, column: str) -> str | None:
+    def how_to_count_parts(self, column: str) -> str | list[str] | None:
         """How to count each part once, if this column names the parts. None if they are so counted."""
         return tr("Set unit: {column}, so that each part counts once.", column=column)
 

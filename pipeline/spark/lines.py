@@ -51,7 +51,11 @@ def first_of(numbered: DataFrame, detail: str) -> tuple[int, list[tuple[str, Any
 
 
 def not_utf8(place: str) -> KillgateError:
-    fix = tr(
-        "Save the file as UTF-8. Or set engine: duckdb, and name the file's encoding in the key encoding."
-    )
-    return KillgateError(fault(tr("{place}, is not utf-8 text.", place=place), [], fix))
+    fixes = [
+        tr("If you can change the file, save it as UTF-8."),
+        tr(
+            "If the file must stay as it is, set engine: duckdb, and name the file's encoding "
+            "in the key encoding."
+        ),
+    ]
+    return KillgateError(fault(tr("{place}, is not utf-8 text.", place=place), [], fixes))

@@ -11,7 +11,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..common.errors import DISK_FULL, KillgateError
+from ..common.errors import KillgateError, disk_full
 from ..common.language import tr, tr_later
 from ..engine.base import UnreadableRows
 
@@ -130,7 +130,7 @@ def _explained(error: Exception) -> KillgateError:
         whole = ""
     if "No space left" in whole:  # no message
         return KillgateError(
-            tr("{disk_full} Spark's temporary folder is spark.local.dir.", disk_full=tr(DISK_FULL))
+            tr("{disk_full} Spark's temporary folder is spark.local.dir.", disk_full=disk_full())
         )
     if "OutOfMemory" in whole or isinstance(error, ConnectionError) or not whole:
         return KillgateError(

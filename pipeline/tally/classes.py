@@ -151,12 +151,10 @@ def find_classes(lists: ClassLists, labels: Mapping[str, int], named: Iterable[s
                 shown.setdefault(fold(name), grouped.get(fold(name), name))
         defects = sorted(name for key, name in shown.items() if key not in not_defects)
     if len(lists.good) + len(defects) > limits.CLASSES:
-        raise KillgateError(
-            tr(
-                "This run is over the limit of {limit:,} classes. Check that the column of "
-                "classes is not a column of ids. To merge similar classes, use labels.names and "
-                "predictions.names.",
-                limit=limits.CLASSES,
-            )
-        )
+        summary = tr("This run is over the limit of {limit:,} classes.", limit=limits.CLASSES)
+        fixes = [
+            tr("If the column of classes holds ids, name another column."),
+            tr("To merge similar classes, use labels.names and predictions.names."),
+        ]
+        raise KillgateError(fault(summary, [], fixes))
     return Classes(lists, dict(enumerate(defects)))

@@ -128,12 +128,12 @@ def _no_id_matches(*inputs: Loaded) -> str:
     examples = [line for side in (first, second) for line in side.examples("id", "id <> ''")[:1]]
     fixes = [
         tr(
-            "If the two columns name different things, change {other_role}.id or {role}.id, so "
-            "that both have the same ids. If a cell has other text around the id, take the id out "
-            "with a pattern.",
+            "If the two columns name different things, change {other_role}.id or {role}.id, "
+            "so that both have the same ids.",
             role=first.role,
             other_role=second.role,
         ),
+        tr("If a cell has other text around the id, take the id out with a pattern."),
         tr(
             "If each part has one label and several images, set {role}.id to the column that names "
             "the part, and set {role}.repeated: worst.",

@@ -93,16 +93,11 @@ def _without_attributes(join: Join) -> list[str]:
     what = tr("a value that has no row in attributes ({file})", file=table.name)
     for role in ("labels", "predictions", "inspected", "baseline"):
         if role in roles and roles[role].has(column):
-            found = roles[role].problem(
-                column,
-                what,
-                absent,
-                tr(
-                    "Add the missing rows to {file}. If they are there, check that both files write the "
-                    "ids in the same way.",
-                    file=table.name,
-                ),
-            )
+            fixes = [
+                tr("If the rows are missing, add them to {file}.", file=table.name),
+                tr("If the rows are there, write the ids in the same way in both files."),
+            ]
+            found = roles[role].problem(column, what, absent, fixes)
             if found:
                 return found
     return [
@@ -167,13 +162,16 @@ def _without_threshold(engine: Engine, join: Join, model: Model, rows: Relation)
                 key=key,
                 values=listed(lacking),
             )
-            fix = tr("Add each of these values to {role}.{key}.values.", role=model.role, key=key)
+            fix = [tr("Add each of these values to {role}.{key}.values.", role=model.role, key=key)]
             if join.config.tune and model.role == "predictions":
-                fix = tr(
-                    "Add defective samples with these values of '{by}' to the tuning data. To use "
-                    "one threshold for all samples, remove tune.by instead.",
-                    by=threshold.by,
-                )
+                fix = [
+                    tr(
+                        "To get a threshold for each value, add defective samples with these "
+                        "values of '{by}' to the tuning data.",
+                        by=threshold.by,
+                    ),
+                    tr("To use one threshold for all samples, remove tune.by instead."),
+                ]
             found = join.inputs.roles[source_role].problem(
                 column, what, f"{column} IN ({sql.texts(lacking)})", fix
             )

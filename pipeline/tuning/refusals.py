@@ -47,14 +47,16 @@ def refuse_untunable(config: Config, by: str | None, by_key: str) -> None:
     if by != "class":
         raise KillgateError(f"{by_key}: {no_such_slice(by, config.slices)}")
     if model.is_mask or not (model.has_boxes or model.defect_columns):
-        raise KillgateError(
-            tr(
-                "{key}: A threshold for each class needs a score for each class. Only boxes and "
-                "defect_columns have such scores. To get a single threshold, remove {key}. To get "
-                "a threshold for each product, set it to the name of that slice.",
-                key=by_key,
-            )
+        summary = tr(
+            "{key}: A threshold for each class needs a score for each class. Only boxes and "
+            "defect_columns have such scores.",
+            key=by_key,
         )
+        fixes = [
+            tr("To get a single threshold, remove {key}.", key=by_key),
+            tr("To get a threshold for each product, set it to the name of that slice."),
+        ]
+        raise KillgateError(fault(summary, [], fixes))
 
 
 def check_tuned_run(config: Config) -> None:

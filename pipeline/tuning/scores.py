@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ..common.errors import fault
 from ..common.language import tr
 from ..common.names import fold
 from ..config import Threshold
@@ -139,17 +140,7 @@ def _classes_to_tune(samples: Samples) -> dict[int, str]:
     settled = [*found.values(), *lists.good, *lists.borderline, *lists.reject, *lists.review]
     named = [*classes.defects.values(), *join.inputs.roles["predictions"].renaming.names.values()]
     if lacking := [name for name in named if fold(name) not in set(map(fold, settled))]:
-        raise NoThreshold(
-            *(
-                tr(
-                    "class {name}: the tuning data has no defect of this class, so its threshold "
-                    "can't be chosen. Add samples with this defect, or choose one threshold for "
-                    "all classes.",
-                    name=repr(name),
-                )
-                for name in lacking
-            )
-        )
+        raise NoThreshold(*map(_no_defect_of, lacking))
     if not found:
         raise NoThreshold(
             tr(
@@ -157,3 +148,16 @@ def _classes_to_tune(samples: Samples) -> dict[int, str]:
             )
         )
     return found
+
+
+def _no_defect_of(name: str) -> str:
+    summary = tr(
+        "class {name}: the tuning data has no defect of this class, so its threshold can't be "
+        "chosen.",
+        name=repr(name),
+    )
+    fixes = [
+        tr("To get a threshold for each class, add samples with this defect."),
+        tr("If you have no such samples, choose one threshold for all classes."),
+    ]
+    return fault(summary, [], fixes)

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..common.errors import KillgateError, counted, quoted
+from ..common.errors import KillgateError, counted, fault, quoted
 from ..common.language import tr
 from ..common.names import fold
 from ..config import Threshold, TuningLimits
@@ -48,23 +48,26 @@ class RateLimit:
         most = bisect_right(range(among), self.rate, key=bound) - 1
         if most < 0:
             needed = samples_to_prove(float(self.rate), 0, level)
-            message = (
-                tr(
-                    "The tuning data has only {samples}. That is too few to show that any "
-                    "threshold meets the limit. It needs at least {needed}, even if the model "
-                    "judges them all correctly. Add samples to the tuning data, or raise the "
-                    "limit.",
-                    samples=counted(among, noun),
-                    needed=needed,
+            if not needed:
+                raise NoThreshold(
+                    tr(
+                        "No threshold meets the limit with {samples}. The limit is so low that no "
+                        "real test has enough samples for it. Raise the limit.",
+                        samples=counted(among, noun),
+                    )
                 )
-                if needed
-                else tr(
-                    "No threshold meets the limit with {samples}. The limit is so low that no "
-                    "real test has enough samples for it. Raise the limit.",
-                    samples=counted(among, noun),
-                )
+            summary = tr(
+                "The tuning data has only {samples}. That is too few to show that any "
+                "threshold meets the limit. It needs at least {needed}, even if the model "
+                "judges them all correctly.",
+                samples=counted(among, noun),
+                needed=needed,
             )
-            raise NoThreshold(message)
+            fixes = [
+                tr("To keep the limit, add samples to the tuning data."),
+                tr("If the plant can accept more mistakes, raise the limit."),
+            ]
+            raise NoThreshold(fault(summary, [], fixes))
         return most
 
 
@@ -85,18 +88,22 @@ class Candidates:
         allowed = limit.allowed(ranking.defective, "defective sample")
         if (candidate := self._highest_with(allowed)) is None:
             never_caught = int(ranking.defects[ranking.levels == -math.inf].sum())
-            raise NoThreshold(
-                tr(
-                    "No threshold meets the miss-kill limit. The model gave no score to "
-                    "{missed:,} of {samples}. A sample with no score is missed at every "
-                    "threshold, and the number of misses may be at most {allowed:,}. Run the "
-                    "model again with a lower confidence cut-off, so that it also saves its weak "
-                    "predictions. Or raise the limit.",
-                    missed=never_caught,
-                    samples=counted(ranking.defective, "defective sample"),
-                    allowed=allowed,
-                )
+            summary = tr(
+                "No threshold meets the miss-kill limit. The model gave no score to "
+                "{missed:,} of {samples}. A sample with no score is missed at every "
+                "threshold, and the number of misses may be at most {allowed:,}.",
+                missed=never_caught,
+                samples=counted(ranking.defective, "defective sample"),
+                allowed=allowed,
             )
+            fixes = [
+                tr(
+                    "If the model left out its weak predictions, run it again with a lower "
+                    "confidence cut-off."
+                ),
+                tr("If the plant can accept more misses, raise the limit."),
+            ]
+            raise NoThreshold(fault(summary, [], fixes))
         return self._threshold(candidate)
 
     def for_overkills(self, limit: RateLimit) -> float:

@@ -351,5 +351,5 @@ def test_from_counts_is_a_table_of_counts(project):
 
 
 def test_a_class_of_a_matrix_from_python_that_is_named_like_a_total():
-    with pytest.raises(killgate.KillgateError, match=r"class 'Total'.*another name"):
+    with pytest.raises(killgate.KillgateError, match=r"(?s)class 'Total'.*another name"):
         killgate.from_counts([[19, 1], [2, 38]], classes=["OK", "Total"], good="OK")

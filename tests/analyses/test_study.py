@@ -91,7 +91,7 @@ def test_one_bad_appraiser_is_not_hidden(project):
         LONG + "gates: {miss_kill_rate: {max: 30%}}"
     )
     each = LONG + "gates: {study: {appraisers: {'*': {%s}}}}"
-    assert "Remove confidence" in project.error(
+    assert "remove confidence" in project.error(
         each % "miss_kill_rate: {max: 30%, confidence: 95%}"
     )
     gates = project.evaluate(each % "ever_missed_rate: {max: 2%, confidence: 95%}")["gates"]

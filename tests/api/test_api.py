@@ -148,7 +148,7 @@ def test_arrays_take_the_place_of_a_configs_files_and_columns(project):
         ({"labels": TRUTH, "scores": SCORES[1:]}, "labels 5, scores 4"),
         ({"labels": TRUTH, "scores": np.ones((5, 2, 2))}, "one value for each sample"),
         ({"labels": TRUTH, "scores": set(SCORES)}, "one value for each sample"),
-        ({"labels": TRUTH, "scores": SCORES}, "Set predictions.threshold"),
+        ({"labels": TRUTH, "scores": SCORES}, "set predictions.threshold"),
         ({"labels": ["0", np.nan], "predictions": [0, 1]}, "row 2"),
         ({"predictions": ANSWERS}, "no ids"),
         ({"labels": pd.Series(TRUTH)[::-1], "predictions": pd.Series(ANSWERS)}, "indexes"),

@@ -101,7 +101,7 @@ def test_booleans_are_0_and_1(good, labels):
         ({"scores": np.log(SOFTMAX)}, {}, "not logits"),
         ({"scores": SOFTMAX}, {"names": ["0", "1"]}, "has 3 columns"),
         ({"scores": SOFTMAX}, {"names": ["0", "1", "2", "3"]}, "has 3 columns"),
-        ({"scores": SOFTMAX, "predictions": LABELS}, {}, "Leave out predictions="),
+        ({"scores": SOFTMAX, "predictions": LABELS}, {}, "leave out predictions="),
         ({"predictions": SOFTMAX}, {}, "as scores="),
         ({"predictions": [Tensor(LABELS[:2]), Tensor(LABELS[2:])]}, {}, "batches"),
         ({"scores": [Tensor(SCORES[:3]), Tensor(SCORES[3:])]}, {}, "batches"),

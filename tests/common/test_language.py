@@ -30,6 +30,13 @@ def test_each_message_has_a_translation_with_the_same_fields(folder):
     assert [key for key in english if fields(key[1]) != fields(known[key])] == []
 
 
+def test_no_message_runs_several_fixes_together():
+    """Each of several fixes is a message of its own, so that `fault` gives it a line."""
+    several = re.compile(r"(^|[.?] )If .*\. If |\. Or ")
+    in_errors = (keys for package, keys in messages().items() if package != "words")
+    assert [text for keys in in_errors for _, text in keys if several.search(last(text))] == []
+
+
 @IN_EACH_LANGUAGE
 def test_make_translations_has_been_run(folder):
     written = {path.name: path.read_bytes() for path in folder.iterdir()}

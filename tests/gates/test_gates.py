@@ -296,7 +296,7 @@ def test_a_waivers_limit_must_be_proved_too():
         ({"max": "5%", "until": "2020-01-31"}, "expired on 2020-01-31"),
         ({"max": "5%", "until": "next week"}, "not a date"),
         ({"max": "5%", "reason": " "}, "can't be blank"),
-        ({"min": "5%"}, "If the gate has a max, give the waiver a max"),
+        ({"min": "5%"}, "The waiver needs a max or a min"),
         ({"max": "1%"}, "no looser"),
         ({"max": "100%"}, "can never fail"),
     ],

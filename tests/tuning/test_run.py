@@ -101,7 +101,7 @@ def test_a_tuned_run_is_the_command_and_then_a_plain_run(project, seed):
     ("override", "said"),
     [
         ("predictions.threshold=0.5", "tune chooses the threshold"),
-        ("predictions.review_threshold=0.5", "Remove review_threshold"),
+        ("predictions.review_threshold=0.5", "remove review_threshold"),
         ("predictions.score=", "Set predictions.score"),
         ("tune.data=", "tune.data: This key is required"),
         ("tune.data={}", "share 20 samples"),

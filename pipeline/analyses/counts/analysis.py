@@ -45,12 +45,14 @@ class TableOfCounts(TestKind[None]):
 
         return PartCounter(samples)
 
-    def how_to_count_parts(self, column: str) -> str:
-        return tr(
-            "Make the table again, and count each part only once. Or replace the counts with one "
-            "row for each sample, and set unit: {column}.",
-            column=column,
-        )
+    def how_to_count_parts(self, column: str) -> list[str]:
+        return [
+            tr("To keep a table of counts, make it again, and count each part only once."),
+            tr(
+                "If you have a row for each sample, give those rows, and set unit: {column}.",
+                column=column,
+            ),
+        ]
 
     def wordings(self, run: RunResults) -> Sequence[str]:
         return ["counts"]

@@ -85,12 +85,12 @@ def _rows_of_totals(inputs: Inputs) -> list[str]:
 def _named_totals(table: Loaded, column: str, values: Sequence[str]) -> list[str]:
     if not (totals := list(filter(is_total, values))):
         return []
-    fix = tr(
-        "{leave_out} If they are not totals, replace that word in the file with another name.",
-        leave_out=tr(_LEAVE_OUT),
-    )
+    fixes = [
+        tr(_LEAVE_OUT),
+        tr("If they are not totals, replace that word in the file with another name."),
+    ]
     return table.problem(
-        column, tr('a word that means "total"'), f"{column} IN ({sql.texts(totals)})", fix
+        column, tr('a word that means "total"'), f"{column} IN ({sql.texts(totals)})", fixes
     )
 
 
@@ -115,7 +115,7 @@ def _unnamed_totals(
         column,
         what,
         is_blank,
-        tr("{leave_out} If they are not totals, fill in the cells.", leave_out=tr(_LEAVE_OUT)),
+        [tr(_LEAVE_OUT), tr("If they are not totals, fill in the cells.")],
     )
 
 

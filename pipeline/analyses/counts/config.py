@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from ...common.errors import fault
 from ...common.language import tr, tr_later
 from ...common.names import fold
 from ...config.values import BadKey
@@ -39,21 +40,19 @@ def check_keys_beside_counts(config: Config) -> None:
         return
     switch = "labels.count" if labels.count else "format: matrix"
     for path, reason in _refused_keys(config):
-        message = tr(
-            "This key can't be used with {switch}. {reason} Remove this key, or give a table with "
-            "a row for each sample.",
-            switch=switch,
-            reason=reason,
-        )
+        summary = tr("This key can't be used with {switch}. {reason}", switch=switch, reason=reason)
         if path == ("labels", "missing"):
-            message = tr(
-                "The value '{value}' can't be used with {switch}. {reason} Remove labels.missing, "
-                "or give a table with a row for each sample.",
+            summary = tr(
+                "The value '{value}' can't be used with {switch}. {reason}",
                 value=labels.missing,
                 switch=switch,
                 reason=reason,
             )
-        raise BadKey(message, *path)
+        fixes = [
+            tr("If you have only counts, remove this key."),
+            tr("If you need this key, give a table with a row for each sample."),
+        ]
+        raise BadKey(fault(summary, [], fixes), *path)
     if config.predictions.where not in ({}, labels.where):
         raise BadKey(
             tr("The labels and the predictions are the same rows here. Put this key under labels."),
@@ -91,16 +90,15 @@ def _check_matrix(config: Config) -> None:
                     key,
                 )
     if not labels.rows:
-        raise BadKey(
-            tr(
-                "This key is required for a matrix. If each row is a true class, write rows: "
-                "labels. If each row is an answer of the model, write rows: predictions. killgate "
-                "never guesses this, because a wrong guess would swap the misses and the "
-                "overkills."
-            ),
-            "labels",
-            "rows",
+        summary = tr(
+            "This key is required for a matrix. killgate never guesses this, because a wrong "
+            "guess would swap the misses and the overkills."
         )
+        fixes = [
+            tr("If each row is a true class, write rows: labels."),
+            tr("If each row is an answer of the model, write rows: predictions."),
+        ]
+        raise BadKey(fault(summary, [], fixes), "labels", "rows")
 
 
 def _refused_keys(config: Config) -> Iterator[tuple[tuple[str, ...], str]]:

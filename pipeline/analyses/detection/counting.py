@@ -81,14 +81,14 @@ def _check_sizes(samples: Samples, defects: Relation) -> None:
             fix,
         )
     if doubtful and not commas:
-        fix = tr(
-            "If the comma marks thousands, remove it. If it is a decimal comma, write a decimal "
-            "point in its place."
-        )
-        raise _error(samples, _MAY_BE_THOUSANDS, tr("a comma that may mark thousands"), fix)
+        fixes = [
+            tr("If the comma marks thousands, remove it, as in 1200."),
+            tr("If the comma is a decimal comma, write a point in its place, as in 1.2."),
+        ]
+        raise _error(samples, _MAY_BE_THOUSANDS, tr("a comma that may mark thousands"), fixes)
 
 
-def _error(samples: Samples, condition: str, what: str, fix: str) -> KillgateError:
+def _error(samples: Samples, condition: str, what: str, fix: str | list[str]) -> KillgateError:
     """Shows the rows of the defects whose size meets the condition."""
     join, inputs = samples.join, samples.join.inputs
     [role] = inputs.column_sources[DEFECT_SIZE]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from ...common.errors import fault
 from ...common.language import tr
 from ...config import Config, Rule
 from ...config.values import BadKey
@@ -78,12 +79,18 @@ class AttributeStudy(TestKind["Trials"]):
         return path[0] == "study" and path[-1] in RATES_BY_PART
 
     def why_no_confidence(self, path: Sequence[str]) -> str:
-        return tr(
+        summary = tr(
             "In a study, each part is judged several times. This metric counts all those "
-            "decisions, so the test would look larger than it is. Remove confidence, or put the "
-            "gate on a metric that counts parts: {names}.",
-            names=", ".join(RATES_BY_PART),
+            "decisions, so the test would look larger than it is."
         )
+        fixes = [
+            tr("To limit the rate as it was measured, remove confidence."),
+            tr(
+                "To limit a confidence bound, put the gate on a metric that counts parts: {names}.",
+                names=", ".join(RATES_BY_PART),
+            ),
+        ]
+        return fault(summary, [], fixes)
 
     def check_gate(self, run: RunResults, rule: Rule, measured: Measurement) -> None:
         path = rule.path

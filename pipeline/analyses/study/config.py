@@ -4,6 +4,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, PlainValidator, TypeAdapter, model_validator
 
+from ...common.errors import fault
 from ...common.language import tr
 from ...config.columns import AnyColumn, Column, Columns, refuse_doubled
 from ...config.values import BadKey, ConfigSection, Name, repeats_a_name
@@ -68,12 +69,15 @@ class Study(ConfigSection):
 
     def _check_named_appraisers(self, columns: dict[str, list[Column]]) -> None:
         if self.appraiser:
-            message = tr(
-                "This map names the appraisers, and study.appraiser names them too. If each "
-                "appraiser has columns of their own, remove study.appraiser. If each appraiser "
-                "has rows of their own, give a plain list, as in columns: [Trial1, Trial2]."
-            )
-            raise BadKey(message, "columns")
+            summary = tr("This map names the appraisers, and study.appraiser names them too.")
+            fixes = [
+                tr("If each appraiser has columns of their own, remove study.appraiser."),
+                tr(
+                    "If each appraiser has rows of their own, give a plain list, as in "
+                    "columns: [Trial1, Trial2]."
+                ),
+            ]
+            raise BadKey(fault(summary, [], fixes), "columns")
         if len({len(trials) for trials in columns.values()}) > 1:
             raise BadKey(
                 tr(

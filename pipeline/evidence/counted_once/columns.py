@@ -27,7 +27,7 @@ class _Finding(NamedTuple):
 
     why: str
     examples: list[str]
-    fix: str
+    fix: str | list[str]
 
 
 def columns_that_seem_needed(samples: Samples, kind: TestKind[Any]) -> Iterator[str]:
@@ -160,7 +160,9 @@ def _beside_counts(config: Config, heading: str) -> _Finding | None:
     return None
 
 
-def _views_of_one_part(inputs: Inputs, role: str, heading: str, fix: str) -> _Finding | None:
+def _views_of_one_part(
+    inputs: Inputs, role: str, heading: str, fix: str | list[str]
+) -> _Finding | None:
     why = tr(
         "This column seems to name the parts, and some parts have several samples. A gate with "
         "confidence counts each sample as a different part, so the test would look larger than it "

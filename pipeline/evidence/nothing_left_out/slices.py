@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ...common.errors import counted, quoted
+from ...common.errors import counted, fault, quoted
 from ...common.language import tr
 from ...common.names import fold
 from ...common.placeholders import stands_for_blank
@@ -67,15 +67,22 @@ def refuse_mistakes_under_a_like_value(
             continue
         counts = [metric] if record.counts_mistakes else [("missed",), ("overkilled",)]
         if mistakes := sum(_total(block.tree, each) for each in counts):
-            message = tr(
+            summary = tr(
                 "This gate checks only the rows with the value {gated}. But the rows with the "
                 "value {value} have {mistakes}, and some of these rows may really belong to "
-                "{gated}. Correct those rows, or put the same gate on {value} too.",
+                "{gated}.",
                 gated=quoted(path[2]),
                 mistakes=counted(mistakes, "mistake"),
                 value=quoted(value),
             )
-            raise BadKey(message, *rule.path[:3])
+            fixes = [
+                tr("If those rows belong to {gated}, correct their value.", gated=quoted(path[2])),
+                tr(
+                    "If their value is right, put the same gate on {value} too.",
+                    value=quoted(value),
+                ),
+            ]
+            raise BadKey(fault(summary, [], fixes), *rule.path[:3])
 
 
 def _total(node: Any, path: Sequence[str]) -> int:

@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from ...common.errors import EXAMPLES, KillgateError, Problems
+from ...common.errors import EXAMPLES, KillgateError, Problems, fault
 from ...common.language import tr
 from ...common.names import fold
 from ..readers.json_records import parse_json
@@ -115,14 +115,16 @@ def parse_voc(text: str, file: str) -> Annotation:
         ) from None
     # A namespace or another root would make every image look good.
     if root.tag.rpartition("}")[2] != "annotation":
-        raise KillgateError(
-            tr(
-                "{file} is not Pascal VOC: its root is not <annotation>. killgate reads no other "
-                "kind of XML. If it has a machine's results, export them as CSV or Excel. If it "
-                "doesn't belong to the test, move it out of the folder.",
-                file=file,
-            )
+        summary = tr(
+            "{file} is not Pascal VOC: its root is not <annotation>. killgate reads no other "
+            "kind of XML.",
+            file=file,
         )
+        fixes = [
+            tr("If it has a machine's results, export them as CSV or Excel."),
+            tr("If it doesn't belong to the test, move it out of the folder."),
+        ]
+        raise KillgateError(fault(summary, [], fixes))
     shapes = []
     for number, item in enumerate(root.iterfind(".//{*}object"), 1):
         edges = [item.findtext(f"{{*}}bndbox/{{*}}{e}") for e in ("xmin", "ymin", "xmax", "ymax")]
@@ -146,13 +148,12 @@ def parse_voc(text: str, file: str) -> Annotation:
 def parse_labelme(text: str, file: str) -> Annotation:
     content = parse_json(text, Path(file))
     if not isinstance(content, dict) or not isinstance(content.get("shapes"), list):
-        raise KillgateError(
-            tr(
-                "{file} is not a LabelMe file: it has no list of shapes. Export the file again, "
-                "or move it out of the folder.",
-                file=file,
-            )
-        )
+        summary = tr("{file} is not a LabelMe file: it has no list of shapes.", file=file)
+        fixes = [
+            tr("If it should have an image's labels, export it again."),
+            tr("If it doesn't belong to the test, move it out of the folder."),
+        ]
+        raise KillgateError(fault(summary, [], fixes))
     shapes = []
     for number, shape in enumerate(content["shapes"], 1):
         try:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ...common.errors import KillgateError, quoted
+from ...common.errors import KillgateError, fault, quoted
 from ...common.language import tr
 from ...common.names import BLANK, fold
 from ...config import Column, Labels, Predictions
@@ -70,15 +70,17 @@ def value_in_path(key: str, column: Column, file: str, name: str) -> str:
             )
         )
     if not (found := re.search(column.pattern or "(.*)", text)) or not found[1]:
-        raise KillgateError(
-            tr(
-                "{key}: {file} doesn't match the pattern {pattern}. Correct the pattern. If the "
-                "file is not a mask, move it out of the folder.",
-                key=key,
-                file=file,
-                pattern=quoted(column.pattern or ""),
-            )
+        summary = tr(
+            "{key}: {file} doesn't match the pattern {pattern}.",
+            key=key,
+            file=file,
+            pattern=quoted(column.pattern or ""),
         )
+        fixes = [
+            tr("If the file is a mask, correct the pattern."),
+            tr("If the file is not a mask, move it out of the folder."),
+        ]
+        raise KillgateError(fault(summary, [], fixes))
     return found[1]
 
 
@@ -220,15 +222,20 @@ class MaskCutter:
         """The pixels of a label that reach the threshold."""
         threshold, highest = in_units_of(levels, self._least_brightness), levels.max()
         if 0 < highest < threshold and not self._legend.zero_is_a_defect:
-            raise KillgateError(
-                tr(
-                    "{file} is not blank, but its highest value, {highest:g}, is under "
-                    "labels.threshold. So its image would count as good. Lower labels.threshold, "
-                    "or replace it with labels.names. If the image is good, clear the mask.",
-                    file=label.file,
-                    highest=highest,
-                )
+            summary = tr(
+                "{file} is not blank, but its highest value, {highest:g}, is under "
+                "labels.threshold. So its image would count as good.",
+                file=label.file,
+                highest=highest,
             )
+            fixes = [
+                tr(
+                    "If the mask shows a defect, lower labels.threshold, or replace it with "
+                    "labels.names."
+                ),
+                tr("If the image is good, clear the mask."),
+            ]
+            raise KillgateError(fault(summary, [], fixes))
         return levels >= threshold
 
     def _cut_heat_map(self, mask: Mask, model: Predictions) -> None:
@@ -285,16 +292,21 @@ class MaskCutter:
         role, name = self._request.role, model.heat_map_slice
         column = self._request.config.slices[name]
         if fold(column.column) != "id":
-            raise KillgateError(
-                tr(
-                    "{role}.threshold differs by {name}. With heat maps, killgate can read "
-                    "{name} only from the image's path. If the first folder gives it, as in "
-                    "A/001.png, set slices.{name} to {{column: id, pattern: '([^/]+)/'}}. "
-                    "Otherwise, use one threshold for all images.",
-                    role=role,
-                    name=name,
-                )
+            summary = tr(
+                "{role}.threshold differs by {name}. With heat maps, killgate can read {name} "
+                "only from the image's path.",
+                role=role,
+                name=name,
             )
+            fixes = [
+                tr(
+                    "If the first folder gives it, as in A/001.png, set slices.{name} to "
+                    "{{column: id, pattern: '([^/]+)/'}}.",
+                    name=name,
+                ),
+                tr("If the path doesn't give it, use one threshold for all images."),
+            ]
+            raise KillgateError(fault(summary, [], fixes))
         slice_value = value_in_path(f"slices.{name}", column, image, image)
         if model.threshold and model.threshold.at(slice_value) is None:
             raise KillgateError(

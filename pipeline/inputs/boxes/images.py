@@ -132,9 +132,12 @@ class ImageNames:
                 role=role,
                 names=counted(len(ambiguous), "name"),
             )
-            fix = tr(
-                "If the images are in different folders, give the annotation files the same "
-                "folders. For example, x/a.txt belongs to x/a.jpg. In a table, write the folder "
-                "in the id. If the images differ only by their extension, rename one of them."
-            )
-            raise KillgateError(fault(summary, ambiguous, fix))
+            fixes = [
+                tr(
+                    "If the images are in different folders, give the annotation files the "
+                    "same folders. For example, x/a.txt belongs to x/a.jpg. In a table, write "
+                    "the folder in the id."
+                ),
+                tr("If the images differ only by their extension, rename one of them."),
+            ]
+            raise KillgateError(fault(summary, ambiguous, fixes))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...common.errors import KillgateError, listed, quoted
+from ...common.errors import KillgateError, fault, listed, quoted
 from ...common.language import tr
 from ...common.names import fold
 from ...config import Config
@@ -54,17 +54,21 @@ class MaskLegend:
             )
         has_other_background = bool(others & self._good)
         if fold(zero) in self._defects and not has_other_background:
-            raise KillgateError(
-                tr(
-                    "{role}.names: 0 is the background of a mask, but it is named as the defect "
-                    "{name}. If {role}.names is a list, put the background's name first. If the "
-                    "masks really draw their defects with 0, name the background's value too, as "
-                    "in {{0: {zero}, 255: OK}}.",
-                    role=self._role,
-                    name=quoted(zero),
-                    zero=zero,
-                )
+            summary = tr(
+                "{role}.names: 0 is the background of a mask, but it is named as the defect "
+                "{name}.",
+                role=self._role,
+                name=quoted(zero),
             )
+            fixes = [
+                tr("If {role}.names is a list, put the background's name first.", role=self._role),
+                tr(
+                    "If the masks really draw their defects with 0, name the background's "
+                    "value too, as in {{0: {zero}, 255: OK}}.",
+                    zero=zero,
+                ),
+            ]
+            raise KillgateError(fault(summary, [], fixes))
         is_background_name = not zero or fold(zero) in self._good or _is_background(zero)
         return has_other_background and not is_background_name
 
@@ -99,17 +103,21 @@ class MaskLegend:
             keys = {number: value for number, value in keys.items() if value != BACKGROUND}
         if unknown := [value for value in keys.values() if value not in self._keys]:
             role = self._role
-            raise KillgateError(
-                tr(
-                    "{file} has pixel values that are not in {role}.names: {values}. Add each "
-                    "value to {role}.names. If these pixels are soft edges or JPEG noise, set "
-                    "{role}.threshold instead. With a threshold and grey masks, also remove "
-                    "{role}.names.",
-                    file=file,
-                    values=listed(unknown, 8),
-                    role=role,
-                )
+            summary = tr(
+                "{file} has pixel values that are not in {role}.names: {values}.",
+                file=file,
+                values=listed(unknown, 8),
+                role=role,
             )
+            fixes = [
+                tr("If these values are classes, add each of them to {role}.names.", role=role),
+                tr(
+                    "If these pixels are soft edges or JPEG noise, set {role}.threshold "
+                    "instead. With a threshold and grey masks, also remove {role}.names.",
+                    role=role,
+                ),
+            ]
+            raise KillgateError(fault(summary, [], fixes))
         first_keys: dict[str, str] = {}
         found: dict[str, list[float]] = {}
         for number, value in keys.items():

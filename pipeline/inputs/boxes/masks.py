@@ -109,11 +109,11 @@ def _refuse_unmarked_defects(request: BoxRequest, column: Column, lacking: list[
         [i for i in lacking if fold(value_in_path(key, column, f"{folder}/{i}", i)) not in good],
         [
             tr(
-                "Add the masks. {key} takes the class from the image's folder, and these images "
-                "are in the folder of a defect. If an image is good, move it to the folder of a "
-                "good class.",
+                "If the images are defective, add their masks. {key} takes the class from the "
+                "image's folder, and these images are in the folder of a defect.",
                 key=key,
-            )
+            ),
+            tr("If an image is good, move it to the folder of a good class."),
         ],
     )
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...common.errors import KillgateError, choices, quoted
+from ...common.errors import KillgateError, choices, fault, quoted
 from ...common.language import tr
 from ...common.names import fold
 from ...config import Config, Predictions
@@ -96,14 +96,17 @@ def _areas_and_sides(
         purpose = tr("to measure the defects in {role}", role=role)
         sides *= np.reshape([detections.sizes.required(i, purpose) for i in boxes["id"]], (-1, 2))
     elif not source.is_mask and 0 < boxes["far_edge"].max(initial=0) <= 1:
-        raise KillgateError(
-            tr(
-                "{role}: every coordinate is between 0 and 1, so the boxes don't seem to be "
-                "measured in pixels. The minimum size is in pixels, so it would leave out every "
-                "box. Write the coordinates in pixels, or save the boxes as YOLO files.",
-                role=role,
-            )
+        summary = tr(
+            "{role}: every coordinate is between 0 and 1, so the boxes don't seem to be "
+            "measured in pixels. The minimum size is in pixels, so it would leave out every "
+            "box.",
+            role=role,
         )
+        fixes = [
+            tr("If the boxes are in a table, write their coordinates in pixels."),
+            tr("To keep the coordinates between 0 and 1, save the boxes as YOLO files."),
+        ]
+        raise KillgateError(fault(summary, [], fixes))
     areas = sides.prod(axis=1)
     if source.min_area:
         for box in np.flatnonzero(boxes["outline"] != ""):

@@ -109,15 +109,18 @@ class MaskPixels(NamedTuple):
         if self.array.ndim == 2:
             return self.array
         if not takes_colours and (self.array != self.array[..., :1]).any():
-            raise KillgateError(
-                tr(
-                    "{file} is in colour, so a pixel has no single value to compare with a "
-                    "threshold. If it is a heat map, save the raw scores as a grey image or a "
-                    ".npy file. If it is a mask with a colour for each class, give each colour's "
-                    "class under the key `names`.",
-                    file=self.file,
-                )
+            summary = tr(
+                "{file} is in colour, so a pixel has no single value to compare with a threshold.",
+                file=self.file,
             )
+            fixes = [
+                tr("If it is a heat map, save the raw scores as a grey image or a .npy file."),
+                tr(
+                    "If it is a mask with a colour for each class, give each colour's class "
+                    "under the key `names`."
+                ),
+            ]
+            raise KillgateError(fault(summary, [], fixes))
         return brightest(self.array)
 
     def colours(self) -> Array:

@@ -76,15 +76,19 @@ class PixelScale:
         if not (used := self._sizes.of(image) or mask_size):
             return 1, 1
         if not (own := self._sizes.headers.size(image)):
-            raise KillgateError(
-                tr(
-                    "killgate can't open the image {image}. To use mm_per_pixel, it must check "
-                    "that the labels were drawn at the image's own width and height. Set "
-                    "image_folder to the folder of the images. Or give the mm for one pixel of "
-                    "the labels, as in mm_per_pixel: {{labels: 0.4}}.",
-                    image=image,
-                )
+            summary = tr(
+                "killgate can't open the image {image}. To use mm_per_pixel, it must check "
+                "that the labels were drawn at the image's own width and height.",
+                image=image,
             )
+            fixes = [
+                tr("If you have the images, set image_folder to their folder."),
+                tr(
+                    "If you don't have the images, give the mm for one pixel of the labels, "
+                    "as in mm_per_pixel: {labels: 0.4}."
+                ),
+            ]
+            raise KillgateError(fault(summary, [], fixes))
         return own[0] / used[0], own[1] / used[1]
 
     def _label_pixels_in_one(self, image: str) -> Size:

@@ -123,16 +123,18 @@ def _name_in_errors(book: Workbook, name: str) -> str:
 
 
 def _read_sheet(offers: list[str], request: Request, chosen: ChosenSheet) -> table.Shard:
-    hint = ""
+    hints = []
     if not sheet_table.has_needed_columns(request, chosen.opened.top):
         _refuse_cover_sheet(request, chosen)
         if others := [name for name in chosen.book.names if name != chosen.name]:
-            hint = " " + tr(
-                "If this sheet has no samples, set {keys} to another sheet. The other sheets are {names}.",
-                keys=request.in_each_role("sheet"),
-                names=listed(others, 8),
+            hints.append(
+                tr(
+                    "If this sheet has no samples, set {keys} to another sheet. The other sheets are {names}.",
+                    keys=request.in_each_role("sheet"),
+                    names=listed(others, 8),
+                )
             )
-    return sheet_table.read(request, chosen.opened, hint, offers)
+    return sheet_table.read(request, chosen.opened, hints, offers)
 
 
 def _refuse_cover_sheet(request: Request, chosen: ChosenSheet) -> None:

@@ -221,16 +221,17 @@ def refuse_samples_above(
             raise KillgateError(fault(summary, [], fixes))
 
 
-def hint_to_look_lower(request: Request, rows_read: int) -> str:
-    """Gives a sentence for the error of a missing header, if some rows were not searched."""
+def hints_to_look_lower(request: Request, rows_read: int) -> list[str]:
+    """Gives a fix for the error of a missing header, if some rows were not searched."""
     if rows_read <= SEARCHED_ROWS:
-        return ""
-    return " " + tr(
+        return []
+    hint = tr(
         "If the header is below line {line}, move it to the top. You can set {keys} instead, but "
         "only if no sample is above the header.",
         line=SEARCHED_ROWS,
         keys=request.in_each_role("skip"),
     )
+    return [hint]
 
 
 def no_rows(file: str) -> KillgateError:

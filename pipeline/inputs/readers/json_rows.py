@@ -45,13 +45,15 @@ def _find_columns(
         raise header.no_rows(path.as_posix())
     columns = columns_of(sample)
     names = list(columns)
-    hint = " " + tr(
-        "If each line of the file has lists with one item for each sample, set {settings}. If it "
-        "is a COCO file, set format: coco. Otherwise, save the file with one object for each "
-        "sample.",
-        settings=request.in_each_role("records: '.'"),
-    )
-    found = request.find(names, path.as_posix(), hint)
+    hints = [
+        tr(
+            "If each line of the file has lists with one item for each sample, set {settings}.",
+            settings=request.in_each_role("records: '.'"),
+        ),
+        tr("If the file is a COCO file, set format: coco."),
+        tr("If the file has another shape, save it with one object for each sample."),
+    ]
+    found = request.find(names, path.as_posix(), hints)
     return names, {name: columns[names[index]] for name, index in found.items()}
 
 

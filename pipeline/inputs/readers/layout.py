@@ -152,17 +152,19 @@ def layout_of(request: Request, file: str, head: list[str]) -> TextLayout:
     separators = [source.separator] if source.separator else SEPARATORS
     find = _find_named_header if source.header else _find_numbered_header
     separator, found = find(request, head, separators)
-    hint = " " + tr(
+    hint = tr(
         "If the file has no header, set {settings}, and name the columns by their numbers, as in id: 1.",
         settings=request.in_each_role("header: false"),
     )
     if len(found.names) == 1:
-        hint = " " + tr(
+        hint = tr(
             "If spaces separate its columns, set {settings}.",
             settings=request.in_each_role("separator: whitespace"),
         )
-    hint += header.hint_to_look_lower(request, len(head))
-    wanted = request.find(found.names, file, hint if source.header or len(found.names) == 1 else "")
+    hints = [hint, *header.hints_to_look_lower(request, len(head))]
+    wanted = request.find(
+        found.names, file, hints if source.header or len(found.names) == 1 else []
+    )
     has_line_break = "\n" in "".join(found.names)
     is_never_closed = has_line_break and found.end == len(head) > found.start + 1
     if is_never_closed or count_swallowed_rows(found.names, separator, len(found.names)):

@@ -52,12 +52,12 @@ def has_samples(request: Request, top: list[list[str]]) -> bool:
     )
 
 
-def read(request: Request, sheet: OpenSheet, hint: str, offers: list[str]) -> Shard:
-    """`hint` is added to the error for a missing column.
+def read(request: Request, sheet: OpenSheet, hints: list[str], offers: list[str]) -> Shard:
+    """`hints` are added to the fixes for a missing column.
 
     Once the rows have been taken, what `footer.check_ending` gave is added to `offers`.
     """
-    found, wanted = _find_header(request, sheet, hint)
+    found, wanted = _find_header(request, sheet, hints)
     batches = _batches(request, sheet, found, wanted, offers)
     return Shard(found.names, wanted, chain.from_iterable(batches))
 
@@ -134,15 +134,19 @@ def _as_texts(cells: list[Any]) -> list[str]:
     return [cell if type(cell) is str else text_of(cell) for cell in cells]
 
 
-def _find_header(request: Request, sheet: OpenSheet, hint: str) -> tuple[Header, dict[str, int]]:
+def _find_header(
+    request: Request, sheet: OpenSheet, hints: list[str]
+) -> tuple[Header, dict[str, int]]:
     """Gives the header among the first rows, and the index of each wanted column in it."""
-    top, lower = sheet.top, header.hint_to_look_lower(request, len(sheet.top))
+    top, lower = sheet.top, header.hints_to_look_lower(request, len(sheet.top))
     if not any(map(is_filled, top)):
-        raise KillgateError(tr("{sheet} has no rows.", sheet=sheet.title) + hint + lower)
+        raise KillgateError(
+            " ".join([tr("{sheet} has no rows.", sheet=sheet.title), *hints, *lower])
+        )
     found = _likeliest_header(request, top)
     if not request.source.header:
-        return found, request.find(found.names, sheet.title, hint)
-    wanted = request.find(found.names, sheet.title, hint + lower)
+        return found, request.find(found.names, sheet.title, hints)
+    wanted = request.find(found.names, sheet.title, hints + lower)
     header.refuse_samples_above(request, sheet.title, top, found)
     # A heading that is merged over several rows stands in each of them.
     for row in top[found.end :]:

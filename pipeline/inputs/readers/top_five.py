@@ -71,11 +71,11 @@ _OUT_OF_ORDER = (
 
 def read(engine: DuckDB, request: Request) -> Cells:
     """Gives a row for each file. Its id is its path in the folder, without `.txt`."""
-    hint = " " + tr(
+    hint = tr(
         "The format yolo_cls has no scores, and gives only the likeliest class of each image. So "
         "remove any key that names another column."
     )
-    found = request.find(_COLUMNS, tr("The folder {path}", path=request.source.path[0]), hint)
+    found = request.find(_COLUMNS, tr("The folder {path}", path=request.source.path[0]), [hint])
 
     def rows() -> Iterator[list[object]]:
         faulty: dict[_Fault, list[str]] = {}

@@ -304,10 +304,11 @@ class TypedMatrix:
             summary = tr(
                 "A total in the matrix is not the sum of its counts, so one of them is wrong."
             )
-            fix = tr(
-                "Correct the count or the total. If this is a class and not a total, give it another name."
-            )
-            yield fault(summary, wrong, fix)
+            fixes = [
+                tr("If this is a total, correct the count or the total."),
+                tr("If this is a class and not a total, give it another name."),
+            ]
+            yield fault(summary, wrong, fixes)
 
     def _percentages(self) -> Iterator[str]:
         """Whole percentages look like a test of 100 parts. Only a title can show what they are."""

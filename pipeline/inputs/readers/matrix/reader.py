@@ -101,13 +101,18 @@ def advice_if_a_matrix(request: Request) -> list[str]:
                 "{path} looks like a confusion matrix, but was read as a plain table.",
                 path=path.as_posix(),
             )
-            fix = tr(
-                "Set format: matrix in both labels and predictions, and remove any key that "
-                "names a column, such as `id` or `class`. If each row is a true class, set "
-                "labels.rows: labels. If each row is an answer of the model, set labels.rows: "
-                "predictions."
-            )
-            return [fault(summary, [], fix)]
+            fixes = [
+                tr(
+                    "If each row is a true class, set format: matrix in both labels and "
+                    "predictions, and set labels.rows: labels. Remove any key that names a "
+                    "column, such as `id` or `class`."
+                ),
+                tr(
+                    "If each row is an answer of the model, do the same, but set labels.rows: "
+                    "predictions."
+                ),
+            ]
+            return [fault(summary, [], fixes)]
     return []
 
 
