@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from ..common.errors import quoted
 from ..common.language import tr
@@ -27,6 +27,15 @@ class Column(ConfigSection):
     def identity(self) -> tuple[str, str | None]:
         """Two columns with the same identity give the same text."""
         return fold(self.column), self.pattern
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_a_list(cls, given: object) -> object:
+        if isinstance(given, list):
+            raise ValueError(
+                tr("There is a list where killgate expects one column. Write one column's name.")
+            )
+        return given
 
     @field_validator("pattern")
     @classmethod

@@ -424,9 +424,12 @@ class Config(ConfigSection):
 
     def _check_sizes(self) -> None:
         if self.coverage and "iou" in self.model_fields_set:
-            raise BadKey(
-                tr("coverage and iou can't be used together. Remove one of the two."), "coverage"
-            )
+            summary = tr("The keys coverage and iou can't be used together.")
+            fixes = [
+                tr("If the model's box must have the size of the labelled box, remove coverage."),
+                tr("If it is enough that the model covers a part of the defect, remove iou."),
+            ]
+            raise BadKey(fault(summary, [], fixes), "coverage")
         for role, source in self.inputs.items():
             for key, sizes in source.minimum_sizes.items():
                 if not self.mm_per_pixel and any(s.unit for s in sizes.values()):
@@ -448,14 +451,18 @@ class Config(ConfigSection):
         }
         for name, given in (others | {"study": self.study}).items():
             if given and self.labels.missing == "estimate":
-                raise BadKey(
+                summary = tr(
+                    "The value 'estimate' can't be used together with {other}.", other=name
+                )
+                fixes = [
                     tr(
-                        "An estimate can't be used together with {other}. Remove one of the two.",
+                        "If the run needs {other}, have every sample labelled, and remove "
+                        "labels.missing.",
                         other=name,
                     ),
-                    "labels",
-                    "missing",
-                )
+                    tr("If the run doesn't need {other}, leave that out.", other=name),
+                ]
+                raise BadKey(fault(summary, [], fixes), "labels", "missing")
         for name in self.labels.strata:
             if name not in self.slices:
                 message = no_such_slice(name, list(self.slices))
@@ -471,14 +478,16 @@ class Config(ConfigSection):
         }
         for name, given in others.items():
             if given:
-                raise BadKey(
-                    tr(
-                        "A study can't be used together with {other}, because a study counts one "
-                        "decision for every trial. Remove one of the two.",
-                        other=name,
-                    ),
-                    "study",
+                summary = tr(
+                    "A study can't be used together with {other}. A study needs one decision "
+                    "for each trial, and it counts all of those decisions.",
+                    other=name,
                 )
+                fixes = [
+                    tr("If this is a gauge study, run it without {other}.", other=name),
+                    tr("If this is an ordinary test of a model, remove study."),
+                ]
+                raise BadKey(fault(summary, [], fixes), "study")
         if self.study.columns and (model.class_ or model.defect_type or model.has_scores):
             raise BadKey(
                 tr(

@@ -47,9 +47,9 @@ def _ids_of_files(engine: Engine, role: str, rows: str, samples: str) -> Relatio
 
 def _several_samples_fit(role: str, samples_by_file: dict[str, list[str]]) -> KillgateError:
     summary = tr(
-        "{role}: killgate can't tell which sample the model's answer is for in {files}. Several "
-        "samples match the file's name. Ultralytics names a file after its image, without the "
-        "folder or the extension.",
+        "{role}: killgate found {files} with a name that matches several samples. So it can't "
+        "tell which sample the model judged. Ultralytics names a file after its image, without "
+        "the folder or the extension.",
         role=role,
         files=counted(len(samples_by_file), "file"),
     )

@@ -17,7 +17,8 @@ HIDDEN = (".", "~$")
 _NOT_PLAIN_SHARDS = {
     "_delta_log": tr_later(
         "{role}.path: {folder} is a Delta table (it holds {name}). Its files may hold rows "
-        "that were deleted. Export the rows as plain files."
+        "that were deleted. Read the table with a Delta reader, such as Spark. Then save its rows "
+        "as CSV or Parquet in a new folder. Don't only copy the files."
     ),
     "_temporary": tr_later(
         "{role}.path: {folder} is still being written (it holds {name}), so some rows may be "

@@ -66,7 +66,11 @@ def _problems(
         loaded,
         f"SELECT id FROM {tests} WHERE {TEST_ORDER} IS NULL",
         tr("a repeated id and no value in the column {column}", column=by),
-        tr("Fill in the value. Without it, killgate can't put the tests of the part in order."),
+        tr(
+            "Keep the id, and write the time or the number of the test in the column {column}. "
+            "killgate needs it to put the tests of the part in order.",
+            column=by,
+        ),
         among=f"{TEST_ORDER} IS NULL",
     )
     if loaded.has(TEST_ZONE):

@@ -198,8 +198,8 @@ def _fixes_for_a_blank(role: str) -> list[str]:
     return [
         tr("If these samples were inspected, fill in their labels."),
         tr(
-            "If only the rejects and some of the accepted parts were inspected, keep these rows "
-            "and set labels.missing: estimate."
+            "If people inspected the model's rejects, but only some of the accepted parts, keep "
+            "these rows and set labels.missing: estimate."
         ),
     ]
 
@@ -208,8 +208,8 @@ def _fixes_for_an_unknown_label() -> list[str]:
     return [
         tr("Have these samples inspected. Counting them as good or borderline would hide misses."),
         tr(
-            "If only the rejects and some of the accepted parts were inspected, make these "
-            "labels blank and set labels.missing: estimate."
+            "If people inspected the model's rejects, but only some of the accepted parts, make "
+            "these labels blank and set labels.missing: estimate."
         ),
     ]
 

@@ -63,9 +63,9 @@ def _same_in_two_files(tuning: Samples, test: Samples) -> Iterator[str]:
     yield from _copy_under_other_ids(tuning, test)
     if test.join.units.key and not _numbers_start_again(tuning, test):
         other_units = tr(
-            "Only if these are different parts, because the unit numbers start again in each "
-            "file, add {column} to unit, as in [{column}, board]. If they are the same parts, "
-            "that would only hide the problem.",
+            "Perhaps each file counts its units from the start, so that different units have the "
+            "same number. Only in that case, add {column} to unit, as in [{column}, board]. For "
+            "units that are really the same, that would only hide the problem.",
             column=FILE_COLUMN,
         )
         yield from _same_units(tuning, test, other_units)

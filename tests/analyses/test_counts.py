@@ -303,7 +303,9 @@ def test_a_pivot_table_that_leaves_its_labels_blank(project):
 
 
 def test_a_table_with_ids_is_refused(project):
-    assert "has the column id" in error(project, "id,label,prediction,n\na,OK,OK,3\nb,NG,NG,2\n")
+    assert "has a column named 'id'" in error(
+        project, "id,label,prediction,n\na,OK,OK,3\nb,NG,NG,2\n"
+    )
 
 
 def test_a_data_frame_of_counts(project):

@@ -165,7 +165,7 @@ class TestWhatIsCounted:
         ours = save(project, measured, "sizes.csv").evaluate(config)["detection"]
         assert ours == curve_of(sizes, found) | {"column": "length"}
         said = save(project, measured[1:], "sizes.csv").error(config)
-        assert "missing from attributes" in said and "run.csv, line 2" in said
+        assert "no row in the file of sizes" in said and "run.csv, line 2" in said
 
     def test_counts_give_the_curve_of_single_rows(self, project):
         sizes, found = defects(count=300)

@@ -32,7 +32,7 @@ def test_each_message_has_a_translation_with_the_same_fields(folder):
 
 def test_no_message_runs_several_fixes_together():
     """Each of several fixes is a message of its own, so that `fault` gives it a line."""
-    several = re.compile(r"(^|[.?] )If .*\. If |\. Or ")
+    several = re.compile(r"(^|[.?] )If .*\. If |\. Or |Remove one of the two")
     in_errors = (keys for package, keys in messages().items() if package != "words")
     assert [text for keys in in_errors for _, text in keys if several.search(last(text))] == []
 

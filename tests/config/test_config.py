@@ -72,7 +72,10 @@ def test_scalars_are_read_as_written(project):
         ("trial: t", "line 1: trial: This key is in the wrong place. Move it under study,"),
         ("missing: good", "Move it under one of labels, predictions, baseline,"),
         ("title: a\n  b: c", "Look at line 2 and the line above it"),
-        ("predictions: {path: p.csv, class: {column: a, max: [1]}}", "predictions.class.max: This"),
+        (
+            "predictions: {path: p.csv, class: {column: a, max: [1]}}",
+            "predictions.class.max: There is a list",
+        ),
         ("memory_limit: lots", "like 500MB"),
         ("slices: [shift]", "The columns of labels are: 'id', 'label'"),
         ("metadata: &loop [*loop]", "alias that refers to itself"),
@@ -169,6 +172,35 @@ def test_an_absent_key_is_shown_in_an_example(project, text, key):
     said = project.files().error(text)
     assert f".{key}: This key is required" in said
     assert f"{key}: " in said.partition("as in this example: ")[2]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "predictions: {path: predictions.csv, score: [a, b]}",
+        "predictions: {path: predictions.csv, class: {column: gap, max: [1, 2]}}",
+        "labels: {path: labels.csv, id: [[a]]}",
+        "slices: {lot: [a, b]}",
+        "detection: {size: [length, width]}",
+    ],
+)
+def test_a_list_in_place_of_one_column(project, text):
+    assert "Write one column's name." in project.files().error(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "example"),
+    [
+        ("study: Operator", "{appraiser: Operator"),
+        ("metadata: Line 2", "{model: "),
+        ("classes: {good: OK, groups: [NG]}", "{critical: ["),
+        ("predictions: {path: predictions.csv, probabilities: [p0, p1]}", "{OK: p0"),
+        ("predictions: {path: predictions.csv, threshold: {by: lot, values: 1}}", "{A: 0.4"),
+        ("tune: {max_miss_kill: 1%, data: val.csv}", "{labels: "),
+    ],
+)
+def test_a_key_that_takes_a_map_shows_its_own_example(project, text, example):
+    assert f"takes a map of keys, as in {example}" in project.files().error(text)
 
 
 def test_scores_in_columns_of_marks_are_not_also_called_blank(project):

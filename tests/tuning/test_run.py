@@ -180,7 +180,7 @@ def test_ids_that_start_again_do_not_hide_a_serial_number_in_both_files(project,
     test = "1,NG,0.7,{} 2,OK,0.2,{}".format(*test.split())
     said = two_files(project, val, test, "id,label,score,board").error(f"{TWO_FILES}unit: board")
     assert "Split the data by unit" in said
-    assert "Only if these are different parts" in said
+    assert "Only in that case, add $file to unit" in said
 
 
 def test_boards_that_were_not_read_are_not_in_both_files(project):

@@ -24,13 +24,13 @@ def problems_of_the_table(inputs: Inputs) -> Iterator[str]:
     labels = inputs.roles["labels"]
     if labels.cells.has_own_ids:
         summary = tr(
-            "labels.count says that each row stands for several parts. But {file} has the column "
-            "id, so each row seems to be one part.",
+            "labels.count says that each row stands for several parts. But {file} has a column "
+            "named 'id', so each row seems to be one part.",
             file=labels.name,
         )
         fix = [
             tr("If each row is one part, remove labels.count."),
-            tr("If the column id only numbers the rows, rename that column in the file."),
+            tr("If 'id' holds only row numbers, rename that column in the file."),
         ]
         yield fault(summary, [], fix)
     elif totals := _rows_of_totals(inputs):

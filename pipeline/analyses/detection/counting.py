@@ -103,7 +103,8 @@ def _error(samples: Samples, condition: str, what: str, fix: str | list[str]) ->
         *inputs.leading.problem(
             "id",
             tr(
-                "a defect that is missing from attributes, where the detection curve gets its sizes"
+                "a defect that has no row in the file of sizes. That file is named in "
+                "attributes.path"
             ),
             has_no_row,
             fix,

@@ -57,11 +57,15 @@ class Study(ConfigSection):
     @model_validator(mode="after")
     def _long_or_wide(self) -> Self:
         if self.columns and self.trial:
-            message = tr(
+            summary = tr(
                 "This key can't be used together with trial, because each of these columns is a "
-                "trial. Remove one of the two."
+                "trial."
             )
-            raise BadKey(message, "columns")
+            fixes = [
+                tr("If each trial has a column of its own, remove study.trial."),
+                tr("If each trial has a row of its own, remove study.columns."),
+            ]
+            raise BadKey(fault(summary, [], fixes), "columns")
         refuse_doubled(self.decision_columns, "columns")
         if isinstance(self.columns, dict) and self.columns:
             self._check_named_appraisers(self.columns)

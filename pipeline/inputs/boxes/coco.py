@@ -125,12 +125,19 @@ def _classes(request: BoxRequest, file: CocoFile) -> Relation:
     used = _used_categories(request, file)
     classes = file.categories if file.is_full else _result_classes(request, file, used)
     categories = listed(f"{key}: {name}" for key, name in classes.items())
-    fix = tr(
-        "The categories are: {categories}. If the model gives them other ids (for example, it "
-        "starts at 0 and not at 1), set {role}.names to the class of each id.",
-        categories=categories,
-        role=request.role,
-    )
+    if file.is_full:
+        fix = tr(
+            "Correct the box's category_id, or add that category to the file. The file lists these "
+            "categories: {categories}.",
+            categories=categories,
+        )
+    else:
+        fix = tr(
+            "Check which id the model gives to each class. Then write those ids in {role}.names, "
+            "as in {{1: dent, 2: scratch}}. killgate now knows these ids: {categories}.",
+            categories=categories,
+            role=request.role,
+        )
     unknown = list(used - classes.keys())
     refuse_boxes(request.engine, file, "category_id", unknown, tr("an unknown category"), fix)
     table = request.engine.stage({"category_id": "VARCHAR", "class": "VARCHAR"}, classes.items())

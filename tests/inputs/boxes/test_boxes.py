@@ -501,6 +501,21 @@ def test_results_count_from_zero_or_one_as_their_ids_show(yolo, keys):
         assert yolo.evaluate(config(*categories))["boxes"]["classes"]["pit"]["predicted"] == pits
     assert "If they start at 1: {1: pit, 2: burr, 3: limit}" in yolo.error(config(1, 2))
     assert "unknown category" in yolo.error(config(0, 3))
+    assert "write those ids in predictions.names" in yolo.error(config(0, 3))
+
+
+def test_a_full_coco_file_with_a_category_that_it_does_not_list(project):
+    labels = {
+        "images": [{"id": 0, "file_name": "a.png", "width": 9, "height": 9}],
+        "categories": [{"id": 1, "name": "pit"}],
+        "annotations": [BOX | {"category_id": 2}],
+    }
+    project.write("labels.json", json.dumps(labels))
+    project.write("found.json", "[]")
+    said = project.error(
+        "labels: {path: labels.json, format: coco}\npredictions: {path: found.json, format: coco}"
+    )
+    assert "add that category to the file" in said and "'1: pit'" in said
 
 
 @pytest.mark.parametrize(

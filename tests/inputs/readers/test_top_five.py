@@ -75,7 +75,7 @@ def test_a_file_without_one_clear_answer_is_refused(project, text, said):
 @pytest.mark.parametrize("twins", [("good/0.png", "bad/0.png"), ("0.png", "0.jpg"), ("0", "a/0")])
 def test_one_file_is_not_the_answer_for_two_samples(project, twins):
     write(project, {"0": answer("NG")}, "id,label\n{},OK\n{},NG\n".format(*twins))
-    assert "in 1 file. Several samples match" in project.error(CONFIG)
+    assert "1 file with a name that matches several samples" in project.error(CONFIG)
 
 
 def test_a_run_for_each_folder_keeps_images_of_one_name_apart(project):
