@@ -298,11 +298,7 @@ class Input(Reading):
                 "This key can't be used together with class, names or boxes, because each "
                 "defect column already gives its class."
             )
-            fixes = [
-                tr("If the file has a column for each defect, remove those other keys."),
-                tr("If the file has no such columns, remove defect_columns."),
-            ]
-            raise BadKey(fault(summary, [], fixes), "defect_columns")
+            raise _conflict_with_defect_columns(summary)
         if self.defect_type and (self.defect_columns or self.has_boxes):
             raise BadKey(
                 tr(
@@ -510,11 +506,7 @@ class Predictions(Input):
                 "This key can't be used together with score or probabilities, because the "
                 "defect columns already hold the model's answers."
             )
-            fixes = [
-                tr("If the file has a column for each defect, remove those other keys."),
-                tr("If the file has no such columns, remove defect_columns."),
-            ]
-            raise BadKey(fault(summary, [], fixes), "defect_columns")
+            raise _conflict_with_defect_columns(summary)
         if self.defect_type and (self.probabilities or (self.threshold and not self.class_)):
             summary = tr("This key needs a column of verdicts too.")
             fixes = [
@@ -620,3 +612,11 @@ class Predictions(Input):
                         end=end,
                     )
                 raise BadKey(message, "review_threshold")
+
+
+def _conflict_with_defect_columns(summary: str) -> BadKey:
+    fixes = [
+        tr("If the file has a column for each defect, remove those other keys."),
+        tr("If the file has no such columns, remove defect_columns."),
+    ]
+    return BadKey(fault(summary, [], fixes), "defect_columns")

@@ -122,11 +122,8 @@ class Selection:
 
     def refuse_thousands(self, column: Column, is_doubtful: str) -> None:
         """Refuses a number such as 1,200, where its comma may be a decimal mark or may mark thousands."""
-        fixes = [
-            tr("If the comma marks thousands, remove it, as in 1200."),
-            tr("If the comma is a decimal comma, write a point in its place, as in 1.2."),
-        ]
-        self.check(tr("a comma that may be a thousands separator"), column, is_doubtful, fixes)
+        what = tr("a comma that may be a thousands separator")
+        self.check(what, column, is_doubtful, fixes_for_a_doubtful_comma())
 
     def text(self, name: str, column: Column, *, may_be_blank: bool = False) -> str:
         """Gives the expression for a column's text, cut by its pattern."""
@@ -198,3 +195,10 @@ class Selection:
             ),
         )
         return text
+
+
+def fixes_for_a_doubtful_comma() -> list[str]:
+    return [
+        tr("If the comma marks thousands, remove it, as in 1200."),
+        tr("If the comma is a decimal comma, write a point in its place, as in 1.2."),
+    ]

@@ -9,6 +9,7 @@ from ...common.language import tr
 from ...engine import Relation, sql
 from ...inputs.cleaning import THOUSANDS, as_number, not_a_number, tidy
 from ...inputs.needs import DEFECT_SIZE
+from ...inputs.selection import fixes_for_a_doubtful_comma
 from ...metrics.size_bins import FoundBySize
 from ...tally.codes import is_defect, is_good
 from ...tally.counter import SampleCounter
@@ -81,10 +82,7 @@ def _check_sizes(samples: Samples, defects: Relation) -> None:
             fix,
         )
     if doubtful and not commas:
-        fixes = [
-            tr("If the comma marks thousands, remove it, as in 1200."),
-            tr("If the comma is a decimal comma, write a point in its place, as in 1.2."),
-        ]
+        fixes = fixes_for_a_doubtful_comma()
         raise _error(samples, _MAY_BE_THOUSANDS, tr("a comma that may mark thousands"), fixes)
 
 
