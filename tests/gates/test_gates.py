@@ -296,7 +296,7 @@ def test_a_waivers_limit_must_be_proved_too():
         ({"max": "5%", "until": "2020-01-31"}, "expired on 2020-01-31"),
         ({"max": "5%", "until": "next week"}, "not a date"),
         ({"max": "5%", "reason": " "}, "can't be blank"),
-        ({"min": "5%"}, "The waiver needs a max or a min"),
+        ({"min": "5%"}, "The waiver needs a max or a min. Give it the same key that the gate has"),
         ({"max": "1%"}, "no looser"),
         ({"max": "100%"}, "can never fail"),
     ],
